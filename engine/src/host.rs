@@ -1,0 +1,56 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::Result;
+
+/// What the engine needs from whoever runs it: a build plugin or the command. Any thread may call it.
+pub trait Host: Sync {
+    fn log(&self, level: Level, message: &str);
+
+    /// Called often; the host decides how much of it to show.
+    fn progress(&self, progress: &Progress);
+
+    /// Finds or downloads one jar, without its dependencies.
+    fn resolve(&self, artifact: &Artifact) -> Result<PathBuf>;
+
+    fn info(&self, message: &str) {
+        self.log(Level::Info, message);
+    }
+
+    fn warn(&self, message: &str) {
+        self.log(Level::Warn, message);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Debug,
+    Info,
+    Warn,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    pub phase: &'static str,
+    /// The method or test class being worked on.
+    pub subject: Option<String>,
+    /// How much of the phase is done, from 0 to 1.
+    pub fraction: f64,
+    pub variants_per_second: Option<f64>,
+    pub time_left: Option<Duration>,
+}
+
+/// A jar's Maven coordinates.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Artifact {
+    pub group: String,
+    pub name: String,
+    pub version: String,
+}
+
+impl fmt::Display for Artifact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.group, self.name, self.version)
+    }
+}

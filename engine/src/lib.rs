@@ -1,0 +1,15 @@
+//! Genetic improvement for Java. `docs/architecture.md` is the map of this crate.
+//!
+//! The hidden modules are public only for this workspace's tests and benchmarks, and may change in any release.
+
+mod cancel;
+mod error;
+mod host;
+pub mod project;
+
+pub use cancel::Cancel;
+pub use error::{Error, IoContext, Result};
+pub use host::{Artifact, Host, Level, Progress};
+
+/// The version of the engine, the command and the plugins.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

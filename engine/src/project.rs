@@ -1,0 +1,65 @@
+//! A build as plain data. The plugins and the command fill it in; nothing else reads a build.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// All paths are absolute.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Project {
+    /// Patches apply from here.
+    pub root: PathBuf,
+    /// Results go to `gin/<job>` in here, unless `output` says otherwise.
+    pub build_directory: PathBuf,
+    /// Each module comes after those that it depends on.
+    pub modules: Vec<Module>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Module {
+    pub name: String,
+    /// Left out of workers' copies of the project, but for the class folders.
+    pub build_directory: PathBuf,
+    /// The `java` executable that runs the tests. It must belong to a JDK.
+    pub java: PathBuf,
+    pub main: SourceSet,
+    pub test: SourceSet,
+    pub test_run: TestRun,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SourceSet {
+    /// Hand-written sources. Generated ones are reached through `classes`, and never edited.
+    pub roots: Vec<PathBuf>,
+    /// A Java charset name; UTF-8 when absent.
+    pub encoding: Option<String>,
+    /// For javac: language level, `-parameters`, processors and so on, but no class path, encoding or output folder.
+    pub compiler_arguments: Vec<String>,
+    /// Libraries and other modules' classes, without this module's own class folders.
+    pub classpath: Vec<PathBuf>,
+    /// The build's classes and resources. When absent, the engine compiles `roots` itself.
+    pub classes: Option<PathBuf>,
+}
+
+/// How the build runs a module's tests.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TestRun {
+    /// With placeholders resolved, coverage agents removed, and `-ea` where the build enables assertions.
+    pub jvm_arguments: Vec<String>,
+    pub properties: BTreeMap<String, String>,
+    /// The whole environment: a build daemon's own may be stale.
+    pub environment: BTreeMap<String, String>,
+    pub working_directory: PathBuf,
+    /// Surefire patterns, such as `**/*Test.java`, `FooTest#bar*` or `%regex[...]`. With no includes, any class may
+    /// hold tests; with neither includes nor excludes, the module's frameworks decide alone.
+    pub includes: Vec<String>,
+    pub excludes: Vec<String>,
+    /// JUnit 5 tag expressions or JUnit 4 categories.
+    pub groups: Vec<String>,
+    pub excluded_groups: Vec<String>,
+}
