@@ -3,9 +3,13 @@
 //! The hidden modules are public only for this workspace's tests and benchmarks, and may change in any release.
 
 mod cancel;
+#[doc(hidden)]
+pub mod edit;
 mod error;
 mod host;
 pub mod project;
+#[doc(hidden)]
+pub mod source;
 
 pub use cancel::Cancel;
 pub use error::{Error, IoContext, Result};

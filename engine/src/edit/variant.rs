@@ -1,0 +1,73 @@
+//! Changed files, held as splices into the originals.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::source::{Method, SourceFile};
+
+/// Puts `text` in the place of `range` of the original.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Splice {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileChange {
+    pub file: Arc<SourceFile>,
+    /// Sorted and disjoint.
+    pub splices: Vec<Splice>,
+}
+
+impl FileChange {
+    pub fn text(&self) -> String {
+        self.spliced(0..self.file.text().len())
+    }
+
+    /// The new body of `method`, with its braces, if nothing outside it changed.
+    pub fn body_of(&self, method: &Method) -> Option<String> {
+        let body = &method.body;
+        let is_inside = |Splice { range, .. }: &Splice| {
+            body.start <= range.start && range.end <= body.end && range.start < body.end && body.start < range.end
+        };
+        self.splices.iter().all(is_inside).then(|| self.spliced(body.clone()))
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        let Some((first, last)) = self.splices.first().zip(self.splices.last()) else { return true };
+        let touched = first.range.start..last.range.end;
+        self.spliced(touched.clone()) == self.file.text()[touched]
+    }
+
+    /// The new text of a range that holds every splice.
+    fn spliced(&self, range: Range<usize>) -> String {
+        let original = self.file.text();
+        let mut text = String::with_capacity(range.len());
+        let mut copied = range.start;
+        for splice in &self.splices {
+            text.push_str(&original[copied..splice.range.start]);
+            text.push_str(&splice.text);
+            copied = splice.range.end;
+        }
+        text + &original[copied..range.end]
+    }
+}
+
+/// A version of the project. The default is the original.
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    /// At most one for each file.
+    pub changes: Vec<FileChange>,
+}
+
+impl Variant {
+    /// The variant that changes one file.
+    pub fn of(file: &Arc<SourceFile>, splices: Vec<Splice>) -> Variant {
+        let changes = if splices.is_empty() { vec![] } else { vec![FileChange { file: file.clone(), splices }] };
+        Variant { changes }
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        self.changes.iter().all(FileChange::is_unchanged)
+    }
+}

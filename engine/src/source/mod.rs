@@ -1,0 +1,115 @@
+//! Java source as it was saved: its text, its syntax tree and its methods. Nothing here ever changes.
+
+mod charset;
+mod method;
+mod pattern;
+pub mod syntax;
+
+use std::fmt;
+use std::ops::Range;
+
+use tree_sitter::{Node, Tree};
+
+use crate::{Error, Result};
+use charset::Charset;
+pub use method::Method;
+pub use pattern::MethodPattern;
+
+/// The largest source file that is read.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+const BOM: &str = "\u{feff}";
+
+pub struct SourceFile {
+    path: String,
+    charset: Charset,
+    has_bom: bool,
+    text: String,
+    line_starts: Vec<usize>,
+    tree: Tree,
+    methods: Vec<Method>,
+}
+
+impl SourceFile {
+    /// `path` is from the build's root, with `/`. Without a charset the file is read as UTF-8.
+    pub fn decode(path: String, bytes: &[u8], java_charset: Option<&str>) -> Result<SourceFile> {
+        if bytes.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(Error::Input(format!("{path} is larger than {limit} MiB. Choose methods in another file.")));
+        }
+        let charset = Charset::named(java_charset.unwrap_or("UTF-8"))?;
+        let (has_bom, bytes) = bytes.strip_prefix(BOM.as_bytes()).map_or((false, bytes), |rest| (true, rest));
+        let text = charset.decode(bytes).ok_or_else(|| {
+            Error::Input(format!(
+                "{path} is not valid {charset}. Set the build's source encoding to the one that the file is saved in."
+            ))
+        })?;
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let tree = syntax::parse(&text);
+        let mut file = SourceFile { path, charset, has_bom, text, line_starts, tree, methods: Vec::new() };
+        file.methods = method::declared_in(&file);
+        Ok(file)
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The text without a byte order mark, with line ends as saved. All offsets count its bytes.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// The bytes of this file if its text were `text`. A character that the charset lacks becomes a Java escape.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let bom = if self.has_bom { BOM } else { "" };
+        [bom.as_bytes(), &self.charset.encode(text)].concat()
+    }
+
+    /// The methods and constructors with a body, in top-level and member types, in source order.
+    pub fn methods(&self) -> &[Method] {
+        &self.methods
+    }
+
+    pub fn text_of(&self, node: Node) -> &str {
+        &self.text[node.byte_range()]
+    }
+
+    /// The syntax of a method's body.
+    pub fn body_of(&self, method: &Method) -> Node<'_> {
+        let root = self.tree.root_node();
+        root.named_descendant_for_byte_range(method.body.start, method.body.end).unwrap_or(root)
+    }
+
+    /// The line that holds `offset`, from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line, with its line end.
+    pub fn line(&self, number: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts.get(number.checked_sub(1)?)?;
+        Some(start..self.line_starts.get(number).copied().unwrap_or(self.text.len()))
+    }
+
+    /// The white space that opens the line that holds `offset`.
+    pub fn indentation_at(&self, offset: usize) -> &str {
+        let line = &self.text[self.line_starts[self.line_of(offset) - 1]..];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
+    /// The line end in use at `offset`.
+    pub fn line_end_at(&self, offset: usize) -> &'static str {
+        let next_line = self.line_starts[self.line_of(offset).min(self.line_starts.len() - 1)];
+        if self.text[..next_line].ends_with("\r\n") { "\r\n" } else { "\n" }
+    }
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("SourceFile").field(&self.path).finish()
+    }
+}
