@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -17,6 +18,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn from_panic(panic: &(dyn Any + Send)) -> Error {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Error::Fault(message.unwrap_or("a thread panicked").to_owned())
+    }
+
     pub fn exit_code(&self) -> u8 {
         match self {
             Error::Input(_) | Error::Cancelled => 2,

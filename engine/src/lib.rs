@@ -7,6 +7,8 @@ mod cancel;
 pub mod edit;
 mod error;
 mod host;
+pub mod jobs;
+pub mod options;
 pub mod project;
 #[doc(hidden)]
 pub mod source;

@@ -1,0 +1,53 @@
+//! The jobs that users run, and the one way into them.
+
+mod output;
+mod run;
+
+pub use output::Output;
+pub use run::{Finished, Request, Run, run};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// To add a job, extend each list in this file and run `cargo xtask generate`, which writes its Maven goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Job {
+    Improve,
+    Sample,
+}
+
+impl Job {
+    pub const ALL: &[Job] = &[Job::Improve, Job::Sample];
+
+    /// The subcommand, the Maven goal and the folder of results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Job::Improve => "improve",
+            Job::Sample => "sample",
+        }
+    }
+
+    pub fn summary(self) -> &'static str {
+        match self {
+            Job::Improve => "Finds small patches that are measurably faster and behave the same.",
+            Job::Sample => "Tests random patches, and reports how many compile and pass.",
+        }
+    }
+
+    /// The files with fixed names that the job writes, besides `result.json`.
+    fn files(self) -> &'static [&'static str] {
+        match self {
+            Job::Improve => &["improve.csv", "all.patch"],
+            Job::Sample => &["sample.csv"],
+        }
+    }
+
+    fn run(self, _run: &Run) -> Result<Finished> {
+        match self {
+            Job::Improve => Err(Error::Fault("this build has no improve job".to_owned())),
+
+            Job::Sample => Err(Error::Fault("this build has no sample job".to_owned())),
+        }
+    }
+}

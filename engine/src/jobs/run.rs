@@ -1,0 +1,63 @@
+//! From a request to a job's result.
+
+use std::collections::BTreeMap;
+use std::thread;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Output};
+use crate::options::Options;
+use crate::project::Project;
+use crate::{Cancel, Error, Host, Result};
+
+/// A stack overflow would abort the build's JVM, and untouched pages cost nothing.
+const STACK_SIZE: usize = 256 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    pub job: Job,
+    pub project: Project,
+    /// From names such as `methodFile` to the text that the user gave.
+    #[serde(default)]
+    pub options: BTreeMap<String, String>,
+}
+
+/// A job that ran to its end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Finished {
+    /// Why a gate or an analysed patch failed.
+    pub failed: Option<String>,
+}
+
+/// All that a job works with.
+pub struct Run<'a> {
+    pub project: Project,
+    pub options: Options,
+    pub host: &'a dyn Host,
+    pub cancel: &'a Cancel,
+    pub output: Output,
+}
+
+/// Runs a job on a thread of its own with a large stack, and waits for it. A panic becomes [`Error::Fault`].
+pub fn run(request: Request, host: &dyn Host, cancel: &Cancel) -> Result<Finished> {
+    thread::scope(|scope| {
+        let job = || run_here(request, host, cancel);
+        let thread = thread::Builder::new().name("gin".to_owned()).stack_size(STACK_SIZE).spawn_scoped(scope, job);
+        let thread = thread.map_err(|cause| Error::Input(format!("cannot start a thread: {cause}")))?;
+        thread.join().unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
+    })
+}
+
+fn run_here(Request { job, project, options: given }: Request, host: &dyn Host, cancel: &Cancel) -> Result<Finished> {
+    let options = Options::parse(job, &given, &project.root)?;
+    for name in given.keys().filter(|name| !options.is_given(name)) {
+        host.warn(&format!("The {} job does not take the option `{name}`, and ignores it.", job.name()));
+    }
+    let folder = options.output.clone().unwrap_or_else(|| project.build_directory.join("gin").join(job.name()));
+    let output = Output::open(&folder, job, &options)?;
+    let run = Run { project, options, host, cancel, output };
+    // Ctrl-C reaches child processes too, and whatever error their end causes is not the news.
+    let finished = job.run(&run).map_err(|error| cancel.check().err().unwrap_or(error))?;
+    run.output.finish()?;
+    Ok(finished)
+}

@@ -1,0 +1,129 @@
+//! Every option, defined once. The command's flags, the plugin's parameters and `docs/options.md` come from here.
+
+mod definition;
+mod machine;
+mod value;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use definition::Definition;
+use definition::options;
+pub use value::Value;
+
+use crate::jobs::Job::{self, Improve, Sample};
+
+// To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
+// A `= "text"` is its default; without one, the type says what absence means.
+options! {
+    /// The folder for results. By default `gin/<job>` in the build directory.
+    output: Option<PathBuf>, for Job::ALL;
+
+    /// The methods to work on, comma-separated: `pkg.Class`, `pkg.Class.name` or `pkg.Class.name(int,String)`.
+    methods: Option<String>, for &[Improve, Sample];
+
+    /// A CSV file of methods and their tests, from a profile of ours or of Gin's.
+    method_file: Option<PathBuf>, for &[Improve, Sample];
+
+    /// Which tests to run, in Surefire's `-Dtest` syntax. The build's own filter applies too.
+    tests: Option<String>, for Job::ALL;
+
+    /// Wall time for searching and confirming. The suite's own runs come on top.
+    budget: Duration = "5m", for &[Improve];
+
+    /// Stop searching after this many variants.
+    evaluations: Option<NonZeroUsize>, for &[Improve];
+
+    /// Seeds every random choice.
+    seed: u64 = "123", for Job::ALL;
+
+    /// How many variants to test at once. By default, what the limits on CPU and memory allow.
+    workers: Workers, for Job::ALL;
+
+    /// Edit families, comma-separated, such as `LINE` or `STATEMENT`.
+    edits: Option<String>, for &[Improve, Sample];
+
+    /// How many random patches to draw.
+    patch_count: NonZeroUsize = "100", for &[Sample];
+
+    /// How many edits each random patch has.
+    patch_size: usize = "1", for &[Sample];
+
+    /// Stop testing a variant at its first failing test.
+    fail_fast: bool = "false", for &[Sample];
+
+    /// How long one test may run on a variant. By default it follows from the original's time.
+    timeout: Option<Duration>, for &[Improve, Sample];
+
+    /// Also run, on variants, the tests that open sockets or start processes.
+    allow_external: bool = "false", for &[Improve, Sample];
+}
+
+/// A number of worker JVMs, at least one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Workers(NonZeroUsize);
+
+impl Workers {
+    pub fn get(self) -> usize {
+        self.0.get()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::path::Path;
+
+    use super::*;
+    use crate::{Error, Result};
+
+    fn parse(job: Job, given: &[(&str, &str)]) -> Result<Options> {
+        let given: BTreeMap<_, _> = given.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect();
+        Options::parse(job, &given, Path::new("/build"))
+    }
+
+    fn refusal(name: &str, text: &str) -> String {
+        match parse(Improve, &[(name, text)]) {
+            Err(Error::Input(message)) => message,
+            other => panic!("{name}={text} gave {other:?}"),
+        }
+    }
+
+    #[test]
+    fn every_default_is_valid() {
+        for &job in Job::ALL {
+            let options = parse(job, &[]).unwrap();
+            assert_eq!(options.budget, Duration::from_secs(300));
+            assert!(!options.is_given("budget"));
+        }
+    }
+
+    #[test]
+    fn values_are_typed_and_paths_start_at_the_root() {
+        let options = parse(Sample, &[("methodFile", "m.csv"), ("failFast", "TRUE"), ("workers", " 3 ")]).unwrap();
+        assert_eq!(options.method_file.as_deref(), Some(Path::new("/build/m.csv")));
+        assert!(options.fail_fast);
+        assert_eq!(options.effective()["workers"], 3);
+        assert!(!options.effective().contains_key("budget"));
+    }
+
+    #[test]
+    fn a_misspelt_option_names_the_nearest() {
+        assert!(refusal("budgte", "1s").contains("`budget`"));
+        assert!(refusal("method-file", "x").contains("`methodFile`"));
+    }
+
+    #[test]
+    fn bad_values_are_refused_by_name() {
+        let bad = [("budget", "90"), ("budget", "0s"), ("budget", "9999999999y"), ("workers", "0"), ("seed", "x")];
+        for (name, text) in bad.into_iter().chain([("workers", "100000"), ("allowExternal", "2"), ("output", " ")]) {
+            assert!(refusal(name, text).contains(&format!("`{name}`")), "{name}={text}");
+        }
+    }
+
+    #[test]
+    fn another_jobs_option_has_no_effect() {
+        assert!(!parse(Improve, &[("failFast", "true")]).unwrap().fail_fast);
+    }
+}

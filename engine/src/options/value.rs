@@ -1,0 +1,127 @@
+//! The types that options have, each with its checks.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+use super::{Workers, machine};
+
+const MOST_WORKERS: usize = 1024;
+const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+pub trait Value: Sized {
+    /// Stands for a value in help texts.
+    const PLACEHOLDER: &str;
+
+    /// The error says what is expected. Relative paths start at `root`.
+    fn parse(text: &str, root: &Path) -> Result<Self, String>;
+
+    /// The value of an option that is not given and has no default text.
+    fn absent() -> Option<Self> {
+        None
+    }
+
+    /// The value as `result.json` shows it.
+    fn describe(&self) -> Json;
+}
+
+impl<T: Value> Value for Option<T> {
+    const PLACEHOLDER: &str = T::PLACEHOLDER;
+
+    fn parse(text: &str, root: &Path) -> Result<Self, String> {
+        T::parse(text, root).map(Some)
+    }
+
+    fn absent() -> Option<Self> {
+        Some(None)
+    }
+
+    fn describe(&self) -> Json {
+        self.as_ref().map_or(Json::Null, T::describe)
+    }
+}
+
+macro_rules! from_str_values {
+    ($($type:ty: $placeholder:literal, $expected:literal;)+) => {$(
+        impl Value for $type {
+            const PLACEHOLDER: &str = $placeholder;
+
+            fn parse(text: &str, _: &Path) -> Result<Self, String> {
+                text.parse().map_err(|_| concat!("give ", $expected, ".").to_owned())
+            }
+
+            fn describe(&self) -> Json {
+                json!(self)
+            }
+        }
+    )+};
+}
+
+from_str_values! {
+    String: "TEXT", "some text";
+    u64: "NUMBER", "a whole number, 0 or more";
+    usize: "NUMBER", "a whole number, 0 or more";
+    NonZeroUsize: "NUMBER", "a whole number, 1 or more";
+}
+
+impl Value for bool {
+    const PLACEHOLDER: &str = "BOOLEAN";
+
+    fn parse(text: &str, _: &Path) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "true" | "" => Ok(true),
+            "false" => Ok(false),
+            _ => Err("give `true` or `false`.".to_owned()),
+        }
+    }
+
+    fn describe(&self) -> Json {
+        json!(self)
+    }
+}
+
+impl Value for PathBuf {
+    const PLACEHOLDER: &str = "PATH";
+
+    fn parse(text: &str, root: &Path) -> Result<Self, String> {
+        Ok(root.join(text))
+    }
+
+    fn describe(&self) -> Json {
+        json!(self.to_string_lossy())
+    }
+}
+
+impl Value for Duration {
+    const PLACEHOLDER: &str = "TIME";
+
+    fn parse(text: &str, _: &Path) -> Result<Self, String> {
+        humantime::parse_duration(text)
+            .ok()
+            .filter(|time| !time.is_zero() && *time <= LONGEST_TIME)
+            .ok_or_else(|| "give a time with its unit, above zero and up to a year, such as `90s` or `5m`.".to_owned())
+    }
+
+    fn describe(&self) -> Json {
+        json!(humantime::format_duration(*self).to_string())
+    }
+}
+
+impl Value for Workers {
+    const PLACEHOLDER: &str = "NUMBER";
+
+    fn parse(text: &str, _: &Path) -> Result<Self, String> {
+        let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MOST_WORKERS);
+        count.map(Workers).ok_or_else(|| format!("give a whole number from 1 to {MOST_WORKERS}."))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Workers(machine::affordable_workers()))
+    }
+
+    fn describe(&self) -> Json {
+        json!(self.0)
+    }
+}
