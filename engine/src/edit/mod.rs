@@ -1,11 +1,23 @@
 //! Edits to Java source, and the variants that they give. Nothing here does I/O.
 
+mod apply;
 mod diff;
+mod draft;
+mod draw;
+mod operator;
+mod patch;
+mod space;
+mod statement;
+mod text;
 mod variant;
 
 use std::sync::Arc;
 
 use crate::source::{Method, SourceFile};
+pub use draw::Drawer;
+pub use operator::{Family, Operator};
+pub use patch::{Applied, Condition, Edit, Jump, Patch};
+pub use statement::{Place, Position};
 pub use variant::{FileChange, Splice, Variant};
 
 /// A method being edited.

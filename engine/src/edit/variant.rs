@@ -12,6 +12,20 @@ pub struct Splice {
     pub text: String,
 }
 
+impl Splice {
+    /// `range` of `original`, with sorted and disjoint splices inside that range applied.
+    pub fn apply<'s>(original: &str, range: Range<usize>, splices: impl IntoIterator<Item = &'s Splice>) -> String {
+        let mut text = String::with_capacity(range.len());
+        let mut copied = range.start;
+        for splice in splices {
+            text.push_str(&original[copied..splice.range.start]);
+            text.push_str(&splice.text);
+            copied = splice.range.end;
+        }
+        text + &original[copied..range.end]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct FileChange {
     pub file: Arc<SourceFile>,
@@ -41,15 +55,7 @@ impl FileChange {
 
     /// The new text of a range that holds every splice.
     fn spliced(&self, range: Range<usize>) -> String {
-        let original = self.file.text();
-        let mut text = String::with_capacity(range.len());
-        let mut copied = range.start;
-        for splice in &self.splices {
-            text.push_str(&original[copied..splice.range.start]);
-            text.push_str(&splice.text);
-            copied = splice.range.end;
-        }
-        text + &original[copied..range.end]
+        Splice::apply(self.file.text(), range, &self.splices)
     }
 }
 

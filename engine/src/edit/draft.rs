@@ -1,0 +1,72 @@
+//! A file part of the way through a patch: the original, and the splices made so far.
+
+use std::ops::Range;
+
+use super::Splice;
+use crate::source::SourceFile;
+
+/// Copies of copies double a text with each edit. An edit that would add more than this does nothing.
+const MAX_SPLICE_BYTES: usize = 1 << 20;
+
+/// Every method that changes the draft gives `None` if its target is gone: replaced or deleted, whole or in part.
+pub(super) struct Draft<'f> {
+    pub file: &'f SourceFile,
+    /// Sorted and disjoint. Insertions at one offset are in the order of their edits.
+    pub splices: Vec<Splice>,
+}
+
+impl<'f> Draft<'f> {
+    pub fn new(file: &'f SourceFile) -> Draft<'f> {
+        Draft { file, splices: Vec::new() }
+    }
+
+    pub fn is_there(&self, range: &Range<usize>) -> bool {
+        self.splices.iter().all(|splice| !overlap(&splice.range, range) || is_inside(&splice.range, range))
+    }
+
+    /// What a range of the original reads now.
+    pub fn text(&self, range: Range<usize>) -> Option<String> {
+        let inside = self.splices.iter().filter(|splice| is_inside(&splice.range, &range));
+        self.is_there(&range).then(|| Splice::apply(self.file.text(), range.clone(), inside))
+    }
+
+    /// Also drops the earlier changes inside `range`.
+    pub fn replace(&mut self, range: Range<usize>, text: String) -> Option<()> {
+        (self.is_there(&range) && text.len() <= MAX_SPLICE_BYTES).then(|| {
+            self.splices.retain(|splice| !is_inside(&splice.range, &range));
+            let key = |range: &Range<usize>| (range.start, range.end);
+            let index = self.splices.partition_point(|splice| key(&splice.range) <= key(&range));
+            self.splices.insert(index, Splice { range, text });
+        })
+    }
+
+    pub fn insert(&mut self, offset: usize, text: String) -> Option<()> {
+        self.replace(offset..offset, text)
+    }
+
+    /// The splices, where a deleted statement takes with it the lines that it leaves blank.
+    pub fn finish(mut self) -> Vec<Splice> {
+        let text = self.file.text();
+        for index in 0..self.splices.len() {
+            let Splice { range, text: replacement } = &self.splices[index];
+            let start = text[..range.start].trim_end_matches([' ', '\t']).len();
+            let end = text.len() - text[range.end..].trim_start_matches([' ', '\t', '\r']).len();
+            let is_alone = text[..start].ends_with('\n') && text[end..].starts_with('\n');
+            let is_free = (index == 0 || self.splices[index - 1].range.end <= start)
+                && self.splices.get(index + 1).is_none_or(|next| next.range.start > end);
+            if replacement.is_empty() && is_alone && is_free && !text[..range.end].ends_with('\n') {
+                self.splices[index].range = start..end + 1;
+            }
+        }
+        self.splices
+    }
+}
+
+/// An insertion overlaps only a range that has text on both sides of it.
+fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}
+
+fn is_inside(inner: &Range<usize>, outer: &Range<usize>) -> bool {
+    overlap(inner, outer) && outer.start <= inner.start && inner.end <= outer.end && inner != outer
+}

@@ -1,0 +1,151 @@
+//! Patches: lists of edits that name lines and statements of the original file.
+
+use std::sync::Arc;
+
+use strum::Display;
+
+use super::draft::Draft;
+use super::{Operator, Place, Position, Variant};
+use crate::source::SourceFile;
+
+/// Lines count from 1. A copied or moved line goes after line `to`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Edit {
+    DeleteLine(usize),
+    CopyLine {
+        from: usize,
+        to: usize,
+    },
+    ReplaceLine {
+        from: usize,
+        to: usize,
+    },
+    SwapLine(usize, usize),
+    MoveLine {
+        from: usize,
+        to: usize,
+    },
+    DeleteStatement(Position),
+    CopyStatement {
+        from: Position,
+        to: Place,
+    },
+    ReplaceStatement {
+        from: Position,
+        to: Position,
+        matched: bool,
+    },
+    SwapStatement {
+        one: Position,
+        other: Position,
+        matched: bool,
+    },
+    MoveStatement {
+        from: Position,
+        to: Place,
+    },
+    ReplaceBinary {
+        at: Position,
+        with: &'static str,
+    },
+    /// `with` is written round an `x`, as in `x++`.
+    ReplaceUnary {
+        at: Position,
+        with: &'static str,
+    },
+    ReorderLogical(Position),
+    Insert {
+        jump: Jump,
+        condition: Option<Condition>,
+        at: Place,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash)]
+#[strum(serialize_all = "lowercase")]
+pub enum Jump {
+    Break,
+    Continue,
+    Return,
+}
+
+/// A test of one primitive variable.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Condition {
+    pub variable: String,
+    /// Written round an `x`, as in `x < 0`.
+    pub form: &'static str,
+}
+
+impl Condition {
+    pub(super) const ON_BOOLEANS: &[&str] = &["x", "!x"];
+    pub(super) const ON_NUMBERS: &[&str] = &["x < 0", "x <= 0", "x == 0", "x >= 0", "x > 0"];
+}
+
+impl Jump {
+    pub(super) fn statement(self, condition: Option<&Condition>) -> String {
+        match condition {
+            Some(Condition { variable, form }) => format!("if ({}) {{ {self}; }}", form.replace('x', variable)),
+            None => format!("{self};"),
+        }
+    }
+}
+
+impl Edit {
+    /// The name that reports group this edit under.
+    pub fn operator(&self) -> &'static str {
+        let operator = match self {
+            Edit::DeleteLine(_) => Operator::DeleteLine,
+            Edit::CopyLine { .. } => Operator::CopyLine,
+            Edit::ReplaceLine { .. } => Operator::ReplaceLine,
+            Edit::SwapLine(..) => Operator::SwapLine,
+            Edit::MoveLine { .. } => Operator::MoveLine,
+            Edit::DeleteStatement(_) => Operator::DeleteStatement,
+            Edit::CopyStatement { .. } => Operator::CopyStatement,
+            Edit::ReplaceStatement { matched: false, .. } => Operator::ReplaceStatement,
+            Edit::ReplaceStatement { matched: true, .. } => Operator::MatchedReplaceStatement,
+            Edit::SwapStatement { matched: false, .. } => Operator::SwapStatement,
+            Edit::SwapStatement { matched: true, .. } => Operator::MatchedSwapStatement,
+            Edit::MoveStatement { .. } => Operator::MoveStatement,
+            Edit::ReplaceBinary { .. } => Operator::BinaryOperatorReplacement,
+            Edit::ReplaceUnary { .. } => Operator::UnaryOperatorReplacement,
+            Edit::ReorderLogical(_) => Operator::ReorderLogicalExpression,
+            Edit::Insert { jump, condition, .. } => match (jump, condition) {
+                (Jump::Break, None) => Operator::InsertBreak,
+                (Jump::Break, Some(_)) => Operator::InsertBreakWithIf,
+                (Jump::Continue, None) => Operator::InsertContinue,
+                (Jump::Continue, Some(_)) => Operator::InsertContinueWithIf,
+                (Jump::Return, None) => Operator::InsertReturn,
+                (Jump::Return, Some(_)) => Operator::InsertReturnWithIf,
+            },
+        };
+        operator.into()
+    }
+}
+
+/// Edits to one file, applied in order. The default is the empty patch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Patch {
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Applied {
+    pub variant: Variant,
+    /// For each edit, false if it did nothing: its target was gone, was its own source, or must be a block.
+    pub effective: Vec<bool>,
+}
+
+impl Patch {
+    pub fn apply(&self, file: &Arc<SourceFile>) -> Applied {
+        let mut draft = Draft::new(file);
+        let effective = self.edits.iter().map(|edit| draft.apply(edit)).collect();
+        Applied { variant: Variant::of(file, draft.finish()), effective }
+    }
+}
+
+impl From<Edit> for Patch {
+    fn from(edit: Edit) -> Patch {
+        Patch { edits: vec![edit] }
+    }
+}

@@ -1,0 +1,157 @@
+//! What counts as a statement, where one stands, and how edits name it.
+
+use std::fmt;
+
+use tree_sitter::Node;
+
+use crate::source::SourceFile;
+use crate::source::syntax::{children, descendants};
+
+/// The id of a statement or an operator: where it starts in the original file. Columns count characters, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub fn of(file: &SourceFile, node: Node) -> Position {
+        let (offset, point) = (node.start_byte(), node.start_position());
+        Position { line: point.row + 1, column: file.text()[offset - point.column..offset].chars().count() + 1 }
+    }
+
+    pub fn offset(self, file: &SourceFile) -> Option<usize> {
+        let line = file.line(self.line)?;
+        let (in_line, _) = file.text()[line.clone()].char_indices().nth(self.column.checked_sub(1)?)?;
+        Some(line.start + in_line)
+    }
+
+    /// The token that starts here.
+    pub(super) fn token(self, file: &SourceFile) -> Option<Node<'_>> {
+        let offset = self.offset(file)?;
+        let token = file.tree().root_node().descendant_for_byte_range(offset, offset + 1)?;
+        (token.start_byte() == offset).then_some(token)
+    }
+
+    /// The statement that starts here.
+    pub(super) fn statement(self, file: &SourceFile) -> Option<Statement<'_>> {
+        let token = self.token(file)?;
+        std::iter::successors(Some(token), Node::parent)
+            .take_while(|node| node.start_byte() == token.start_byte())
+            .find_map(|node| Statement::new(node, node.parent()?))
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+/// Where in a block a statement is inserted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    StartOf(Position),
+    After(Position),
+}
+
+impl Place {
+    /// The block or the statement that the place is named after.
+    pub fn anchor(self) -> Position {
+        let (Place::StartOf(anchor) | Place::After(anchor)) = self;
+        anchor
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Statement<'t> {
+    pub node: Node<'t>,
+    pub parent: Node<'t>,
+    pub slot: Slot,
+}
+
+/// What the syntax round a statement asks of whatever takes its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Slot {
+    /// Any number of statements: in a block, or after a `case` label.
+    List,
+    /// One statement: a branch, a loop's body, or after a label or an arrow.
+    One,
+    /// A block: the body of a method, lambda, `try`, `catch`, `finally` or `synchronized`.
+    Block,
+}
+
+impl<'t> Statement<'t> {
+    fn new(node: Node<'t>, parent: Node<'t>) -> Option<Statement<'t>> {
+        let is = |field| parent.child_by_field_name(field) == Some(node);
+        let slot = match parent.kind() {
+            "block" | "constructor_body" | "switch_block_statement_group" => Slot::List,
+            "if_statement" if is("consequence") || is("alternative") => Slot::One,
+            "while_statement" | "do_statement" | "for_statement" | "enhanced_for_statement" if is("body") => Slot::One,
+            "labeled_statement" | "switch_rule" => Slot::One,
+            _ if is_block(node) => Slot::Block,
+            _ => return None,
+        };
+        let is_part = node.is_extra() || matches!(node.kind(), "switch_label" | "identifier");
+        (node.kind() == ";" || node.is_named() && !is_part).then_some(Statement { node, parent, slot })
+    }
+
+    /// Every statement below `root`, in source order.
+    pub fn all_in(root: Node<'t>) -> Vec<Statement<'t>> {
+        let mut all: Vec<_> = descendants(root).flat_map(Statement::directly_in).collect();
+        all.retain(|statement| !statement.node.has_error());
+        all.sort_by_key(|statement| statement.node.start_byte());
+        all
+    }
+
+    pub fn directly_in(parent: Node<'t>) -> Vec<Statement<'t>> {
+        if parent.child_count() == 0 {
+            return Vec::new();
+        }
+        parent.children(&mut parent.walk()).filter_map(|node| Statement::new(node, parent)).collect()
+    }
+
+    /// Statements of one class may replace each other in a matched edit. The classes are JavaParser's, as in Gin.
+    pub fn class(self) -> &'t str {
+        match self.node.kind() {
+            "local_variable_declaration" => "expression_statement",
+            "try_with_resources_statement" => "try_statement",
+            "constructor_body" => "block",
+            kind => kind,
+        }
+    }
+
+    /// For an `else` branch, the branch before it.
+    pub fn then_branch(self) -> Option<Node<'t>> {
+        let is_else = self.parent.child_by_field_name("alternative") == Some(self.node);
+        self.parent.child_by_field_name("consequence").filter(|_| is_else)
+    }
+
+    /// Whether an `if` that ended here would take over an `else` that follows.
+    pub fn precedes_else(self) -> bool {
+        std::iter::successors(Some(self.node), Node::parent)
+            .take_while(|node| node.end_byte() == self.node.end_byte())
+            .filter_map(|node| std::iter::successors(node.next_sibling(), Node::next_sibling).find(|it| !it.is_extra()))
+            .any(|next| next.kind() == "else")
+    }
+
+    pub fn may_end_in_if(self) -> bool {
+        matches!(
+            self.node.kind(),
+            "if_statement" | "while_statement" | "for_statement" | "enhanced_for_statement" | "labeled_statement"
+        )
+    }
+}
+
+pub(super) fn is_block(node: Node) -> bool {
+    matches!(node.kind(), "block" | "constructor_body")
+}
+
+/// The operator's token and the operand of a unary or an increment expression.
+pub(super) fn unary_parts(expression: Node) -> Option<(Node, Node)> {
+    if !matches!(expression.kind(), "unary_expression" | "update_expression") {
+        return None;
+    }
+    let operator = expression.children(&mut expression.walk()).find(|child| !child.is_named())?;
+    Some((operator, children(expression).pop()?))
+}

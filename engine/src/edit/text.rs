@@ -1,0 +1,147 @@
+//! Patches as text: `| edit | edit |`. Line edits are written as Gin writes them.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::operator::{binary_operator, unary_form};
+use super::{Condition, Edit, Operator, Patch, Place, Position};
+use crate::{Error, Result};
+
+const LINE_PACKAGE: &str = "gin.edit.line.";
+const MAX_EDITS: usize = 10_000;
+
+/// A quoted path with its numbers, an inserted statement, a replacement operator, or any other word.
+static WORD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""(?:[^"]|"")*"[:\d]*|\[[^\]]*\]|'[^']*'|\||[^\s|]+"#).expect("the pattern is valid")
+});
+
+impl Patch {
+    /// `path` is the edited file's.
+    pub fn text(&self, path: &str) -> String {
+        let file = format!("\"{}\"", path.replace('"', "\"\""));
+        self.edits.iter().fold("|".to_owned(), |text, edit| format!("{text} {} |", edit_text(edit, &file)))
+    }
+
+    /// The patch, and the path of the file that it edits. The empty patch names none.
+    pub fn parse(text: &str) -> Result<(Patch, Option<String>)> {
+        let words = WORD.find_iter(text.trim_start_matches('\u{feff}')).map(|word| word.as_str()).collect_vec();
+        let edits = words.split(|&word| word == "|").filter(|edit| !matches!(edit, [] | ["gin.edit.NoEdit"]));
+        let edits = edits.collect_vec();
+        if edits.len() > MAX_EDITS {
+            return Err(Error::Input(format!("the patch has more than {MAX_EDITS} edits. Split it.")));
+        }
+        let paths = words.iter().filter_map(|word| Some(word.strip_prefix('"')?.rsplit_once('"')?.0)).unique();
+        let path = paths.at_most_one().map_err(|mut paths| {
+            Error::Input(format!("the patch edits several files ({:.300}). Give one for each file.", paths.join(", ")))
+        })?;
+        let edits = edits.into_iter().map(|words| parse_edit(words).ok_or_else(|| unreadable(words))).try_collect()?;
+        Ok((Patch { edits }, path.map(|path| path.replace("\"\"", "\""))))
+    }
+}
+
+fn edit_text(edit: &Edit, file: &str) -> String {
+    let name = edit.operator();
+    let place = |place: &Place| match place {
+        Place::StartOf(block) => format!("into {file}:{block}"),
+        Place::After(statement) => format!("after {file}:{statement}"),
+    };
+    match edit {
+        Edit::DeleteLine(line) => format!("{LINE_PACKAGE}{name} {file}:{line}"),
+        Edit::CopyLine { from, to } | Edit::ReplaceLine { from, to } | Edit::MoveLine { from, to } => {
+            format!("{LINE_PACKAGE}{name} {file}:{from} -> {file}:{to}")
+        }
+        Edit::SwapLine(one, other) => format!("{LINE_PACKAGE}{name} {file}:{one} <-> {file}:{other}"),
+        Edit::DeleteStatement(at) | Edit::ReorderLogical(at) => format!("{name} {file}:{at}"),
+        Edit::CopyStatement { from, to } | Edit::MoveStatement { from, to } => {
+            format!("{name} {file}:{from} {}", place(to))
+        }
+        Edit::ReplaceStatement { from, to, .. } => format!("{name} {file}:{from} -> {file}:{to}"),
+        Edit::SwapStatement { one, other, .. } => format!("{name} {file}:{one} <-> {file}:{other}"),
+        Edit::ReplaceBinary { at, with } | Edit::ReplaceUnary { at, with } => format!("{name} {file}:{at} -> '{with}'"),
+        Edit::Insert { condition: None, at, .. } => format!("{name} {}", place(at)),
+        Edit::Insert { condition: Some(Condition { variable, form }), at, .. } => {
+            format!("{name} {} [{}]", place(at), form.replace('x', variable))
+        }
+    }
+}
+
+fn parse_edit(words: &[&str]) -> Option<Edit> {
+    use Operator::*;
+    let (name, arguments) = words.split_first()?;
+    let operator: Operator = name.strip_prefix(LINE_PACKAGE).unwrap_or(name).parse().ok()?;
+    let matched = matches!(operator, MatchedReplaceStatement | MatchedSwapStatement);
+    let quoted = |word: &str| word.trim_matches('\'').to_owned();
+    let edit = match (operator, arguments) {
+        (DeleteLine, [at]) => Edit::DeleteLine(line(at)?),
+        (CopyLine, [from, "->", to]) => Edit::CopyLine { from: line(from)?, to: line(to)? },
+        (ReplaceLine, [from, "->", to]) => Edit::ReplaceLine { from: line(from)?, to: line(to)? },
+        (MoveLine, [from, "->", to]) => Edit::MoveLine { from: line(from)?, to: line(to)? },
+        (SwapLine, [one, "<->", other]) => Edit::SwapLine(line(one)?, line(other)?),
+        (DeleteStatement, [at]) => Edit::DeleteStatement(position(at)?),
+        (CopyStatement, [from, how, to]) => Edit::CopyStatement { from: position(from)?, to: place(how, to)? },
+        (MoveStatement, [from, how, to]) => Edit::MoveStatement { from: position(from)?, to: place(how, to)? },
+        (ReplaceStatement | MatchedReplaceStatement, [from, "->", to]) => {
+            Edit::ReplaceStatement { from: position(from)?, to: position(to)?, matched }
+        }
+        (SwapStatement | MatchedSwapStatement, [one, "<->", other]) => {
+            Edit::SwapStatement { one: position(one)?, other: position(other)?, matched }
+        }
+        (BinaryOperatorReplacement, [at, "->", with]) => {
+            Edit::ReplaceBinary { at: position(at)?, with: binary_operator(&quoted(with))? }
+        }
+        (UnaryOperatorReplacement, [at, "->", with]) => {
+            Edit::ReplaceUnary { at: position(at)?, with: unary_form(&quoted(with))? }
+        }
+        (ReorderLogicalExpression, [at]) => Edit::ReorderLogical(position(at)?),
+        (_, [how, at]) => Edit::Insert { jump: operator.jump()?, condition: None, at: place(how, at)? },
+        (_, [how, at, test]) => {
+            Edit::Insert { jump: operator.jump()?, condition: Some(condition(test)?), at: place(how, at)? }
+        }
+        _ => return None,
+    };
+    (edit.operator() == <&str>::from(operator)).then_some(edit)
+}
+
+fn numbers(word: &str) -> Option<Vec<usize>> {
+    let numbers = word.strip_prefix('"')?.rsplit_once("\":")?.1.split(':');
+    numbers.map(|number| number.parse::<u32>().ok().map(|number| number as usize)).collect()
+}
+
+fn line(word: &str) -> Option<usize> {
+    numbers(word)?.into_iter().exactly_one().ok()
+}
+
+fn position(word: &str) -> Option<Position> {
+    numbers(word)?.into_iter().collect_tuple().map(|(line, column)| Position { line, column })
+}
+
+fn place(how: &str, word: &str) -> Option<Place> {
+    match how {
+        "into" => position(word).map(Place::StartOf),
+        "after" => position(word).map(Place::After),
+        _ => None,
+    }
+}
+
+fn condition(word: &str) -> Option<Condition> {
+    let text = word.strip_prefix('[')?.strip_suffix(']')?;
+    let variable = text.trim_start_matches('!').split(' ').next()?;
+    let is_name = !variable.is_empty() && variable.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
+    let mut forms = Condition::ON_BOOLEANS.iter().chain(Condition::ON_NUMBERS);
+    let form = forms.find(|form| is_name && form.replace('x', variable) == text)?;
+    Some(Condition { variable: variable.to_owned(), form })
+}
+
+fn unreadable(words: &[&str]) -> Error {
+    let edit = words.join(" ");
+    Error::Input(if edit.starts_with("gin.edit.") && !edit.starts_with(LINE_PACKAGE) {
+        format!(
+            "`{edit:.300}` names nodes by JavaParser's ids, which differ between Gin's own versions and cannot be \
+             replayed. Have Gin's PatchAnalyser write the patched source, and give a unified diff of it."
+        )
+    } else {
+        format!("`{edit:.300}` is not an edit. Write a patch like `| {LINE_PACKAGE}DeleteLine \"src/A.java\":10 |`.")
+    })
+}
