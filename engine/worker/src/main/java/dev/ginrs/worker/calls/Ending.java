@@ -1,0 +1,19 @@
+package dev.ginrs.worker.calls;
+
+/** How a call ended. */
+public final class Ending {
+    /** Boxed; the new object for a constructor; null for a void method and when the call threw. */
+    public final Object value;
+    /** Null when the call returned. */
+    public final Throwable thrown;
+
+    public Ending(Object value, Throwable thrown) {
+        this.value = value;
+        this.thrown = thrown;
+    }
+
+    /** Sums up this ending and the state in which the call left its inputs, for comparison with another JVM's. */
+    public long digest(Object[] inputs) {
+        return Digest.of(value, thrown, inputs);
+    }
+}

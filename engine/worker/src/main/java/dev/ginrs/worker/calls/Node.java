@@ -1,0 +1,58 @@
+package dev.ginrs.worker.calls;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Objects;
+
+/** One object of a {@link Snapshot}. It names classes and holds only JDK values, so it belongs to no class loader. */
+final class Node implements Serializable {
+    static final int NULL = -1;
+
+    enum Kind {
+        /** A box or an interned string, in {@code data}. */
+        LITERAL,
+        /** Any other string. */
+        STRING,
+        /** The value of the static field {@code data} of {@code type}. */
+        CONSTANT,
+        /** The class {@code type} itself. */
+        CLASS,
+        /** A {@link NamedValue} called {@code type}, made from {@code data}. */
+        NAMED,
+        /** An array of primitives, in {@code data}. */
+        PRIMITIVES,
+        /** An array of class {@code type}. */
+        ARRAY,
+        /** Its primitive fields are in {@code data}, and the others in {@code links}. */
+        OBJECT
+    }
+
+    final Kind kind;
+    final String type;
+    final Object data;
+    /** Indexes of other nodes, or {@link #NULL}. */
+    int[] links;
+    /** For an object, the {@link Layout#signature} of its class. */
+    String fields;
+
+    Node(Kind kind, String type, Object data) {
+        this.kind = kind;
+        this.type = type;
+        this.data = data;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        if (!(other instanceof Node)) {
+            return false;
+        }
+        Node that = (Node) other;
+        return kind == that.kind && Objects.equals(type, that.type) && Objects.deepEquals(data, that.data)
+                && Arrays.equals(links, that.links);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.deepHashCode(new Object[] {kind.ordinal(), type, data, links});
+    }
+}
