@@ -9,6 +9,7 @@ mod error;
 mod host;
 pub mod jobs;
 pub mod options;
+mod progress;
 pub mod project;
 #[doc(hidden)]
 pub mod source;
@@ -16,6 +17,7 @@ pub mod source;
 pub use cancel::Cancel;
 pub use error::{Error, IoContext, Result};
 pub use host::{Artifact, Host, Level, Progress};
+pub use progress::Throttle;
 
 /// The version of the engine, the command and the plugins.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -7,6 +7,7 @@ pub use output::Output;
 pub use run::{Finished, Request, Run, run};
 use serde::{Deserialize, Serialize};
 
+use crate::options::{Definition, Options};
 use crate::{Error, Result};
 
 /// To add a job, extend each list in this file and run `cargo xtask generate`, which writes its Maven goal.
@@ -33,6 +34,10 @@ impl Job {
             Job::Improve => "Finds small patches that are measurably faster and behave the same.",
             Job::Sample => "Tests random patches, and reports how many compile and pass.",
         }
+    }
+
+    pub fn options(self) -> impl Iterator<Item = &'static Definition> {
+        Options::DEFINITIONS.iter().filter(move |option| option.jobs.contains(&self))
     }
 
     /// The files with fixed names that the job writes, besides `result.json`.

@@ -61,3 +61,34 @@ fn run_here(Request { job, project, options: given }: Request, host: &dyn Host, 
     run.output.finish()?;
     Ok(finished)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+
+    use super::*;
+    use crate::{Artifact, Level, Progress};
+
+    struct PanickingHost;
+
+    impl Host for PanickingHost {
+        fn log(&self, _: Level, message: &str) {
+            panic!("{message}");
+        }
+
+        fn progress(&self, _: &Progress) {}
+
+        fn resolve(&self, artifact: &Artifact) -> Result<PathBuf> {
+            panic!("{artifact}");
+        }
+    }
+
+    #[test]
+    fn a_panic_is_a_fault() {
+        let options = BTreeMap::from([("patchCount".to_owned(), "1".to_owned())]);
+        let request = Request { job: Job::Improve, project: Project::default(), options };
+        let error = run(request, &PanickingHost, &Cancel::default()).unwrap_err();
+        assert_eq!(error.exit_code(), 3);
+        assert!(error.to_string().contains("does not take the option `patchCount`"), "{error}");
+    }
+}

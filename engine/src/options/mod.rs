@@ -13,6 +13,7 @@ use definition::options;
 pub use value::Value;
 
 use crate::jobs::Job::{self, Improve, Sample};
+use crate::source::MethodPattern;
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
 // A `= "text"` is its default; without one, the type says what absence means.
@@ -21,7 +22,7 @@ options! {
     output: Option<PathBuf>, for Job::ALL;
 
     /// The methods to work on, comma-separated: `pkg.Class`, `pkg.Class.name` or `pkg.Class.name(int,String)`.
-    methods: Option<String>, for &[Improve, Sample];
+    methods: Vec<MethodPattern>, for &[Improve, Sample];
 
     /// A CSV file of methods and their tests, from a profile of ours or of Gin's.
     method_file: Option<PathBuf>, for &[Improve, Sample];

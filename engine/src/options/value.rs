@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value as Json, json};
 
 use super::{Workers, machine};
+use crate::source::MethodPattern;
 
 const MOST_WORKERS: usize = 1024;
 const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -106,6 +107,23 @@ impl Value for Duration {
 
     fn describe(&self) -> Json {
         json!(humantime::format_duration(*self).to_string())
+    }
+}
+
+impl Value for Vec<MethodPattern> {
+    const PLACEHOLDER: &str = "METHODS";
+
+    fn parse(text: &str, _: &Path) -> Result<Self, String> {
+        let patterns = MethodPattern::parse_list(text).map_err(|error| error.to_string())?;
+        if patterns.is_empty() { Err("name at least one method.".to_owned()) } else { Ok(patterns) }
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Vec::new())
+    }
+
+    fn describe(&self) -> Json {
+        self.iter().map(ToString::to_string).collect()
     }
 }
 

@@ -1,0 +1,124 @@
+//! A project described by flags.
+
+use std::env::{self, consts::EXE_SUFFIX};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use gin::project::{Module, Project, SourceSet, TestRun};
+use gin::{Error, Host, IoContext, Result};
+use itertools::Itertools;
+
+use super::maven;
+
+/// Each PATHS is a list like Java's class path, and may be given more than once.
+#[derive(clap::Args)]
+pub struct Layout {
+    /// The project's folder. Tests run in it, patches apply from it, and other paths start at it
+    #[arg(long, value_name = "PATH", default_value = ".")]
+    pub root: PathBuf,
+    /// Source folders [default: src/main/java]
+    #[arg(long, value_name = "PATHS")]
+    sources: Vec<OsString>,
+    /// Test source folders [default: src/test/java]
+    #[arg(long, value_name = "PATHS")]
+    test_sources: Vec<OsString>,
+    /// Resource folders [default: src/test/resources and src/main/resources]
+    #[arg(long, value_name = "PATHS")]
+    resources: Vec<OsString>,
+    /// Libraries, JUnit among them; `lib/*` means every jar in `lib` [default: pom.xml's dependencies, or lib/*]
+    #[arg(long, value_name = "PATHS", alias = "class-path")]
+    classpath: Vec<OsString>,
+    /// The sources' encoding [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// The Java release to compile for [default: the JDK's own]
+    #[arg(long, value_name = "NUMBER")]
+    release: Option<u16>,
+    /// One argument for javac; may be repeated
+    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
+    compiler_arg: Vec<String>,
+    /// One argument for the JVMs that run tests, after `-ea`; may be repeated
+    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
+    jvm_arg: Vec<String>,
+    /// The JDK [default: JAVA_HOME, or the `java` on the PATH]
+    #[arg(long, value_name = "PATH")]
+    java_home: Option<PathBuf>,
+}
+
+impl Layout {
+    pub fn describe(self, host: &dyn Host) -> Result<Project> {
+        let root = dunce::canonicalize(&self.root).cannot("find", &self.root)?;
+        let sources = paths(&root, &self.sources, &["src/main/java"])?;
+        let test_sources = paths(&root, &self.test_sources, &["src/test/java"])?;
+        for (found, what, flag) in [(&sources, "sources", "--sources"), (&test_sources, "tests", "--test-sources")] {
+            if found.is_empty() {
+                let root = root.display();
+                return Err(Error::Input(format!("there are no {what} in {root}. Name their folder with `{flag}`.")));
+            }
+        }
+        let java = self.java(&root)?;
+        let resources = paths(&root, &self.resources, &["src/test/resources", "src/main/resources"])?;
+        let classpath = [resources, self.libraries(&root, host)?].concat();
+        let release = self.release.into_iter().flat_map(|release| ["--release".to_owned(), release.to_string()]);
+        let compiler_arguments = release.chain(self.compiler_arg).collect();
+        let main = SourceSet { roots: sources, encoding: self.encoding, compiler_arguments, classpath, classes: None };
+        let environment =
+            env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let module = Module {
+            name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            build_directory: root.join("target"),
+            java,
+            test: SourceSet { roots: test_sources, ..main.clone() },
+            main,
+            test_run: TestRun {
+                jvm_arguments: [vec!["-ea".to_owned()], self.jvm_arg].concat(),
+                environment: environment.collect(),
+                working_directory: root.clone(),
+                ..TestRun::default()
+            },
+        };
+        Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module] })
+    }
+
+    fn libraries(&self, root: &Path, host: &dyn Host) -> Result<Vec<PathBuf>> {
+        if self.classpath.is_empty() && root.join("pom.xml").is_file() {
+            host.info(
+                "Taking the libraries from pom.xml. For its compiler and test settings too, use the Maven plugin.",
+            );
+            return maven::dependencies(root);
+        }
+        paths(root, &self.classpath, &["lib/*"])
+    }
+
+    fn java(&self, root: &Path) -> Result<PathBuf> {
+        let home = self.java_home.clone().or(env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(Into::into));
+        let (folders, place) = match home {
+            Some(home) => (vec![root.join(&home).join("bin")], format!("in {}", home.join("bin").display())),
+            None => (env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(), "on the PATH".to_owned()),
+        };
+        let mut candidates = folders.iter().map(|folder| folder.join(format!("java{EXE_SUFFIX}")));
+        let java = candidates.find(|java| java.is_file()).ok_or_else(|| {
+            Error::Input(format!("there is no `java` {place}. Install a JDK, or name one with `--java-home`."))
+        })?;
+        dunce::canonicalize(&java).cannot("find", &java)
+    }
+}
+
+/// The paths in `lists`, which must exist; with none, those of `defaults` that do.
+fn paths(root: &Path, lists: &[OsString], defaults: &[&str]) -> Result<Vec<PathBuf>> {
+    if lists.is_empty() {
+        return Ok(defaults.iter().flat_map(|default| expand(&root.join(default)).unwrap_or_default()).collect());
+    }
+    let given = lists.iter().flat_map(env::split_paths).filter(|path| !path.as_os_str().is_empty());
+    given.map(|path| expand(&root.join(path))).flatten_ok().collect()
+}
+
+fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+    let Some(folder) = path.parent().filter(|_| path.ends_with("*")) else {
+        return Ok(vec![dunce::canonicalize(path).cannot("find", path)?]);
+    };
+    let files: Vec<_> =
+        folder.read_dir().and_then(|files| files.map_ok(|file| file.path()).collect()).cannot("list", folder)?;
+    let is_jar = |file: &PathBuf| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar"));
+    Ok(files.into_iter().filter(is_jar).sorted().collect())
+}

@@ -1,0 +1,146 @@
+//! A job on its own thread, seen from outside as a queue of JSON events.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use gin::jobs::{self, Finished};
+use gin::{Artifact, Cancel, Error, Host, Level, Progress, Throttle};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum Event {
+    Debug {
+        text: String,
+    },
+    Info {
+        text: String,
+    },
+    Warn {
+        text: String,
+    },
+    Progress {
+        text: String,
+    },
+    /// Asks for the jar with the coordinates in `text`.
+    Resolve {
+        text: String,
+        #[serde(skip)]
+        reply: Sender<String>,
+    },
+    /// The last event, with the command's exit code.
+    End {
+        code: u8,
+        text: String,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Resolved {
+    Path(PathBuf),
+    Failure(String),
+}
+
+pub struct Running {
+    events: Receiver<Event>,
+    asker: Option<Sender<String>>,
+    cancel: Cancel,
+    thread: JoinHandle<()>,
+}
+
+impl Running {
+    pub fn start(request: String) -> Running {
+        let (sender, events) = mpsc::channel();
+        let cancel = Cancel::default();
+        let thread = thread::spawn({
+            let cancel = cancel.clone();
+            move || Queue { sender, throttle: Throttle::default() }.run(&request, &cancel)
+        });
+        Running { events, asker: None, cancel, thread }
+    }
+
+    /// The next event, if one comes in time.
+    pub fn poll(&mut self, patience: Duration) -> Option<String> {
+        let event = match self.events.recv_timeout(patience) {
+            Ok(event) => event,
+            Err(RecvTimeoutError::Timeout) => return None,
+            Err(RecvTimeoutError::Disconnected) => panic!("the run is over"),
+        };
+        let json = serde_json::to_string(&event).expect("events are plain data");
+        if let Event::Resolve { reply, .. } = event {
+            self.asker = Some(reply);
+        }
+        Some(json)
+    }
+
+    /// Answers the last event.
+    pub fn answer(&mut self, answer: String) {
+        self.asker.take().expect("the last event was a question").send(answer).expect("the asker waits");
+    }
+
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+
+    /// Stops the run and waits for its thread, which must not outlive the library.
+    pub fn close(self) {
+        self.cancel();
+        // Wakes every thread that waits for an answer.
+        drop((self.events, self.asker));
+        self.thread.join().expect("`jobs::run` catches panics");
+    }
+}
+
+struct Queue {
+    sender: Sender<Event>,
+    throttle: Throttle,
+}
+
+impl Queue {
+    fn run(&self, request: &str, cancel: &Cancel) {
+        let request = serde_json::from_str(request).map_err(|cause| Error::Fault(format!("bad request: {cause}")));
+        let (code, text) = match request.and_then(|request| jobs::run(request, self, cancel)) {
+            Ok(Finished { failed: None }) => (0, String::new()),
+            Ok(Finished { failed: Some(why) }) => (1, why),
+            Err(error) => (error.exit_code(), error.to_string()),
+        };
+        self.send(Event::End { code, text });
+    }
+
+    fn send(&self, event: Event) {
+        // Nobody listens once the run is being closed.
+        let _ = self.sender.send(event);
+    }
+}
+
+impl Host for Queue {
+    fn log(&self, level: Level, message: &str) {
+        let text = message.to_owned();
+        self.send(match level {
+            Level::Debug => Event::Debug { text },
+            Level::Info => Event::Info { text },
+            Level::Warn => Event::Warn { text },
+        });
+    }
+
+    fn progress(&self, progress: &Progress) {
+        if self.throttle.admits(progress, Instant::now()) {
+            self.send(Event::Progress { text: progress.to_string() });
+        }
+    }
+
+    fn resolve(&self, artifact: &Artifact) -> gin::Result<PathBuf> {
+        let (reply, answer) = mpsc::channel();
+        self.send(Event::Resolve { text: artifact.to_string(), reply });
+        match serde_json::from_str(&answer.recv().map_err(|_| Error::Cancelled)?) {
+            Ok(Resolved::Path(jar)) => Ok(jar),
+            Ok(Resolved::Failure(why)) => Err(Error::Input(format!(
+                "the tests need {artifact}. Add it to the test dependencies, or let the build fetch it: {why}"
+            ))),
+            Err(cause) => Err(Error::Fault(format!("bad answer from the build: {cause}"))),
+        }
+    }
+}
