@@ -1,6 +1,7 @@
 //! Java source as it was saved: its text, its syntax tree and its methods. Nothing here ever changes.
 
 mod charset;
+pub mod facts;
 mod method;
 mod pattern;
 pub mod syntax;
@@ -12,6 +13,7 @@ use tree_sitter::{Node, Tree};
 
 use crate::{Error, Result};
 use charset::Charset;
+pub use facts::Facts;
 pub use method::Method;
 pub use pattern::MethodPattern;
 

@@ -1,0 +1,275 @@
+//! What javac knows about one file, as plain data. Ranges are bytes of `SourceFile::text`.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::{Index, Range};
+
+use serde::Deserialize;
+use tree_sitter::Node;
+
+const OBJECT: &str = "java.lang.Object";
+
+/// A lookup that gives `None` means "not known": javac could not resolve the code, or shapes its tree differently.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Reply")]
+pub struct Facts {
+    /// The Java release whose language and library the module may use, such as 8.
+    pub release: u32,
+    /// The feature version of the JDK that compiled the file.
+    pub jdk: u32,
+    types: Vec<Type>,
+    symbols: Vec<Symbol>,
+    classes: Vec<Class>,
+    expressions: HashMap<Range<usize>, Expression>,
+    declared: HashMap<String, Vec<SymbolId>>,
+    patterns: HashSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct TypeId(usize);
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct SymbolId(usize);
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Type {
+    pub kind: TypeKind,
+    /// As javac prints it: `java.util.List<java.lang.String>`.
+    pub text: String,
+    /// A binary name, a primitive or an array: `java.util.Map$Entry`, `int`, `char[]`.
+    pub erased: String,
+    /// An array's component type.
+    pub element: Option<TypeId>,
+    /// Type arguments, or the alternatives of a multi-catch.
+    pub arguments: Vec<TypeId>,
+    /// Every proper supertype but `Object`, erased.
+    pub supertypes: Vec<String>,
+    pub is_enum: bool,
+    pub is_final: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum TypeKind {
+    Primitive,
+    Class,
+    Array,
+    /// A type variable or a wildcard.
+    Variable,
+    Null,
+    Void,
+    Unknown,
+}
+
+/// Something that a name can mean. `this`, `super` and an array's `length` are fields.
+#[derive(Debug, Deserialize)]
+pub struct Symbol {
+    pub kind: SymbolKind,
+    /// `<init>` for a constructor.
+    pub name: String,
+    /// The binary name of the class that declares it; empty for a top-level type.
+    pub owner: String,
+    /// For a method, the declared return type.
+    #[serde(rename = "type")]
+    pub ty: TypeId,
+    pub modifiers: Vec<String>,
+    /// The whole declaration, if it is in this file.
+    pub site: Option<Range<usize>>,
+    /// Erased parameter types.
+    pub parameters: Vec<String>,
+    pub varargs: bool,
+    pub thrown: Vec<TypeId>,
+    pub constant: Option<Constant>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum SymbolKind {
+    /// Also a resource or a pattern's binding.
+    Local,
+    /// Of a method, a lambda or a `catch`.
+    Parameter,
+    Field,
+    Method,
+    Constructor,
+    Type,
+}
+
+/// An expression, or a use of a type.
+#[derive(Debug, Deserialize)]
+pub struct Expression {
+    range: Range<usize>,
+    #[serde(rename = "type")]
+    pub ty: Option<TypeId>,
+    /// What a name means, what a call, `new` or method reference runs, or which method a lambda implements.
+    pub symbol: Option<SymbolId>,
+    pub constant: Option<Constant>,
+    thrown: Option<Vec<TypeId>>,
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Constant {
+    Boolean(bool),
+    Char(u16),
+    Integer(i64),
+    /// As Java prints it.
+    Float(String),
+    String(String),
+}
+
+/// A class, interface, enum or record that the file declares.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Class {
+    pub name: String,
+    pub site: Range<usize>,
+    #[serde(rename = "type")]
+    pub ty: TypeId,
+    /// The names of inherited fields and member types.
+    pub inherited: Vec<String>,
+    /// A supertype has a static field that could hold an instance, so instances may exist before the class's own
+    /// static fields are set.
+    pub inherits_instance: bool,
+}
+
+impl Facts {
+    pub fn expression(&self, range: Range<usize>) -> Option<&Expression> {
+        self.expressions.get(&range)
+    }
+
+    /// The type of an expression, or the type that a use of a type names.
+    pub fn type_of(&self, node: Node) -> Option<&Type> {
+        Some(&self[self.expression(node.byte_range())?.ty?])
+    }
+
+    pub fn constant(&self, node: Node) -> Option<&Constant> {
+        self.expression(node.byte_range())?.constant.as_ref()
+    }
+
+    /// What a name, field access, call or `new` resolves to. For the name in a declaration, see [`Self::declared`].
+    pub fn symbol_id(&self, node: Node) -> Option<SymbolId> {
+        self.expression(node.byte_range())?.symbol
+    }
+
+    pub fn symbol(&self, node: Node) -> Option<&Symbol> {
+        self.symbol_id(node).map(|id| &self[id])
+    }
+
+    /// The symbol whose declaration has `name` at `offset`.
+    pub fn declared(&self, name: &str, offset: usize) -> Option<SymbolId> {
+        let sites = self.declared.get(name)?.iter().filter_map(|&id| Some((id, self[id].site.as_ref()?)));
+        sites.filter(|(_, site)| site.contains(&offset)).min_by_key(|(_, site)| site.len()).map(|(id, _)| id)
+    }
+
+    /// What a call or `new` declares that it throws, with type arguments filled in.
+    pub fn thrown(&self, node: Node) -> impl Iterator<Item = &Type> {
+        let thrown = self.expression(node.byte_range()).and_then(|expression| expression.thrown.as_ref());
+        thrown.into_iter().flatten().map(|&id| &self[id])
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> {
+        self.symbols.iter().enumerate().map(|(index, symbol)| (SymbolId(index), symbol))
+    }
+
+    /// Whether `text` is one of the file's constants, and `java.util.regex` compiles it.
+    pub fn is_valid_pattern(&self, text: &str) -> bool {
+        self.patterns.contains(text)
+    }
+
+    /// The innermost class whose declaration holds `offset`.
+    pub fn class_at(&self, offset: usize) -> Option<&Class> {
+        self.classes.iter().filter(|class| class.site.contains(&offset)).min_by_key(|class| class.site.len())
+    }
+}
+
+impl Index<TypeId> for Facts {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.0]
+    }
+}
+
+impl Index<SymbolId> for Facts {
+    type Output = Symbol;
+
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0]
+    }
+}
+
+impl Type {
+    /// Whether the erasure is exactly `name`.
+    pub fn is(&self, name: &str) -> bool {
+        self.erased == name
+    }
+
+    /// Whether every value is an instance of the class or interface `name`.
+    pub fn is_a(&self, name: &str) -> bool {
+        self.is(name) || self.supertypes.iter().any(|it| it == name) || (name == OBJECT && self.is_reference())
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        self.kind == TypeKind::Primitive
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self.kind, TypeKind::Class | TypeKind::Array | TypeKind::Variable | TypeKind::Null)
+    }
+
+    pub fn is_checked_exception(&self) -> bool {
+        self.is_a("java.lang.Throwable") && !self.is_a("java.lang.RuntimeException") && !self.is_a("java.lang.Error")
+    }
+
+    /// The primitive that a wrapper such as `Integer` holds.
+    pub fn unboxed(&self) -> Option<&'static str> {
+        Some(match self.erased.strip_prefix("java.lang.")? {
+            "Boolean" => "boolean",
+            "Byte" => "byte",
+            "Short" => "short",
+            "Character" => "char",
+            "Integer" => "int",
+            "Long" => "long",
+            "Float" => "float",
+            "Double" => "double",
+            _ => return None,
+        })
+    }
+}
+
+impl Symbol {
+    pub fn has(&self, modifier: &str) -> bool {
+        self.modifiers.iter().any(|it| it == modifier)
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.has("static")
+    }
+
+    /// A local variable or a parameter.
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, SymbolKind::Local | SymbolKind::Parameter)
+    }
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    jdk: u32,
+    types: Vec<Type>,
+    symbols: Vec<Symbol>,
+    classes: Vec<Class>,
+    expressions: Vec<Expression>,
+    patterns: HashSet<String>,
+}
+
+impl From<Reply> for Facts {
+    fn from(Reply { jdk, types, symbols, classes, expressions, patterns }: Reply) -> Facts {
+        let mut declared = HashMap::<_, Vec<_>>::new();
+        for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.site.is_some()) {
+            declared.entry(symbol.name.clone()).or_default().push(SymbolId(index));
+        }
+        let expressions = expressions.into_iter().map(|it| (it.range.clone(), it)).collect();
+        Facts { release: jdk, jdk, types, symbols, classes, expressions, declared, patterns }
+    }
+}
