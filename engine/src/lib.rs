@@ -6,13 +6,19 @@ mod cancel;
 #[doc(hidden)]
 pub mod edit;
 mod error;
+#[doc(hidden)]
+pub mod evaluate;
 mod host;
 pub mod jobs;
+#[doc(hidden)]
+pub mod jvm;
 pub mod options;
 mod progress;
 pub mod project;
 #[doc(hidden)]
 pub mod source;
+#[cfg(test)]
+mod testing;
 
 pub use cancel::Cancel;
 pub use error::{Error, IoContext, Result};

@@ -44,7 +44,17 @@ public final class Channel {
         send("event", event);
     }
 
-    void serve() throws IOException {
+    void serve() {
+        try {
+            answerRequests();
+        } catch (IOException | UncheckedIOException closed) {
+            // The engine has hung up, and nobody is left to tell.
+        } catch (VirtualMachineError exhausted) {
+            Main.halt();
+        }
+    }
+
+    private void answerRequests() throws IOException {
         for (String name = in.readLine(); name != null; name = in.readLine()) {
             String request = in.readLine();
             try {

@@ -1,0 +1,104 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One test, or one invocation of a parameterized test.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Test {
+    #[serde(default)]
+    pub module: usize,
+    /// The class that is handed to the framework; the test may lie in a class nested in it.
+    pub class: String,
+    /// Empty where the result is that of the class's set-up.
+    pub method: String,
+    /// Unique within the class, and the same in every run.
+    pub id: String,
+}
+
+impl Test {
+    /// The class that declares the test, where that is not the one handed to the framework.
+    pub fn declaring_class(&self) -> String {
+        let nested = self.id.split("/[nested-class:").skip(1).filter_map(|rest| rest.split(']').next());
+        nested.fold(self.class.clone(), |outer, inner| format!("{outer}${inner}"))
+    }
+
+    /// Which invocation of a parameterized or dynamic test this is, from 1. The first of JUnit 4's goes unnumbered.
+    pub fn invocation(&self) -> Option<&str> {
+        let (_, number) = self.id.rsplit_once('#')?;
+        (number != "1").then(|| number.trim_end_matches(']'))
+    }
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.declaring_class())?;
+        if !self.method.is_empty() {
+            write!(f, ".{}", self.method)?;
+        }
+        self.invocation().map_or(Ok(()), |number| write!(f, "[{number}]"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// Disabled, or an assumption did not hold.
+    Skipped,
+    /// It tripped the guard or ran out of time.
+    TimedOut,
+    /// It ended its JVM, or tried to.
+    Crashed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestResult {
+    pub test: Test,
+    pub status: Status,
+    pub exception: Option<String>,
+    pub message: Option<String>,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    /// How it reached outside its worker, such as "opens a socket".
+    pub external: Option<String>,
+    pub wall_nanos: i64,
+    pub cpu_nanos: i64,
+    pub allocated_bytes: i64,
+    /// Calls and loop turns in project and test code.
+    pub steps: i64,
+}
+
+impl TestResult {
+    /// The result of a test that could not report for itself.
+    pub(super) fn lost(test: Test, status: Status, message: String) -> TestResult {
+        TestResult {
+            test,
+            status,
+            exception: None,
+            message: Some(message),
+            expected: None,
+            actual: None,
+            external: None,
+            wall_nanos: 0,
+            cpu_nanos: 0,
+            allocated_bytes: 0,
+            steps: 0,
+        }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.status == Status::Passed
+    }
+
+    /// Why it did not pass, in one line.
+    pub fn cause(&self) -> String {
+        let message = self.message.as_deref().and_then(|message| message.trim().lines().next());
+        match (&self.exception, message) {
+            (Some(exception), Some(message)) => format!("{exception}: {message}"),
+            (Some(exception), None) => exception.clone(),
+            (None, message) => message.unwrap_or("skipped").to_owned(),
+        }
+    }
+}

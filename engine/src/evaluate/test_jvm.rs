@@ -1,0 +1,139 @@
+//! JVMs set up as the build sets up those of its tests, each in a copy of the project.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use serde::Serialize;
+
+use super::frameworks::Framework;
+use super::{Workspace, mirror};
+use crate::jvm::{Jvm, Launch, Request};
+use crate::{IoContext, Result};
+
+/// Gradle's default for tests. It bounds what a variant that fills the heap can cost.
+const DEFAULT_HEAP: &str = "-Xmx512m";
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What a JVM's own flags are chosen for. The project's flags come after them, and win.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tuning {
+    /// Many short runs of classes that are loaded once: no time goes to verifying or optimising them.
+    Brief,
+    /// Long runs beside other workers, with the whole JIT.
+    Search,
+    /// The JVM's defaults, for what is reported.
+    Plain,
+}
+
+impl Workspace {
+    /// Restores the copy of the project that belongs to `slot`. One JVM at a time may use a slot; the evaluator's are
+    /// the numbers below `workers`.
+    pub fn launch(&self, module: usize, slot: usize, tuning: Tuning) -> Result<Launch> {
+        let folder = self.restore(slot)?;
+        let description = &self.project.modules[module];
+        let run = &description.test_run;
+        let sets = |flag: fn(&str) -> bool| run.jvm_arguments.iter().any(|argument| flag(argument));
+
+        let mut arguments = vec![
+            format!("-Djava.io.tmpdir={}", folder.join("tmp").display()),
+            // Mocking libraries would otherwise start a process to attach their agent.
+            "-Djdk.attach.allowAttachSelf=true".to_owned(),
+            // Keeps a failure's message the same in a warm JVM as in a new one.
+            "-XX:-OmitStackTraceInFastThrow".to_owned(),
+        ];
+        if !sets(|flag| flag.starts_with("-Xms") || flag.contains("RAMPercentage")) {
+            arguments.push(DEFAULT_HEAP.into());
+        }
+        if tuning != Tuning::Plain && !sets(|flag| flag.starts_with("-XX:+Use") && flag.ends_with("GC")) {
+            arguments.push("-XX:+UseSerialGC".into());
+        }
+        if tuning == Tuning::Brief {
+            let flags =
+                ["-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"];
+            arguments.extend(flags.map(String::from));
+        }
+        arguments.extend(run.jvm_arguments.iter().map(|argument| self.snapshot.redirect(argument, &folder)));
+
+        let mut classpath = vec![folder.join(self.snapshot.test_classes(module))];
+        classpath.push(folder.join(self.snapshot.main_classes(module)));
+        classpath.extend(description.test.classpath.iter().map(|entry| self.snapshot.locate(entry, &folder)));
+        if let Some(Framework::Platform(supplied)) = &self.frameworks[module] {
+            classpath.extend_from_slice(supplied);
+        }
+        Ok(Launch {
+            worker: self.worker.clone(),
+            java: description.java.clone(),
+            arguments,
+            agent: true,
+            classpath,
+            working_directory: self.snapshot.locate(&run.working_directory, &folder),
+            environment: self.redirect_all(&run.environment, &folder),
+            folder,
+            cancel: self.cancel.clone(),
+        })
+    }
+
+    /// Starts a JVM, ready to load the module's classes and run its tests.
+    pub fn start(&self, launch: &Launch, module: usize) -> Result<Jvm> {
+        let description = &self.project.modules[module];
+        let classpath = &description.test.classpath;
+        let other_mains = classpath.iter().filter_map(|entry| self.snapshot.module_of(entry));
+        let mains = [module].into_iter().chain(other_mains).map(|module| self.snapshot.main_classes(module));
+        let other_tests = classpath.iter().filter_map(|entry| self.snapshot.test_classes_at(entry));
+        let tests = [self.snapshot.test_classes(module)].into_iter().chain(other_tests);
+
+        let mut properties = self.redirect_all(&description.test_run.properties, &launch.folder);
+        if let Ok(joined) = env::join_paths(&launch.classpath) {
+            properties.insert("java.class.path".into(), joined.to_string_lossy().into_owned());
+        }
+        let session = Session {
+            main_folders: mains.map(|place| launch.folder.join(place)).collect(),
+            test_folders: tests.map(|place| launch.folder.join(place)).collect(),
+            own_folder: &launch.folder,
+            properties,
+            platform: matches!(self.frameworks[module], Some(Framework::Platform(_))),
+            groups: &description.test_run.groups,
+            excluded_groups: &description.test_run.excluded_groups,
+        };
+        let mut jvm = Jvm::start(launch)?;
+        jvm.call(&session, START_TIMEOUT)?.reply()?;
+        Ok(jvm)
+    }
+
+    /// Whether a module's tests can see another's main classes.
+    pub fn sees(&self, module: usize, other: usize) -> bool {
+        let classpath = &self.project.modules[module].test.classpath;
+        module == other || classpath.iter().any(|entry| self.snapshot.module_of(entry) == Some(other))
+    }
+
+    /// Undoes whatever was written in a slot's folder.
+    pub(super) fn restore(&self, slot: usize) -> Result<PathBuf> {
+        let folder = self.scratch.join(format!("slot-{slot}"));
+        mirror::restore(&self.snapshot.folder, &folder)?;
+        fs::create_dir_all(folder.join("tmp")).cannot("create", &folder)?;
+        Ok(folder)
+    }
+
+    fn redirect_all(&self, values: &BTreeMap<String, String>, folder: &Path) -> BTreeMap<String, String> {
+        values.iter().map(|(name, value)| (name.clone(), self.snapshot.redirect(value, folder))).collect()
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Session<'a> {
+    main_folders: Vec<PathBuf>,
+    test_folders: Vec<PathBuf>,
+    own_folder: &'a Path,
+    properties: BTreeMap<String, String>,
+    platform: bool,
+    groups: &'a [String],
+    excluded_groups: &'a [String],
+}
+
+impl Request for Session<'_> {
+    const OPERATION: &'static str = "Session";
+    type Reply = ();
+}

@@ -1,0 +1,232 @@
+//! A run's private copy of the project, and the JVMs that work on it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use super::frameworks::Framework;
+use super::snapshot::Snapshot;
+use super::{Compiled, Compiler, Javac};
+use crate::edit::Variant;
+use crate::jvm::{Classes, Launch, WorkerFiles};
+use crate::project::{Project, SourceSet};
+use crate::source::SourceFile;
+use crate::{Cancel, Error, Host, IoContext, Result};
+
+const COMPILER_FLAGS: [&str; 5] = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms96m", "-Xss16m", "-Xshare:auto"];
+const SHOWN_ERRORS: usize = 5;
+
+pub struct Workspace {
+    pub project: Project,
+    pub cancel: Cancel,
+    pub(super) scratch: PathBuf,
+    pub(super) snapshot: Snapshot,
+    pub(super) worker: WorkerFiles,
+    /// By module; `None` where there is no test framework.
+    pub(super) frameworks: Vec<Option<Framework>>,
+    /// By `java` executable, with the JDK's name.
+    compilers: HashMap<PathBuf, (Compiler, String)>,
+    open_sources: Mutex<HashMap<String, Weak<SourceFile>>>,
+}
+
+impl Workspace {
+    /// Takes the snapshot, and compiles the modules that come without classes.
+    pub fn open(project: &Project, scratch: &Path, host: &dyn Host, cancel: &Cancel) -> Result<Workspace> {
+        let mut workspace = Workspace {
+            project: project.clone(),
+            cancel: cancel.clone(),
+            scratch: scratch.to_owned(),
+            worker: WorkerFiles::unpack(&scratch.join("worker"))?,
+            snapshot: Snapshot::take(project, scratch)?,
+            frameworks: Vec::new(),
+            compilers: HashMap::new(),
+            open_sources: Mutex::default(),
+        };
+        for (index, module) in project.modules.iter().enumerate() {
+            if !workspace.compilers.contains_key(&module.java) {
+                let compiler = Compiler::new(workspace.compiler_launch(index));
+                let jdk = compiler.identify()?;
+                workspace.compilers.insert(module.java.clone(), (compiler, jdk));
+            }
+            let main = workspace.main_classes(index);
+            workspace.build(index, &module.main, &[], &main)?;
+            workspace.build(index, &module.test, &[main], &workspace.test_classes(index))?;
+            let has_tests = files_below(&workspace.test_classes(index), "class").next().is_some();
+            workspace.frameworks.push(if has_tests { Framework::on(&module.test.classpath, host)? } else { None });
+        }
+        Ok(workspace)
+    }
+
+    /// A folder for files that last as long as the run.
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    pub fn main_classes(&self, module: usize) -> PathBuf {
+        self.snapshot.folder.join(self.snapshot.main_classes(module))
+    }
+
+    pub fn test_classes(&self, module: usize) -> PathBuf {
+        self.snapshot.folder.join(self.snapshot.test_classes(module))
+    }
+
+    /// Where the snapshot has a file or folder of the project.
+    pub fn snapshot_of(&self, path: &Path) -> PathBuf {
+        self.snapshot.locate(path, &self.snapshot.folder)
+    }
+
+    pub fn compiler(&self, module: usize) -> &Compiler {
+        &self.compilers[&self.project.modules[module].java].0
+    }
+
+    /// The name and version of a module's JDK.
+    pub fn jdk(&self, module: usize) -> &str {
+        &self.compilers[&self.project.modules[module].java].1
+    }
+
+    /// How variants of a module's main sources are compiled.
+    pub fn javac(&self, module: usize) -> Javac {
+        self.strict_javac(module).lenient()
+    }
+
+    /// Every main source that may be edited: its module, and its path from the root.
+    pub fn source_paths(&self) -> Vec<(usize, String)> {
+        let modules = self.project.modules.iter().enumerate();
+        let roots = modules.flat_map(|(index, module)| module.main.roots.iter().map(move |root| (index, root)));
+        let root = self.snapshot_of(&self.project.root);
+        let below = |(index, folder): (usize, &PathBuf)| {
+            let files = files_below(&self.snapshot_of(folder), "java");
+            let paths = files.filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?)));
+            paths.map(|path| (index, path)).collect_vec()
+        };
+        roots.flat_map(below).unique_by(|(_, path)| path.clone()).collect()
+    }
+
+    /// The module whose main sources hold a path from the root.
+    pub fn module_of(&self, path: &str) -> Option<usize> {
+        let path = self.project.root.join(path);
+        self.project.modules.iter().rposition(|module| module.main.roots.iter().any(|root| path.starts_with(root)))
+    }
+
+    /// A main source as it stood when the run began. While anyone holds it, all get the same one.
+    pub fn source(&self, module: usize, path: &str) -> Result<Arc<SourceFile>> {
+        let mut open = self.open_sources.lock().expect("no panic holds it");
+        if let Some(file) = open.get(path).and_then(Weak::upgrade) {
+            return Ok(file);
+        }
+        let copy = self.snapshot_of(&self.project.root).join(path);
+        let encoding = self.project.modules[module].main.encoding.as_deref();
+        let file = Arc::new(SourceFile::decode(path.to_owned(), &fs::read(&copy).cannot("read", &copy)?, encoding)?);
+        open.insert(path.to_owned(), Arc::downgrade(&file));
+        Ok(file)
+    }
+
+    /// Whether the user's file has changed since the run began.
+    pub fn is_stale(&self, path: &str) -> bool {
+        fs::read(self.project.root.join(path)).ok() != fs::read(self.snapshot_of(&self.project.root).join(path)).ok()
+    }
+
+    /// A plain compile of the changed files.
+    pub fn compile(&self, variant: &Variant) -> Result<Compiled> {
+        self.compile_with(variant, |module| self.javac(module))
+    }
+
+    /// With all of the project's own options, under which a warning may be an error.
+    pub fn compile_strictly(&self, variant: &Variant) -> Result<Compiled> {
+        self.compile_with(variant, |module| self.strict_javac(module))
+    }
+
+    fn compile_with(&self, variant: &Variant, javac: impl Fn(usize) -> Javac) -> Result<Compiled> {
+        let mut by_module: BTreeMap<usize, BTreeMap<String, String>> = BTreeMap::new();
+        for change in &variant.changes {
+            let path = change.file.path();
+            let module = self.module_of(path).ok_or_else(|| Error::Input(format!("{path} is not a main source.")))?;
+            by_module.entry(module).or_default().insert(path.to_owned(), change.text());
+        }
+        let mut all = Classes::new();
+        for (module, sources) in by_module {
+            match self.compiler(module).compile(&javac(module), sources)?.compiled() {
+                Ok(classes) => all.extend(classes),
+                problems => return Ok(problems),
+            }
+        }
+        Ok(Ok(all))
+    }
+
+    fn strict_javac(&self, module: usize) -> Javac {
+        self.javac_for(&self.project.modules[module].main, &[self.main_classes(module)])
+    }
+
+    fn javac_for(&self, set: &SourceSet, own_classes: &[PathBuf]) -> Javac {
+        let libraries = set.classpath.iter().map(|entry| self.snapshot_of(entry));
+        let mut arguments = set.compiler_arguments.clone();
+        if !arguments.iter().any(|argument| argument.starts_with("-g")) {
+            arguments.push("-g".into());
+        }
+        Javac { arguments, classpath: own_classes.iter().cloned().chain(libraries).collect() }
+    }
+
+    fn build(&self, module: usize, set: &SourceSet, own_classes: &[PathBuf], output: &Path) -> Result<()> {
+        if set.classes.is_some() {
+            return Ok(());
+        }
+        let mut sources = BTreeMap::new();
+        for root in &set.roots {
+            let copy = self.snapshot_of(root);
+            for file in files_below(&copy, "java").filter(|file| !file.ends_with("module-info.java")) {
+                let original = root.join(file.strip_prefix(&copy).expect("it lies below"));
+                let path = slashed(original.strip_prefix(&self.project.root).unwrap_or(&original));
+                let bytes = fs::read(&file).cannot("read", &original)?;
+                let text = SourceFile::decode(path.clone(), &bytes, set.encoding.as_deref())?.text().to_owned();
+                sources.insert(path, text);
+            }
+        }
+        if sources.is_empty() {
+            return Ok(());
+        }
+        match self.compiler(module).compile(&self.javac_for(set, own_classes), sources)?.compiled() {
+            Ok(classes) => write_classes(&classes, output),
+            Err(problems) => Err(Error::Input(format!(
+                "the project does not compile. Fix it, or check the class path:\n{}",
+                problems.iter().take(SHOWN_ERRORS).join("\n")
+            ))),
+        }
+    }
+
+    fn compiler_launch(&self, module: usize) -> Launch {
+        let module = &self.project.modules[module];
+        Launch {
+            worker: self.worker.clone(),
+            java: module.java.clone(),
+            arguments: COMPILER_FLAGS.map(String::from).into(),
+            agent: false,
+            classpath: Vec::new(),
+            folder: self.scratch.clone(),
+            working_directory: self.scratch.clone(),
+            environment: module.test_run.environment.clone(),
+            cancel: self.cancel.clone(),
+        }
+    }
+}
+
+/// Writes class files below a folder, as javac would.
+pub fn write_classes(classes: &Classes, folder: &Path) -> Result<()> {
+    classes.iter().try_for_each(|(name, bytes)| {
+        let file = folder.join(name.replace('.', "/") + ".class");
+        let package = file.parent().expect("it lies in the folder");
+        fs::create_dir_all(package).and_then(|()| fs::write(&file, &bytes.0)).cannot("write", &file)
+    })
+}
+
+pub(super) fn files_below(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(walkdir::DirEntry::into_path);
+    paths.filter(move |path| path.extension().is_some_and(|found| found == extension) && path.is_file())
+}
+
+pub(super) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

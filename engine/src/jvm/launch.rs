@@ -1,0 +1,105 @@
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use itertools::Itertools;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use tempfile::{NamedTempFile, TempPath};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::{Cancel, IoContext, Result};
+
+const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
+/// The one class that the JDK's own code must be able to see.
+const BOOT_CLASS: &str = "dev/ginrs/worker/runtime/Effects.class";
+const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
+
+/// The embedded worker, written out for JVMs to load.
+#[derive(Clone, Debug)]
+pub struct WorkerFiles {
+    folder: PathBuf,
+}
+
+impl WorkerFiles {
+    pub fn unpack(folder: &Path) -> Result<WorkerFiles> {
+        let files = WorkerFiles { folder: folder.to_owned() };
+        let boot_class = files.boot_folder().join(BOOT_CLASS);
+        let unpack = || -> io::Result<()> {
+            fs::create_dir_all(boot_class.parent().expect("it is in a package"))?;
+            let mut jar = ZipArchive::new(Cursor::new(WORKER_JAR))?;
+            io::copy(&mut jar.by_name(BOOT_CLASS)?, &mut fs::File::create(&boot_class)?)?;
+            fs::write(files.jar(), WORKER_JAR)
+        };
+        unpack().cannot("write to", folder)?;
+        Ok(files)
+    }
+
+    fn jar(&self) -> PathBuf {
+        self.folder.join("worker.jar")
+    }
+
+    fn boot_folder(&self) -> PathBuf {
+        self.folder.join("boot")
+    }
+}
+
+/// How to start a worker.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub worker: WorkerFiles,
+    pub java: PathBuf,
+    pub arguments: Vec<String>,
+    /// Attaches the agent, which stops exits, sockets, processes and writes outside the worker's folder.
+    pub agent: bool,
+    pub classpath: Vec<PathBuf>,
+    /// The worker's own folder, which holds its copy of the project and its temporary files.
+    pub folder: PathBuf,
+    pub working_directory: PathBuf,
+    /// Empty to inherit the engine's.
+    pub environment: BTreeMap<String, String>,
+    pub cancel: Cancel,
+}
+
+impl Launch {
+    /// The class path travels in a jar's manifest, where no limit on a command's length applies.
+    pub(super) fn command(&self) -> Result<(Command, TempPath)> {
+        let classpath = self.write_classpath_jar().cannot("write to", &self.worker.folder)?;
+        let mut command = Command::new(&self.java);
+        command.args(&self.arguments).arg("-XX:-UsePerfData");
+        if self.agent {
+            command.arg(flag("-Xbootclasspath/a:", &self.worker.boot_folder()));
+            command.arg(flag("-javaagent:", &self.worker.jar()));
+        }
+        command.arg("-cp").arg(&classpath).arg("dev.ginrs.worker.Main").current_dir(&self.working_directory);
+        if !self.environment.is_empty() {
+            command.env_clear().envs(&self.environment);
+        }
+        Ok((command, classpath))
+    }
+
+    fn write_classpath_jar(&self) -> io::Result<TempPath> {
+        let jar = self.worker.jar();
+        let header = format!("Class-Path: {}", self.classpath.iter().chain([&jar]).map(|path| url(path)).join(" "));
+        let lines: Vec<&[u8]> = header.as_bytes().chunks(70).collect();
+        let mut archive = ZipWriter::new(NamedTempFile::with_suffix_in(".jar", &self.worker.folder)?);
+        archive.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default())?;
+        archive.write_all(&[b"Manifest-Version: 1.0\n", &lines.join(&b"\n "[..])[..], b"\n"].concat())?;
+        Ok(archive.finish()?.into_temp_path())
+    }
+}
+
+fn flag(name: &str, path: &Path) -> OsString {
+    let mut flag = OsString::from(name);
+    flag.push(path);
+    flag
+}
+
+fn url(path: &Path) -> String {
+    let slashed = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let encoded = percent_encode(slashed.trim_start_matches('/').as_bytes(), ESCAPED_IN_URLS);
+    format!("file:/{encoded}{}", if path.is_dir() { "/" } else { "" })
+}

@@ -1,0 +1,131 @@
+//! Child JVMs that run the worker, and the protocol spoken with them.
+
+mod connection;
+mod launch;
+mod platform;
+mod process;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Error, Result};
+pub use connection::{Connection, disk_full};
+pub use launch::{Launch, WorkerFiles};
+pub use platform::link;
+pub use process::Process;
+
+/// What the worker can be asked. It is serialised into the fields of a Java class.
+pub trait Request: Serialize {
+    /// That class, relative to `dev.ginrs.worker`.
+    const OPERATION: &str;
+    type Reply: DeserializeOwned;
+}
+
+/// A JVM that runs users' code may end at any time, and that is no error of ours.
+#[derive(Debug)]
+pub enum Answer<T> {
+    Reply(T),
+    Died(Death),
+    TimedOut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Death {
+    /// Its exit status and last output.
+    pub account: String,
+    /// Something other than the JVM itself ended it, such as the kernel when memory ran out.
+    pub killed: bool,
+}
+
+impl<T> Answer<T> {
+    /// For requests that must be answered.
+    pub fn reply(self) -> Result<T> {
+        match self {
+            Answer::Reply(reply) => Ok(reply),
+            Answer::Died(death) => Err(death.into()),
+            Answer::TimedOut => Err(Error::Fault("a worker did not answer in time".into())),
+        }
+    }
+}
+
+impl From<Death> for Error {
+    fn from(Death { account, killed }: Death) -> Error {
+        if killed {
+            Error::Input(format!("a worker was killed from outside ({account}). If memory ran out, lower `workers`."))
+        } else {
+            Error::Fault(format!("a worker ended: {account}"))
+        }
+    }
+}
+
+/// A worker with one connection. Dropping it kills the worker and all that it started.
+pub struct Jvm {
+    process: Process,
+    connection: Connection,
+}
+
+impl Jvm {
+    pub fn start(launch: &Launch) -> Result<Jvm> {
+        let mut process = Process::spawn(launch)?;
+        let connection = process.connect()?;
+        Ok(Jvm { process, connection })
+    }
+
+    /// After any answer but a reply, this JVM is gone.
+    pub fn call<R: Request>(&mut self, request: &R, timeout: Duration) -> Result<Answer<R::Reply>> {
+        self.call_with_events(request, timeout, |_| ())
+    }
+
+    /// Each event restarts the time-out.
+    pub fn call_with_events<R: Request>(
+        &mut self,
+        request: &R,
+        timeout: Duration,
+        on_event: impl FnMut(serde_json::Value),
+    ) -> Result<Answer<R::Reply>> {
+        let answer = self.connection.call(request, timeout, on_event)?;
+        Ok(match answer {
+            Some(Answer::TimedOut) => {
+                self.process.kill();
+                Answer::TimedOut
+            }
+            Some(answer) => answer,
+            None => Answer::Died(self.process.death()),
+        })
+    }
+}
+
+/// Class files by binary name.
+pub type Classes = BTreeMap<String, Bytes>;
+
+/// A Java `byte[]`, cheap to clone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Bytes(pub Arc<[u8]>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
+        let bytes = STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)?;
+        Ok(Bytes(bytes.into()))
+    }
+}
+
+/// A method as the JVM names it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MethodRef {
+    /// A binary name, such as `pkg.Outer$Inner`.
+    pub class: String,
+    pub name: String,
+    pub descriptor: String,
+}

@@ -1,0 +1,58 @@
+//! All that differs between operating systems.
+
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+#[cfg(unix)]
+mod unix {
+    use std::io;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::path::Path;
+    use std::process::{Child, Command, ExitStatus};
+
+    pub fn own_group(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub fn kill_group(child: &mut Child) {
+        // SAFETY: a plain system call. A group's id is not reused while any of its members exists.
+        unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
+    }
+
+    pub fn was_killed(status: ExitStatus) -> bool {
+        status.signal() == Some(libc::SIGKILL) || status.code() == Some(128 + libc::SIGTERM)
+    }
+
+    pub fn link(original: &Path, link: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(original, link)
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::io;
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    use std::os::windows::process::CommandExt;
+    use std::path::Path;
+    use std::process::{Child, Command, ExitStatus};
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+    pub fn own_group(command: &mut Command) {
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    }
+
+    pub fn kill_group(child: &mut Child) {
+        let _ = child.kill();
+    }
+
+    pub fn was_killed(_: ExitStatus) -> bool {
+        false
+    }
+
+    pub fn link(original: &Path, link: &Path) -> io::Result<()> {
+        if original.is_dir() { symlink_dir(original, link) } else { symlink_file(original, link) }
+    }
+}

@@ -1,0 +1,154 @@
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::process::{Child, ChildStdin, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use tempfile::TempPath;
+
+use super::connection::POLL;
+use super::{Connection, Death, Launch, disk_full, platform};
+use crate::{Cancel, Error, Result};
+
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+const KEPT_OUTPUT_BYTES: usize = 2000;
+
+/// A running worker. It ends by itself when its standard input closes, as it does when the engine is killed.
+pub struct Process {
+    child: Child,
+    control: ChildStdin,
+    last_output: Arc<Mutex<Vec<u8>>>,
+    drain: Option<JoinHandle<()>>,
+    command: String,
+    cancel: Cancel,
+    killed: bool,
+    _classpath: TempPath,
+}
+
+impl Process {
+    pub fn spawn(launch: &Launch) -> Result<Process> {
+        let (mut command, classpath) = launch.command()?;
+        platform::own_group(&mut command);
+        let cannot_start = |cause: io::Error| {
+            Error::Input(format!("cannot start {}: {cause}. Point JAVA_HOME at a JDK.", launch.java.display()))
+        };
+        let (output, writer) = io::pipe().map_err(cannot_start)?;
+        command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(cannot_start)?).stderr(writer);
+        let mut child = command.spawn().map_err(cannot_start)?;
+        let last_output = Arc::<Mutex<Vec<u8>>>::default();
+        let kept = last_output.clone();
+        Ok(Process {
+            control: child.stdin.take().expect("it was piped"),
+            child,
+            last_output,
+            drain: Some(thread::spawn(move || keep_tail(output, &kept))),
+            command: launch.java.display().to_string(),
+            cancel: launch.cancel.clone(),
+            killed: false,
+            _classpath: classpath,
+        })
+    }
+
+    /// Asks the worker to call back. The token keeps other users of the machine off the channel.
+    pub fn connect(&mut self) -> Result<Connection> {
+        let broken = |cause: io::Error| Error::Input(format!("cannot reach a worker on the loopback address: {cause}"));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(broken)?;
+        listener.set_nonblocking(true).map_err(broken)?;
+        let token = format!("{:032x}", rand::random::<u128>());
+        // A worker that is already dead is noticed below.
+        let _ =
+            self.control.write_all(format!("{} {token}\n", listener.local_addr().map_err(broken)?.port()).as_bytes());
+        let started = Instant::now();
+        while started.elapsed() < START_TIMEOUT {
+            self.cancel.check()?;
+            match listener.accept() {
+                Ok((stream, _)) => {
+                    if let Ok(Some(stream)) = greet(stream, &token) {
+                        return Ok(Connection { stream, cancel: self.cancel.clone() });
+                    }
+                }
+                Err(cause) if cause.kind() != ErrorKind::WouldBlock => return Err(broken(cause)),
+                Err(_) if self.child.try_wait().map_err(broken)?.is_some() => return Err(self.start_failure()),
+                Err(_) => thread::sleep(Duration::from_millis(2)),
+            }
+        }
+        Err(Error::Input(format!(
+            "{} did not start within two minutes. Check that the tests' JVM arguments do not wait for a debugger.",
+            self.command
+        )))
+    }
+
+    /// Why a worker that hung up ended.
+    pub fn death(&mut self) -> Death {
+        let status = wait_briefly(|| self.child.try_wait().ok().flatten());
+        self.kill();
+        let output = String::from_utf8_lossy(&self.last_output.lock().expect("no panic holds it")).trim().to_owned();
+        let how = status.map_or("it hung up".to_owned(), |status| status.to_string());
+        let account = if output.is_empty() { how } else { format!("{how}: {output}") };
+        Death { account, killed: status.is_some_and(platform::was_killed) }
+    }
+
+    pub fn kill(&mut self) {
+        if std::mem::replace(&mut self.killed, true) {
+            return;
+        }
+        platform::kill_group(&mut self.child);
+        let _ = self.child.wait();
+        // A process that left the group could hold the pipe open for ever.
+        if let Some(drain) = self.drain.take()
+            && wait_briefly(|| drain.is_finished().then_some(())).is_some()
+        {
+            let _ = drain.join();
+        }
+    }
+
+    fn start_failure(&mut self) -> Error {
+        let death = self.death();
+        if death.killed {
+            return death.into();
+        }
+        disk_full(&death.account).unwrap_or_else(|| {
+            Error::Input(format!(
+                "{} did not start ({}). Check the tests' JVM arguments, and that it is a JDK, 8 or later.",
+                self.command, death.account
+            ))
+        })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn greet(stream: TcpStream, token: &str) -> io::Result<Option<BufReader<TcpStream>>> {
+    stream.set_nonblocking(false)?;
+    stream.set_nodelay(true)?;
+    stream.set_read_timeout(Some(START_TIMEOUT / 4))?;
+    let mut stream = BufReader::with_capacity(1 << 16, stream);
+    let mut greeting = String::new();
+    stream.by_ref().take(token.len() as u64 + 1).read_line(&mut greeting)?;
+    stream.get_ref().set_read_timeout(Some(POLL))?;
+    Ok((greeting.trim_end() == token).then_some(stream))
+}
+
+fn keep_tail(mut output: impl Read, tail: &Mutex<Vec<u8>>) {
+    let mut chunk = [0; 8192];
+    while let Ok(length @ 1..) = output.read(&mut chunk) {
+        let mut tail = tail.lock().expect("no panic holds it");
+        tail.extend_from_slice(&chunk[..length]);
+        let excess = tail.len().saturating_sub(KEPT_OUTPUT_BYTES);
+        tail.drain(..excess);
+    }
+}
+
+fn wait_briefly<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+    (0..2000).find_map(|_| {
+        poll().or_else(|| {
+            thread::sleep(Duration::from_millis(1));
+            None
+        })
+    })
+}

@@ -1,0 +1,108 @@
+//! Small projects for the engine's own tests.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use crate::evaluate::{Target, Workspace};
+use crate::project::{Module, Project, SourceSet, TestRun};
+use crate::{Artifact, Cancel, Host, Level, Progress, Result};
+
+pub const JUNIT_4: &[&str] = &["junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3"];
+pub const JUNIT_5: &[&str] = &[
+    "org.junit.jupiter:junit-jupiter-api:5.10.2",
+    "org.junit.jupiter:junit-jupiter-params:5.10.2",
+    "org.junit.platform:junit-platform-commons:1.10.2",
+    "org.opentest4j:opentest4j:1.3.0",
+    "org.apiguardian:apiguardian-api:1.1.2",
+];
+
+/// A project in a temporary folder, laid out as for Maven and compiled by the engine.
+pub struct Fixture {
+    pub workspace: Workspace,
+    pub folder: TempDir,
+}
+
+impl Fixture {
+    /// Takes paths and texts. JUnit 4 is on the class path.
+    pub fn new(files: &[(&str, &str)]) -> Fixture {
+        Fixture::with(files, JUNIT_4, |_| ())
+    }
+
+    pub fn with(files: &[(&str, &str)], libraries: &[&str], adjust: impl FnOnce(&mut Module)) -> Fixture {
+        let folder = TempDir::new().unwrap();
+        let mut project = write_project(folder.path(), files, libraries);
+        adjust(&mut project.modules[0]);
+        let scratch = project.build_directory.join("scratch");
+        let workspace = Workspace::open(&project, &scratch, &TestHost::default(), &Cancel::default()).unwrap();
+        Fixture { workspace, folder }
+    }
+
+    pub fn target(&self, pattern: &str) -> Target {
+        self.workspace.targets(&[pattern.parse().unwrap()]).unwrap().remove(0)
+    }
+}
+
+pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) -> Project {
+    for (path, text) in files {
+        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+        fs::write(root.join(path), text).unwrap();
+    }
+    let module = Module {
+        name: "fixture".into(),
+        build_directory: root.join("target"),
+        java: env::var_os("JAVA_HOME").map_or("java".into(), |home| Path::new(&home).join("bin/java")),
+        main: SourceSet { roots: vec![root.join("src/main/java")], ..SourceSet::default() },
+        test: SourceSet {
+            roots: vec![root.join("src/test/java")],
+            classpath: libraries.iter().map(|coordinates| jar(coordinates)).collect(),
+            ..SourceSet::default()
+        },
+        test_run: TestRun { jvm_arguments: vec!["-ea".into()], working_directory: root.into(), ..TestRun::default() },
+    };
+    Project { root: root.into(), build_directory: root.join("target"), modules: vec![module] }
+}
+
+/// Fetches `group:name:version` through Maven, once for all test runs.
+pub fn jar(coordinates: &str) -> PathBuf {
+    static FETCHING: Mutex<()> = Mutex::new(());
+    let _alone = FETCHING.lock();
+    let folder = env::temp_dir().join("gin-test-jars");
+    let jar = folder.join(coordinates.split_once(':').unwrap().1.replace(':', "-") + ".jar");
+    if !jar.exists() {
+        fs::create_dir_all(&folder).unwrap();
+        let output = Command::new("mvn")
+            .args(["-B", "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"])
+            .args([format!("-Dartifact={coordinates}"), format!("-DoutputDirectory={}", folder.display())])
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    }
+    jar
+}
+
+/// Keeps what is logged.
+#[derive(Default)]
+pub struct TestHost(Mutex<String>);
+
+impl TestHost {
+    pub fn logged(&self) -> String {
+        self.0.lock().unwrap().clone()
+    }
+}
+
+impl Host for TestHost {
+    fn log(&self, _: Level, message: &str) {
+        *self.0.lock().unwrap() += &format!("{message}\n");
+    }
+
+    fn progress(&self, _: &Progress) {}
+
+    fn resolve(&self, artifact: &Artifact) -> Result<PathBuf> {
+        Ok(jar(&artifact.to_string()))
+    }
+}

@@ -1,0 +1,91 @@
+package dev.ginrs.worker;
+
+import dev.ginrs.worker.runtime.ClassStore;
+import dev.ginrs.worker.runtime.Effects;
+import dev.ginrs.worker.runtime.GlobalState;
+import dev.ginrs.worker.runtime.Instrumenter;
+import dev.ginrs.worker.runtime.ProjectLoader;
+import dev.ginrs.worker.testing.Framework;
+import dev.ginrs.worker.testing.JUnit4;
+import dev.ginrs.worker.testing.JUnitPlatform;
+import dev.ginrs.worker.testing.Selection;
+import dev.ginrs.worker.testing.TestId;
+import dev.ginrs.worker.testing.TestResult;
+import dev.ginrs.worker.testing.TestRun;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The first request to a test JVM, and from then on its view of one module. */
+public final class Session implements Operation {
+    private static Session current;
+
+    private List<String> mainFolders;
+    private List<String> testFolders;
+    private String ownFolder;
+    private Map<String, String> properties;
+    private boolean platform;
+    private List<String> groups;
+    private List<String> excludedGroups;
+
+    private transient ClassStore classes;
+    private transient Map<String, byte[]> guarded;
+
+    public static Session current() {
+        return current;
+    }
+
+    @Override
+    public Object run(Channel channel) throws Exception {
+        classes = new ClassStore(mainFolders, testFolders);
+        guarded = new ConcurrentHashMap<>();
+        properties.forEach(System::setProperty);
+        GlobalState.silenceStreams();
+        Effects.confineTo(ownFolder);
+        current = this;
+        return null;
+    }
+
+    public ClassStore classes() {
+        return classes;
+    }
+
+    /** The build's own bytes of a project or test class, or null for any other class. */
+    public byte[] classBytes(String name) {
+        return classes.bytes(name);
+    }
+
+    /** Loads fresh copies of the project's classes, preferring those of the overlay. Libraries are shared. */
+    public ClassLoader plainLoader(Map<String, byte[]> overlay) {
+        return loader(name -> overlay.containsKey(name) ? overlay.get(name) : classes.bytes(name));
+    }
+
+    /** Like {@link #plainLoader}, with every call and turn of a loop counted by the guard. */
+    public ClassLoader guardedLoader(Map<String, byte[]> overlay) {
+        Map<String, byte[]> instrumented = new HashMap<>();
+        overlay.forEach((name, bytes) -> instrumented.put(name, Instrumenter.guard(bytes)));
+        return loader(name -> instrumented.containsKey(name) ? instrumented.get(name) : guardedBytes(name));
+    }
+
+    public byte[] guardedBytes(String name) {
+        byte[] bytes = classes.bytes(name);
+        return bytes == null ? null : guarded.computeIfAbsent(name, key -> Instrumenter.guard(bytes));
+    }
+
+    public ClassLoader loader(Function<String, byte[]> definitions) {
+        return new ProjectLoader(definitions, classes);
+    }
+
+    public Framework framework() {
+        return platform ? new JUnitPlatform(groups, excludedGroups) : new JUnit4(groups, excludedGroups);
+    }
+
+    /** Runs tests that passed the baseline, on the calling thread, with no limits. */
+    public List<TestResult> runTests(ClassLoader loader, List<TestId> tests) {
+        TestRun run = new TestRun(Selection.of(tests), new TestRun.Rules());
+        run.execute(loader);
+        return run.results();
+    }
+}

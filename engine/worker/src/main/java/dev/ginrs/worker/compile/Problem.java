@@ -1,0 +1,24 @@
+package dev.ginrs.worker.compile;
+
+import java.util.Locale;
+import javax.tools.Diagnostic;
+import javax.tools.JavaFileObject;
+
+/** A compile error. */
+final class Problem {
+    private final String path;
+    private final long line;
+    private final String message;
+
+    Problem(Diagnostic<? extends JavaFileObject> diagnostic) {
+        path = diagnostic.getSource() == null ? null : diagnostic.getSource().getName();
+        line = Math.max(0, diagnostic.getLineNumber());
+        message = diagnostic.getMessage(Locale.ROOT);
+    }
+
+    Problem(String message) {
+        this.path = null;
+        this.line = 0;
+        this.message = message;
+    }
+}

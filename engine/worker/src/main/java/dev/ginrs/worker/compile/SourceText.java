@@ -1,0 +1,35 @@
+package dev.ginrs.worker.compile;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import javax.tools.SimpleJavaFileObject;
+
+/** A source file in memory. */
+public final class SourceText extends SimpleJavaFileObject {
+    private final String path;
+    private final String text;
+
+    public SourceText(String path, String text) {
+        super(uriOf(path), Kind.SOURCE);
+        this.path = path;
+        this.text = text;
+    }
+
+    static URI uriOf(String path) {
+        try {
+            return new URI("memory", null, "/" + path.replace('\\', '/').replaceFirst("^/+", ""), null);
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException(path, e);
+        }
+    }
+
+    @Override
+    public String getName() {
+        return path;
+    }
+
+    @Override
+    public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+        return text;
+    }
+}

@@ -1,0 +1,125 @@
+package dev.ginrs.worker.runtime;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/** Makes the JDK report exits, sockets, processes and writes to {@link Effects}, whichever library asks for them. */
+public final class EffectHooks implements ClassFileTransformer {
+    private static final String FILE = "Ljava/io/File;";
+    private static final String PATH = "Ljava/nio/file/Path;";
+
+    private final Map<String, List<Hook>> hooks = new HashMap<>();
+
+    private EffectHooks() {
+        on("java/lang/Runtime", "exit( halt(", "exit");
+        on("java/lang/ProcessImpl", "start(", "process");
+        on("java/net/Socket", "connect( bind(", "socket");
+        on("java/net/ServerSocket", "bind(", "socket");
+        on("java/net/DatagramSocket", "connect( bind( send(", "socket");
+        on("sun/nio/ch/Net", "connect( bind(", "socket");
+        on("java/io/FileOutputStream", "<init>(" + FILE + "Z", "write", 1);
+        on("java/io/RandomAccessFile", "<init>(" + FILE + "Ljava/lang/String;", "open", 1, 2);
+        on("java/io/File", "delete( createNewFile( renameTo( setLastModified( setReadOnly( setWritable(", "write", 0);
+        on("java/io/File", "renameTo(", "write", 1);
+        on("java/io/File", "createTempFile(Ljava/lang/String;Ljava/lang/String;" + FILE, "write", 2);
+        on("java/io/File", "mkdir(", "makeFolder", 0);
+        on("java/nio/file/Files", "newOutputStream( delete( deleteIfExists( move( createLink( createSymbolicLink(",
+                "write", 0);
+        on("java/nio/file/Files", "move( copy(" + PATH + PATH, "write", 1);
+        on("java/nio/file/Files", "createDirectory(", "makeFolder", 0);
+        on("java/nio/file/Files", "newByteChannel(" + PATH + "Ljava/util/Set;", "open", 0, 1);
+        on("java/nio/channels/FileChannel", "open(" + PATH + "Ljava/util/Set;", "open", 0, 1);
+    }
+
+    public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+        EffectHooks transformer = new EffectHooks();
+        List<Class<?>> hooked = new ArrayList<>();
+        for (String name : transformer.hooks.keySet()) {
+            try {
+                hooked.add(Class.forName(name.replace('/', '.'), false, null));
+            } catch (ClassNotFoundException e) {
+                throw new IllegalStateException("this JDK has no " + name, e);
+            }
+        }
+        instrumentation.addTransformer(transformer, true);
+        instrumentation.retransformClasses(hooked.toArray(new Class<?>[0]));
+    }
+
+    /** Methods are separated by spaces, each a name and the start of a descriptor. Slots hold the effect's arguments. */
+    private void on(String owner, String methods, String effect, int... slots) {
+        if (!hooks.containsKey(owner)) {
+            hooks.put(owner, new ArrayList<>());
+        }
+        for (String method : methods.split(" ")) {
+            hooks.get(owner).add(new Hook(method, effect, slots));
+        }
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String owner, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        List<Hook> wanted = loader == null ? hooks.get(owner) : null;
+        if (wanted == null) {
+            return null;
+        }
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
+            @Override
+            public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
+                MethodVisitor method = super.visitMethod(access, name, type, generic, thrown);
+                for (Hook hook : wanted) {
+                    if ((name + type).startsWith(hook.method)) {
+                        method = hook.before(method);
+                    }
+                }
+                return method;
+            }
+        }, 0);
+        return writer.toByteArray();
+    }
+
+    private static final class Hook {
+        final String method;
+        final String effect;
+        final int[] slots;
+
+        Hook(String method, String effect, int[] slots) {
+            this.method = method;
+            this.effect = effect;
+            this.slots = slots;
+        }
+
+        MethodVisitor before(MethodVisitor next) {
+            return new MethodVisitor(Opcodes.ASM9, next) {
+                @Override
+                public void visitCode() {
+                    super.visitCode();
+                    StringBuilder descriptor = new StringBuilder("(");
+                    for (int slot : slots) {
+                        visitVarInsn(Opcodes.ALOAD, slot);
+                        descriptor.append("Ljava/lang/Object;");
+                    }
+                    String effects = Type.getInternalName(Effects.class);
+                    visitMethodInsn(Opcodes.INVOKESTATIC, effects, effect, descriptor + ")V", false);
+                }
+
+                @Override
+                public void visitMaxs(int stack, int locals) {
+                    super.visitMaxs(Math.max(stack, slots.length), locals);
+                }
+            };
+        }
+    }
+}

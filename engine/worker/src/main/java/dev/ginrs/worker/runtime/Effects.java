@@ -1,0 +1,125 @@
+package dev.ginrs.worker.runtime;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+
+/**
+ * What code does outside its JVM. The JDK's own methods call in here (see {@link EffectHooks}), so this class is on
+ * the boot class path and uses nothing but the JDK, and no nested class.
+ */
+public final class Effects {
+    private static volatile String ownFolder;
+    private static volatile boolean externalAllowed;
+    private static volatile String external;
+    private static volatile boolean exited;
+    private static volatile boolean wrote;
+
+    private Effects() {
+    }
+
+    /** From now on exits are refused, and so are sockets, processes and writes outside the folder. */
+    public static void confineTo(String folder) throws IOException {
+        ownFolder = new File(folder).getCanonicalPath() + File.separator;
+    }
+
+    public static void release() {
+        ownFolder = null;
+    }
+
+    public static void allowExternal(boolean allowed) {
+        externalAllowed = allowed;
+    }
+
+    public static boolean externalAllowed() {
+        return externalAllowed;
+    }
+
+    /** The first reach outside since the last call, such as "opens a socket", or null. */
+    public static String takeExternal() {
+        String seen = external;
+        external = null;
+        return seen;
+    }
+
+    public static boolean takeExit() {
+        boolean seen = exited;
+        exited = false;
+        return seen;
+    }
+
+    /** Whether a file in the worker's own folder may have changed since the last call. */
+    public static boolean takeWrite() {
+        boolean seen = wrote;
+        wrote = false;
+        return seen;
+    }
+
+    public static void exit() {
+        if (ownFolder != null) {
+            exited = true;
+            throw new SecurityException("tried to exit the JVM");
+        }
+    }
+
+    public static void socket() {
+        reach("opens a socket");
+    }
+
+    public static void process() {
+        reach("starts a process");
+    }
+
+    /** Takes a file, a path or a name; the mode is that of a random access file, or a set of open options. */
+    public static void open(Object file, Object mode) {
+        boolean writing = mode instanceof Set
+                ? ((Set<?>) mode).contains(StandardOpenOption.WRITE)
+                        || ((Set<?>) mode).contains(StandardOpenOption.APPEND)
+                : !"r".equals(mode);
+        if (writing) {
+            write(file);
+        }
+    }
+
+    public static void write(Object file) {
+        String folder = ownFolder;
+        if (folder == null || file == null
+                || file instanceof Path && ((Path) file).getFileSystem() != FileSystems.getDefault()) {
+            return;
+        }
+        File named = new File(file.toString());
+        String path;
+        try {
+            path = named.getCanonicalPath();
+        } catch (IOException invalid) {
+            // The JDK is about to refuse it in its own way.
+            return;
+        }
+        if ((path + File.separator).startsWith(folder)) {
+            wrote = true;
+        } else if (!named.getPath().startsWith("/dev/") && !named.getName().startsWith(".attach_pid")) {
+            reach("writes to " + path);
+        }
+    }
+
+    public static void makeFolder(Object folder) {
+        if (folder != null && !new File(folder.toString()).exists()) {
+            write(folder);
+        }
+    }
+
+    private static void reach(String what) {
+        if (ownFolder == null) {
+            return;
+        }
+        if (external == null) {
+            external = what;
+        }
+        if (!externalAllowed) {
+            throw new SecurityException("gin stopped code that " + what);
+        }
+    }
+}

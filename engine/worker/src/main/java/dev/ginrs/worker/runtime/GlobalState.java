@@ -1,0 +1,45 @@
+package dev.ginrs.worker.runtime;
+
+import java.io.ByteArrayInputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.TimeZone;
+
+/** The JDK's settings that tests commonly change, as they stood before one variant ran. */
+public final class GlobalState {
+    private final TimeZone timeZone = TimeZone.getDefault();
+    private final Locale locale = Locale.getDefault();
+    private final Locale displayLocale = Locale.getDefault(Locale.Category.DISPLAY);
+    private final Locale formatLocale = Locale.getDefault(Locale.Category.FORMAT);
+    private final Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+    private final Properties properties = (Properties) System.getProperties().clone();
+
+    public void restore() {
+        TimeZone.setDefault(timeZone);
+        Locale.setDefault(locale);
+        Locale.setDefault(Locale.Category.DISPLAY, displayLocale);
+        Locale.setDefault(Locale.Category.FORMAT, formatLocale);
+        Thread.setDefaultUncaughtExceptionHandler(handler);
+        System.setProperties(properties);
+        silenceStreams();
+    }
+
+    /** New streams each time, since a test may have closed the last ones. */
+    public static void silenceStreams() {
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+        System.setOut(new PrintStream(new Discard()));
+        System.setErr(new PrintStream(new Discard()));
+    }
+
+    private static final class Discard extends OutputStream {
+        @Override
+        public void write(int value) {
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+        }
+    }
+}

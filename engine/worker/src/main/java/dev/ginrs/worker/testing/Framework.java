@@ -1,0 +1,7 @@
+package dev.ginrs.worker.testing;
+
+/** A test framework, in the project's own version. */
+public interface Framework {
+    /** Runs the selected tests of a class, and reports them to the run. A class with no tests is no error. */
+    void run(Class<?> type, Selection selection, TestRun run) throws ReflectiveOperationException;
+}

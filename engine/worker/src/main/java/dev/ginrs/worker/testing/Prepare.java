@@ -1,0 +1,78 @@
+package dev.ginrs.worker.testing;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.runtime.Graft;
+import dev.ginrs.worker.runtime.Instrumenter;
+import dev.ginrs.worker.runtime.Probes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the coming variants share: a method, the original classes of its file, and its tests. */
+public final class Prepare implements Operation {
+    private static Prepare current;
+
+    List<TestId> tests;
+    TestRun.Rules rules;
+    boolean allowExternal;
+    private MethodRef target;
+    private Map<String, byte[]> originals;
+
+    private transient int probe;
+    private transient Map<String, byte[]> guarded;
+    private transient Graft graft;
+
+    static Prepare current() {
+        return current;
+    }
+
+    @Override
+    public Object run(Channel channel) {
+        probe = target == null ? Instrumenter.NO_PROBE : Probes.register(target);
+        guarded = guard(originals);
+        current = this;
+        return null;
+    }
+
+    ClassLoader loaderWith(Map<String, byte[]> classes) {
+        Map<String, byte[]> overlay = new HashMap<>(guarded);
+        overlay.putAll(guard(classes));
+        return loader(overlay);
+    }
+
+    ClassLoader loaderWith(byte[] scion) {
+        if (graft == null) {
+            graft = new Graft(guarded.get(target.owner), target);
+        }
+        Map<String, byte[]> overlay = new HashMap<>(guarded);
+        overlay.put(target.owner, graft.with(guard(scion)));
+        return loader(overlay);
+    }
+
+    /** Calls of the target since this was last asked. */
+    long takeCalls() {
+        return target == null ? 0 : Probes.drain(probe);
+    }
+
+    private static ClassLoader loader(Map<String, byte[]> overlay) {
+        Session session = Session.current();
+        return session.loader(name -> overlay.containsKey(name) ? overlay.get(name) : session.guardedBytes(name));
+    }
+
+    private Map<String, byte[]> guard(Map<String, byte[]> classes) {
+        Map<String, byte[]> instrumented = new HashMap<>();
+        classes.forEach((name, bytes) -> instrumented.put(name, guard(bytes)));
+        return instrumented;
+    }
+
+    private byte[] guard(byte[] bytes) {
+        return Instrumenter.guard(bytes, method -> isTarget(method) ? probe : Instrumenter.NO_PROBE);
+    }
+
+    private boolean isTarget(MethodRef method) {
+        return target != null && target.owner.equals(method.owner) && target.is(method.name, method.descriptor);
+    }
+}

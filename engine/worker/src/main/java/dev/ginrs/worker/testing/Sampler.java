@@ -1,0 +1,60 @@
+package dev.ginrs.worker.testing;
+
+import com.google.gson.annotations.SerializedName;
+import dev.ginrs.worker.runtime.ClassStore;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Charges a thread's time and allocation to the innermost line of main code on its stack. */
+final class Sampler {
+    /** What one line cost, with the JDK and library code that it called. */
+    static final class Line {
+        @SerializedName("class")
+        String owner;
+        String file;
+        int line;
+        long nanos;
+        long bytes;
+    }
+
+    private final ClassStore classes;
+    private final Map<StackTraceElement, Line> lines = new HashMap<>();
+    private long lastNanos = System.nanoTime();
+    private long lastBytes;
+
+    Sampler(ClassStore classes) {
+        this.classes = classes;
+    }
+
+    void sample(Thread thread) {
+        StackTraceElement[] stack = thread.getStackTrace();
+        long nanos = System.nanoTime();
+        long bytes = Math.max(lastBytes, TestRun.allocatedBytes(thread));
+        for (StackTraceElement frame : stack) {
+            if (frame.getClassName().startsWith("dev.ginrs.worker.runtime.ProjectLoader")) {
+                break;
+            }
+            if (classes.isMain(frame.getClassName())) {
+                Line line = lines.computeIfAbsent(frame, Sampler::lineOf);
+                line.nanos += nanos - lastNanos;
+                line.bytes += bytes - lastBytes;
+                break;
+            }
+        }
+        lastNanos = nanos;
+        lastBytes = bytes;
+    }
+
+    Collection<Line> lines() {
+        return lines.values();
+    }
+
+    private static Line lineOf(StackTraceElement frame) {
+        Line line = new Line();
+        line.owner = frame.getClassName();
+        line.file = frame.getFileName();
+        line.line = Math.max(0, frame.getLineNumber());
+        return line;
+    }
+}

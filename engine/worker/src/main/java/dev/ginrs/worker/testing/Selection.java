@@ -1,0 +1,42 @@
+package dev.ginrs.worker.testing;
+
+import com.google.gson.annotations.SerializedName;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Which tests of one class to run: known ones, or else those whose method names match. */
+public final class Selection {
+    @SerializedName("class")
+    final String owner;
+    /** By id. When present, each of them must run. */
+    final Map<String, TestId> tests;
+    /** Regular expressions; none means every method. */
+    private final List<String> methods;
+    private final List<String> excludedMethods;
+
+    private Selection(String owner) {
+        this.owner = owner;
+        this.tests = new LinkedHashMap<>();
+        this.methods = Collections.emptyList();
+        this.excludedMethods = Collections.emptyList();
+    }
+
+    public static List<Selection> of(List<TestId> tests) {
+        Map<String, Selection> byClass = new LinkedHashMap<>();
+        for (TestId test : tests) {
+            byClass.computeIfAbsent(test.owner, Selection::new).tests.put(test.id, test);
+        }
+        return new ArrayList<>(byClass.values());
+    }
+
+    boolean wants(String method, String id) {
+        if (tests != null) {
+            return tests.containsKey(id);
+        }
+        return (methods.isEmpty() || methods.stream().anyMatch(method::matches))
+                && excludedMethods.stream().noneMatch(method::matches);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.ginrs.worker.testing;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.runtime.Effects;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Runs some of the prepared tests on one variant. */
+public final class Trial implements Operation {
+    /** The variant as one method's code, or else as whole classes. */
+    private byte[] scion;
+    private Map<String, byte[]> classes;
+    /** The classes are on this JVM's class path already, and run as they are. */
+    private boolean onClassPath;
+    /** Positions among the prepared tests. */
+    private int[] tests;
+
+    private static final class Tried {
+        Supervisor.Report report;
+        /** Proof that the variant, and not the original, is what ran. */
+        boolean reached;
+    }
+
+    @Override
+    public Object run(Channel channel) throws InterruptedException, IOException {
+        Prepare prepared = Prepare.current();
+        ClassLoader loader = onClassPath ? ClassLoader.getSystemClassLoader()
+                : scion == null ? prepared.loaderWith(classes) : prepared.loaderWith(scion);
+        List<TestId> chosen = Arrays.stream(tests).mapToObj(prepared.tests::get).collect(Collectors.toList());
+        Effects.allowExternal(prepared.allowExternal);
+        prepared.takeCalls();
+
+        Tried tried = new Tried();
+        tried.report = new Supervisor(channel).run(new TestRun(Selection.of(chosen), prepared.rules), loader);
+        tried.reached = onClassPath ? comeFirstOnClassPath() : prepared.takeCalls() > 0;
+        return tried;
+    }
+
+    private boolean comeFirstOnClassPath() throws IOException {
+        for (Map.Entry<String, byte[]> entry : classes.entrySet()) {
+            try (InputStream in = ClassLoader.getSystemResourceAsStream(entry.getKey().replace('.', '/') + ".class")) {
+                for (byte expected : entry.getValue()) {
+                    if (in == null || (byte) in.read() != expected) {
+                        return false;
+                    }
+                }
+            }
+        }
+        return true;
+    }
+}
