@@ -1,0 +1,19 @@
+package dev.ginrs.bridge;
+
+import java.io.File;
+import java.io.IOException;
+
+/** What the engine needs from a build. Every call comes on the thread that called {@link Engine#run}. */
+public interface Host {
+    void debug(String message);
+
+    void info(String message);
+
+    void warn(String message);
+
+    /** One line about how far the run is. These come seldom enough for a log. */
+    void progress(String line);
+
+    /** Finds or downloads the jar {@code group:name:version}, without its dependencies. */
+    File resolve(String coordinates) throws IOException;
+}

@@ -1,0 +1,97 @@
+// Generated from the engine's jobs and options by `cargo xtask generate`.
+package dev.ginrs.maven;
+
+import java.util.Map;
+import org.apache.maven.plugins.annotations.Execute;
+import org.apache.maven.plugins.annotations.LifecyclePhase;
+import org.apache.maven.plugins.annotations.Mojo;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.plugins.annotations.ResolutionScope;
+
+/**
+ * Finds small patches that are measurably faster and behave the same.
+ */
+@Mojo(name = "improve", aggregator = true, requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
+@Execute(phase = LifecyclePhase.PROCESS_TEST_CLASSES)
+public final class ImproveMojo extends JobMojo {
+    /**
+     * The folder for results. By default `gin/&lt;job&gt;` in the build directory.
+     */
+    @Parameter(property = "gin.output")
+    private String output;
+
+    /**
+     * The methods to work on, comma-separated: `pkg.Class`, `pkg.Class.name` or `pkg.Class.name(int,String)`.
+     */
+    @Parameter(property = "gin.methods")
+    private String methods;
+
+    /**
+     * A CSV file of methods and their tests, from a profile of ours or of Gin's.
+     */
+    @Parameter(property = "gin.methodFile")
+    private String methodFile;
+
+    /**
+     * Which tests to run, in Surefire's `-Dtest` syntax. The build's own filter applies too.
+     */
+    @Parameter(property = "gin.tests")
+    private String tests;
+
+    /**
+     * Wall time for searching and confirming. The suite's own runs come on top. The default is `5m`.
+     */
+    @Parameter(property = "gin.budget")
+    private String budget;
+
+    /**
+     * Stop searching after this many variants.
+     */
+    @Parameter(property = "gin.evaluations")
+    private String evaluations;
+
+    /**
+     * Seeds every random choice. The default is `123`.
+     */
+    @Parameter(property = "gin.seed")
+    private String seed;
+
+    /**
+     * How many variants to test at once. By default, what the limits on CPU and memory allow.
+     */
+    @Parameter(property = "gin.workers")
+    private String workers;
+
+    /**
+     * Edit families, comma-separated, such as `LINE` or `STATEMENT`.
+     */
+    @Parameter(property = "gin.edits")
+    private String edits;
+
+    /**
+     * How long one test may run on a variant. By default it follows from the original's time.
+     */
+    @Parameter(property = "gin.timeout")
+    private String timeout;
+
+    /**
+     * Also run, on variants, the tests that open sockets or start processes. The default is `false`.
+     */
+    @Parameter(property = "gin.allowExternal")
+    private String allowExternal;
+
+    @Override
+    protected void addParameters(Map<String, String> options) {
+        options.put("output", output);
+        options.put("methods", methods);
+        options.put("methodFile", methodFile);
+        options.put("tests", tests);
+        options.put("budget", budget);
+        options.put("evaluations", evaluations);
+        options.put("seed", seed);
+        options.put("workers", workers);
+        options.put("edits", edits);
+        options.put("timeout", timeout);
+        options.put("allowExternal", allowExternal);
+    }
+}

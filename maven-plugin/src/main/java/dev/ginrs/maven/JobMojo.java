@@ -1,0 +1,107 @@
+package dev.ginrs.maven;
+
+import dev.ginrs.bridge.Engine;
+import dev.ginrs.bridge.EngineException;
+import dev.ginrs.bridge.Request;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import javax.inject.Inject;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.AbstractMojo;
+import org.apache.maven.plugin.MavenPluginManager;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.MojoFailureException;
+import org.apache.maven.plugin.descriptor.MojoDescriptor;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.toolchain.ToolchainManager;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.eclipse.aether.RepositorySystem;
+
+/** Describes the build and hands it to the engine. Each goal is a generated subclass with its job's options. */
+public abstract class JobMojo extends AbstractMojo {
+    static final String PREFIX = "gin.";
+
+    @Parameter(defaultValue = "${session}", readonly = true)
+    private MavenSession session;
+
+    @Parameter(defaultValue = "${mojoExecution}", readonly = true)
+    private MojoExecution execution;
+
+    @Inject
+    private MavenPluginManager plugins;
+
+    @Inject
+    private ToolchainManager toolchains;
+
+    @Inject
+    private RepositorySystem repositorySystem;
+
+    /** Adds the goal's parameters by name, with null for those that are not set. */
+    protected abstract void addParameters(Map<String, String> options);
+
+    @Override
+    public final void execute() throws MojoExecutionException, MojoFailureException {
+        Repositories repositories = new Repositories(repositorySystem, session);
+        Request.Project project = new Reactor(session, execution, plugins, toolchains, repositories, getLog()).describe();
+        getLog().debug("The build as gin sees it: " + project);
+        try {
+            new Engine().run(new Request(execution.getGoal(), project, options()).toJson(),
+                    new MavenHost(getLog(), repositories));
+        } catch (EngineException failure) {
+            if (failure.isFault()) {
+                throw new MojoExecutionException(failure.getMessage(), failure);
+            }
+            throw new MojoFailureException(failure.getMessage(), failure);
+        }
+    }
+
+    /** The command line wins over the POM. Unknown names go along, for the engine to name the nearest. */
+    private Map<String, String> options() {
+        Map<String, String> options = new TreeMap<>();
+        addParameters(options);
+        options.values().removeIf(Objects::isNull);
+
+        // A POM may hold the options of several goals, and `gin.version` for the plugin itself.
+        Map<String, String> unknown = withPrefix(session.getCurrentProject().getProperties());
+        unknown.putAll(withPrefix(session.getSystemProperties()));
+        addElements(execution.getPlugin().getConfiguration(), unknown);
+        execution.getPlugin().getExecutions().forEach(each -> addElements(each.getConfiguration(), unknown));
+        unknown.keySet().removeAll(parametersOfAllGoals());
+
+        options.putAll(unknown);
+        options.putAll(withPrefix(session.getUserProperties()));
+        return options;
+    }
+
+    private Set<String> parametersOfAllGoals() {
+        Set<String> names = new HashSet<>();
+        for (MojoDescriptor goal : execution.getMojoDescriptor().getPluginDescriptor().getMojos()) {
+            names.addAll(goal.getParameterMap().keySet());
+        }
+        return names;
+    }
+
+    private static void addElements(Object configuration, Map<String, String> options) {
+        if (configuration != null) {
+            for (Xpp3Dom element : ((Xpp3Dom) configuration).getChildren()) {
+                options.put(element.getName(), Objects.toString(element.getValue(), ""));
+            }
+        }
+    }
+
+    private static Map<String, String> withPrefix(Properties properties) {
+        Map<String, String> options = new TreeMap<>();
+        for (String name : properties.stringPropertyNames()) {
+            if (name.startsWith(PREFIX) && !name.toLowerCase(Locale.ROOT).endsWith("version")) {
+                options.put(name.substring(PREFIX.length()), properties.getProperty(name));
+            }
+        }
+        return options;
+    }
+}

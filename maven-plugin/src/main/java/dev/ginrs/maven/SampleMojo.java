@@ -1,0 +1,104 @@
+// Generated from the engine's jobs and options by `cargo xtask generate`.
+package dev.ginrs.maven;
+
+import java.util.Map;
+import org.apache.maven.plugins.annotations.Execute;
+import org.apache.maven.plugins.annotations.LifecyclePhase;
+import org.apache.maven.plugins.annotations.Mojo;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.plugins.annotations.ResolutionScope;
+
+/**
+ * Tests random patches, and reports how many compile and pass.
+ */
+@Mojo(name = "sample", aggregator = true, requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
+@Execute(phase = LifecyclePhase.PROCESS_TEST_CLASSES)
+public final class SampleMojo extends JobMojo {
+    /**
+     * The folder for results. By default `gin/&lt;job&gt;` in the build directory.
+     */
+    @Parameter(property = "gin.output")
+    private String output;
+
+    /**
+     * The methods to work on, comma-separated: `pkg.Class`, `pkg.Class.name` or `pkg.Class.name(int,String)`.
+     */
+    @Parameter(property = "gin.methods")
+    private String methods;
+
+    /**
+     * A CSV file of methods and their tests, from a profile of ours or of Gin's.
+     */
+    @Parameter(property = "gin.methodFile")
+    private String methodFile;
+
+    /**
+     * Which tests to run, in Surefire's `-Dtest` syntax. The build's own filter applies too.
+     */
+    @Parameter(property = "gin.tests")
+    private String tests;
+
+    /**
+     * Seeds every random choice. The default is `123`.
+     */
+    @Parameter(property = "gin.seed")
+    private String seed;
+
+    /**
+     * How many variants to test at once. By default, what the limits on CPU and memory allow.
+     */
+    @Parameter(property = "gin.workers")
+    private String workers;
+
+    /**
+     * Edit families, comma-separated, such as `LINE` or `STATEMENT`.
+     */
+    @Parameter(property = "gin.edits")
+    private String edits;
+
+    /**
+     * How many random patches to draw. The default is `100`.
+     */
+    @Parameter(property = "gin.patchCount")
+    private String patchCount;
+
+    /**
+     * How many edits each random patch has. The default is `1`.
+     */
+    @Parameter(property = "gin.patchSize")
+    private String patchSize;
+
+    /**
+     * Stop testing a variant at its first failing test. The default is `false`.
+     */
+    @Parameter(property = "gin.failFast")
+    private String failFast;
+
+    /**
+     * How long one test may run on a variant. By default it follows from the original's time.
+     */
+    @Parameter(property = "gin.timeout")
+    private String timeout;
+
+    /**
+     * Also run, on variants, the tests that open sockets or start processes. The default is `false`.
+     */
+    @Parameter(property = "gin.allowExternal")
+    private String allowExternal;
+
+    @Override
+    protected void addParameters(Map<String, String> options) {
+        options.put("output", output);
+        options.put("methods", methods);
+        options.put("methodFile", methodFile);
+        options.put("tests", tests);
+        options.put("seed", seed);
+        options.put("workers", workers);
+        options.put("edits", edits);
+        options.put("patchCount", patchCount);
+        options.put("patchSize", patchSize);
+        options.put("failFast", failFast);
+        options.put("timeout", timeout);
+        options.put("allowExternal", allowExternal);
+    }
+}

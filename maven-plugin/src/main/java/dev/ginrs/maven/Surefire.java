@@ -1,0 +1,143 @@
+package dev.ginrs.maven;
+
+import dev.ginrs.bridge.Request;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.logging.Log;
+import org.apache.maven.project.MavenProject;
+
+/** How Surefire runs a module's tests. */
+final class Surefire {
+    static final String EVERY_CLASS = "**/*";
+
+    private static final List<String> DEFAULT_INCLUDES =
+            Arrays.asList("**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java");
+    private static final List<String> DEFAULT_EXCLUDES = Collections.singletonList("**/*$*");
+
+    private final Goal goal;
+    private final MavenSession session;
+    private final MavenProject module;
+    private final Log log;
+
+    Surefire(List<Goal> executions, MavenSession session, Log log) {
+        List<Goal> running = executions.stream().filter(each -> !skipsTests(each)).collect(Collectors.toList());
+        this.goal = running.isEmpty() ? executions.get(0) : running.get(0);
+        this.session = session;
+        this.module = session.getCurrentProject();
+        this.log = log;
+        if (running.size() > 1) {
+            log.warn(module.getArtifactId() + " runs Surefire " + running.size() + " times; gin follows the first.");
+        }
+    }
+
+    Goal goal() {
+        return goal;
+    }
+
+    boolean skipsTests() {
+        return skipsTests(goal);
+    }
+
+    private static boolean skipsTests(Goal goal) {
+        return goal.isOn("skip") || goal.isOn("skipTests") || goal.isOn("skipExec");
+    }
+
+    Request.TestRun describe() {
+        Request.TestRun run = new Request.TestRun();
+        if (goal.isOn("enableAssertions")) {
+            run.jvmArguments.add("-ea");
+        }
+        run.jvmArguments.addAll(ArgLine.parse(goal.text("argLine").orElse(""), module.getProperties(),
+                placeholder -> log.info("Nothing sets " + placeholder + " in Surefire's argLine; leaving it out.")));
+
+        run.environment.putAll(System.getenv());
+        run.environment.keySet().removeAll(goal.list("excludedEnvironmentVariables"));
+        run.environment.putAll(goal.map("environmentVariables"));
+
+        File directory = new File(ArgLine.inFirstFork(goal.file("workingDirectory").orElse(module.getBasedir()).getPath()));
+        if (!directory.isDirectory() && !directory.mkdirs()) {
+            throw new UnusableBuild("cannot create " + directory + ". Check Surefire's workingDirectory.");
+        }
+        run.workingDirectory = directory.getAbsolutePath();
+
+        try {
+            addProperties(run.properties);
+            addSelection(run);
+        } catch (IOException failure) {
+            throw new UnusableBuild("cannot read a file that Surefire's settings name", failure);
+        }
+        run.groups.addAll(goal.list("groups"));
+        run.excludedGroups.addAll(goal.list("excludedGroups"));
+        return run;
+    }
+
+    /** Later sources win, in Surefire's order. */
+    private void addProperties(Map<String, String> properties) throws IOException {
+        // The JUnit Platform also reads its configuration parameters from system properties.
+        Properties platform = new Properties();
+        platform.load(new StringReader(goal.map("properties").getOrDefault("configurationParameters", "")));
+        copy(platform, properties);
+
+        properties.putAll(goal.map("systemProperties"));
+        File file = goal.file("systemPropertiesFile").filter(File::isFile).orElse(null);
+        if (file != null) {
+            Properties fromFile = new Properties();
+            try (InputStream bytes = Files.newInputStream(file.toPath())) {
+                fromFile.load(bytes);
+            }
+            copy(fromFile, properties);
+        }
+        properties.putAll(goal.map("systemPropertyVariables"));
+        if (goal.text("promoteUserPropertiesToSystemProperties").map(Boolean::parseBoolean).orElse(true)) {
+            copy(session.getUserProperties(), properties);
+            properties.keySet().removeIf(name -> name.startsWith(JobMojo.PREFIX));
+        }
+        properties.put("basedir", module.getBasedir().getAbsolutePath());
+        properties.put("localRepository", session.getRepositorySession().getLocalRepository().getBasedir().getPath());
+        properties.replaceAll((name, value) -> ArgLine.inFirstFork(value));
+    }
+
+    private static void copy(Properties from, Map<String, String> to) {
+        from.stringPropertyNames().forEach(name -> to.put(name, from.getProperty(name)));
+    }
+
+    private void addSelection(Request.TestRun run) throws IOException {
+        // -Dtest replaces the POM's includes and excludes alike.
+        List<String> included = goal.list("test");
+        if (included.isEmpty()) {
+            included = patterns("includes", DEFAULT_INCLUDES);
+            run.excludes.addAll(patterns("excludes", DEFAULT_EXCLUDES));
+        }
+        for (String pattern : included) {
+            if (pattern.startsWith("!")) {
+                run.excludes.add(pattern.substring(1).trim());
+            } else {
+                run.includes.add(pattern);
+            }
+        }
+        if (skipsTests()) {
+            run.excludes.add(EVERY_CLASS);
+        }
+    }
+
+    private List<String> patterns(String parameter, List<String> defaults) throws IOException {
+        List<String> lines = new ArrayList<>(goal.list(parameter));
+        File file = goal.file(parameter + "File").orElse(null);
+        if (file != null) {
+            Files.readAllLines(file.toPath()).stream().filter(line -> !line.trim().startsWith("#")).forEach(lines::add);
+        }
+        List<String> patterns = Goal.splitAtCommas(String.join(",", lines));
+        return patterns.isEmpty() ? defaults : patterns;
+    }
+}

@@ -1,0 +1,188 @@
+//! Runs the real command and real Maven on a private copy of a project.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::Value as Json;
+use tempfile::{NamedTempFile, TempDir};
+use walkdir::WalkDir;
+use xtask::Profile;
+
+/// Only against hangs: no test asserts a speed.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+static COMMAND: LazyLock<PathBuf> = LazyLock::new(|| Profile::Test.build_engine().unwrap());
+
+pub struct Project {
+    _folder: TempDir,
+    /// Has a space in its name.
+    pub root: PathBuf,
+}
+
+impl Project {
+    /// A copy of `tests/fixtures/<name>`.
+    pub fn fixture(name: &str) -> Project {
+        Project::copy_of(&format!("tests/fixtures/{name}"))
+    }
+
+    /// A copy of a folder of the workspace, without build output.
+    pub fn copy_of(folder: &str) -> Project {
+        let (original, project) = (xtask::root().join(folder), Project::empty());
+        for entry in WalkDir::new(&original).into_iter().filter_entry(|entry| entry.file_name() != "target") {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                project.write(path.strip_prefix(&original).unwrap(), fs::read(&path).unwrap());
+            }
+        }
+        project
+    }
+
+    pub fn empty() -> Project {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap().join("my project");
+        fs::create_dir(&root).unwrap();
+        Project { _folder: folder, root }
+    }
+
+    pub fn write(&self, file: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        let path = self.root.join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.root.join(file)).unwrap_or_else(|cause| panic!("{file}: {cause}"))
+    }
+
+    pub fn json(&self, file: &str) -> Json {
+        serde_json::from_str(&self.read(file)).unwrap()
+    }
+
+    /// Replaces text that must be there.
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = self.read(file);
+        assert!(text.contains(old), "{file} has no {old}");
+        self.write(file, text.replace(old, new));
+    }
+
+    /// Runs `gin` in the project. With a pom.xml there, it needs no `--classpath`.
+    pub fn gin(&self, arguments: &[&str]) -> Ended {
+        self.start_gin(arguments).wait()
+    }
+
+    pub fn start_gin(&self, arguments: &[&str]) -> Started {
+        self.start(Command::new(&*COMMAND).args(arguments), None)
+    }
+
+    /// Runs one of the plugin's goals, by its full name and without a version.
+    pub fn goal(&self, goal: &str, arguments: &[&str]) -> Ended {
+        self.start_goal(goal, arguments).wait()
+    }
+
+    pub fn start_goal(&self, goal: &str, arguments: &[&str]) -> Started {
+        self.start_maven(&[&[format!("dev.ginrs:gin-maven-plugin:{goal}").as_str()], arguments].concat())
+    }
+
+    /// Runs `mvn`, with the plugin installed.
+    pub fn maven(&self, arguments: &[&str]) -> Ended {
+        self.start_maven(arguments).wait()
+    }
+
+    fn start_maven(&self, arguments: &[&str]) -> Started {
+        static INSTALL: Once = Once::new();
+        // Maven 3.8 does not guard its local repository against a second process.
+        static REPOSITORY: Mutex<()> = Mutex::new(());
+        let turn = REPOSITORY.lock().unwrap_or_else(PoisonError::into_inner);
+        LazyLock::force(&COMMAND);
+        INSTALL.call_once(|| Profile::Test.install_plugin().unwrap());
+        let mut maven = Profile::Test.maven();
+        self.start(maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC").args(arguments), Some(turn))
+    }
+
+    /// Runs any other program in the project, such as `git`.
+    pub fn run(&self, program: &str, arguments: &[&str]) -> Ended {
+        self.start(Command::new(program).args(arguments), None).wait()
+    }
+
+    fn start(&self, command: &mut Command, turn: Option<MutexGuard<'static, ()>>) -> Started {
+        let log = NamedTempFile::new().unwrap();
+        let sink = || File::options().append(true).open(log.path()).unwrap();
+        let child = command.current_dir(&self.root).stdin(Stdio::null()).stdout(sink()).stderr(sink()).spawn().unwrap();
+        Started { child, log, _turn: turn }
+    }
+}
+
+/// A running program, killed when dropped.
+pub struct Started {
+    pub child: Child,
+    log: NamedTempFile,
+    _turn: Option<MutexGuard<'static, ()>>,
+}
+
+impl Started {
+    /// Stdout and stderr so far.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.log.path()).unwrap()).into_owned()
+    }
+
+    /// Waits for something that must happen while the program runs.
+    pub fn wait_until(&mut self, mut happened: impl FnMut(&Started) -> bool) {
+        let in_time = eventually(|| {
+            assert!(self.child.try_wait().unwrap().is_none(), "ended too soon:\n{}", self.log());
+            happened(self)
+        });
+        assert!(in_time, "waited in vain:\n{}", self.log());
+    }
+
+    pub fn wait(mut self) -> Ended {
+        assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "never ended:\n{}", self.log());
+        Ended { code: self.child.wait().unwrap().code(), log: self.log() }
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub struct Ended {
+    pub code: Option<i32>,
+    /// Stdout and stderr.
+    pub log: String,
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn succeeds(&self) -> &Ended {
+        self.exits_with(0)
+    }
+
+    #[track_caller]
+    pub fn exits_with(&self, code: i32) -> &Ended {
+        assert_eq!(self.code, Some(code), "{}", self.log);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Ended {
+        assert!(self.log.contains(text), "no `{text}` in:\n{}", self.log);
+        self
+    }
+}
+
+pub fn eventually(mut happened: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !happened() {
+        if start.elapsed() > PATIENCE {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    true
+}

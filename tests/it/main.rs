@@ -1,0 +1,5 @@
+//! End-to-end tests, a module for each topic.
+
+mod description;
+mod generated;
+mod harness;
