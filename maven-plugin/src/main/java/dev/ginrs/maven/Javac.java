@@ -106,7 +106,8 @@ final class Javac {
                         goal.valueOf(exclusion.getChild("artifactId")), "*", "*"))
                 .collect(Collectors.toList());
         String classifier = goal.valueOf(path.getChild("classifier"));
-        return new Dependency(new DefaultArtifact(group, name, classifier, "jar", version), "runtime", false, exclusions);
+        DefaultArtifact jar = new DefaultArtifact(group, name, classifier, "jar", version);
+        return new Dependency(jar, "runtime", false, exclusions);
     }
 
     private void addCustom(List<String> arguments) {

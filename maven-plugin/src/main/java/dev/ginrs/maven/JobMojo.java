@@ -7,11 +7,13 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import javax.inject.Inject;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Plugin;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MavenPluginManager;
 import org.apache.maven.plugin.MojoExecution;
@@ -19,6 +21,7 @@ import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugin.descriptor.MojoDescriptor;
 import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.ToolchainManager;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 import org.eclipse.aether.RepositorySystem;
@@ -48,7 +51,8 @@ public abstract class JobMojo extends AbstractMojo {
     @Override
     public final void execute() throws MojoExecutionException, MojoFailureException {
         Repositories repositories = new Repositories(repositorySystem, session);
-        Request.Project project = new Reactor(session, execution, plugins, toolchains, repositories, getLog()).describe();
+        Request.Project project =
+                new Reactor(session, execution, plugins, toolchains, repositories, getLog()).describe();
         getLog().debug("The build as gin sees it: " + project);
         try {
             new Engine().run(new Request(execution.getGoal(), project, options()).toJson(),
@@ -70,13 +74,25 @@ public abstract class JobMojo extends AbstractMojo {
         // A POM may hold the options of several goals, and `gin.version` for the plugin itself.
         Map<String, String> unknown = withPrefix(session.getCurrentProject().getProperties());
         unknown.putAll(withPrefix(session.getSystemProperties()));
-        addElements(execution.getPlugin().getConfiguration(), unknown);
-        execution.getPlugin().getExecutions().forEach(each -> addElements(each.getConfiguration(), unknown));
+        declaration().ifPresent(plugin -> {
+            addElements(plugin.getConfiguration(), unknown);
+            plugin.getExecutions().forEach(each -> addElements(each.getConfiguration(), unknown));
+        });
         unknown.keySet().removeAll(parametersOfAllGoals());
 
         options.putAll(unknown);
         options.putAll(withPrefix(session.getUserProperties()));
         return options;
+    }
+
+    /** This plugin as the POM has it. Maven itself passes on only the elements that the goal knows. */
+    private Optional<Plugin> declaration() {
+        MavenProject project = session.getCurrentProject();
+        String key = execution.getPlugin().getKey();
+        if (project.getPlugin(key) != null) {
+            return Optional.of(project.getPlugin(key));
+        }
+        return Optional.ofNullable(project.getPluginManagement()).map(managed -> managed.getPluginsAsMap().get(key));
     }
 
     private Set<String> parametersOfAllGoals() {

@@ -65,7 +65,8 @@ final class Surefire {
         run.environment.keySet().removeAll(goal.list("excludedEnvironmentVariables"));
         run.environment.putAll(goal.map("environmentVariables"));
 
-        File directory = new File(ArgLine.inFirstFork(goal.file("workingDirectory").orElse(module.getBasedir()).getPath()));
+        File configured = goal.file("workingDirectory").orElse(module.getBasedir());
+        File directory = new File(ArgLine.inFirstFork(configured.getPath()));
         if (!directory.isDirectory() && !directory.mkdirs()) {
             throw new UnusableBuild("cannot create " + directory + ". Check Surefire's workingDirectory.");
         }
