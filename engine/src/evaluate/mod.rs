@@ -1,6 +1,7 @@
 //! Compiles variants and runs tests on them. Every job stands on this.
 
 mod compiler;
+mod facts;
 mod frameworks;
 mod mirror;
 mod snapshot;
@@ -10,6 +11,7 @@ mod test_jvm;
 mod workspace;
 
 pub use compiler::{Compiled, Compiler, Diagnostic, Javac};
+pub use facts::facts;
 pub use target::Target;
 pub use test::{Status, Test, TestResult};
 pub use test_jvm::Tuning;

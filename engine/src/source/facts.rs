@@ -172,6 +172,11 @@ impl Facts {
         self.symbols.iter().enumerate().map(|(index, symbol)| (SymbolId(index), symbol))
     }
 
+    /// Every expression that resolves to a symbol, in no order.
+    pub fn references(&self) -> impl Iterator<Item = (Range<usize>, SymbolId)> {
+        self.expressions.values().filter_map(|it| Some((it.range.clone(), it.symbol?)))
+    }
+
     /// Whether `text` is one of the file's constants, and `java.util.regex` compiles it.
     pub fn is_valid_pattern(&self, text: &str) -> bool {
         self.patterns.contains(text)

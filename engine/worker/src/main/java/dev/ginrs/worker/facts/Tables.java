@@ -1,0 +1,198 @@
+package dev.ginrs.worker.facts;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.Modifier;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.element.VariableElement;
+import javax.lang.model.type.ArrayType;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.IntersectionType;
+import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
+import javax.lang.model.type.TypeVariable;
+import javax.lang.model.type.UnionType;
+import javax.lang.model.type.WildcardType;
+import javax.lang.model.util.Elements;
+import javax.lang.model.util.Types;
+
+/** Describes each type and symbol once, and gives it an index. */
+final class Tables {
+    private static final String OBJECT = "java.lang.Object";
+
+    private final Facts facts;
+    private final Types types;
+    private final Elements elements;
+    private final Map<TypeMirror, Integer> seenTypes = new IdentityHashMap<>();
+    private final Map<String, Integer> typeIndices = new HashMap<>();
+    private final Map<Element, Integer> symbolIndices = new HashMap<>();
+
+    Tables(Facts facts, Types types, Elements elements) {
+        this.facts = facts;
+        this.types = types;
+        this.elements = elements;
+    }
+
+    int type(TypeMirror mirror) {
+        Integer known = seenTypes.get(mirror);
+        if (known != null) {
+            return known;
+        }
+        Facts.Type type = new Facts.Type();
+        type.kind = kindOf(mirror);
+        type.erased = erased(mirror);
+        type.text = mirror.getKind().isPrimitive() ? type.erased : mirror.toString();
+        // Two type variables of one name differ in their bounds.
+        int index = typeIndices.computeIfAbsent(type.text + ' ' + type.erased, key -> facts.types.size());
+        seenTypes.put(mirror, index);
+        if (index == facts.types.size()) {
+            facts.types.add(type);
+            complete(type, mirror);
+        }
+        return index;
+    }
+
+    private void complete(Facts.Type type, TypeMirror mirror) {
+        if (mirror.getKind() == TypeKind.ARRAY) {
+            type.element = type(((ArrayType) mirror).getComponentType());
+            type.supertypes.add("java.lang.Cloneable");
+            type.supertypes.add("java.io.Serializable");
+        } else if (mirror.getKind() == TypeKind.DECLARED && mirror instanceof DeclaredType) {
+            DeclaredType declared = (DeclaredType) mirror;
+            declared.getTypeArguments().forEach(argument -> type.arguments.add(type(argument)));
+            type.isEnum = declared.asElement().getKind() == ElementKind.ENUM;
+            type.isFinal = declared.asElement().getModifiers().contains(Modifier.FINAL);
+        } else if (mirror.getKind() == TypeKind.UNION) {
+            ((UnionType) mirror).getAlternatives().forEach(alternative -> type.arguments.add(type(alternative)));
+        }
+        for (TypeElement ancestor : ancestry(mirror)) {
+            if (!name(ancestor).equals(type.erased) && !name(ancestor).equals(OBJECT)) {
+                type.supertypes.add(name(ancestor));
+            }
+        }
+    }
+
+    /** The classes and interfaces that every value of a type is an instance of, nearest first. */
+    Set<TypeElement> ancestry(TypeMirror mirror) {
+        Set<TypeElement> found = new LinkedHashSet<>();
+        Deque<TypeMirror> pending = new ArrayDeque<>();
+        for (TypeMirror next = mirror; next != null; next = pending.poll()) {
+            TypeKind kind = next.getKind();
+            if (kind == TypeKind.INTERSECTION) {
+                pending.addAll(((IntersectionType) next).getBounds());
+            } else if (kind == TypeKind.TYPEVAR) {
+                pending.add(((TypeVariable) next).getUpperBound());
+            } else if (kind == TypeKind.WILDCARD && ((WildcardType) next).getExtendsBound() != null) {
+                pending.add(((WildcardType) next).getExtendsBound());
+            } else if (kind == TypeKind.DECLARED || kind == TypeKind.UNION) {
+                TypeElement element = (TypeElement) ((DeclaredType) next).asElement();
+                if (found.add(element)) {
+                    pending.add(element.getSuperclass());
+                    pending.addAll(element.getInterfaces());
+                }
+            }
+        }
+        return found;
+    }
+
+    private static String kindOf(TypeMirror mirror) {
+        switch (mirror.getKind()) {
+            case DECLARED:
+            case INTERSECTION:
+            case UNION:
+                return "class";
+            case TYPEVAR:
+            case WILDCARD:
+                return "variable";
+            case ARRAY:
+                return "array";
+            case NULL:
+                return "null";
+            case VOID:
+                return "void";
+            default:
+                return mirror.getKind().isPrimitive() ? "primitive" : "unknown";
+        }
+    }
+
+    private String erased(TypeMirror mirror) {
+        switch (kindOf(mirror)) {
+            case "array":
+                return erased(((ArrayType) mirror).getComponentType()) + "[]";
+            case "class":
+            case "variable":
+                Element element = types.asElement(types.erasure(mirror));
+                return element instanceof TypeElement ? name((TypeElement) element) : OBJECT;
+            default:
+                return mirror.getKind().name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    String name(TypeElement element) {
+        return elements.getBinaryName(element).toString();
+    }
+
+    int symbol(Element element) {
+        Integer known = symbolIndices.get(element);
+        if (known != null) {
+            return known;
+        }
+        Facts.Symbol symbol = new Facts.Symbol();
+        symbol.kind = kindOf(element);
+        symbol.name = element.getSimpleName().toString();
+        symbol.owner = "";
+        for (Element outer = element.getEnclosingElement(); outer != null; outer = outer.getEnclosingElement()) {
+            if (outer instanceof TypeElement) {
+                symbol.owner = name((TypeElement) outer);
+                break;
+            }
+        }
+        element.getModifiers().forEach(modifier -> symbol.modifiers.add(modifier.toString()));
+        if (element instanceof ExecutableElement) {
+            ExecutableElement method = (ExecutableElement) element;
+            symbol.type = type(method.getReturnType());
+            method.getParameters().forEach(parameter -> symbol.parameters.add(erased(parameter.asType())));
+            symbol.varargs = method.isVarArgs();
+            addAll(method.getThrownTypes(), symbol.thrown);
+        } else {
+            symbol.type = type(element.asType());
+        }
+        if (element instanceof VariableElement) {
+            symbol.constant = Constants.tagged(((VariableElement) element).getConstantValue());
+        }
+        symbolIndices.put(element, facts.symbols.size());
+        facts.symbols.add(symbol);
+        return facts.symbols.size() - 1;
+    }
+
+    void addAll(List<? extends TypeMirror> mirrors, List<Integer> indices) {
+        mirrors.forEach(mirror -> indices.add(type(mirror)));
+    }
+
+    private static String kindOf(Element element) {
+        switch (element.getKind()) {
+            case FIELD:
+            case ENUM_CONSTANT:
+                return "field";
+            case PARAMETER:
+            case EXCEPTION_PARAMETER:
+                return "parameter";
+            case METHOD:
+                return "method";
+            case CONSTRUCTOR:
+                return "constructor";
+            default:
+                return element instanceof VariableElement ? "local" : "type";
+        }
+    }
+}
