@@ -6,6 +6,7 @@ mod draft;
 mod draw;
 mod operator;
 mod patch;
+pub mod rewrite;
 mod space;
 mod statement;
 mod text;
@@ -13,7 +14,7 @@ mod variant;
 
 use std::sync::Arc;
 
-use crate::source::{Method, SourceFile};
+use crate::source::{Facts, Method, SourceFile};
 pub use draw::Drawer;
 pub use operator::{Family, Operator};
 pub use patch::{Applied, Condition, Edit, Jump, Patch};
@@ -25,4 +26,5 @@ pub use variant::{FileChange, Splice, Variant};
 pub struct Site {
     pub file: Arc<SourceFile>,
     pub method: Method,
+    pub facts: Option<Arc<Facts>>,
 }

@@ -1,0 +1,269 @@
+//! What evaluating code can do besides giving a value.
+
+use crate::edit::rewrite::code::{Call, Code, STRING};
+use crate::source::facts::{SymbolKind, Type};
+
+/// How many calls deep the file's own methods are followed.
+const CALL_DEPTH: usize = 3;
+
+#[derive(Clone, Copy, Default)]
+pub struct Effects {
+    /// It may throw. Running out of memory or stack does not count.
+    pub throws: bool,
+    /// It reads fields, elements or objects that other code may change.
+    pub reads: bool,
+    /// It may change something that outlives it, or runs code that is not known.
+    pub writes: bool,
+}
+
+const NONE: Effects = Effects { throws: false, reads: false, writes: false };
+const THROWS: Effects = Effects { throws: true, ..NONE };
+const READS: Effects = Effects { reads: true, ..NONE };
+const UNKNOWN: Effects = Effects { throws: true, reads: true, writes: true };
+
+impl Effects {
+    fn and(self, other: Effects) -> Effects {
+        Effects {
+            throws: self.throws | other.throws,
+            reads: self.reads | other.reads,
+            writes: self.writes | other.writes,
+        }
+    }
+
+    fn when(self, condition: bool) -> Effects {
+        if condition { self } else { NONE }
+    }
+}
+
+/// Primitives, and final JDK classes whose instances never change and whose methods run none of the project's code.
+pub fn is_value_type(ty: &Type) -> bool {
+    ty.is_primitive()
+        || ty.unboxed().is_some()
+        || [STRING, "java.util.Locale", "java.util.regex.Pattern"].contains(&&*ty.erased)
+}
+
+impl<'a> Code<'a> {
+    /// The effects of an expression or statement. Writes to the locals that it declares do not count, nor do jumps.
+    pub fn effects(self) -> Effects {
+        self.effects_within(CALL_DEPTH)
+    }
+
+    /// It changes nothing, though it may throw.
+    pub fn is_pure(self) -> bool {
+        !self.effects().writes
+    }
+
+    /// It changes nothing and cannot throw, so it can be skipped or repeated.
+    pub fn is_inert(self) -> bool {
+        let effects = self.effects();
+        !effects.writes && !effects.throws
+    }
+
+    /// It changes nothing, and has the same outcome wherever in `region` it is evaluated.
+    pub fn is_stable_in(self, region: Code) -> bool {
+        let effects = self.effects();
+        let varies = |local: super::Variable| {
+            let site = local.symbol().site.clone().unwrap_or_default();
+            !self.range().contains(&site.start) && (region.range().contains(&site.start) || local.is_written_in(region))
+        };
+        !effects.writes && !effects.reads && !self.locals().any(varies)
+    }
+
+    /// Whether nothing that could throw or have an effect runs in `statement` before this expression does, and the
+    /// expression runs exactly once whenever the statement does.
+    pub fn runs_first_in(self, statement: Code) -> bool {
+        let mut inner = self;
+        for outer in self.ancestors() {
+            let is_certain = match outer.kind() {
+                "binary_expression" => {
+                    !matches!(outer.operator(), Some("&&" | "||")) || outer.field("left") == Some(inner)
+                }
+                "ternary_expression" | "if_statement" | "switch_expression" => outer.field("condition") == Some(inner),
+                "enhanced_for_statement" => outer.field("value") == Some(inner),
+                "assignment_expression" => {
+                    outer.field("left").is_some_and(|it| it.is("identifier")) && outer.operator() == Some("=")
+                }
+                "local_variable_declaration" => outer.field("declarator") == Some(inner),
+                "argument_list"
+                | "method_invocation"
+                | "object_creation_expression"
+                | "parenthesized_expression"
+                | "cast_expression"
+                | "unary_expression"
+                | "field_access"
+                | "variable_declarator"
+                | "return_statement"
+                | "expression_statement" => true,
+                _ => false,
+            };
+            let is_quiet = |earlier: &Code| {
+                let effects = earlier.effects();
+                outer.is("assignment_expression")
+                    || !effects.writes && !effects.throws && (!effects.reads || self.is_pure())
+            };
+            if !is_certain || !outer.children().iter().take_while(|&&it| it != inner).all(is_quiet) {
+                return false;
+            } else if outer == statement {
+                return true;
+            }
+            inner = outer;
+        }
+        false
+    }
+
+    fn effects_within(self, depth: usize) -> Effects {
+        let (mut effects, mut skip_until) = (NONE, 0);
+        for part in self.descendants() {
+            if part.start() < skip_until {
+                continue;
+            } else if part.is("lambda_expression") || part.is("modifiers") || part.constant().is_some() {
+                skip_until = part.end();
+            } else {
+                effects = effects.and(part.own_effects(self, depth));
+            }
+            if effects.writes {
+                return UNKNOWN;
+            }
+        }
+        effects
+    }
+
+    /// The effects of this node alone, as a part of `whole`.
+    fn own_effects(self, whole: Code, depth: usize) -> Effects {
+        let may_be_null = |code: Option<Code>| code.is_none_or(|it| !it.is_non_null());
+        let own = match self.kind() {
+            "identifier" | "field_access" => match self.symbol().filter(|it| it.kind == SymbolKind::Field) {
+                Some(field) if field.has("volatile") => UNKNOWN,
+                Some(field) => READS.when(!field.has("final")).and(
+                    THROWS.when(self.is("field_access") && !field.is_static() && may_be_null(self.field("object"))),
+                ),
+                None => NONE,
+            },
+            "array_access" => READS.and(THROWS),
+            "array_creation_expression" => THROWS.when(self.field("value").is_none()),
+            "cast_expression" => THROWS.when(!self.field("value").and_then(Code::ty).is_some_and(Type::is_primitive)),
+            "method_invocation" | "object_creation_expression" => {
+                self.call().map_or(UNKNOWN, |call| call.effects(depth))
+            }
+            "assignment_expression" | "update_expression" => {
+                let target = self.children().first().and_then(|it| it.local());
+                let is_own =
+                    target.and_then(|it| it.symbol().site.as_ref()).is_some_and(|it| whole.range().contains(&it.start));
+                UNKNOWN.when(!is_own).and(self.operation_effects())
+            }
+            "binary_expression" => self.operation_effects(),
+            "enhanced_for_statement" => {
+                let is_array = self.field("value").and_then(Code::ty).is_some_and(|ty| ty.element.is_some());
+                if is_array { READS.and(THROWS.when(may_be_null(self.field("value")))) } else { UNKNOWN }
+            }
+            "throw_statement" | "assert_statement" | "switch_expression" | "method_reference" => THROWS,
+            "synchronized_statement"
+            | "try_with_resources_statement"
+            | "explicit_constructor_invocation"
+            | "class_body"
+            | "template_expression"
+            | "record_pattern" => UNKNOWN,
+            _ => NONE,
+        };
+        own.and(THROWS.when(self.may_unbox_null()))
+    }
+
+    fn operation_effects(self) -> Effects {
+        match self.sides() {
+            Some((left, "+" | "+=", right))
+                if self.ty().is_none_or(|ty| !ty.is_primitive() && ty.unboxed().is_none()) =>
+            {
+                UNKNOWN.when(![left, right].iter().all(|it| it.has_type(STRING) || it.ty().is_some_and(is_value_type)))
+            }
+            Some((_, "/" | "%" | "/=" | "%=", divisor)) => {
+                let is_floating = self.has_type("double") || self.has_type("float");
+                THROWS.when(!is_floating && divisor.known_integer().is_none_or(|it| it == 0))
+            }
+            _ => NONE,
+        }
+    }
+
+    fn may_unbox_null(self) -> bool {
+        if self.ty().and_then(Type::unboxed).is_none() || self.symbol().is_some_and(|it| it.kind == SymbolKind::Type) {
+            return false;
+        }
+        let stays_boxed = self.wrapped().parent().is_some_and(|parent| match parent.sides() {
+            Some((left, "==" | "!=", right)) => left.is("null_literal") || right.is("null_literal"),
+            Some((_, "+", _)) => parent.has_type(STRING),
+            _ => self.argument_of().is_some_and(|(call, at)| {
+                call.method.parameters.get(at).is_some_and(|it| it.contains('.') && !it.ends_with(']'))
+            }),
+        });
+        !stays_boxed && !self.is_non_null()
+    }
+}
+
+impl Call<'_> {
+    /// The effects of the call itself, without those of its receiver and arguments.
+    fn effects(&self, depth: usize) -> Effects {
+        let (owner, name) = (self.method.owner.as_str(), self.name());
+        let target = self.target().filter(|_| !self.method.is_static());
+        let null_target = THROWS.when(target.is_some_and(|it| !it.is_non_null()));
+        if let Some(site) = &self.method.site {
+            let is_bound = ["private", "static", "final"].iter().any(|it| self.method.has(it));
+            let body = self.code.context.at(site).and_then(|it| it.of("method_declaration")?.field("body"));
+            let body =
+                body.filter(|it| is_bound && depth > 0 && !self.method.has("synchronized") && !it.node.has_error());
+            // The declaration holds the parameters, so that writes to them stay inside.
+            return body.and_then(Code::parent).map_or(UNKNOWN, |it| it.effects_within(depth - 1).and(null_target));
+        }
+        if !self.arguments.iter().all(|it| it.has_type(STRING) || it.ty().is_some_and(is_value_type)) {
+            return UNKNOWN;
+        }
+        let null_argument = self.arguments.iter().any(|it| !it.is_non_null());
+        let throws_unless = |total: &[&str]| THROWS.when(null_argument && name != "equals" || !total.contains(&name));
+        let own = match owner.strip_prefix("java.lang.").unwrap_or(owner) {
+            "String" => match name {
+                "intern" | "format" | "formatted" | "getBytes" => UNKNOWN,
+                // Without a locale these read the default one.
+                "toLowerCase" | "toUpperCase" => READS.when(self.arguments.is_empty()).and(THROWS.when(null_argument)),
+                "indexOf" if self.arguments.len() > 2 => THROWS,
+                _ => throws_unless(&[
+                    "length",
+                    "isEmpty",
+                    "isBlank",
+                    "equals",
+                    "equalsIgnoreCase",
+                    "hashCode",
+                    "startsWith",
+                    "endsWith",
+                    "contains",
+                    "indexOf",
+                    "lastIndexOf",
+                    "trim",
+                    "strip",
+                    "replace",
+                    "concat",
+                    "compareTo",
+                    "toString",
+                    "toCharArray",
+                    "valueOf",
+                    "regionMatches",
+                ]),
+            },
+            "Math" | "StrictMath" if name != "random" => {
+                THROWS.when(name.ends_with("Exact") || ["Div", "Mod", "clamp"].iter().any(|it| name.contains(it)))
+            }
+            "Character" => THROWS.when(
+                !(name.starts_with("is") || name.ends_with("Case") || name.ends_with("Value") || name == "digit"),
+            ),
+            "Integer" | "Long" | "Short" | "Byte" | "Double" | "Float" | "Boolean" if !name.starts_with("get") => {
+                let parses = self.method.parameters.iter().any(|it| it == STRING);
+                THROWS.when(parses || name.ends_with("Unsigned") || null_argument && name != "equals")
+            }
+            "java.util.regex.Pattern" if matches!(name, "compile" | "quote" | "matches" | "split") => THROWS,
+            _ if self.is_on("java.lang.StringBuilder") => match name {
+                "length" | "toString" => READS,
+                "charAt" | "indexOf" | "lastIndexOf" | "substring" => READS.and(THROWS),
+                _ => UNKNOWN,
+            },
+            _ => UNKNOWN,
+        };
+        own.and(null_target)
+    }
+}

@@ -1,0 +1,185 @@
+//! What is known to hold when control reaches a piece of code.
+
+use super::{Loop, Variable};
+use crate::edit::rewrite::code::{Code, STRING};
+use crate::source::facts::{SymbolKind, Type};
+
+/// How many assignments are followed to learn that a value is not null.
+const ASSIGNMENT_DEPTH: usize = 3;
+
+impl<'a> Code<'a> {
+    /// Conditions that were tested on every way here, each with its outcome, split at `&&`, `||` and `!`. No local in
+    /// them has been written since; fields and objects may have been.
+    pub fn guards(self) -> Vec<(Code<'a>, bool)> {
+        let mut pending = Vec::new();
+        let mut inner = self;
+        for outer in self.ancestors().take_while(|it| !it.is("method_declaration") && !it.is("class_body")) {
+            let condition = outer.field("condition");
+            match (outer.kind(), outer.sides()) {
+                (_, Some((left, operator @ ("&&" | "||"), right))) if right == inner => {
+                    pending.push((left, operator == "&&"))
+                }
+                ("if_statement" | "ternary_expression", _) if condition != Some(inner) => {
+                    pending.extend(condition.map(|it| (it, outer.field("consequence") == Some(inner))));
+                }
+                ("while_statement" | "for_statement", _) if outer.field("body") == Some(inner) => {
+                    pending.extend(condition.map(|it| (it, true)));
+                }
+                _ if outer.is_block() => {
+                    let earlier = outer.statements().into_iter().take_while(|&it| it != inner);
+                    let exits = earlier
+                        .filter(|it| it.is("if_statement") && it.field("consequence").is_some_and(Code::always_jumps));
+                    pending.extend(exits.filter_map(|it| Some((it.field("condition")?, false))));
+                }
+                _ => {}
+            }
+            inner = outer;
+        }
+        let mut guards = Vec::new();
+        while let Some((condition, holds)) = pending.pop() {
+            let condition = condition.bare();
+            match (condition.sides(), condition.field("operand")) {
+                (Some((left, "&&", right)), _) if holds => pending.extend([(left, true), (right, true)]),
+                (Some((left, "||", right)), _) if !holds => pending.extend([(left, false), (right, false)]),
+                (_, Some(operand)) => pending.push((operand, !holds)),
+                _ if condition.locals().all(|local| local.is_unchanged_between(condition, self)) => {
+                    guards.push((condition, holds))
+                }
+                _ => {}
+            }
+        }
+        guards
+    }
+
+    /// Whether a statement plainly ends in `return`, `throw`, `break`, `continue` or `yield`.
+    pub fn always_jumps(self) -> bool {
+        self.statements().last().is_some_and(|last| last.is_jump())
+    }
+
+    pub fn is_jump(self) -> bool {
+        matches!(
+            self.kind(),
+            "return_statement" | "throw_statement" | "break_statement" | "continue_statement" | "yield_statement"
+        )
+    }
+
+    /// Whether an exception thrown here can be caught, or run a `finally`, within the method or lambda.
+    pub fn is_in_try(self) -> bool {
+        self.ancestors().take_while(|it| !it.is_routine()).any(|it| it.kind().starts_with("try_"))
+    }
+
+    pub fn is_non_null(self) -> bool {
+        self.is_non_null_within(ASSIGNMENT_DEPTH)
+    }
+
+    fn is_non_null_within(self, depth: usize) -> bool {
+        let code = self.bare();
+        let follow = |value: Option<Code>| depth > 0 && value.is_some_and(|it| it.is_non_null_within(depth - 1));
+        match code.kind() {
+            _ if code.ty().is_some_and(Type::is_primitive) || code.constant().is_some() => true,
+            "this"
+            | "super"
+            | "string_literal"
+            | "object_creation_expression"
+            | "array_creation_expression"
+            | "array_initializer"
+            | "binary_expression"
+            | "update_expression"
+            | "lambda_expression"
+            | "method_reference"
+            | "class_literal" => true,
+            "assignment_expression" => code.operator() != Some("=") || follow(code.field("right")),
+            "cast_expression" => follow(code.field("value")),
+            "ternary_expression" => follow(code.field("consequence")) && follow(code.field("alternative")),
+            "method_invocation" => code.call().is_some_and(|call| {
+                let owner = call.method.owner.as_str();
+                let is_wrapper = call.code.ty().is_some_and(|ty| ty.unboxed().is_some() && ty.is(owner));
+                // `valueOf(Object)` passes on what a `toString` returns, and `transform` what a function does.
+                let passes_on =
+                    call.method.parameters.iter().any(|it| it == "java.lang.Object" || it.contains(".function."));
+                call.is("java.util.Objects", "requireNonNull")
+                    || call.is_on("java.lang.StringBuilder")
+                    || [STRING, "java.util.regex.Pattern"].contains(&owner) && !passes_on
+                    || is_wrapper && call.name() == "valueOf"
+            }),
+            _ => code.variable().is_some_and(|variable| {
+                if variable.symbol().kind == SymbolKind::Field {
+                    let is_locale = variable.symbol().owner == "java.util.Locale";
+                    return is_locale || follow(variable.fixed_value());
+                }
+                let writes = variable.writes();
+                let is_never_null =
+                    variable.declarator().is_some_and(|it| !it.parent().is_some_and(|it| it.is("spread_parameter")))
+                        && variable.initialiser().is_none_or(|it| follow(Some(it)))
+                        && writes.into_iter().all(|write| follow(Some(write)));
+                is_never_null || code.is_checked_for_null(variable)
+            }),
+        }
+    }
+
+    fn is_checked_for_null(self, variable: Variable<'a>) -> bool {
+        let is_variable = |code: Code| code.local() == Some(variable);
+        let is_tested = self.guards().into_iter().any(|(guard, holds)| match guard.sides() {
+            Some((left, operator @ ("==" | "!="), right)) if left.is("null_literal") || right.is("null_literal") => {
+                (is_variable(left) || is_variable(right)) && holds == (operator == "!=")
+            }
+            _ => guard.is("instanceof_expression") && holds && guard.field("left").is_some_and(is_variable),
+        });
+        is_tested
+            || variable.uses().into_iter().take_while(|it| it.end() <= self.start()).any(|earlier| {
+                let call = earlier.receiver_of().filter(|call| !call.method.is_static());
+                let required = earlier
+                    .argument_of()
+                    .filter(|(call, at)| *at == 0 && call.is("java.util.Objects", "requireNonNull"));
+                let access = earlier
+                    .parent()
+                    .filter(|it| it.is("field_access") && it.symbol().is_some_and(|it| !it.is_static()));
+                let check = call.or(required.map(|(call, _)| call)).map(|call| call.code).or(access);
+                check.is_some_and(|check| check.always_precedes(self) && variable.is_unchanged_between(earlier, self))
+            })
+    }
+
+    /// Whether this expression has been evaluated, without throwing, on every way to `later`.
+    pub fn always_precedes(self, later: Code) -> bool {
+        let mut inner = self;
+        for outer in self.ancestors() {
+            let is_certain = match outer.kind() {
+                "binary_expression" => {
+                    outer.field("left") == Some(inner) || !matches!(outer.operator(), Some("&&" | "||"))
+                }
+                "ternary_expression" | "if_statement" | "while_statement" | "switch_expression" => {
+                    outer.field("condition") == Some(inner)
+                }
+                "for_statement" => {
+                    outer.field("condition") == Some(inner) && !outer.fields("init").iter().any(|it| it.contains(later))
+                        || outer.fields("init").contains(&inner)
+                }
+                "enhanced_for_statement" => outer.field("value") == Some(inner),
+                "block" | "constructor_body" | "switch_block_statement_group" => outer.contains(later),
+                "assert_statement" | "lambda_expression" | "labeled_statement" | "do_statement" | "switch_block"
+                | "switch_rule" | "switch_label" | "catch_clause" | "class_body" => false,
+                kind => !kind.starts_with("try_"),
+            };
+            if !is_certain || outer.contains(later) {
+                return is_certain && self.end() <= later.start();
+            }
+            inner = outer;
+        }
+        false
+    }
+}
+
+impl Variable<'_> {
+    /// Whether a local that is read at `earlier` still has that value when control goes on to `later`.
+    pub fn is_unchanged_between(self, earlier: Code, later: Code) -> bool {
+        let loops = later.ancestors().take_while(|it| !it.contains(earlier)).filter(|&it| Loop::of(it).is_some());
+        let (end, for_update) = (loops.last().map_or(later.start(), Code::end), |write: Code| {
+            write.parent().is_some_and(|it| {
+                it.fields("update").contains(&write)
+                    && it.contains(earlier)
+                    && it.field("body").is_some_and(|body| body.contains(later))
+            })
+        });
+        self.writes().into_iter().all(|write| write.end() <= earlier.start() || write.end() > end || for_update(write))
+    }
+}

@@ -1,0 +1,70 @@
+//! The shapes of loops.
+
+use super::Variable;
+use crate::edit::rewrite::code::Code;
+
+#[derive(Clone, Copy)]
+pub struct Loop<'a> {
+    pub code: Code<'a>,
+    pub body: Code<'a>,
+}
+
+/// `for (int index = from; index < until; index++)`, where nothing else writes `index`.
+pub struct Counted<'a> {
+    pub index: Variable<'a>,
+    pub from: Code<'a>,
+    pub until: Code<'a>,
+}
+
+impl<'a> Loop<'a> {
+    pub fn of(code: Code<'a>) -> Option<Loop<'a>> {
+        let is_loop =
+            matches!(code.kind(), "for_statement" | "enhanced_for_statement" | "while_statement" | "do_statement");
+        Some(Loop { code, body: code.field("body").filter(|_| is_loop)? })
+    }
+
+    /// The loops of the same method or lambda that repeat `code`, innermost first.
+    pub fn around(code: Code<'a>) -> impl Iterator<Item = Loop<'a>> {
+        code.ancestors().take_while(|it| !it.is_routine()).filter_map(Loop::of).filter(move |it| it.repeats(code))
+    }
+
+    /// False for the parts of the header that run once.
+    pub fn repeats(self, code: Code) -> bool {
+        let once = self.code.fields("init").into_iter().chain(self.code.field("value"));
+        self.code.contains(code) && !once.into_iter().any(|part| part.contains(code))
+    }
+
+    /// The variable of an enhanced `for`, and what it runs over.
+    pub fn each(self) -> Option<(Variable<'a>, Code<'a>)> {
+        Some((self.code.field("name")?.local()?, self.code.field("value")?))
+    }
+
+    pub fn counted(self) -> Option<Counted<'a>> {
+        let ([init], [update]) = (&self.code.fields("init")[..], &self.code.fields("update")[..]) else { return None };
+        let [declarator] = init.fields("declarator")[..] else { return None };
+        let index = declarator.field("name")?.local().filter(|it| it.ty().is("int"))?;
+        let (left, "<", until) = self.code.field("condition")?.bare().sides()? else { return None };
+        let steps = update.is("update_expression") && update.text().contains("++") && index.writes() == [*update];
+        (steps && left.local()? == index && until.has_type("int")).then_some(Counted {
+            index,
+            from: declarator.field("value")?,
+            until,
+        })
+    }
+
+    /// The `return`, `yield`, `break` and `continue` statements that leave the loop for somewhere other than the
+    /// statement after it.
+    pub fn far_exits(self) -> Vec<Code<'a>> {
+        let labels = self.code.ancestors().take_while(|it| it.is("labeled_statement"));
+        let whole = labels.last().unwrap_or(self.code);
+        let leaves = |jump: &Code| match (jump.kind(), jump.only_child()) {
+            ("return_statement", _) => true,
+            ("yield_statement", _) => !jump.ancestors().any(|it| it.is("switch_expression") && self.code.contains(it)),
+            ("break_statement" | "continue_statement", Some(label)) => !jump
+                .ancestors()
+                .any(|it| it.is("labeled_statement") && whole.contains(it) && it.children()[0].text() == label.text()),
+            _ => false,
+        };
+        self.body.descendants().filter(leaves).filter(|jump| jump.routine() == self.code.routine()).collect()
+    }
+}

@@ -1,0 +1,10 @@
+//! What rules ask about code. Every answer errs on the side of "cannot tell".
+
+mod effects;
+mod flow;
+mod loops;
+mod variables;
+
+pub use effects::is_value_type;
+pub use loops::Loop;
+pub use variables::Variable;

@@ -1,0 +1,128 @@
+//! Where a variable is declared, read and written.
+
+use crate::edit::rewrite::code::{Code, Context};
+use crate::source::facts::{Symbol, SymbolId, SymbolKind, Type};
+
+/// A local, a parameter or a field.
+#[derive(Clone, Copy)]
+pub struct Variable<'a> {
+    pub id: SymbolId,
+    context: &'a Context<'a>,
+}
+
+impl PartialEq for Variable<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl<'a> Code<'a> {
+    /// The variable that a name or field access means, or that the name in a declaration introduces.
+    pub fn variable(self) -> Option<Variable<'a>> {
+        let code = Some(self.bare()).filter(|it| it.is("identifier") || it.is("field_access"))?;
+        let declared = || {
+            let is_name = code.parent().is_some_and(|it| it.field("name") == Some(code) && !it.is("method_invocation"));
+            self.facts().declared(code.text(), code.start()).filter(|_| is_name)
+        };
+        let variable = Variable { id: self.facts().symbol_id(code.node).or_else(declared)?, context: self.context };
+        (variable.symbol().is_local() || variable.symbol().kind == SymbolKind::Field).then_some(variable)
+    }
+
+    /// As [`Self::variable`], for locals and parameters alone.
+    pub fn local(self) -> Option<Variable<'a>> {
+        self.variable().filter(|variable| variable.symbol().is_local())
+    }
+
+    /// The assignment, increment or decrement that has this code as its target.
+    pub fn written_by(self) -> Option<Code<'a>> {
+        let target = self.wrapped();
+        target.parent().filter(|parent| {
+            parent.is("update_expression") || parent.is("assignment_expression") && parent.field("left") == Some(target)
+        })
+    }
+
+    /// The locals and parameters that this code names.
+    pub fn locals(self) -> impl Iterator<Item = Variable<'a>> {
+        self.descendants().filter(|it| it.is("identifier") && it.symbol().is_some()).filter_map(Code::local)
+    }
+
+    /// Whether this expression is a whole statement, so that its value is not used.
+    pub fn is_statement(self) -> bool {
+        let statement = self.parent().and_then(|it| it.of("expression_statement"));
+        statement.and_then(Code::parent).is_some_and(|outer| !outer.is("switch_rule"))
+    }
+}
+
+impl<'a> Variable<'a> {
+    pub fn symbol(self) -> &'a Symbol {
+        &self.context.facts[self.id]
+    }
+
+    pub fn name(self) -> &'a str {
+        &self.symbol().name
+    }
+
+    pub fn ty(self) -> &'a Type {
+        &self.context.facts[self.symbol().ty]
+    }
+
+    /// Every mention in the file but the declaration, in source order.
+    pub fn uses(self) -> Vec<Code<'a>> {
+        self.context.uses(self.id)
+    }
+
+    pub fn uses_in(self, region: Code) -> Vec<Code<'a>> {
+        self.uses().into_iter().filter(|&it| region.contains(it)).collect()
+    }
+
+    /// The assignments, increments and decrements of the variable. Its initialiser is not one.
+    pub fn writes(self) -> Vec<Code<'a>> {
+        self.uses().into_iter().filter_map(Code::written_by).collect()
+    }
+
+    pub fn is_written_in(self, region: Code) -> bool {
+        self.uses_in(region).into_iter().any(|it| it.written_by().is_some())
+    }
+
+    /// The `variable_declarator` of a local or field of this file.
+    pub fn declarator(self) -> Option<Code<'a>> {
+        let site = self.context.at(self.symbol().site.as_ref()?)?;
+        site.fields("declarator").into_iter().find(|it| it.field("name").is_some_and(|name| name.text() == self.name()))
+    }
+
+    /// The statement of a block that declares this local and no other.
+    pub fn own_statement(self) -> Option<Code<'a>> {
+        let statement = self.declarator()?.parent()?.of("local_variable_declaration")?;
+        (statement.fields("declarator").len() == 1 && statement.parent()?.is_block()).then_some(statement)
+    }
+
+    pub fn initialiser(self) -> Option<Code<'a>> {
+        self.declarator()?.field("value")
+    }
+
+    /// The initialiser of a final field, or of a local that is never assigned again.
+    pub fn fixed_value(self) -> Option<Code<'a>> {
+        self.initialiser()
+            .filter(|_| self.symbol().has("final") || self.symbol().is_local() && self.writes().is_empty())
+    }
+
+    /// Whether a lambda or an inner class uses this local.
+    pub fn is_captured(self) -> bool {
+        let home = self.symbol().site.as_ref().and_then(|site| self.context.at(site)).and_then(Code::routine);
+        self.uses().into_iter().any(|it| it.routine() != home)
+    }
+
+    /// Whether other code could get hold of the object in this local: it is captured, or used other than as the target
+    /// of a `for`, of an index, of `.length`, or of a call of one of `methods`.
+    pub fn escapes(self, methods: &[&str]) -> bool {
+        let stays = |code: Code| {
+            let Some(parent) = code.wrapped().parent() else { return false };
+            match parent.kind() {
+                "enhanced_for_statement" | "field_access" => true,
+                "array_access" => parent.field("array") == Some(code.wrapped()),
+                _ => code.receiver_of().is_some_and(|call| methods.contains(&call.name())),
+            }
+        };
+        !self.symbol().is_local() || self.is_captured() || !self.uses().into_iter().all(stays)
+    }
+}

@@ -1,0 +1,328 @@
+//! Syntax together with what javac knows about it.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use crate::source::facts::{Constant, Symbol, SymbolId, SymbolKind, Type};
+use crate::source::{Facts, SourceFile, syntax};
+
+pub const STRING: &str = "java.lang.String";
+
+pub struct Context<'a> {
+    pub file: &'a SourceFile,
+    pub facts: &'a Facts,
+    uses: OnceCell<HashMap<SymbolId, Vec<Range<usize>>>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(file: &'a SourceFile, facts: &'a Facts) -> Self {
+        Context { file, facts, uses: OnceCell::new() }
+    }
+
+    pub fn code(&'a self, node: Node<'a>) -> Code<'a> {
+        Code { node, context: self }
+    }
+
+    pub fn root(&'a self) -> Code<'a> {
+        self.code(self.file.tree().root_node())
+    }
+
+    /// The smallest piece of code that covers `range`.
+    pub fn at(&'a self, range: &Range<usize>) -> Option<Code<'a>> {
+        self.root().node.named_descendant_for_byte_range(range.start, range.end).map(|node| self.code(node))
+    }
+
+    /// Every name, field access and call in the file that resolves to `symbol`, in source order.
+    pub fn uses(&'a self, symbol: SymbolId) -> Vec<Code<'a>> {
+        let uses = self.uses.get_or_init(|| {
+            let mut uses = HashMap::<_, Vec<_>>::new();
+            for (range, symbol) in self.facts.references() {
+                uses.entry(symbol).or_default().push(range);
+            }
+            uses.values_mut().for_each(|ranges| ranges.sort_by_key(|range| (range.start, range.end)));
+            uses
+        });
+        let found = uses.get(&symbol).into_iter().flatten().filter_map(|range| self.at(range));
+        found.filter(|code| !code.is("parenthesized_expression")).collect()
+    }
+}
+
+/// A named node. In a template, `{code}` keeps its source, with whatever other rewrites change in it.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub node: Node<'a>,
+    pub context: &'a Context<'a>,
+}
+
+/// A resolved method call or `new`.
+pub struct Call<'a> {
+    pub code: Code<'a>,
+    /// What stands before the dot, which may be a type.
+    pub receiver: Option<Code<'a>>,
+    pub arguments: Vec<Code<'a>>,
+    pub method: &'a Symbol,
+}
+
+impl PartialEq for Code<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.node == other.node
+    }
+}
+
+impl<'a> Code<'a> {
+    pub fn kind(self) -> &'a str {
+        self.node.kind()
+    }
+
+    pub fn is(self, kind: &str) -> bool {
+        self.kind() == kind
+    }
+
+    /// This code, if it is of `kind`.
+    pub fn of(self, kind: &str) -> Option<Code<'a>> {
+        self.is(kind).then_some(self)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.context.file.text_of(self.node)
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.node.byte_range()
+    }
+
+    pub fn start(self) -> usize {
+        self.node.start_byte()
+    }
+
+    pub fn end(self) -> usize {
+        self.node.end_byte()
+    }
+
+    pub fn contains(self, other: Code) -> bool {
+        self.start() <= other.start() && other.end() <= self.end()
+    }
+
+    pub fn field(self, name: &str) -> Option<Code<'a>> {
+        self.node.child_by_field_name(name).map(|node| self.context.code(node))
+    }
+
+    pub fn fields(self, name: &str) -> Vec<Code<'a>> {
+        self.node.children_by_field_name(name, &mut self.node.walk()).map(|node| self.context.code(node)).collect()
+    }
+
+    /// Without comments.
+    pub fn children(self) -> Vec<Code<'a>> {
+        syntax::children(self.node).into_iter().map(|node| self.context.code(node)).collect()
+    }
+
+    pub fn only_child(self) -> Option<Code<'a>> {
+        let [child] = self.children()[..] else { return None };
+        Some(child)
+    }
+
+    pub fn parent(self) -> Option<Code<'a>> {
+        self.node.parent().map(|node| self.context.code(node))
+    }
+
+    /// From the parent outwards.
+    pub fn ancestors(self) -> impl Iterator<Item = Code<'a>> {
+        // tree-sitter finds a parent by descending from the root, so descend only once.
+        let root = self.context.root().node;
+        let path = std::iter::successors(Some(root), |outer| outer.child_with_descendant(self.node));
+        let path: Vec<_> = path.take_while(|&node| node != self.node).collect();
+        path.into_iter().rev().map(move |node| self.context.code(node))
+    }
+
+    /// This code and all within it, comments included, in source order.
+    pub fn descendants(self) -> impl Iterator<Item = Code<'a>> {
+        syntax::descendants(self.node).filter(Node::is_named).map(move |node| self.context.code(node))
+    }
+
+    /// Without enclosing parentheses.
+    pub fn bare(mut self) -> Code<'a> {
+        while let Some(inner) = self.of("parenthesized_expression").and_then(Code::only_child) {
+            self = inner;
+        }
+        self
+    }
+
+    /// With all enclosing parentheses, those of an `if` or `while` included.
+    pub fn wrapped(self) -> Code<'a> {
+        self.ancestors().take_while(|outer| outer.is("parenthesized_expression")).last().unwrap_or(self)
+    }
+
+    /// The statement that holds this code, or the code itself, if it stands directly in a block.
+    pub fn statement(self) -> Option<Code<'a>> {
+        let mut inner = self;
+        for outer in self.ancestors() {
+            if outer.is_block() {
+                return Some(inner);
+            } else if outer.is("lambda_expression") || outer.is("class_body") {
+                break;
+            }
+            inner = outer;
+        }
+        None
+    }
+
+    pub fn is_block(self) -> bool {
+        matches!(self.kind(), "block" | "constructor_body" | "switch_block_statement_group")
+    }
+
+    /// The statements of a block, or the statement itself.
+    pub fn statements(self) -> Vec<Code<'a>> {
+        if self.is_block() {
+            self.children().into_iter().filter(|it| !it.is("switch_label")).collect()
+        } else {
+            vec![self]
+        }
+    }
+
+    /// The innermost method, lambda or class body: what runs at another time than the code around it.
+    pub fn routine(self) -> Option<Code<'a>> {
+        self.ancestors().find(|outer| outer.is_routine())
+    }
+
+    pub fn is_routine(self) -> bool {
+        matches!(self.kind(), "lambda_expression" | "method_declaration" | "class_body")
+            || self.kind().ends_with("constructor_declaration")
+    }
+
+    /// The operator of a unary, binary or assignment expression.
+    pub fn operator(self) -> Option<&'a str> {
+        self.field("operator").map(Code::text)
+    }
+
+    /// The left side, the operator and the right side of a binary or assignment expression.
+    pub fn sides(self) -> Option<(Code<'a>, &'a str, Code<'a>)> {
+        Some((self.field("left")?, self.operator()?, self.field("right")?))
+    }
+
+    /// The operands of a string concatenation, in order. `1 + 2 + "a"` has two.
+    pub fn concatenated(self) -> Vec<Code<'a>> {
+        let (mut rest, mut operands) = (self, Vec::new());
+        while let Some((left, "+", right)) = rest.bare().sides().filter(|_| rest.has_type(STRING)) {
+            operands.push(right);
+            rest = left;
+        }
+        operands.push(rest);
+        operands.reverse();
+        operands
+    }
+
+    /// Whether `.name` can follow this expression without parentheses.
+    pub fn is_primary(self) -> bool {
+        !self.kind().ends_with("_expression")
+            || self.is("parenthesized_expression")
+            || self.is("object_creation_expression")
+    }
+
+    pub fn has_modifier(self, modifier: &str) -> bool {
+        let modifiers = self.children().into_iter().find(|child| child.is("modifiers"));
+        modifiers.is_some_and(|modifiers| modifiers.children().iter().any(|it| it.text() == modifier))
+    }
+
+    /// Whether the two have the same tokens with the same meanings.
+    pub fn is_same_as(self, other: Code<'a>) -> bool {
+        let tokens = |code: Code<'a>| {
+            let leaves = syntax::descendants(code.bare().node).filter(|it| it.child_count() == 0 && !it.is_extra());
+            leaves.map(move |leaf| (code.context.file.text_of(leaf), code.context.facts.symbol_id(leaf)))
+        };
+        tokens(self).eq(tokens(other))
+    }
+
+    pub fn facts(self) -> &'a Facts {
+        self.context.facts
+    }
+
+    pub fn ty(self) -> Option<&'a Type> {
+        self.facts().type_of(self.bare().node)
+    }
+
+    /// Whether the erased type is exactly `name`.
+    pub fn has_type(self, name: &str) -> bool {
+        self.ty().map_or(name == STRING && self.is("string_literal"), |ty| ty.is(name))
+    }
+
+    pub fn symbol(self) -> Option<&'a Symbol> {
+        self.facts().symbol(self.bare().node)
+    }
+
+    pub fn constant(self) -> Option<&'a Constant> {
+        self.facts().constant(self.bare().node)
+    }
+
+    /// The value of a constant, or of a local that only ever holds one.
+    pub fn known(self) -> Option<&'a Constant> {
+        self.constant().or_else(|| self.local()?.fixed_value()?.constant())
+    }
+
+    pub fn known_string(self) -> Option<&'a str> {
+        if let Constant::String(text) = self.known()? { Some(text) } else { None }
+    }
+
+    pub fn known_integer(self) -> Option<i64> {
+        if let Constant::Integer(number) = self.known()? { Some(*number) } else { None }
+    }
+
+    pub fn call(self) -> Option<Call<'a>> {
+        if !self.is("method_invocation") && !self.is("object_creation_expression") {
+            return None;
+        }
+        let method = self.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor))?;
+        Some(Call {
+            code: self,
+            receiver: self.field("object"),
+            arguments: self.field("arguments")?.children(),
+            method,
+        })
+    }
+
+    /// A call of the method `name` on a value of the type `owner` or a subtype, or of a static method of `owner`.
+    pub fn call_of(self, owner: &str, name: &str) -> Option<Call<'a>> {
+        self.call().filter(|call| call.is(owner, name))
+    }
+
+    /// The call that this expression is the receiver of.
+    pub fn receiver_of(self) -> Option<Call<'a>> {
+        let receiver = self.wrapped();
+        receiver.parent()?.call().filter(|call| call.receiver == Some(receiver))
+    }
+
+    /// The call that this expression is an argument of, and its position.
+    pub fn argument_of(self) -> Option<(Call<'a>, usize)> {
+        let argument = self.wrapped();
+        let call = argument.parent()?.of("argument_list")?.parent()?.call()?;
+        let position = call.arguments.iter().position(|&it| it == argument)?;
+        Some((call, position))
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn name(&self) -> &'a str {
+        &self.method.name
+    }
+
+    pub fn is(&self, owner: &str, name: &str) -> bool {
+        self.method.name == name && self.is_on(owner)
+    }
+
+    pub fn is_on(&self, owner: &str) -> bool {
+        self.method.owner == owner
+            || !self.method.is_static() && self.receiver.and_then(Code::ty).is_some_and(|ty| ty.is_a(owner))
+    }
+
+    /// The receiver, unless it is a type.
+    pub fn target(&self) -> Option<Code<'a>> {
+        self.receiver.filter(|it| it.symbol().is_none_or(|symbol| symbol.kind != SymbolKind::Type))
+    }
+
+    /// A static call whose receiver, if it has one, is a type, and so can be dropped.
+    pub fn is_plainly_static(&self) -> bool {
+        self.method.is_static() && self.target().is_none()
+    }
+}

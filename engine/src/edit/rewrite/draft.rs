@@ -1,0 +1,192 @@
+//! Builds one rewrite.
+//!
+//! In a template a line break starts a line at the indentation of the code being replaced, and each tab right after it
+//! indents one level more.
+
+use std::ops::Range;
+
+use super::code::Code;
+use super::home::{Home, Member};
+use super::output::{imports, style};
+use super::template::{self, Change, Piece};
+use super::{Leftover, Rewrite, Rule};
+use crate::source::facts::{SymbolKind, Type, TypeKind};
+
+pub struct Draft<'a> {
+    site: Code<'a>,
+    rewrite: Rewrite,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(rule: &Rule, site: Code<'a>) -> Draft<'a> {
+        let methods = site.context.file.methods();
+        let method = methods.iter().find(|method| method.span.contains(&site.start()));
+        let rewrite = Rewrite {
+            kind: rule.name,
+            why: rule.why,
+            proved: true,
+            at: site.range(),
+            method_start: method.map_or(0, |method| method.span.start),
+            changes: Vec::new(),
+            members: Vec::new(),
+            locals: Vec::new(),
+            imports: Vec::new(),
+            claims: Vec::new(),
+            leftovers: Vec::new(),
+        };
+        Draft { site, rewrite }
+    }
+
+    /// Leaves the verdict to the behaviour check unless `proved`.
+    pub fn needs(&mut self, proved: bool) {
+        self.rewrite.proved &= proved;
+    }
+
+    /// Conflicts with every other rewrite that claims the variable, as one that changes its type or values must.
+    pub fn claim(&mut self, variable: super::analysis::Variable) {
+        self.rewrite.claims.push(variable.id);
+    }
+
+    /// Replaces a statement, or an expression by one that binds at least as tightly.
+    pub fn replace(&mut self, code: Code, template: impl AsRef<str>) {
+        self.replace_range(code.range(), template);
+    }
+
+    /// Replaces an expression by one with an operator, in parentheses where its place needs them.
+    pub fn replace_with_operation(&mut self, code: Code, template: impl AsRef<str>) {
+        let binds = code.parent().is_some_and(|parent| match parent.kind() {
+            "binary_expression" | "unary_expression" | "cast_expression" | "instanceof_expression" => true,
+            "method_invocation" | "field_access" | "method_reference" => true,
+            _ => parent.field("array") == Some(code),
+        });
+        if binds {
+            self.replace(code, format!("({})", template.as_ref()));
+        } else {
+            self.change(code.range(), template.as_ref(), true);
+        }
+    }
+
+    pub fn replace_range(&mut self, range: Range<usize>, template: impl AsRef<str>) {
+        self.change(range, template.as_ref(), false);
+    }
+
+    /// Adds lines before a statement. Fails unless the statement, with its labels, stands directly in a block.
+    pub fn insert_before(&mut self, statement: Code, template: impl AsRef<str>) -> Option<()> {
+        let statement = labelled(statement)?;
+        self.replace(statement, format!("{}\n{statement}", template.as_ref()));
+        Some(())
+    }
+
+    /// Adds lines after a statement and the comment that ends its line. Fails as [`Self::insert_before`] does.
+    pub fn insert_after(&mut self, statement: Code, template: impl AsRef<str>) -> Option<()> {
+        let statement = labelled(statement)?;
+        let range = statement.start()..style::end_with_comment(statement.node);
+        self.replace_range(range.clone(), format!("{}\n{}", Piece::Kept(range), template.as_ref()));
+        Some(())
+    }
+
+    /// Removes a statement of a block, with its lines if it has them to itself.
+    pub fn remove(&mut self, statement: Code) -> Option<()> {
+        statement.parent().filter(|parent| parent.is_block())?;
+        self.replace_range(style::lines_of(self.site.context.file, statement.range()), "");
+        Some(())
+    }
+
+    fn change(&mut self, range: Range<usize>, template: &str, is_loose: bool) {
+        let file = self.site.context.file;
+        let mut pieces = template::parse(&style::indented(file, template, range.start));
+        // A second change of the same code wraps the first.
+        if let Some(earlier) = self.rewrite.changes.iter().position(|change| change.range == range) {
+            let earlier = self.rewrite.changes.remove(earlier).pieces;
+            let expand = |piece| if piece == Piece::Kept(range.clone()) { earlier.clone() } else { vec![piece] };
+            pieces = pieces.into_iter().flat_map(expand).collect();
+        }
+        self.rewrite.changes.push(Change { range, pieces, is_loose });
+    }
+
+    /// The name of a new local: the first of `names` that is free, or else the first with a number.
+    pub fn local(&mut self, names: &[&str]) -> String {
+        let taken = super::names::taken_near(self.site);
+        let free = names.iter().find(|name| !taken.contains(**name)).map(|name| (*name).to_owned());
+        self.rewrite.locals.push(free.unwrap_or_else(|| super::names::numbered(names[0], "", |it| taken.contains(it))));
+        Piece::Local(self.rewrite.locals.len() - 1).to_string()
+    }
+
+    /// `final` and a space, if that is how the file declares locals that never change.
+    pub fn final_(&self) -> &'static str {
+        if style::declares_locals_final(self.site) { "final " } else { "" }
+    }
+
+    /// How to write the top-level class `qualified`. Imports it where that is needed and safe.
+    pub fn import(&mut self, qualified: &str) -> String {
+        let (name, needs_import) = imports::spelling(self.site, qualified);
+        self.rewrite.imports.extend(needs_import.then(|| qualified.to_owned()));
+        name.to_owned()
+    }
+
+    /// How to write a type in the method, if it can be written.
+    pub fn type_name(&mut self, ty: &Type) -> Option<String> {
+        let facts = self.site.facts();
+        match ty.kind {
+            TypeKind::Primitive => Some(ty.erased.clone()),
+            TypeKind::Array => Some(self.type_name(&facts[ty.element?])? + "[]"),
+            TypeKind::Variable if ty.text == "?" || !ty.text.contains([' ', '#', '?']) => Some(ty.text.clone()),
+            TypeKind::Class if ty.text.starts_with(&ty.erased.replace('$', ".")) && !ty.text.contains('&') => {
+                let (outer, nested) = ty.erased.split_at(ty.erased.find('$').unwrap_or(ty.erased.len()));
+                let name = self.import(outer) + &nested.replace('$', ".");
+                let arguments: Option<Vec<_>> = ty.arguments.iter().map(|&it| self.type_name(&facts[it])).collect();
+                Some(if ty.arguments.is_empty() { name } else { format!("{name}<{}>", arguments?.join(", ")) })
+            }
+            _ => None,
+        }
+    }
+
+    /// Where a constant or helper for this site goes.
+    pub fn home(&self) -> Option<Home> {
+        Home::of(self.site)
+    }
+
+    /// Adds a member, and gives the name by which the method reaches it.
+    pub fn add(&mut self, member: Member) -> String {
+        self.rewrite.members.push(member);
+        Piece::Member(self.rewrite.members.len() - 1).to_string()
+    }
+
+    /// The rewrite, unless it would lose a comment.
+    pub fn finish(mut self) -> Option<Rewrite> {
+        let context = self.site.context;
+        let changes = &self.rewrite.changes;
+        for change in changes {
+            let dropped = context.at(&change.range)?.descendants().filter(|code| change.drops(&code.range()));
+            for code in
+                dropped.filter(|code| !changes.iter().any(|other| other.range != change.range && moves(other, *code)))
+            {
+                if code.node.is_extra() {
+                    return None;
+                }
+                self.rewrite.leftovers.extend(leftover(code));
+            }
+        }
+        Some(self.rewrite)
+    }
+}
+
+fn moves(change: &Change, code: Code) -> bool {
+    change.keeps(&code.range()) && !template::covers(&change.range, &code.range())
+}
+
+fn labelled(statement: Code) -> Option<Code> {
+    let outermost = statement.ancestors().take_while(|outer| outer.is("labeled_statement")).last();
+    Some(outermost.unwrap_or(statement)).filter(|it| it.parent().is_some_and(Code::is_block))
+}
+
+/// The declaration of a local constant that `name` uses.
+fn leftover(name: Code) -> Option<Leftover> {
+    let variable = name.of("identifier")?.local().filter(|it| it.symbol().kind == SymbolKind::Local)?;
+    variable.fixed_value()?.constant()?;
+    let declaration = variable.own_statement().filter(|it| !it.descendants().any(|part| part.node.is_extra()))?;
+    Some(Leftover {
+        lines: style::lines_of(name.context.file, declaration.range()),
+        uses: variable.uses().into_iter().map(Code::range).collect(),
+    })
+}

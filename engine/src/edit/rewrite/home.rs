@@ -1,0 +1,232 @@
+//! Where a new constant or helper can go, so that it is set before any code can read it.
+
+use std::ops::Range;
+
+use super::code::Code;
+use super::template::string_literal;
+use crate::source::facts::{Constant, SymbolKind};
+use crate::source::syntax;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Home {
+    /// The declaration of the class.
+    pub class: Range<usize>,
+    /// The member that new constants follow. With none they open the class.
+    pub after: Option<Range<usize>>,
+    /// Members go in a nested class, which is initialised on first use, because the class itself cannot take them.
+    pub needs_holder: bool,
+    /// Inherited names, which a new member must not hide or be hidden by.
+    pub reserved: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub home: Home,
+    /// The name to use if it is free.
+    pub name: String,
+    /// One sentence, for files that comment their members.
+    pub comment: String,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Definition {
+    Constant {
+        ty: String,
+        value: String,
+    },
+    /// A static method. `rest` is a template of what follows its name.
+    Helper {
+        ty: String,
+        rest: String,
+    },
+    /// A constant that the class already has.
+    Existing,
+}
+
+impl Home {
+    pub fn of(site: Code) -> Option<Home> {
+        let facts = site.facts();
+        let is_named = |class: &Code| class.ancestors().all(|outer| !outer.is_block() && !is_anonymous(outer));
+        let class = site.ancestors().filter(|&it| is_class(it) && !is_inner(it)).find(is_named)?;
+        let described = facts.class_at(class.end() - 1)?;
+        let members = members_of(class);
+
+        // Adding a static initialiser changes the serial version that Java computes for a class that states none.
+        let has_version =
+            members.iter().flat_map(|it| it.fields("declarator")).any(|it| name(it) == "serialVersionUID");
+        let is_versioned = class.is("class_declaration") && facts[described.ty].is_a("java.io.Serializable");
+        let needs_holder = is_interface(class)
+            || described.inherits_instance
+            || is_versioned && !has_version
+            || class.is("enum_declaration") && constants_may_reach(class, site);
+
+        let quiet = members.iter().take_while(|&&member| !(is_static(member) && may_run_project_code(member)));
+        let after =
+            quiet.take_while(|it| !it.is_routine()).filter(|it| is_static(**it) && it.has_modifier("final")).last();
+        let classes = site.ancestors().filter(|&it| is_class(it) || is_anonymous(it));
+        let reserved = classes.filter_map(|it| facts.class_at(it.end() - 1)).flat_map(|it| it.inherited.clone());
+        Some(Home {
+            class: class.range(),
+            after: after.map(|it| it.range()),
+            needs_holder,
+            reserved: reserved.collect(),
+        })
+    }
+
+    /// A `private static final` field, which rewrites that need the same value share.
+    pub fn constant(&self, name: &str, comment: &str, ty: &str, value: &str) -> Member {
+        self.member(name, comment, Definition::Constant { ty: ty.to_owned(), value: value.to_owned() })
+    }
+
+    /// A `private static` method that returns `ty`. `rest` is a template of its parameters and body.
+    pub fn helper(&self, name: &str, comment: &str, ty: &str, rest: &str) -> Member {
+        self.member(name, comment, Definition::Helper { ty: ty.to_owned(), rest: rest.to_owned() })
+    }
+
+    /// A constant of the class whose value `fits`, and which is set as early as a new one would be.
+    pub fn existing(&self, site: Code, fits: impl Fn(Code) -> bool) -> Option<Member> {
+        let limit = self.after.as_ref().filter(|_| !self.needs_holder)?.end;
+        let fields = members_of(site.context.at(&self.class)?).into_iter();
+        let constants = fields.filter(|field| field.end() <= limit && is_static(*field) && field.has_modifier("final"));
+        let is_unambiguous = |name: &str| {
+            let namesakes = site.facts().symbols().filter(|(_, it)| it.name == name && it.site.is_some());
+            namesakes.count() == 1 && !self.reserved.iter().any(|it| it == name)
+        };
+        let found = constants
+            .flat_map(|field| field.fields("declarator"))
+            .find(|it| it.field("value").is_some_and(&fits) && is_unambiguous(name(*it)))?;
+        Some(self.member(name(found), "", Definition::Existing))
+    }
+
+    fn member(&self, name: &str, comment: &str, definition: Definition) -> Member {
+        Member { home: self.clone(), name: name.to_owned(), comment: comment.to_owned(), definition }
+    }
+
+    /// The text of an expression of constants, on one line, as it must be written in a new constant's value.
+    pub fn relocated(&self, code: Code) -> Option<String> {
+        let as_literal = || if let Constant::String(text) = code.known()? { Some(string_literal(text)) } else { None };
+        let code = code.local().and_then(|local| local.fixed_value()).unwrap_or(code);
+        self.retold(code).or_else(as_literal)
+    }
+
+    fn retold(&self, code: Code) -> Option<String> {
+        let source = code.context.file.text();
+        let (mut text, mut copied) = (String::new(), code.start());
+        for node in syntax::descendants(code.node) {
+            let part = code.context.code(node);
+            if node.start_byte() < copied || node.child_count() > 0 && !part.is("string_literal") {
+                continue;
+            }
+            if node.is_extra() || part.text().contains('\n') {
+                return None;
+            }
+            text.extend(source[copied..part.start()].chars().next().map(|_| ' '));
+            text +=
+                &if part.kind().ends_with("identifier") { self.name_from_here(part)? } else { part.text().to_owned() };
+            copied = part.end();
+        }
+        Some(text)
+    }
+
+    fn name_from_here(&self, name: Code) -> Option<String> {
+        let Some(symbol) = name.symbol() else { return Some(name.text().to_owned()) };
+        if symbol.is_local() {
+            let value = name.local()?.fixed_value().filter(|it| it.constant().is_some() && it.is_primary())?;
+            return (value.ty()?.erased == name.ty()?.erased && !value.is("identifier")).then(|| self.retold(value))?;
+        }
+        let class = name.context.at(&self.class)?;
+        let mut inner_classes =
+            name.ancestors().take_while(|&it| it != class).filter(|&it| is_class(it) || is_anonymous(it));
+        let is_from_inner_class = inner_classes.any(|inner| {
+            let inner = name.facts().class_at(inner.end() - 1);
+            inner.is_none_or(|inner| name.facts()[inner.ty].is_a(&symbol.owner))
+        });
+        let is_local_class = symbol.kind == SymbolKind::Type
+            && symbol.site.as_ref().and_then(|site| name.context.at(site)).is_some_and(|it| it.statement().is_some());
+        if is_from_inner_class || is_local_class || symbol.kind != SymbolKind::Type && !symbol.is_static() {
+            return None;
+        }
+        let limit = self.after.as_ref().map_or(self.class.start, |after| after.end);
+        let is_declared_later = symbol.kind == SymbolKind::Field
+            && !self.needs_holder
+            && symbol.site.as_ref().is_some_and(|site| site.start >= limit && self.class.contains(&site.start));
+        match (is_declared_later, &symbol.constant) {
+            (false, _) => Some(name.text().to_owned()),
+            (true, Some(_)) => Some(format!("{}.{}", self::name(class), name.text())),
+            (true, None) => None,
+        }
+    }
+}
+
+fn name(declaration: Code<'_>) -> &str {
+    declaration.field("name").map_or("", Code::text)
+}
+
+/// The members of a class, without an enum's constants.
+pub fn members_of(class: Code) -> Vec<Code> {
+    let members = class.field("body").map(Code::children).unwrap_or_default();
+    if class.is("enum_declaration") {
+        members.into_iter().find(|it| it.is("enum_body_declarations")).map(Code::children).unwrap_or_default()
+    } else {
+        members
+    }
+}
+
+pub fn is_class(code: Code) -> bool {
+    is_interface(code) || matches!(code.kind(), "class_declaration" | "enum_declaration" | "record_declaration")
+}
+
+fn is_interface(code: Code) -> bool {
+    matches!(code.kind(), "interface_declaration" | "annotation_type_declaration")
+}
+
+fn is_anonymous(code: Code) -> bool {
+    code.is("class_body") && code.parent().is_some_and(|parent| !is_class(parent))
+}
+
+/// Before Java 16 an inner class can have no static members. Its outer class is initialised before it runs.
+fn is_inner(class: Code) -> bool {
+    class.is("class_declaration")
+        && !class.has_modifier("static")
+        && class.ancestors().find(|&outer| is_class(outer)).is_some_and(|outer| !is_interface(outer))
+}
+
+fn is_static(member: Code) -> bool {
+    member.is("static_initializer") || member.is("field_declaration") && member.has_modifier("static")
+}
+
+/// An enum's constants are built before its other static fields are set.
+fn constants_may_reach(class: Code, site: Code) -> bool {
+    let constants = class.field("body").map(Code::children).unwrap_or_default();
+    let constants: Vec<_> = constants.into_iter().filter(|it| it.is("enum_constant")).collect();
+    let bodies = constants.iter().filter_map(|it| it.field("body")).flat_map(Code::children);
+    let initialisers = members_of(class).into_iter().chain(bodies).filter(|&member| {
+        matches!(member.kind(), "constructor_declaration" | "field_declaration" | "block") && !is_static(member)
+    });
+    let mut building = initialisers.chain(constants.iter().filter_map(|it| it.field("arguments")));
+    building.any(|code| code.contains(site) || may_run_project_code(code))
+}
+
+/// Whether running `code` could run anything but the JDK and logger factories, class initialisers included.
+fn may_run_project_code(code: Code) -> bool {
+    let own_class = code.facts().class_at(code.start()).map_or("", |class| &class.name);
+    code.descendants().any(|part| match (part.kind(), part.symbol()) {
+        ("method_invocation" | "object_creation_expression", Some(method)) => {
+            let reflects = ["java.lang.Class", "java.lang.reflect.", "java.lang.invoke.", "java.util.ServiceLoader"];
+            let is_plain = method.owner.starts_with("java.") && !reflects.iter().any(|it| method.owner.starts_with(it));
+            !is_plain && !matches!(&*method.name, "getLogger" | "getLog" | "getName")
+                || method.site.is_some()
+                || part.children().iter().any(|it| it.is("class_body"))
+        }
+        ("method_invocation" | "object_creation_expression" | "method_reference" | "lambda_expression", _) => true,
+        ("identifier" | "field_access", Some(field)) if field.kind == SymbolKind::Field => {
+            field.is_static()
+                && field.constant.is_none()
+                && field.owner != own_class
+                && !field.owner.starts_with("java.")
+                && field.name != "class"
+        }
+        _ => false,
+    })
+}

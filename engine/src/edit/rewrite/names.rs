@@ -1,0 +1,73 @@
+//! Names for new constants and locals.
+
+use std::collections::HashSet;
+
+use super::code::Code;
+use crate::source::facts::SymbolKind;
+
+/// `name`, or `name` with the lowest number from 2 that makes it free.
+pub fn numbered(name: &str, separator: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut candidate = name.to_owned();
+    for number in 2.. {
+        if !is_taken(&candidate) {
+            break;
+        }
+        candidate = format!("{name}{separator}{number}");
+    }
+    candidate
+}
+
+/// Every word of `text` that could be a name.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|word| !word.is_empty())
+}
+
+/// The names that a new local at `site` would clash with or hide.
+pub fn taken_near(site: Code<'_>) -> HashSet<&str> {
+    let method = site.ancestors().filter(|it| it.is_routine() && !it.is("class_body")).last().unwrap_or(site);
+    let is_method_name =
+        |name: Code| name.parent().is_some_and(|it| it.is("method_invocation") && it.field("name") == Some(name));
+    let used = method.descendants().filter(|&it| it.is("identifier") && !is_method_name(it)).map(Code::text);
+    let fields = site.facts().symbols().filter(|(_, it)| it.kind == SymbolKind::Field && it.site.is_some());
+    used.chain(fields.map(|(_, field)| field.name.as_str())).collect()
+}
+
+/// `charsToTrim` as `CHARS_TO_TRIM`.
+pub fn constant_case(name: &str) -> String {
+    let mut result = String::new();
+    let mut previous = ' ';
+    for c in name.chars() {
+        if c.is_uppercase() && (previous.is_lowercase() || previous.is_numeric()) {
+            result.push('_');
+        }
+        result.extend(c.to_uppercase());
+        previous = c;
+    }
+    result
+}
+
+/// Whether a variable's name says something about its value.
+pub fn is_telling(name: &str) -> bool {
+    const VAGUE: &[&str] = &[
+        "arg", "arr", "array", "data", "input", "item", "list", "pat", "pattern", "regex", "regexp", "res", "result",
+        "ret", "source", "str", "string", "temp", "text", "tmp", "txt", "val", "value", "values",
+    ];
+    name.len() > 2 && !VAGUE.contains(&name.to_lowercase().trim_end_matches(|c: char| c.is_ascii_digit()))
+}
+
+/// What the method around `site` is about, in constant case: `EMAIL` for `isValidEmail`.
+pub fn topic(site: Code) -> String {
+    const VERBS: &[&str] = &["CHECK", "GET", "HAS", "IS", "MATCHES", "PARSE", "REMOVE", "STRIP", "VALID", "VALIDATE"];
+    let named = site.ancestors().filter(|it| it.kind().ends_with("_declaration")).filter_map(|it| it.field("name"));
+    let mut topics = named.map(|name| {
+        let name = constant_case(name.text());
+        name.split('_').skip_while(|word| VERBS.contains(word)).collect::<Vec<_>>().join("_")
+    });
+    topics.find(|topic| topic.starts_with(char::is_alphabetic)).unwrap_or_else(|| "VALUE".to_owned())
+}
+
+/// The name of the method or constructor around `site`.
+pub fn method_name(site: Code<'_>) -> &str {
+    let methods = site.ancestors().filter(|it| it.is_routine()).filter_map(|it| it.field("name"));
+    methods.last().map_or("", Code::text)
+}

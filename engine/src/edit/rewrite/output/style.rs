@@ -1,0 +1,84 @@
+//! How a file is laid out.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use tree_sitter::Node;
+
+use crate::edit::rewrite::code::Code;
+use crate::source::SourceFile;
+
+/// One level of indentation: what the file's first methods add for their bodies.
+pub fn indent_unit(file: &SourceFile) -> &str {
+    let steps = file.methods().iter().filter_map(|method| {
+        let first = file.body_of(method).named_child(0)?.start_byte();
+        let closing = file.indentation_at(method.body.end - 1);
+        file.indentation_at(first).strip_prefix(closing).filter(|step| !step.is_empty())
+    });
+    steps.take(3).min_by_key(|step| step.len()).unwrap_or("    ")
+}
+
+/// The usual limit that the file's lines keep to. A short file says too little to rule out a longer limit than 80.
+pub fn line_limit(file: &SourceFile) -> usize {
+    const TELLING_LINES: usize = 150;
+    let lines = file.text().lines().filter(|line| !line.contains("://") && !line.starts_with("import "));
+    let longest = lines.map(width).max().unwrap_or(0);
+    match longest {
+        ..=80 if file.line(TELLING_LINES).is_some() => 80,
+        ..=100 => 100,
+        ..=120 => 120,
+        _ => longest.min(160),
+    }
+}
+
+pub fn width(line: &str) -> usize {
+    line.trim_end().chars().map(|c| if c == '\t' { 4 } else { 1 }).sum()
+}
+
+/// A template with the line ends and indentation in use at `offset`.
+pub fn indented(file: &SourceFile, template: &str, offset: usize) -> String {
+    laid_out(file, template, offset, file.indentation_at(offset))
+}
+
+pub fn laid_out(file: &SourceFile, template: &str, offset: usize, indentation: &str) -> String {
+    let mut lines = template.split('\n');
+    let first = lines.next().unwrap_or_default().to_owned();
+    let rest = lines.map(|line| {
+        let text = line.trim_start_matches('\t');
+        let levels = indent_unit(file).repeat(line.len() - text.len());
+        if text.is_empty() { String::new() } else { format!("{indentation}{levels}{text}") }
+    });
+    [first].into_iter().chain(rest).join(file.line_end_at(offset))
+}
+
+/// `range` with its whole lines, if nothing else stands on them.
+pub fn lines_of(file: &SourceFile, range: Range<usize>) -> Range<usize> {
+    let text = file.text();
+    let start = text[..range.start].trim_end_matches([' ', '\t']).len();
+    let rest = text[range.end..].trim_start_matches([' ', '\t', '\r']);
+    match (start == 0 || text[..start].ends_with('\n'), rest.strip_prefix('\n')) {
+        (true, Some(next)) => start..text.len() - next.len(),
+        _ => range.start..text.len() - text[range.end..].trim_start_matches([' ', '\t']).len(),
+    }
+}
+
+/// The end of `node`, or of the comment that follows it on its line.
+pub fn end_with_comment(node: Node) -> usize {
+    let comment = node.next_sibling().filter(|it| it.is_extra() && it.start_position().row == node.end_position().row);
+    comment.unwrap_or(node).end_byte()
+}
+
+/// Whether most locals near `site` that could be `final` are.
+pub fn declares_locals_final(site: Code) -> bool {
+    const SAMPLE: usize = 40;
+    let locals =
+        site.context.root().descendants().filter(|it| it.is("local_variable_declaration") || it.is("formal_parameter"));
+    let unchanging = locals.filter(|it| {
+        let name = it.field("declarator").unwrap_or(*it).field("name");
+        name.and_then(Code::local).is_some_and(|variable| variable.writes().is_empty())
+    });
+    let (declarations, parameters): (Vec<_>, Vec<_>) =
+        unchanging.take(SAMPLE).partition(|it| !it.is("formal_parameter"));
+    let sample = if declarations.is_empty() { parameters } else { declarations };
+    2 * sample.iter().filter(|it| it.has_modifier("final")).count() > sample.len()
+}

@@ -1,0 +1,89 @@
+//! Breaks the lines that splices make too long.
+
+use std::cmp::Reverse;
+
+use super::style;
+use crate::edit::Splice;
+use crate::source::SourceFile;
+
+/// The sorted `splices`, with those that share a line that is too long merged into one that breaks it.
+pub fn long_lines(file: &SourceFile, splices: Vec<Splice>) -> Vec<Splice> {
+    let (source, limit) = (file.text(), style::line_limit(file));
+    let continuation = style::indent_unit(file).repeat(2);
+    let mut result = Vec::new();
+    for group in splices.chunk_by(|a, b| !source[a.range.end..b.range.start].contains('\n')) {
+        let start = source[..group[0].range.start].rfind('\n').map_or(0, |at| at + 1);
+        let last = group[group.len() - 1].range.end;
+        let end = source[last..].find(['\r', '\n']).map_or(source.len(), |at| last + at);
+        let (mut text, mut copied) = (String::new(), start);
+        for splice in group {
+            text += &source[copied..splice.range.start];
+            text += &splice.text;
+            copied = splice.range.end;
+        }
+        text += &source[copied..end];
+
+        let is_new_and_long = |line: &str| style::width(line) > limit && !source[start..end].contains(line.trim_end());
+        let lines = text.split_inclusive('\n');
+        if !lines.clone().any(is_new_and_long) || text.contains("\"\"\"") {
+            result.extend_from_slice(group);
+            continue;
+        }
+        let wrap = |line| broken(line, limit, file.line_end_at(start), &continuation);
+        let text = lines.map(|line| if is_new_and_long(line) { wrap(line) } else { line.to_owned() }).collect();
+        result.push(Splice { range: start..end, text });
+    }
+    result
+}
+
+fn broken(line: &str, limit: usize, line_end: &str, continuation: &str) -> String {
+    let indentation = &line[..line.len() - line.trim_start().len()];
+    let breaks = breaks(line);
+    let (mut result, mut start, mut margin) = (String::new(), 0, String::new());
+    loop {
+        let fits = |end: usize| style::width(&format!("{margin}{}", &line[start..end])) <= limit;
+        let later = || breaks.iter().filter(|&&(at, _)| at > start.max(indentation.len()));
+        let best = later().filter(|&&(at, _)| fits(at)).min_by_key(|&&(at, cost)| (cost, Reverse(at)));
+        let Some(&(at, _)) = best.or(later().next()).filter(|_| !fits(line.len())) else {
+            return result + &margin + &line[start..];
+        };
+        result += &format!("{margin}{}{line_end}", line[start..at].trim_end());
+        (start, margin) = (at, format!("{indentation}{continuation}"));
+    }
+}
+
+/// Where a line of code can break, each with a cost that grows with its depth in brackets.
+fn breaks(line: &str) -> Vec<(usize, i32)> {
+    const OPERATORS: &[&str] = &["+ ", "&& ", "|| ", "? ", ": "];
+    let (mut found, mut depth, mut quote, mut is_escaped) = (Vec::new(), 0, None, false);
+    if line.trim_start().starts_with('*') {
+        return found;
+    }
+    for (at, c) in line.char_indices() {
+        let (before, rest) = line.split_at(at);
+        if let Some(closing) = quote {
+            quote = quote.filter(|_| is_escaped || c != closing);
+            is_escaped = !is_escaped && c == '\\';
+            continue;
+        } else if rest.starts_with("//") || rest.starts_with("/*") {
+            break;
+        }
+        let cost = match c {
+            '.' if before.ends_with(')') => Some(1),
+            _ if before.ends_with(", ") || before.ends_with(' ') && OPERATORS.iter().any(|it| rest.starts_with(it)) => {
+                Some(0)
+            }
+            _ if before.ends_with(" = ") && c != '{' => Some(2),
+            _ if before.ends_with('(') && c != ')' => Some(3),
+            _ => None,
+        };
+        found.extend(cost.map(|cost| (at, 4 * depth + cost)));
+        match c {
+            '"' | '\'' => quote = Some(c),
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,135 @@
+//! What the rules for regular expressions share.
+
+use std::ops::Range;
+
+use super::regex_name;
+use crate::edit::rewrite::code::{Call, Code, STRING};
+use crate::edit::rewrite::draft::Draft;
+use crate::edit::rewrite::names;
+
+pub const PATTERN: &str = "java.util.regex.Pattern";
+const SPECIAL: &str = "\\.^$|?*+()[]{}";
+
+/// A call that compiles its argument `regex` and applies it to `subject`.
+pub struct Use<'a> {
+    pub call: Call<'a>,
+    pub subject: Code<'a>,
+    pub regex: Code<'a>,
+    /// The replacement, or the limit of a split.
+    pub extra: Option<Code<'a>>,
+}
+
+impl<'a> Use<'a> {
+    pub fn of(code: Code<'a>) -> Option<Use<'a>> {
+        let call = code.call()?;
+        let (subject, regex, extra) = match (call.method.owner.as_str(), call.name(), &call.arguments[..]) {
+            (STRING, "matches" | "replaceAll" | "replaceFirst" | "split", [regex, extra @ ..]) => {
+                (call.receiver?, *regex, extra.first().copied())
+            }
+            (PATTERN, "matches", &[regex, subject]) if call.is_plainly_static() => (subject, regex, None),
+            _ => return None,
+        };
+        Some(Use { call, subject, regex, extra })
+    }
+
+    /// A template of the same call on a compiled pattern.
+    pub fn through(&self, pattern: &str, subject: &str) -> String {
+        match (self.call.name(), self.extra) {
+            ("split", Some(limit)) => format!("{pattern}.split({subject}, {limit})"),
+            ("split", None) => format!("{pattern}.split({subject})"),
+            (name, Some(replacement)) => format!("{pattern}.matcher({subject}).{name}({replacement})"),
+            (name, None) => format!("{pattern}.matcher({subject}).{name}()"),
+        }
+    }
+
+    /// A null subject now fails before the replacement is evaluated, and no longer after.
+    pub fn keeps_order(&self) -> bool {
+        self.call.name() == "split" || self.extra.is_none_or(Code::is_inert) || self.subject.is_non_null()
+    }
+
+    /// From the end of the subject to the end of the call.
+    pub fn link(&self) -> Range<usize> {
+        self.subject.end()..self.call.code.end()
+    }
+}
+
+/// The text that a regular expression matches, if it matches nothing else.
+pub fn literal(regex: &str) -> Option<String> {
+    let escaped = |c: char| match c {
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        _ => Some(c).filter(|c| c.is_ascii_punctuation() || *c == ' '),
+    };
+    let (mut text, mut chars) = (String::new(), regex.chars());
+    while let Some(c) = chars.next() {
+        text.push(match c {
+            '\\' => escaped(chars.next()?)?,
+            '[' => {
+                let only = match chars.next()? {
+                    '\\' => escaped(chars.next()?)?,
+                    '^' | '[' | ']' => return None,
+                    c => c,
+                };
+                Some(only).filter(|_| chars.next() == Some(']'))?
+            }
+            _ => Some(c).filter(|&c| !SPECIAL.contains(c) || "]}".contains(c))?,
+        });
+    }
+    Some(text).filter(|text| !text.is_empty())
+}
+
+/// `String.split` compiles nothing for these.
+pub fn splits_without_compiling(regex: &str) -> bool {
+    match regex.chars().collect::<Vec<_>>()[..] {
+        [c] => !".$|()[{^?*+\\".contains(c) && c.len_utf16() == 1,
+        ['\\', c] => !c.is_ascii_alphanumeric() && c.len_utf16() == 1,
+        _ => false,
+    }
+}
+
+/// A `Pattern` constant for a valid constant `regex`. `hint` is the variable that it is assigned or applied to.
+pub fn constant(draft: &mut Draft, regex: Code, flags: Option<Code>, hint: Option<Code>) -> Option<String> {
+    let text = regex.known_string().filter(|text| regex.facts().is_valid_pattern(text))?;
+    let home = draft.home()?;
+    let is_equal = |value: Code| {
+        value.call_of(PATTERN, "compile").is_some_and(|call| {
+            call.arguments[0].known_string() == Some(text)
+                && call.arguments.get(1).map(|it| it.known_integer()) == flags.map(Code::known_integer)
+        })
+    };
+    if let Some(existing) = home.existing(regex, is_equal) {
+        return Some(draft.add(existing));
+    }
+    let ty = draft.import(PATTERN);
+    let arguments: Option<Vec<_>> = [regex].into_iter().chain(flags).map(|it| home.relocated(it)).collect();
+    let value = format!("{ty}.compile({})", arguments?.join(", "));
+    let (name, comment) = name_and_comment(regex, text, hint);
+    Some(draft.add(home.constant(&name, &comment, &ty, &value)))
+}
+
+fn name_and_comment(regex: Code, text: &str, hint: Option<Code>) -> (String, String) {
+    let named = |code: Code| code.variable().map(|it| it.name().to_owned()).filter(|name| names::is_telling(name));
+    let from_variable = |code: Code| Some(without_suffix(&names::constant_case(&named(code)?)).to_owned());
+    let described = regex_name::describe(text);
+    let comment = match &described {
+        Some(name) => format!("Pattern for {}.", name.to_lowercase().replace('_', " ")),
+        None => format!("Pattern for {}, compiled once.", names::method_name(regex)),
+    };
+    let is_declared = |hint: &Code| hint.parent().is_some_and(|it| it.is("variable_declarator"));
+    let given = hint.filter(is_declared).and_then(from_variable).or_else(|| from_variable(regex));
+    let has_suffixes = || {
+        let mut fields = regex.facts().symbols().filter(|(_, it)| it.site.is_some() && it.is_static());
+        fields.any(|(_, it)| it.name.ends_with("_PATTERN"))
+    };
+    let name = match (given, described) {
+        (None, Some(described)) if !has_suffixes() => return (described, comment),
+        (given, described) => given.or(described).or_else(|| hint.and_then(from_variable)),
+    };
+    (name.unwrap_or_else(|| names::topic(regex)) + "_PATTERN", comment)
+}
+
+fn without_suffix(name: &str) -> &str {
+    let suffixes = ["_REGEX", "_REGEXP", "_REG_EX", "_RE", "_PATTERN", "_PAT", "_MATCHER", "_STRING", "_STR"];
+    suffixes.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
+}
