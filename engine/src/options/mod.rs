@@ -12,6 +12,7 @@ pub use definition::Definition;
 use definition::options;
 pub use value::Value;
 
+use crate::edit::Family;
 use crate::jobs::Job::{self, Improve, Sample};
 use crate::source::MethodPattern;
 
@@ -42,8 +43,8 @@ options! {
     /// How many variants to test at once. By default, what the limits on CPU and memory allow.
     workers: Workers, for Job::ALL;
 
-    /// Edit families, comma-separated, such as `LINE` or `STATEMENT`.
-    edits: Option<String>, for &[Improve, Sample];
+    /// Edit families, comma-separated, such as `LINE` or `STATEMENT`. By default the job chooses.
+    edits: Vec<Family>, for &[Improve, Sample];
 
     /// How many random patches to draw.
     patch_count: NonZeroUsize = "100", for &[Sample];

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value as Json, json};
 
 use super::{Workers, machine};
+use crate::edit::Family;
 use crate::source::MethodPattern;
 
 const MOST_WORKERS: usize = 1024;
@@ -110,21 +111,31 @@ impl Value for Duration {
     }
 }
 
-impl Value for Vec<MethodPattern> {
-    const PLACEHOLDER: &str = "METHODS";
+/// Lists that are empty only when the option is not given.
+macro_rules! list_values {
+    ($($item:ty: $placeholder:literal;)+) => {$(
+        impl Value for Vec<$item> {
+            const PLACEHOLDER: &str = $placeholder;
 
-    fn parse(text: &str, _: &Path) -> Result<Self, String> {
-        let patterns = MethodPattern::parse_list(text).map_err(|error| error.to_string())?;
-        if patterns.is_empty() { Err("name at least one method.".to_owned()) } else { Ok(patterns) }
-    }
+            fn parse(text: &str, _: &Path) -> Result<Self, String> {
+                let items = <$item>::parse_list(text).map_err(|error| error.to_string())?;
+                if items.is_empty() { Err("name at least one.".to_owned()) } else { Ok(items) }
+            }
 
-    fn absent() -> Option<Self> {
-        Some(Vec::new())
-    }
+            fn absent() -> Option<Self> {
+                Some(Vec::new())
+            }
 
-    fn describe(&self) -> Json {
-        self.iter().map(ToString::to_string).collect()
-    }
+            fn describe(&self) -> Json {
+                self.iter().map(ToString::to_string).collect()
+            }
+        }
+    )+};
+}
+
+list_values! {
+    MethodPattern: "METHODS";
+    Family: "FAMILIES";
 }
 
 impl Value for Workers {

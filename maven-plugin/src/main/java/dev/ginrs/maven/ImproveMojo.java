@@ -63,7 +63,7 @@ public final class ImproveMojo extends JobMojo {
     private String workers;
 
     /**
-     * Edit families, comma-separated, such as `LINE` or `STATEMENT`.
+     * Edit families, comma-separated, such as `LINE` or `STATEMENT`. By default the job chooses.
      */
     @Parameter(property = "gin.edits")
     private String edits;

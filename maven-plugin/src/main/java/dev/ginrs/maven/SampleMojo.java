@@ -51,7 +51,7 @@ public final class SampleMojo extends JobMojo {
     private String workers;
 
     /**
-     * Edit families, comma-separated, such as `LINE` or `STATEMENT`.
+     * Edit families, comma-separated, such as `LINE` or `STATEMENT`. By default the job chooses.
      */
     @Parameter(property = "gin.edits")
     private String edits;
