@@ -1,7 +1,11 @@
 //! The jobs that users run, and the one way into them.
 
+#[doc(hidden)]
+pub mod method_file;
 mod output;
 mod run;
+#[doc(hidden)]
+pub mod table;
 
 pub use output::Output;
 pub use run::{Finished, Request, Run, run};
