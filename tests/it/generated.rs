@@ -68,7 +68,7 @@ import org.apache.maven.plugins.annotations.Parameter;
 import org.apache.maven.plugins.annotations.ResolutionScope;
 
 {summary}
-@Mojo(name = "{goal}", aggregator = true, requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
+@Mojo(name = "{goal}", requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
 @Execute(phase = LifecyclePhase.PROCESS_TEST_CLASSES)
 public final class {class} extends JobMojo {{
 {fields}

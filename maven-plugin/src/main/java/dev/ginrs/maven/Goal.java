@@ -47,7 +47,7 @@ final class Goal {
                 ? Collections.singletonList(new Goal(descriptor, plugin.getConfiguration(), evaluator)) : executions;
     }
 
-    private static boolean isBound(PluginExecution execution) {
+    static boolean isBound(PluginExecution execution) {
         return !Arrays.asList("none", "never", "").contains(execution.getPhase());
     }
 

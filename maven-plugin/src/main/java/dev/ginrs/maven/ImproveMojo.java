@@ -11,7 +11,7 @@ import org.apache.maven.plugins.annotations.ResolutionScope;
 /**
  * Finds small patches that are measurably faster and behave the same.
  */
-@Mojo(name = "improve", aggregator = true, requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
+@Mojo(name = "improve", requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
 @Execute(phase = LifecyclePhase.PROCESS_TEST_CLASSES)
 public final class ImproveMojo extends JobMojo {
     /**

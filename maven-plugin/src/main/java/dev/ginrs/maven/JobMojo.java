@@ -4,6 +4,7 @@ import dev.ginrs.bridge.Engine;
 import dev.ginrs.bridge.EngineException;
 import dev.ginrs.bridge.Request;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -50,12 +51,23 @@ public abstract class JobMojo extends AbstractMojo {
 
     @Override
     public final void execute() throws MojoExecutionException, MojoFailureException {
+        Gathering gathering = new Gathering(session, execution);
+        Optional<List<MavenProject>> modules = gathering.arrive(options());
+        if (modules.isPresent()) {
+            run(modules.get(), gathering.options());
+        } else {
+            getLog().info("gin runs once, after the last module.");
+        }
+    }
+
+    private void run(List<MavenProject> modules, Map<String, String> options)
+            throws MojoExecutionException, MojoFailureException {
         Repositories repositories = new Repositories(repositorySystem, session);
         Request.Project project =
-                new Reactor(session, execution, plugins, toolchains, repositories, getLog()).describe();
+                new Reactor(session, execution, plugins, toolchains, repositories, getLog()).describe(modules);
         getLog().debug("The build as gin sees it: " + project);
         try {
-            new Engine().run(new Request(execution.getGoal(), project, options()).toJson(),
+            new Engine().run(new Request(execution.getGoal(), project, options).toJson(),
                     new MavenHost(getLog(), repositories));
         } catch (EngineException failure) {
             if (failure.isFault()) {

@@ -46,14 +46,14 @@ final class Reactor {
         this.log = log;
     }
 
-    Request.Project describe() throws MojoFailureException {
+    Request.Project describe(List<MavenProject> modules) throws MojoFailureException {
         // With -pl, the top-level project is merely the first selected one.
         MavenProject top = session.getAllProjects().stream().filter(MavenProject::isExecutionRoot).findFirst()
                 .orElse(session.getTopLevelProject());
         Request.Project project = new Request.Project();
         project.root = root(top).toString();
         project.buildDirectory = top.getBuild().getDirectory();
-        for (MavenProject module : session.getProjects()) {
+        for (MavenProject module : modules) {
             try {
                 if (module.getPlugin(COMPILER) != null && module.getPlugin(SUREFIRE) != null && hasSources(module)) {
                     project.modules.add(describe(module));
@@ -90,33 +90,30 @@ final class Reactor {
     }
 
     private static boolean hasSources(MavenProject module) {
-        MavenProject built = module.getExecutionProject();
         return !"pom".equals(module.getPackaging())
-                && !(handWritten(built, built.getCompileSourceRoots()).isEmpty()
-                        && handWritten(built, built.getTestCompileSourceRoots()).isEmpty());
+                && !(handWritten(module, module.getCompileSourceRoots()).isEmpty()
+                        && handWritten(module, module.getTestCompileSourceRoots()).isEmpty());
     }
 
     private Request.Module describe(MavenProject module) {
-        // Compiling happens in a forked lifecycle, on a copy. What plugins add there, such as source roots and
-        // properties, is only in that copy.
-        MavenProject built = module.getExecutionProject();
         MavenSession view = session.clone();
-        view.setCurrentProject(built);
-        Build build = built.getBuild();
+        view.setCurrentProject(module);
+        Build build = module.getBuild();
 
         Surefire surefire = new Surefire(executions(view, SUREFIRE, "test"), view, log);
         Classpaths classpaths = new Classpaths(module, session.getProjects());
         Jdk jdk = new Jdk(surefire.goal(), toolchains, view);
-        Javac main = new Javac(executions(view, COMPILER, "compile").get(0), built, jdk, repositories);
-        Javac test = new Javac(executions(view, COMPILER, "testCompile").get(0), built, jdk, repositories);
+        Javac main = new Javac(executions(view, COMPILER, "compile").get(0), module, jdk, repositories);
+        Javac test = new Javac(executions(view, COMPILER, "testCompile").get(0), module, jdk, repositories);
 
         Request.Module described = new Request.Module();
         described.name = module.getArtifactId();
         described.buildDirectory = build.getDirectory();
         described.java = jdk.java().getPath();
-        described.main = sourceSet(main, handWritten(built, built.getCompileSourceRoots()), build.getOutputDirectory());
+        List<String> mainRoots = handWritten(module, module.getCompileSourceRoots());
+        described.main = sourceSet(main, mainRoots, build.getOutputDirectory());
         described.main.classpath.addAll(classpaths.forCompiling());
-        List<String> testRoots = handWritten(built, built.getTestCompileSourceRoots());
+        List<String> testRoots = handWritten(module, module.getTestCompileSourceRoots());
         described.test = sourceSet(test, testRoots, build.getTestOutputDirectory());
         described.test.classpath.addAll(classpaths.forTests(surefire.goal()));
         described.testRun = surefire.describe();

@@ -11,7 +11,7 @@ import org.apache.maven.plugins.annotations.ResolutionScope;
 /**
  * Tests random patches, and reports how many compile and pass.
  */
-@Mojo(name = "sample", aggregator = true, requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
+@Mojo(name = "sample", requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
 @Execute(phase = LifecyclePhase.PROCESS_TEST_CLASSES)
 public final class SampleMojo extends JobMojo {
     /**
