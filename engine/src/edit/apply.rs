@@ -21,6 +21,8 @@ impl<'f> Draft<'f> {
 
     fn try_apply(&mut self, edit: &Edit) -> Option<()> {
         match *edit {
+            // A draft starts from its rewrites.
+            Edit::Rewrite(_) => None,
             Edit::DeleteLine(line) => self.replace(self.file.line(line)?, String::new()),
             Edit::ReplaceLine { from, to } | Edit::MoveLine { from, to } | Edit::SwapLine(from, to) if from == to => {
                 None

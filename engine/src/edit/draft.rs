@@ -15,11 +15,7 @@ pub(super) struct Draft<'f> {
     pub splices: Vec<Splice>,
 }
 
-impl<'f> Draft<'f> {
-    pub fn new(file: &'f SourceFile) -> Draft<'f> {
-        Draft { file, splices: Vec::new() }
-    }
-
+impl Draft<'_> {
     pub fn is_there(&self, range: &Range<usize>) -> bool {
         self.splices.iter().all(|splice| !overlap(&splice.range, range) || is_inside(&splice.range, range))
     }

@@ -1,36 +1,63 @@
 //! Draws and lists the edits of chosen families.
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+use super::aware::Filter;
 use super::space::Space;
-use super::{Edit, Family, Operator, Site};
+use super::{Edit, Family, Operator, Site, rewrite};
+
+/// After this many refused draws in a row, a method counts as having no aware edit.
+const MAX_REFUSALS: usize = 20_000;
 
 /// The edits of one method. Make one for each method and keep it: `new` reads the whole file, and `draw` does not.
 pub struct Drawer {
+    site: Site,
     space: Space,
-    /// The operators that have something to edit here.
-    operators: Vec<Operator>,
+    /// The operators that have something to edit here, and whether each is aware.
+    operators: Vec<(Operator, bool)>,
+    filter: OnceLock<Filter>,
 }
 
 impl Drawer {
+    /// Aware families need the site's facts. Without them they only pass over edits that change nothing or unbalance
+    /// brackets.
     pub fn new(site: &Site, families: &[Family]) -> Drawer {
-        let space = Space::new(site);
-        let operators = families.iter().flat_map(|family| family.operators).copied();
-        let operators =
-            operators.filter(|&operator| site.method.parses && space.all(operator).next().is_some()).collect();
-        Drawer { space, operators }
+        let mut space = Space::new(site);
+        if families.iter().any(|family| family.operators.contains(&Operator::Rewrite)) {
+            space.rewrites = rewrite::find(site);
+        }
+        let operators = families.iter().flat_map(|family| family.operators.iter().map(|&it| (it, family.aware)));
+        let operators = operators.filter(|&(it, _)| site.method.parses && space.all(it).next().is_some()).collect();
+        Drawer { site: site.clone(), space, operators, filter: OnceLock::new() }
     }
 
-    /// Each operator is as likely as any other. `None` if the method offers no edit.
+    /// Each operator is as likely as any other, and a draw that an aware family refuses is made again. `None` if the
+    /// method offers no edit.
     pub fn draw(&self, rng: &mut impl Rng) -> Option<Edit> {
-        self.space.draw(*self.operators.choose(rng)?, rng)
+        for _ in 0..MAX_REFUSALS {
+            let &(operator, is_aware) = self.operators.choose(rng)?;
+            let edit = self.space.draw(operator, rng)?;
+            if !is_aware || self.admits(&edit) {
+                return Some(edit);
+            }
+        }
+        None
     }
 
     /// Every edit that `draw` can give, a swap in one order only. With the family `DeleteStatement` or `DeleteLine`,
     /// these are the single deletions in source order.
     pub fn all(&self) -> impl Iterator<Item = Edit> {
-        self.operators.iter().unique().flat_map(|&operator| self.space.all(operator))
+        self.operators.iter().unique().flat_map(move |&(operator, is_aware)| {
+            self.space.all(operator).filter(move |edit| !is_aware || self.admits(edit))
+        })
+    }
+
+    /// False only if the edit, applied alone, surely fails to compile or leaves the text as it is.
+    pub fn admits(&self, edit: &Edit) -> bool {
+        self.filter.get_or_init(|| Filter::new(&self.site)).admits(edit)
     }
 }

@@ -1,14 +1,20 @@
 //! Edits to Java source, and the variants that they give. Nothing here does I/O.
 
 mod apply;
+mod aware;
 mod diff;
+#[cfg(test)]
+mod diff_tests;
 mod draft;
 mod draw;
 mod operator;
 mod patch;
+mod read_diff;
 pub mod rewrite;
 mod space;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod text;
 mod variant;
 

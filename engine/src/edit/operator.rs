@@ -34,6 +34,8 @@ pub enum Operator {
     InsertContinueWithIf,
     InsertReturn,
     InsertReturnWithIf,
+    /// Any of our own rewrites.
+    Rewrite,
 }
 
 use Operator::*;
@@ -107,7 +109,7 @@ impl FromStr for Family {
         if distance(&nearest) > 0 {
             return Err(Error::Input(format!(
                 "`{text:.100}` is not a family of edits. The nearest is `{nearest}`. Choose from LINE, STATEMENT, \
-                 MATCHED_STATEMENT, MODIFY_STATEMENT, INSERT_STATEMENT or one operator, with or without {AWARE_PREFIX}."
+                 MATCHED_STATEMENT, MODIFY_STATEMENT, INSERT_STATEMENT, REWRITE or one operator, with or without {AWARE_PREFIX}."
             )));
         }
         Ok(nearest)

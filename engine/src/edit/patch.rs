@@ -5,6 +5,7 @@ use std::sync::Arc;
 use strum::Display;
 
 use super::draft::Draft;
+use super::rewrite::{self, Rewrite};
 use super::{Operator, Place, Position, Variant};
 use crate::source::SourceFile;
 
@@ -59,6 +60,8 @@ pub enum Edit {
         condition: Option<Condition>,
         at: Place,
     },
+    /// It may also add members and imports.
+    Rewrite(Rewrite),
 }
 
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash)]
@@ -95,6 +98,7 @@ impl Edit {
     /// The name that reports group this edit under.
     pub fn operator(&self) -> &'static str {
         let operator = match self {
+            Edit::Rewrite(rewrite) => return rewrite.kind,
             Edit::DeleteLine(_) => Operator::DeleteLine,
             Edit::CopyLine { .. } => Operator::CopyLine,
             Edit::ReplaceLine { .. } => Operator::ReplaceLine,
@@ -123,7 +127,8 @@ impl Edit {
     }
 }
 
-/// Edits to one file, applied in order. The default is the empty patch.
+/// Edits to one file, applied in order, but rewrites before all others: they are proved on the original.
+/// The default is the empty patch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Patch {
     pub edits: Vec<Edit>,
@@ -138,8 +143,21 @@ pub struct Applied {
 
 impl Patch {
     pub fn apply(&self, file: &Arc<SourceFile>) -> Applied {
-        let mut draft = Draft::new(file);
-        let effective = self.edits.iter().map(|edit| draft.apply(edit)).collect();
+        let mut rewrites: Vec<&Rewrite> = Vec::new();
+        let mut effective = vec![false; self.edits.len()];
+        for (edit, is_effective) in self.edits.iter().zip(&mut effective) {
+            if let Edit::Rewrite(rewrite) = edit
+                && rewrites.iter().all(|&earlier| earlier != rewrite && !earlier.conflicts(rewrite))
+            {
+                rewrites.push(rewrite);
+                *is_effective = true;
+            }
+        }
+        let splices = if rewrites.is_empty() { Vec::new() } else { rewrite::splices(file, &rewrites) };
+        let mut draft = Draft { file, splices };
+        for (edit, is_effective) in self.edits.iter().zip(&mut effective) {
+            *is_effective |= draft.apply(edit);
+        }
         Applied { variant: Variant::of(file, draft.finish()), effective }
     }
 }

@@ -10,7 +10,7 @@ use tree_sitter::Node;
 
 use super::operator::{binary_replacements, unary_replacements};
 use super::statement::{Statement, is_block, unary_parts};
-use super::{Condition, Edit, Operator, Place, Position, Site};
+use super::{Condition, Edit, Operator, Place, Position, Site, rewrite};
 use crate::source::SourceFile;
 use crate::source::syntax::{children, descendants};
 
@@ -28,6 +28,7 @@ pub(super) struct Space {
     binary: Vec<(Position, Vec<&'static str>)>,
     unary: Vec<(Position, Vec<&'static str>)>,
     logical: Vec<Position>,
+    pub rewrites: Vec<rewrite::Rewrite>,
 }
 
 #[derive(Default)]
@@ -65,6 +66,7 @@ impl Space {
             blocks: inside.iter().filter(|it| is_block(it.node)).map(|block| gaps(file, block.node)).collect(),
             binary: binary.iter().map(|&it| (Position::of(file, it), binary_replacements(it.kind()))).collect(),
             unary: unary.collect(),
+            rewrites: Vec::new(),
             logical: binary
                 .iter()
                 .filter(|it| matches!(it.kind(), "&&" | "||"))
@@ -109,6 +111,7 @@ impl Space {
                 let (at, replacements) = self.unary.choose(rng)?;
                 Edit::ReplaceUnary { at: *at, with: replacements.choose(rng)? }
             }
+            Rewrite => Edit::Rewrite(self.rewrites.choose(rng)?.clone()),
             ReorderLogicalExpression => Edit::ReorderLogical(*self.logical.choose(rng)?),
             InsertBreak | InsertContinue | InsertReturn => {
                 Edit::Insert { jump: operator.jump()?, condition: None, at: self.gap(rng)?.place }
@@ -169,6 +172,7 @@ impl Space {
             UnaryOperatorReplacement => {
                 Box::new(replacements(&self.unary).map(|(at, with)| Edit::ReplaceUnary { at, with }))
             }
+            Rewrite => Box::new(self.rewrites.iter().cloned().map(Edit::Rewrite)),
             ReorderLogicalExpression => Box::new(self.logical.iter().copied().map(Edit::ReorderLogical)),
             InsertBreak | InsertContinue | InsertReturn => {
                 Box::new(iproduct!(operator.jump(), gaps).map(|(jump, gap)| Edit::Insert {

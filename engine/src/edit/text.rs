@@ -6,6 +6,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::operator::{binary_operator, unary_form};
+use super::rewrite::Rewrite;
 use super::{Condition, Edit, Operator, Patch, Place, Position};
 use crate::{Error, Result};
 
@@ -26,6 +27,14 @@ impl Patch {
 
     /// The patch, and the path of the file that it edits. The empty patch names none.
     pub fn parse(text: &str) -> Result<(Patch, Option<String>)> {
+        Patch::parse_with_rewrites(text, |_| Ok(Vec::new()))
+    }
+
+    /// Text only names a rewrite, so `find` gives those of the file at a path. It is called only if the patch has one.
+    pub fn parse_with_rewrites(
+        text: &str,
+        find: impl FnOnce(&str) -> Result<Vec<Rewrite>>,
+    ) -> Result<(Patch, Option<String>)> {
         let words = WORD.find_iter(text.trim_start_matches('\u{feff}')).map(|word| word.as_str()).collect_vec();
         let edits = words.split(|&word| word == "|").filter(|edit| !matches!(edit, [] | ["gin.edit.NoEdit"]));
         let edits = edits.collect_vec();
@@ -36,8 +45,10 @@ impl Patch {
         let path = paths.at_most_one().map_err(|mut paths| {
             Error::Input(format!("the patch edits several files ({:.300}). Give one for each file.", paths.join(", ")))
         })?;
-        let edits = edits.into_iter().map(|words| parse_edit(words).ok_or_else(|| unreadable(words))).try_collect()?;
-        Ok((Patch { edits }, path.map(|path| path.replace("\"\"", "\""))))
+        let path = path.map(|path| path.replace("\"\"", "\""));
+        let rewrites = path.as_deref().filter(|_| words.contains(&"Rewrite")).map_or(Ok(Vec::new()), find)?;
+        let edits = edits.into_iter().map(|words| parse_edit(words, &rewrites).ok_or_else(|| unreadable(words)));
+        Ok((Patch { edits: edits.try_collect()? }, path))
     }
 }
 
@@ -48,6 +59,7 @@ fn edit_text(edit: &Edit, file: &str) -> String {
         Place::After(statement) => format!("after {file}:{statement}"),
     };
     match edit {
+        Edit::Rewrite(Rewrite { at, .. }) => format!("Rewrite {name} {file}:{}:{}", at.start, at.end),
         Edit::DeleteLine(line) => format!("{LINE_PACKAGE}{name} {file}:{line}"),
         Edit::CopyLine { from, to } | Edit::ReplaceLine { from, to } | Edit::MoveLine { from, to } => {
             format!("{LINE_PACKAGE}{name} {file}:{from} -> {file}:{to}")
@@ -67,13 +79,17 @@ fn edit_text(edit: &Edit, file: &str) -> String {
     }
 }
 
-fn parse_edit(words: &[&str]) -> Option<Edit> {
+fn parse_edit(words: &[&str], rewrites: &[Rewrite]) -> Option<Edit> {
     use Operator::*;
     let (name, arguments) = words.split_first()?;
     let operator: Operator = name.strip_prefix(LINE_PACKAGE).unwrap_or(name).parse().ok()?;
     let matched = matches!(operator, MatchedReplaceStatement | MatchedSwapStatement);
     let quoted = |word: &str| word.trim_matches('\'').to_owned();
     let edit = match (operator, arguments) {
+        (Operator::Rewrite, [kind, at]) => {
+            let (start, end) = numbers(at)?.into_iter().collect_tuple()?;
+            return rewrites.iter().find(|it| it.kind == *kind && it.at == (start..end)).cloned().map(Edit::Rewrite);
+        }
         (DeleteLine, [at]) => Edit::DeleteLine(line(at)?),
         (CopyLine, [from, "->", to]) => Edit::CopyLine { from: line(from)?, to: line(to)? },
         (ReplaceLine, [from, "->", to]) => Edit::ReplaceLine { from: line(from)?, to: line(to)? },
@@ -141,6 +157,8 @@ fn unreadable(words: &[&str]) -> Error {
             "`{edit:.300}` names nodes by JavaParser's ids, which differ between Gin's own versions and cannot be \
              replayed. Have Gin's PatchAnalyser write the patched source, and give a unified diff of it."
         )
+    } else if edit.starts_with("Rewrite ") {
+        format!("`{edit:.300}` matches no rewrite of the file as it is now. Give the patch as a unified diff.")
     } else {
         format!("`{edit:.300}` is not an edit. Write a patch like `| {LINE_PACKAGE}DeleteLine \"src/A.java\":10 |`.")
     })

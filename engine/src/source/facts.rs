@@ -6,6 +6,8 @@ use std::ops::{Index, Range};
 use serde::Deserialize;
 use tree_sitter::Node;
 
+use super::members::Members;
+
 const OBJECT: &str = "java.lang.Object";
 
 /// A lookup that gives `None` means "not known": javac could not resolve the code, or shapes its tree differently.
@@ -16,6 +18,7 @@ pub struct Facts {
     pub release: u32,
     /// The feature version of the JDK that compiled the file.
     pub jdk: u32,
+    pub members: Members,
     types: Vec<Type>,
     symbols: Vec<Symbol>,
     classes: Vec<Class>,
@@ -104,7 +107,7 @@ pub struct Expression {
     /// What a name means, what a call, `new` or method reference runs, or which method a lambda implements.
     pub symbol: Option<SymbolId>,
     pub constant: Option<Constant>,
-    thrown: Option<Vec<TypeId>>,
+    pub thrown: Option<Vec<TypeId>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq)]
@@ -261,6 +264,7 @@ impl Symbol {
 #[derive(Deserialize)]
 struct Reply {
     jdk: u32,
+    members: Members,
     types: Vec<Type>,
     symbols: Vec<Symbol>,
     classes: Vec<Class>,
@@ -269,12 +273,12 @@ struct Reply {
 }
 
 impl From<Reply> for Facts {
-    fn from(Reply { jdk, types, symbols, classes, expressions, patterns }: Reply) -> Facts {
+    fn from(Reply { jdk, members, types, symbols, classes, expressions, patterns }: Reply) -> Facts {
         let mut declared = HashMap::<_, Vec<_>>::new();
         for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.site.is_some()) {
             declared.entry(symbol.name.clone()).or_default().push(SymbolId(index));
         }
         let expressions = expressions.into_iter().map(|it| (it.range.clone(), it)).collect();
-        Facts { release: jdk, jdk, types, symbols, classes, expressions, declared, patterns }
+        Facts { release: jdk, jdk, members, types, symbols, classes, expressions, declared, patterns }
     }
 }

@@ -2,9 +2,12 @@
 
 mod charset;
 pub mod facts;
+pub mod members;
 mod method;
 mod pattern;
 pub mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::ops::Range;
@@ -69,6 +72,11 @@ impl SourceFile {
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let bom = if self.has_bom { BOM } else { "" };
         [bom.as_bytes(), &self.charset.encode(text)].concat()
+    }
+
+    /// The text of some bytes in this file's charset, if they are valid in it.
+    pub fn decode_part(&self, bytes: &[u8]) -> Option<String> {
+        self.charset.decode(bytes)
     }
 
     /// The methods and constructors with a body, in top-level and member types, in source order.

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 const MAX_PATTERN_BYTES: usize = 4096;
 
-/// `pkg.Class` (with its member types), `pkg.Class.name` or `pkg.Class.name(int,String)`.
+/// `pkg` (with its subpackages), `pkg.Class` (with its member types), `pkg.Class.name` or `pkg.Class.name(int,String)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MethodPattern {
     text: String,
@@ -41,7 +41,8 @@ impl MethodPattern {
 
     /// Whether the pattern can match a method of the top-level class `pkg.Class` or of its member types.
     pub fn may_match_in(&self, top_level_class: &str) -> bool {
-        is_within(&self.name, &dotted(top_level_class))
+        let class = dotted(top_level_class);
+        is_within(&self.name, &class) || is_within(&class, &self.name)
     }
 
     /// The name of a class or method among `methods` that is most like this pattern.

@@ -83,6 +83,7 @@ final class FactScanner {
         }
         constants.values().stream().distinct().filter(Constants::isPattern).map(String.class::cast)
                 .forEach(facts.patterns::add);
+        facts.members = new Members(task, unit, facts, tables);
         return facts;
     }
 

@@ -9,6 +9,7 @@ import java.util.Set;
 /** The reply, as the engine's {@code source::Facts} reads it. Integers that name types and symbols are indices. */
 final class Facts {
     int jdk;
+    Members members;
     final List<Type> types = new ArrayList<>();
     final List<Symbol> symbols = new ArrayList<>();
     final List<Expression> expressions = new ArrayList<>();

@@ -30,6 +30,9 @@ import javax.lang.model.util.Types;
 final class Tables {
     private static final String OBJECT = "java.lang.Object";
 
+    /** Every class among the types and their supertypes. */
+    final Set<TypeElement> classes = new LinkedHashSet<>();
+
     private final Facts facts;
     private final Types types;
     private final Elements elements;
@@ -76,6 +79,7 @@ final class Tables {
             ((UnionType) mirror).getAlternatives().forEach(alternative -> type.arguments.add(type(alternative)));
         }
         for (TypeElement ancestor : ancestry(mirror)) {
+            classes.add(ancestor);
             if (!name(ancestor).equals(type.erased) && !name(ancestor).equals(OBJECT)) {
                 type.supertypes.add(name(ancestor));
             }
@@ -125,7 +129,7 @@ final class Tables {
         }
     }
 
-    private String erased(TypeMirror mirror) {
+    String erased(TypeMirror mirror) {
         switch (kindOf(mirror)) {
             case "array":
                 return erased(((ArrayType) mirror).getComponentType()) + "[]";

@@ -1,0 +1,187 @@
+//! Builds the model of expressions from the syntax tree and javac's facts.
+
+use tree_sitter::Node;
+
+use super::MAX_NESTING;
+use super::model::*;
+use super::read_statements::Reader;
+use crate::edit::statement::unary_parts;
+use crate::source::facts::{Constant, SymbolKind, TypeKind};
+use crate::source::syntax::{children, descendants};
+
+impl Reader<'_> {
+    pub fn expressions<'t>(self, nodes: impl IntoIterator<Item = Node<'t>>) -> Vec<Expr> {
+        nodes.into_iter().map(|node| self.expression(node)).collect()
+    }
+
+    pub fn expression(self, mut node: Node) -> Expr {
+        while let ("parenthesized_expression" | "guard", Some(inner)) = (node.kind(), children(node).pop()) {
+            node = inner;
+        }
+        let inner = Reader { depth: self.depth + 1, ..self };
+        let kind = if self.depth < MAX_NESTING { inner.kind(node) } else { None };
+        let constant = self.facts.constant(node);
+        Expr {
+            kind: kind.unwrap_or(Kind::Unknown),
+            ty: self.facts.expression(node.byte_range()).and_then(|it| it.ty).filter(|_| !self.takes_target_type(node)),
+            truth: if let Some(&Constant::Boolean(truth)) = constant { Some(truth) } else { None },
+            integer: match constant {
+                Some(&Constant::Integer(integer)) => Some(integer),
+                Some(&Constant::Char(unit)) => Some(unit.into()),
+                _ => None,
+            },
+        }
+    }
+
+    fn takes_target_type(self, node: Node) -> bool {
+        match node.kind() {
+            "lambda_expression" | "method_reference" | "switch_expression" | "array_initializer" => true,
+            "method_invocation" => self.facts.symbol(node).is_none_or(|method| {
+                let returned = &self.facts[method.ty];
+                let is_variable = returned.kind == TypeKind::Variable || returned.element.is_some();
+                // A method handle's `invoke` returns whatever its cast asks for.
+                method.has("native") && method.varargs || is_variable && self.facts.members.may_be_generic(method)
+            }),
+            _ => false,
+        }
+    }
+
+    fn kind(self, node: Node) -> Option<Kind> {
+        let field = |name| node.child_by_field_name(name);
+        let part = |name| field(name).map(|part| Box::new(self.expression(part)));
+        Some(match node.kind() {
+            "identifier" | "type_identifier" => self.name(node),
+            "this" => Kind::This,
+            "super" => Kind::Parts(vec![Kind::This.into()]),
+            "field_access" if field("field")?.kind() == "this" => Kind::Parts(vec![Kind::This.into()]),
+            "field_access" => Kind::Field {
+                object: part("object")?,
+                name: self.text(field("field")?),
+                symbol: self.facts.symbol_id(node),
+            },
+            "array_access" => Kind::Index(part("array")?, part("index")?),
+            "method_invocation" => {
+                let callee = match field("object") {
+                    Some(object) if children(node).iter().any(|it| it.kind() == "super" && *it != object) => {
+                        return None;
+                    }
+                    Some(object) => Callee::On(self.expression(object)),
+                    None => Callee::Unqualified(self.facts.class_at(node.start_byte())?.name.clone()),
+                };
+                self.call(node, callee)?
+            }
+            "object_creation_expression" => self.creation(node)?,
+            "assignment_expression" => Kind::Assign {
+                target: part("left")?,
+                operator: field("operator")?.kind().strip_suffix('=').filter(|it| !it.is_empty()).map(str::to_owned),
+                value: Some(part("right")?),
+            },
+            "update_expression" => Kind::Assign {
+                target: self.expression(unary_parts(node)?.1).into(),
+                operator: Some("-".to_owned()),
+                value: None,
+            },
+            "unary_expression" => Kind::Unary(self.text(field("operator")?), part("operand")?),
+            "binary_expression" => Kind::Binary(self.text(field("operator")?), part("left")?, part("right")?),
+            "ternary_expression" => {
+                Kind::Choice([*part("condition")?, *part("consequence")?, *part("alternative")?].into())
+            }
+            "instanceof_expression" => {
+                let named = field("name").map(|name| self.variable(name, field("right")));
+                let bound = named.into_iter().chain(field("pattern").into_iter().flat_map(|it| self.bindings(it)));
+                Kind::Match(self.expressions([field("left"), field("right")].into_iter().flatten()), bound.collect())
+            }
+            "pattern" => Kind::Match(Vec::new(), self.bindings(node)),
+            "lambda_expression" => Kind::Lambda(self.lambda(node)?),
+            "switch_expression" => Kind::Switch(self.switch(node)?.into()),
+            "method_reference" => Kind::Parts(self.expressions(children(node).into_iter().take(1))),
+            "annotation" | "marker_annotation" => Kind::Parts(Vec::new()),
+            _ => Kind::Parts(self.expressions(children(node))),
+        })
+    }
+
+    fn name(self, node: Node) -> Kind {
+        let text = self.text(node);
+        let Some(symbol) = self.facts.symbol(node).filter(|symbol| symbol.name == text) else {
+            return Kind::Parts(Vec::new());
+        };
+        let ty = &self.facts[symbol.ty];
+        let is_local_class =
+            || ty.erased.strip_suffix(&text).is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
+        match symbol.kind {
+            SymbolKind::Local | SymbolKind::Parameter | SymbolKind::Field => {
+                Kind::Name(text, self.facts.symbol_id(node))
+            }
+            SymbolKind::Type
+                if ty.kind == TypeKind::Variable
+                    || symbol.site.is_some() && is_local_class() && ty.erased.contains('$') =>
+            {
+                Kind::LocalType(text)
+            }
+            _ => Kind::Parts(Vec::new()),
+        }
+    }
+
+    fn call(self, node: Node, callee: Callee) -> Option<Kind> {
+        Some(Kind::Call(Box::new(Call {
+            callee,
+            symbol: self.facts.symbol_id(node)?,
+            arguments: self.expressions(children(node.child_by_field_name("arguments")?)),
+            thrown: self.facts.expression(node.byte_range())?.thrown.clone().unwrap_or_default(),
+        })))
+    }
+
+    fn creation(self, node: Node) -> Option<Kind> {
+        let created = node.child_by_field_name("type")?;
+        let mut parts = vec![self.expression(created)];
+        let qualifier = node.child(0).filter(|first| first.is_named());
+        parts.extend(self.expressions(qualifier));
+        let class = self.facts.symbol(created).filter(|class| !class.is_static() && !class.owner.is_empty());
+        let is_member =
+            qualifier.is_none() && created.kind() == "type_identifier" && !matches!(parts[0].kind, Kind::LocalType(_));
+        let outer = class.filter(|_| is_member).map(|class| class.owner.clone());
+        parts.push(self.call(node, Callee::Constructor { outer })?.into());
+        if let Some(body) = children(node).pop().filter(|last| last.kind() == "class_body") {
+            parts.push(Kind::Class(self.class_body(body)?).into());
+        }
+        Some(Kind::Parts(parts))
+    }
+
+    fn bindings(self, pattern: Node) -> Vec<Variable> {
+        let parts = descendants(pattern).filter(|it| matches!(it.kind(), "type_pattern" | "record_pattern_component"));
+        let names = parts.filter_map(|part| children(part).pop().filter(|name| name.kind() == "identifier"));
+        names.map(|name| self.variable(name, None)).collect()
+    }
+
+    fn lambda(self, node: Node) -> Option<Function> {
+        let body = node.child_by_field_name("body")?;
+        Some(Function {
+            type_parameters: Vec::new(),
+            parameters: self.parameters(node.child_by_field_name("parameters")?),
+            signature: self.facts.symbol_id(node).filter(|_| self.has_fixed_target(node) == Some(true)),
+            body: match body.kind() {
+                "block" => Body::Block(body.start_byte()),
+                _ => Body::Expression(self.expression(body).into()),
+            },
+        })
+    }
+
+    /// A lambda's body helps to choose among overloads, and a returned lambda takes the type of its new method.
+    fn has_fixed_target(self, lambda: Node) -> Option<bool> {
+        let parent = lambda.parent()?;
+        if parent.kind() != "argument_list" {
+            return Some(matches!(parent.kind(), "variable_declarator" | "cast_expression"));
+        }
+        let call = parent.parent()?;
+        let method = self.facts.symbol(call)?;
+        let receiver = match (call.kind(), call.child_by_field_name("object")) {
+            ("method_invocation", Some(object)) => self.facts.type_of(object)?,
+            ("method_invocation", None) => &self.facts[self.facts.class_at(call.start_byte())?.ty],
+            _ => return None,
+        };
+        let count = children(parent).len();
+        let overloads = self.facts.members.methods(receiver, &method.name)?;
+        let mut rivals = overloads.into_iter().filter(|it| it.varargs || it.parameters.len() == count);
+        Some(receiver.is_a(&method.owner) && rivals.all(|it| it.parameters == method.parameters))
+    }
+}
