@@ -60,7 +60,8 @@ fn a_clean_multi_module_build_is_compiled_and_described() {
 #[test]
 fn the_command_line_narrows_modules_and_tests() {
     let project = Project::fixture("reactor");
-    let build = describe(&project, &["-pl", "core,latest", "-Dtest=Prices*, !SlowTest#a+b", "-DenableAssertions=false"]);
+    let build =
+        describe(&project, &["-pl", "core,latest", "-Dtest=Prices*, !SlowTest#a+b", "-DenableAssertions=false"]);
     assert_eq!((&build.root, build.build_directory), (&project.root, project.root.join("target")));
     assert_eq!(names(&build.modules), ["core", "latest"]);
     assert!(build.modules[1].test.classes.is_some());

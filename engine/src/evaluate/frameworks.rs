@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
+use super::Javac;
 use crate::{Artifact, Error, Host, Result};
 
 const PLATFORM_COMMONS: &str = "org/junit/platform/commons/util/Preconditions.class";
@@ -15,8 +16,9 @@ const JUPITER_API: &str = "org/junit/jupiter/api/Test.class";
 const JUPITER_ENGINE: &str = "org/junit/jupiter/engine/JupiterTestEngine.class";
 const ANY_ENGINE: &str = "META-INF/services/org.junit.platform.engine.TestEngine";
 const JUNIT_4: &str = "org/junit/runner/Request.class";
-const MARKERS: [&str; 7] =
-    [PLATFORM_COMMONS, PLATFORM_ENGINE, LAUNCHER, JUPITER_API, JUPITER_ENGINE, ANY_ENGINE, JUNIT_4];
+const PROCESSOR: &str = "META-INF/services/javax.annotation.processing.Processor";
+const MARKERS: [&str; 8] =
+    [PROCESSOR, PLATFORM_COMMONS, PLATFORM_ENGINE, LAUNCHER, JUPITER_API, JUPITER_ENGINE, ANY_ENGINE, JUNIT_4];
 
 #[derive(Clone, Debug)]
 pub enum Framework {
@@ -49,6 +51,12 @@ impl Framework {
         }
         Ok(Some(Framework::Platform(missing)))
     }
+}
+
+/// Whether javac could find an annotation processor.
+pub fn may_process(javac: &Javac) -> bool {
+    javac.arguments.iter().any(|argument| argument.trim_start_matches('-').starts_with("processor"))
+        || javac.classpath.iter().flat_map(|entry| markers_in(entry)).any(|(marker, _)| marker == PROCESSOR)
 }
 
 fn markers_in(entry: &Path) -> Vec<(&'static str, &Path)> {

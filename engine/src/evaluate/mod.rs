@@ -1,18 +1,37 @@
 //! Compiles variants and runs tests on them. Every job stands on this.
 
+mod baseline;
 mod compiler;
+mod evaluator;
 mod facts;
+mod fast_compile;
 mod frameworks;
+mod lane;
 mod mirror;
+mod observation_cache;
+mod observe;
+mod parallel;
+mod settings;
+mod skeleton;
 mod snapshot;
 mod target;
 mod test;
+mod test_filter;
 mod test_jvm;
+#[cfg(test)]
+mod tests;
+mod workload;
 mod workspace;
 
+pub use baseline::{Baseline, Scope, SetAside};
 pub use compiler::{Compiled, Compiler, Diagnostic, Javac};
+pub use evaluator::{Evaluator, Outcome, Stages};
 pub use facts::facts;
+pub use observe::Sample;
+pub use settings::{Isolation, Settings};
 pub use target::Target;
 pub use test::{Status, Test, TestResult};
+pub use test_filter::TestFilter;
 pub use test_jvm::Tuning;
+pub use workload::Workload;
 pub use workspace::{Workspace, write_classes};

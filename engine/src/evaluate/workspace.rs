@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use itertools::Itertools;
 use walkdir::WalkDir;
 
-use super::frameworks::Framework;
+use super::frameworks::{Framework, may_process};
 use super::snapshot::Snapshot;
 use super::{Compiled, Compiler, Javac};
 use crate::edit::Variant;
@@ -30,6 +30,7 @@ pub struct Workspace {
     pub(super) frameworks: Vec<Option<Framework>>,
     /// By `java` executable, with the JDK's name.
     compilers: HashMap<PathBuf, (Compiler, String)>,
+    javacs: Vec<OnceLock<Javac>>,
     open_sources: Mutex<HashMap<String, Weak<SourceFile>>>,
 }
 
@@ -44,6 +45,7 @@ impl Workspace {
             snapshot: Snapshot::take(project, scratch)?,
             frameworks: Vec::new(),
             compilers: HashMap::new(),
+            javacs: vec![OnceLock::new(); project.modules.len()],
             open_sources: Mutex::default(),
         };
         for (index, module) in project.modules.iter().enumerate() {
@@ -90,7 +92,14 @@ impl Workspace {
 
     /// How variants of a module's main sources are compiled.
     pub fn javac(&self, module: usize) -> Javac {
-        self.strict_javac(module).lenient()
+        let lenient = || {
+            let mut javac = self.strict_javac(module).lenient();
+            if !may_process(&javac) {
+                javac.arguments.push("-proc:none".into());
+            }
+            javac
+        };
+        self.javacs[module].get_or_init(lenient).clone()
     }
 
     /// Every main source that may be edited: its module, and its path from the root.

@@ -30,6 +30,7 @@ public final class Observe implements Operation {
         final Map<Integer, MethodRef> probes = new HashMap<>();
         Set<String> loaded;
         Collection<Sampler.Line> samples;
+        long nanos;
     }
 
     @Override
@@ -49,7 +50,9 @@ public final class Observe implements Operation {
         Sampler sampler = new Sampler(session.classes());
 
         Observation observation = new Observation();
+        long start = System.nanoTime();
         observation.report = new Supervisor(channel, SAMPLE_MILLIS, sampler::sample).run(run, loader);
+        observation.nanos = System.nanoTime() - start;
         observation.setUpCalls = run.setUpCalls();
         observation.loaded = new TreeSet<>(loaded);
         observation.samples = sampler.lines();

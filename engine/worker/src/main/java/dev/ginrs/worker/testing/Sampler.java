@@ -2,6 +2,7 @@ package dev.ginrs.worker.testing;
 
 import com.google.gson.annotations.SerializedName;
 import dev.ginrs.worker.runtime.ClassStore;
+import dev.ginrs.worker.runtime.ProjectLoader;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,7 +13,6 @@ final class Sampler {
     static final class Line {
         @SerializedName("class")
         String owner;
-        String file;
         int line;
         long nanos;
         long bytes;
@@ -32,7 +32,7 @@ final class Sampler {
         long nanos = System.nanoTime();
         long bytes = Math.max(lastBytes, TestRun.allocatedBytes(thread));
         for (StackTraceElement frame : stack) {
-            if (frame.getClassName().startsWith("dev.ginrs.worker.runtime.ProjectLoader")) {
+            if (frame.getClassName().equals(ProjectLoader.class.getName())) {
                 break;
             }
             if (classes.isMain(frame.getClassName())) {
@@ -53,7 +53,6 @@ final class Sampler {
     private static Line lineOf(StackTraceElement frame) {
         Line line = new Line();
         line.owner = frame.getClassName();
-        line.file = frame.getFileName();
         line.line = Math.max(0, frame.getLineNumber());
         return line;
     }

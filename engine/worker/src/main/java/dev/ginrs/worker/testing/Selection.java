@@ -13,7 +13,7 @@ public final class Selection {
     final String owner;
     /** By id. When present, each of them must run. */
     final Map<String, TestId> tests;
-    /** Regular expressions; none means every method. */
+    /** Regular expressions, each of which a name must match. */
     private final List<String> methods;
     private final List<String> excludedMethods;
 
@@ -36,7 +36,7 @@ public final class Selection {
         if (tests != null) {
             return tests.containsKey(id);
         }
-        return (methods.isEmpty() || methods.stream().anyMatch(method::matches))
+        return methods.stream().allMatch(method::matches)
                 && excludedMethods.stream().noneMatch(method::matches);
     }
 }

@@ -1,0 +1,154 @@
+//! From variants to code that a worker can load: many bodies in one compile where that is sound, else whole files.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::skeleton::{Keep, Skeleton};
+use super::{Diagnostic, Javac, Target, Workspace};
+use crate::edit::Variant;
+use crate::jvm::{Bytes, Classes, MethodRef, Request};
+use crate::{Error, Result};
+
+/// A variant that compiled.
+#[derive(Clone, Debug)]
+pub enum Program {
+    /// A class file with one method's new code, to be grafted onto the original class.
+    Scion(Bytes),
+    Whole {
+        classes: Classes,
+        digest: Bytes,
+    },
+}
+
+pub type Built = std::result::Result<Program, Diagnostic>;
+
+impl Program {
+    /// Equal for equal bytecode.
+    pub fn identity(&self) -> &Bytes {
+        match self {
+            Program::Scion(bytes) | Program::Whole { digest: bytes, .. } => bytes,
+        }
+    }
+}
+
+/// Compiles the variants of one method.
+pub struct MethodCompiler {
+    target: Target,
+    javac: Javac,
+    skeleton: Option<Skeleton>,
+    /// The classes of the unchanged file. A variant is never mixed with the build's, which another compiler may have
+    /// numbered differently.
+    pub original: Classes,
+    original_identities: Vec<Bytes>,
+}
+
+impl MethodCompiler {
+    pub fn plain(workspace: &Workspace, target: &Target) -> Result<MethodCompiler> {
+        let javac = workspace.javac(target.module);
+        match whole(workspace, target, &javac, &Variant::default())? {
+            Ok(Program::Whole { classes, digest }) => Ok(MethodCompiler {
+                target: target.clone(),
+                javac,
+                skeleton: None,
+                original: classes,
+                original_identities: vec![digest],
+            }),
+            other => Err(Error::Input(format!(
+                "{} does not compile with the build's options and class path: {}",
+                target.file.path(),
+                other.err().map_or(String::new(), |problem| problem.to_string())
+            ))),
+        }
+    }
+
+    /// Uses the smallest skeleton in which the original body compiles, unless annotation processors change the file.
+    pub fn fast(workspace: &Workspace, target: &Target) -> Result<MethodCompiler> {
+        let mut compiler = MethodCompiler::plain(workspace, target)?;
+        if !compiler.javac.arguments.iter().any(|argument| argument == "-proc:none") {
+            let mut bare = compiler.javac.clone();
+            bare.arguments.push("-proc:none".into());
+            if !whole(workspace, target, &bare, &Variant::default())?.is_ok_and(|bare| compiler.is_original(&bare)) {
+                return Ok(compiler);
+            }
+        }
+        compiler.javac.arguments.retain(|argument| !argument.starts_with("-g") && !argument.starts_with("-proc:"));
+        let body = &target.file.text()[target.method.body.clone()];
+        for keep in [Keep::MarkedOverrides, Keep::InstanceMethods] {
+            compiler.skeleton = Skeleton::of(target, keep);
+            // The second body shows that the skeleton is sound even when the original cannot be grafted.
+            if let [original, Some(Ok(_))] = &compiler.batch(workspace, &[body, "{ throw null; }"])?[..]
+                && !matches!(original, Some(Err(_)))
+            {
+                compiler.original_identities.extend(original.iter().flatten().map(|scion| scion.identity().clone()));
+                return Ok(compiler);
+            }
+        }
+        compiler.skeleton = None;
+        Ok(compiler)
+    }
+
+    pub fn is_original(&self, program: &Program) -> bool {
+        self.original_identities.contains(program.identity())
+    }
+
+    /// The variant's body, if it can go in a batch.
+    pub fn body_of(&self, variant: &Variant) -> Option<String> {
+        let Target { file, method, .. } = &self.target;
+        self.skeleton.as_ref().and_then(|_| match &variant.changes[..] {
+            [] => Some(file.text()[method.body.clone()].to_owned()),
+            [change] if change.file.path() == file.path() => change.body_of(method),
+            _ => None,
+        })
+    }
+
+    /// `None` for each body that needs [`Self::whole`].
+    pub fn batch(&self, workspace: &Workspace, bodies: &[&str]) -> Result<Vec<Option<Built>>> {
+        let Some(skeleton) = &self.skeleton else { return Ok(vec![None; bodies.len()]) };
+        let (before, after) = skeleton.around(bodies);
+        let (javac, target, path) = (&self.javac, &self.target.reference, self.target.file.path());
+        let request = Batch { javac, target, path, before, after, head: &skeleton.head, tail: &skeleton.tail, bodies };
+        let items = workspace.compiler(self.target.module).call(&request)?;
+        // Positions in a batch mean nothing to a reader.
+        let unplaced = |problem: Diagnostic| Err(Diagnostic { path: None, line: 0, ..problem });
+        let built = |item: Item| item.problem.map(unplaced).or(item.scion.map(|scion| Ok(Program::Scion(scion))));
+        Ok(items.into_iter().map(built).collect())
+    }
+
+    pub fn whole(&self, workspace: &Workspace, variant: &Variant) -> Result<Built> {
+        whole(workspace, &self.target, &workspace.javac(self.target.module), variant)
+    }
+}
+
+fn whole(workspace: &Workspace, target: &Target, javac: &Javac, variant: &Variant) -> Result<Built> {
+    let mut sources = BTreeMap::from([(target.file.path().to_owned(), target.file.text().to_owned())]);
+    sources.extend(variant.changes.iter().map(|change| (change.file.path().to_owned(), change.text())));
+    let mut reply = workspace.compiler(target.module).compile(javac, sources)?;
+    Ok(match reply.classes.zip(reply.digest) {
+        Some((classes, digest)) => Ok(Program::Whole { classes, digest }),
+        None => Err(reply.problems.swap_remove(0)),
+    })
+}
+
+#[derive(Serialize)]
+struct Batch<'a> {
+    javac: &'a Javac,
+    target: &'a MethodRef,
+    path: &'a str,
+    before: String,
+    after: String,
+    head: &'a str,
+    tail: &'a str,
+    bodies: &'a [&'a str],
+}
+
+#[derive(Deserialize)]
+struct Item {
+    problem: Option<Diagnostic>,
+    scion: Option<Bytes>,
+}
+
+impl Request for Batch<'_> {
+    const OPERATION: &'static str = "compile.Batch";
+    type Reply = Vec<Item>;
+}

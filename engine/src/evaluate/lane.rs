@@ -1,0 +1,264 @@
+//! One worker's place: its copy of the project and its JVMs, which are replaced as variants use them up.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::fast_compile::Program;
+use super::{Status, Test, TestResult, Tuning, Workspace, write_classes};
+use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request, disk_full};
+use crate::{IoContext, Result};
+
+/// A worker reports each second that it lives, and keeps its tests' time itself. This is the backstop.
+pub const SILENCE: Duration = Duration::from_secs(30);
+
+/// What many variants share.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Prepare {
+    /// Differs whenever anything else does.
+    #[serde(skip)]
+    pub id: u64,
+    pub target: Option<MethodRef>,
+    pub originals: Classes,
+    pub tests: Vec<Test>,
+    pub rules: Rules,
+    pub allow_external: bool,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rules {
+    /// By test id.
+    pub limits: BTreeMap<String, Limit>,
+    pub otherwise: Limit,
+    pub fail_fast: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Limit {
+    pub steps: i64,
+    pub millis: u64,
+}
+
+impl Rules {
+    /// Every test runs, with no limit but time.
+    pub fn unguarded(timeout: Duration) -> Rules {
+        let otherwise = Limit { steps: i64::MAX, millis: timeout.as_millis() as u64 };
+        Rules { limits: BTreeMap::new(), otherwise, fail_fast: false }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report<R> {
+    pub results: Vec<R>,
+    pub set_up_steps: i64,
+    pub wrote_files: bool,
+    pub spent: bool,
+    pub abandoned: bool,
+}
+
+/// One pass over the prepared tests.
+#[derive(Default)]
+pub struct Pass {
+    pub results: Vec<TestResult>,
+    pub set_up_steps: i64,
+    pub reached: bool,
+    pub elapsed: Duration,
+}
+
+/// How a pass is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Warm,
+    JvmPerTest,
+    /// In new JVMs, with the classes first on the class path and no instrumentation.
+    Plain,
+}
+
+pub struct Lane<'w> {
+    workspace: &'w Workspace,
+    slot: usize,
+    tuning: Tuning,
+    /// By module.
+    workers: HashMap<usize, Worker>,
+}
+
+struct Worker {
+    jvm: Jvm,
+    prepared: Option<u64>,
+}
+
+impl<'w> Lane<'w> {
+    pub fn new(workspace: &'w Workspace, slot: usize, tuning: Tuning) -> Lane<'w> {
+        Lane { workspace, slot, tuning, workers: HashMap::new() }
+    }
+
+    pub fn stop(&mut self) {
+        self.workers.clear();
+    }
+
+    pub fn tune(&mut self, tuning: Tuning) {
+        if std::mem::replace(&mut self.tuning, tuning) != tuning {
+            self.stop();
+        }
+    }
+
+    /// Ends the JVMs of other modules.
+    pub fn keep_only(&mut self, is_needed: impl Fn(usize) -> bool) {
+        self.workers.retain(|&module, _| is_needed(module));
+    }
+
+    pub fn jvm(&mut self, module: usize) -> Result<&mut Jvm> {
+        self.worker(module, None).map(|worker| &mut worker.jvm)
+    }
+
+    /// Leaves nothing of a run for the next one.
+    pub fn clear_up<R>(&mut self, module: usize, report: &Report<R>) -> Result<()> {
+        if report.spent {
+            self.workers.remove(&module);
+        }
+        if report.wrote_files {
+            self.workspace.restore(self.slot)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the tests at some positions among the prepared ones.
+    pub fn run(&mut self, prepare: &Prepare, positions: &[usize], program: &Program, mode: Mode) -> Result<Pass> {
+        self.keep_only(|module| positions.iter().any(|&position| prepare.tests[position].module == module));
+        let started = Instant::now();
+        let mut pass = Pass::default();
+        let mut remaining = positions.to_vec();
+        let mut has_died = false;
+        while let Some(&first) = remaining.first() {
+            let module = prepare.tests[first].module;
+            // After a death the tests run singly, to learn which one to blame.
+            let most = if has_died || mode == Mode::JvmPerTest { 1 } else { usize::MAX };
+            let in_module = remaining.iter().copied().take_while(|&position| prepare.tests[position].module == module);
+            let tests = in_module.take(most).collect_vec();
+            if mode != Mode::Warm {
+                self.stop();
+            }
+            let is_new = !self.workers.contains_key(&module);
+            let lost = |status, why: String| vec![TestResult::lost(prepare.tests[first].clone(), status, why)];
+            let mut results = match self.attempt(module, prepare, &tests, program, mode)? {
+                Answer::Reply(Tried { report, reached }) => {
+                    self.clear_up(module, &report)?;
+                    if !is_new && report.results.iter().find(|result| !result.passed()).is_some_and(may_be_inherited) {
+                        self.workers.remove(&module);
+                        continue;
+                    }
+                    pass.reached |= reached;
+                    pass.set_up_steps += report.set_up_steps;
+                    report.results
+                }
+                // The cause may lie outside, or with an earlier variant: only a second death is this one's.
+                Answer::Died(_) if !std::mem::replace(&mut has_died, true) => continue,
+                Answer::Died(death) if death.killed => return Err(death.into()),
+                Answer::Died(death) => lost(Status::Crashed, format!("ended the JVM ({})", death.account)),
+                Answer::TimedOut => lost(Status::TimedOut, "stalled the JVM".into()),
+            };
+            if let Some(error) = results.iter().find_map(|result| disk_full(result.message.as_deref()?)) {
+                return Err(error);
+            }
+            let count = remaining.len();
+            results.iter_mut().for_each(|result| result.test.module = module);
+            let reported: HashSet<&Test> = results.iter().map(|result| &result.test).collect();
+            remaining.retain(|&position| !reported.contains(&prepare.tests[position]));
+            let failed = results.iter().any(|result| !result.passed());
+            pass.results.extend(results);
+            if failed && prepare.rules.fail_fast {
+                break;
+            }
+            if remaining.len() == count {
+                pass.results.extend(lost(Status::Skipped, "did not run".into()));
+                remaining.remove(0);
+            }
+        }
+        if mode != Mode::Warm {
+            self.stop();
+        }
+        Ok(Pass { elapsed: started.elapsed(), ..pass })
+    }
+
+    fn attempt(
+        &mut self,
+        module: usize,
+        prepare: &Prepare,
+        tests: &[usize],
+        program: &Program,
+        mode: Mode,
+    ) -> Result<Answer<Tried>> {
+        let (scion, classes) = match program {
+            Program::Scion(scion) => (Some(scion), None),
+            Program::Whole { classes, .. } => (None, Some(classes)),
+        };
+        let on_class_path = mode == Mode::Plain;
+        let worker = self.worker(module, classes.filter(|_| on_class_path))?;
+        let prepared = match worker.prepared.replace(prepare.id) {
+            Some(id) if id == prepare.id => Answer::Reply(()),
+            _ => worker.jvm.call(prepare, SILENCE)?,
+        };
+        let answer = match prepared {
+            Answer::Reply(()) => worker.jvm.call(&Trial { scion, classes, on_class_path, tests }, SILENCE)?,
+            Answer::Died(death) => Answer::Died(death),
+            Answer::TimedOut => Answer::TimedOut,
+        };
+        if !matches!(answer, Answer::Reply(_)) {
+            self.workers.remove(&module);
+        }
+        Ok(answer)
+    }
+
+    fn worker(&mut self, module: usize, first_on_class_path: Option<&Classes>) -> Result<&mut Worker> {
+        if !self.workers.contains_key(&module) {
+            let tuning = if first_on_class_path.is_some() { Tuning::Plain } else { self.tuning };
+            let mut launch = self.workspace.launch(module, self.slot, tuning)?;
+            if let Some(classes) = first_on_class_path {
+                let folder = self.workspace.scratch().join(format!("overlay-{}", self.slot));
+                let _ = fs::remove_dir_all(&folder);
+                fs::create_dir_all(&folder).cannot("create", &folder)?;
+                write_classes(classes, &folder)?;
+                launch.classpath.insert(0, folder);
+            }
+            self.workers.insert(module, Worker { jvm: self.workspace.start(&launch, module)?, prepared: None });
+        }
+        Ok(self.workers.get_mut(&module).expect("it was just started"))
+    }
+}
+
+/// A library whose initialiser an earlier variant broke, or files that it left open, fail every later one.
+fn may_be_inherited(failure: &TestResult) -> bool {
+    failure.exception.as_deref() == Some("java.lang.NoClassDefFoundError")
+        || failure.message.as_deref().is_some_and(|message| message.contains("Too many open files"))
+}
+
+impl Request for Prepare {
+    const OPERATION: &str = "testing.Prepare";
+    type Reply = ();
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Trial<'a> {
+    scion: Option<&'a Bytes>,
+    classes: Option<&'a Classes>,
+    on_class_path: bool,
+    tests: &'a [usize],
+}
+
+#[derive(Deserialize)]
+struct Tried {
+    report: Report<TestResult>,
+    reached: bool,
+}
+
+impl Request for Trial<'_> {
+    const OPERATION: &'static str = "testing.Trial";
+    type Reply = Tried;
+}

@@ -1,0 +1,147 @@
+//! One class of tests, run on the original code under probes.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::lane::{Lane, Report, Rules, SILENCE};
+use super::test_filter::MethodFilter;
+use super::{Status, Test, TestResult};
+use crate::Result;
+use crate::jvm::{Answer, MethodRef, Request, disk_full};
+
+/// A class of tests that is still to run.
+#[derive(Clone, Debug)]
+pub struct TestClass {
+    pub module: usize,
+    pub name: String,
+    pub methods: MethodFilter,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Observation {
+    /// Each with its calls, which include those of the class's set-up.
+    pub tests: Vec<(TestResult, Calls)>,
+    pub methods: Vec<MethodRef>,
+    /// The project's main classes that were loaded.
+    pub loaded: BTreeSet<String>,
+    pub samples: Vec<Sample>,
+    pub nanos: u64,
+}
+
+/// Positions among an observation's methods, and how often each was called.
+pub type Calls = Vec<(usize, u64)>;
+
+/// What one line of main code cost, with the JDK and library code that it called.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sample {
+    pub class: String,
+    pub line: usize,
+    pub nanos: u64,
+    pub bytes: u64,
+}
+
+impl TestClass {
+    /// After a test that had to be abandoned, the class's other methods run in a new JVM.
+    pub fn observe(&self, lane: &mut Lane, timeout: Duration, allow_external: bool) -> Result<Observation> {
+        lane.keep_only(|module| module == self.module);
+        let mut observation = Observation::default();
+        let mut excluded = self.methods.excluded.clone();
+        let mut has_died = false;
+        loop {
+            let selection =
+                Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
+            let request = Observe { selection, rules: Rules::unguarded(timeout), allow_external };
+            let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
+                Answer::Reply(observed) => {
+                    lane.clear_up(self.module, &observed.report)?;
+                    let results = || observed.report.results.iter().map(|test| &test.result);
+                    if let Some(error) = results().find_map(|result| disk_full(result.message.as_deref()?)) {
+                        return Err(error);
+                    }
+                    let has_more = observed.report.abandoned
+                        && results().next_back().is_some_and(|last| !last.test.method.is_empty());
+                    excluded.extend(results().map(|result| regex::escape(&result.test.method)));
+                    observation.add(self.module, observed);
+                    if has_more {
+                        continue;
+                    }
+                    return Ok(observation);
+                }
+                Answer::Died(_) if !std::mem::replace(&mut has_died, true) => {
+                    lane.stop();
+                    continue;
+                }
+                Answer::Died(death) if death.killed => return Err(death.into()),
+                Answer::Died(death) => (Status::Crashed, format!("ended the JVM ({})", death.account)),
+                Answer::TimedOut => (Status::TimedOut, "stalled the JVM".to_owned()),
+            };
+            lane.stop();
+            let class =
+                Test { module: self.module, class: self.name.clone(), method: String::new(), id: self.name.clone() };
+            observation.tests.push((TestResult::lost(class, status, why), Vec::new()));
+            return Ok(observation);
+        }
+    }
+}
+
+impl Observation {
+    fn add(&mut self, module: usize, observed: Observed) {
+        let mut positions = HashMap::new();
+        for (probe, method) in observed.probes {
+            positions.insert(probe, self.methods.len());
+            self.methods.push(method);
+        }
+        for ObservedTest { mut result, calls } in observed.report.results {
+            let mut calls = calls.unwrap_or_default();
+            for (probe, count) in &observed.set_up_calls {
+                *calls.entry(probe.clone()).or_default() += count;
+            }
+            result.test.module = module;
+            self.tests.push((result, calls.into_iter().map(|(probe, count)| (positions[&probe], count)).collect()));
+        }
+        self.loaded.extend(observed.loaded);
+        self.samples.extend(observed.samples);
+        self.nanos += observed.nanos;
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Observe<'a> {
+    selection: Selection<'a>,
+    rules: Rules,
+    allow_external: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Selection<'a> {
+    class: &'a str,
+    methods: &'a [String],
+    excluded_methods: &'a [String],
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Observed {
+    report: Report<ObservedTest>,
+    set_up_calls: HashMap<String, u64>,
+    probes: HashMap<String, MethodRef>,
+    loaded: Vec<String>,
+    samples: Vec<Sample>,
+    nanos: u64,
+}
+
+#[derive(Deserialize)]
+struct ObservedTest {
+    #[serde(flatten)]
+    result: TestResult,
+    calls: Option<HashMap<String, u64>>,
+}
+
+impl Request for Observe<'_> {
+    const OPERATION: &'static str = "testing.Observe";
+    type Reply = Observed;
+}

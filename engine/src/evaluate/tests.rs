@@ -1,0 +1,196 @@
+use std::fs;
+use std::time::Duration;
+
+use super::*;
+use crate::edit::{Splice, Variant};
+use crate::testing::{Fixture, JUNIT_5, TestHost};
+
+const CALC: &str = "package p;
+public class Calc {
+    static int calls;
+    private static int twice(int x) { return 2 * x; }
+    public static int sum(int n) { calls++; int sum = 0; for (int i = 1; i <= n; i++) { sum += i; } return sum; }
+    public static String sum(String text) { return text; }
+}";
+
+const CALC_TEST: &str = r#"package p;
+import static org.junit.Assert.*;
+import java.nio.file.*;
+import org.junit.*;
+public class CalcTest {
+    @Test public void sums() {
+        assertEquals(6, Calc.sum(3));
+        assertEquals(1, Calc.calls);
+        assertNull(System.getProperty("left"));
+        assertFalse(Files.exists(Paths.get("left")));
+        assertTrue(Files.exists(Paths.get("data.txt")));
+    }
+    @Test public void other() { assertEquals("a", Calc.sum("a")); }
+    @Test public void broken() { assertEquals("abc", "abd"); }
+    @Test public void listens() throws Exception { new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress()).close(); }
+    @Ignore @Test public void ignored() { }
+}"#;
+
+fn calc() -> Fixture {
+    Fixture::new(&[("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", CALC_TEST), ("data.txt", "")])
+}
+
+fn baseline(fixture: &Fixture) -> Baseline {
+    Baseline::take(&fixture.workspace, &Scope::default(), &Settings::default(), &TestHost::default()).unwrap()
+}
+
+fn opening_with(target: &Target, code: &str) -> Variant {
+    let start = target.method.body.start + 1;
+    Variant::of(&target.file, vec![Splice { range: start..start, text: code.into() }])
+}
+
+fn names(tests: &[Test]) -> Vec<String> {
+    let mut names: Vec<String> = tests.iter().map(Test::to_string).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn the_baseline_knows_what_passes_and_what_each_test_reaches() {
+    let fixture = calc();
+    let baseline = baseline(&fixture);
+    assert_eq!(names(&baseline.covering(&fixture.target("p.Calc.sum(int)"))), ["p.CalcTest.sums"]);
+    assert_eq!(names(&baseline.covering(&fixture.target("p.Calc.sum(String)"))), ["p.CalcTest.other"]);
+    let reason = |test: &str| &baseline.set_aside().iter().find(|aside| aside.test == test).unwrap().reason;
+    assert!(reason("p.CalcTest.broken").contains("ComparisonFailure"));
+    assert!(reason("p.CalcTest.listens").contains("opens a socket"));
+    assert_eq!((baseline.passing().count(), baseline.set_aside().len()), (2, 2));
+}
+
+#[test]
+fn a_misbehaving_variant_costs_one_outcome() {
+    let fixture = calc();
+    let target = fixture.target("p.Calc.sum(int)");
+    let settings = Settings { timeout: Some(Duration::from_secs(5)), reuse: false, ..Settings::default() };
+    let mut evaluator = Evaluator::new(&fixture.workspace, settings);
+    let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+    let outside = fixture.folder.path().join("data.txt");
+    let delete_outside = format!("new java.io.File({outside:?}).delete();");
+    let cases = [
+        ("while (n > 0) { }", Status::TimedOut),
+        ("try { while (n > 0) { } } catch (Throwable caught) { }", Status::TimedOut),
+        ("if (n > 0) return sum(n);", Status::Failed),
+        ("try { System.exit(0); } catch (RuntimeException caught) { }", Status::Crashed),
+        (
+            "java.util.List<long[]> all = new java.util.ArrayList<>(); while (n > 0) all.add(new long[1 << 22]);",
+            Status::Failed,
+        ),
+        ("while (n > 0) System.out.println(n);", Status::TimedOut),
+        ("if (n > 0) new java.util.concurrent.Semaphore(0).acquireUninterruptibly();", Status::TimedOut),
+        ("System.setProperty(\"left\", \"\");", Status::Failed),
+        ("new java.io.File(\"left\").mkdir(); new java.io.File(\"data.txt\").delete();", Status::Failed),
+        (&delete_outside, Status::Failed),
+        ("new Thread(() -> { for (;;) System.setProperty(\"left\", \"\"); }).start(); n++;", Status::Failed),
+    ];
+    for (code, status) in cases {
+        let outcomes = evaluator.evaluate(&workload, &[opening_with(&target, code), Variant::default()]).unwrap();
+        assert_eq!(outcomes[0].runs[0][0].status, status, "{code}: {:?}", outcomes[0]);
+        assert!(outcomes[1].passed() && outcomes[1].no_op, "after {code}: {:?}", outcomes[1]);
+    }
+    assert!(fs::exists(outside).unwrap());
+}
+
+#[test]
+fn one_batch_gives_each_body_its_own_verdict() {
+    let fixture = calc();
+    let target = fixture.target("p.Calc.sum(int)");
+    let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
+    let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+    let codes = [
+        "n = twice(n) / 2;",
+        "missing();",
+        "{",
+        "return 0;",
+        "n++;",
+        "int m = n; java.util.function.IntSupplier get = () -> m; n = get.getAsInt();",
+        "n = new Object() { int of(int x) { return twice(x); } }.of(n) / 2;",
+        ";",
+    ];
+    let outcomes = evaluator.evaluate(&workload, &codes.map(|code| opening_with(&target, code))).unwrap();
+    let verdicts: Vec<_> = outcomes.iter().map(|outcome| (outcome.compiled(), outcome.passed())).collect();
+    let (passes, fails, broken) = ((true, true), (true, false), (false, false));
+    assert_eq!(verdicts, [passes, broken, broken, broken, fails, passes, passes, passes]);
+    assert_eq!(outcomes.iter().map(|outcome| outcome.no_op).collect::<Vec<_>>(), codes.map(|code| code == ";"));
+    assert_eq!(evaluator.stages().compiled_whole, 1);
+    let failure = &outcomes[4].runs[0][0];
+    assert_eq!((failure.expected.as_deref(), failure.actual.as_deref()), (Some("6"), Some("10")));
+    assert!(failure.wall_nanos > 0 && failure.cpu_nanos > 0 && failure.allocated_bytes > 0);
+
+    let classes = fixture.workspace.compile(&opening_with(&target, "n++;")).unwrap().unwrap();
+    assert_eq!(evaluator.run_plainly(&classes, workload.tests()).unwrap()[0].status, Status::Failed);
+}
+
+#[test]
+fn tests_that_miss_the_method_judge_nothing() {
+    let fixture = calc();
+    let others = baseline(&fixture).covering(&fixture.target("p.Calc.sum(String)"));
+    let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
+    let workload = evaluator.workload(&fixture.target("p.Calc.sum(int)"), &others).unwrap();
+    assert!(evaluator.evaluate(&workload, &[Variant::default()]).unwrap_err().to_string().contains("no passing test"));
+}
+
+#[test]
+fn junit_4_parameters_are_told_apart_by_position() {
+    let test = r#"package p;
+        import org.junit.*; import org.junit.runner.*; import org.junit.runners.*;
+        @RunWith(Parameterized.class) public class CalcTest {
+            @Parameterized.Parameters(name = "{1} (a@b, c)") public static Object[][] data() {
+                return new Object[][] {{0, new Object()}, {1, new Object()}, {2, new Object()}};
+            }
+            @Parameterized.Parameter(0) public int n;
+            @Parameterized.Parameter(1) public Object noise;
+            @Test public void sums() { Assert.assertEquals(n, Calc.sum(n)); }
+        }"#;
+    let fixture = Fixture::new(&[("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", test)]);
+    let (target, baseline) = (fixture.target("p.Calc.sum(int)"), baseline(&fixture));
+    assert_eq!(baseline.set_aside()[0].test, "p.CalcTest.sums[3]");
+    let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
+    let workload = evaluator.workload(&target, &baseline.covering(&target)).unwrap();
+    assert_eq!(names(workload.tests()), ["p.CalcTest.sums", "p.CalcTest.sums[2]"]);
+    let outcomes = evaluator.evaluate(&workload, &[opening_with(&target, "n *= 2;")]).unwrap();
+    assert_eq!(outcomes[0].runs[0].iter().map(TestResult::passed).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn junit_5_runs_without_a_launcher_or_engine_on_the_class_path() {
+    let test = r#"package p;
+        import static org.junit.jupiter.api.Assertions.*;
+        import org.junit.jupiter.api.*; import org.junit.jupiter.params.*; import org.junit.jupiter.params.provider.*;
+        class CalcTest {
+            @ParameterizedTest @ValueSource(ints = {0, 1, 2}) void sums(int n) { assertEquals(n, Calc.sum(n)); }
+            @Tag("slow") @Test void tagged() { fail(); }
+            @TestFactory DynamicTest[] made() { return new DynamicTest[] {DynamicTest.dynamicTest("x", () -> Calc.sum(1))}; }
+            @Nested class Inner { @Test void nested() { Calc.sum(1); } }
+        }
+        class SetUpTest {
+            @BeforeAll static void setUp() { assertEquals(15, Calc.sum(5)); }
+            @Test void empty() { }
+        }"#;
+    let files = [("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", test)];
+    let fixture = Fixture::with(&files, JUNIT_5, |module| module.test_run.excluded_groups = vec!["slow".into()]);
+    let (target, baseline) = (fixture.target("p.Calc.sum(int)"), baseline(&fixture));
+    assert_eq!(baseline.set_aside().iter().map(|aside| &aside.test).collect::<Vec<_>>(), ["p.CalcTest.sums[3]"]);
+    let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
+    let workload = evaluator.workload(&target, &baseline.covering(&target)).unwrap();
+    assert_eq!(
+        names(workload.tests()),
+        [
+            "p.CalcTest$Inner.nested",
+            "p.CalcTest.made[1]",
+            "p.CalcTest.sums[1]",
+            "p.CalcTest.sums[2]",
+            "p.SetUpTest.empty"
+        ]
+    );
+    let variants = ["", "if (n == 5) n++;", "if (n == 0) n++;"].map(|code| opening_with(&target, code));
+    let outcomes = evaluator.evaluate(&workload, &variants).unwrap();
+    assert!(outcomes[0].passed());
+    assert_eq!(outcomes[1].runs[0].last().unwrap().test.to_string(), "p.SetUpTest.empty");
+    let failure = outcomes[2].runs[0].last().unwrap();
+    assert_eq!((failure.expected.as_deref(), failure.actual.as_deref()), (Some("0"), Some("1")));
+}

@@ -1,0 +1,125 @@
+//! A method with the tests that judge its variants, and what those tests cost on the original.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::fast_compile::{MethodCompiler, Program};
+use super::lane::{Lane, Limit, Mode, Pass, Prepare, Rules};
+use super::{SetAside, Settings, Target, Test, TestResult};
+use crate::Result;
+use crate::jvm::{Bytes, Classes};
+
+/// A test may take this many times the original's steps, and never fewer than the floor.
+const STEP_MULTIPLE: i64 = 20;
+const STEP_FLOOR: i64 = 100_000;
+const TIME_MULTIPLE: u64 = 10;
+const TIME_FLOOR: Duration = Duration::from_secs(3);
+/// Tests this quick are run a second time, to catch flaky ones.
+const QUICK_NANOS: i64 = 1_000_000_000;
+pub(super) const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct Workload {
+    pub target: Target,
+    pub(super) compiler: MethodCompiler,
+    pub(super) prepare: Prepare,
+    set_aside: Vec<SetAside>,
+    original: Pass,
+}
+
+impl Workload {
+    /// Runs the tests on the original, just as variants will run, until all that remain pass.
+    pub(super) fn calibrate(
+        target: &Target,
+        compiler: MethodCompiler,
+        tests: &[Test],
+        settings: &Settings,
+        lane: &mut Lane,
+    ) -> Result<Workload> {
+        let prepare = Prepare {
+            id: 0,
+            target: Some(target.reference.clone()),
+            originals: compiler.original.clone(),
+            tests: tests.iter().unique().sorted_by_key(|test| test.module).cloned().collect(),
+            rules: Rules::unguarded(PATIENCE),
+            allow_external: settings.allow_external,
+        };
+        let original = Pass::default();
+        let mut workload = Workload { target: target.clone(), compiler, prepare, set_aside: Vec::new(), original };
+        let mut clean_passes = 0;
+        while clean_passes < if workload.original_nanos() < QUICK_NANOS { 2 } else { 1 } {
+            clean_passes = if workload.keep_passing(lane)? { clean_passes + 1 } else { 0 };
+        }
+        workload.prepare.id = rand::random();
+        workload.prepare.rules = workload.rules(settings);
+        Ok(workload)
+    }
+
+    /// In the order in which they run.
+    pub fn tests(&self) -> &[Test] {
+        &self.prepare.tests
+    }
+
+    /// Tests that passed the baseline, but not here.
+    pub fn set_aside(&self) -> &[SetAside] {
+        &self.set_aside
+    }
+
+    /// The tests' results on the original.
+    pub fn original(&self) -> &[TestResult] {
+        &self.original.results
+    }
+
+    pub fn original_nanos(&self) -> i64 {
+        self.original().iter().map(|result| result.wall_nanos).sum()
+    }
+
+    /// The classes of the target's unchanged file.
+    pub fn original_classes(&self) -> &Classes {
+        &self.compiler.original
+    }
+
+    /// Why no variant can be judged, if so.
+    pub fn unusable(&self) -> Option<&'static str> {
+        (!self.original.reached || self.tests().is_empty()).then_some("no passing test reaches it")
+    }
+
+    /// Whether some test reaches outside its worker, so that only one variant may run at a time.
+    pub(super) fn is_external(&self) -> bool {
+        self.original().iter().any(|result| result.external.is_some())
+    }
+
+    /// Whether all passed.
+    fn keep_passing(&mut self, lane: &mut Lane) -> Result<bool> {
+        self.prepare.id = rand::random();
+        let unchanged = Program::Whole { classes: Classes::new(), digest: Bytes([].into()) };
+        self.original = lane.run(&self.prepare, &(0..self.tests().len()).collect_vec(), &unchanged, Mode::Warm)?;
+        let (passed, failed): (Vec<_>, Vec<_>) = self.original.results.iter().partition(|result| result.passed());
+        let broken_classes: HashSet<&str> =
+            failed.iter().filter(|result| result.test.method.is_empty()).map(|result| &*result.test.class).collect();
+        let kept = passed.iter().filter(|result| !broken_classes.contains(&*result.test.class));
+        self.prepare.tests = kept.map(|result| result.test.clone()).collect();
+        self.set_aside.extend(failed.iter().map(|result| SetAside {
+            test: result.test.to_string(),
+            reason: format!("is flaky, or depends on other tests ({})", result.cause()),
+        }));
+        Ok(failed.is_empty())
+    }
+
+    fn rules(&self, settings: &Settings) -> Rules {
+        // Static initialisers run under whichever test comes first, so each test may also spend the whole run's steps.
+        let all_steps = self.original.set_up_steps + self.original().iter().map(|result| result.steps).sum::<i64>();
+        let limit = |steps: i64, nanos: i64| {
+            let derived = TIME_FLOOR + Duration::from_nanos(nanos.unsigned_abs() * TIME_MULTIPLE);
+            let steps = if settings.reference { i64::MAX } else { STEP_FLOOR.max(steps * STEP_MULTIPLE + all_steps) };
+            Limit { steps, millis: settings.timeout.unwrap_or(derived).as_millis() as u64 }
+        };
+        let limits =
+            self.original().iter().map(|result| (result.test.id.clone(), limit(result.steps, result.wall_nanos)));
+        let mut otherwise = limit(self.original.set_up_steps, self.original.elapsed.as_nanos() as i64);
+        // Starting the framework in a new JVM is not the variant's doing.
+        otherwise.millis += TIME_FLOOR.as_millis() as u64;
+        Rules { limits: limits.collect(), otherwise, fail_fast: settings.fail_fast }
+    }
+}
