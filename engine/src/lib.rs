@@ -12,6 +12,8 @@ mod host;
 pub mod jobs;
 #[doc(hidden)]
 pub mod jvm;
+#[doc(hidden)]
+pub mod measure;
 pub mod options;
 mod progress;
 pub mod project;

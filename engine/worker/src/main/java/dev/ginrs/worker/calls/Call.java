@@ -1,7 +1,7 @@
 package dev.ginrs.worker.calls;
 
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -16,7 +16,7 @@ import java.util.List;
 public final class Call implements Serializable {
     /** The receiver, or null, and then the arguments, as they were on entry. */
     public final Snapshot inputs;
-    /** Names the test, for people. */
+    /** The class and id of the test, with a space between; empty for a call from a set-up. */
     public final String test;
     public final boolean threw;
     /** The {@link Ending#digest} of the call. */
@@ -36,10 +36,12 @@ public final class Call implements Serializable {
         }
     }
 
-    public static void write(List<Call> calls, String file) throws IOException {
-        try (ObjectOutputStream out = new ObjectOutputStream(
-                new BufferedOutputStream(Files.newOutputStream(Paths.get(file))))) {
+    /** The bytes of a file for {@link #read}. The engine writes it, since a worker is confined to its own folder. */
+    public static byte[] encode(List<Call> calls) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
             out.writeObject(calls.toArray(new Call[0]));
         }
+        return bytes.toByteArray();
     }
 }

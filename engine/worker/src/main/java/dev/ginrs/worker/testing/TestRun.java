@@ -75,6 +75,11 @@ public final class TestRun {
         return new ArrayList<>(results);
     }
 
+    /** Null between tests. */
+    public synchronized TestId running() {
+        return running == null ? null : running.test;
+    }
+
     synchronized boolean stopped() {
         return stopped;
     }

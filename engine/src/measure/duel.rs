@@ -1,0 +1,138 @@
+//! One JVM's timing of a variant against the original.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::evaluate::{Test, Tuning, Workspace};
+use crate::jvm::{Answer, Classes, Jvm, MethodRef, Request};
+
+/// Copies of the project, far from those of the evaluator's workers. A timer lives alongside other JVMs of this module.
+pub(super) const SLOT: usize = 9000;
+const TIMER_SLOT: usize = 9001;
+
+/// Flags that suit a test run, and would make a timing say nothing about production.
+const TEST_ONLY_FLAGS: [&str; 6] =
+    ["-ea", "-enableassertions", "-Xint", "-Xcomp", "-XX:TieredStopAtLevel", "-XX:-OmitStackTraceInFastThrow"];
+/// Small enough to be touched all over before timing starts.
+const YOUNG_HEAP: &str = "-Xmn48m";
+const EAGER_JIT: [&str; 5] = [
+    "-XX:Tier3InvocationThreshold=50",
+    "-XX:Tier4InvocationThreshold=1000",
+    "-XX:Tier4MinInvocationThreshold=200",
+    "-XX:Tier4CompileThreshold=4000",
+    "-XX:Tier3BackEdgeThreshold=10000",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Replay,
+    /// Tests call a method too seldom for the JIT's usual thresholds.
+    Tests,
+    Search,
+}
+
+pub(super) fn start(workspace: &Workspace, module: usize, purpose: Purpose) -> Result<Jvm> {
+    let mut launch = match purpose {
+        Purpose::Search => workspace.launch(module, TIMER_SLOT, Tuning::Search)?,
+        Purpose::Replay | Purpose::Tests => workspace.launch(module, SLOT, Tuning::Plain)?,
+    };
+    launch.arguments.retain(|flag| !TEST_ONLY_FLAGS.iter().any(|start| flag.starts_with(start)));
+    launch.arguments.insert(0, YOUNG_HEAP.into());
+    if purpose != Purpose::Replay {
+        launch.arguments.extend(EAGER_JIT.map(String::from));
+    }
+    workspace.start(&launch, module)
+}
+
+/// Tells what users' code did to its JVM, as a clause, from what was done to the JVM from outside.
+pub(super) fn survive<T>(answer: Answer<T>) -> Result<Result<T, String>> {
+    match answer {
+        Answer::Reply(reply) => Ok(Ok(reply)),
+        Answer::TimedOut => Ok(Err("it hangs".into())),
+        Answer::Died(death) if death.killed => Err(death.into()),
+        Answer::Died(_) => Ok(Err("it ends its JVM".into())),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Work {
+    Calls(PathBuf),
+    Tests(Vec<Test>),
+}
+
+#[derive(Serialize)]
+pub(super) struct Duel<'a> {
+    pub method: &'a MethodRef,
+    #[serde(flatten)]
+    pub work: &'a Work,
+    pub original: &'a Classes,
+    pub variant: &'a Classes,
+    pub order: Order,
+    pub plan: Plan,
+}
+
+/// Which side is loaded first.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub(super) enum Order {
+    OriginalFirst,
+    VariantFirst,
+    /// That of this JVM's last duel, which is warm.
+    KeepOriginal,
+}
+
+/// See the worker's `timing.Duel.Plan`.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Plan {
+    pub window_millis: u64,
+    pub measure_millis: u64,
+    pub rounds: u32,
+    pub limit_millis: u64,
+}
+
+/// What one call costs on each side, in one JVM.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Sample {
+    pub original_nanos: f64,
+    pub variant_nanos: f64,
+    pub original_bytes: f64,
+    pub variant_bytes: f64,
+    /// The JIT was idle throughout.
+    pub steady: bool,
+    /// Both sides had run enough to be compiled.
+    pub warm: bool,
+}
+
+impl Sample {
+    pub fn speed_up(&self) -> f64 {
+        self.original_nanos / self.variant_nanos
+    }
+}
+
+impl Duel<'_> {
+    /// `patience` is for one round. After a failure, which is a clause such as "it hangs", the JVM is of no use.
+    pub fn run(&self, jvm: &mut Jvm, patience: Duration) -> Result<Result<Sample, String>> {
+        Ok(survive(jvm.call(self, patience)?)?.and_then(|reply| match reply {
+            Reply::Measured { result } => Ok(result),
+            Reply::Failed { failure } => Err(failure),
+        }))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Reply {
+    Measured { result: Sample },
+    Failed { failure: String },
+}
+
+impl Request for Duel<'_> {
+    const OPERATION: &'static str = "timing.Compare";
+    type Reply = Reply;
+}

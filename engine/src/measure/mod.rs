@@ -1,0 +1,16 @@
+//! Records the calls that tests make to a method, and times variants on them. See `docs/measurement.md`.
+
+mod confirm;
+mod duel;
+mod interval;
+mod record;
+#[cfg(test)]
+mod tests;
+mod timer;
+mod verdict;
+
+pub use confirm::{confirm, estimate};
+pub use interval::Interval;
+pub use record::{Basis, Calls, Recording, record, record_all};
+pub use timer::{Cost, Timer};
+pub use verdict::{Confirmation, Figures, Larger, Verdict};

@@ -1,0 +1,246 @@
+//! Against real JVMs. Planted differences are so large that no verdict depends on the machine's speed.
+
+use super::*;
+use crate::edit::{FileChange, Splice, Variant};
+use crate::evaluate::{Target, Test};
+use crate::jvm::Classes;
+use crate::testing::Fixture;
+
+/// A fixture with the classes `p.A` and `p.ATest`.
+struct Project {
+    fixture: Fixture,
+    tests: Vec<Test>,
+}
+
+impl Project {
+    fn new(members: &str, test_members: &str) -> Project {
+        const IMPORTS: &str = "package p; import java.io.*; import java.math.*; import java.nio.*; import java.util.*;
+            import java.util.function.*; import java.util.regex.*;";
+        let fixture = Fixture::new(&[
+            ("src/main/java/p/A.java", &format!("{IMPORTS} public class A {{\n{members}\n}}")),
+            (
+                "src/test/java/p/ATest.java",
+                &format!("{IMPORTS} import org.junit.*; public class ATest {{ {test_members} }}"),
+            ),
+        ]);
+        let names = test_members.split("@Test public void ").skip(1).map(|rest| rest.split('(').next().unwrap());
+        let test = |name: &str| Test {
+            module: 0,
+            class: "p.ATest".into(),
+            method: name.into(),
+            id: format!("p.ATest.{name}#1"),
+        };
+        Project { tests: names.map(test).collect(), fixture }
+    }
+
+    fn record<const N: usize>(&self, methods: [&str; N]) -> [Recording; N] {
+        let targets = methods.map(|method| self.fixture.target(&format!("p.A.{method}")));
+        let targets = targets.each_ref().map(|target| (target, &self.tests[..]));
+        record_all(&self.fixture.workspace, &targets).unwrap().try_into().unwrap()
+    }
+
+    fn variant(&self, target: &Target, body: &str) -> Classes {
+        let splices = vec![Splice { range: target.method.body.clone(), text: format!("{{ {body} }}") }];
+        let variant = Variant { changes: vec![FileChange { file: target.file.clone(), splices }] };
+        self.fixture.workspace.compile(&variant).unwrap().unwrap()
+    }
+
+    fn confirm(&self, recording: &Recording, body: &str) -> Confirmation {
+        let confirmation = confirm(&self.fixture.workspace, recording, &self.variant(&recording.target, body), 1);
+        let confirmation = confirmation.unwrap();
+        println!("{confirmation}");
+        confirmation
+    }
+}
+
+fn count(recording: &Recording) -> usize {
+    assert!(matches!(recording.basis, Basis::Calls), "{:?}", recording.basis);
+    recording.calls.as_ref().unwrap().count
+}
+
+fn why_through_tests(recording: &Recording) -> &str {
+    match &recording.basis {
+        Basis::Tests { reason, .. } => reason,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn records_a_fair_sample_of_outermost_calls() {
+    let project = Project::new(
+        "final long seed;
+        A(long seed) { this(seed, 0); }
+        A(long seed, int more) { if (seed < 0) throw new IllegalArgumentException(); this.seed = seed + more; }
+        static int fib(int n) { if (n < 0) throw new IllegalArgumentException(); return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        double half(long n) { try { return 1 / n; } catch (ArithmeticException e) { return seed / 2.0; } }
+        void unused() { }",
+        "@Test public void few() { A.fib(9); A.fib(9); A.fib(10); try { A.fib(-1); } catch (RuntimeException e) { } }
+        @Test public void many() { A a = new A(3); for (int i = 0; i < 1000000; i++) a.half(i); }
+        @Test public void bad() { try { new A(-1); } catch (RuntimeException e) { new A(4); } }",
+    );
+    let [fib, half, constructor, unused] = project.record(["fib", "half", "A(long,int)", "unused"]);
+    let calls = fib.calls.unwrap();
+    assert_eq!((calls.count, calls.throwing, calls.held_back, calls.shared), (3, 1, 2, true));
+    let calls = half.calls.unwrap();
+    assert!((32..=128).contains(&calls.count) && calls.held_back.abs_diff(calls.count / 2) <= 1 && !calls.shared);
+    assert_eq!((count(&constructor), constructor.calls.unwrap().throwing), (3, 1));
+    assert!(matches!(unused.basis, Basis::Nothing { .. }));
+}
+
+/// A call is kept only if its replay, in another JVM, gives the same description.
+#[test]
+fn object_graphs_survive_the_trip() {
+    let project = Project::new(
+        r#"enum Colour { RED, GREEN { }, BLUE }
+        static final Object MISSING = new Object();
+        static final A EMPTY = new A();
+        A next; Object value;
+        static String describe(Callable what) throws Exception { return String.valueOf(what.call()); }
+        interface Callable { Object call() throws Exception; }
+        static String walk(A a) {
+            List<Object> seen = new ArrayList<>();
+            StringBuilder shape = new StringBuilder();
+            for (Deque<Object> left = new LinkedList<>(Arrays.asList(a)); !left.isEmpty(); ) {
+                Object next = left.pop();
+                int index = 0;
+                while (index < seen.size() && seen.get(index) != next) index++;
+                shape.append(index).append(' ');
+                if (index < seen.size()) continue;
+                seen.add(next);
+                if (next instanceof A) left.addAll(Arrays.asList(((A) next).next, ((A) next).value));
+                else if (next instanceof Object[]) left.addAll(Arrays.asList((Object[]) next));
+                else if (next instanceof Map) left.add(((Map<?, ?>) next).get(a));
+                else shape.append(next);
+            }
+            return shape.toString();
+        }"#,
+        r#"static final int[] DATA = {1};
+        static <T> void see(T value, Function<T, Object> view) throws Exception { A.describe(() -> view.apply(value)); }
+        @Test public void values() throws Exception {
+            Map<A.Colour, Integer> colours = new HashMap<>();
+            for (A.Colour colour : A.Colour.values()) colours.put(colour, colour.ordinal());
+            see(Collections.unmodifiableMap(colours), map -> map.get(A.Colour.GREEN) + " " + map.get(A.Colour.BLUE));
+            Map<String, Integer> recent = new LinkedHashMap<>(4, 1, true);
+            recent.put("a", 1); recent.put("b", 2); recent.put("c", 3); recent.get("a");
+            see(recent, map -> map.get("b") + " " + map);
+            see(new Object[] {A.MISSING, A.EMPTY, Collections.emptyList(), "literal", true, int.class},
+                all -> all[0] == A.MISSING && all[1] == A.EMPTY && all[2] == Collections.EMPTY_LIST
+                    && all[3] == "literal" && all[4] == Boolean.TRUE && all[5] == int.class);
+            see(new StringBuilder("ab"), text -> text.append('c'));
+            see(new BigDecimal("1.50"), number -> number.add(BigDecimal.ONE));
+            see(Pattern.compile("A+", Pattern.CASE_INSENSITIVE).matcher("baa"), found -> found.find() + found.group());
+            see(new Locale("tr", "TR", "x"), locale -> "i".toUpperCase(locale) + locale);
+            see(java.nio.charset.Charset.forName("UTF-16LE"), charset -> "a".getBytes(charset).length);
+            see(ByteBuffer.wrap(new byte[] {1, 2}), ByteBuffer::getShort);
+            see(new BufferedReader(new InputStreamReader(new ByteArrayInputStream(new byte[] {65}), "UTF-8")),
+                reader -> reader.lines().count());
+            see(new TreeSet<>(Comparator.comparing(String::length)), set -> set.add("a") + " " + set.add("b"));
+            DATA[0] = 2;
+            see(DATA, data -> data[0]++);
+        }
+        @Test public void randomGraphs() {
+            Random random = new Random(1);
+            for (int graph = 0; graph < 30; graph++) {
+                A[] nodes = new A[1 + random.nextInt(12)];
+                for (int i = 0; i < nodes.length; i++) nodes[i] = new A();
+                for (A node : nodes) {
+                    A other = nodes[random.nextInt(nodes.length)];
+                    node.next = nodes[random.nextInt(nodes.length)];
+                    Object[] values = {other, nodes, new Object[] {other, null}, random.nextLong(), A.Colour.GREEN,
+                        new HashMap<>(Collections.singletonMap(nodes[0], other))};
+                    node.value = values[random.nextInt(values.length)];
+                }
+                nodes[0].value = new Object[] {nodes[0].value, "graph " + graph};
+                A.walk(nodes[0]);
+            }
+        }"#,
+    );
+    let [describe, walk] = project.record(["describe", "walk"]);
+    assert_eq!((count(&describe), count(&walk)), (12, 30));
+}
+
+#[test]
+fn says_why_calls_cannot_be_replayed() {
+    let project = Project::new(
+        "static int counter;
+        static String name(Thread thread) { return thread.getName(); }
+        static int size(byte[] bytes) { return bytes.length; }
+        static int next(int step) { return counter += step; }
+        static boolean remove(String path) { return new File(path).delete(); }",
+        r#"@Test public void all() { A.name(Thread.currentThread()); A.size(new byte[9 << 20]); A.next(1); A.remove("x"); }"#,
+    );
+    let [name, size, next, remove] = project.record(["name", "size", "next", "remove"]);
+    assert_eq!(why_through_tests(&name), "it holds a thread (java.lang.Thread)");
+    assert_eq!(why_through_tests(&size), "it reaches more than 8 MiB of objects");
+    assert!(why_through_tests(&next).contains("ends differently"));
+    assert_eq!(why_through_tests(&remove), "it writes or deletes files");
+}
+
+const DISTINCT: &str = "private static int distinct(List<String> words) {
+        List<String> seen = new ArrayList<>();
+        for (String word : words) if (!seen.contains(word)) seen.add(word);
+        return seen.size();
+    }
+    static int count(List<String> words) { return distinct(words); }";
+const DISTINCT_TEST: &str = r#"@Test public void words() {
+        List<String> words = new ArrayList<>();
+        for (int i = 0; i < 60; i++) words.add("w" + (100 + i));
+        A.count(words);
+    }"#;
+
+#[test]
+fn confirms_a_gain_that_grows_and_rejects_the_rest() {
+    let project = Project::new(DISTINCT, DISTINCT_TEST);
+    let [distinct] = project.record(["distinct"]);
+    let faster = project.confirm(&distinct, "return new HashSet<>(words).size();");
+    assert_eq!((faster.verdict, faster.jvms), (Verdict::Faster, 6));
+    assert!(faster.larger.unwrap().speed_up.estimate > faster.figures.unwrap().speed_up.estimate);
+
+    let same = project.confirm(&distinct, &distinct.target.file.text()[distinct.target.method.body.clone()]);
+    assert!(!same.is_accepted());
+    let throws = project.confirm(&distinct, "throw new IllegalStateException();");
+    assert_eq!(throws.failure.unwrap(), "it throws java.lang.IllegalStateException on a call that returned");
+}
+
+#[test]
+fn rejects_a_gain_that_turns_into_a_loss() {
+    let project = Project::new(
+        "static int distinct(List<String> words) { return (int) words.stream().sorted().distinct().count(); }",
+        r#"@Test public void words() { A.distinct(Arrays.asList("a", "b", "c", "d")); }"#,
+    );
+    let [distinct] = project.record(["distinct"]);
+    let quadratic = "int count = 0;
+        for (int i = 0; i < words.size(); i++) if (words.lastIndexOf(words.get(i)) == i) count++;
+        return count;";
+    assert_eq!(project.confirm(&distinct, quadratic).verdict, Verdict::SlowerOnLargerInputs);
+}
+
+#[test]
+fn the_timer_restores_inputs_and_outlives_bad_variants() {
+    let project = Project::new(
+        "static void sort(int[] a) { Arrays.sort(a); }",
+        "@Test public void shuffled() { A.sort(new Random(1).ints(3000).toArray()); }",
+    );
+    let [sort] = project.record(["sort"]);
+    let mut timer = Timer::new(&project.fixture.workspace);
+    let mut cost = |body| timer.cost(&sort, &project.variant(&sort.target, body)).unwrap();
+    assert_eq!(cost("while (a != null) { }"), None);
+    // It would be the faster one on an array that an earlier call had sorted.
+    let insertion = "for (int i = 1; i < a.length; i++)
+        for (int j = i; j > 0 && a[j - 1] > a[j]; j--) { int t = a[j]; a[j] = a[j - 1]; a[j - 1] = t; }";
+    assert!(cost(insertion).unwrap().time > 3.0);
+    assert!(cost("Arrays.sort(a.clone());").unwrap().allocation > 1.2);
+    assert_eq!(cost("System.exit(0);"), None);
+}
+
+#[test]
+fn times_through_tests_what_cannot_be_recorded() {
+    let project = Project::new(
+        r#"static boolean named(Thread thread) { return String.format("%s", thread.getName()).matches("[a-z-]+"); }"#,
+        "@Test public void often() { for (int i = 0; i < 200; i++) A.named(Thread.currentThread()); }",
+    );
+    let [named] = project.record(["named"]);
+    let confirmation = project.confirm(&named, "return !thread.getName().isEmpty();");
+    assert_eq!(confirmation.verdict, Verdict::Faster);
+    assert!(confirmation.to_string().contains("timed through its tests because it holds a thread"));
+}

@@ -1,0 +1,76 @@
+//! Quick, rough timings that steer a search. They are never reported.
+
+use std::time::{Duration, Instant};
+
+use super::duel::{self, Duel, Order, Plan, Purpose, Work};
+use super::{Calls, Recording};
+use crate::Result;
+use crate::evaluate::Workspace;
+use crate::jvm::{Classes, Jvm};
+
+const WARM_UP: Plan = Plan { window_millis: 25, measure_millis: 50, rounds: 3, limit_millis: 1500 };
+const GLANCE: Plan = Plan { window_millis: 12, measure_millis: 24, rounds: 3, limit_millis: 200 };
+const WARM_UP_PATIENCE: Duration = Duration::from_secs(15);
+const LEAST_PATIENCE: Duration = Duration::from_secs(1);
+/// Keeps the ratio of two tiny allocations near 1.
+const BYTES_OF_NO_ACCOUNT: f64 = 8.0;
+
+/// A variant's cost as a multiple of the original's: lower is better.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cost {
+    pub time: f64,
+    pub allocation: f64,
+    /// If not, the JIT was still at work on the variant, and `time` is probably too high.
+    pub steady: bool,
+}
+
+/// A JVM that keeps the last method's original warm, so that a variant costs only its own compilation.
+/// A workspace has room for one at a time.
+pub struct Timer<'a> {
+    workspace: &'a Workspace,
+    warm: Option<Warm>,
+}
+
+struct Warm {
+    jvm: Jvm,
+    module: usize,
+    subject: (String, Work),
+    patience: Duration,
+}
+
+impl<'a> Timer<'a> {
+    /// The JVM starts with the first timing.
+    pub fn new(workspace: &'a Workspace) -> Timer<'a> {
+        Timer { workspace, warm: None }
+    }
+
+    /// `None` when the variant hangs, crashes or throws where the original does not, or the method cannot be timed.
+    pub fn cost(&mut self, recording: &Recording, variant: &Classes) -> Result<Option<Cost>> {
+        let Ok(work) = recording.work(Calls::search_file) else { return Ok(None) };
+        let Some(mut warm) = self.warm_up(recording, &work)? else { return Ok(None) };
+        let method = &recording.target.reference;
+        let duel =
+            Duel { method, work: &work, original: &Classes::new(), variant, order: Order::KeepOriginal, plan: GLANCE };
+        let Ok(sample) = duel.run(&mut warm.jvm, warm.patience)? else { return Ok(None) };
+        self.warm = Some(warm);
+        Ok(Some(Cost {
+            time: sample.speed_up().recip(),
+            allocation: (sample.variant_bytes + BYTES_OF_NO_ACCOUNT) / (sample.original_bytes + BYTES_OF_NO_ACCOUNT),
+            steady: sample.steady,
+        }))
+    }
+
+    fn warm_up(&mut self, recording: &Recording, work: &Work) -> Result<Option<Warm>> {
+        let (module, subject) = (recording.module, (recording.target.to_string(), work.clone()));
+        let mut jvm = match self.warm.take().filter(|warm| warm.module == module) {
+            Some(warm) if warm.subject == subject => return Ok(Some(warm)),
+            Some(warm) => warm.jvm,
+            None => duel::start(self.workspace, module, Purpose::Search)?,
+        };
+        let (method, original) = (&recording.target.reference, &Classes::new());
+        let duel = Duel { method, work, original, variant: original, order: Order::OriginalFirst, plan: WARM_UP };
+        let start = Instant::now();
+        let warmed = duel.run(&mut jvm, WARM_UP_PATIENCE)?.is_ok();
+        Ok(warmed.then(|| Warm { jvm, module, subject, patience: LEAST_PATIENCE + start.elapsed() }))
+    }
+}

@@ -1,0 +1,289 @@
+//! From the JVMs' samples to a claim. Nothing here does I/O.
+
+use std::fmt;
+
+use serde::Serialize;
+use statrs::statistics::Statistics;
+
+use super::duel::Sample;
+use super::{Basis, Interval, Recording};
+
+/// The chance that any interval of a run misses its true value.
+const RISK: f64 = 0.05;
+const LEAST_SPEED_UP: f64 = 1.05;
+/// While the JIT is still at work, the side with more code left to compile looks slower than it is.
+const LEAST_UNSTEADY_SPEED_UP: f64 = 1.5;
+/// Differences below this come from where code happens to lie in memory.
+const LEAST_NANOS_SAVED: f64 = 1.0;
+const LEAST_SHARE_OF_BYTES_SAVED: f64 = 0.05;
+const LEAST_BYTES_SAVED: f64 = 8.0;
+/// A slow method is not called often enough here for escape analysis to reach it, so a few bytes prove nothing.
+const LEAST_BYTES_SAVED_A_NANO: f64 = 0.01;
+const NO_WORSE: f64 = 0.98;
+const LOSS: f64 = 0.95;
+
+/// More candidates widen the interval, and two more JVMs win most of that back. Even, so that load orders balance.
+pub(super) fn jvms(candidates: usize) -> usize {
+    if candidates <= 4 { 6 } else { 8 }
+}
+
+/// Whether to give up. Stopping early can only reject, so it adds nothing to the risk of a false claim.
+pub(super) fn is_hopeless(samples: &[Sample]) -> bool {
+    if samples.len() < 2 {
+        return false;
+    }
+    let speed_up = samples.iter().map(Sample::speed_up).geometric_mean();
+    let needed = if samples.iter().any(is_leaner) { NO_WORSE } else { LEAST_SPEED_UP };
+    let benefit_of_doubt = if samples.len() < 4 { 1.02 } else { 1.0 };
+    speed_up * benefit_of_doubt < needed || samples.iter().any(|sample| !sample.warm)
+}
+
+fn is_leaner(sample: &Sample) -> bool {
+    share_of_bytes_saved(sample) >= LEAST_SHARE_OF_BYTES_SAVED
+}
+
+fn share_of_bytes_saved(sample: &Sample) -> f64 {
+    (sample.original_bytes - sample.variant_bytes) / sample.original_bytes.max(LEAST_BYTES_SAVED)
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Confirmation {
+    pub verdict: Verdict,
+    /// `None` when nothing could be measured.
+    pub figures: Option<Figures>,
+    pub larger: Option<Larger>,
+    pub jvms: usize,
+    /// How many recorded calls were cycled through; 0 when the method was timed through its tests.
+    pub calls: usize,
+    /// The search saw none of those calls.
+    pub held_back: bool,
+    /// Why the method was timed through its tests, if it was.
+    pub through_tests: Option<String>,
+    /// Why nothing could be measured.
+    pub failure: Option<String>,
+    pub jdk: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Faster,
+    /// It allocates less, and takes no longer.
+    Leaner,
+    NoGain,
+    Slower,
+    SlowerOnLargerInputs,
+    Unmeasured,
+}
+
+/// For one call, averaged over the JVMs.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Figures {
+    /// The original's time over the variant's.
+    pub speed_up: Interval,
+    /// As a share of the original's allocation.
+    pub allocation_saved: Interval,
+    /// Of each interval, such as 0.99.
+    pub confidence: f64,
+    pub original_nanos: f64,
+    pub variant_nanos: f64,
+    pub original_bytes: f64,
+    pub variant_bytes: f64,
+    /// The JIT had finished in most of the JVMs.
+    pub steady: bool,
+    /// In every JVM the method ran often enough to be compiled.
+    pub warm: bool,
+}
+
+/// The same comparison, on arguments that are `factor` times as long.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Larger {
+    pub factor: u32,
+    pub calls: usize,
+    pub speed_up: Interval,
+    /// The interval lies wholly above that of the recorded calls.
+    pub grows: bool,
+}
+
+impl Confirmation {
+    pub(super) fn of(recording: &Recording, jdk: &str) -> Confirmation {
+        Confirmation {
+            verdict: Verdict::Unmeasured,
+            figures: None,
+            larger: None,
+            jvms: 0,
+            calls: recording.timed_calls().map_or(0, |calls| calls.held_back),
+            held_back: recording.timed_calls().is_some_and(|calls| !calls.shared),
+            through_tests: match &recording.basis {
+                Basis::Tests { reason, .. } => Some(reason.clone()),
+                Basis::Calls | Basis::Nothing { .. } => None,
+            },
+            failure: None,
+            jdk: jdk.to_owned(),
+        }
+    }
+
+    pub(super) fn unmeasured(self, failure: &str) -> Confirmation {
+        Confirmation { failure: Some(failure.to_owned()), ..self }
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        matches!(self.verdict, Verdict::Faster | Verdict::Leaner)
+    }
+}
+
+/// One line of evidence.
+impl fmt::Display for Confirmation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some(figures) = &self.figures else {
+            return write!(f, "not measured: {}", self.failure.as_deref().unwrap_or_default());
+        };
+        let Figures { speed_up, original_nanos, variant_nanos, original_bytes, variant_bytes, .. } = figures;
+        write!(f, "{:.2}x ({:.2} to {:.2}), ", speed_up.estimate, speed_up.low, speed_up.high)?;
+        write!(f, "{original_nanos:.0} to {variant_nanos:.0} ns and {original_bytes:.0} to {variant_bytes:.0} bytes")?;
+        match &self.through_tests {
+            Some(reason) => write!(f, " a call, timed through its tests because {reason}")?,
+            None => write!(f, " a call, on {} recorded call{}", self.calls, if self.calls == 1 { "" } else { "s" })?,
+        }
+        write!(f, ", in {} JVMs", self.jvms)?;
+        if !figures.warm {
+            write!(f, "; it ran too seldom to be compiled")?;
+        } else if !figures.steady {
+            write!(f, "; the JIT had not finished")?;
+        }
+        match &self.larger {
+            Some(larger) if larger.grows || larger.is_loss() => {
+                write!(f, "; {:.2}x on inputs {} times as long", larger.speed_up.estimate, larger.factor)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Figures {
+    pub(super) fn of(samples: &[Sample], candidates: usize) -> Figures {
+        let risk = RISK / candidates.max(1) as f64;
+        let each = |figure: fn(&Sample) -> f64| samples.iter().map(figure).collect::<Vec<_>>();
+        Figures {
+            speed_up: Interval::of_ratio(&each(Sample::speed_up), risk),
+            allocation_saved: Interval::of_mean(&each(share_of_bytes_saved), risk),
+            confidence: 1.0 - risk,
+            original_nanos: each(|sample| sample.original_nanos).geometric_mean(),
+            variant_nanos: each(|sample| sample.variant_nanos).geometric_mean(),
+            original_bytes: each(|sample| sample.original_bytes).mean(),
+            variant_bytes: each(|sample| sample.variant_bytes).mean(),
+            steady: 2 * samples.iter().filter(|sample| sample.steady).count() > samples.len(),
+            warm: samples.iter().all(|sample| sample.warm),
+        }
+    }
+
+    pub(super) fn verdict(&self) -> Verdict {
+        let needed = if self.steady { LEAST_SPEED_UP } else { LEAST_UNSTEADY_SPEED_UP };
+        let faster = self.speed_up.low >= needed && self.original_nanos - self.variant_nanos >= LEAST_NANOS_SAVED;
+        let bytes_needed = LEAST_BYTES_SAVED.max(LEAST_BYTES_SAVED_A_NANO * self.original_nanos);
+        let leaner = self.allocation_saved.low >= LEAST_SHARE_OF_BYTES_SAVED
+            && self.original_bytes - self.variant_bytes >= bytes_needed;
+        if self.warm && faster {
+            Verdict::Faster
+        } else if self.warm && self.steady && leaner && self.speed_up.low >= NO_WORSE {
+            Verdict::Leaner
+        } else {
+            self.rejection()
+        }
+    }
+
+    pub(super) fn rejection(&self) -> Verdict {
+        if !self.warm {
+            Verdict::Unmeasured
+        } else if self.speed_up.high < NO_WORSE && self.speed_up.estimate < LOSS {
+            Verdict::Slower
+        } else {
+            Verdict::NoGain
+        }
+    }
+}
+
+impl Larger {
+    pub(super) fn of(factor: u32, calls: usize, samples: &[Sample], recorded: &Figures) -> Larger {
+        let speed_up = Interval::of_ratio(&samples.iter().map(Sample::speed_up).collect::<Vec<_>>(), RISK);
+        Larger { factor, calls, speed_up, grows: speed_up.low > recorded.speed_up.high }
+    }
+
+    /// The estimate is enough: doubt counts against a patch.
+    pub fn is_loss(&self) -> bool {
+        self.speed_up.estimate < LOSS
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    const EQUAL: Sample = Sample {
+        original_nanos: 100.0,
+        variant_nanos: 100.0,
+        original_bytes: 64.0,
+        variant_bytes: 64.0,
+        steady: true,
+        warm: true,
+    };
+
+    /// The share of 2,000 confirmations that accept, when each JVM's ratio is off by about `noise`.
+    fn accepted(speed_up: f64, noise: f64, candidates: usize) -> f64 {
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let mut confirm = || {
+            let mut samples = Vec::new();
+            while samples.len() < jvms(candidates) && !is_hopeless(&samples) {
+                let normal = (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0;
+                samples.push(Sample { original_nanos: 100.0 * speed_up * (normal * noise).exp(), ..EQUAL });
+            }
+            samples.len() == jvms(candidates) && Figures::of(&samples, candidates).verdict() == Verdict::Faster
+        };
+        (0..2000).filter(|_| confirm()).count() as f64 / 2000.0
+    }
+
+    fn verdict(sample: Sample) -> Verdict {
+        Figures::of(&[sample; 6], 1).verdict()
+    }
+
+    #[test]
+    fn a_gain_at_the_threshold_is_accepted_no_more_often_than_the_risk_allows() {
+        for noise in [0.01, 0.05, 0.3] {
+            assert!(accepted(1.05, noise, 1) < 0.035);
+            assert!(accepted(1.05, noise, 20) < 0.004);
+            assert!(accepted(1.0, noise, 1) < 0.015);
+        }
+    }
+
+    #[test]
+    fn a_gain_of_15_percent_survives_the_usual_noise() {
+        assert!(accepted(1.15, 0.04, 1) > 0.97);
+        assert!(accepted(1.15, 0.03, 20) > 0.97);
+    }
+
+    #[test]
+    fn less_allocation_counts_only_when_it_matters_and_costs_no_time() {
+        let lean = Sample { variant_bytes: 32.0, ..EQUAL };
+        assert_eq!(verdict(lean), Verdict::Leaner);
+        assert_eq!(verdict(Sample { variant_nanos: 103.0, ..lean }), Verdict::NoGain);
+        assert_eq!(verdict(Sample { variant_nanos: 120.0, ..lean }), Verdict::Slower);
+        assert_eq!(verdict(Sample { original_nanos: 1e6, variant_nanos: 1e6, ..lean }), Verdict::NoGain);
+        assert_eq!(verdict(Sample { steady: false, ..lean }), Verdict::NoGain);
+    }
+
+    #[test]
+    fn doubtful_timings_need_more() {
+        let faster = Sample { variant_nanos: 80.0, ..EQUAL };
+        assert_eq!(verdict(faster), Verdict::Faster);
+        assert_eq!(verdict(Sample { steady: false, ..faster }), Verdict::NoGain);
+        assert_eq!(verdict(Sample { steady: false, variant_nanos: 50.0, ..faster }), Verdict::Faster);
+        assert_eq!(verdict(Sample { warm: false, variant_nanos: 10.0, ..faster }), Verdict::Unmeasured);
+        assert_eq!(verdict(Sample { original_nanos: 1.5, variant_nanos: 1.0, ..faster }), Verdict::NoGain);
+    }
+}

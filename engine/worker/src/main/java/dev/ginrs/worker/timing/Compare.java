@@ -1,0 +1,72 @@
+package dev.ginrs.worker.timing;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.testing.TestId;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+
+/** Times a variant against the original, each in a loader of its own. */
+public final class Compare implements Operation {
+    private static Side lastOriginal;
+
+    private MethodRef method;
+    /** A file of recorded calls; or else null, and the tests are timed. */
+    private String calls;
+    private List<TestId> tests;
+    private Map<String, byte[]> original;
+    private Map<String, byte[]> variant;
+    private Order order;
+    private Duel.Plan plan;
+
+    /** Which side is loaded first, and so is the first to be laid out in memory and compiled. */
+    private enum Order { ORIGINAL_FIRST, VARIANT_FIRST, KEEP_ORIGINAL }
+
+    @Override
+    public Object run(Channel channel) throws IOException, ClassNotFoundException {
+        List<Call> recorded = calls == null ? null : Call.read(calls);
+        Meters.touchYoungHeap();
+        Reply reply = new Reply();
+        try {
+            Side first = order == Order.KEEP_ORIGINAL ? lastOriginal
+                    : side(order == Order.VARIANT_FIRST ? variant : original, recorded);
+            Side second = side(order == Order.VARIANT_FIRST ? original : variant, recorded);
+            if (recorded != null) {
+                agreeOnRebuilding((ReplaySide) first, (ReplaySide) second);
+            }
+            lastOriginal = order == Order.VARIANT_FIRST ? second : first;
+            reply.result = new Duel(lastOriginal, order == Order.VARIANT_FIRST ? first : second, plan).run(channel);
+        } catch (Unrecordable e) {
+            reply.failure = e.getMessage();
+        } catch (VirtualMachineError | LinkageError e) {
+            reply.failure = "it ends in " + e;
+        } catch (Throwable fault) {
+            throw new IllegalStateException(fault);
+        }
+        return reply;
+    }
+
+    private Side side(Map<String, byte[]> classes, List<Call> recorded)
+            throws Unrecordable, ReflectiveOperationException {
+        return recorded == null ? new TestSide(classes, method, tests)
+                : new ReplaySide(new Replays(Session.current().plainLoader(classes), method), recorded);
+    }
+
+    private static void agreeOnRebuilding(ReplaySide first, ReplaySide second) {
+        BitSet changing = (BitSet) first.changingCalls().clone();
+        changing.or(second.changingCalls());
+        first.rebuildEachTime(changing);
+        second.rebuildEachTime(changing);
+    }
+
+    private static final class Reply {
+        Duel.Result result;
+        String failure;
+    }
+}

@@ -1,0 +1,148 @@
+package dev.ginrs.worker.timing;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.timing.Side.Slice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Runs two sides in turns until the JIT has been idle for long enough, and measures that last stretch. Each round is a
+ * slice of each side, in random order, so whatever else the machine does falls on both.
+ */
+final class Duel {
+    /** The JIT counts as idle while it uses less than this share of a core. */
+    private static final double IDLE_SHARE = 0.08;
+    private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** How long to run. */
+    static final class Plan {
+        /** How often to look at the JIT. */
+        long windowMillis;
+        long measureMillis;
+        int rounds;
+        /** When to stop waiting for the JIT. */
+        long limitMillis;
+    }
+
+    /** What one call costs on each side. */
+    static final class Result {
+        double originalNanos;
+        double variantNanos;
+        double originalBytes;
+        double variantBytes;
+        /** The JIT was idle throughout. */
+        boolean steady;
+        /** Both sides had run enough to be compiled. */
+        boolean warm;
+    }
+
+    private final Side original;
+    private final Side variant;
+    private final Plan plan;
+    private final Random random = new Random();
+
+    Duel(Side original, Side variant, Plan plan) {
+        this.original = original;
+        this.variant = variant;
+        this.plan = plan;
+    }
+
+    Result run(Channel channel) throws Throwable {
+        long start = System.nanoTime();
+        long heartbeat = start;
+        List<Window> windows = new ArrayList<>();
+        while (true) {
+            windows.add(window());
+            while (isEnough(windows.subList(1, windows.size()))) {
+                windows.remove(0);
+            }
+            boolean steady = windows.stream().allMatch(window -> window.steady);
+            long now = System.nanoTime();
+            if (isEnough(windows) && (steady || now - start > TimeUnit.MILLISECONDS.toNanos(plan.limitMillis))) {
+                return summarise(windows, steady);
+            }
+            if (now - heartbeat > HEARTBEAT_NANOS) {
+                heartbeat = now;
+                channel.event(null);
+            }
+        }
+    }
+
+    private Window window() throws Throwable {
+        Window window = new Window();
+        boolean warm = original.isWarm() && variant.isWarm();
+        long compiler = Meters.compilerNanos();
+        long collector = Meters.collectionNanos();
+        long bytes = Meters.allocatedBytes();
+        long start = System.nanoTime();
+        do {
+            Slice[] round = new Slice[2];
+            int first = random.nextInt(2);
+            for (int turn = 0; turn < 2; turn++) {
+                round[turn ^ first] = (turn == first ? original : variant).run();
+            }
+            window.rounds.add(round);
+            window.nanos = System.nanoTime() - start;
+        } while (window.nanos < TimeUnit.MILLISECONDS.toNanos(plan.windowMillis));
+        window.bytes = Meters.allocatedSince(bytes);
+        window.collectionNanos = Meters.collectionNanos() - collector;
+        // The total falls when a compiler thread ends, and then says nothing.
+        window.steady = warm && Math.abs(Meters.compilerNanos() - compiler) < IDLE_SHARE * window.nanos;
+        return window;
+    }
+
+    private boolean isEnough(List<Window> windows) {
+        long nanos = 0;
+        int rounds = 0;
+        for (Window window : windows) {
+            nanos += window.nanos;
+            rounds += window.rounds.size();
+        }
+        return nanos >= TimeUnit.MILLISECONDS.toNanos(plan.measureMillis) && rounds >= plan.rounds;
+    }
+
+    /**
+     * Medians leave out the slices that another process or a collection interrupted. A collection is set off by either
+     * side and caused by both, so its time is then shared out by what each allocates.
+     */
+    private Result summarise(List<Window> windows, boolean steady) {
+        List<Slice[]> rounds = new ArrayList<>();
+        long bytes = 1;
+        long collectionNanos = 0;
+        for (Window window : windows) {
+            rounds.addAll(window.rounds);
+            bytes += window.bytes;
+            collectionNanos += window.collectionNanos;
+        }
+        double nanosPerByte = (double) collectionNanos / bytes;
+        double nanos = median(rounds, round -> round[0].nanosPerCall());
+        double ratio = Math.exp(median(rounds, round -> Math.log(round[1].nanosPerCall() / round[0].nanosPerCall())));
+        Result result = new Result();
+        result.originalBytes = median(rounds, round -> round[0].bytesPerCall());
+        result.variantBytes = median(rounds, round -> round[1].bytesPerCall());
+        result.originalNanos = nanos + nanosPerByte * result.originalBytes;
+        result.variantNanos = nanos * ratio + nanosPerByte * result.variantBytes;
+        result.steady = steady;
+        result.warm = original.isWarm() && variant.isWarm();
+        return result;
+    }
+
+    private static double median(List<Slice[]> rounds, ToDoubleFunction<Slice[]> figure) {
+        double[] values = rounds.stream().mapToDouble(figure).toArray();
+        Arrays.sort(values);
+        return (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
+    }
+
+    private static final class Window {
+        /** The original's slice, then the variant's. */
+        final List<Slice[]> rounds = new ArrayList<>();
+        long nanos;
+        long bytes;
+        long collectionNanos;
+        boolean steady;
+    }
+}

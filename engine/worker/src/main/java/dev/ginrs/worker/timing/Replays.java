@@ -1,0 +1,69 @@
+package dev.ginrs.worker.timing;
+
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Callee;
+import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Ending;
+import dev.ginrs.worker.calls.Rebuilder;
+import dev.ginrs.worker.calls.Snapshot;
+import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.runtime.ClassStore;
+import dev.ginrs.worker.runtime.Effects;
+
+/** One method of one loader, and what it takes to run recorded calls on it. */
+final class Replays {
+    final ClassLoader loader;
+    final Callee callee;
+    final Rebuilder rebuilder;
+    final Camera camera;
+
+    Replays(ClassLoader loader, MethodRef method) throws Unrecordable {
+        this.loader = loader;
+        Thread.currentThread().setContextClassLoader(loader);
+        callee = new Callee(loader, method.owner, method.name, method.descriptor);
+        rebuilder = new Rebuilder(loader);
+        camera = camera(loader);
+    }
+
+    static Camera camera(ClassLoader loader) {
+        ClassStore classes = Session.current().classes();
+        return new Camera(loader, type -> classes.bytes(type.getName()) != null && !classes.isMain(type.getName()));
+    }
+
+    /** Fails if the call reaches outside the heap. {@link Effects} has then stopped it, or kept it to our own files. */
+    Ending invoke(Object[] inputs) throws Unrecordable {
+        takeEffect();
+        Ending ending = callee.invoke(inputs);
+        String effect = takeEffect();
+        if (effect != null) {
+            throw new Unrecordable("it " + effect);
+        }
+        return ending;
+    }
+
+    /** Runs the call once, and fails unless it throws exactly if the recorded one did. */
+    boolean changesInputs(Call call) throws Unrecordable {
+        Thread.currentThread().setContextClassLoader(loader);
+        Object[] inputs = rebuilder.rebuild(call.inputs);
+        Snapshot before = camera.take(inputs);
+        Ending ending = invoke(inputs);
+        if (call.threw != (ending.thrown != null)) {
+            throw new Unrecordable(call.threw ? "it returns from a call that threw"
+                    : "it throws " + ending.thrown.getClass().getName() + " on a call that returned");
+        }
+        try {
+            return !before.equals(camera.take(inputs));
+        } catch (Unrecordable noLongerRecordable) {
+            return true;
+        }
+    }
+
+    private static String takeEffect() {
+        String external = Effects.takeExternal();
+        boolean wrote = Effects.takeWrite();
+        boolean exited = Effects.takeExit();
+        return external != null ? external : wrote ? "writes or deletes files" : exited ? "exits the JVM" : null;
+    }
+}
