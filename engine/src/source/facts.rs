@@ -47,6 +47,7 @@ pub struct Type {
     pub arguments: Vec<TypeId>,
     /// Every proper supertype but `Object`, erased.
     pub supertypes: Vec<String>,
+    pub is_interface: bool,
     pub is_enum: bool,
     pub is_final: bool,
 }

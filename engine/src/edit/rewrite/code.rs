@@ -91,15 +91,16 @@ impl<'a> Code<'a> {
     }
 
     pub fn range(self) -> Range<usize> {
-        self.node.byte_range()
+        self.start()..self.end()
     }
 
     pub fn start(self) -> usize {
         self.node.start_byte()
     }
 
+    /// The grammar counts the `\r` of a line end to the comment before it.
     pub fn end(self) -> usize {
-        self.node.end_byte()
+        self.node.end_byte() - usize::from(self.text().ends_with('\r'))
     }
 
     pub fn contains(self, other: Code) -> bool {
@@ -202,10 +203,12 @@ impl<'a> Code<'a> {
         Some((self.field("left")?, self.operator()?, self.field("right")?))
     }
 
-    /// The operands of a string concatenation, in order. `1 + 2 + "a"` has two.
+    /// The operands of a string concatenation, in order. `1 + 2 + a` and `"a" + "b" + c` have two.
     pub fn concatenated(self) -> Vec<Code<'a>> {
         let (mut rest, mut operands) = (self, Vec::new());
-        while let Some((left, "+", right)) = rest.bare().sides().filter(|_| rest.has_type(STRING)) {
+        while let Some((left, "+", right)) =
+            rest.bare().sides().filter(|_| rest.has_type(STRING) && rest.constant().is_none())
+        {
             operands.push(right);
             rest = left;
         }

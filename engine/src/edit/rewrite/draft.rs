@@ -66,6 +66,14 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Replaces a test by a comparison, which needs no parentheses beside `&&` and `||`.
+    pub fn replace_with_comparison(&mut self, test: Code, template: impl AsRef<str>) {
+        match test.parent().and_then(Code::operator) {
+            Some("&&" | "||") => self.change(test.range(), template.as_ref(), true),
+            _ => self.replace_with_operation(test, template),
+        }
+    }
+
     pub fn replace_range(&mut self, range: Range<usize>, template: impl AsRef<str>) {
         self.change(range, template.as_ref(), false);
     }
@@ -80,7 +88,7 @@ impl<'a> Draft<'a> {
     /// Adds lines after a statement and the comment that ends its line. Fails as [`Self::insert_before`] does.
     pub fn insert_after(&mut self, statement: Code, template: impl AsRef<str>) -> Option<()> {
         let statement = labelled(statement)?;
-        let range = statement.start()..style::end_with_comment(statement.node);
+        let range = statement.start()..style::end_with_comment(self.site.context.file, statement.node);
         self.replace_range(range.clone(), format!("{}\n{}", Piece::Kept(range), template.as_ref()));
         Some(())
     }
@@ -133,7 +141,11 @@ impl<'a> Draft<'a> {
             TypeKind::Variable if ty.text == "?" || !ty.text.contains([' ', '#', '?']) => Some(ty.text.clone()),
             TypeKind::Class if ty.text.starts_with(&ty.erased.replace('$', ".")) && !ty.text.contains('&') => {
                 let (outer, nested) = ty.erased.split_at(ty.erased.find('$').unwrap_or(ty.erased.len()));
-                let name = self.import(outer) + &nested.replace('$', ".");
+                let own_class = facts.class_at(self.site.start()).filter(|class| class.name == ty.erased);
+                let name = match own_class.and(nested.rsplit_once('$')) {
+                    Some((_, simple)) => simple.to_owned(),
+                    None => self.import(outer) + &nested.replace('$', "."),
+                };
                 let arguments: Option<Vec<_>> = ty.arguments.iter().map(|&it| self.type_name(&facts[it])).collect();
                 Some(if ty.arguments.is_empty() { name } else { format!("{name}<{}>", arguments?.join(", ")) })
             }

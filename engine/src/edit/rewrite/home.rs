@@ -34,12 +34,11 @@ pub enum Definition {
     Constant {
         ty: String,
         value: String,
+        /// Calls, such as `put(1, 2)`, that a static initialiser then makes on it.
+        fill: Vec<String>,
     },
     /// A static method. `rest` is a template of what follows its name.
-    Helper {
-        ty: String,
-        rest: String,
-    },
+    Helper { ty: String, rest: String },
     /// A constant that the class already has.
     Existing,
 }
@@ -76,7 +75,11 @@ impl Home {
 
     /// A `private static final` field, which rewrites that need the same value share.
     pub fn constant(&self, name: &str, comment: &str, ty: &str, value: &str) -> Member {
-        self.member(name, comment, Definition::Constant { ty: ty.to_owned(), value: value.to_owned() })
+        self.filled_constant(name, comment, ty, value, Vec::new())
+    }
+
+    pub fn filled_constant(&self, name: &str, comment: &str, ty: &str, value: &str, fill: Vec<String>) -> Member {
+        self.member(name, comment, Definition::Constant { ty: ty.to_owned(), value: value.to_owned(), fill })
     }
 
     /// A `private static` method that returns `ty`. `rest` is a template of its parameters and body.
@@ -211,22 +214,32 @@ fn constants_may_reach(class: Code, site: Code) -> bool {
 /// Whether running `code` could run anything but the JDK and logger factories, class initialisers included.
 fn may_run_project_code(code: Code) -> bool {
     let own_class = code.facts().class_at(code.start()).map_or("", |class| &class.name);
+    let values: Option<Vec<_>> = code.fields("declarator").into_iter().map(|it| it.field("value")).collect();
+    if values.is_some_and(|values| !values.is_empty() && values.into_iter().all(is_stored_code)) {
+        return false;
+    }
     code.descendants().any(|part| match (part.kind(), part.symbol()) {
         ("method_invocation" | "object_creation_expression", Some(method)) => {
             let reflects = ["java.lang.Class", "java.lang.reflect.", "java.lang.invoke.", "java.util.ServiceLoader"];
             let is_plain = method.owner.starts_with("java.") && !reflects.iter().any(|it| method.owner.starts_with(it));
-            !is_plain && !matches!(&*method.name, "getLogger" | "getLog" | "getName")
-                || method.site.is_some()
-                || part.children().iter().any(|it| it.is("class_body"))
+            let is_logging = method.site.is_none() && matches!(&*method.name, "getLogger" | "getLog");
+            !(is_plain
+                || is_logging
+                || method.owner == "java.lang.Class" && method.name.ends_with("Name") && !method.is_static())
         }
         ("method_invocation" | "object_creation_expression" | "method_reference" | "lambda_expression", _) => true,
-        ("identifier" | "field_access", Some(field)) if field.kind == SymbolKind::Field => {
-            field.is_static()
-                && field.constant.is_none()
-                && field.owner != own_class
-                && !field.owner.starts_with("java.")
-                && field.name != "class"
+        ("identifier" | "field_access", Some(field)) if field.kind == SymbolKind::Field && field.constant.is_none() => {
+            let is_foreign = field.is_static() && field.owner != own_class && !field.owner.starts_with("java.");
+            is_foreign || part.variable().and_then(|it| it.initialiser()).is_some_and(is_stored_code)
         }
         _ => false,
     })
+}
+
+/// A lambda, or an anonymous implementation of an interface that has only methods. Creating it runs nothing.
+fn is_stored_code(value: Code) -> bool {
+    let body = value.children().into_iter().find(|it| it.is("class_body"));
+    let is_interface = || value.field("type").and_then(Code::ty).is_some_and(|ty| ty.is_interface);
+    value.is("lambda_expression")
+        || body.is_some_and(|body| body.children().iter().all(|it| it.is("method_declaration")) && is_interface())
 }

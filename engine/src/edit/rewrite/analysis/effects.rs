@@ -204,13 +204,10 @@ impl Call<'_> {
         let (owner, name) = (self.method.owner.as_str(), self.name());
         let target = self.target().filter(|_| !self.method.is_static());
         let null_target = THROWS.when(target.is_some_and(|it| !it.is_non_null()));
-        if let Some(site) = &self.method.site {
-            let is_bound = ["private", "static", "final"].iter().any(|it| self.method.has(it));
-            let body = self.code.context.at(site).and_then(|it| it.of("method_declaration")?.field("body"));
-            let body =
-                body.filter(|it| is_bound && depth > 0 && !self.method.has("synchronized") && !it.node.has_error());
+        if self.method.site.is_some() {
             // The declaration holds the parameters, so that writes to them stay inside.
-            return body.and_then(Code::parent).map_or(UNKNOWN, |it| it.effects_within(depth - 1).and(null_target));
+            let declaration = self.declaration().filter(|_| depth > 0 && !self.method.has("synchronized"));
+            return declaration.map_or(UNKNOWN, |it| it.effects_within(depth - 1).and(null_target));
         }
         if !self.arguments.iter().all(|it| it.has_type(STRING) || it.ty().is_some_and(is_value_type)) {
             return UNKNOWN;

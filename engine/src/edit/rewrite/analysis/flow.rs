@@ -11,6 +11,14 @@ impl<'a> Code<'a> {
     /// Conditions that were tested on every way here, each with its outcome, split at `&&`, `||` and `!`. No local in
     /// them has been written since; fields and objects may have been.
     pub fn guards(self) -> Vec<(Code<'a>, bool)> {
+        let is_current = |guard: Code| {
+            guard.locals().all(|local| !local.is_written_in(guard) && local.is_unchanged_between(guard, self))
+        };
+        self.conditions().into_iter().filter(|&(guard, _)| is_current(guard)).collect()
+    }
+
+    /// As [`Self::guards`], whatever has been written since.
+    pub fn conditions(self) -> Vec<(Code<'a>, bool)> {
         let mut pending = Vec::new();
         let mut inner = self;
         for outer in self.ancestors().take_while(|it| !it.is("method_declaration") && !it.is("class_body")) {
@@ -42,10 +50,7 @@ impl<'a> Code<'a> {
                 (Some((left, "&&", right)), _) if holds => pending.extend([(left, true), (right, true)]),
                 (Some((left, "||", right)), _) if !holds => pending.extend([(left, false), (right, false)]),
                 (_, Some(operand)) => pending.push((operand, !holds)),
-                _ if condition.locals().all(|local| local.is_unchanged_between(condition, self)) => {
-                    guards.push((condition, holds))
-                }
-                _ => {}
+                _ => guards.push((condition, holds)),
             }
         }
         guards
@@ -107,36 +112,39 @@ impl<'a> Code<'a> {
                     let is_locale = variable.symbol().owner == "java.util.Locale";
                     return is_locale || follow(variable.fixed_value());
                 }
-                let writes = variable.writes();
-                let is_never_null =
-                    variable.declarator().is_some_and(|it| !it.parent().is_some_and(|it| it.is("spread_parameter")))
-                        && variable.initialiser().is_none_or(|it| follow(Some(it)))
-                        && writes.into_iter().all(|write| follow(Some(write)));
-                is_never_null || code.is_checked_for_null(variable)
+                variable.is_never_null(depth) || code.is_checked_for_null(variable, depth)
             }),
         }
     }
 
-    fn is_checked_for_null(self, variable: Variable<'a>) -> bool {
+    /// Whether a test, a dereference or an assignment on every way here shows that a local is not null.
+    fn is_checked_for_null(self, variable: Variable<'a>, depth: usize) -> bool {
         let is_variable = |code: Code| code.local() == Some(variable);
-        let is_tested = self.guards().into_iter().any(|(guard, holds)| match guard.sides() {
+        let guards = self.guards();
+        let is_tested = guards.iter().any(|&(guard, holds)| match guard.sides() {
             Some((left, operator @ ("==" | "!="), right)) if left.is("null_literal") || right.is("null_literal") => {
                 (is_variable(left) || is_variable(right)) && holds == (operator == "!=")
             }
             _ => guard.is("instanceof_expression") && holds && guard.field("left").is_some_and(is_variable),
         });
-        is_tested
-            || variable.uses().into_iter().take_while(|it| it.end() <= self.start()).any(|earlier| {
-                let call = earlier.receiver_of().filter(|call| !call.method.is_static());
-                let required = earlier
-                    .argument_of()
-                    .filter(|(call, at)| *at == 0 && call.is("java.util.Objects", "requireNonNull"));
-                let access = earlier
-                    .parent()
-                    .filter(|it| it.is("field_access") && it.symbol().is_some_and(|it| !it.is_static()));
-                let check = call.or(required.map(|(call, _)| call)).map(|call| call.code).or(access);
-                check.is_some_and(|check| check.always_precedes(self) && variable.is_unchanged_between(earlier, self))
-            })
+        let is_in_guard = |check: Code<'a>| {
+            let is_guard = |code: Option<Code>| guards.iter().any(|&(guard, _)| Some(guard) == code);
+            is_guard(Some(check))
+                || is_guard(check.parent().filter(|it| !matches!(it.operator(), None | Some("&&" | "||"))))
+        };
+        let shows = |name: Code<'a>| match (name.written_by(), dereference(name)) {
+            (Some(write), _) => {
+                write.always_precedes(self)
+                    && variable.writes().into_iter().all(|it| it == write || !may_run_between(it, write, self))
+                    && depth > 0
+                    && write.is_non_null_within(depth - 1)
+            }
+            (_, Some(check)) => {
+                (check.always_precedes(self) || is_in_guard(check)) && variable.is_unchanged_between(name, self)
+            }
+            _ => false,
+        };
+        is_tested || variable.uses().into_iter().take_while(|it| it.end() <= self.start()).any(shows)
     }
 
     /// Whether this expression has been evaluated, without throwing, on every way to `later`.
@@ -169,17 +177,43 @@ impl<'a> Code<'a> {
     }
 }
 
-impl Variable<'_> {
+impl<'a> Variable<'a> {
+    /// Whether a local is not null when control reaches `place`.
+    pub fn is_non_null_at(self, place: Code<'a>) -> bool {
+        self.is_never_null(ASSIGNMENT_DEPTH) || place.is_checked_for_null(self, ASSIGNMENT_DEPTH)
+    }
+
+    fn is_never_null(self, depth: usize) -> bool {
+        let is_declared =
+            self.declarator().and_then(Code::parent).is_some_and(|it| it.is("local_variable_declaration"));
+        let mut values = self.initialiser().into_iter().chain(self.writes());
+        is_declared && depth > 0 && values.all(|value| value.is_non_null_within(depth - 1))
+    }
+
     /// Whether a local that is read at `earlier` still has that value when control goes on to `later`.
     pub fn is_unchanged_between(self, earlier: Code, later: Code) -> bool {
-        let loops = later.ancestors().take_while(|it| !it.contains(earlier)).filter(|&it| Loop::of(it).is_some());
-        let (end, for_update) = (loops.last().map_or(later.start(), Code::end), |write: Code| {
-            write.parent().is_some_and(|it| {
-                it.fields("update").contains(&write)
-                    && it.contains(earlier)
-                    && it.field("body").is_some_and(|body| body.contains(later))
-            })
-        });
-        self.writes().into_iter().all(|write| write.end() <= earlier.start() || write.end() > end || for_update(write))
+        self.writes().into_iter().all(|write| !may_run_between(write, earlier, later))
     }
+}
+
+/// Whether `write` can run after `earlier` and before `later`, with no other run of `earlier` in between.
+fn may_run_between(write: Code, earlier: Code, later: Code) -> bool {
+    let is_update = |around: Loop, code: Code| around.code.fields("update").iter().any(|it| it.contains(code));
+    let mut is_between = earlier.start() < write.end() && write.end() <= later.start();
+    for around in Loop::around(later).filter(|it| it.repeats(write)) {
+        // A `for` runs its update after its body, though it is written before it.
+        if !around.repeats(earlier) || is_update(around, later) {
+            return true;
+        }
+        is_between &= !is_update(around, write);
+    }
+    is_between
+}
+
+/// The code that fails if the variable `name` is null.
+fn dereference(name: Code<'_>) -> Option<Code<'_>> {
+    let call = name.receiver_of().filter(|call| !call.method.is_static());
+    let required = name.argument_of().filter(|(call, at)| *at == 0 && call.is("java.util.Objects", "requireNonNull"));
+    let access = name.parent().filter(|it| it.is("field_access") && it.symbol().is_some_and(|it| !it.is_static()));
+    call.or(required.map(|(call, _)| call)).map(|call| call.code).or(access)
 }

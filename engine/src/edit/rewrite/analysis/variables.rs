@@ -1,6 +1,6 @@
 //! Where a variable is declared, read and written.
 
-use crate::edit::rewrite::code::{Code, Context};
+use crate::edit::rewrite::code::{Call, Code, Context};
 use crate::source::facts::{Symbol, SymbolId, SymbolKind, Type};
 
 /// A local, a parameter or a field.
@@ -50,6 +50,22 @@ impl<'a> Code<'a> {
     pub fn is_statement(self) -> bool {
         let statement = self.parent().and_then(|it| it.of("expression_statement"));
         statement.and_then(Code::parent).is_some_and(|outer| !outer.is("switch_rule"))
+    }
+}
+
+impl<'a> Call<'a> {
+    /// The declaration of the method, if it is in this file and no other can run in its place.
+    pub fn declaration(&self) -> Option<Code<'a>> {
+        let is_bound = ["private", "static", "final"].iter().any(|it| self.method.has(it));
+        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of("method_declaration")?;
+        (is_bound && declaration.field("body").is_some() && !declaration.node.has_error()).then_some(declaration)
+    }
+
+    /// A parameter of [`Self::declaration`].
+    pub fn parameter(&self, position: usize) -> Option<Variable<'a>> {
+        let parameters = self.declaration()?.field("parameters")?.children();
+        let parameter = parameters.into_iter().filter(|it| !it.is("receiver_parameter")).nth(position)?;
+        parameter.field("name").or_else(|| parameter.children().last()?.field("name"))?.local()
     }
 }
 

@@ -80,7 +80,7 @@ pub fn changes<'a>(file: &SourceFile, wanted: impl Iterator<Item = &'a String>, 
 fn additions(file: &SourceFile, imports: &[Import], wanted: BTreeSet<&String>) -> Vec<Splice> {
     let line_end = file.line_end_at(0);
     let insert = |at: usize, text: String| Splice { range: at..at, text: text.replace('\n', line_end) };
-    let line_after = |node: Node| style::lines_of(file, node.start_byte()..style::end_with_comment(node)).end;
+    let line_after = |node: Node| style::lines_of(file, node.start_byte()..style::end_with_comment(file, node)).end;
     let line_before = |node: Node| style::lines_of(file, node.byte_range()).start;
     let plain = || imports.iter().filter(|it| !it.is_static);
     let (mut changes, mut strangers) = (Vec::new(), String::new());

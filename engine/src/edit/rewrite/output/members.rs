@@ -107,11 +107,11 @@ impl Group<'_> {
             let content = [constants].into_iter().filter(|it| !it.is_empty()).chain(last).join("\n\n");
             last = vec![holder_class(class, holder, &content)];
         } else if let Some(after) = after.filter(|_| !constants.is_empty()) {
-            splices.push(insert(style::end_with_comment(after), format!("{gap}{constants}")));
+            splices.push(insert(style::end_with_comment(file, after), format!("{gap}{constants}")));
         } else if lacks_semicolon && !constants.is_empty() {
             last.insert(0, constants);
         } else if let Some(opening) = declarations.unwrap_or(body).child(0).filter(|_| !constants.is_empty()) {
-            let at = style::end_with_comment(opening);
+            let at = style::end_with_comment(file, opening);
             let is_open = file.line(file.line_of(at) + 1).is_some_and(|line| file.text()[line].trim().is_empty());
             let text = if is_open { format!("\n\n{constants}") } else { format!("\n{constants}\n") };
             splices.push(insert(at, text));
@@ -163,7 +163,11 @@ fn declaration(name: &str, member: &Member, neighbour: Option<&str>) -> String {
         None => String::new(),
     };
     match &member.definition {
-        Definition::Constant { ty, value } => format!("{comment}private static final {ty} {name} = {value};"),
+        Definition::Constant { ty, value, fill } => {
+            let calls = fill.iter().map(|call| format!("\n\t{name}.{call};")).join("");
+            let initialiser = if fill.is_empty() { String::new() } else { format!("\n\nstatic {{{calls}\n}}") };
+            format!("{comment}private static final {ty} {name} = {value};{initialiser}")
+        }
         Definition::Helper { ty, rest } => format!("{comment}private static {ty} {name}{rest}"),
         Definition::Existing => String::new(),
     }

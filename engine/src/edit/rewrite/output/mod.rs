@@ -3,6 +3,8 @@
 pub mod imports;
 mod members;
 pub mod style;
+#[cfg(test)]
+mod tests;
 mod wrap;
 
 use std::cmp::Reverse;

@@ -63,9 +63,9 @@ pub fn lines_of(file: &SourceFile, range: Range<usize>) -> Range<usize> {
 }
 
 /// The end of `node`, or of the comment that follows it on its line.
-pub fn end_with_comment(node: Node) -> usize {
+pub fn end_with_comment(file: &SourceFile, node: Node) -> usize {
     let comment = node.next_sibling().filter(|it| it.is_extra() && it.start_position().row == node.end_position().row);
-    comment.unwrap_or(node).end_byte()
+    file.text()[..comment.unwrap_or(node).end_byte()].trim_end_matches('\r').len()
 }
 
 /// Whether most locals near `site` that could be `final` are.

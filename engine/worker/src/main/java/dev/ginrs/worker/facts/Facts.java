@@ -34,6 +34,7 @@ final class Facts {
         Integer element;
         final List<Integer> arguments = new ArrayList<>();
         final List<String> supertypes = new ArrayList<>();
+        boolean isInterface;
         boolean isEnum;
         boolean isFinal;
     }

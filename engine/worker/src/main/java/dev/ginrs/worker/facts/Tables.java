@@ -73,6 +73,7 @@ final class Tables {
         } else if (mirror.getKind() == TypeKind.DECLARED && mirror instanceof DeclaredType) {
             DeclaredType declared = (DeclaredType) mirror;
             declared.getTypeArguments().forEach(argument -> type.arguments.add(type(argument)));
+            type.isInterface = declared.asElement().getKind().isInterface();
             type.isEnum = declared.asElement().getKind() == ElementKind.ENUM;
             type.isFinal = declared.asElement().getModifiers().contains(Modifier.FINAL);
         } else if (mirror.getKind() == TypeKind.UNION) {

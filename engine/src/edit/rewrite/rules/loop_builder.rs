@@ -1,0 +1,194 @@
+//! `s += x` in a loop appends to a `StringBuilder`.
+
+use super::strings::{self, BUILDER};
+use crate::edit::rewrite::analysis::{Loop, Variable};
+use crate::edit::rewrite::code::{Code, STRING};
+use crate::edit::rewrite::draft::Draft;
+use crate::edit::rewrite::template::Piece;
+use crate::edit::rewrite::{Rewrite, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "loop-builder",
+    why: "Appends to a builder, so that the loop no longer copies the whole string on every turn. The string is local \
+          and not null, and nothing sees it half built.",
+    cues: &["for", "while"],
+    find,
+};
+
+/// Matches at the first concatenation in the loop.
+fn find(code: Code) -> Option<Rewrite> {
+    let text = code.of("assignment_expression")?.field("left")?.local().filter(|it| it.ty().is(STRING))?;
+    let declared_at = text.symbol().site.as_ref()?.start;
+    let loops: Vec<_> = Loop::around(code).filter(|it| !it.code.range().contains(&declared_at)).collect();
+    let is_first_in = |region: Code| text.writes().into_iter().find(|&it| region.contains(it)) == Some(code);
+    let is_repeated = |write: &Code| Loop::around(*write).any(|it| !it.code.range().contains(&declared_at));
+    operands(code, text).filter(|_| !loops.is_empty())?;
+    if let Some(rewrite) = retyped(code, text) {
+        return (text.writes().into_iter().find(is_repeated) == Some(code)).then_some(rewrite);
+    }
+    let (around, rewrite) = loops.into_iter().rev().find_map(|it| Some((it, beside(code, text, it)?)))?;
+    is_first_in(around.code).then_some(rewrite)
+}
+
+/// The variable itself becomes the builder, if nothing but appends ever changes it.
+fn retyped(site: Code, text: Variable) -> Option<Rewrite> {
+    let (declaration, start) = (text.own_statement()?, text.initialiser()?);
+    let mut draft = Draft::new(&RULE, site);
+    let builder = draft.import(BUILDER);
+    let modifier = if declaration.children()[0].is("modifiers") { return None } else { draft.final_() };
+    let argument =
+        if start.known_string() == Some("") && start.is("string_literal") { String::new() } else { start.to_string() };
+    draft.replace(declaration.field("type")?, format!("{modifier}{builder}"));
+    draft.replace(start, format!("new {builder}({argument})"));
+    draft.needs(start.has_type(STRING).then(|| start.is_non_null())?);
+    for read in redirect(&mut draft, text, &text.uses(), text.name())? {
+        let is_compared = read.wrapped().parent()?.operator().is_some_and(|it| it == "==" || it == "!=");
+        let is_repeated = Loop::around(read).any(|it| !it.code.contains(declaration));
+        if is_compared || is_repeated && !is_leaving(read) {
+            return None;
+        }
+        draft.replace(read, format!("{}.toString()", text.name()));
+    }
+    draft.claim(text);
+    draft.finish()
+}
+
+/// A builder stands in for the variable during one loop.
+fn beside<'a>(site: Code<'a>, text: Variable<'a>, around: Loop<'a>) -> Option<Rewrite> {
+    let jumps_past = around.far_exits().iter().any(|it| !it.is("return_statement"));
+    let is_watched = |outer: Code| {
+        outer.kind().starts_with("try_")
+            && !outer.range().contains(&text.symbol().site.clone().unwrap_or_default().start)
+    };
+    let starts_null = text.initialiser().is_some_and(|it| it.is("null_literal"));
+    if starts_null || jumps_past || around.code.ancestors().take_while(|it| !it.is_routine()).any(is_watched) {
+        return None;
+    }
+    let mut draft = Draft::new(&RULE, site);
+    let (builder, ty) = (draft.local(&[&format!("{}Builder", text.name())]), draft.import(BUILDER));
+    for read in redirect(&mut draft, text, &text.uses_in(around.code), &builder)? {
+        draft.replace(Some(read).filter(|&it| is_leaving(it))?, format!("{builder}.toString()"));
+    }
+    draft.insert_before(around.code, format!("{}{ty} {builder} = new {ty}({});", draft.final_(), text.name()))?;
+    draft.insert_after(around.code, format!("{} = {builder}.toString();", text.name()))?;
+    draft.needs(text.is_non_null_at(around.code));
+    draft.claim(text);
+    draft.finish()
+}
+
+/// Turns concatenations and tests of the length into calls on `builder`, and gives back the other reads.
+fn redirect<'a>(draft: &mut Draft, text: Variable<'a>, uses: &[Code<'a>], builder: &str) -> Option<Vec<Code<'a>>> {
+    let (mut reads, mut done) = (Vec::new(), 0);
+    for &name in uses {
+        if name.start() < done {
+            continue;
+        } else if let Some(write) = name.written_by() {
+            let operands = operands(write, text)?;
+            let is_atomic =
+                !write.is_in_try() || operands[1..].iter().all(|it| it.is_inert() && strings::is_plain(*it));
+            let appends = if is_atomic && strings::converts_in_any_order(&operands) {
+                strings::appends(&operands)?
+            } else {
+                let whole = Piece::Kept(operands[0].start()..operands.last()?.end());
+                operands[0].has_type(STRING).then(|| format!(".append({whole})"))?
+            };
+            draft.replace(write, format!("{builder}{appends}"));
+            done = write.end();
+        } else if let Some((test, is_empty)) = strings::emptiness_test(name) {
+            draft.replace_with_comparison(test, format!("{builder}.length() {} 0", if is_empty { "==" } else { ">" }));
+        } else if name.receiver_of().is_some_and(|call| call.name() == "length") {
+            draft.replace(name, builder);
+        } else {
+            reads.push(name);
+        }
+    }
+    Some(reads)
+}
+
+/// What `text += a + b;` or `text = text + a + b;` appends.
+fn operands<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Vec<Code<'a>>> {
+    let (_, operator, value) = write.sides().filter(|_| write.is_statement())?;
+    let mut operands = value.concatenated();
+    if operator == "=" && (operands.len() < 2 || operands.remove(0).local() != Some(text)) {
+        return None;
+    }
+    operands.iter().all(|it| text.uses_in(*it).is_empty()).then_some(operands)
+}
+
+fn is_leaving(read: Code) -> bool {
+    read.ancestors().take_while(|it| !it.is_routine()).any(|it| it.is("return_statement") || it.is("throw_statement"))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::edit::rewrite::examples::{Example::*, check};
+
+    #[test]
+    fn examples() {
+        check(
+            &super::RULE,
+            &[
+                Proved(
+                    r#"static String f(List<String> all) {
+                       String s = "";
+                       for (String x : all) { if (!s.isEmpty()) { s += ", "; } s = s + 1 + 2 + x; s += 1 + 2; }
+                       s += '.';
+                       return s;
+                   }"#,
+                    r#"static String f(List<String> all) {
+                       StringBuilder s = new StringBuilder();
+                       for (String x : all) {
+                           if (s.length() > 0) { s.append(", "); } s.append(1).append(2).append(x); s.append(1 + 2);
+                       }
+                       s.append('.');
+                       return s.toString();
+                   }"#,
+                ),
+                Proved(
+                    r#"static String f(String s, int n) { s = s.trim(); while (s.length() < n) { s += "0"; } return s; }"#,
+                    r#"static String f(String s, int n) {
+                       s = s.trim();
+                       StringBuilder sBuilder = new StringBuilder(s);
+                       while (sBuilder.length() < n) { sBuilder.append("0"); }
+                       s = sBuilder.toString();
+                       return s;
+                   }"#,
+                ),
+                // A handler must not see half of one concatenation.
+                Proved(
+                    r#"static String f(int[] all) {
+                       String s = "<";
+                       for (int x : all) { try { s += "/" + 6 / x; } catch (ArithmeticException e) { return s; } }
+                       return s;
+                   }"#,
+                    r#"static String f(int[] all) {
+                       StringBuilder s = new StringBuilder("<");
+                       for (int x : all) { try { s.append("/" + 6 / x); } catch (ArithmeticException e) { return s.toString(); } }
+                       return s.toString();
+                   }"#,
+                ),
+                Unproved(
+                    r#"String f(String s, int n) { while (n-- > 0) { s += n; } return s; }"#,
+                    r#"String f(String s, int n) {
+                       StringBuilder sBuilder = new StringBuilder(s);
+                       while (n-- > 0) { sBuilder.append(n); }
+                       s = sBuilder.toString();
+                       return s;
+                   }"#,
+                ),
+                Trap(r#"String f(int n) { String s = null; while (n-- > 0) { s += n; } return s; }"#),
+                Trap(r#"String f(char[] c, int n) { String s = ""; while (n-- > 0) { s += c; } return s; }"#),
+                Trap(r#"String f(int n) { String s = ""; while (n-- > 0) { s = n + s; } return s; }"#),
+                Trap(r#"String f(int n) { String s = ""; while (!s.contains("0")) { s += n--; } return s; }"#),
+                Trap(r#"void f(int n) { while (n-- > 0) { String s = ""; s += n; System.out.print(s); } }"#),
+                Trap(r#"String s = ""; void f(int n) { while (n-- > 0) { s += n; } }"#),
+                Trap(
+                    r#"String f(String s, int n) { try { while (n-- > -5) { s += 1 / n; } } catch (Exception e) { } return s; }"#,
+                ),
+                Trap(
+                    r#"String f(String s, int n) { out: { while (n-- > 0) { s += n; if (n == 2) break out; } } return s; }"#,
+                ),
+            ],
+        );
+    }
+}
