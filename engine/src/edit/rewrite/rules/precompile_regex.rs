@@ -71,7 +71,7 @@ fn chain(code: Code) -> Option<Rewrite> {
     steps.reverse();
     let statement = code.statement()?;
     let start = steps[0].subject;
-    let is_spread = start.text().contains('\n');
+    let is_spread = start.text().contains('\n') || start.node.next_sibling().is_some_and(|it| it.is_extra());
     if steps.len() == 1 && !is_spread
         || !start.has_type(STRING)
         || !code.runs_first_in(statement)
@@ -99,8 +99,6 @@ fn chain(code: Code) -> Option<Rewrite> {
             let remark = trailing.iter().map(|it| format!(" {it}")).join("");
             lines.push(format!("{}{text} = {value};{remark}", std::mem::take(&mut declaration)));
             value.clone_from(&text);
-        } else {
-            lines.extend(trailing.iter().map(Code::to_string));
         }
         lines.extend(leading.iter().map(Code::to_string));
         let pattern = regex::constant(&mut draft, step.regex, None, Some(start))?;
