@@ -1,5 +1,6 @@
 //! Records the calls that tests make to a method, and times variants on them. See `docs/measurement.md`.
 
+mod benchmark;
 mod confirm;
 mod duel;
 mod interval;
@@ -9,6 +10,7 @@ mod tests;
 mod timer;
 mod verdict;
 
+pub use benchmark::{Benchmark, benchmark};
 pub use confirm::{confirm, estimate};
 pub use interval::Interval;
 pub use record::{Basis, Calls, Recording, record, record_all};

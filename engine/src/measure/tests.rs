@@ -4,11 +4,12 @@ use super::*;
 use crate::edit::{FileChange, Splice, Variant};
 use crate::evaluate::{Target, Test};
 use crate::jvm::Classes;
-use crate::testing::Fixture;
+use crate::testing::{Fixture, JUNIT_4};
 
 /// A fixture with the classes `p.A` and `p.ATest`.
 struct Project {
     fixture: Fixture,
+    source: String,
     tests: Vec<Test>,
 }
 
@@ -16,8 +17,9 @@ impl Project {
     fn new(members: &str, test_members: &str) -> Project {
         const IMPORTS: &str = "package p; import java.io.*; import java.math.*; import java.nio.*; import java.util.*;
             import java.util.function.*; import java.util.regex.*;";
+        let source = format!("{IMPORTS} public class A {{\n{members}\n}}");
         let fixture = Fixture::new(&[
-            ("src/main/java/p/A.java", &format!("{IMPORTS} public class A {{\n{members}\n}}")),
+            ("src/main/java/p/A.java", &source),
             (
                 "src/test/java/p/ATest.java",
                 &format!("{IMPORTS} import org.junit.*; public class ATest {{ {test_members} }}"),
@@ -30,7 +32,7 @@ impl Project {
             method: name.into(),
             id: format!("p.ATest.{name}#1"),
         };
-        Project { tests: names.map(test).collect(), fixture }
+        Project { tests: names.map(test).collect(), fixture, source }
     }
 
     fn record<const N: usize>(&self, methods: [&str; N]) -> [Recording; N] {
@@ -243,4 +245,54 @@ fn times_through_tests_what_cannot_be_recorded() {
     let confirmation = project.confirm(&named, "return !thread.getName().isEmpty();");
     assert_eq!(confirmation.verdict, Verdict::Faster);
     assert!(confirmation.to_string().contains("timed through its tests because it holds a thread"));
+}
+
+/// The written calls must be the recorded ones: the methods throw at anything else.
+#[test]
+fn benchmarks_compile_and_make_the_recorded_calls() {
+    let project = Project::new(
+        r#"enum Mode { ON }
+        private final String name; private final int width; private final Mode mode;
+        A() { this(null, 0, null); }
+        A(CharSequence name, int width, Mode mode) { this.name = "" + name; this.width = width; this.mode = mode; }
+        static void check(boolean holds) { if (!holds) throw new IllegalStateException(); }
+        private long hidden(String text, byte[] bytes, char c, Map<String, List<Double>> map, int... rest) {
+            check(name.equals("n") && width == 7 && mode == Mode.ON && bytes[39] == -1 && c == '\'' && rest[0] == 1);
+            check(text.equals("\"*/\\u000a\n\0\u00e9\ud800") && map.get("k").get(0).isNaN());
+            return 1;
+        }
+        long shown(String text, byte[] bytes, Map<String, List<Double>> map) { return hidden(text, bytes, '\'', map, 1); }
+        static void append(StringBuilder to, float f) { check(to.append(f).toString().equals("a0.1")); }
+        static void finished() { }
+        static void run(Runnable task) { task.run(); }"#,
+        r#"@Test public void all() {
+            byte[] bytes = new byte[40];
+            bytes[39] = -1;
+            Map<String, List<Double>> map = Collections.singletonMap("k", Arrays.asList(0.0 / 0));
+            new A("n", 7, A.Mode.ON).shown("\"*/\\u000a\n\0\u00e9\ud800", bytes, map);
+            A.append(new StringBuilder("a"), 0.1f);
+            A.run(() -> { });
+        }"#,
+    );
+    let recordings = project.record(["hidden", "shown", "append", "A(CharSequence,int,Mode)", "run"]);
+    let [written @ .., lambda] = recordings.map(|recording| benchmark(&project.fixture.workspace, &recording).unwrap());
+    assert!(lambda.unwrap_err().contains("cannot name the class"));
+
+    let written = written.map(Result::unwrap);
+    let run = |Benchmark { name, .. }: &Benchmark| {
+        format!("{{ {name} b = new {name}(); for (int i = 0; i < 2; i++) {{ b.setUp(); b.calls(hole); }} }}")
+    };
+    let test = format!(
+        r#"package p; public class RunTest {{ @org.junit.Test public void run() throws Throwable {{
+            org.openjdk.jmh.infra.Blackhole hole = new org.openjdk.jmh.infra.Blackhole(
+                "Today's password is swordfish. I understand instantiating Blackholes directly is dangerous.");
+            {} A.finished(); }} }}"#,
+        written.each_ref().map(run).concat()
+    );
+    let paths = written.each_ref().map(|benchmark| format!("src/test/java/p/{}.java", benchmark.name));
+    let mut files = vec![("src/main/java/p/A.java", &*project.source), ("src/test/java/p/RunTest.java", &test)];
+    files.extend(paths.iter().zip(&written).map(|(path, benchmark)| (&**path, &*benchmark.source)));
+    let fixture = Fixture::with(&files, &[JUNIT_4, &["org.openjdk.jmh:jmh-core:1.37"]].concat(), |_| ());
+    let test = Test { module: 0, class: "p.RunTest".into(), method: "run".into(), id: "p.RunTest.run#1".into() };
+    assert_eq!(count(&record(&fixture.workspace, &fixture.target("p.A.finished"), &[test]).unwrap()), 1);
 }

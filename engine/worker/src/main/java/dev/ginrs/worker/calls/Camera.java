@@ -50,6 +50,11 @@ public final class Camera {
         return value instanceof Enum || value instanceof Class || constants.holderOf(value) != null;
     }
 
+    /** The static final field that holds the object, or null. */
+    public synchronized Field holderOf(Object value) {
+        return constants.holderOf(value);
+    }
+
     public static boolean isBox(Object value) {
         return value instanceof Integer || value instanceof Long || value instanceof Boolean
                 || value instanceof Character || value instanceof Double || value instanceof Float

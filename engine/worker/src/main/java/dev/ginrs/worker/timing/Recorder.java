@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Keeps a sample of the outermost calls of one method, in which each test has an equal share. */
@@ -22,7 +21,9 @@ final class Recorder implements Hooks.Observer {
     private static final int MAX_CALLS = 128;
     /** Of a test's calls these first ones are all taken, and then ever fewer. */
     private static final int FIRST_CALLS = 32;
-    private static final long NANOS_A_TEST = TimeUnit.MILLISECONDS.toNanos(100);
+    /** Bounds the time spent on snapshots, by a count that is the same on every machine. */
+    private static final long BYTES_A_TEST = 2 << 20;
+    private static final long BYTES_A_REFUSAL = BYTES_A_TEST / 4;
 
     private final Supplier<Camera> camera;
     private final Supplier<String> runningTest;
@@ -95,20 +96,18 @@ final class Recorder implements Hooks.Observer {
 
     private synchronized Snapshot sample(String test, Object[] inputs) {
         Share share = shares.computeIfAbsent(test, key -> new Share());
-        if (++share.seen < share.next || share.nanos > NANOS_A_TEST) {
+        if (++share.seen < share.next || share.bytes >= BYTES_A_TEST) {
             return null;
         }
         share.next = share.seen + 1 + (share.seen < FIRST_CALLS ? 0 : share.seen / 10);
-        long start = System.nanoTime();
         try {
             Snapshot snapshot = camera.get().take(inputs);
+            share.bytes += snapshot.bytes();
             return kept.contains(snapshot) ? null : snapshot;
         } catch (Unrecordable e) {
             refuse(e.getMessage());
+            share.bytes += BYTES_A_REFUSAL;
             return null;
-        } finally {
-            // The first snapshot pays for loading classes.
-            share.nanos += kept.isEmpty() && refusal == null ? 0 : System.nanoTime() - start;
         }
     }
 
@@ -151,6 +150,6 @@ final class Recorder implements Hooks.Observer {
         final List<Call> calls = new ArrayList<>();
         long seen;
         long next;
-        long nanos;
+        long bytes;
     }
 }

@@ -1,0 +1,105 @@
+package dev.ginrs.worker.timing;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Unrecordable;
+import java.io.IOException;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** Writes recorded calls as Java source, from which the engine makes a JMH benchmark. */
+public final class WriteBenchmark implements Operation {
+    private MethodRef method;
+    private String calls;
+
+    @Override
+    public Object run(Channel channel) throws IOException, ClassNotFoundException {
+        Reply reply = new Reply();
+        try {
+            Replays replays = new Replays(Session.current().guardedLoader(Collections.emptyMap()), method);
+            Visibility visibility = new Visibility(replays.callee.executable().getDeclaringClass());
+            if (visibility.home.isEmpty()) {
+                throw new Unrecordable("JMH cannot benchmark a class in the default package");
+            }
+            describe(replays, visibility, reply);
+            for (Call call : Call.read(calls)) {
+                try {
+                    reply.changesInputs |= replays.changesInputs(call);
+                    reply.rows.add(row(replays, visibility, call, reply.hasReceiver));
+                } catch (Unrecordable e) {
+                    reply.refusal = e.getMessage();
+                }
+                channel.event(null);
+            }
+        } catch (Unrecordable e) {
+            reply.refusal = e.getMessage();
+        } catch (RuntimeException | LinkageError e) {
+            reply.refusal = "its inputs cannot be read (" + e + ")";
+        }
+        return reply;
+    }
+
+    private void describe(Replays replays, Visibility visibility, Reply reply) throws Unrecordable {
+        Executable callee = replays.callee.executable();
+        Class<?> owner = callee.getDeclaringClass();
+        boolean constructor = method.name.equals("<init>");
+        reply.hasReceiver = !constructor && !Modifier.isStatic(callee.getModifiers());
+        MethodType type = replays.callee.handle().type().dropParameterTypes(0, reply.hasReceiver ? 0 : 1);
+        boolean direct = visibility.sees(callee) && !(constructor && Construction.isInner(owner));
+        for (Class<?> column : type.parameterList()) {
+            direct &= visibility.sees(column);
+            reply.columns.add(visibility.sees(column) ? visibility.nameOf(column) : "Object");
+        }
+        reply.owner = direct ? visibility.nameOf(owner) : null;
+        reply.result = type.returnType().isPrimitive() ? type.returnType().getName() : "Object";
+    }
+
+    private List<String> row(Replays replays, Visibility visibility, Call call, boolean hasReceiver)
+            throws Unrecordable {
+        if (call.threw) {
+            throw new Unrecordable("its recorded calls all throw");
+        }
+        Object[] inputs = replays.rebuilder.rebuild(call.inputs);
+        if (hasReceiver && overrides(inputs[0].getClass(), replays.callee.executable())) {
+            throw new Unrecordable("its receiver overrides it");
+        }
+        Expressions expressions = new Expressions(visibility, replays.camera);
+        List<String> row = new ArrayList<>();
+        for (int i = hasReceiver ? 0 : 1; i < inputs.length; i++) {
+            row.add(expressions.of(inputs[i]));
+        }
+        return row;
+    }
+
+    private static boolean overrides(Class<?> receiver, Executable callee) {
+        Class<?> owner = callee.getDeclaringClass();
+        for (Class<?> type = receiver; type != owner && owner.isAssignableFrom(type); type = type.getSuperclass()) {
+            if (Arrays.stream(type.getDeclaredMethods()).anyMatch(other -> other.getName().equals(callee.getName())
+                    && Arrays.equals(other.getParameterTypes(), callee.getParameterTypes()))) {
+                return !Modifier.isPrivate(callee.getModifiers());
+            }
+        }
+        return false;
+    }
+
+    private static final class Reply {
+        /** The method's class as source names it; null if the method cannot be called by name. */
+        String owner;
+        boolean hasReceiver;
+        /** The type of each input. */
+        final List<String> columns = new ArrayList<>();
+        String result;
+        /** An expression for each input of each call. */
+        final List<List<String>> rows = new ArrayList<>();
+        boolean changesInputs;
+        String refusal;
+    }
+}
