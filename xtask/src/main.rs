@@ -1,6 +1,7 @@
 //! `cargo xtask`: everything that takes more than Cargo.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
@@ -21,6 +22,12 @@ enum Task {
     Test,
     /// Rewrite the Maven goals and docs/options.md from the engine's jobs and options
     Generate,
+    /// Measure an optimised build against its targets; `cargo xtask bench --help` lists the benchmarks
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -30,6 +37,7 @@ fn main() -> ExitCode {
         Task::Demo => demo(),
         Task::Test => test(),
         Task::Generate => generate(),
+        Task::Bench { arguments } => bench(&arguments),
     });
     done.map_or_else(
         |error| {
@@ -77,6 +85,13 @@ fn test() -> Result<()> {
     run(Profile::Test.java_build()?.args(["--quiet", "--non-recursive", "checkstyle:check"]))?;
     run(Profile::Test.java_build()?.arg("test"))?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
+}
+
+/// The benchmarks are a crate of their own because they need the engine.
+fn bench(arguments: &[OsString]) -> Result<()> {
+    let packages = ["--package", "gin", "--package", "gin-bench"];
+    run(cargo().args(["build", "--release"]).args(packages).arg("--target-dir").arg(target()))?;
+    run(Command::new(target().join("release/gin-bench")).args(arguments))
 }
 
 fn generate() -> Result<()> {

@@ -22,6 +22,12 @@ pub struct Layout {
     /// Test source folders [default: src/test/java]
     #[arg(long, value_name = "PATHS")]
     test_sources: Vec<OsString>,
+    /// The compiled sources, which saves compiling them [default: gin compiles them]
+    #[arg(long, value_name = "PATH")]
+    classes: Option<PathBuf>,
+    /// The compiled tests [default: gin compiles them]
+    #[arg(long, value_name = "PATH")]
+    test_classes: Option<PathBuf>,
     /// Resource folders [default: src/test/resources and src/main/resources]
     #[arg(long, value_name = "PATHS")]
     resources: Vec<OsString>,
@@ -61,14 +67,16 @@ impl Layout {
         let classpath = [resources, self.libraries(&root, host)?].concat();
         let release = self.release.into_iter().flat_map(|release| ["--release".to_owned(), release.to_string()]);
         let compiler_arguments = release.chain(self.compiler_arg).collect();
-        let main = SourceSet { roots: sources, encoding: self.encoding, compiler_arguments, classpath, classes: None };
+        let find = |folder: PathBuf| dunce::canonicalize(root.join(&folder)).cannot("find", &folder);
+        let (classes, test_classes) = (self.classes.map(find).transpose()?, self.test_classes.map(find).transpose()?);
+        let main = SourceSet { roots: sources, encoding: self.encoding, compiler_arguments, classpath, classes };
         let environment =
             env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let module = Module {
             name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             build_directory: root.join("target"),
             java,
-            test: SourceSet { roots: test_sources, ..main.clone() },
+            test: SourceSet { roots: test_sources, classes: test_classes, ..main.clone() },
             main,
             test_run: TestRun {
                 jvm_arguments: [vec!["-ea".to_owned()], self.jvm_arg].concat(),

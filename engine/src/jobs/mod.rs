@@ -4,6 +4,7 @@
 pub mod method_file;
 mod output;
 mod run;
+mod sample;
 #[doc(hidden)]
 pub mod table;
 
@@ -52,11 +53,11 @@ impl Job {
         }
     }
 
-    fn run(self, _run: &Run) -> Result<Finished> {
+    fn run(self, run: &Run) -> Result<Finished> {
         match self {
             Job::Improve => Err(Error::Fault("this build has no improve job".to_owned())),
 
-            Job::Sample => Err(Error::Fault("this build has no sample job".to_owned())),
+            Job::Sample => sample::run(run),
         }
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 pub use definition::Definition;
 use definition::options;
+use strum::{Display, EnumString, VariantNames};
 pub use value::Value;
 
 use crate::edit::Family;
@@ -46,20 +47,55 @@ options! {
     /// Edit families, comma-separated, such as `LINE` or `STATEMENT`. By default the job chooses.
     edits: Vec<Family>, for &[Improve, Sample];
 
+    /// Which patches to test: `random` ones, all `deletions`, or the `empty` patch of each method.
+    sampler: Sampler = "random", for &[Sample];
+
+    /// Test the patches in this file instead: one on each line, or those of an earlier `sample.csv`.
+    patch_file: Option<PathBuf>, for &[Sample];
+
     /// How many random patches to draw.
     patch_count: NonZeroUsize = "100", for &[Sample];
 
-    /// How many edits each random patch has.
+    /// How many edits each patch has.
     patch_size: usize = "1", for &[Sample];
 
     /// Stop testing a variant at its first failing test.
     fail_fast: bool = "false", for &[Sample];
+
+    /// How many times to run the tests on each variant.
+    repetitions: NonZeroUsize = "1", for &[Sample];
+
+    /// Start a new JVM `never`, or for each `patch`, `repetition` or `test`.
+    new_jvm: NewJvm = "never", for &[Sample];
+
+    /// Give each variant a plain compile and a new JVM without guards, to check the fast path against.
+    reference: bool = "false", for &[Sample];
+
+    /// Let variants with the same text or bytecode share one outcome. By default they do, unless runs are repeated.
+    reuse: Option<bool>, for &[Sample];
 
     /// How long one test may run on a variant. By default it follows from the original's time.
     timeout: Option<Duration>, for &[Improve, Sample];
 
     /// Also run, on variants, the tests that open sockets or start processes.
     allow_external: bool = "false", for &[Improve, Sample];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Sampler {
+    Random,
+    Deletions,
+    Empty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum NewJvm {
+    Never,
+    Patch,
+    Repetition,
+    Test,
 }
 
 /// A number of worker JVMs, at least one.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
+use strum::VariantNames;
 
-use super::{Workers, machine};
+use super::{NewJvm, Sampler, Workers, machine};
 use crate::edit::Family;
 use crate::source::MethodPattern;
 
@@ -67,6 +68,24 @@ from_str_values! {
     usize: "NUMBER", "a whole number, 0 or more";
     NonZeroUsize: "NUMBER", "a whole number, 1 or more";
 }
+
+macro_rules! choices {
+    ($($type:ty),+) => {$(
+        impl Value for $type {
+            const PLACEHOLDER: &str = "CHOICE";
+
+            fn parse(text: &str, _: &Path) -> Result<Self, String> {
+                text.parse().map_err(|_| format!("give one of {}.", Self::VARIANTS.join(", ")))
+            }
+
+            fn describe(&self) -> Json {
+                json!(self.to_string())
+            }
+        }
+    )+};
+}
+
+choices!(Sampler, NewJvm);
 
 impl Value for bool {
     const PLACEHOLDER: &str = "BOOLEAN";

@@ -57,13 +57,26 @@ public final class SampleMojo extends JobMojo {
     private String edits;
 
     /**
+     * Which patches to test: `random` ones, all `deletions`, or the `empty` patch of each method. The default is
+     * `random`.
+     */
+    @Parameter(property = "gin.sampler")
+    private String sampler;
+
+    /**
+     * Test the patches in this file instead: one on each line, or those of an earlier `sample.csv`.
+     */
+    @Parameter(property = "gin.patchFile")
+    private String patchFile;
+
+    /**
      * How many random patches to draw. The default is `100`.
      */
     @Parameter(property = "gin.patchCount")
     private String patchCount;
 
     /**
-     * How many edits each random patch has. The default is `1`.
+     * How many edits each patch has. The default is `1`.
      */
     @Parameter(property = "gin.patchSize")
     private String patchSize;
@@ -73,6 +86,31 @@ public final class SampleMojo extends JobMojo {
      */
     @Parameter(property = "gin.failFast")
     private String failFast;
+
+    /**
+     * How many times to run the tests on each variant. The default is `1`.
+     */
+    @Parameter(property = "gin.repetitions")
+    private String repetitions;
+
+    /**
+     * Start a new JVM `never`, or for each `patch`, `repetition` or `test`. The default is `never`.
+     */
+    @Parameter(property = "gin.newJvm")
+    private String newJvm;
+
+    /**
+     * Give each variant a plain compile and a new JVM without guards, to check the fast path against. The default is
+     * `false`.
+     */
+    @Parameter(property = "gin.reference")
+    private String reference;
+
+    /**
+     * Let variants with the same text or bytecode share one outcome. By default they do, unless runs are repeated.
+     */
+    @Parameter(property = "gin.reuse")
+    private String reuse;
 
     /**
      * How long one test may run on a variant. By default it follows from the original's time.
@@ -95,9 +133,15 @@ public final class SampleMojo extends JobMojo {
         options.put("seed", seed);
         options.put("workers", workers);
         options.put("edits", edits);
+        options.put("sampler", sampler);
+        options.put("patchFile", patchFile);
         options.put("patchCount", patchCount);
         options.put("patchSize", patchSize);
         options.put("failFast", failFast);
+        options.put("repetitions", repetitions);
+        options.put("newJvm", newJvm);
+        options.put("reference", reference);
+        options.put("reuse", reuse);
         options.put("timeout", timeout);
         options.put("allowExternal", allowExternal);
     }

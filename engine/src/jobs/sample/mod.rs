@@ -1,0 +1,215 @@
+//! The `sample` job: tests many patches, and counts how many compile and pass.
+
+mod patches;
+mod replay;
+mod rows;
+mod subjects;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::{Finished, Run};
+use crate::edit::{Applied, Patch};
+use crate::evaluate::{Evaluator, Isolation, Outcome, SetAside, Settings, Test, Workload, Workspace};
+use crate::options::{NewJvm, Options};
+use crate::{Error, Progress, Result};
+use patches::{Patches, Source};
+use rows::Rows;
+use subjects::Subject;
+use summary::Summary;
+
+/// Patches are tested in rounds of about this length, which is the most work that a killed run loses.
+const ROUND: Duration = Duration::from_secs(2);
+const LARGEST_ROUND: usize = 2000;
+const FASTEST_GROWTH: f64 = 16.0;
+const MOST_WORKLOADS: usize = 256;
+
+/// A patch of the method at this position among the subjects.
+struct Drawn {
+    subject: usize,
+    /// Absent if the method offers no edit.
+    patch: Option<Patch>,
+}
+
+/// A patch with all that is known about it.
+struct Tested<'a> {
+    /// The method's position among the subjects.
+    position: usize,
+    subject: &'a Subject,
+    patch: &'a Patch,
+    applied: &'a Applied,
+    tests: &'a [Test],
+    /// Absent for a patch that is not valid.
+    outcome: Option<&'a Outcome>,
+}
+
+impl Tested<'_> {
+    fn compiled(&self) -> bool {
+        self.outcome.is_some_and(Outcome::compiled)
+    }
+
+    fn is_no_op(&self) -> bool {
+        self.outcome.is_none_or(|outcome| outcome.no_op)
+    }
+}
+
+pub fn run(run: &Run) -> Result<Finished> {
+    let started = Instant::now();
+    let source = Source::chosen_by(&run.options)?;
+    let method_file = run.options.method_file.as_deref().map(super::method_file::read).transpose()?;
+    let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
+    let settings = settings(&run.options);
+    let patterns = match &source {
+        Source::File(replay) if method_file.is_none() && run.options.methods.is_empty() => {
+            replay.methods(&workspace)?
+        }
+        _ => run.options.methods.clone(),
+    };
+    let (subjects, set_aside) = subjects::choose(run, &workspace, &settings, method_file, &patterns)?;
+    let mut patches = source.patches(&run.options, &workspace, &subjects)?;
+    let mut sampling = Sampling {
+        run,
+        evaluator: Evaluator::new(&workspace, settings),
+        subjects: &subjects,
+        workloads: HashMap::new(),
+        skipped: HashSet::new(),
+        set_aside,
+        rows: Rows::create(run)?,
+        summary: Summary::new(started, subjects.len()),
+    };
+    let tested = sampling.test_all(&mut patches);
+    let report = sampling.summary.report(&subjects, sampling.set_aside, sampling.evaluator.stages(), tested.is_ok());
+    tested.and(run.output.write_result(&report))?;
+    report.lines().iter().for_each(|line| run.host.info(line));
+    run.host.info(&format!("The rows are in {}", run.output.path(rows::FILE).display()));
+    Ok(Finished::default())
+}
+
+fn settings(options: &Options) -> Settings {
+    let measures_noise = options.repetitions.get() > 1 || options.new_jvm != NewJvm::Never || options.reference;
+    Settings {
+        workers: options.workers.get(),
+        fail_fast: options.fail_fast,
+        repetitions: options.repetitions.get(),
+        timeout: options.timeout,
+        isolation: match options.new_jvm {
+            NewJvm::Never => Isolation::Loader,
+            NewJvm::Patch => Isolation::Patch,
+            NewJvm::Repetition => Isolation::Repetition,
+            NewJvm::Test => Isolation::Test,
+        },
+        reference: options.reference,
+        reuse: options.reuse.unwrap_or(!measures_noise && options.patch_size > 0),
+        allow_external: options.allow_external,
+    }
+}
+
+struct Sampling<'a> {
+    run: &'a Run<'a>,
+    evaluator: Evaluator<'a>,
+    subjects: &'a [Subject],
+    /// By subject, made when first needed.
+    workloads: HashMap<usize, Workload>,
+    /// The subjects that turned out to offer no edit, or to have no test that can judge one.
+    skipped: HashSet<usize>,
+    set_aside: Vec<SetAside>,
+    rows: Rows,
+    summary: Summary,
+}
+
+impl Sampling<'_> {
+    fn test_all(&mut self, patches: &mut Patches) -> Result<()> {
+        let workers = self.run.options.workers.get();
+        let mut size = workers;
+        while self.skipped.len() < self.subjects.len() {
+            let wanted = size.min(patches.limit - self.summary.patches());
+            let drawn: Vec<Drawn> = patches.drawn.by_ref().take(wanted).try_collect()?;
+            if drawn.is_empty() {
+                return Ok(());
+            }
+            let round = self.prepare(drawn)?;
+            let started = Instant::now();
+            self.test(&round)?;
+            let growth = ROUND.div_duration_f64(started.elapsed()).min(FASTEST_GROWTH);
+            size = ((size as f64 * growth) as usize).min(LARGEST_ROUND).max(workers);
+            self.show_progress(patches.expected, round.last().map(|(subject, _)| &self.subjects[*subject]));
+        }
+        Err(Error::Input("every method was skipped. Choose other `methods`, `edits` or `tests`.".into()))
+    }
+
+    /// Makes the missing workloads, and leaves out the patches that cannot be tested.
+    fn prepare(&mut self, drawn: Vec<Drawn>) -> Result<Vec<(usize, Patch)>> {
+        for barren in drawn.iter().filter(|drawn| drawn.patch.is_none()) {
+            self.skip(barren.subject, "it offers none of the chosen edits");
+        }
+        let wanted = drawn.iter().map(|it| it.subject).unique().filter(|it| !self.skipped.contains(it)).collect_vec();
+        if self.workloads.len() > MOST_WORKLOADS {
+            self.workloads.retain(|subject, _| wanted.contains(subject));
+        }
+        let missing = wanted.into_iter().filter(|subject| !self.workloads.contains_key(subject)).collect_vec();
+        let methods = missing.iter().map(|&it| (&self.subjects[it].target, &self.subjects[it].tests[..])).collect_vec();
+        for (subject, workload) in missing.into_iter().zip(
+            methods.iter().map(|(target, tests)| self.evaluator.workload(target, tests)).collect::<Result<Vec<_>>>()?,
+        ) {
+            for aside @ SetAside { test, reason } in workload.set_aside() {
+                if !self.set_aside.iter().any(|known| known.test == *test) {
+                    self.run.host.warn(&format!("Set aside: {test} {reason}."));
+                    self.set_aside.push(aside.clone());
+                }
+            }
+            workload.unusable().inspect(|why| self.skip(subject, why));
+            self.workloads.insert(subject, workload);
+        }
+        let usable = drawn.into_iter().filter(|drawn| !self.skipped.contains(&drawn.subject));
+        Ok(usable.filter_map(|drawn| Some((drawn.subject, drawn.patch?))).collect())
+    }
+
+    fn skip(&mut self, subject: usize, why: &str) {
+        if self.skipped.insert(subject) {
+            self.run.host.warn(&format!("Skipped {}: {why}.", self.subjects[subject].target));
+        }
+    }
+
+    fn test(&mut self, round: &[(usize, Patch)]) -> Result<()> {
+        let applied = round.iter().map(|(subject, patch)| patch.apply(&self.subjects[*subject].target.file));
+        let applied = applied.collect_vec();
+        let valid = round.iter().zip(&applied).filter(|(_, applied)| is_valid(applied));
+        let trials = valid.map(|((subject, _), applied)| (&self.workloads[subject], &applied.variant)).collect_vec();
+        let mut outcomes = vec![None; trials.len()];
+        for positions in (0..trials.len()).into_group_map_by(|&it| std::ptr::from_ref(trials[it].0)).into_values() {
+            let variants = positions.iter().map(|&it| trials[it].1.clone()).collect_vec();
+            let evaluated = self.evaluator.evaluate(trials[positions[0]].0, &variants)?;
+            positions.into_iter().zip(evaluated).for_each(|(position, outcome)| outcomes[position] = Some(outcome));
+        }
+        let mut outcomes = outcomes.into_iter().flatten();
+        for (&(position, ref patch), applied) in round.iter().zip(&applied) {
+            let outcome = if is_valid(applied) { outcomes.next() } else { None };
+            let (subject, tests) = (&self.subjects[position], self.workloads[&position].tests());
+            let tested = Tested { position, subject, patch, applied, tests, outcome: outcome.as_deref() };
+            self.summary.add(&tested);
+            self.rows.write(self.summary.patches(), &tested)?;
+        }
+        Ok(())
+    }
+
+    fn show_progress(&self, expected: f64, subject: Option<&Subject>) {
+        let (done, rate) = (self.summary.patches() as f64, self.summary.variants_per_second());
+        self.run.host.progress(&Progress {
+            phase: "sample",
+            subject: subject.map(|subject| subject.target.to_string()),
+            fraction: done / expected,
+            variants_per_second: Some(rate),
+            time_left: Duration::try_from_secs_f64((expected - done) / rate).ok(),
+        });
+    }
+}
+
+/// As in Gin, a patch that cannot be applied is neither compiled nor tested.
+fn is_valid(applied: &Applied) -> bool {
+    applied.effective.is_empty() || applied.effective.contains(&true)
+}

@@ -1,0 +1,44 @@
+//! `cargo xtask bench`: measures gin, and says whether each target holds.
+
+mod build;
+mod sampling;
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench", about)]
+enum Benchmark {
+    /// The speed and the verdicts of `gin sample`
+    Sampling(sampling::Arguments),
+}
+
+/// Prints figures, and remembers whether any missed its target.
+#[derive(Default)]
+struct Targets {
+    missed: usize,
+}
+
+impl Targets {
+    fn check(&mut self, holds: bool, figure: impl Display, target: &str) {
+        println!("{} {figure} (target: {target})", if holds { "holds: " } else { "MISSED:" });
+        self.missed += usize::from(!holds);
+    }
+}
+
+fn main() -> ExitCode {
+    let mut targets = Targets::default();
+    let ran = match Benchmark::parse() {
+        Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),
+    };
+    match ran {
+        Ok(()) if targets.missed == 0 => ExitCode::SUCCESS,
+        Ok(()) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
