@@ -2,6 +2,8 @@
 //!
 //! The hidden modules are public only for this workspace's tests and benchmarks, and may change in any release.
 
+#[doc(hidden)]
+pub mod behaviour;
 mod cancel;
 #[doc(hidden)]
 pub mod edit;
@@ -17,6 +19,8 @@ pub mod measure;
 pub mod options;
 mod progress;
 pub mod project;
+#[doc(hidden)]
+pub mod search;
 #[doc(hidden)]
 pub mod source;
 #[cfg(test)]

@@ -111,11 +111,29 @@ impl Baseline {
         ordered.map(|&(class, test, _)| self.observations[class].tests[test].0.test.clone()).collect()
     }
 
-    /// How long the tests that call a method took.
-    pub fn covering_time(&self, target: &Target) -> Duration {
-        let callers = self.callers.get(&target.reference).into_iter().flatten();
-        let nanos = callers.map(|&(class, test, _)| self.observations[class].tests[test].0.wall_nanos.unsigned_abs());
-        Duration::from_nanos(nanos.sum())
+    /// The quickest of [`Self::covering`] that fit in `time`, and at least one.
+    pub fn covering_within(&self, target: &Target, time: Duration) -> Vec<Test> {
+        let mut spent = Duration::ZERO;
+        let quickest = self.callers_of(target).sorted_by_key(|result| result.wall_nanos).enumerate();
+        let fitting = quickest.take_while(|(position, result)| {
+            spent += result.wall_time();
+            *position == 0 || spent <= time
+        });
+        let fitting: HashSet<&Test> = fitting.map(|(_, result)| &result.test).collect();
+        self.covering(target).into_iter().filter(|test| fitting.contains(test)).collect()
+    }
+
+    pub fn quickest_covering(&self, target: &Target) -> Duration {
+        self.callers_of(target).map(TestResult::wall_time).min().unwrap_or_default()
+    }
+
+    /// Names a test that turned out to be unreliable. False if it was known.
+    pub fn withdraw(&mut self, aside: &SetAside) -> bool {
+        let is_new = self.set_aside.iter().all(|known| known.test != aside.test);
+        if is_new {
+            self.set_aside.push(aside.clone());
+        }
+        is_new
     }
 
     pub fn calls(&self, method: &MethodRef) -> u64 {
@@ -130,7 +148,9 @@ impl Baseline {
     /// The passing tests of each class that loaded one of some main classes.
     pub fn loading(&self, classes: &[String]) -> Vec<Test> {
         let loading = self.observations.iter().filter(|seen| classes.iter().any(|class| seen.loaded.contains(class)));
-        loading.flat_map(|observation| &observation.tests).map(|(result, _)| result.test.clone()).collect()
+        let withdrawn: HashSet<&str> = self.set_aside.iter().map(|aside| &*aside.test).collect();
+        let tests = loading.flat_map(|observation| &observation.tests).map(|(result, _)| result.test.clone());
+        tests.filter(|test| !withdrawn.contains(&*test.to_string())).collect()
     }
 
     pub fn samples(&self) -> impl Iterator<Item = &Sample> {
@@ -140,6 +160,11 @@ impl Baseline {
     /// The time of all the tests that ran, one after another.
     pub fn suite_time(&self) -> Duration {
         Duration::from_nanos(self.observations.iter().map(|observation| observation.nanos).sum())
+    }
+
+    fn callers_of(&self, target: &Target) -> impl Iterator<Item = &TestResult> {
+        let callers = self.callers.get(&target.reference).into_iter().flatten();
+        callers.map(|&(class, test, _)| &self.observations[class].tests[test].0)
     }
 
     fn take_reaching(&mut self, workspace: &Workspace, classes: &[String]) -> Result<Vec<TestClass>> {
@@ -261,13 +286,7 @@ impl Runner<'_> {
 }
 
 fn test_classes(workspace: &Workspace, scope: &Scope) -> Result<Vec<TestClass>> {
-    if workspace.frameworks.iter().all(Option::is_none) {
-        return Err(Error::Input(
-            "no tests were found, and a patch needs tests to judge it. Add JUnit 4 or 5 tests, and check that they are \
-             compiled and that JUnit is on their class path."
-                .into(),
-        ));
-    }
+    workspace.require_tests()?;
     let mut classes = Vec::new();
     for (module, description) in workspace.project.modules.iter().enumerate() {
         let build = TestFilter::of(&description.test_run.includes, &description.test_run.excludes)?;

@@ -10,7 +10,7 @@ mod lane;
 mod mirror;
 mod observation_cache;
 mod observe;
-mod parallel;
+pub(crate) mod parallel;
 mod settings;
 mod skeleton;
 mod snapshot;

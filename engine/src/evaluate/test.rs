@@ -1,4 +1,5 @@
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +91,10 @@ impl TestResult {
 
     pub fn passed(&self) -> bool {
         self.status == Status::Passed
+    }
+
+    pub fn wall_time(&self) -> Duration {
+        Duration::from_nanos(self.wall_nanos.unsigned_abs())
     }
 
     /// Why it did not pass, in one line.

@@ -63,6 +63,17 @@ impl Workspace {
         Ok(workspace)
     }
 
+    pub fn require_tests(&self) -> Result<()> {
+        if self.frameworks.iter().all(Option::is_none) {
+            return Err(Error::Input(
+            "no tests were found, and a patch needs tests to judge it. Add JUnit 4 or 5 tests, and check that they are \
+             compiled and that JUnit is on their class path."
+                .into(),
+        ));
+        }
+        Ok(())
+    }
+
     /// A folder for files that last as long as the run.
     pub fn scratch(&self) -> &Path {
         &self.scratch

@@ -1,5 +1,6 @@
 //! The jobs that users run, and the one way into them.
 
+mod improve;
 #[doc(hidden)]
 pub mod method_file;
 mod output;
@@ -12,8 +13,8 @@ pub use output::Output;
 pub use run::{Finished, Request, Run, run};
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::options::{Definition, Options};
-use crate::{Error, Result};
 
 /// To add a job, extend each list in this file and run `cargo xtask generate`, which writes its Maven goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,8 +56,7 @@ impl Job {
 
     fn run(self, run: &Run) -> Result<Finished> {
         match self {
-            Job::Improve => Err(Error::Fault("this build has no improve job".to_owned())),
-
+            Job::Improve => improve::run(run),
             Job::Sample => sample::run(run),
         }
     }

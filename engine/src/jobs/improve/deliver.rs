@@ -1,0 +1,128 @@
+//! The accepted patches together, on every test that loads a changed class.
+
+use itertools::Itertools;
+
+use super::finding::{Finding, Verdict, is_proved};
+use super::lab::Lab;
+use super::subjects::counted;
+use crate::Result;
+use crate::behaviour::Behaviour;
+use crate::edit::{FileChange, Patch, Variant};
+use crate::evaluate::{Test, TestResult};
+
+/// Gives all that stays accepted as one variant.
+pub fn deliver(lab: &mut Lab) -> Result<Variant> {
+    let positions = lab.found.findings.iter().positions(|finding| finding.verdict == Verdict::Accepted).collect_vec();
+    let mut kept = Vec::new();
+    admit(lab, &mut kept, &positions)?;
+    // Last of all, since the tests take long. What remains was tested in larger company, so it is tested again.
+    let (stale, fresh): (Vec<usize>, Vec<usize>) =
+        kept.iter().partition(|&&position| lab.workspace.is_stale(&lab.found.findings[position].file));
+    if !stale.is_empty() {
+        for position in stale {
+            let finding = &mut lab.found.findings[position];
+            finding.verdict = Verdict::Stale;
+            finding.note = "its file was edited during the run. Run again to check the new text".into();
+        }
+        kept.clear();
+        admit(lab, &mut kept, &fresh)?;
+    }
+    Ok(together(&at(lab, &kept)).unwrap_or_default())
+}
+
+/// Adds to `kept` those of `more` that hold up with it, halving until each fault has its patch.
+fn admit(lab: &mut Lab, kept: &mut Vec<usize>, more: &[usize]) -> Result<()> {
+    if more.is_empty() {
+        return Ok(());
+    }
+    let all = [kept, more].concat();
+    match (try_together(lab, &at(lab, &all))?, more) {
+        (Ok(tested), _) => {
+            all.iter().for_each(|&position| lab.found.findings[position].tested.clone_from(&tested));
+            *kept = all;
+        }
+        (Err(why), &[position]) => {
+            let company = if kept.is_empty() { "" } else { "together with the other patches, " };
+            lab.found.findings[position].reject(format!("{company}{why}"));
+        }
+        (Err(_), _) => {
+            let (first, second) = more.split_at(more.len() / 2);
+            admit(lab, kept, first)?;
+            admit(lab, kept, second)?;
+        }
+    }
+    Ok(())
+}
+
+/// What they passed, or why they cannot be delivered.
+fn try_together(lab: &mut Lab, findings: &[Finding]) -> Result<Result<String, String>> {
+    lab.show("testing the patches together", None, None);
+    let Some(variant) = together(findings) else { return Ok(Err("it overlaps another edit".into())) };
+    let classes = match lab.workspace.compile_strictly(&variant)? {
+        Ok(classes) => classes,
+        Err(problems) => return Ok(Err(format!("it does not compile: {}", problems[0]))),
+    };
+    // Two edits may each be harmless only because the other's code is still there.
+    for finding in findings.iter().filter(|finding| findings.len() > 1 && !is_proved(&finding.patch)) {
+        let behaviour = lab.behaviour(&finding.target, &finding.patch, &classes)?;
+        if !matches!(behaviour, Behaviour::Same { .. }) {
+            return Ok(Err(behaviour.to_string()));
+        }
+    }
+    lab.fall_quiet();
+    let names = classes.keys().cloned().collect_vec();
+    lab.baseline.extend(lab.workspace, &names, &lab.settings, lab.run.host)?;
+    let tests = lab.baseline.loading(&names);
+    let results = lab.evaluator.run_plainly(&classes, &tests)?;
+    let passed = results.iter().filter(|result| result.passed()).count();
+    if let Some(failure) = first_fault(lab, &variant, &tests, &results)? {
+        return Ok(Err(format!("{} fails with it ({})", failure.test, failure.cause())));
+    }
+    if passed == 0 {
+        return Ok(Err("no test passes outside the search's workers".into()));
+    }
+    let company = if findings.len() > 1 { ", with the other accepted patches" } else { "" };
+    Ok(Ok(format!("{} that load a changed class, in new JVMs{company}", counted(passed, "test"))))
+}
+
+/// A failure is excused only if the original, run the same way, fails that test too.
+fn first_fault(lab: &mut Lab, variant: &Variant, tests: &[Test], results: &[TestResult]) -> Result<Option<TestResult>> {
+    let failures = results.iter().filter(|result| !result.passed()).collect_vec();
+    if failures.is_empty() {
+        return Ok(None);
+    }
+    let unchanged = variant.changes.iter().map(|change| FileChange { file: change.file.clone(), splices: Vec::new() });
+    let original = lab.workspace.compile(&Variant { changes: unchanged.collect() })?.unwrap_or_default();
+    let on_original = lab.evaluator.run_plainly(&original, tests)?;
+    let fails_anyway = |test: &Test| on_original.iter().any(|result| result.test == *test && !result.passed());
+    let (excused, faults): (Vec<_>, Vec<_>) = failures.into_iter().partition(|failure| fails_anyway(&failure.test));
+    for failure in excused {
+        lab.run.host.warn(&format!(
+            "Set aside: {} depends on the order of the tests ({}).",
+            failure.test,
+            failure.cause()
+        ));
+    }
+    Ok(faults.first().copied().cloned())
+}
+
+fn at(lab: &Lab, positions: &[usize]) -> Vec<Finding> {
+    positions.iter().map(|&position| lab.found.findings[position].clone()).collect()
+}
+
+/// `None` if an edit that took effect alone does not in company.
+fn together(findings: &[Finding]) -> Option<Variant> {
+    let mut changes = Vec::new();
+    for (_, findings) in
+        findings.iter().into_group_map_by(|finding| &finding.file).into_iter().sorted_by_key(|(path, _)| *path)
+    {
+        let file = &findings[0].target.file;
+        let patch = Patch { edits: findings.iter().flat_map(|finding| finding.patch.edits.clone()).collect() };
+        let applied = patch.apply(file);
+        if !findings.iter().flat_map(|finding| finding.patch.apply(file).effective).eq(applied.effective) {
+            return None;
+        }
+        changes.extend(applied.variant.changes);
+    }
+    Some(Variant { changes })
+}

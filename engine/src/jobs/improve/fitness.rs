@@ -1,0 +1,118 @@
+//! How patches of one method are judged during a search.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::finding::{Finding, Verdict};
+use super::lab::Lab;
+use super::subjects::Subject;
+use crate::Result;
+use crate::behaviour::Behaviour;
+use crate::edit::Patch;
+use crate::evaluate::{Outcome, TestResult, Workload};
+use crate::search::{Fitness, Scored};
+
+/// A variant that takes this many times the original's steps is not timed.
+const TOO_MANY_STEPS: f64 = 1.1;
+const MOST_GAPS_A_METHOD: usize = 3;
+
+pub struct MethodFitness<'l, 'a> {
+    pub lab: &'l mut Lab<'a>,
+    subject: &'l Subject,
+    workload: &'l Workload,
+    pub deadline: Instant,
+    pub evaluations_left: usize,
+    /// The cheapest patch that could not be checked, which is never built upon.
+    pub unchecked: Option<Scored>,
+    pub tried: usize,
+    started: Instant,
+    /// Variants with the same bytecode share an outcome, whose address therefore names the code. Holding the outcome
+    /// keeps the address from being reused.
+    timed: HashMap<*const Outcome, Arc<Outcome>>,
+}
+
+impl<'l, 'a> MethodFitness<'l, 'a> {
+    pub fn new(lab: &'l mut Lab<'a>, subject: &'l Subject, workload: &'l Workload, time: Duration) -> Self {
+        let (started, evaluations_left) = (Instant::now(), lab.budget.evaluations_left);
+        let (deadline, timed) = (started + time, HashMap::new());
+        MethodFitness { lab, subject, workload, deadline, evaluations_left, unchecked: None, tried: 0, started, timed }
+    }
+
+    fn test(&mut self, patches: &[Patch]) -> Result<Vec<Arc<Outcome>>> {
+        let variants = patches.iter().map(|patch| patch.apply(&self.subject.target.file).variant).collect_vec();
+        let outcomes = self.lab.evaluator.evaluate(self.workload, &variants)?;
+        self.tried += outcomes.len();
+        self.lab.found.variants += outcomes.len();
+        self.lab.found.variants_passing += outcomes.iter().filter(|outcome| outcome.passed()).count();
+        Ok(outcomes)
+    }
+
+    fn is_worth_timing(&mut self, outcome: &Arc<Outcome>) -> bool {
+        let steps = |results: &[TestResult]| results.iter().map(|result| result.steps).sum::<i64>() as f64;
+        outcome.passed()
+            && !outcome.no_op
+            && steps(&outcome.runs[0]) <= TOO_MANY_STEPS * steps(self.workload.original())
+            && self.timed.insert(Arc::as_ptr(outcome), outcome.clone()).is_none()
+    }
+
+    fn note_gap(&mut self, patch: &Patch, behaviour: Behaviour) {
+        let method = self.subject.target.to_string();
+        let gaps = self.lab.found.findings.iter().filter(|gap| gap.verdict == Verdict::TestGap && gap.method == method);
+        let (known, note) = (gaps.map(|gap| &gap.note).collect_vec(), behaviour.to_string());
+        if known.len() < MOST_GAPS_A_METHOD && !known.contains(&&note) {
+            let mut gap = Finding::new(self.subject, patch.clone(), Verdict::TestGap, note);
+            gap.behaviour = Some(behaviour);
+            gap.tested = self.lab.describe(self.workload);
+            self.lab.found.findings.push(gap);
+        }
+    }
+}
+
+impl Fitness for MethodFitness<'_, '_> {
+    fn costs(&mut self, patches: &[Patch]) -> Result<Vec<Option<f64>>> {
+        let target = &self.subject.target;
+        self.evaluations_left = self.evaluations_left.saturating_sub(patches.len());
+        self.lab.budget.evaluations_left = self.lab.budget.evaluations_left.saturating_sub(patches.len());
+        let mut costs = Vec::new();
+        for (patch, outcome) in patches.iter().zip(self.test(patches)?) {
+            let is_timed = Instant::now() < self.deadline && self.is_worth_timing(&outcome);
+            let classes = if is_timed { self.lab.classes(target, patch)? } else { None };
+            costs.push(classes.map_or(Ok(None), |classes| self.lab.cost(target, &classes))?);
+        }
+        self.lab.show("searching", Some(target), Some(self.tried as f64 / self.started.elapsed().as_secs_f64()));
+        Ok(costs)
+    }
+
+    fn verify(&mut self, patch: &Patch, bar: f64) -> Result<Option<f64>> {
+        let target = &self.subject.target;
+        if Instant::now() > self.deadline || !self.test(std::slice::from_ref(patch))?[0].passed() {
+            return Ok(None);
+        }
+        let Some(classes) = self.lab.classes(target, patch)? else { return Ok(None) };
+        // The first timing was chosen for being low, so only new ones count, and the higher of two.
+        let mut cost: f64 = 0.0;
+        for _ in 0..2 {
+            let Some(again) = self.lab.cost(target, &classes)?.filter(|&cost| cost < bar) else { return Ok(None) };
+            cost = cost.max(again);
+        }
+        match self.lab.behaviour(target, patch, &classes)? {
+            Behaviour::Same { .. } => return Ok(Some(cost)),
+            differs @ Behaviour::Differs { .. } => self.note_gap(patch, differs),
+            Behaviour::Unchecked { .. } if self.unchecked.as_ref().is_none_or(|known| cost < known.cost) => {
+                self.unchecked = Some(Scored { patch: patch.clone(), cost });
+            }
+            Behaviour::Unchecked { .. } => {}
+        }
+        Ok(None)
+    }
+
+    /// Slow tests get small helpings, so that the deadline holds.
+    fn allowance(&self) -> usize {
+        let left = self.deadline.saturating_duration_since(Instant::now()).as_nanos();
+        let affordable = left.div_ceil(self.workload.original_nanos().max(1) as u128);
+        self.evaluations_left.min(affordable.try_into().unwrap_or(usize::MAX))
+    }
+}

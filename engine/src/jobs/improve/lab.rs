@@ -1,0 +1,124 @@
+//! The instruments that a patch goes through: tests, rough timing, the behaviour check and confirmation.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::budget::Budget;
+use super::finding::{Findings, is_proved};
+use super::subjects::Subject;
+use crate::behaviour::{Behaviour, Checker};
+use crate::edit::Patch;
+use crate::evaluate::{Baseline, Evaluator, Settings, Target, Workload, Workspace};
+use crate::jobs::Run;
+use crate::jvm::{Classes, MethodRef};
+use crate::measure::{self, Cost, Recording, Timer};
+use crate::{Progress, Result};
+
+/// A search runs no more than this of a method's tests on each variant. Delivery runs them all.
+const SEARCH_TESTS: Duration = Duration::from_millis(1500);
+/// Saving every byte counts as saving this share of the time.
+const WORTH_OF_ALLOCATION: f64 = 0.2;
+
+pub struct Lab<'a> {
+    pub run: &'a Run<'a>,
+    pub workspace: &'a Workspace,
+    pub settings: Settings,
+    pub baseline: Baseline,
+    pub evaluator: Evaluator<'a>,
+    pub budget: Budget,
+    pub found: Findings,
+    timer: Timer<'a>,
+    checker: Checker<'a>,
+    recordings: HashMap<MethodRef, Recording>,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(run: &'a Run, workspace: &'a Workspace, settings: Settings, baseline: Baseline) -> Lab<'a> {
+        Lab {
+            run,
+            workspace,
+            evaluator: Evaluator::new(workspace, settings.clone()),
+            budget: Budget::start(&run.options),
+            found: Findings::default(),
+            timer: Timer::new(workspace),
+            checker: Checker::new(workspace, settings.workers),
+            recordings: HashMap::new(),
+            settings,
+            baseline,
+        }
+    }
+
+    pub fn show(&self, phase: &'static str, target: Option<&Target>, variants_per_second: Option<f64>) {
+        let (subject, fraction) = (target.map(Target::to_string), self.budget.fraction_spent());
+        self.run.host.progress(&Progress {
+            phase,
+            subject,
+            fraction,
+            variants_per_second,
+            time_left: self.budget.time_left(),
+        });
+    }
+
+    /// One more run of the tests, which the budget does not pay for.
+    pub fn record(&mut self, subjects: &[Subject]) -> Result<()> {
+        self.show("recording", None, None);
+        let started = Instant::now();
+        let tests =
+            subjects.iter().map(|subject| self.baseline.covering_within(&subject.target, SEARCH_TESTS)).collect_vec();
+        let targets = subjects.iter().zip(&tests).map(|(subject, tests)| (&subject.target, &tests[..])).collect_vec();
+        for recording in measure::record_all(self.workspace, &targets)? {
+            self.recordings.insert(recording.target.reference.clone(), recording);
+        }
+        self.budget.refund(started.elapsed().min(self.baseline.suite_time()));
+        Ok(())
+    }
+
+    pub fn recording(&self, target: &Target) -> &Recording {
+        &self.recordings[&target.reference]
+    }
+
+    pub fn workload(&mut self, target: &Target) -> Result<Workload> {
+        let workload = self.evaluator.workload(target, &self.baseline.covering_within(target, SEARCH_TESTS))?;
+        for aside in workload.set_aside() {
+            if self.baseline.withdraw(aside) {
+                self.run.host.warn(&format!("Set aside: {} {}.", aside.test, aside.reason));
+            }
+        }
+        Ok(workload)
+    }
+
+    /// What passing a workload amounts to.
+    pub fn describe(&self, workload: &Workload) -> String {
+        match (workload.tests().len(), self.baseline.covering(&workload.target).len()) {
+            (1, 1) => "the one test that reaches the method".to_owned(),
+            (run, all) if run >= all => format!("all {run} tests that reach the method"),
+            (run, all) => format!("{run} of the {all} tests that reach the method"),
+        }
+    }
+
+    /// `None` if it does not compile.
+    pub fn classes(&self, target: &Target, patch: &Patch) -> Result<Option<Classes>> {
+        Ok(self.workspace.compile(&patch.apply(&target.file).variant)?.ok())
+    }
+
+    /// A rough cost, for choosing among patches and never for reporting.
+    pub fn cost(&mut self, target: &Target, classes: &Classes) -> Result<Option<f64>> {
+        let cost = self.timer.cost(&self.recordings[&target.reference], classes)?;
+        Ok(cost.map(|Cost { time, allocation, .. }| time * (1.0 - WORTH_OF_ALLOCATION * (1.0 - allocation.min(1.0)))))
+    }
+
+    pub fn behaviour(&mut self, target: &Target, patch: &Patch, classes: &Classes) -> Result<Behaviour> {
+        self.show("checking behaviour", Some(target), None);
+        let (recording, variant) = (&self.recordings[&target.reference], patch.apply(&target.file).variant);
+        self.checker.check(target, recording, &variant, classes, is_proved(patch), self.run.options.seed)
+    }
+
+    /// Ends every JVM that could disturb a measurement.
+    pub fn fall_quiet(&mut self) {
+        self.evaluator.rest();
+        self.timer = Timer::new(self.workspace);
+        self.checker.rest();
+    }
+}

@@ -1,0 +1,100 @@
+//! The `improve` job. `docs/improve.md` follows its steps.
+
+mod budget;
+mod confirming;
+mod deliver;
+mod finding;
+mod fitness;
+mod lab;
+mod report;
+mod rewriting;
+mod searching;
+mod subjects;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::{Finished, Run, method_file};
+use crate::evaluate::{Baseline, Scope, Settings, Target, TestFilter, Workspace};
+use crate::{Error, Result};
+use confirming::Confirmations;
+use lab::Lab;
+use subjects::{Survey, counted};
+
+/// A suite counts as far longer than the budget once it has run this many times as long.
+const SUITE_PATIENCE: u32 = 2;
+const LEAST_SUITE_PATIENCE: Duration = Duration::from_secs(180);
+/// Confirmations set aside for what the search finds.
+const SEARCH_CONFIRMATIONS: usize = 3;
+/// No confirmation is quicker, so the budget bounds their number.
+const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
+
+pub fn run(run: &Run) -> Result<Finished> {
+    let options = &run.options;
+    let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
+    let rows = options.method_file.as_deref().map(method_file::read).transpose()?.unwrap_or_default();
+    let workspace = &Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
+    workspace.require_tests()?;
+    let patterns = options.methods.iter().chain(rows.iter().map(|row| &row.pattern)).cloned().collect_vec();
+    let named = if patterns.is_empty() { Vec::new() } else { workspace.targets(&patterns)? };
+
+    let mut survey = Survey::preview(run, workspace, &named)?;
+    let searching = match options.evaluations {
+        Some(count) if !options.is_given("budget") => counted(count.get(), "evaluation"),
+        _ => format!("up to {}", humantime::format_duration(options.budget)),
+    };
+    run.host.info(&format!("This run takes {searching} for searching, and up to three runs of the tests."));
+
+    let names_all_tests =
+        options.methods.is_empty() && !rows.is_empty() && rows.iter().all(|row| !row.tests.is_empty());
+    let scope = Scope {
+        tests,
+        named: names_all_tests.then(|| rows.iter().flat_map(|row| row.tests.clone()).collect()),
+        reaching: named.clone(),
+        patience: Some(LEAST_SUITE_PATIENCE.max(SUITE_PATIENCE * options.budget)),
+    };
+    let settings = Settings {
+        workers: options.workers.get(),
+        timeout: options.timeout,
+        allow_external: options.allow_external,
+        ..Settings::default()
+    };
+    let baseline = Baseline::take(workspace, &scope, &settings, run.host)?;
+    require_coverage(&baseline, &named)?;
+    let subjects = survey.subjects(&baseline)?;
+    run.host.info(&format!("Targets: {}.", counted(subjects.len(), "method")));
+
+    let lab = &mut Lab::new(run, workspace, settings, baseline);
+    lab.found.skipped = survey.skipped;
+    lab.record(&subjects)?;
+
+    let promises = rewriting::screen(lab, &subjects)?;
+    let affordable = lab.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
+    let confirmations = &mut Confirmations::at_most((promises.len() + SEARCH_CONFIRMATIONS).min(affordable).max(1));
+    let mut accepted = HashMap::new();
+    for promise in promises {
+        let method = promise.subject.target.reference.clone();
+        accepted.extend(rewriting::confirm(lab, promise, confirmations)?.map(|scored| (method, scored)));
+    }
+    searching::search(lab, &subjects, &accepted, confirmations)?;
+    report::write(lab)?;
+
+    let all = deliver::deliver(lab)?;
+    report::write_all(run, &lab.found, &all)?;
+    lab.found.complete = true;
+    report::write(lab)?;
+    report::conclude(run, &lab.found);
+    Ok(Finished::default())
+}
+
+fn require_coverage(baseline: &Baseline, named: &[Target]) -> Result<()> {
+    match named.first() {
+        Some(first) if named.iter().all(|target| baseline.calls(&target.reference) == 0) => Err(Error::Input(format!(
+            "no passing test reaches {first}{}, so no patch could be judged. Add a test that calls it.",
+            if named.len() > 1 { " or the other targets" } else { "" }
+        ))),
+        _ => Ok(()),
+    }
+}

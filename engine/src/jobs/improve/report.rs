@@ -1,0 +1,233 @@
+//! The files that improve writes, and its last words.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::finding::{Finding, Findings, Verdict};
+use super::lab::Lab;
+use super::subjects::counted;
+use crate::edit::{Edit, Variant};
+use crate::jobs::Run;
+use crate::jobs::table::inert;
+use crate::measure::{self, Figures};
+use crate::{Error, Result};
+
+const COLUMNS: [&str; 15] = [
+    "Method",
+    "Verdict",
+    "Edits",
+    "SpeedUp",
+    "SpeedUpLow",
+    "SpeedUpHigh",
+    "OriginalTime(ns)",
+    "PatchedTime(ns)",
+    "OriginalBytes",
+    "PatchedBytes",
+    "SuiteShare",
+    "Behaviour",
+    "Note",
+    "PatchFile",
+    "Patch",
+];
+const COMMENT_WIDTH: usize = 100;
+const SHOWN_GAPS: usize = 5;
+
+/// Brings the folder up to date with the findings, so that an interrupted run loses none.
+pub fn write(lab: &mut Lab) -> Result<()> {
+    let (output, found) = (&lab.run.output, &mut lab.found);
+    found.passing_tests = lab.baseline.passing().count();
+    found.set_aside = lab.baseline.set_aside().to_vec();
+    let mut taken: HashSet<String> = found.findings.iter().filter_map(|finding| finding.patch_file.clone()).collect();
+    for finding in &mut found.findings {
+        let folder = folder_for(finding.verdict);
+        if let Some(old) = finding.patch_file.take_if(|old| old.split('/').next() != folder) {
+            output.remove(&old)?;
+        }
+        let Some(folder) = folder else { continue };
+        let name = finding.patch_file.clone().unwrap_or_else(|| free_name(folder, finding, &taken));
+        output.write(&name, [comment(&evidence(finding)).into_bytes(), finding.variant().unified_diff()].concat())?;
+        taken.insert(name.clone());
+        finding.patch_file = Some(name);
+    }
+    output.write("improve.csv", table(found).map_err(|cause| Error::Fault(cause.to_string()))?)?;
+    output.write_result(found)
+}
+
+pub fn write_all(run: &Run, found: &Findings, variant: &Variant) -> Result<()> {
+    if variant.is_unchanged() {
+        return Ok(());
+    }
+    let mut lines = vec!["Every accepted patch, tested together. Each one's own file has its evidence.".to_owned()];
+    lines.extend(with(found, Verdict::Accepted).map(|finding| format!("{}: {}", finding.method, gain(finding))));
+    run.output.write("all.patch", [comment(&lines).into_bytes(), variant.unified_diff()].concat())
+}
+
+pub fn conclude(run: &Run, found: &Findings) {
+    let say = |line: String| run.host.info(&line);
+    let folder = run.output.folder();
+    let shown = |name: &str| shown_path(&run.project.root, &folder.join(name));
+    let list = |verdict: Verdict, title: &str| {
+        let rows = with(found, verdict).map(|finding| [short_name(finding), gain(finding), finding.edits.join(", ")]);
+        let rows = rows.collect_vec();
+        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        if !rows.is_empty() {
+            say(format!("{} {title}:", counted(rows.len(), "patch")));
+        }
+        for [method, gain, edits] in &rows {
+            say(format!("  {method:0$}  {gain:1$}  {edits}", width(0), width(1)));
+        }
+    };
+    let gaps = with(found, Verdict::TestGap).collect_vec();
+    if !gaps.is_empty() {
+        say(format!(
+            "{}, where a change of behaviour passed the tests ({}):",
+            counted(gaps.len(), "test gap"),
+            shown("test-gaps")
+        ));
+        gaps.iter()
+            .take(SHOWN_GAPS)
+            .for_each(|gap| say(format!("  {}: {:.200}", short_name(gap), one_line(&gap.note))));
+    }
+    list(Verdict::Unchecked, &format!("faster but not shown to behave the same, so left out ({})", shown("unchecked")));
+    list(Verdict::Stale, "for files edited during the run, so left out");
+    list(Verdict::Accepted, "accepted");
+
+    let methods = found.findings.iter().map(|finding| &finding.method).unique().count();
+    let tried = format!("{} in {}", counted(found.variants, "variant"), counted(methods, "method"));
+    let unmeasured = with(found, Verdict::Unmeasured).filter(|finding| finding.note.starts_with("the budget")).count();
+    if unmeasured > 0 {
+        say(format!("A larger `budget` would measure {} more.", counted(unmeasured, "candidate")));
+    }
+    if with(found, Verdict::Accepted).next().is_none() {
+        say(format!(
+            "Nothing found: {tried} gave no confirmed, safe gain. {} says what was tried.",
+            shown("improve.csv")
+        ));
+    } else {
+        say(format!(
+            "Tried {tried}; see {}. To apply the patches, from {}:",
+            shown("improve.csv"),
+            run.project.root.display()
+        ));
+        say(format!("  git apply {}", shlex::try_quote(&shown("all.patch")).unwrap_or_default()));
+    }
+}
+
+fn with(found: &Findings, verdict: Verdict) -> impl Iterator<Item = &Finding> {
+    found.findings.iter().filter(move |finding| finding.verdict == verdict)
+}
+
+fn folder_for(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Accepted => Some("patches"),
+        Verdict::Stale => Some("stale"),
+        Verdict::Unchecked => Some("unchecked"),
+        Verdict::TestGap => Some("test-gaps"),
+        Verdict::Rejected | Verdict::Unmeasured | Verdict::NothingFound => None,
+    }
+}
+
+fn free_name(folder: &str, finding: &Finding, taken: &HashSet<String>) -> String {
+    let prefixes = (1..).map(|number| format!("{folder}/{number:02}-"));
+    let prefix = prefixes.into_iter().find(|prefix| !taken.iter().any(|name| name.starts_with(prefix)));
+    format!("{}{:.100}.patch", prefix.expect("numbers do not run out"), short_name(finding))
+}
+
+fn short_name(finding: &Finding) -> String {
+    let method = &finding.target.method;
+    let class = method.class.rsplit('.').next().unwrap_or_default().replace('$', ".");
+    format!("{class}.{}", if method.name == "<init>" { "new" } else { &method.name })
+}
+
+fn figures(finding: &Finding) -> Option<&Figures> {
+    finding.confirmation.as_ref()?.figures.as_ref()
+}
+
+fn gain(finding: &Finding) -> String {
+    let Some(Figures { speed_up, allocation_saved, .. }) = figures(finding) else { return String::new() };
+    if finding.confirmation.as_ref().is_some_and(|confirmation| confirmation.verdict == measure::Verdict::Leaner) {
+        return format!("{:.0}% less allocation, no slower", 100.0 * allocation_saved.estimate);
+    }
+    format!("{:.2}x as fast ({:.2} to {:.2})", speed_up.estimate, speed_up.low, speed_up.high)
+}
+
+fn evidence(finding: &Finding) -> Vec<String> {
+    let mut lines = vec![match finding.verdict {
+        Verdict::Accepted => format!("{}: {}", finding.method, gain(finding)),
+        Verdict::TestGap => {
+            format!("Do not apply. This change to {} passes its tests, and should not.", finding.method)
+        }
+        Verdict::Stale => format!("Stale: {}: {}, but {}.", finding.method, gain(finding), finding.note),
+        _ => format!("Unchecked: {}: {}, but it may behave differently.", finding.method, gain(finding)),
+    }];
+    lines.push(String::new());
+    for (operator, edits) in finding
+        .patch
+        .edits
+        .iter()
+        .into_group_map_by(|edit| edit.operator())
+        .into_iter()
+        .sorted_by_key(|(name, _)| *name)
+    {
+        let why = if let Edit::Rewrite(rewrite) = edits[0] { rewrite.why } else { "Found by search." };
+        lines.push(format!("Change: {operator}, at {}. {why}", counted(edits.len(), "place")));
+    }
+    if let Some((confirmation, figures)) = finding.confirmation.as_ref().zip(figures(finding)) {
+        lines.push(format!("Speed: {confirmation}. The interval has {:.1}% confidence.", 100.0 * figures.confidence));
+        lines.push(format!("JDK: {}", confirmation.jdk));
+    }
+    lines.extend(finding.behaviour.iter().map(|behaviour| format!("Behaviour: {behaviour}")));
+    lines.push(format!("Tests: passes {}.", finding.tested));
+    let share = 100.0 * finding.suite_share;
+    let share = if share < 0.1 { "under 0.1".to_owned() } else { format!("{share:.1}") };
+    lines.push(format!("Share: the method takes {share}% of the time of the tests that ran."));
+    lines
+}
+
+/// Lines that `git apply` and `patch` pass over, whatever users' text they hold.
+fn comment(lines: &[String]) -> String {
+    let options =
+        textwrap::Options::new(COMMENT_WIDTH).initial_indent("# ").subsequent_indent("#   ").break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    lines.iter().map(|line| textwrap::fill(&one_line(line), &options) + "\n").collect::<String>() + "\n"
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn shown_path(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).display().to_string()
+}
+
+fn table(found: &Findings) -> csv::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(COLUMNS)?;
+    for finding in found.findings.iter().sorted_by_key(|finding| finding.verdict) {
+        let measured = figures(finding).map_or(Default::default(), |figures| {
+            let Figures { speed_up, original_nanos, variant_nanos, original_bytes, variant_bytes, .. } = *figures;
+            [
+                speed_up.estimate,
+                speed_up.low,
+                speed_up.high,
+                original_nanos,
+                variant_nanos,
+                original_bytes,
+                variant_bytes,
+            ]
+            .map(|figure| format!("{figure:.3}"))
+        });
+        let named = [finding.method.clone(), finding.verdict.to_string(), finding.edits.join(" ")];
+        let rest = [
+            format!("{:.4}", finding.suite_share),
+            finding.behaviour.as_ref().map(ToString::to_string).unwrap_or_default(),
+            finding.note.clone(),
+            finding.patch_file.clone().unwrap_or_default(),
+            finding.patch_text.clone(),
+        ];
+        writer.write_record(named.iter().chain(&measured).chain(&rest).map(|cell| inert(cell).into_owned()))?;
+    }
+    writer.into_inner().map_err(|cause| cause.into_error().into())
+}

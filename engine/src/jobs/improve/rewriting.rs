@@ -1,0 +1,118 @@
+//! The first use of the budget: rewrites, which are few and likely to pay.
+
+use itertools::Itertools;
+
+use super::confirming::Confirmations;
+use super::finding::{Finding, Verdict, is_proved};
+use super::fitness::MethodFitness;
+use super::lab::Lab;
+use super::subjects::Subject;
+use crate::Result;
+use crate::behaviour::Behaviour;
+use crate::edit::{Edit, Patch, rewrite};
+use crate::evaluate::Workload;
+use crate::measure::Basis;
+use crate::search::{self, Scored};
+
+/// Screening stops here, to leave time for confirming.
+const SHARE_FOR_SCREENING: f64 = 0.35;
+/// A rough cost above this would hardly ever be confirmed as a gain.
+const PROMISING: f64 = 0.93;
+
+pub struct Promise<'s> {
+    pub subject: &'s Subject,
+    pub scored: Scored,
+}
+
+/// Times each method's rewrites roughly, and gives those that seem to pay, the best first.
+pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<Vec<Promise<'s>>> {
+    let rank = |kind: &str| rewrite::kinds().position(|known| known == kind);
+    let matched = subjects.iter().filter(|subject| !subject.rewrites.is_empty());
+    let by_promise =
+        matched.sorted_by_key(|subject| (!subject.is_hot, subject.rewrites.iter().map(|it| rank(it.kind)).min()));
+    let mut promises = Vec::new();
+    for subject in by_promise {
+        let all = applicable(subject, subject.rewrites.iter().cloned().map(Edit::Rewrite));
+        let limit = if promises.is_empty() { 1.0 } else { SHARE_FOR_SCREENING };
+        let (verdict, note) = if let Basis::Nothing { reason } = &lab.recording(&subject.target).basis {
+            (Verdict::Unmeasured, format!("it cannot be timed: {reason}"))
+        } else if lab.budget.fraction_spent() >= limit && lab.found.variants > 0 {
+            (Verdict::Unmeasured, "the budget ended before it could be tried".to_owned())
+        } else if let Some(scored) = best_selection(lab, subject, &all)? {
+            promises.push(Promise { subject, scored });
+            continue;
+        } else {
+            (Verdict::Rejected, "a first timing showed no gain".to_owned())
+        };
+        lab.found.findings.push(Finding::new(subject, all, verdict, note));
+    }
+    promises.sort_by(|one, other| one.scored.cost.total_cmp(&other.scored.cost));
+    Ok(promises)
+}
+
+/// Gives the patch if it was accepted.
+pub fn confirm(lab: &mut Lab, promise: Promise, confirmations: &mut Confirmations) -> Result<Option<Scored>> {
+    let Promise { subject, mut scored } = promise;
+    let give_up = |lab: &mut Lab, patch, verdict, note: &str| {
+        lab.found.findings.push(Finding::new(subject, patch, verdict, note));
+        Ok(None)
+    };
+    if !confirmations.can_afford(lab, &subject.target) {
+        return give_up(lab, scored.patch, Verdict::Unmeasured, "the budget ended before it could be confirmed");
+    }
+    lab.show("testing", Some(&subject.target), None);
+    let workload = lab.workload(&subject.target)?;
+    if let Some(why) = workload.unusable() {
+        return give_up(lab, scored.patch, Verdict::Rejected, why);
+    }
+    let Some(patch) = sound_part(lab, subject, &workload, &scored.patch)? else {
+        return give_up(lab, scored.patch, Verdict::Rejected, "a test fails with it");
+    };
+    scored.patch = patch;
+    let time = lab.budget.left();
+    let scored = search::minimise(scored, &mut MethodFitness::new(lab, subject, &workload, time))?;
+    Ok(confirmations.judge(lab, subject, &workload, scored.patch.clone())?.then_some(scored))
+}
+
+/// All together, and if that does not pay, each kind alone: one that loses can hide one that gains.
+fn best_selection(lab: &mut Lab, subject: &Subject, all: &Patch) -> Result<Option<Scored>> {
+    lab.show("screening rewrites", Some(&subject.target), None);
+    let kinds = subject.rewrites.iter().map(|rewrite| rewrite.kind).unique();
+    let of_kind =
+        |kind| subject.rewrites.iter().filter(move |rewrite| rewrite.kind == kind).cloned().map(Edit::Rewrite);
+    for patch in [all.clone()].into_iter().chain(kinds.map(|kind| applicable(subject, of_kind(kind)))).unique() {
+        lab.found.variants += 1;
+        let Some(classes) = lab.classes(&subject.target, &patch)? else { continue };
+        if let Some(cost) = lab.cost(&subject.target, &classes)?.filter(|&cost| cost < PROMISING) {
+            return Ok(Some(Scored { patch, cost }));
+        }
+    }
+    Ok(None)
+}
+
+/// The patch, or else its proved rewrites alone, if they pass the tests. One that cannot be checked is the last resort.
+fn sound_part(lab: &mut Lab, subject: &Subject, workload: &Workload, patch: &Patch) -> Result<Option<Patch>> {
+    let proved = Patch { edits: patch.edits.iter().filter(|&edit| is_proved(&edit.clone().into())).cloned().collect() };
+    let choices = [patch.clone(), proved].into_iter().filter(|patch| !patch.edits.is_empty()).unique().collect_vec();
+    let variants = choices.iter().map(|patch| patch.apply(&subject.target.file).variant).collect_vec();
+    let outcomes = lab.evaluator.evaluate(workload, &variants)?;
+    let mut passing =
+        choices.into_iter().zip(outcomes).filter(|(_, outcome)| outcome.passed()).map(|(patch, _)| patch).collect_vec();
+    lab.found.variants_passing += passing.len().min(1);
+    if let [whole, proved] = &passing[..]
+        && let Some(classes) = lab.classes(&subject.target, whole)?
+        && !matches!(lab.behaviour(&subject.target, whole, &classes)?, Behaviour::Same { .. })
+        && let Some(classes) = lab.classes(&subject.target, proved)?
+        && lab.cost(&subject.target, &classes)?.is_some_and(|cost| cost < PROMISING)
+    {
+        return Ok(passing.pop());
+    }
+    Ok(passing.into_iter().next())
+}
+
+/// Of rewrites that conflict, the proved and then the first stays.
+fn applicable(subject: &Subject, edits: impl Iterator<Item = Edit>) -> Patch {
+    let patch = Patch { edits: edits.sorted_by_key(|edit| !is_proved(&edit.clone().into())).collect() };
+    let effective = patch.apply(&subject.target.file).effective;
+    Patch { edits: patch.edits.into_iter().zip(effective).filter_map(|(edit, kept)| kept.then_some(edit)).collect() }
+}
