@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: measures gin, and says whether each target holds.
 
 mod build;
+mod confirmation;
+mod jmh;
 mod sampling;
 
 use std::fmt::Display;
@@ -13,6 +15,13 @@ use clap::Parser;
 enum Benchmark {
     /// The speed and the verdicts of `gin sample`
     Sampling(sampling::Arguments),
+    /// How often confirmation accepts equally fast methods, and planted gains
+    Confirmation(confirmation::Arguments),
+    /// A patch's speed-up according to JMH, on the benchmark that gin wrote for it
+    Jmh(jmh::Arguments),
+    /// Loads every core until its input ends
+    #[command(hide = true)]
+    Spin,
 }
 
 /// Prints figures, and remembers whether any missed its target.
@@ -32,6 +41,9 @@ fn main() -> ExitCode {
     let mut targets = Targets::default();
     let ran = match Benchmark::parse() {
         Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),
+        Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
+        Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),
+        Benchmark::Spin => confirmation::spin(),
     };
     match ran {
         Ok(()) if targets.missed == 0 => ExitCode::SUCCESS,
