@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Splice;
 use crate::source::SourceFile;
 
-/// Copies of copies double a text with each edit. An edit that would add more than this does nothing.
-const MAX_SPLICE_BYTES: usize = 1 << 20;
+/// Copies of copies double a text with each edit. An edit that takes a patch's new text past this does nothing.
+const MAX_ADDED_BYTES: usize = 1 << 20;
 
 /// Every method that changes the draft gives `None` if its target is gone: replaced or deleted, whole or in part.
 pub(super) struct Draft<'f> {
@@ -28,7 +28,8 @@ impl Draft<'_> {
 
     /// Also drops the earlier changes inside `range`.
     pub fn replace(&mut self, range: Range<usize>, text: String) -> Option<()> {
-        (self.is_there(&range) && text.len() <= MAX_SPLICE_BYTES).then(|| {
+        let added = text.len() + self.splices.iter().map(|splice| splice.text.len()).sum::<usize>();
+        (self.is_there(&range) && added <= MAX_ADDED_BYTES).then(|| {
             self.splices.retain(|splice| !is_inside(&splice.range, &range));
             let key = |range: &Range<usize>| (range.start, range.end);
             let index = self.splices.partition_point(|splice| key(&splice.range) <= key(&range));

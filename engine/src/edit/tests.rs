@@ -7,6 +7,8 @@ use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 
 use super::*;
+use crate::evaluate::{Target, facts};
+use crate::testing::Fixture;
 
 const SOURCE: &str = "class A {
     int total;
@@ -193,4 +195,39 @@ fn family_names_and_gins_patch_text() {
     assert!(error(r#"| gin.edit.statement.DeleteStatement "A.java":241 |"#).contains("JavaParser's ids"));
     assert!(error(r#"| DeleteLine "A.java":1 | DeleteLine "B.java":1 |"#).contains("several files"));
     assert!(error(r#"| InsertBreakWithIf after "A.java":1:1 [exit(0)] |"#).contains("is not an edit"));
+}
+
+#[test]
+fn copies_of_copies_stop_growing() {
+    let (text, effective) = applied(SOURCE, &"CopyStatement @3:40 into @3:40 |".repeat(60));
+    assert!(text.len() < 2 << 20 && effective[0] && !effective[59]);
+}
+
+#[test]
+fn a_rewrite_combines_with_other_edits_and_replays_from_text() {
+    let source = r#"package p;
+class A {
+    static String squeeze(String text) {
+        text = text.replaceAll(" +", " ");
+        return text.trim();
+    }
+}
+"#;
+    let fixture = Fixture::with(&[("src/main/java/p/A.java", source)], &[], |_| ());
+    let Target { file, method, .. } = fixture.target("p.A.squeeze");
+    let facts = Some(Arc::new(facts(&fixture.workspace, 0, &file).unwrap()));
+    let site = Site { file, method, facts };
+    let rewrite = drawer(&site, "REWRITE").all().next().unwrap();
+    let statement = Position { line: 4, column: 9 };
+    let copy = Edit::CopyStatement { from: statement, to: Place::After(statement) };
+    let patch = Patch { edits: vec![copy, rewrite.clone(), rewrite] };
+
+    let Applied { variant, effective } = patch.apply(&site.file);
+    assert_eq!(effective, [true, true, false]);
+    assert_eq!(variant.changes[0].text().matches(".matcher(text)").count(), 2);
+    assert!(fixture.workspace.compile(&variant).unwrap().is_ok());
+
+    let text = patch.text(site.file.path());
+    assert_eq!(Patch::parse_with_rewrites(&text, |_| Ok(rewrite::find(&site))).unwrap().0, patch);
+    assert!(Patch::parse(&text).unwrap_err().to_string().contains("matches no rewrite"));
 }

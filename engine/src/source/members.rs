@@ -44,7 +44,12 @@ impl Members {
     pub fn constructors(&self, class: &str) -> Option<Vec<&Signature>> {
         // An anonymous class's constructor follows from the arguments.
         let is_anonymous = class.rsplit('$').next()?.parse::<u32>().is_ok();
-        Some(self.classes.get(class).filter(|_| !is_anonymous)?.methods.get("<init>")?.iter().collect())
+        Some(self.declared(class, "<init>").filter(|_| !is_anonymous)?.iter().collect())
+    }
+
+    /// The overloads that a class declares itself.
+    pub fn declared(&self, class: &str, name: &str) -> Option<&[Signature]> {
+        Some(self.classes.get(class)?.methods.get(name)?)
     }
 
     pub fn may_have_field(&self, ty: &Type, name: &str) -> bool {
@@ -53,7 +58,7 @@ impl Members {
     }
 
     pub fn may_be_generic(&self, method: &Symbol) -> bool {
-        let overloads = self.classes.get(&method.owner).and_then(|class| class.methods.get(&method.name));
+        let overloads = self.declared(&method.owner, &method.name);
         overloads.is_none_or(|all| all.iter().any(|it| it.is_generic && it.parameters == method.parameters))
     }
 

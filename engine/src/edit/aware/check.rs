@@ -48,9 +48,7 @@ pub struct Check<'a> {
     pub written: Variables,
     /// Some name has another type than it had, so inferred types may differ too.
     pub has_retyped: bool,
-    /// No statement has begun yet in the body of a constructor.
-    pub may_call_constructor: bool,
-    depth: usize,
+    pub depth: usize,
 }
 
 /// What belongs to the innermost method or lambda.
@@ -58,6 +56,9 @@ pub struct Check<'a> {
 pub struct Frame<'a> {
     pub first_local: usize,
     pub returns: Returns,
+    pub has_begun: bool,
+    /// The depth of a constructor's own statements, until one of them calls another constructor.
+    pub constructor_depth: Option<usize>,
     /// The statements that a jump can leave, outermost first.
     pub targets: Vec<Target<'a>>,
     /// Jumps whose target has not ended yet.
@@ -106,7 +107,6 @@ impl<'a> Check<'a> {
             function: Frame::default(),
             written: 0,
             has_retyped: false,
-            may_call_constructor: false,
             depth: 0,
         };
         for field in &context.blank_fields {
@@ -146,7 +146,8 @@ impl<'a> Check<'a> {
             };
         }
         let outer = (mem::replace(&mut self.function, frame), self.state, self.written);
-        self.may_call_constructor = signature.is_some_and(|it| it.kind == SymbolKind::Constructor);
+        self.function.constructor_depth =
+            signature.filter(|it| it.kind == SymbolKind::Constructor).map(|_| self.depth + 1);
         self.scoped(|check| {
             check.local_types.extend(function.type_parameters.iter().map(String::as_str));
             check.declare_assigned(&function.parameters)?;
@@ -158,7 +159,7 @@ impl<'a> Check<'a> {
                 }
             }
         })?;
-        self.may_call_constructor = false;
+        ensure(self.function.constructor_depth.is_none() || self.may_omit_super())?;
         let end = self.function.exits.iter().fold(self.state, |end, exit| end.join(exit.state));
         if let Some(signature) = signature {
             let is_allowed =
@@ -167,6 +168,12 @@ impl<'a> Check<'a> {
         }
         (self.function, self.state, self.written) = outer;
         Ok(end)
+    }
+
+    fn may_omit_super(&self) -> bool {
+        let class = self.classes.last().map(|it| &self.facts[it.class.ty]).filter(|class| !class.is_enum);
+        let inherited = class.and_then(|class| self.facts.members.constructors(class.supertypes.first()?));
+        inherited.is_none_or(|all| all.iter().any(|it| it.parameters.len() == usize::from(it.varargs)))
     }
 
     pub fn throw(&mut self, thrown: Option<TypeId>) {

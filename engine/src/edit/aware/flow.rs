@@ -42,13 +42,17 @@ impl<'a> Check<'a> {
     }
 
     fn listed(&mut self, statement: &'a Stmt, id: Option<Id>) -> Checked {
-        let may_call = mem::take(&mut self.may_call_constructor);
+        let is_first = !mem::replace(&mut self.function.has_begun, true);
         let Stmt::ConstructorCall(arguments) = statement else { return self.statement(statement, id) };
-        ensure(may_call || self.facts.release >= FLEXIBLE_CONSTRUCTORS)?;
+        let is_in_place = self.function.constructor_depth.take() == Some(self.depth);
+        ensure(is_in_place && (is_first || self.facts.release >= FLEXIBLE_CONSTRUCTORS))?;
         self.values(arguments)?;
         self.throw(None);
-        // Another constructor may assign the final fields.
-        if id.is_some() { Ok(()) } else { Err(Stop::Unknown) }
+        if id.is_none() {
+            // Another constructor may assign the final fields.
+            self.state.assigned |= state::first(self.context.blank_fields.len());
+        }
+        Ok(())
     }
 
     /// `id` is `None` for code that has moved.
@@ -82,6 +86,11 @@ impl<'a> Check<'a> {
             Stmt::Assert(parts) => check.assertion(parts),
             Stmt::Jump { jump, label } => check.jump(*jump, label.as_deref()),
             Stmt::JumpIf(condition, jump) => {
+                let before = check.state;
+                // A jump with nowhere to go fails even where the condition, a constant, leaves the rest unknown.
+                check.state = before.never();
+                check.jump(*jump, None)?;
+                check.state = before;
                 let Branches { yes, no } = check.condition(condition)?;
                 check.state = yes.state;
                 check.jump(*jump, None)?;
@@ -93,7 +102,8 @@ impl<'a> Check<'a> {
                 match check.function.returns {
                     Returns::Nothing => return Err(Stop::Fails),
                     Returns::Value(ty) => check.assign(value, ty)?,
-                    Returns::Unknown => {}
+                    // Whatever a lambda implements, it gives a value on every way out or on none.
+                    Returns::Unknown => check.function.returns = Returns::Value(None),
                 }
                 check.exit(Jump::Return, None)
             }
@@ -215,6 +225,7 @@ impl<'a> Check<'a> {
         let target = match (jump, label) {
             (Jump::Return, _) => {
                 ensure(!matches!(self.function.returns, Returns::Value(_)))?;
+                self.function.returns = Returns::Nothing;
                 return self.exit(jump, None);
             }
             (Jump::Break, None) => innermost(&|it| matches!(it, Target::Loop | Target::Switch))?,

@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::MAX_NESTING;
 use super::model::*;
 use super::read_statements::Reader;
+use super::types::is_primitive;
 use crate::edit::statement::unary_parts;
 use crate::source::facts::{Constant, SymbolKind, TypeKind};
 use crate::source::syntax::{children, descendants};
@@ -63,7 +64,7 @@ impl Reader<'_> {
             "method_invocation" => {
                 let callee = match field("object") {
                     Some(object) if children(node).iter().any(|it| it.kind() == "super" && *it != object) => {
-                        return None;
+                        Callee::On(Kind::Parts(vec![Kind::This.into()]).into())
                     }
                     Some(object) => Callee::On(self.expression(object)),
                     None => Callee::Unqualified(self.facts.class_at(node.start_byte())?.name.clone()),
@@ -94,6 +95,7 @@ impl Reader<'_> {
             "pattern" => Kind::Match(Vec::new(), self.bindings(node)),
             "lambda_expression" => Kind::Lambda(self.lambda(node)?),
             "switch_expression" => Kind::Switch(self.switch(node)?.into()),
+            "wildcard" => Kind::Parts(self.expressions(children(node).pop())),
             "method_reference" => Kind::Parts(self.expressions(children(node).into_iter().take(1))),
             "annotation" | "marker_annotation" => Kind::Parts(Vec::new()),
             _ => Kind::Parts(self.expressions(children(node))),
@@ -166,22 +168,32 @@ impl Reader<'_> {
         })
     }
 
-    /// A lambda's body helps to choose among overloads, and a returned lambda takes the type of its new method.
+    /// Among overloads, a lambda's body helps to choose what the lambda implements.
     fn has_fixed_target(self, lambda: Node) -> Option<bool> {
         let parent = lambda.parent()?;
         if parent.kind() != "argument_list" {
-            return Some(matches!(parent.kind(), "variable_declarator" | "cast_expression"));
+            return Some(!matches!(parent.kind(), "ternary_expression" | "parenthesized_expression"));
         }
-        let call = parent.parent()?;
+        let (call, members) = (parent.parent()?, &self.facts.members);
         let method = self.facts.symbol(call)?;
-        let receiver = match (call.kind(), call.child_by_field_name("object")) {
-            ("method_invocation", Some(object)) => self.facts.type_of(object)?,
-            ("method_invocation", None) => &self.facts[self.facts.class_at(call.start_byte())?.ty],
-            _ => return None,
+        let receiver = match call.child_by_field_name("object") {
+            Some(object) => self.facts.type_of(object)?,
+            None => &self.facts[self.facts.class_at(call.start_byte())?.ty],
         };
-        let count = children(parent).len();
-        let overloads = self.facts.members.methods(receiver, &method.name)?;
-        let mut rivals = overloads.into_iter().filter(|it| it.varargs || it.parameters.len() == count);
-        Some(receiver.is_a(&method.owner) && rivals.all(|it| it.parameters == method.parameters))
+        let overloads = match method.kind {
+            SymbolKind::Constructor => members.constructors(&method.owner)?,
+            _ if receiver.is_a(&method.owner) => members.methods(receiver, &method.name)?,
+            _ => members.declared(&method.owner, &method.name)?.iter().collect(),
+        };
+        let arguments = children(parent);
+        let index = arguments.iter().position(|&argument| argument == lambda)?;
+        let wanted = method.parameters.get(index);
+        let is_other_function = |ty: &String| Some(ty) != wanted && ty != "java.lang.String" && !is_primitive(ty);
+        let mut rivals = overloads.into_iter().filter(|it| it.parameters != method.parameters);
+        Some(
+            !rivals.any(|it| {
+                it.varargs || it.parameters.len() == arguments.len() && is_other_function(&it.parameters[index])
+            }),
+        )
     }
 }

@@ -29,7 +29,7 @@ pub fn may_assign(from: &Type, constant: Option<i64>, to: &str) -> bool {
     }
 }
 
-fn is_primitive(name: &str) -> bool {
+pub fn is_primitive(name: &str) -> bool {
     WIDENING.contains(&name) || matches!(name, "boolean" | "char")
 }
 

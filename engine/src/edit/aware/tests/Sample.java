@@ -29,6 +29,7 @@ class Sample<T> extends ArrayList<T> {
     }
 
     static int loops(int[] data, int limit) {
+        List<? super Integer> seen = new ArrayList<>();
         int best;
         final int first;
         if (data.length > 0 && (best = data[0]) > 0) {

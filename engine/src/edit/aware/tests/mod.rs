@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use super::{Change, Check, Context};
 use crate::edit::{Drawer, Edit, Family, Patch, Site};
 use crate::evaluate::facts;
 use crate::testing::Fixture;
@@ -20,6 +21,7 @@ fn share_that_compiles(class: &str, source: &str, families: &str, draws: usize) 
     let mut verdicts = Vec::new();
     for method in file.methods() {
         let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
+        assert_eq!(Check::run(&Context::new(&site).unwrap(), Change::default()), Ok(()), "{method}");
         let [blind, aware] = [families, &aware_families].map(|it| Drawer::new(&site, &Family::parse_list(it).unwrap()));
         let compiles = |edit: &Edit| {
             let variant = Patch::from(edit.clone()).apply(&file).variant;
