@@ -24,6 +24,7 @@ pub struct Facts {
     classes: Vec<Class>,
     expressions: HashMap<Range<usize>, Expression>,
     declared: HashMap<String, Vec<SymbolId>>,
+    references: Vec<Vec<Range<usize>>>,
     patterns: HashSet<String>,
 }
 
@@ -176,9 +177,9 @@ impl Facts {
         self.symbols.iter().enumerate().map(|(index, symbol)| (SymbolId(index), symbol))
     }
 
-    /// Every expression that resolves to a symbol, in no order.
-    pub fn references(&self) -> impl Iterator<Item = (Range<usize>, SymbolId)> {
-        self.expressions.values().filter_map(|it| Some((it.range.clone(), it.symbol?)))
+    /// The expressions that resolve to a symbol, in source order.
+    pub fn references(&self, symbol: SymbolId) -> &[Range<usize>] {
+        &self.references[symbol.0]
     }
 
     /// Whether `text` is one of the file's constants, and `java.util.regex` compiles it.
@@ -279,7 +280,12 @@ impl From<Reply> for Facts {
         for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.site.is_some()) {
             declared.entry(symbol.name.clone()).or_default().push(SymbolId(index));
         }
-        let expressions = expressions.into_iter().map(|it| (it.range.clone(), it)).collect();
-        Facts { release: jdk, jdk, members, types, symbols, classes, expressions, declared, patterns }
+        let expressions: HashMap<_, _> = expressions.into_iter().map(|it| (it.range.clone(), it)).collect();
+        let mut references = vec![Vec::new(); symbols.len()];
+        for (range, symbol) in expressions.iter().filter_map(|(range, it)| Some((range, it.symbol?))) {
+            references[symbol.0].push(range.clone());
+        }
+        references.iter_mut().for_each(|ranges| ranges.sort_by_key(|range| (range.start, range.end)));
+        Facts { release: jdk, jdk, members, types, symbols, classes, expressions, declared, references, patterns }
     }
 }

@@ -87,6 +87,10 @@ final class Compare {
                 return random.nextInt(8) / 2.0;
             case "char[]":
                 return text(random).toCharArray();
+            case "byte[]":
+                byte[] bytes = new byte[random.nextInt(5)];
+                random.nextBytes(bytes);
+                return bytes;
             case "int[]":
                 return random.ints(random.nextInt(5), -2, 6).toArray();
             case "String[]":

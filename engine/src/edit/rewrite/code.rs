@@ -1,7 +1,5 @@
 //! Syntax together with what javac knows about it.
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -14,12 +12,11 @@ pub const STRING: &str = "java.lang.String";
 pub struct Context<'a> {
     pub file: &'a SourceFile,
     pub facts: &'a Facts,
-    uses: OnceCell<HashMap<SymbolId, Vec<Range<usize>>>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(file: &'a SourceFile, facts: &'a Facts) -> Self {
-        Context { file, facts, uses: OnceCell::new() }
+        Context { file, facts }
     }
 
     pub fn code(&'a self, node: Node<'a>) -> Code<'a> {
@@ -37,15 +34,7 @@ impl<'a> Context<'a> {
 
     /// Every name, field access and call in the file that resolves to `symbol`, in source order.
     pub fn uses(&'a self, symbol: SymbolId) -> Vec<Code<'a>> {
-        let uses = self.uses.get_or_init(|| {
-            let mut uses = HashMap::<_, Vec<_>>::new();
-            for (range, symbol) in self.facts.references() {
-                uses.entry(symbol).or_default().push(range);
-            }
-            uses.values_mut().for_each(|ranges| ranges.sort_by_key(|range| (range.start, range.end)));
-            uses
-        });
-        let found = uses.get(&symbol).into_iter().flatten().filter_map(|range| self.at(range));
+        let found = self.facts.references(symbol).iter().filter_map(|range| self.at(range));
         found.filter(|code| !code.is("parenthesized_expression")).collect()
     }
 }

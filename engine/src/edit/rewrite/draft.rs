@@ -95,8 +95,13 @@ impl<'a> Draft<'a> {
 
     /// Removes a statement of a block, with its lines if it has them to itself.
     pub fn remove(&mut self, statement: Code) -> Option<()> {
-        statement.parent().filter(|parent| parent.is_block())?;
-        self.replace_range(style::lines_of(self.site.context.file, statement.range()), "");
+        self.remove_from(statement, statement)
+    }
+
+    /// Removes a run of statements.
+    pub fn remove_from(&mut self, first: Code, last: Code) -> Option<()> {
+        first.parent().filter(|parent| parent.is_block())?;
+        self.replace_range(style::removal(self.site.context.file, first.start()..last.end()), "");
         Some(())
     }
 
@@ -198,7 +203,7 @@ fn leftover(name: Code) -> Option<Leftover> {
     variable.fixed_value()?.constant()?;
     let declaration = variable.own_statement().filter(|it| !it.descendants().any(|part| part.node.is_extra()))?;
     Some(Leftover {
-        lines: style::lines_of(name.context.file, declaration.range()),
+        lines: style::removal(name.context.file, declaration.range()),
         uses: variable.uses().into_iter().map(Code::range).collect(),
     })
 }

@@ -35,8 +35,7 @@ pub fn check_together(rules: &[&Rule], examples: &[Example]) {
         let (Example::Proved(before, _) | Example::Unproved(before, _) | Example::Trap(before)) = example;
         format!("class E{index} {{\n    {before}\n}}\n")
     });
-    // The long comment keeps lines from being broken.
-    let source = format!("{IMPORTS}//{}\n{}", "-".repeat(160), classes.format(""));
+    let source = format!("{IMPORTS}{}", classes.format(""));
     let fixture = Fixture::with(&[(PATH, &source)], &[], |_| ());
     let file = fixture.workspace.source(0, PATH).unwrap();
     let found = rewrites_of(&fixture.workspace, &file, rules);

@@ -98,5 +98,10 @@ fn matches(site: &Site, rules: &[&Rule]) -> Vec<Rewrite> {
     let context = Context::new(file, facts);
     let body = context.code(file.body_of(method));
     let rules: Vec<_> = rules.iter().filter(|rule| rule.is_cued_by(body.text())).collect();
-    body.descendants().flat_map(|code| rules.iter().filter_map(move |rule| (rule.find)(code))).collect()
+    let found = body.descendants().flat_map(|code| rules.iter().filter_map(move |rule| (rule.find)(code)));
+    // What runs only on the way to an exception, or only in tests, is not worth a patch.
+    let cold: Vec<_> = body.descendants().filter(|it| it.is("throw_statement") || it.is("assert_statement")).collect();
+    found
+        .filter(|rewrite| !cold.iter().any(|it| it.start() < rewrite.at.start && rewrite.at.start < it.end()))
+        .collect()
 }

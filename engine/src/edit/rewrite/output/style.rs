@@ -22,12 +22,12 @@ pub fn indent_unit(file: &SourceFile) -> &str {
 pub fn line_limit(file: &SourceFile) -> usize {
     const TELLING_LINES: usize = 150;
     let lines = file.text().lines().filter(|line| !line.contains("://") && !line.starts_with("import "));
-    let longest = lines.map(width).max().unwrap_or(0);
-    match longest {
-        ..=80 if file.line(TELLING_LINES).is_some() => 80,
-        ..=100 => 100,
-        ..=120 => 120,
-        _ => longest.min(160),
+    let widths = lines.map(width).collect_vec();
+    match widths.iter().max() {
+        Some(..=80) if widths.len() >= TELLING_LINES => 80,
+        Some(..=100) => 100,
+        _ if widths.iter().filter(|&&width| width > 120).count() * 100 <= widths.len() => 120,
+        _ => 160,
     }
 }
 
@@ -60,6 +60,16 @@ pub fn lines_of(file: &SourceFile, range: Range<usize>) -> Range<usize> {
         (true, Some(next)) => start..text.len() - next.len(),
         _ => range.start..text.len() - text[range.end..].trim_start_matches([' ', '\t']).len(),
     }
+}
+
+/// What goes with a statement that is removed: its lines, and a blank line that would be left with nothing above it.
+pub fn removal(file: &SourceFile, statement: Range<usize>) -> Range<usize> {
+    let lines = lines_of(file, statement);
+    let (before, after) = (&file.text()[..lines.start], &file.text()[lines.end..]);
+    let above = before.strip_suffix('\n').and_then(|it| it.rsplit('\n').next());
+    let is_open = above.map(str::trim).is_some_and(|line| line.is_empty() || line.ends_with('{'));
+    let blank = after.split_inclusive('\n').next().filter(|line| is_open && line.trim().is_empty());
+    lines.start..lines.end + blank.map_or(0, str::len)
 }
 
 /// The end of `node`, or of the comment that follows it on its line.

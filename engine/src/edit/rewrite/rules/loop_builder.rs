@@ -22,7 +22,9 @@ fn find(code: Code) -> Option<Rewrite> {
     let loops: Vec<_> = Loop::around(code).filter(|it| !it.code.range().contains(&declared_at)).collect();
     let is_first_in = |region: Code| text.writes().into_iter().find(|&it| region.contains(it)) == Some(code);
     let is_repeated = |write: &Code| Loop::around(*write).any(|it| !it.code.range().contains(&declared_at));
-    operands(code, text).filter(|_| !loops.is_empty())?;
+    if loops.is_empty() || operands(code, text).is_none() && prefix(code, text).is_none() {
+        return None;
+    }
     if let Some(rewrite) = retyped(code, text) {
         return (text.writes().into_iter().find(is_repeated) == Some(code)).then_some(rewrite);
     }
@@ -82,6 +84,9 @@ fn redirect<'a>(draft: &mut Draft, text: Variable<'a>, uses: &[Code<'a>], builde
     for &name in uses {
         if name.start() < done {
             continue;
+        } else if let Some((write, prefix)) = name.written_by().and_then(|it| Some((it, prefix(it, text)?))) {
+            draft.replace(write, format!("{builder}.insert(0, {})", prefix.bare()));
+            done = write.end();
         } else if let Some(write) = name.written_by() {
             let operands = operands(write, text)?;
             let is_atomic =
@@ -113,6 +118,13 @@ fn operands<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Vec<Code<'a>>> {
         return None;
     }
     operands.iter().all(|it| text.uses_in(*it).is_empty()).then_some(operands)
+}
+
+/// The `a` of `text = a + text;`.
+fn prefix<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Code<'a>> {
+    let (_, "=", value) = write.sides().filter(|_| write.is_statement())? else { return None };
+    let (prefix, "+", rest) = value.sides()? else { return None };
+    (rest.local()? == text && strings::is_plain(prefix) && text.uses_in(prefix).is_empty()).then_some(prefix)
 }
 
 fn is_leaving(read: Code) -> bool {
@@ -154,6 +166,12 @@ mod tests {
                        return s;
                    }"#,
                 ),
+                Proved(
+                    r#"static String f(int n) { String s = ""; while (n-- > 0) { s = n + s; } return s; }"#,
+                    r#"static String f(int n) {
+                           StringBuilder s = new StringBuilder(); while (n-- > 0) { s.insert(0, n); } return s.toString();
+                       }"#,
+                ),
                 // A handler must not see half of one concatenation.
                 Proved(
                     r#"static String f(int[] all) {
@@ -178,7 +196,7 @@ mod tests {
                 ),
                 Trap(r#"String f(int n) { String s = null; while (n-- > 0) { s += n; } return s; }"#),
                 Trap(r#"String f(char[] c, int n) { String s = ""; while (n-- > 0) { s += c; } return s; }"#),
-                Trap(r#"String f(int n) { String s = ""; while (n-- > 0) { s = n + s; } return s; }"#),
+                Trap(r#"String f(int n) { String s = ""; while (n-- > 0) { s = n + s + n; } return s; }"#),
                 Trap(r#"String f(int n) { String s = ""; while (!s.contains("0")) { s += n--; } return s; }"#),
                 Trap(r#"void f(int n) { while (n-- > 0) { String s = ""; s += n; System.out.print(s); } }"#),
                 Trap(r#"String s = ""; void f(int n) { while (n-- > 0) { s += n; } }"#),

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::literal_replace;
 use super::regex::{self, PATTERN, Use};
+use super::{literal_replace, literal_split};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::Piece;
@@ -46,7 +46,7 @@ fn wanted(code: Code) -> Option<Use> {
     let found = Use::of(code)?;
     let text = found.regex.known_string().filter(|text| code.facts().is_valid_pattern(text))?;
     let is_fast = found.call.name() == "split" && regex::splits_without_compiling(text);
-    (!is_fast && literal_replace::find(code).is_none()).then_some(found)
+    (!is_fast && literal_replace::find(code).or_else(|| literal_split::find(code)).is_none()).then_some(found)
 }
 
 fn single(code: Code) -> Option<Rewrite> {

@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     find,
 };
 
-fn find(code: Code) -> Option<Rewrite> {
+pub fn find(code: Code) -> Option<Rewrite> {
     let (element, source) = Loop::of(code)?.each()?;
     let table = source.local().filter(|it| it.uses() == [source] && element.ty().is(STRING))?;
     let initialiser = table.initialiser()?;

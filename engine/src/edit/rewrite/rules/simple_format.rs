@@ -26,7 +26,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let locale = all[0].symbol().filter(|it| it.kind == SymbolKind::Field && it.owner == "java.util.Locale");
     let has_ascii_digits = locale.is_some_and(|it| ["ROOT", "US", "UK", "ENGLISH"].contains(&it.name.as_str()));
     let is_named = format.descendants().any(|it| it.symbol().is_some_and(|it| it.kind == SymbolKind::Field));
-    if has_locale && !has_ascii_digits || is_named || code.is_statement() || strings::is_thrown(code) {
+    if has_locale && !has_ascii_digits || is_named || code.is_statement() {
         return None;
     }
 
@@ -41,6 +41,11 @@ fn find(code: Code) -> Option<Rewrite> {
             }
             (_, 'n') if code.facts().release >= 7 => {
                 (format!("{}.lineSeparator()", draft.import("java.lang.System")), true)
+            }
+            (_, 'x') => {
+                let argument = *unused.next()?;
+                let wrapper = ["Integer", "Long"].get(["int", "long"].iter().position(|it| argument.has_type(it))?)?;
+                (format!("{}.toHexString({argument})", draft.import(&format!("java.lang.{wrapper}"))), true)
             }
             (_, conversion) => {
                 let argument = *unused.next()?;
@@ -96,6 +101,12 @@ mod tests {
                     r#"static int f(int a, char c) { return String.format(Locale.ROOT, "%d%c%b", a + 1, c, a > 0).length(); }"#,
                     r#"static int f(int a, char c) { return (String.valueOf(a + 1) + c + (a > 0)).length(); }"#,
                 ),
+                Proved(
+                    r#"static String f(int i, long n) { return String.format("%x-%x", i, n); }"#,
+                    r#"static String f(int i, long n) { return Integer.toHexString(i) + "-" + Long.toHexString(n); }"#,
+                ),
+                Trap(r#"String f(byte b, Integer i) { return String.format("0x%x", b) + String.format("0x%x", i); }"#),
+                Trap(r#"void f(String s) { throw new IllegalStateException(String.format("Bad %s", s)); }"#),
                 Unproved(
                     r#"String f(List<String> all) { return "[%s]".formatted(all); }"#,
                     r#"String f(List<String> all) { return "[" + all + "]"; }"#,

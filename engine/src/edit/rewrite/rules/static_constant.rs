@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::regex_table;
 use crate::edit::rewrite::analysis::Variable;
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::draft::Draft;
@@ -28,7 +29,8 @@ fn find(code: Code) -> Option<Rewrite> {
     let filling = local.map(|it| filling(it)).unwrap_or_default();
     let uses = local.map_or(vec![code], |it| it.uses().split_off(filling.len()));
     let is_empty = code.call().is_some_and(|it| it.name() == "<init>" && it.arguments.is_empty()) && filling.is_empty();
-    if is_empty || uses.is_empty() || !uses.iter().all(|&it| is_safe_use(it)) {
+    let is_regex_table = local.is_some() && uses.iter().any(|it| it.parent().and_then(regex_table::find).is_some());
+    if is_empty || is_regex_table || uses.is_empty() || !uses.iter().all(|&it| is_safe_use(it)) {
         return None;
     }
 
@@ -52,8 +54,8 @@ fn find(code: Code) -> Option<Rewrite> {
         .collect();
     let constant = draft.add(home.filled_constant(&name, &comment, &ty, &home.relocated(code)?, fill?));
     if let Some(local) = local {
-        draft.remove(local.own_statement()?)?;
-        filling.iter().try_for_each(|call| draft.remove(call.code.parent()?))?;
+        let declaration = local.own_statement()?;
+        draft.remove_from(declaration, filling.last().map_or(Some(declaration), |call| call.code.parent())?)?;
         draft.claim(local);
     }
     uses.into_iter().for_each(|it| draft.replace(it, &constant));
@@ -82,10 +84,8 @@ fn classify(code: Code) -> Option<(&'static str, fn(Code) -> bool)> {
         (owner, "values") if is_own_enum(code, owner) && call.arguments.is_empty() && call.is_plainly_static() => {
             Some(("VALUES", is_only_read))
         }
-        _ => is_collection(code).then_some((if code.ty()?.is_a("java.util.Map") { "TABLE" } else { "VALUES" }, |it| {
-            it.receiver_of().is_some_and(|call| QUERIES.contains(&call.name()))
-                || it.parent().is_some_and(|parent| parent.is("enhanced_for_statement"))
-        })),
+        _ => is_collection(code)
+            .then_some((if code.ty()?.is_a("java.util.Map") { "TABLE" } else { "VALUES" }, is_queried)),
     }
 }
 
@@ -131,9 +131,20 @@ fn filling(local: Variable<'_>) -> Vec<Call<'_>> {
 pub fn is_only_read(array: Code) -> bool {
     let is_passed_safely = |(call, position): (Call, usize)| match call.parameter(position) {
         Some(parameter) => parameter.ty().element.is_some() && parameter.uses().into_iter().all(is_read_here),
-        None => call.is(STRING, "<init>") || call.is(STRING, "join") || call.is("java.util.Arrays", "binarySearch"),
+        None if call.is("java.util.Arrays", "asList") => is_queried(call.code),
+        None => {
+            call.is(STRING, "<init>")
+                || call.is(STRING, "join")
+                || call.is("java.util.Arrays", "binarySearch")
+                || call.is("java.util.Arrays", "stream")
+        }
     };
     is_read_here(array) || array.argument_of().is_some_and(is_passed_safely)
+}
+
+fn is_queried(collection: Code) -> bool {
+    collection.receiver_of().is_some_and(|call| QUERIES.contains(&call.name()))
+        || collection.parent().is_some_and(|parent| parent.is("enhanced_for_statement"))
 }
 
 fn is_read_here(array: Code) -> bool {

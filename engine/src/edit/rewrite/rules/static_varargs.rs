@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::static_constant::is_only_read;
-use super::strings;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule, names};
@@ -11,7 +10,7 @@ use crate::edit::rewrite::{Rewrite, Rule, names};
 pub const RULE: Rule = Rule {
     name: "static-varargs",
     why: "Builds the array of constant arguments once, not on every call. The method called only reads it.",
-    cues: &["\", \"", "', '", ", 1", ", 2", ", 3"],
+    cues: &[","],
     find,
 };
 
@@ -20,7 +19,7 @@ const MIN_LENGTH: usize = 3;
 const MAX_NAME_LENGTH: usize = 30;
 
 fn find(code: Code) -> Option<Rewrite> {
-    let call = code.call().filter(|it| it.method.varargs && !strings::is_thrown(code))?;
+    let call = code.call().filter(|it| it.method.varargs)?;
     let values = call.arguments.get(call.method.parameters.len() - 1..).filter(|it| it.len() >= MIN_LENGTH)?;
     let parameter = call.parameter(call.method.parameters.len() - 1)?;
     let element = &code.facts()[parameter.ty().element?];

@@ -69,11 +69,6 @@ pub fn appends(operands: &[Code]) -> Option<String> {
     operands.iter().all(is_appended_alike).then(|| operands.iter().map(|it| format!(".append({})", it.bare())).join(""))
 }
 
-/// Whether `code` is part of a `throw`, which is too rare to be worth a patch.
-pub fn is_thrown(code: Code) -> bool {
-    code.ancestors().any(|it| it.is("throw_statement"))
-}
-
 /// A test of whether a string is empty, as the whole expression and whether it is true of an empty string.
 pub fn emptiness_test(text: Code<'_>) -> Option<(Code<'_>, bool)> {
     let call = text.receiver_of()?;
