@@ -58,6 +58,22 @@ pub struct Stages {
 
 type Key = [u8; 32];
 
+/// A variant to compile.
+struct Text<'a> {
+    workload: &'a Workload,
+    variant: &'a Variant,
+    /// Present if it can go in a batch.
+    body: Option<String>,
+    key: Key,
+}
+
+/// A variant to test.
+struct Code<'a> {
+    text: &'a Text<'a>,
+    program: Program,
+    key: Key,
+}
+
 pub struct Evaluator<'w> {
     workspace: &'w Workspace,
     settings: Settings,
@@ -84,63 +100,71 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn workload(&mut self, target: &Target, tests: &[Test]) -> Result<Workload> {
-        let started = Instant::now();
-        let compiler = if self.settings.reference { MethodCompiler::plain } else { MethodCompiler::fast };
-        let compiler = compiler(self.workspace, target)?;
-        let workload = Workload::calibrate(target, compiler, tests, &self.settings, &mut self.lanes[0]);
+        Ok(self.workloads(&[(target, tests)])?.remove(0))
+    }
+
+    /// Prepares several methods side by side.
+    pub fn workloads(&mut self, methods: &[(&Target, &[Test])]) -> Result<Vec<Workload>> {
+        let (started, workspace, settings) = (Instant::now(), self.workspace, &self.settings);
+        let compiler = if settings.reference { MethodCompiler::plain } else { MethodCompiler::fast };
+        let lanes = if settings.allow_external { &mut self.lanes[..1] } else { &mut self.lanes[..] };
+        let workloads = parallel::map(lanes, methods, |lane, &(target, tests)| {
+            Workload::calibrate(target, compiler(workspace, target)?, tests, settings, lane)
+        });
         self.stages.preparing += started.elapsed();
-        workload
+        workloads
     }
 
     /// One outcome for each variant, in order.
     pub fn evaluate(&mut self, workload: &Workload, variants: &[Variant]) -> Result<Vec<Arc<Outcome>>> {
-        if let Some(why) = workload.unusable() {
+        self.evaluate_each(&variants.iter().map(|variant| (workload, variant)).collect_vec())
+    }
+
+    /// Like [`Self::evaluate`], for variants of several methods: no worker waits between one method and the next.
+    pub fn evaluate_each(&mut self, variants: &[(&Workload, &Variant)]) -> Result<Vec<Arc<Outcome>>> {
+        if let Some((workload, why)) = variants.iter().find_map(|(workload, _)| Some((workload, workload.unusable()?)))
+        {
             return Err(Error::Input(format!("{} cannot be judged: {why}. Add a test for it.", workload.target)));
         }
         if self.remembered > MAX_REMEMBERED || !self.reuses() {
             self.known.clear();
             self.remembered = 0;
         }
-        let bodies = variants.iter().map(|variant| workload.compiler.body_of(variant)).collect_vec();
-        let text_keys = (0..variants.len()).map(|index| match &bodies[index] {
-            Some(body) => self.key(workload, index, [b"body", body.as_bytes()]),
-            None => {
-                let files = variants[index].changes.iter().map(|change| change.file.path().to_owned() + &change.text());
-                self.key(workload, index, [b"files", files.collect::<String>().as_bytes()])
-            }
-        });
-        let text_keys = text_keys.collect_vec();
-        let unknown = self.unknown(&text_keys);
+        let texts =
+            variants.iter().enumerate().map(|(index, &(workload, variant))| self.text(workload, variant, index));
+        let texts = texts.collect_vec();
+        let unknown = texts.iter().filter(|text| !self.known.contains_key(&text.key)).unique_by(|text| text.key);
+        // The longest tests come first, so that workers end together.
+        let unknown = unknown.sorted_by_cached_key(|text| (-text.workload.original_nanos(), text.workload.prepare.id));
+        let unknown = unknown.collect_vec();
 
         let started = Instant::now();
-        let built =
-            self.compile(workload, unknown.iter().map(|&index| (&variants[index], bodies[index].as_deref())))?;
+        let built = self.compile(&unknown)?;
         self.stages.compiling += started.elapsed();
 
-        let mut programs = Vec::new();
-        for (index, built) in unknown.into_iter().zip(built) {
+        let mut codes = Vec::new();
+        for (index, (text, built)) in unknown.into_iter().zip(built).enumerate() {
             match built {
-                Ok(program) => programs.push((index, program)),
-                Err(error) => {
-                    self.remember(text_keys[index], Outcome { error: Some(error), no_op: false, runs: vec![] })
+                Ok(program) => {
+                    let key = self.key(text.workload, index, [b"code", &program.identity().0]);
+                    codes.push(Code { text, program, key });
                 }
+                Err(error) => self.remember(text.key, Outcome { error: Some(error), no_op: false, runs: vec![] }),
             }
         }
-        let code_key =
-            |(index, program): &(usize, Program)| self.key(workload, *index, [b"code", &program.identity().0]);
-        let code_keys = programs.iter().map(code_key).collect_vec();
-        let untested = self.unknown(&code_keys);
+        let untested = codes.iter().filter(|code| !self.known.contains_key(&code.key)).unique_by(|code| code.key);
+        let untested = untested.collect_vec();
 
         let started = Instant::now();
-        let outcomes = self.test(workload, &untested.iter().map(|&position| &programs[position].1).collect_vec())?;
+        let outcomes = self.test(&untested)?;
         self.stages.testing += started.elapsed();
 
-        untested.into_iter().zip(outcomes).for_each(|(position, outcome)| self.remember(code_keys[position], outcome));
-        for ((index, _), code_key) in programs.iter().zip(&code_keys) {
-            self.known.insert(text_keys[*index], self.known[code_key].clone());
+        untested.into_iter().zip(outcomes).for_each(|(code, outcome)| self.remember(code.key, outcome));
+        for code in &codes {
+            self.known.insert(code.text.key, self.known[&code.key].clone());
             self.remembered += 1;
         }
-        Ok(text_keys.iter().map(|key| self.known[key].clone()).collect())
+        Ok(texts.iter().map(|text| self.known[&text.key].clone()).collect())
     }
 
     /// Runs tests as the build would: on the given classes as they are, in new JVMs with default flags.
@@ -180,12 +204,16 @@ impl<'w> Evaluator<'w> {
             .into()
     }
 
-    /// The first position of each key that has no outcome yet.
-    fn unknown(&self, keys: &[Key]) -> Vec<usize> {
-        (0..keys.len())
-            .filter(|&index| !self.known.contains_key(&keys[index]))
-            .unique_by(|&index| keys[index])
-            .collect()
+    fn text<'a>(&self, workload: &'a Workload, variant: &'a Variant, index: usize) -> Text<'a> {
+        let body = workload.compiler.body_of(variant);
+        let key = match &body {
+            Some(body) => self.key(workload, index, [b"body", body.as_bytes()]),
+            None => {
+                let files = variant.changes.iter().map(|change| change.file.path().to_owned() + &change.text());
+                self.key(workload, index, [b"files", files.collect::<String>().as_bytes()])
+            }
+        };
+        Text { workload, variant, body, key }
     }
 
     fn remember(&mut self, key: Key, outcome: Outcome) {
@@ -193,37 +221,40 @@ impl<'w> Evaluator<'w> {
         self.known.insert(key, Arc::new(outcome));
     }
 
-    fn compile<'v>(
-        &mut self,
-        workload: &Workload,
-        variants: impl Iterator<Item = (&'v Variant, Option<&'v str>)>,
-    ) -> Result<Vec<Built>> {
-        let (workspace, compiler) = (self.workspace, &workload.compiler);
-        let variants = variants.collect_vec();
-        let bodies = variants.iter().filter_map(|&(_, body)| body).collect_vec();
-        let most = (MAX_BATCH_BYTES / workload.target.method.body.len()).clamp(1, MAX_BATCH);
-        let batches = bodies.len().div_ceil(most).next_multiple_of(self.lanes.len()).max(1);
-        let batches = bodies.chunks(bodies.len().div_ceil(batches).max(1)).collect_vec();
-        let batched = parallel::map(&mut self.lanes, &batches, |_, batch| compiler.batch(workspace, batch))?;
+    /// The texts of each workload lie together.
+    fn compile(&mut self, texts: &[&Text]) -> Result<Vec<Built>> {
+        let (workspace, share) = (self.workspace, texts.len().div_ceil(self.lanes.len()).max(1));
+        let mut batches = Vec::new();
+        for texts in texts.chunk_by(|one, other| std::ptr::eq(one.workload, other.workload)) {
+            let workload = texts[0].workload;
+            let bodies = texts.iter().filter_map(|text| text.body.as_deref()).collect_vec();
+            let most = (MAX_BATCH_BYTES / workload.target.method.body.len()).clamp(1, MAX_BATCH).min(share);
+            let size = bodies.len().div_ceil(bodies.len().div_ceil(most).max(1)).max(1);
+            batches.extend(bodies.chunks(size).map(|batch| (&workload.compiler, batch.to_vec())));
+        }
+        let batched =
+            parallel::map(&mut self.lanes, &batches, |_, (compiler, batch)| compiler.batch(workspace, batch))?;
 
         let mut batched = batched.into_iter().flatten();
-        let fast = variants.iter().map(|&(variant, body)| (variant, body.and_then(|_| batched.next()?))).collect_vec();
+        let fast = texts.iter().map(|text| (text, text.body.as_ref().and_then(|_| batched.next()?))).collect_vec();
         self.stages.compiled += fast.len();
         self.stages.compiled_whole += fast.iter().filter(|(_, built)| built.is_none()).count();
-        parallel::map(&mut self.lanes, &fast, |_, (variant, built)| {
-            built.clone().map_or_else(|| compiler.whole(workspace, variant), Ok)
+        parallel::map(&mut self.lanes, &fast, |_, (text, built)| {
+            built.clone().map_or_else(|| text.workload.compiler.whole(workspace, text.variant), Ok)
         })
     }
 
-    fn test(&mut self, workload: &Workload, programs: &[&Program]) -> Result<Vec<Outcome>> {
-        self.stages.tested += programs.len();
-        let tuning = if workload.original_nanos() < BRIEF_NANOS { Tuning::Brief } else { Tuning::Search };
+    fn test(&mut self, codes: &[&Code]) -> Result<Vec<Outcome>> {
+        self.stages.tested += codes.len();
+        let workloads = codes.iter().map(|code| code.text.workload).dedup_by(|one, other| std::ptr::eq(*one, *other));
+        let Some(longest) = workloads.clone().map(Workload::original_nanos).max() else { return Ok(Vec::new()) };
+        let tuning = if longest < BRIEF_NANOS { Tuning::Brief } else { Tuning::Search };
         self.lanes.iter_mut().for_each(|lane| lane.tune(tuning));
-        let lanes = if workload.is_external() { &mut self.lanes[..1] } else { &mut self.lanes[..] };
+        let lanes = if { workloads }.any(Workload::is_external) { &mut self.lanes[..1] } else { &mut self.lanes[..] };
         let settings = &self.settings;
-        parallel::map(lanes, programs, |lane, program| {
-            let runs = repetitions(lane, workload, program, settings)?;
-            Ok(Outcome { error: None, no_op: workload.compiler.is_original(program), runs })
+        parallel::map(lanes, codes, |lane, Code { text, program, .. }| {
+            let runs = repetitions(lane, text.workload, program, settings)?;
+            Ok(Outcome { error: None, no_op: text.workload.compiler.is_original(program), runs })
         })
     }
 }

@@ -153,9 +153,7 @@ impl Sampling<'_> {
         }
         let missing = wanted.into_iter().filter(|subject| !self.workloads.contains_key(subject)).collect_vec();
         let methods = missing.iter().map(|&it| (&self.subjects[it].target, &self.subjects[it].tests[..])).collect_vec();
-        for (subject, workload) in missing.into_iter().zip(
-            methods.iter().map(|(target, tests)| self.evaluator.workload(target, tests)).collect::<Result<Vec<_>>>()?,
-        ) {
+        for (subject, workload) in missing.into_iter().zip(self.evaluator.workloads(&methods)?) {
             for aside @ SetAside { test, reason } in workload.set_aside() {
                 if !self.set_aside.iter().any(|known| known.test == *test) {
                     self.run.host.warn(&format!("Set aside: {test} {reason}."));
@@ -180,13 +178,7 @@ impl Sampling<'_> {
         let applied = applied.collect_vec();
         let valid = round.iter().zip(&applied).filter(|(_, applied)| is_valid(applied));
         let trials = valid.map(|((subject, _), applied)| (&self.workloads[subject], &applied.variant)).collect_vec();
-        let mut outcomes = vec![None; trials.len()];
-        for positions in (0..trials.len()).into_group_map_by(|&it| std::ptr::from_ref(trials[it].0)).into_values() {
-            let variants = positions.iter().map(|&it| trials[it].1.clone()).collect_vec();
-            let evaluated = self.evaluator.evaluate(trials[positions[0]].0, &variants)?;
-            positions.into_iter().zip(evaluated).for_each(|(position, outcome)| outcomes[position] = Some(outcome));
-        }
-        let mut outcomes = outcomes.into_iter().flatten();
+        let mut outcomes = self.evaluator.evaluate_each(&trials)?.into_iter();
         for (&(position, ref patch), applied) in round.iter().zip(&applied) {
             let outcome = if is_valid(applied) { outcomes.next() } else { None };
             let (subject, tests) = (&self.subjects[position], self.workloads[&position].tests());
