@@ -1,6 +1,9 @@
 //! End-to-end tests, a module for each topic.
 
+mod builds;
 mod command;
 mod description;
+mod example;
 mod generated;
 mod harness;
+mod interruption;
