@@ -4,7 +4,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal,
 
 use crate::harness::{Project, Started, eventually};
 
-/// A project whose test tells when it has begun, and then never ends.
+/// A project whose test tells when it has begun, which takes `allowExternal`, and then never ends.
 fn endless_project() -> Project {
     let project = Project::copy_of("examples/blog");
     let begun = project.root.join("begun");
@@ -36,7 +36,7 @@ fn stop(run: Started, signal: Signal) -> String {
 #[test]
 fn ctrl_c_of_maven_ends_the_workers_and_clears_up() {
     let project = endless_project();
-    let mut run = project.start_goal("improve", &[]);
+    let mut run = project.start_goal("improve", &["-Dgin.allowExternal"]);
     run.wait_until(|_| project.root.join("begun").exists());
     assert!(project.root.join("target/gin/improve/.gin/scratch").exists());
     let log = stop(run, Signal::Interrupt);
@@ -46,7 +46,7 @@ fn ctrl_c_of_maven_ends_the_workers_and_clears_up() {
 #[test]
 fn a_run_holds_its_folder_until_maven_is_killed() {
     let project = endless_project();
-    let mut run = project.start_goal("improve", &[]);
+    let mut run = project.start_goal("improve", &["-Dgin.allowExternal"]);
     run.wait_until(|_| project.root.join("begun").exists());
     let second = || project.gin(&["improve", "--classpath", "target/classes"]);
     second().exits_with(2).says("another run is using");
