@@ -32,6 +32,11 @@
       <artifactId>gson</artifactId>
       <version>2.10.1</version>
     </dependency>
+    <dependency>
+      <groupId>com.github.curious-odd-man</groupId>
+      <artifactId>rgxgen</artifactId>
+      <version>2.0</version>
+    </dependency>
 
     <!-- Old versions, so that the worker links against whichever the project has. -->
     <dependency>
@@ -105,6 +110,10 @@
                 <relocation>
                   <pattern>com.google.gson</pattern>
                   <shadedPattern>dev.ginrs.shaded.gson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.github.curiousoddman.rgxgen</pattern>
+                  <shadedPattern>dev.ginrs.shaded.rgxgen</shadedPattern>
                 </relocation>
               </relocations>
               <transformers>

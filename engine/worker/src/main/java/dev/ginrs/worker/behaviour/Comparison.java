@@ -1,0 +1,144 @@
+package dev.ginrs.worker.behaviour;
+
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.inputs.Input;
+import dev.ginrs.worker.behaviour.run.Observation;
+import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.calls.Unrecordable;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Runs both versions on one input, and tells a real difference from chance. */
+final class Comparison {
+    private static final long RECORDED_STEPS = 500_000_000;
+    private static final long LEAST_STEPS = 200_000;
+    private static final long STEP_FACTOR = 20;
+    /** Before a variant is said not to end, it gets this many times the steps that it was first allowed. */
+    private static final long PATIENCE = 20;
+    private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
+    private static final int REPEATS = 10;
+    private static final int CONTROLS = 3;
+
+    final Side original;
+    final MethodRef target;
+
+    private final Side variant;
+    private final List<Side> controls = new ArrayList<>();
+    private final Change change;
+    private final Evidence evidence;
+    private final Watch watch;
+    private long stepLimit = LEAST_STEPS;
+
+    Comparison(Change change, MethodRef target, List<Evidence> evidence, Watch watch) throws Unrecordable {
+        this.change = change;
+        this.target = target;
+        this.evidence = evidence.get(0);
+        this.watch = watch;
+        watch.begin(() -> null);
+        original = newOriginal();
+        variant = new Side(change.variant(), change.original(), evidence.get(1), target);
+        watch.end();
+    }
+
+    Pair run(Input input) {
+        return run(input, original, 1);
+    }
+
+    /**
+     * Runs an input again and again, the original also in new loaders, where identity hashes differ. Gives a pair whose
+     * differences are those that showed every time, in facets where the original never varied.
+     */
+    Pair confirm(Pair first) throws Unrecordable {
+        while (controls.size() < CONTROLS) {
+            controls.add(newOriginal());
+        }
+        Set<String> steady = new LinkedHashSet<>(first.differences);
+        int repeats = first.variant.failure == null ? REPEATS : 1;
+        for (int i = 0; i < repeats && !steady.isEmpty(); i++) {
+            // Lets a clock that counts milliseconds move on.
+            LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(300));
+            Pair again = run(first.input, controls.get(i % CONTROLS), PATIENCE);
+            if (first.variant.failure != null) {
+                return again;
+            }
+            steady.retainAll(again.differences);
+            steady.removeAll(again.original.differences(first.original));
+        }
+        return new Pair(first.input, first.original, first.variant, steady);
+    }
+
+    Verdict differs(Pair pair) {
+        String facet = pair.differences.iterator().next();
+        return differs(pair.input, pair.original.tell(facet, pair.variant), pair.variant.tell(facet, pair.original));
+    }
+
+    String text(Input input) {
+        return input.text(original.callee.executable());
+    }
+
+    /** Only the project calls such a method, and perhaps never with what was made up for it. */
+    boolean isInternal() {
+        return (original.callee.executable().getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) == 0;
+    }
+
+    private Verdict differs(Input input, String before, String after) {
+        return Verdict.differs(text(input), before, after, isInternal() && !input.isRecorded());
+    }
+
+    private Pair run(Input input, Side reference, long patience) {
+        boolean recorded = input.isRecorded();
+        // A new loader still has to run static initialisers.
+        long limit = recorded || reference != original ? RECORDED_STEPS : stepLimit;
+        try {
+            long start = System.nanoTime();
+            watch.begin(() -> null);
+            Observation before = reference.run(input, limit, !recorded);
+            if (before.failure != null) {
+                return new Pair(input, before, null, Collections.emptySet());
+            }
+            boolean brief = System.nanoTime() - start < BRIEF_NANOS;
+            watch.begin(() -> brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
+            Observation after = variant.run(input, (before.steps + LEAST_STEPS) * STEP_FACTOR * patience, false);
+            if (recorded) {
+                stepLimit = Math.max(stepLimit, before.steps * STEP_FACTOR);
+            }
+            return new Pair(input, before, after, before.differences(after));
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        } finally {
+            watch.end();
+        }
+    }
+
+    private Side newOriginal() throws Unrecordable {
+        return new Side(change.original(), change.variant(), evidence, target);
+    }
+
+    static final class Pair {
+        final Input input;
+        final Observation original;
+        /** Null if the original gave nothing to compare with. */
+        final Observation variant;
+        final Set<String> differences;
+
+        Pair(Input input, Observation original, Observation variant, Set<String> differences) {
+            this.input = input;
+            this.original = original;
+            this.variant = variant;
+            this.differences = differences;
+        }
+
+        /** Whether a caller could tell the versions apart. */
+        boolean isObservable() {
+            return differences.stream().anyMatch(facet -> !facet.equals(Observation.EFFECTS))
+                    && (variant.failure == null || variant.misbehaved);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package dev.ginrs.worker.behaviour;
+
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.inputs.Dictionary;
+import dev.ginrs.worker.behaviour.inputs.Input;
+import dev.ginrs.worker.behaviour.inputs.Mutator;
+import dev.ginrs.worker.behaviour.inputs.Seed;
+import dev.ginrs.worker.behaviour.inputs.Shrinker;
+import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Unrecordable;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Looks for an input on which the versions differ, and gathers the evidence that there is none. */
+final class Exploration {
+    /** By method, the inputs that exposed earlier variants, newest first. */
+    private static final Map<String, Deque<Input>> EXPOSING = new HashMap<>();
+    private static final int MOST_REMEMBERED = 64;
+
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+    private static final int PROVED_TRIALS = 5_000;
+    private static final int TRIALS = 40_000;
+    private static final int LEAST_TRIALS = 2_000;
+    private static final int MOST_DOUBTS = 20;
+
+    private final Comparison comparison;
+    private final List<Evidence> evidence;
+    private final boolean proved;
+    private final Random random;
+    private final Corpus corpus;
+    private final Deque<Input> exposing;
+    private final Set<Integer> compared = new HashSet<>();
+    private long start = Watch.cpuNanos();
+    private int trials;
+    private int doubts;
+    /** Stands in the way of any verdict but a difference. */
+    private String objection;
+    /** Stands in the way unless the edit is proved. */
+    private String doubt;
+    private String firstFailure = "no call of the method could be recorded";
+
+    Exploration(Comparison comparison, List<Evidence> evidence, boolean proved, Random random) {
+        this.comparison = comparison;
+        this.evidence = evidence;
+        this.proved = proved;
+        this.random = random;
+        corpus = new Corpus(random);
+        MethodRef target = comparison.target;
+        exposing = EXPOSING.computeIfAbsent(target.owner + target.name + target.descriptor, key -> new ArrayDeque<>());
+    }
+
+    /** Null if no difference was found. */
+    Verdict run(List<Call> calls, Reach reach) throws Unrecordable {
+        Mutator mutator = new Mutator(comparison.original, dictionary(Evidence::changedConstants),
+                dictionary(Evidence::allConstants), random);
+        Comparison.Pair found = replay(calls, mutator);
+        for (Iterator<Input> earlier = exposing.iterator(); found == null && earlier.hasNext(); ) {
+            found = trial(earlier.next(), true);
+        }
+        start = Watch.cpuNanos();
+        while (found == null && reach != Reach.RECORDED && !corpus.isEmpty() && !isEnough()) {
+            Corpus.Entry parent = corpus.pick();
+            Input input = mutator.vary(parent.input, parent.comparisons);
+            trials++;
+            if (!compared.contains(input.hashCode()) && (reach == Reach.ANY || input.isModest())) {
+                found = trial(input, false);
+            }
+        }
+        return found == null ? null : comparison.differs(shrink(found));
+    }
+
+    /** For when no difference was found. */
+    Verdict conclusion() {
+        if (objection != null) {
+            return Verdict.unchecked(objection);
+        } else if (proved) {
+            return Verdict.same(compared.size(), true);
+        } else if (doubt != null) {
+            return Verdict.unchecked(doubt);
+        } else if (compared.isEmpty() || corpus.isEmpty()) {
+            return Verdict.unchecked(firstFailure);
+        } else if (trials < LEAST_TRIALS) {
+            return Verdict.unchecked("the method is too slow for more than " + compared.size() + " inputs to be tried");
+        }
+        return missing().map(Verdict::unchecked).orElse(Verdict.same(compared.size(), false));
+    }
+
+    private Comparison.Pair replay(List<Call> calls, Mutator mutator) throws Unrecordable {
+        Camera camera = new Camera(comparison.original.loader);
+        Collections.shuffle(calls, random);
+        for (int i = 0; i < calls.size() && (i == 0 || elapsed() < 2 * SECOND); i++) {
+            Seed seed;
+            try {
+                seed = new Seed(calls.get(i), comparison.original, camera);
+            } catch (Unrecordable e) {
+                firstFailure = "a recorded call cannot be made again: " + e.getMessage();
+                continue;
+            }
+            mutator.learn(seed.open);
+            Comparison.Pair exact = trial(seed.exact, false);
+            if (exact != null && comparison.isInternal()) {
+                return exact;
+            }
+            Comparison.Pair open = trial(seed.open, true);
+            if (open != null || exact != null) {
+                return open != null ? open : exact;
+            }
+        }
+        return null;
+    }
+
+    /** Gives the pair if it surely differs. */
+    private Comparison.Pair trial(Input input, boolean keep) throws Unrecordable {
+        Comparison.Pair pair = comparison.run(input);
+        if (pair.variant == null) {
+            firstFailure = "on the recorded calls, the original " + pair.original.failure;
+            return null;
+        }
+        if (!pair.differences.isEmpty()) {
+            return examine(pair);
+        }
+        if (pair.original.opaque != null && doubt == null) {
+            doubt = "the method leaves behind an object whose behaviour cannot be compared: " + pair.original.opaque;
+        }
+        pair.original.trace.witness();
+        pair.variant.trace.witness();
+        // A recorded call is counted, and varied, in its open form.
+        if (!input.isRecorded() || keep) {
+            compared.add(input.hashCode());
+            corpus.offer(pair, keep);
+        }
+        return null;
+    }
+
+    private Comparison.Pair examine(Comparison.Pair pair) throws Unrecordable {
+        if (!pair.isObservable() && objection != null) {
+            compared.add(pair.input.hashCode());
+            if (pair.variant.failure == null) {
+                corpus.offer(pair, false);
+            }
+            return null;
+        }
+        Comparison.Pair sure = comparison.confirm(pair);
+        if (sure.isObservable()) {
+            return sure;
+        }
+        String call = comparison.text(pair.input);
+        String facet = pair.differences.iterator().next();
+        if (!sure.differences.isEmpty()) {
+            facet = sure.differences.iterator().next();
+            objection = "the original " + sure.original.tell(facet, sure.variant) + ", and the variant "
+                    + sure.variant.tell(facet, sure.original) + ", on " + call;
+            corpus.offer(sure, true);
+        } else if (pair.variant.failure == null) {
+            doubts++;
+            doubt = "what the method does varies from run to run: it once " + pair.original.tell(facet, pair.variant)
+                    + ", on " + call;
+            corpus.offer(pair, corpus.isEmpty());
+        }
+        return null;
+    }
+
+    private Comparison.Pair shrink(Comparison.Pair found) throws Unrecordable {
+        Comparison.Pair smallest = found;
+        if (!found.input.isRecorded()) {
+            start = Watch.cpuNanos();
+            String facet = found.differences.iterator().next();
+            Input shrunk = Shrinker.shrink(found.input, input -> {
+                Comparison.Pair pair = comparison.run(input);
+                return pair.differences.contains(facet) && pair.isObservable();
+            }, () -> elapsed() < SECOND);
+            Comparison.Pair again = shrunk == found.input ? found : comparison.run(shrunk);
+            again = again == found || again.differences.isEmpty() ? found : comparison.confirm(again);
+            smallest = again.isObservable() ? again : found;
+            exposing.remove(smallest.input);
+            exposing.addFirst(smallest.input);
+            if (exposing.size() > MOST_REMEMBERED) {
+                exposing.removeLast();
+            }
+        }
+        return smallest;
+    }
+
+    /** A count of trials ends a quick method's check, so that a seed repeats it. Time ends a slow one's. */
+    private boolean isEnough() {
+        if (doubts >= MOST_DOUBTS) {
+            return true;
+        } else if (trials % 16 != 0) {
+            return false;
+        } else if (proved || objection != null) {
+            return trials >= PROVED_TRIALS || elapsed() > SECOND;
+        }
+        long elapsed = elapsed();
+        if (trials < LEAST_TRIALS) {
+            return elapsed > 10 * SECOND;
+        }
+        return trials >= 3 * TRIALS || elapsed > 3 * SECOND
+                || (trials >= TRIALS || elapsed > 2 * SECOND) && !missing().isPresent();
+    }
+
+    private long elapsed() {
+        return Watch.cpuNanos() - start;
+    }
+
+    private Optional<String> missing() {
+        return evidence.stream().map(Evidence::missing).filter(Optional::isPresent).map(Optional::get).findFirst();
+    }
+
+    private Dictionary dictionary(Function<Evidence, List<Object>> constants) {
+        return new Dictionary(evidence.stream().flatMap(version -> constants.apply(version).stream()).distinct()
+                .collect(Collectors.toList()), random);
+    }
+}

@@ -1,0 +1,8 @@
+package dev.ginrs.worker.behaviour;
+
+/** Which inputs are tried. The engine narrows it each time that the original hangs in the JDK or ends the JVM. */
+enum Reach {
+    ANY,
+    MODEST,
+    RECORDED
+}

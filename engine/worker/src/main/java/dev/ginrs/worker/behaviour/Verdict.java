@@ -1,0 +1,46 @@
+package dev.ginrs.worker.behaviour;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The engine's {@code Behaviour}. */
+final class Verdict {
+    private static final int LONGEST_TEXT = 600;
+    private static final int LEAD = 80;
+
+    final Map<String, Object> fields = new LinkedHashMap<>();
+
+    private Verdict(String verdict) {
+        fields.put("verdict", verdict);
+    }
+
+    static Verdict same(int inputs, boolean proved) {
+        return new Verdict("same").with("inputs", inputs).with("known", proved ? "proved" : "observed");
+    }
+
+    static Verdict differs(String input, String original, String variant, boolean madeUp) {
+        int agreed = 0;
+        while (agreed < Math.min(original.length(), variant.length())
+                && original.charAt(agreed) == variant.charAt(agreed)) {
+            agreed++;
+        }
+        return new Verdict("differs").with("input", excerpt(input, 0)).with("original", excerpt(original, agreed))
+                .with("variant", excerpt(variant, agreed)).with("madeUp", madeUp);
+    }
+
+    static Verdict unchecked(String why) {
+        return new Verdict("unchecked").with("why", excerpt(why, 0));
+    }
+
+    private Verdict with(String name, Object value) {
+        fields.put(name, value);
+        return this;
+    }
+
+    /** Keeps the start of a long text, and the part from shortly before {@code focus}. */
+    private static String excerpt(String text, int focus) {
+        String kept = focus < LONGEST_TEXT - LEAD ? text
+                : text.substring(0, LEAD) + " ... " + text.substring(focus - LEAD);
+        return kept.length() <= LONGEST_TEXT ? kept : kept.substring(0, LONGEST_TEXT) + " ...";
+    }
+}

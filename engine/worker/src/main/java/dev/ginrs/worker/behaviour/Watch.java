@@ -1,0 +1,63 @@
+package dev.ginrs.worker.behaviour;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Times the call under way. Times are the thread's own, so that a busy machine changes no verdict. */
+final class Watch {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    private static final long INTERRUPT_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(4);
+    private static final long BLOCKED_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private volatile Running running;
+    private Running noticed;
+    private long cpuWhenNoticed;
+    private long wallWhenNoticed;
+
+    static long cpuNanos() {
+        return THREADS.getCurrentThreadCpuTime();
+    }
+
+    /** {@code ifStuck} gives the verdict should the call never end, or null for none. */
+    void begin(Supplier<Verdict> ifStuck) {
+        running = new Running(ifStuck);
+    }
+
+    void end() {
+        running = null;
+    }
+
+    /** To be polled. It interrupts a call that only waits. */
+    @SuppressWarnings("deprecation")
+    boolean isStuck(Thread thread) {
+        Running current = running;
+        long cpu = THREADS.getThreadCpuTime(thread.getId());
+        if (current == null || current != noticed) {
+            noticed = current;
+            cpuWhenNoticed = cpu;
+            wallWhenNoticed = System.nanoTime();
+            return false;
+        }
+        long wall = System.nanoTime() - wallWhenNoticed;
+        Thread.State state = thread.getState();
+        if (wall > INTERRUPT_NANOS && (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING)) {
+            thread.interrupt();
+        }
+        return cpu - cpuWhenNoticed > STUCK_NANOS || wall > BLOCKED_NANOS;
+    }
+
+    Verdict verdict() {
+        return noticed.ifStuck.get();
+    }
+
+    private static final class Running {
+        final Supplier<Verdict> ifStuck;
+
+        Running(Supplier<Verdict> ifStuck) {
+            this.ifStuck = ifStuck;
+        }
+    }
+}

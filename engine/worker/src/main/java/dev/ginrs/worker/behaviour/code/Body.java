@@ -1,0 +1,190 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.LocalVariableNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+import org.objectweb.asm.tree.analysis.Analyzer;
+import org.objectweb.asm.tree.analysis.AnalyzerException;
+import org.objectweb.asm.tree.analysis.Frame;
+import org.objectweb.asm.tree.analysis.SourceInterpreter;
+import org.objectweb.asm.tree.analysis.SourceValue;
+
+/** A method of one version, cut into statements. */
+public final class Body {
+    final Program program;
+    final ClassNode owner;
+    final MethodNode method;
+
+    private final Map<AbstractInsnNode, Statement> holders = new IdentityHashMap<>();
+    private List<Statement> statements;
+    private Frame<SourceValue>[] frames;
+    private String fingerprint;
+
+    Body(Program program, ClassNode owner, MethodNode method) {
+        this.program = program;
+        this.owner = owner;
+        this.method = method;
+    }
+
+    public Program program() {
+        return program;
+    }
+
+    @Override
+    public String toString() {
+        return Instructions.display(owner.name, method.name);
+    }
+
+    boolean is(int modifiers) {
+        return (method.access & modifiers) != 0;
+    }
+
+    /** Lambdas, accessors and the methods of anonymous classes count as part of the code that uses them. */
+    boolean isGenerated() {
+        return is(Opcodes.ACC_SYNTHETIC) && !is(Opcodes.ACC_BRIDGE) || Program.isLocal(owner.name);
+    }
+
+    List<Statement> statements() {
+        if (statements == null) {
+            cut();
+        }
+        return statements;
+    }
+
+    Stream<AbstractInsnNode> instructions() {
+        return Arrays.stream(method.instructions.toArray()).filter(insn -> insn.getOpcode() >= 0);
+    }
+
+    int position(AbstractInsnNode insn) {
+        return method.instructions.indexOf(insn);
+    }
+
+    Statement statementOf(AbstractInsnNode insn) {
+        statements();
+        return holders.get(Instructions.atOrAfter(insn));
+    }
+
+    /** Equal for methods with the same code, whatever their lines. */
+    String fingerprint() {
+        if (fingerprint == null) {
+            // Ends the recursion of generated methods that use each other.
+            fingerprint = "";
+            fingerprint = statements().stream()
+                    .map(part -> part.key() + part.targets().stream().map(to -> to.index).collect(Collectors.toList()))
+                    .collect(Collectors.joining("\n"));
+        }
+        return fingerprint;
+    }
+
+    /** The generated methods that an instruction brings in. */
+    List<Body> generatedFor(AbstractInsnNode insn) {
+        String type = insn.getOpcode() == Opcodes.NEW ? ((TypeInsnNode) insn).desc
+                : insn.getOpcode() == Opcodes.GETSTATIC ? ((FieldInsnNode) insn).owner : null;
+        if (type != null && !type.equals(owner.name) && Program.isLocal(type) && program.find(type) != null) {
+            return program.bodies(program.find(type));
+        }
+        Body callee = callee(insn);
+        return callee != null && callee.isGenerated() ? Collections.singletonList(callee) : Collections.emptyList();
+    }
+
+    /** The project's methods that an instruction calls or hands out. */
+    List<Body> used(AbstractInsnNode insn) {
+        Body callee = callee(insn);
+        return callee != null ? Collections.singletonList(callee) : generatedFor(insn);
+    }
+
+    /** This method and all of the project's that it may run, nearest first. */
+    List<Body> reachable() {
+        Set<Body> seen = new HashSet<>(Collections.singleton(this));
+        List<Body> found = new ArrayList<>(seen);
+        for (int i = 0; i < found.size(); i++) {
+            Body caller = found.get(i);
+            caller.instructions().flatMap(insn -> caller.used(insn).stream()).filter(seen::add).forEach(found::add);
+        }
+        return found;
+    }
+
+    /** Names outlast the renumbering of slots. The compiler's own variables have none. */
+    String localName(AbstractInsnNode insn) {
+        LocalVariableNode variable = variableAt(insn, position(insn));
+        if (variable == null) {
+            variable = variableAt(insn, position(insn) + 1);
+        }
+        if (variable != null) {
+            return variable.name + ":" + variable.desc;
+        }
+        boolean named = method.localVariables != null && !method.localVariables.isEmpty();
+        return named ? "?" : "#" + Instructions.slot(insn);
+    }
+
+    /** Whether a store replaces a value, rather than giving its variable the first one. */
+    boolean overwrites(AbstractInsnNode store) {
+        return variableAt(store, position(store)) != null;
+    }
+
+    /** The stores whose value a load may see. */
+    Set<AbstractInsnNode> definitions(AbstractInsnNode load) {
+        statements();
+        return frames[position(load)].getLocal(Instructions.slot(load)).insns;
+    }
+
+    /** The instructions that may have pushed an operand; 0 is the top of the stack. */
+    Set<AbstractInsnNode> operand(AbstractInsnNode insn, int depth) {
+        statements();
+        Frame<SourceValue> frame = frames[position(insn)];
+        return frame == null || depth >= frame.getStackSize() ? Collections.emptySet()
+                : frame.getStack(frame.getStackSize() - 1 - depth).insns;
+    }
+
+    private Body callee(AbstractInsnNode insn) {
+        MethodInsnNode call = Instructions.callOf(insn);
+        return call == null ? null : program.resolve(call);
+    }
+
+    private LocalVariableNode variableAt(AbstractInsnNode insn, int position) {
+        return method.localVariables == null ? null : method.localVariables.stream()
+                .filter(variable -> variable.index == Instructions.slot(insn) && position(variable.start) <= position
+                        && position < position(variable.end))
+                .findFirst().orElse(null);
+    }
+
+    private void cut() {
+        try {
+            frames = new Analyzer<>(new SourceInterpreter()).analyze(owner.name, method);
+        } catch (AnalyzerException e) {
+            throw new IllegalStateException(this + " is not valid bytecode", e);
+        }
+        Set<AbstractInsnNode> handlers = method.tryCatchBlocks.stream()
+                .map(block -> Instructions.atOrAfter(block.handler)).collect(Collectors.toSet());
+        statements = new ArrayList<>();
+        int line = 0;
+        for (AbstractInsnNode insn : method.instructions) {
+            if (insn instanceof LineNumberNode) {
+                line = ((LineNumberNode) insn).line;
+            } else if (insn.getOpcode() >= 0 && frames[position(insn)] != null) {
+                if (frames[position(insn)].getStackSize() == 0 || handlers.contains(insn)) {
+                    statements.add(new Statement(this, statements.size(), line));
+                }
+                Statement current = statements.get(statements.size() - 1);
+                current.instructions.add(insn);
+                holders.put(insn, current);
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** The rules for what a variant declares and initialises. Each reason completes "the edit ...". */
+public final class Declarations {
+    private static final Pattern IMMUTABLE = Pattern.compile("[ZBCSIJFD]|Ljava/(lang/(String|Boolean|Byte|Character"
+            + "|Short|Integer|Long|Float|Double|Class)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
+            + "|util/(regex/Pattern|Locale|UUID)|nio/charset/Charset);");
+    private static final Pattern LOOKUP = Pattern.compile(
+            "java/util/(Set|HashSet|EnumSet|List|Map|HashMap|EnumMap|BitSet)\\.(contains\\w*|get\\w*|indexOf|size)\\(");
+
+    private final Program original;
+    private final Program variant;
+    private final boolean proved;
+
+    Declarations(Program original, Program variant, boolean proved) {
+        this.original = original;
+        this.variant = variant;
+        this.proved = proved;
+    }
+
+    public static boolean isImmutable(String descriptor) {
+        return IMMUTABLE.matcher(descriptor).matches();
+    }
+
+    /** Holds nulls where all is well. */
+    Stream<String> problems() {
+        List<String> problems = new ArrayList<>();
+        for (ClassNode before : original.changedClasses()) {
+            if (!Program.isLocal(before.name)) {
+                problems.add(variant.overlays(before.name) ? changed(before, variant.find(before.name))
+                        : "removes the class " + before.name.replace('/', '.'));
+            }
+        }
+        for (ClassNode after : variant.changedClasses()) {
+            ClassNode before = original.overlays(after.name) ? original.find(after.name) : null;
+            after.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
+                    .filter(field -> before == null || Program.field(before, field.name) == null)
+                    .forEach(field -> problems.add(addedField(after, field, before == null)));
+        }
+        return problems.stream();
+    }
+
+    private String changed(ClassNode before, ClassNode after) {
+        if (!header(before).equals(header(after))) {
+            return "changes the declaration of " + before.name.replace('/', '.');
+        }
+        for (FieldNode field : before.fields) {
+            FieldNode now = Program.field(after, field.name);
+            if (now == null ? !isDisposable(field) : !header(field).equals(header(now))) {
+                return "changes the declaration of the field " + field.name;
+            }
+        }
+        for (Body method : original.bodies(before)) {
+            Body now = variant.counterpart(method);
+            if (now == null ? !isInternal(method) : !header(method.method).equals(header(now.method))) {
+                boolean lock = now != null && now.is(Opcodes.ACC_SYNCHRONIZED) != method.is(Opcodes.ACC_SYNCHRONIZED);
+                return (lock ? "changes the lock of " : "changes the declaration of ") + method;
+            }
+        }
+        for (Body method : variant.bodies(after)) {
+            if (original.counterpart(method) == null && !isInternal(method) && !method.is(Opcodes.ACC_STATIC)) {
+                return "adds " + method + ", which may override a method or be overridden";
+            }
+        }
+        return proved || initialisation(original, before, after).equals(initialisation(variant, after, before)) ? null
+                : "changes the static initialisation of " + before.name.replace('/', '.');
+    }
+
+    /** The statements of the static initialiser, less those that only set a field which the other version lacks. */
+    private static List<String> initialisation(Program program, ClassNode type, ClassNode other) {
+        Body initialiser = program.declared(type.name, "<clinit>", "()V");
+        if (initialiser == null) {
+            return Collections.emptyList();
+        }
+        Predicate<AbstractInsnNode> isOwnField = insn -> insn instanceof FieldInsnNode
+                && ((FieldInsnNode) insn).owner.equals(type.name)
+                && Program.field(other, ((FieldInsnNode) insn).name) == null;
+        return initialiser.statements().stream()
+                .filter(part -> !part.has(insn -> insn.getOpcode() == Opcodes.RETURN))
+                .filter(part -> !part.has(isOwnField) || part.has(insn -> Effect.of(initialiser, insn) != null
+                        || insn.getOpcode() == Opcodes.PUTSTATIC && !isOwnField.test(insn)))
+                .map(Statement::key).collect(Collectors.toList());
+    }
+
+    private String addedField(ClassNode owner, FieldNode field, boolean inNewClass) {
+        if ((field.access & Opcodes.ACC_STATIC) == 0) {
+            return inNewClass || Program.isLocal(owner.name) ? null
+                    : "adds state that calls share: the field " + field.name;
+        }
+        boolean constant = (field.access & Opcodes.ACC_FINAL) != 0
+                && (proved || isImmutable(field.desc) || isOnlyRead(owner, field));
+        return constant ? null : "adds shared mutable state: the field " + field.name;
+    }
+
+    /** Whether a private table is only ever looked into, once its class is initialised. */
+    private boolean isOnlyRead(ClassNode owner, FieldNode field) {
+        boolean holdsValues = field.desc.startsWith("[") ? isImmutable(field.desc.substring(1))
+                : field.signature == null || Arrays.stream(field.signature.replaceAll("^[^<]*<|>;$", "")
+                        .split("(?<=;)")).allMatch(Declarations::isImmutable);
+        Predicate<AbstractInsnNode> loadsIt = insn -> insn.getOpcode() == Opcodes.GETSTATIC
+                && ((FieldInsnNode) insn).owner.equals(owner.name) && ((FieldInsnNode) insn).name.equals(field.name);
+        return holdsValues && (field.access & Opcodes.ACC_PRIVATE) != 0 && variant.changedClasses().stream()
+                .flatMap(type -> variant.bodies(type).stream()).filter(body -> !body.method.name.equals("<clinit>"))
+                .allMatch(body -> body.instructions().filter(loadsIt).allMatch(load -> isLookedInto(body, load)));
+    }
+
+    private static boolean isLookedInto(Body body, AbstractInsnNode load) {
+        return body.statementOf(load).has(insn -> {
+            int depth = Instructions.within(insn, Opcodes.IALOAD, Opcodes.SALOAD) ? 1
+                    : insn.getOpcode() == Opcodes.ARRAYLENGTH ? 0
+                    : Instructions.calls(insn, LOOKUP) ? Instructions.operands((MethodInsnNode) insn).size() - 1 : -1;
+            return depth >= 0 && body.operand(insn, depth).contains(load);
+        });
+    }
+
+    private static boolean isDisposable(FieldNode field) {
+        return (field.access & Opcodes.ACC_STATIC) != 0 && !field.name.startsWith("serial")
+                && (field.access & (Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC)) != 0;
+    }
+
+    /** Serialisation finds its private methods by name. */
+    private static boolean isInternal(Body body) {
+        return (body.is(Opcodes.ACC_PRIVATE) || body.isGenerated() || body.method.name.equals("<clinit>"))
+                && !body.method.name.matches("(read|write)(Object|Resolve|Replace)");
+    }
+
+    private static List<Object> header(ClassNode type) {
+        return Arrays.asList(type.access, type.superName, type.interfaces, names(type.visibleAnnotations));
+    }
+
+    private static List<Object> header(FieldNode field) {
+        return Arrays.asList(field.access, field.desc, field.value, names(field.visibleAnnotations));
+    }
+
+    private static List<Object> header(MethodNode method) {
+        return Arrays.asList(method.access, method.exceptions, names(method.visibleAnnotations));
+    }
+
+    private static List<String> names(List<AnnotationNode> annotations) {
+        return annotations == null ? Collections.emptyList()
+                : annotations.stream().map(annotation -> annotation.desc).collect(Collectors.toList());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.regex.Pattern;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** Something that code does which no comparison of results and objects can show. */
+public final class Effect {
+    private static final Pattern PLAIN = Pattern.compile(String.join("|",
+            "\\[",
+            "java/lang/(String|StringBuilder|StringBuffer|CharSequence|Character(\\$\\w+)?|Boolean|Byte|Short|Integer"
+                    + "|Long|Float|Double|Number|Math|StrictMath|Object|Enum|Record|Comparable|Iterable|Class"
+                    + "|Throwable|reflect/Array)\\.",
+            "java/lang/System\\.(arraycopy|lineSeparator)",
+            "java/[\\w/]+(Exception|Error)\\.",
+            "java/util/(regex/|stream/)?[\\w$]+\\.",
+            "java/(math|text|time|nio/charset)/",
+            "java/nio/\\w*(Buffer|Order)\\.",
+            "java/io/(String|CharArray|ByteArray)\\w+\\.",
+            "java/net/(URI|IDN|URLEncoder|URLDecoder)\\."));
+    /** The members of those classes that read the clock, chance or the platform, or reach beyond their arguments. */
+    private static final Pattern NOT_PLAIN = Pattern.compile(String.join("|",
+            "java/util/(\\w*Random|Timer\\w*|Scanner|ServiceLoader|\\w*ResourceBundle|Observ\\w+|Properties|TimeZone"
+                    + "|\\w*Calendar|WeakHashMap)\\.",
+            "java/lang/String\\.(getBytes\\(\\)|<init>\\(\\[B(II)?\\))",
+            "java/lang/(Integer|Long|Boolean)\\.get(Integer|Long|Boolean)",
+            "java/lang/Class\\.(forName|newInstance|getResource)",
+            "java/util/Date\\.<init>\\(\\)",
+            "[^.]+\\.(close|flush|force|printStackTrace|random\\w*|shuffle|now|system\\w*|setDefault|defaultCharset"
+                    + "|parallel\\w*)\\("));
+    private static final Pattern SYNCHRONISING = Pattern.compile("java/util/concurrent/(?!TimeUnit)|java/lang/Thread\\."
+            + "|java/lang/invoke/VarHandle|[^.]+/Unsafe\\.|java/lang/Object\\.(wait|notify)"
+            + "|java/util/Collections\\.synchronized");
+    private static final Pattern FILL = Pattern.compile("java/util/Arrays\\.fill\\(");
+    private static final Pattern FILL_TEXT = Pattern.compile("java/util/Arrays\\.fill\\(\\[[BC]");
+
+    /** A noun phrase, such as "a call of Logger.info". */
+    public final String name;
+    /** It orders what threads see, so that the place of any other statement relative to it matters. */
+    final boolean synchronises;
+
+    private Effect(String name, boolean synchronises) {
+        this.name = name;
+        this.synchronises = synchronises;
+    }
+
+    /** The effect of the instruction itself, leaving aside the code of the project's methods; or null. */
+    public static Effect of(Body body, AbstractInsnNode insn) {
+        if (Instructions.within(insn, Opcodes.MONITORENTER, Opcodes.MONITOREXIT)) {
+            return new Effect("a lock", true);
+        }
+        if (insn instanceof FieldInsnNode) {
+            FieldNode field = body.program.resolve((FieldInsnNode) insn);
+            boolean isVolatile = field != null && (field.access & Opcodes.ACC_VOLATILE) != 0;
+            String access = Instructions.writesHeap(insn) ? "a write" : "a read";
+            return isVolatile ? new Effect(access + " of the volatile field " + field.name, true) : null;
+        }
+        if (isWipe(body, insn)) {
+            return new Effect("the wiping of an array", false);
+        }
+        MethodInsnNode call = Instructions.callOf(insn);
+        return call == null ? null : ofCall(body.program, call);
+    }
+
+    /** This effect, as the callers of a method that leads to it see it. */
+    Effect through(Body callee) {
+        return new Effect(name + " by way of " + callee, synchronises);
+    }
+
+    private static Effect ofCall(Program program, MethodInsnNode call) {
+        String name = "a call of " + Instructions.display(call.owner, call.name);
+        Body callee = program.resolve(call);
+        if (callee != null) {
+            boolean unknown = callee.is(Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE) || call.name.matches("close|flush");
+            boolean locks = callee.is(Opcodes.ACC_SYNCHRONIZED);
+            return unknown || locks ? new Effect(name, locks) : null;
+        }
+        String member = program.foreignAncestor(call.owner) + "." + call.name + call.desc;
+        if (SYNCHRONISING.matcher(member).lookingAt()) {
+            return new Effect(name, true);
+        }
+        boolean plain = PLAIN.matcher(member).lookingAt() && !NOT_PLAIN.matcher(member).lookingAt();
+        // A project's interface may inherit anything from a library's.
+        boolean inherited = call.itf && program.find(call.owner) != null;
+        return plain && !inherited ? null : new Effect(name, false);
+    }
+
+    private static boolean isWipe(Body body, AbstractInsnNode insn) {
+        boolean storesZero = (Instructions.within(insn, Opcodes.BASTORE, Opcodes.CASTORE)
+                || Instructions.calls(insn, FILL)) && body.operand(insn, 0).stream().allMatch(Effect::isZero);
+        return storesZero || Instructions.calls(insn, FILL_TEXT);
+    }
+
+    private static boolean isZero(AbstractInsnNode insn) {
+        int opcode = insn.getOpcode();
+        return opcode == Opcodes.ICONST_0 || opcode == Opcodes.LCONST_0 || opcode == Opcodes.ACONST_NULL;
+    }
+}

@@ -1,0 +1,199 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** What the inputs must make one version do before seeing no difference means anything. */
+public final class Evidence {
+    private final Program other;
+    private final String version;
+    private final Map<Statement, Site.Role> roles = new LinkedHashMap<>();
+    private final List<Site> sites = new ArrayList<>();
+    private final Map<String, Map<Integer, Site>> byMethod = new HashMap<>();
+    private final Set<String> classes = new HashSet<>();
+    private final List<Statement> changed;
+    private final Body body;
+
+    /** For the version that {@code body} belongs to, which messages call {@code version}. */
+    private Evidence(Body body, Body otherBody, Alignment alignment, String version) {
+        this.body = body;
+        this.version = version;
+        other = otherBody.program;
+        changed = alignment.changed(body);
+        List<Statement> otherChanged = alignment.changed(otherBody);
+
+        changed.forEach(part -> withTwins(part).forEach(twin -> roles.put(twin, Site.Role.CHANGED)));
+        List<Statement> writers = new ArrayList<>(roles.keySet());
+        alignment.rerouted(body).forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
+        addSuppliers(otherChanged);
+        addCallees(otherChanged);
+        addDownstream(writers);
+        roles.forEach(this::addSites);
+    }
+
+    /** The original's and the variant's. */
+    public static List<Evidence> of(Body original, Body variant) {
+        Alignment alignment = new Alignment(original, variant);
+        return Arrays.asList(new Evidence(original, variant, alignment, "the original"),
+                new Evidence(variant, original, alignment, "the variant"));
+    }
+
+    public List<Site> sites() {
+        return sites;
+    }
+
+    public boolean concerns(String className) {
+        return classes.contains(className);
+    }
+
+    /** By the position of their instructions. */
+    public Map<Integer, Site> sitesIn(String className, MethodNode method) {
+        return byMethod.getOrDefault(className + "." + method.name + method.desc, Collections.emptyMap());
+    }
+
+    /** The first thing that has not been seen. */
+    public Optional<String> missing() {
+        return sites.stream().map(Site::missing).filter(Optional::isPresent).map(Optional::get).findFirst();
+    }
+
+    /** The constants of the changed statements, with those of the static fields that they read. */
+    public List<Object> changedConstants() {
+        return constants(roles.keySet().stream().filter(part -> roles.get(part) != Site.Role.DOWNSTREAM)
+                .flatMap(part -> part.instructions.stream()).collect(Collectors.toList()));
+    }
+
+    /** The same for all that the method may run. */
+    public List<Object> allConstants() {
+        return constants(body.reachable().stream().flatMap(Body::instructions).collect(Collectors.toList()));
+    }
+
+    private List<Object> constants(List<AbstractInsnNode> code) {
+        Set<AbstractInsnNode> all = new LinkedHashSet<>(code);
+        Set<String> fields = new HashSet<>();
+        for (AbstractInsnNode insn : code) {
+            if (insn.getOpcode() == Opcodes.GETSTATIC && fields.add(Instructions.names(insn))) {
+                Body initialiser = body.program.declared(((FieldInsnNode) insn).owner, "<clinit>", "()V");
+                if (initialiser != null) {
+                    initialiser.statements().stream().filter(part -> part.has(use -> use instanceof FieldInsnNode
+                            && Instructions.names(use).equals(Instructions.names(insn))))
+                            .forEach(part -> all.addAll(part.instructions));
+                }
+            }
+        }
+        return all.stream().<Object>flatMap(insn -> Instructions.constants(insn).stream()).distinct()
+                .collect(Collectors.toList());
+    }
+
+    /** Of equal statements in a row, any could be the one that went. */
+    private List<Statement> withTwins(Statement statement) {
+        List<Statement> all = body.statements();
+        int first = statement.index;
+        int end = first + 1;
+        while (first > 0 && all.get(first - 1).key().equals(statement.key())) {
+            first--;
+        }
+        while (end < all.size() && all.get(end).key().equals(statement.key())) {
+            end++;
+        }
+        return all.subList(first, end);
+    }
+
+    /** Where one variable is read in place of another, the two may rarely differ: what sets them must be seen to. */
+    private void addSuppliers(List<Statement> otherChanged) {
+        if (otherChanged.isEmpty()) {
+            return;
+        }
+        Set<String> readByOther = otherChanged.stream().flatMap(part -> part.reads().stream())
+                .collect(Collectors.toSet());
+        changed.stream().flatMap(part -> part.instructions.stream())
+                .filter(insn -> Instructions.readsLocal(insn) && !readByOther.contains(body.localName(insn)))
+                .flatMap(load -> body.definitions(load).stream()).map(body::statementOf)
+                .sorted(Comparator.comparing(part -> part.index))
+                .forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
+    }
+
+    /** A call that is dropped or added stands for all the code behind it. */
+    private void addCallees(List<Statement> otherChanged) {
+        List<String> calledByOther = otherChanged.stream().flatMap(part -> part.instructions.stream())
+                .map(Instructions::names).collect(Collectors.toCollection(ArrayList::new));
+        Set<Body> callees = new LinkedHashSet<>();
+        for (Statement part : changed) {
+            for (AbstractInsnNode insn : part.instructions) {
+                boolean kept = calledByOther.remove(Instructions.names(insn));
+                body.used(insn).stream().filter(callee -> !kept || other.counterpart(callee) == null)
+                        .forEach(callee -> callees.addAll(callee.reachable()));
+            }
+        }
+        callees.stream().filter(callee -> callee != body && !callee.method.name.equals("<clinit>")).forEach(callee -> {
+            Site.Role role = other.counterpart(callee) == null ? Site.Role.CHANGED : Site.Role.CALLED;
+            callee.statements().forEach(part -> roles.put(part, role));
+        });
+    }
+
+    /** A change of state is only known to be harmless once all that reads that state has run after it. */
+    private void addDownstream(List<Statement> writers) {
+        Set<Statement> seen = new HashSet<>(writers);
+        for (int i = 0; i < writers.size(); i++) {
+            Statement writer = writers.get(i);
+            for (Statement reader : body.statements()) {
+                if (!seen.contains(reader) && reads(reader, writer)) {
+                    seen.add(reader);
+                    writers.add(reader);
+                    roles.putIfAbsent(reader, Site.Role.DOWNSTREAM);
+                }
+            }
+        }
+    }
+
+    private boolean reads(Statement reader, Statement writer) {
+        if (reader.has(insn -> Instructions.readsLocal(insn)
+                && !Collections.disjoint(body.definitions(insn), writer.instructions))) {
+            return true;
+        }
+        return writer.has(insn -> Instructions.writesHeap(insn) || Sites.isMutation(insn))
+                && !Collections.disjoint(objects(writer), objects(reader)) && mayFollow(reader, writer);
+    }
+
+    private Set<String> objects(Statement statement) {
+        return statement.instructions.stream().map(insn -> insn instanceof FieldInsnNode ? Instructions.names(insn)
+                : insn.getOpcode() == Opcodes.ALOAD ? body.localName(insn) : null)
+                .filter(name -> name != null && !name.startsWith("this:")).collect(Collectors.toSet());
+    }
+
+    private boolean mayFollow(Statement reader, Statement writer) {
+        return reader.index > writer.index || body.statements().stream().skip(writer.index)
+                .anyMatch(later -> later.targets().stream().anyMatch(target -> target.index <= reader.index));
+    }
+
+    private void addSites(Statement statement, Site.Role role) {
+        if (Repetition.isRedundant(statement)) {
+            return;
+        }
+        Body holder = statement.body;
+        Sites maker = new Sites(statement, role, version);
+        for (AbstractInsnNode insn : statement.instructions) {
+            Site site = maker.of(insn);
+            if (site != null) {
+                sites.add(site);
+                classes.add(holder.owner.name);
+                byMethod.computeIfAbsent(holder.owner.name + "." + holder.method.name + holder.method.desc,
+                        key -> new HashMap<>()).put(holder.position(insn), site);
+            }
+        }
+    }
+}

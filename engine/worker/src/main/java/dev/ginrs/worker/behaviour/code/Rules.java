@@ -1,0 +1,167 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** The changes that no run can vouch for. Each reason completes "the edit ...". */
+public final class Rules {
+    private static final Pattern COPY = Pattern.compile("[^.]+\\.(clone|copyOf\\w*|toArray)\\("
+            + "|java/util/\\w+\\.<init>\\(Ljava/util/(Collection|Map);");
+
+    private final Program original;
+    private final Program variant;
+    private final boolean proved;
+    private final Map<Body, Optional<Effect>> firstEffects = new IdentityHashMap<>();
+
+    public Rules(Program original, Program variant, boolean proved) {
+        this.original = original;
+        this.variant = variant;
+        this.proved = proved;
+    }
+
+    /** {@code edited} names the methods whose source changed, as {@code pkg.Class.name}: each gets its own check. */
+    public Optional<String> firstBroken(Set<String> edited) {
+        Stream<String> declarations = new Declarations(original, variant, proved).problems();
+        Stream<String> code = original.changedClasses().stream().flatMap(type -> original.bodies(type).stream())
+                .map(before -> problem(before, variant.counterpart(before), edited));
+        return Stream.concat(declarations, code).filter(Objects::nonNull).findFirst();
+    }
+
+    private String problem(Body before, Body after, Set<String> edited) {
+        if (after == null || before.method.name.equals("<clinit>")
+                || before.fingerprint().equals(after.fingerprint())) {
+            return null;
+        }
+        String effects = effectProblem(effects(before), effects(after));
+        if (effects != null || proved) {
+            return effects;
+        }
+        if (!edited.contains(before.owner.name.replace('/', '.') + "." + before.method.name)) {
+            return "changes what " + before + " does from outside its body";
+        }
+        Set<String> written = staticsWritten(after);
+        written.removeAll(staticsWritten(before));
+        if (!written.isEmpty()) {
+            return "adds shared mutable state: it writes the static field " + written.iterator().next();
+        }
+        return orderProblem(before, after);
+    }
+
+    private static String effectProblem(List<Effect> before, List<Effect> after) {
+        List<String> dropped = names(before);
+        List<String> added = new ArrayList<>();
+        names(after).stream().filter(name -> !dropped.remove(name)).forEach(added::add);
+        String unseen = ", whose effect cannot be observed";
+        if (!dropped.isEmpty()) {
+            return "drops " + dropped.get(0) + unseen;
+        } else if (!added.isEmpty()) {
+            return "adds " + added.get(0) + unseen;
+        }
+        return IntStream.range(0, before.size()).filter(i -> !before.get(i).name.equals(after.get(i).name))
+                .mapToObj(i -> "reorders " + before.get(i).name + unseen).findFirst().orElse(null);
+    }
+
+    /** The effects are the same, but other statements may have moved around them. */
+    private String orderProblem(Body before, Body after) {
+        List<Effect> effects = effects(before);
+        if (effects.isEmpty()) {
+            return null;
+        }
+        Alignment alignment = new Alignment(before, after);
+        List<Statement> removed = alignment.changed(before);
+        List<Statement> added = alignment.changed(after);
+        if (copies(added) < copies(removed)) {
+            return "drops a copy that may protect against " + effects.get(0).name;
+        }
+        Optional<Effect> lock = effects.stream().filter(effect -> effect.synchronises).findFirst();
+        if (lock.isPresent() && Stream.concat(removed.stream(), added.stream())
+                .map(part -> effectsBefore(part, effect -> effect.synchronises)).distinct().count() > 1) {
+            return "changes code on both sides of " + lock.get().name;
+        }
+        for (Statement from : removed) {
+            boolean changesObjects = from.has(insn -> Instructions.writesHeap(insn) || insn instanceof MethodInsnNode);
+            if (changesObjects && added.stream().anyMatch(to -> to.key().equals(from.key())
+                    && effectsBefore(to, effect -> true) != effectsBefore(from, effect -> true))) {
+                return "moves line " + from.line + " across an effect that cannot be observed";
+            }
+        }
+        return null;
+    }
+
+    private long effectsBefore(Statement statement, Predicate<Effect> counts) {
+        Body body = statement.body;
+        return body.statements().subList(0, statement.index).stream().flatMap(part -> part.instructions.stream())
+                .flatMap(insn -> effects(body, insn, new HashSet<>()).stream()).filter(counts).count();
+    }
+
+    private List<Effect> effects(Body body) {
+        return effects(body, new HashSet<>());
+    }
+
+    private List<Effect> effects(Body body, Set<Body> callers) {
+        if (!callers.add(body)) {
+            return Collections.emptyList();
+        }
+        List<Effect> effects = new ArrayList<>();
+        body.instructions().forEach(insn -> effects.addAll(effects(body, insn, callers)));
+        callers.remove(body);
+        return effects;
+    }
+
+    /** A method that both versions have counts as one effect. The others are spelt out, so code may move into them. */
+    private List<Effect> effects(Body body, AbstractInsnNode insn, Set<Body> callers) {
+        Effect own = Effect.of(body, insn);
+        if (own != null) {
+            return Collections.singletonList(own);
+        }
+        List<Effect> effects = new ArrayList<>();
+        Program other = body.program == original ? variant : original;
+        for (Body callee : body.used(insn)) {
+            if (other.counterpart(callee) == null) {
+                effects.addAll(effects(callee, callers));
+            } else {
+                firstEffects.computeIfAbsent(callee, Rules::firstEffect).ifPresent(effects::add);
+            }
+        }
+        return effects;
+    }
+
+    private static Optional<Effect> firstEffect(Body callee) {
+        return callee.reachable().stream().flatMap(body -> body.instructions().map(insn -> Effect.of(body, insn)))
+                .filter(Objects::nonNull).min(Comparator.comparing(effect -> !effect.synchronises))
+                .map(effect -> effect.through(callee));
+    }
+
+    private static Set<String> staticsWritten(Body root) {
+        return root.reachable().stream().filter(body -> !body.method.name.equals("<clinit>"))
+                .flatMap(Body::instructions).filter(insn -> insn.getOpcode() == Opcodes.PUTSTATIC)
+                .map(insn -> ((FieldInsnNode) insn).name).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static long copies(List<Statement> statements) {
+        return statements.stream().flatMap(part -> part.instructions.stream())
+                .filter(insn -> Instructions.calls(insn, COPY)).count();
+    }
+
+    private static List<String> names(List<Effect> effects) {
+        return effects.stream().map(effect -> effect.name).collect(Collectors.toCollection(ArrayList::new));
+    }
+}

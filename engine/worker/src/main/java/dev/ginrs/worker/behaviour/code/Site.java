@@ -1,0 +1,87 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.objectweb.asm.Opcodes;
+
+/** An instruction, with the ways in which the inputs must have made it go. */
+public final class Site {
+    /** When an outcome counts. */
+    public enum Role {
+        /** The edit changed it: always. */
+        CHANGED,
+        /** It decides whether changed code runs, or supplies its values: always. */
+        INVOLVED,
+        /** It is in a method that only one version calls from here: during such a call. */
+        CALLED,
+        /** It reads what changed code wrote: once that code has changed something. */
+        DOWNSTREAM
+    }
+
+    public enum Kind {
+        /** Outcome 0 is that it ran. */
+        REACHED,
+        /** A comparison of numbers or references; see {@link #compared}. */
+        COMPARISON,
+        /** One outcome for each case, and then the default. */
+        SWITCH,
+        /** Outcome 0 is that it replaced a value with another. */
+        STORE,
+        /** A call whose result is not used. Outcome 0 is that it changed one of its operands. */
+        MUTATION,
+        /** Outcome {@code i} is that the result was not operand {@code i}. */
+        TRANSFORMATION,
+        /** Outcome 1 is true, a non-negative index, an object or a real split; 0 is the opposite. */
+        ANSWER
+    }
+
+    public static final int HOLDS = 0;
+    public static final int FAILS = 1;
+    public static final int JUST_BELOW = 2;
+    public static final int EQUAL = 3;
+    public static final int JUST_ABOVE = 4;
+
+    public final Kind kind;
+    public final Role role;
+    /** For a comparison: the jump, from {@code IFEQ} to {@code IFLE}, that tests its operands' difference. */
+    public int condition;
+    public List<Integer> cases = Collections.emptyList();
+    /** Whether running it gives a variable or an object a value. */
+    public boolean writes;
+
+    final String place;
+    /** By outcome, each completing "no input ...". */
+    final Map<Integer, String> wanted = new TreeMap<>();
+    private final BitSet seen = new BitSet();
+
+    Site(Kind kind, Role role, String place) {
+        this.kind = kind;
+        this.role = role;
+        this.place = place;
+    }
+
+    /** {@link #HOLDS} or {@link #FAILS}, given the sign of the operands' difference. */
+    public int compared(int sign) {
+        boolean[] holds = {sign == 0, sign != 0, sign < 0, sign >= 0, sign > 0, sign <= 0};
+        return holds[condition - Opcodes.IFEQ] ? HOLDS : FAILS;
+    }
+
+    /** Only for an input on which both versions were seen to do the same. */
+    public void witness(int outcome) {
+        seen.set(outcome);
+    }
+
+    Site want(int outcome, String what) {
+        wanted.put(outcome, what);
+        return this;
+    }
+
+    Optional<String> missing() {
+        return wanted.entrySet().stream().filter(goal -> !seen.get(goal.getKey())).findFirst()
+                .map(goal -> "no input " + goal.getValue() + " " + place);
+    }
+}

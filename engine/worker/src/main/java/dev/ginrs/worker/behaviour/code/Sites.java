@@ -1,0 +1,145 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** Says for each kind of instruction what must be seen of it before its part in the outcome counts as known. */
+final class Sites {
+    private static final Pattern SEARCH = Pattern.compile("java/[^.]+\\.(\\w*[iI]ndexOf\\w*|binarySearch|split)\\("
+            + "|java/util/\\w*Map\\.get\\(");
+    private static final Pattern MATCHER_REPLACE = Pattern.compile("java/util/regex/Matcher\\.replace");
+    private static final Pattern CHAINED = Pattern.compile(
+            "java/lang/StringBu\\w+\\.(append|insert|delete|replace|reverse)|java/nio/\\w+Buffer\\.(put|flip|clear)");
+    private static final Pattern IDENTITY = Pattern.compile("java/lang/(String\\.(toString|intern)|\\w+\\.valueOf)\\(");
+
+    private final Statement statement;
+    private final Site.Role role;
+    private final String place;
+
+    Sites(Statement statement, Site.Role role, String version) {
+        this.statement = statement;
+        this.role = role;
+        place = "at line " + statement.line + " of " + version + " (" + statement.body + ")";
+    }
+
+    /** Null if nothing need be seen. */
+    Site of(AbstractInsnNode insn) {
+        Site site = particular(insn);
+        if (site == null && (insn == last() || Instructions.writesLocal(insn))) {
+            site = site(Site.Kind.REACHED).want(0, "reached the statement");
+        }
+        if (site != null) {
+            site.writes |= Instructions.writesLocal(insn) || Instructions.writesHeap(insn);
+        }
+        return site;
+    }
+
+    /** Whether it is a call that is made for what it does to its operands. */
+    static boolean isMutation(AbstractInsnNode insn) {
+        if (!(insn instanceof MethodInsnNode) || ((MethodInsnNode) insn).name.equals("<init>")) {
+            return false;
+        }
+        return ((MethodInsnNode) insn).desc.endsWith(")V") || Instructions.calls(insn, CHAINED)
+                || Instructions.within(Instructions.atOrAfter(insn.getNext()), Opcodes.POP, Opcodes.POP2);
+    }
+
+    private Site particular(AbstractInsnNode insn) {
+        int opcode = insn.getOpcode();
+        if (Instructions.within(insn, Opcodes.LCMP, Opcodes.DCMPG)) {
+            return comparison(Instructions.atOrAfter(insn.getNext()).getOpcode(), opcode == Opcodes.LCMP);
+        } else if (Instructions.within(insn, Opcodes.IFEQ, Opcodes.IFLE)) {
+            boolean covered = Instructions.within(insn.getPrevious(), Opcodes.LCMP, Opcodes.DCMPG);
+            return covered ? null : comparison(opcode, true);
+        } else if (Instructions.within(insn, Opcodes.IF_ICMPEQ, Opcodes.IF_ICMPLE)) {
+            return comparison(opcode - Opcodes.IF_ICMPEQ + Opcodes.IFEQ, true);
+        } else if (insn instanceof JumpInsnNode && opcode != Opcodes.GOTO) {
+            return comparison(Opcodes.IFEQ, true);
+        } else if (Instructions.within(insn, Opcodes.TABLESWITCH, Opcodes.LOOKUPSWITCH)) {
+            return cases(Instructions.cases(insn));
+        } else if (insn instanceof MethodInsnNode) {
+            return call((MethodInsnNode) insn);
+        } else if (loses(insn)) {
+            Site site = site(Site.Kind.TRANSFORMATION).want(0, "made the mask, remainder or cast change a value");
+            return opcode >= Opcodes.IAND && opcode <= Opcodes.LOR ? site.want(1, site.wanted.get(0)) : site;
+        }
+        return replaces(insn) && role != Site.Role.DOWNSTREAM
+                ? site(Site.Kind.STORE).want(0, "made the assignment change anything") : null;
+    }
+
+    private Site comparison(int condition, boolean whole) {
+        Site site = site(Site.Kind.COMPARISON).want(Site.HOLDS, "took both ways of the branch")
+                .want(Site.FAILS, "took both ways of the branch");
+        site.condition = condition;
+        if (condition >= Opcodes.IFLT && role != Site.Role.DOWNSTREAM && role != Site.Role.INVOLVED) {
+            String edge = "lay on each side of the very edge of the comparison";
+            site.want(Site.EQUAL, edge);
+            if (whole) {
+                site.want(condition <= Opcodes.IFGE ? Site.JUST_BELOW : Site.JUST_ABOVE, edge);
+            }
+        }
+        return site;
+    }
+
+    private Site cases(List<Integer> cases) {
+        Site site = site(Site.Kind.SWITCH);
+        site.cases = cases;
+        IntStream.rangeClosed(0, cases.size()).forEach(outcome -> site.want(outcome, "took every way of the switch"));
+        return site;
+    }
+
+    private Site call(MethodInsnNode call) {
+        String name = Instructions.display(call.owner, call.name);
+        Type result = Type.getReturnType(call.desc);
+        if (call.name.equals("<init>") || Effect.of(statement.body, call) != null) {
+            return site(Site.Kind.REACHED).want(0, "reached " + name);
+        } else if (isMutation(call)) {
+            Site site = site(Site.Kind.MUTATION);
+            site.writes = true;
+            return role == Site.Role.DOWNSTREAM ? null : site.want(0, "made " + name + " change anything");
+        } else if (result.equals(Type.BOOLEAN_TYPE) || Instructions.calls(call, SEARCH)) {
+            String both = "got both kinds of answer from " + name;
+            return site(Site.Kind.ANSWER).want(0, both).want(1, both);
+        }
+        Site site = site(Site.Kind.TRANSFORMATION);
+        List<Type> operands = Instructions.operands(call);
+        for (int i = 0; i < operands.size() && !Instructions.calls(call, IDENTITY); i++) {
+            if (operands.get(i).equals(result) || i == 0 && Instructions.calls(call, MATCHER_REPLACE)) {
+                site.want(i, "made " + name + " change anything");
+            }
+        }
+        return site;
+    }
+
+    /** Operations that leave most values as they are. A cast after arithmetic only restores the type. */
+    private boolean loses(AbstractInsnNode insn) {
+        boolean narrows = insn.getOpcode() == Opcodes.L2I || Instructions.within(insn, Opcodes.I2B, Opcodes.I2S);
+        return Instructions.within(insn, Opcodes.IAND, Opcodes.LOR)
+                || Instructions.within(insn, Opcodes.IREM, Opcodes.LREM)
+                || narrows && !Instructions.within(insn.getPrevious(), Opcodes.IADD, Opcodes.LXOR);
+    }
+
+    /** A constructor gives fields their first values, and may do so before it can read them. */
+    private boolean replaces(AbstractInsnNode insn) {
+        Body body = statement.body;
+        if (Instructions.within(insn, Opcodes.ISTORE, Opcodes.ASTORE)) {
+            return body.overwrites(insn);
+        }
+        boolean fillsNewArray = Instructions.within(insn, Opcodes.IASTORE, Opcodes.SASTORE)
+                && body.operand(insn, 2).stream().allMatch(source -> source.getOpcode() == Opcodes.DUP);
+        return Instructions.writesHeap(insn) && !fillsNewArray && !body.method.name.startsWith("<");
+    }
+
+    private AbstractInsnNode last() {
+        return statement.instructions.get(statement.instructions.size() - 1);
+    }
+
+    private Site site(Site.Kind kind) {
+        return new Site(kind, role, place);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ginrs.worker.behaviour.inputs;
+
+import dev.ginrs.worker.behaviour.run.Arrangement;
+import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.calls.Unrecordable;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** One call to try, and what happens before it. */
+public final class Input implements Arrangement {
+    /** Its rules for upper and lower case differ from nearly all others. */
+    private static final Locale TURKISH = Locale.forLanguageTag("tr-TR");
+
+    /** Calls of public static methods, which may fill a cache or set an option. */
+    final List<Recipe> prelude;
+    /** The receiver, or null, and then the arguments. */
+    final List<Recipe> roots;
+    final boolean turkish;
+
+    Input(List<Recipe> prelude, List<Recipe> roots, boolean turkish) {
+        this.prelude = prelude;
+        this.roots = roots;
+        this.turkish = turkish;
+    }
+
+    Input withRoot(int index, Recipe root) {
+        List<Recipe> changed = new ArrayList<>(roots);
+        changed.set(index, root);
+        return new Input(prelude, changed, turkish);
+    }
+
+    Input withPrelude(List<Recipe> calls) {
+        return new Input(calls, roots, turkish);
+    }
+
+    /** Whether it is a call just as a test made it. */
+    public boolean isRecorded() {
+        return prelude.isEmpty() && !turkish && roots.stream().allMatch(root -> root.kind == Recipe.Kind.RECORDED
+                && ((Recipe.Recorded) root.value).snapshot == ((Recipe.Recorded) roots.get(0).value).snapshot);
+    }
+
+    /** Whether it has no large number and no long string. */
+    public boolean isModest() {
+        return Stream.concat(prelude.stream(), roots.stream()).allMatch(Recipe::isModest);
+    }
+
+    public long size() {
+        return Stream.concat(prelude.stream(), roots.stream()).mapToLong(part -> part.size).sum() + (turkish ? 1 : 0);
+    }
+
+    @Override
+    public Locale locale() {
+        return turkish ? TURKISH : null;
+    }
+
+    @Override
+    public Object[] build(Side side) throws Unrecordable, ReflectiveOperationException {
+        Builder builder = new Builder(side, roots.size());
+        for (Recipe call : prelude) {
+            builder.build(call);
+        }
+        for (int i = 0; i < roots.size(); i++) {
+            builder.roots[i] = builder.build(roots.get(i));
+        }
+        return builder.checked();
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(prelude, roots, turkish);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Input && prelude.equals(((Input) other).prelude) && roots.equals(((Input) other).roots)
+                && turkish == ((Input) other).turkish;
+    }
+
+    /** As Java statements, or near to it. */
+    public String text(Executable target) {
+        StringBuilder text = new StringBuilder(turkish ? "Locale.setDefault(Locale.forLanguageTag(\"tr-TR\")); " : "");
+        prelude.forEach(call -> text.append(call).append("; "));
+        boolean hasReceiver = target instanceof Method && !Modifier.isStatic(target.getModifiers());
+        text.append(hasReceiver ? roots.get(0) + "." + target.getName() : new Member(target));
+        return text.append('(').append(Recipe.list(roots.subList(1, roots.size()))).append(')').toString();
+    }
+}

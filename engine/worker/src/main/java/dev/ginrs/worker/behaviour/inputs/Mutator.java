@@ -1,0 +1,223 @@
+package dev.ginrs.worker.behaviour.inputs;
+
+import dev.ginrs.worker.behaviour.run.Side;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Makes new inputs from earlier ones. It never sets a field, so every object is one that a caller could have. */
+public final class Mutator {
+    private static final int LONGEST_PRELUDE = 3;
+    private static final int LARGEST = 200_000;
+
+    private final Random random;
+    private final Scalars scalars;
+    private final Generator generator;
+    private final ClassLoader loader;
+    private final List<Type> rootTypes = new ArrayList<>();
+    private final List<Method> staticMethods;
+    private final int firstRoot;
+    /** Operands of a comparison that this change should make meet, or null. */
+    private Number[] steering;
+
+    /** {@code changed} holds the words of the changed statements, and {@code all} those of all the code that runs. */
+    public Mutator(Side side, Dictionary changed, Dictionary all, Random random) {
+        this.random = random;
+        loader = side.loader;
+        scalars = new Scalars(random, changed, all);
+        generator = new Generator(random, scalars, loader);
+        Executable target = side.callee.executable();
+        rootTypes.add(target.getDeclaringClass());
+        rootTypes.addAll(Types.parameters(target));
+        firstRoot = target instanceof Method && !Types.isStatic(target) ? 0 : 1;
+        boolean hasStaticState = Arrays.stream(target.getDeclaringClass().getDeclaredFields())
+                .anyMatch(field -> Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()
+                        && !(Modifier.isFinal(field.getModifiers()) && Scalars.isScalar(Types.boxed(field.getType()))));
+        staticMethods = generator.types.methods(target.getDeclaringClass()).stream()
+                .filter(method -> hasStaticState && Types.isStatic(method)).collect(Collectors.toList());
+    }
+
+    public void learn(Input recorded) {
+        recorded.roots.forEach(generator::learn);
+    }
+
+    /** {@code comparisons} are those that the parent's run made. */
+    public Input vary(Input parent, List<Number[]> comparisons) {
+        Input input = new Input(parent.prelude, parent.roots, random.nextInt(8) == 0);
+        try {
+            do {
+                steering = comparisons.isEmpty() || random.nextInt(5) > 0 ? null : generator.pick(comparisons);
+                input = varyOnce(input);
+            } while (steering == null && random.nextInt(5) < 2);
+        } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException optionalLibraryMissing) {
+            return parent;
+        }
+        return input.size() > Math.max(LARGEST, parent.size()) ? parent : input;
+    }
+
+    private Input varyOnce(Input input) throws ReflectiveOperationException {
+        int roots = rootTypes.size() - firstRoot;
+        if (!staticMethods.isEmpty() && random.nextInt(roots == 0 ? 1 : input.prelude.isEmpty() ? 16 : 4) == 0) {
+            return input.withPrelude(varyPrelude(input.prelude));
+        } else if (roots == 0) {
+            return input;
+        }
+        int index = firstRoot + random.nextInt(roots);
+        if (index == 0 && roots > 1 && random.nextBoolean()) {
+            index = 1 + random.nextInt(roots - 1);
+        }
+        int other = firstRoot + random.nextInt(roots);
+        Class<?> type = Types.raw(rootTypes.get(index));
+        if (other != index && index > 0 && random.nextInt(6) == 0
+                && type.isAssignableFrom(Types.raw(rootTypes.get(other)))) {
+            boolean alias = other < index && !Scalars.isScalar(Types.boxed(type)) && random.nextBoolean();
+            return input.withRoot(index, alias ? new Recipe(Recipe.Kind.ALIAS, null, other, Collections.emptyList())
+                    : input.roots.get(other));
+        }
+        Recipe root = vary(input.roots.get(index), rootTypes.get(index), 0);
+        return index == 0 && root == Recipe.NULL ? input : input.withRoot(index, root);
+    }
+
+    private List<Recipe> varyPrelude(List<Recipe> prelude) throws ReflectiveOperationException {
+        List<Recipe> calls = new ArrayList<>(prelude);
+        int index = random.nextInt(calls.size() + 1);
+        if (index == calls.size() && index < LONGEST_PRELUDE) {
+            calls.add(generator.call(generator.pick(staticMethods), null, 0));
+        } else if (index < calls.size() && random.nextBoolean()) {
+            calls.set(index, varyCall(calls.get(index), 0));
+        } else {
+            calls.remove(random.nextInt(calls.size()));
+        }
+        return calls;
+    }
+
+    private Recipe vary(Recipe recipe, Type type, int depth) throws ReflectiveOperationException {
+        if (recipe.type == null || steering == null && random.nextInt(8) == 0) {
+            return generator.draw(type, depth);
+        }
+        switch (recipe.kind) {
+            case LITERAL:
+                return Recipe.literal(steering == null ? scalars.vary(recipe.value) : steer(recipe.value));
+            case ARRAY:
+            case COLLECTION:
+                return varySequence(recipe, Types.raw(type) == Object.class ? generator.classOf(recipe) : type, depth);
+            case MAP:
+                return varyMap(recipe, type, depth);
+            case MADE:
+            case USED:
+                return !recipe.parts.isEmpty() && random.nextInt(3) > 0 ? varyCall(recipe, depth)
+                        : use(recipe, type, depth);
+            case RECORDED:
+                return use(recipe, type, depth);
+            default:
+                return generator.draw(type, depth);
+        }
+    }
+
+    private Object steer(Object value) {
+        int from = random.nextInt(2);
+        return scalars.steer(value, steering[from], steering[1 - from]);
+    }
+
+    private Recipe use(Recipe subject, Type type, int depth) {
+        List<Method> methods = generator.types.methods(generator.classOf(subject)).stream()
+                .filter(method -> !Types.isStatic(method)).collect(Collectors.toList());
+        return methods.isEmpty() || random.nextInt(4) == 0 ? generator.draw(type, depth)
+                : generator.call(generator.pick(methods), subject, depth);
+    }
+
+    private Recipe varyCall(Recipe call, int depth) throws ReflectiveOperationException {
+        if (call.parts.isEmpty()) {
+            return call;
+        }
+        List<Type> types = new ArrayList<>(Types.parameters(((Member) call.value).in(loader)));
+        if (call.kind == Recipe.Kind.USED) {
+            if (random.nextInt(6) == 0) {
+                return call.parts.get(0);
+            }
+            types.add(0, generator.classOf(call));
+        }
+        int index = random.nextInt(types.size());
+        return call.with(index, vary(call.parts.get(index), types.get(index), depth + 1));
+    }
+
+    private Recipe varySequence(Recipe sequence, Type type, int depth) throws ReflectiveOperationException {
+        if (steering == null && sequence.type.matches("\\[[BC]") && random.nextBoolean()) {
+            return varyAsText(sequence);
+        }
+        List<Recipe> parts = new ArrayList<>(sequence.parts);
+        Type element = elementType(sequence, type, 0);
+        if (parts.isEmpty()) {
+            return sequence.with(Collections.singletonList(generator.draw(element, depth + 1)));
+        }
+        int index = random.nextInt(parts.size());
+        switch (random.nextInt(steering == null ? 12 : 3)) {
+            case 0:
+                long length = steering == null ? scalars.length() : ((Number) steer((long) parts.size())).longValue();
+                return length < 0 || length > Scalars.LONGEST ? sequence
+                        : sequence.with(IntStream.range(0, (int) length).mapToObj(i -> parts.get(i % parts.size()))
+                                .collect(Collectors.toList()));
+            case 3:
+                parts.remove(index);
+                break;
+            case 4:
+                parts.add(random.nextInt(parts.size() + 1), parts.get(index));
+                break;
+            case 5:
+                Collections.swap(parts, index, random.nextInt(parts.size()));
+                break;
+            case 6:
+                Collections.reverse(parts);
+                break;
+            case 7:
+            case 8:
+                parts.add(random.nextInt(parts.size() + 1), generator.draw(element, depth + 1));
+                break;
+            default:
+                parts.set(index, vary(parts.get(index), element, depth + 1));
+        }
+        return sequence.with(parts);
+    }
+
+    private Recipe varyAsText(Recipe array) {
+        StringBuilder text = new StringBuilder();
+        array.parts.forEach(part -> text.append(part.value instanceof Byte ? (char) ((Byte) part.value & 0xff)
+                : (Character) part.value));
+        Class<?> box = array.type.equals("[B") ? Byte.class : Character.class;
+        return array.with(scalars.varyText(text.toString()).chars()
+                .mapToObj(code -> Recipe.literal(Scalars.as(box, code))).collect(Collectors.toList()));
+    }
+
+    private Recipe varyMap(Recipe map, Type type, int depth) throws ReflectiveOperationException {
+        List<Recipe> parts = new ArrayList<>(map.parts);
+        int choice = parts.isEmpty() ? 0 : random.nextInt(4);
+        if (choice == 0) {
+            parts.add(generator.draw(elementType(map, type, 0), depth + 1));
+            parts.add(generator.draw(elementType(map, type, 1), depth + 1));
+        } else if (choice == 1) {
+            int key = random.nextInt(parts.size()) & ~1;
+            parts.subList(key, key + 2).clear();
+        } else {
+            int index = random.nextInt(parts.size());
+            parts.set(index, vary(parts.get(index), elementType(map, type, index % 2), depth + 1));
+        }
+        return map.with(parts);
+    }
+
+    /** Where the declaration leaves it open, as {@code List<T>} does, the elements that are there decide. */
+    private Type elementType(Recipe container, Type type, int index) {
+        Class<?> actual = generator.classOf(container);
+        Type declared = actual.isArray() && actual != Types.raw(type) ? actual.getComponentType()
+                : Types.element(type, index);
+        boolean open = Types.raw(declared).isAssignableFrom(String.class) && container.parts.size() > index;
+        return open ? generator.classOf(container.parts.get(index)) : declared;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.ginrs.worker.behaviour.inputs;
+
+import dev.ginrs.worker.behaviour.run.Description;
+import dev.ginrs.worker.behaviour.run.Values;
+import dev.ginrs.worker.calls.Snapshot;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** How to make one value. It names classes and holds only JDK values, so that either version can follow it. */
+final class Recipe {
+    static final Recipe NULL = literal(null);
+
+    private static final int MODEST_TEXT = 48;
+    private static final int MODEST_BITS = 12;
+
+    enum Kind {
+        /** Null, a string or a box. */
+        LITERAL,
+        /** Of the array class {@code type}. */
+        ARRAY,
+        COLLECTION,
+        /** Its parts are keys and values in turn. */
+        MAP,
+        /** The static field {@code value} of {@code type}. */
+        CONSTANT,
+        /** The result of a public constructor or static method, the {@link Member} in {@code value}. */
+        MADE,
+        /** Its first part, after a public method was called on it with the others. */
+        USED,
+        /** Part of a call that a test made: the {@link Recorded} in {@code value}. */
+        RECORDED,
+        /** The same object as the input whose index is {@code value}. */
+        ALIAS
+    }
+
+    final Kind kind;
+    /** The binary name of the value's class, where the recipe decides it. */
+    final String type;
+    final Object value;
+    final List<Recipe> parts;
+    /** Grows with the effort of reading it; the shrinker lowers it. */
+    final long size;
+
+    private final int hash;
+
+    Recipe(Kind kind, String type, Object value, List<Recipe> parts) {
+        this.kind = kind;
+        this.type = type;
+        this.value = value;
+        this.parts = parts;
+        size = ownSize() + parts.stream().mapToLong(part -> part.size).sum();
+        hash = Objects.hash(kind.ordinal(), type, value, parts);
+    }
+
+    static Recipe literal(Object value) {
+        return new Recipe(Kind.LITERAL, value == null ? null : value.getClass().getName(), value,
+                Collections.emptyList());
+    }
+
+    static Recipe constant(Class<?> owner, String name) {
+        return new Recipe(Kind.CONSTANT, owner.getName(), name, Collections.emptyList());
+    }
+
+    Recipe with(List<Recipe> otherParts) {
+        return new Recipe(kind, type, value, otherParts);
+    }
+
+    Recipe with(int index, Recipe part) {
+        List<Recipe> changed = new ArrayList<>(parts);
+        changed.set(index, part);
+        return with(changed);
+    }
+
+    boolean isModest() {
+        return kind == Kind.LITERAL ? size <= (value instanceof String ? MODEST_TEXT : MODEST_BITS)
+                : parts.stream().allMatch(Recipe::isModest);
+    }
+
+    boolean isSequence() {
+        return kind == Kind.ARRAY || kind == Kind.COLLECTION;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        if (!(other instanceof Recipe)) {
+            return false;
+        }
+        Recipe that = (Recipe) other;
+        return kind == that.kind && Objects.equals(type, that.type) && Objects.equals(value, that.value)
+                && parts.equals(that.parts);
+    }
+
+    /** As Java, or near to it. */
+    @Override
+    public String toString() {
+        switch (kind) {
+            case LITERAL:
+                return Values.text(value);
+            case ARRAY:
+                String array = org.objectweb.asm.Type.getType(type.replace('.', '/')).getClassName();
+                return "new " + Values.name(array) + " {" + list(parts).replace("(byte) ", "") + "}";
+            case COLLECTION:
+            case MAP:
+                String contents = (kind == Kind.MAP ? "Map.of(" : "Arrays.asList(") + list(parts) + ")";
+                return "new " + Values.name(type) + "<>(" + (parts.isEmpty() ? "" : contents) + ")";
+            case CONSTANT:
+                return Values.name(type) + "." + value;
+            case MADE:
+                return value + "(" + list(parts) + ")";
+            case USED:
+                String call = ((Member) value).name + "(" + list(parts.subList(1, parts.size())) + ")";
+                return "after(" + parts.get(0) + ", it -> it." + call + ")";
+            case ALIAS:
+                return value.equals(0) ? "<the receiver>" : "<argument " + value + ">";
+            default:
+                return value.toString();
+        }
+    }
+
+    static String list(List<Recipe> recipes) {
+        return recipes.stream().map(Recipe::toString).collect(Collectors.joining(", "));
+    }
+
+    private long ownSize() {
+        if (value instanceof String && kind == Kind.LITERAL) {
+            return 1 + ((String) value).chars().mapToLong(next -> 'a' <= next && next <= 'z' ? 2 : 3).sum();
+        } else if (value instanceof Number && kind == Kind.LITERAL) {
+            double number = ((Number) value).doubleValue();
+            return 1 + Long.SIZE - Long.numberOfLeadingZeros((long) Math.abs(number)) + (number % 1 == 0 ? 0 : 8);
+        }
+        return value instanceof Recorded ? ((Recorded) value).toString().length() : 2;
+    }
+
+    /** One root of a snapshot. Roots of the same snapshot keep their aliasing. */
+    static final class Recorded {
+        final Snapshot snapshot;
+        final int index;
+        private final String text;
+
+        Recorded(Snapshot snapshot, int index, Object example) {
+            this.snapshot = snapshot;
+            this.index = index;
+            text = String.valueOf(Description.orNull(example));
+        }
+
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package dev.ginrs.worker.behaviour.inputs;
+
+import java.lang.invoke.MethodType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Draws and varies numbers, characters and strings. */
+final class Scalars {
+    static final int LONGEST = 20_000;
+
+    private static final long[] EDGES = {0, 1, -1, 2, 127, 128, -128, 255, 256, 1000, 1024, 32_767, 32_768, 65_535,
+        65_536, 1_000_000, 46_341, Integer.MAX_VALUE, Integer.MIN_VALUE, Integer.MAX_VALUE - 1, 1L << 30, 1L << 31,
+        1L << 32, (1L << 53) + 1, Long.MAX_VALUE, Long.MIN_VALUE};
+    private static final double[] FRACTIONS = {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, -0.0,
+        0.1, 0.5, -0.5, 1e-9, 1e17, Double.MAX_VALUE, Double.MIN_VALUE, Float.MAX_VALUE};
+    /** White space of each definition, letters with odd cases, digits of other scripts, marks and surrogates. */
+    private static final String[] ODD_TEXT = {" ", "  ", "\t", "\n", "\r\n", "\u0000", "\u001f", "\u007f", "\u0085",
+        "\u00a0", "\u2003", "\u2028", "\ufeff", "\uffff", "\u00e9", "\u00c9", "\u00df", "\u0130", "\u0131", "I", "i",
+        "\u01c5", "\u03a3", "\u212a", "\u00ff", "e\u0301", "\u0660", "\u4e2d", "\ud83d\ude00", "\ud801\udc00", "\ud800",
+        "\udc00", "\\", "$1", "%", "\"", "'", ".", ",", "-", "+", "/", "0", "null"};
+
+    private final Random random;
+    private final Dictionary changed;
+    private final Dictionary all;
+
+    Scalars(Random random, Dictionary changed, Dictionary all) {
+        this.random = random;
+        this.changed = changed;
+        this.all = all;
+    }
+
+    static boolean isScalar(Class<?> boxed) {
+        return boxed == String.class || MethodType.methodType(boxed).unwrap().returnType().isPrimitive();
+    }
+
+    Object draw(Class<?> boxed) {
+        if (boxed == String.class) {
+            return Stream.generate(this::word).limit(random.nextInt(5)).collect(Collectors.joining());
+        } else if (boxed == Boolean.class) {
+            return random.nextBoolean();
+        } else if (boxed == Character.class) {
+            String word = word();
+            return word.charAt(random.nextInt(word.length()));
+        }
+        return as(boxed, number(boxed == Double.class || boxed == Float.class));
+    }
+
+    Object vary(Object value) {
+        if (value instanceof String) {
+            return random.nextInt(8) == 0 ? draw(String.class) : varyText((String) value);
+        } else if (value instanceof Boolean || random.nextBoolean()) {
+            return draw(value.getClass());
+        }
+        Number number = value instanceof Character ? (Number) (int) (Character) value : (Number) value;
+        int choice = random.nextInt(6);
+        if (value instanceof Double || value instanceof Float) {
+            double old = number.doubleValue();
+            double[] near = {Math.nextUp(old), Math.nextDown(old), -old, old * 2, old / 3, old + random.nextGaussian()};
+            return as(value.getClass(), near[choice]);
+        }
+        long old = number.longValue();
+        long[] near = {old + 1, old - 1, -old, old * 2, old / 2, old ^ 1L << random.nextInt(Long.SIZE)};
+        return as(value.getClass(), near[choice]);
+    }
+
+    /** Moves a number, or a string's length, by what separated the operands of a comparison. */
+    Object steer(Object value, Number from, Number to) {
+        long shift = to.longValue() - from.longValue() + random.nextInt(3) - 1;
+        if (value instanceof String) {
+            String text = (String) value;
+            int found = from.longValue() == (char) from.intValue() ? text.indexOf(from.intValue()) : -1;
+            return found >= 0 ? text.substring(0, found) + (char) (from.longValue() + shift) + text.substring(found + 1)
+                    : resize(text, text.length() + shift);
+        } else if (value instanceof Double || value instanceof Float) {
+            double old = ((Number) value).doubleValue();
+            return as(value.getClass(), random.nextBoolean() ? to.doubleValue() + (old - from.doubleValue())
+                    : to.doubleValue() * (old / from.doubleValue()));
+        } else if (value instanceof Number) {
+            long old = ((Number) value).longValue();
+            boolean scaled = random.nextInt(3) == 0 && from.doubleValue() != 0;
+            return as(value.getClass(), scaled ? Math.round(to.doubleValue() * old / from.doubleValue()) : old + shift);
+        }
+        return value instanceof Character ? (Object) (char) ((Character) value + shift) : vary(value);
+    }
+
+    /** Mostly short; now and then long, or next to a number in the code. */
+    int length() {
+        int choice = random.nextInt(24);
+        long length = choice == 0 ? random.nextInt(300) : choice < 3 ? number(false).longValue() : random.nextInt(7);
+        return length < 0 || length > LONGEST || length > 300 && random.nextInt((int) length) > 100 ? 2 : (int) length;
+    }
+
+    static Object as(Class<?> boxed, Number number) {
+        if (boxed == Integer.class) {
+            return number.intValue();
+        } else if (boxed == Long.class) {
+            return number.longValue();
+        } else if (boxed == Double.class) {
+            return number.doubleValue();
+        } else if (boxed == Float.class) {
+            return number.floatValue();
+        } else if (boxed == Short.class) {
+            return number.shortValue();
+        }
+        return boxed == Byte.class ? (Object) number.byteValue() : (Object) (char) number.intValue();
+    }
+
+    String varyText(String text) {
+        int start = random.nextInt(text.length() + 1);
+        int end = Math.min(text.length(), start + 1 + random.nextInt(4));
+        String head = text.substring(0, start);
+        String part = text.substring(start, end);
+        String tail = text.substring(end);
+        switch (text.length() > LONGEST ? 0 : random.nextInt(13)) {
+            case 0:
+                return random.nextBoolean() ? head : part + tail;
+            case 1:
+                return head + tail;
+            case 2:
+                return head + part + part + tail;
+            case 3:
+                return random.nextBoolean() ? text.toUpperCase(Locale.ROOT) : text.toLowerCase(Locale.ROOT);
+            case 4:
+                return head + (random.nextBoolean() ? part.toUpperCase(Locale.ROOT) : part.toLowerCase(Locale.ROOT))
+                        + tail;
+            case 5:
+                return resize(text, length());
+            case 6:
+            case 7:
+                return word() + text;
+            case 8:
+            case 9:
+                return text + word();
+            case 10:
+                return head + word() + tail;
+            default:
+                return head + word() + part + tail;
+        }
+    }
+
+    private String resize(String text, long length) {
+        if (length < 0 || length > LONGEST) {
+            return text;
+        }
+        StringBuilder resized = new StringBuilder(text);
+        String filler = text.isEmpty() || random.nextBoolean() ? word() : text;
+        while (resized.length() < length) {
+            resized.append(filler);
+        }
+        return resized.substring(0, (int) length);
+    }
+
+    /** Never empty. */
+    private String word() {
+        Dictionary source = random.nextBoolean() ? changed : all;
+        int choice = random.nextInt(10);
+        if (choice < 4 && !source.words.isEmpty()) {
+            String word = pick(source.words);
+            // A piece of one word next to another makes the overlaps that replacements trip over.
+            int cut = random.nextInt(word.length());
+            return choice > 0 ? word : random.nextBoolean() ? word.substring(cut) : word.substring(0, cut + 1);
+        } else if (choice < 6 && !source.numbers.isEmpty()) {
+            int code = pick(source.numbers).intValue() + (random.nextInt(4) == 0 ? random.nextInt(3) - 1 : 0);
+            return Character.isValidCodePoint(code) ? new String(Character.toChars(code)) : Integer.toString(code);
+        } else if (choice < 8) {
+            return random.nextInt(8) == 0 ? number(false).toString() : ODD_TEXT[random.nextInt(ODD_TEXT.length)];
+        }
+        return String.valueOf((char) (choice == 8 ? 'a' + random.nextInt(26)
+                : random.nextInt(random.nextInt(8) == 0 ? 0x3000 : 0x80)));
+    }
+
+    private Number number(boolean fractional) {
+        Dictionary source = random.nextBoolean() ? changed : all;
+        int choice = random.nextInt(10);
+        if (choice < 3 && !source.numbers.isEmpty()) {
+            Number constant = pick(source.numbers);
+            return choice == 0 ? constant : (Number) (constant.longValue() + random.nextInt(3) - 1);
+        } else if (choice < 5) {
+            return EDGES[random.nextInt(EDGES.length)];
+        } else if (choice < 7 && fractional) {
+            return choice == 5 ? FRACTIONS[random.nextInt(FRACTIONS.length)] : random.nextGaussian() * 100;
+        }
+        return choice == 7 ? random.nextLong() >> random.nextInt(Long.SIZE) : (long) random.nextInt(24) - 4;
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.ginrs.worker.behaviour.run;
+
+/**
+ * What probed code calls. A {@code site} is an index into the sites of its version's evidence; a negative one only
+ * tells places apart, to guide the choice of inputs.
+ */
+public final class Hooks {
+    private static final int LARGEST_ARRAY = 1 << 22;
+
+    private static Trace current;
+
+    private Hooks() {
+    }
+
+    static void follow(Trace trace) {
+        current = trace;
+    }
+
+    public static void reached(int site) {
+        if (isFollowed()) {
+            current.reached(site);
+        }
+    }
+
+    public static void compare(int left, int right, int site) {
+        compare((long) left, (long) right, site);
+    }
+
+    public static void compare(long left, long right, int site) {
+        if (isFollowed()) {
+            current.compared(left, right, site);
+        }
+    }
+
+    public static void compare(float left, float right, int site) {
+        compare((double) left, (double) right, site);
+    }
+
+    public static void compare(double left, double right, int site) {
+        if (isFollowed()) {
+            current.compared(left, right, site);
+        }
+    }
+
+    public static void compare(Object left, Object right, int site) {
+        compare(left == right ? 0L : 1L, 0L, site);
+    }
+
+    public static void select(int key, int site) {
+        if (isFollowed()) {
+            current.selected(key, site);
+        }
+    }
+
+    public static void store(Object old, Object value, int site) {
+        if (isFollowed()) {
+            current.stored(old, value, site);
+        }
+    }
+
+    /** Returns what {@link #after} needs to know of the moment before the call. */
+    public static Object before(Object[] operands, int site) {
+        return isFollowed() ? current.entered(operands, site) : null;
+    }
+
+    public static void after(Object result, Object[] operands, Object before, int site) {
+        if (isFollowed()) {
+            current.left(result, operands, before, site);
+        }
+    }
+
+    public static void effect(Object[] operands, String name) {
+        if (isFollowed()) {
+            current.effect(name, operands);
+        }
+    }
+
+    /** Stands before a call that would wait, or ask the network about a made-up name. */
+    public static void refuse(String name) {
+        if (isFollowed()) {
+            current.abandon("makes " + name);
+        }
+    }
+
+    public static void allocate(int length) {
+        if (length > LARGEST_ARRAY && isFollowed() && current.limitsArrays) {
+            current.abandon("allocates a huge array");
+        }
+    }
+
+    /** Comes before each use of a static field that may change or hold something that does. */
+    public static void touch(String field) {
+        if (isFollowed()) {
+            current.statics.touch(field);
+        }
+    }
+
+    /** A static initialiser runs once, for whichever input comes first, so it is no part of any call. */
+    public static void initialising(int step) {
+        Trace trace = current;
+        if (trace != null && trace.thread == Thread.currentThread()) {
+            trace.initialisers += step;
+        }
+    }
+
+    private static boolean isFollowed() {
+        Trace trace = current;
+        return trace != null && trace.initialisers == 0 && trace.thread == Thread.currentThread();
+    }
+}

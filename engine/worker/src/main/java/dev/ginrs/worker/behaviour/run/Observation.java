@@ -1,0 +1,56 @@
+package dev.ginrs.worker.behaviour.run;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** What one version did with one input. */
+public final class Observation {
+    public static final String ENDING = "ending";
+    /** The calls that no run can look behind. A difference here is a doubt, not a proof. */
+    public static final String EFFECTS = "effects";
+
+    /** A clause for each thing that is compared, such as "returns 3". */
+    public final Map<String, String> facets = new LinkedHashMap<>();
+    /** Why there is nothing to compare, as a clause such as "does not end"; or null. */
+    public String failure;
+    /** The failure is the code's own doing, and not a limit of this check. */
+    public boolean misbehaved;
+    /** A new object whose behaviour the facets do not show, or null. */
+    public String opaque;
+    public long steps;
+    public Trace trace;
+
+    List<String> effects;
+
+    /** The facets in which the two differ, the ending first. */
+    public Set<String> differences(Observation other) {
+        if (failure != null || other.failure != null) {
+            return Objects.equals(failure, other.failure) ? Collections.emptySet() : Collections.singleton(ENDING);
+        }
+        Set<String> names = new LinkedHashSet<>(facets.keySet());
+        names.addAll(other.facets.keySet());
+        names.removeIf(name -> Objects.equals(facets.get(name), other.facets.get(name)));
+        if (!effects.equals(other.effects)) {
+            names.add(EFFECTS);
+        }
+        return names;
+    }
+
+    /** A clause that says what it did in a facet where the other did something else. */
+    public String tell(String facet, Observation other) {
+        if (failure != null) {
+            return failure;
+        } else if (!facet.equals(EFFECTS)) {
+            return facets.getOrDefault(facet, "leaves " + facet + " as it was");
+        }
+        return IntStream.range(0, effects.size())
+                .filter(i -> i >= other.effects.size() || !effects.get(i).equals(other.effects.get(i)))
+                .mapToObj(i -> "goes on to " + effects.get(i)).findFirst().orElse("does no more");
+    }
+}

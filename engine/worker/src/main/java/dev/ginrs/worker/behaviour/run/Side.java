@@ -1,0 +1,205 @@
+package dev.ginrs.worker.behaviour.run;
+
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Program;
+import dev.ginrs.worker.calls.Callee;
+import dev.ginrs.worker.calls.Ending;
+import dev.ginrs.worker.calls.Rebuilder;
+import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.runtime.Effects;
+import dev.ginrs.worker.runtime.Guard;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.objectweb.asm.tree.ClassNode;
+
+/** One version of the project in a loader of its own, ready to run the method on input after input. */
+public final class Side {
+    /** For the classes that no edit concerns, whose probes are the same in every check. */
+    private static final Map<String, byte[]> PROBED = new ConcurrentHashMap<>();
+    private static final int LONGEST_OUTPUT = 1 << 20;
+
+    public final ClassLoader loader;
+    public final Rebuilder rebuilder;
+    public final Callee callee;
+
+    private final Evidence evidence;
+    private final Program counterpart;
+    private final Statics statics;
+    private final Deque<Checkpoint> checkpoints = new ArrayDeque<>();
+    private final Capture out = new Capture();
+    private final Capture err = new Capture();
+    private Trace trace;
+
+    public Side(Program program, Program counterpart, Evidence evidence, MethodRef target) throws Unrecordable {
+        this.evidence = evidence;
+        this.counterpart = counterpart;
+        Map<String, Optional<byte[]>> defined = new ConcurrentHashMap<>();
+        loader = Session.current().loader(name -> defined
+                .computeIfAbsent(name, key -> Optional.ofNullable(define(program, key))).orElse(null));
+        rebuilder = new Rebuilder(loader);
+        statics = new Statics(loader);
+        callee = new Callee(loader, target.owner, target.name, target.descriptor);
+    }
+
+    /** For an object that is about to be changed, and may be shared with later inputs. */
+    public void protect(Object object) throws Unrecordable {
+        checkpoints.push(new Checkpoint(object));
+    }
+
+    /** {@code limitsArrays} gives up on an input as soon as it asks for a huge array. */
+    public Observation run(Arrangement input, long stepLimit, boolean limitsArrays) throws IllegalAccessException {
+        Observation seen = new Observation();
+        trace = new Trace(evidence.sites(), statics, limitsArrays);
+        seen.trace = trace;
+        seen.effects = trace.effects;
+        Locale locale = Locale.getDefault();
+        System.setOut(out.restart());
+        System.setErr(err.restart());
+        Guard.arm(stepLimit);
+        Hooks.follow(trace);
+        try {
+            Object[] inputs = input.build(this);
+            if (input.locale() != null) {
+                Locale.setDefault(input.locale());
+            }
+            call(inputs, seen);
+        } catch (InvocationTargetException e) {
+            fail(seen, "throws " + Values.name(e.getCause().getClass().getName()) + " while the input is built", true);
+        } catch (Unrecordable e) {
+            fail(seen, e.getMessage(), false);
+        } catch (ReflectiveOperationException | RuntimeException | Error e) {
+            fail(seen, "cannot be given the input (" + e + ")", false);
+        } finally {
+            Hooks.follow(null);
+            seen.steps = Guard.steps();
+            noteStops(seen);
+            Guard.arm(Long.MAX_VALUE);
+            Locale.setDefault(locale);
+            while (!checkpoints.isEmpty()) {
+                checkpoints.pop().restore();
+            }
+            statics.restore();
+        }
+        return seen;
+    }
+
+    private void call(Object[] inputs, Observation seen) throws Unrecordable {
+        Checkpoint passed = new Checkpoint(inputs);
+        checkpoints.push(passed);
+        trace.beginCall();
+        Ending ending = callee.invoke(inputs);
+        Hooks.follow(null);
+        if (ending.thrown instanceof VirtualMachineError || ending.thrown instanceof LinkageError) {
+            fail(seen, "throws " + ending.thrown.getClass().getSimpleName(), true);
+        } else if (!Guard.tripped()) {
+            describe(inputs, passed, ending, seen);
+        }
+    }
+
+    private void describe(Object[] inputs, Checkpoint passed, Ending ending, Observation seen) throws Unrecordable {
+        boolean[] inResult = {false};
+        Description description = new Description(object -> passed.holds(object) ? inResult[0] ? "/* passed in */ " : ""
+                : statics.holds(object) ? "/* static */ " : null);
+        seen.facets.put(Observation.ENDING, null);
+        for (int i = 0; i < inputs.length; i++) {
+            if (Values.sortOf(inputs[i]) != Values.Sort.VALUE) {
+                String name = i == 0 ? "the receiver" : "argument " + i;
+                seen.facets.put(name, "leaves " + name + " as " + description.of(name, inputs[i]));
+            }
+        }
+        inResult[0] = true;
+        boolean isVoid = callee.handle().type().returnType() == void.class;
+        seen.facets.put(Observation.ENDING, ending.thrown != null ? "throws " + description.of("thrown", ending.thrown)
+                : isVoid ? "returns" : "returns " + description.of("the result", ending.value));
+        for (Map.Entry<String, Object> field : statics.changed().entrySet()) {
+            if (isInBothVersions(field.getKey())) {
+                String name = field.getKey();
+                seen.facets.put(name, "leaves " + name + " as " + description.of(name, field.getValue()));
+            }
+        }
+        seen.facets.put("standard output", "prints " + out.text());
+        seen.facets.put("standard error", "prints " + err.text() + " to standard error");
+        seen.opaque = description.opaque();
+    }
+
+    /** These decide, whoever caught what they threw. */
+    private void noteStops(Observation seen) {
+        String external = Effects.takeExternal();
+        if (Effects.takeExit()) {
+            fail(seen, "exits the JVM", true);
+        }
+        if (Thread.interrupted() || Guard.tripped()) {
+            fail(seen, "does not end", true);
+        }
+        if (external != null || trace.abandoned != null) {
+            fail(seen, external != null ? external : trace.abandoned, false);
+        }
+    }
+
+    private static void fail(Observation seen, String failure, boolean misbehaved) {
+        seen.failure = failure;
+        seen.misbehaved = misbehaved;
+    }
+
+    private boolean isInBothVersions(String field) {
+        int dot = field.lastIndexOf('.');
+        ClassNode owner = counterpart.find(field.substring(0, dot).replace('.', '/'));
+        return owner != null && Program.field(owner, field.substring(dot + 1)) != null;
+    }
+
+    private byte[] define(Program program, String binaryName) {
+        String name = binaryName.replace('.', '/');
+        synchronized (program) {
+            if (program.bytes(name) == null) {
+                return Session.current().guardedBytes(binaryName);
+            }
+            return program.overlays(name) || evidence.concerns(name) ? Probing.apply(program, name, evidence)
+                    : PROBED.computeIfAbsent(name, key -> Probing.apply(program, key, evidence));
+        }
+    }
+
+    private final class Capture extends ByteArrayOutputStream {
+        private PrintStream stream = new PrintStream(this);
+        private boolean closed;
+
+        PrintStream restart() {
+            reset();
+            stream = closed ? new PrintStream(this) : stream;
+            closed = false;
+            return stream;
+        }
+
+        String text() {
+            return Values.text(toString());
+        }
+
+        @Override
+        public void write(int value) {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            if (!trace.logging) {
+                super.write(bytes, offset, length);
+            }
+            if (size() > LONGEST_OUTPUT) {
+                trace.abandon("floods its output");
+            }
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+    }
+}

@@ -1,0 +1,216 @@
+package dev.ginrs.worker.behaviour.run;
+
+import dev.ginrs.worker.behaviour.code.Site;
+import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Layout;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the probes saw of one version while it ran one input. */
+public final class Trace {
+    public static final int FEATURES = 1 << 13;
+
+    private static final int MOST_EFFECTS = 2000;
+    private static final int MOST_OPERANDS = 32;
+    private static final int LOOKS_FOR_A_CHANGE = 16;
+    private static final Pattern LOGGING = Pattern.compile("a call of \\w*Log(ger)?\\.");
+    private static final Field MATCHER_TEXT = Layout.of(Matcher.class).fields().stream()
+            .filter(field -> field.getName().equals("text")).findFirst().orElseThrow(IllegalStateException::new);
+
+    /** How often each place went each way, by hash. */
+    public final byte[] features = new byte[FEATURES];
+    /** Pairs of numbers that were compared at a site: making one into the other takes the branch's other way. */
+    public final List<Number[]> comparisons = new ArrayList<>();
+
+    final Thread thread = Thread.currentThread();
+    final Statics statics;
+    final boolean limitsArrays;
+    final List<String> effects = new ArrayList<>();
+    int initialisers;
+    String abandoned;
+    /** A logger writes the time, and perhaps to standard error. */
+    boolean logging;
+
+    private final List<Site> sites;
+    private final BitSet[] outcomes;
+    private final int[] looks;
+    private int changedCalls;
+    private boolean changedState;
+    private boolean inCall;
+
+    Trace(List<Site> sites, Statics statics, boolean limitsArrays) {
+        this.sites = sites;
+        this.statics = statics;
+        this.limitsArrays = limitsArrays;
+        outcomes = new BitSet[sites.size()];
+        looks = new int[sites.size()];
+    }
+
+    /** What the calls that built the input did is no evidence: their results are not compared. */
+    void beginCall() {
+        inCall = true;
+    }
+
+    /** Whether changed code gave something a new value. */
+    public boolean changedState() {
+        return changedState;
+    }
+
+    /** Enters its outcomes into the evidence. */
+    public void witness() {
+        for (int site = 0; site < outcomes.length; site++) {
+            if (outcomes[site] != null) {
+                outcomes[site].stream().forEach(sites.get(site)::witness);
+            }
+        }
+    }
+
+    void abandon(String reason) {
+        abandoned = reason;
+        throw new Abandoned();
+    }
+
+    void reached(int site) {
+        note(site, 0);
+    }
+
+    void compared(long left, long right, int site) {
+        int sign = Long.compare(left, right);
+        if (site < 0) {
+            feature(site, sign);
+            return;
+        }
+        note(site, sites.get(site).compared(sign));
+        long distance = sign < 0 ? right - left : left - right;
+        if (distance == 0 || distance == 1) {
+            note(site, Site.EQUAL + sign);
+        }
+        approach(site, sign * (Long.SIZE - Long.numberOfLeadingZeros(distance)), left, right);
+    }
+
+    void compared(double left, double right, int site) {
+        if (Double.isNaN(left) || Double.isNaN(right)) {
+            feature(site, Long.SIZE);
+            return;
+        }
+        int sign = left < right ? -1 : left > right ? 1 : 0;
+        note(site, sites.get(site).compared(sign));
+        if (sign == 0) {
+            note(site, Site.EQUAL);
+        }
+        approach(site, sign * Math.getExponent(left - right) / 2, left, right);
+    }
+
+    void selected(int key, int site) {
+        if (site < 0) {
+            feature(site, key & 0x7f);
+            return;
+        }
+        List<Integer> cases = sites.get(site).cases;
+        int index = Collections.binarySearch(cases, key);
+        note(site, index < 0 ? cases.size() : index);
+    }
+
+    void stored(Object old, Object value, int site) {
+        if (!Values.isSame(old, value)) {
+            note(site, 0);
+        }
+    }
+
+    String entered(Object[] operands, int index) {
+        Site site = sites.get(index);
+        changedCalls += site.role == Site.Role.CHANGED ? 1 : 0;
+        boolean looking = site.kind == Site.Kind.MUTATION && outcomes[index] == null
+                && looks[index]++ < LOOKS_FOR_A_CHANGE;
+        return looking ? Description.orNull(operands) : null;
+    }
+
+    void left(Object result, Object[] operands, Object before, int index) {
+        Site site = sites.get(index);
+        changedCalls -= site.role == Site.Role.CHANGED ? 1 : 0;
+        switch (site.kind) {
+            case MUTATION:
+                if (before != null && !before.equals(Description.orNull(operands))) {
+                    note(index, 0);
+                }
+                break;
+            case ANSWER:
+                note(index, isPositive(result) ? 1 : 0);
+                break;
+            case TRANSFORMATION:
+                for (int i = 0; i < operands.length; i++) {
+                    boolean matcher = operands[i] instanceof Matcher;
+                    if (!Values.isSame(matcher ? Access.read(MATCHER_TEXT, operands[i]) : operands[i], result)) {
+                        note(index, i);
+                    }
+                }
+                break;
+            default:
+                note(index, 0);
+        }
+    }
+
+    void effect(String name, Object[] operands) {
+        logging = LOGGING.matcher(name).lookingAt();
+        if (effects.size() == MOST_EFFECTS) {
+            int summary = effects.hashCode();
+            effects.clear();
+            effects.add("a long run of effects, with hash " + summary);
+        }
+        effects.add(operands.length == 0 ? name : name + " with " + Description.ofOperands(operands));
+    }
+
+    private static boolean isPositive(Object answer) {
+        if (answer instanceof Boolean) {
+            return (Boolean) answer;
+        } else if (answer instanceof Integer) {
+            return (Integer) answer >= 0;
+        }
+        return answer instanceof String[] ? ((String[]) answer).length > 1 : answer != null;
+    }
+
+    private void approach(int site, int magnitude, Number left, Number right) {
+        features[slot(site, magnitude + 2 * Long.SIZE)] = 1;
+        if (inCall && looks[site]++ < 2 && comparisons.size() < MOST_OPERANDS) {
+            comparisons.add(new Number[] {left, right});
+        }
+    }
+
+    private void note(int index, int outcome) {
+        feature(index, outcome);
+        Site site = sites.get(index);
+        if (!inCall || site.role == Site.Role.CALLED && changedCalls == 0
+                || site.role == Site.Role.DOWNSTREAM && !changedState) {
+            return;
+        }
+        if (outcomes[index] == null) {
+            outcomes[index] = new BitSet();
+        }
+        outcomes[index].set(outcome);
+        changedState |= site.writes && site.role == Site.Role.CHANGED;
+    }
+
+    private void feature(int site, int outcome) {
+        int slot = slot(site, outcome);
+        if (features[slot] < Byte.MAX_VALUE) {
+            features[slot]++;
+        }
+    }
+
+    /** Going the same way counts anew in the call itself, and again once changed code has changed something. */
+    private int slot(int site, int outcome) {
+        int phase = !inCall ? 0 : changedState ? 1 : 2;
+        return ((site * 1021 + outcome) * 3 + phase) * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(FEATURES - 1);
+    }
+
+    private static final class Abandoned extends Error {
+        Abandoned() {
+            super("gin gave up on this input", null, false, false);
+        }
+    }
+}

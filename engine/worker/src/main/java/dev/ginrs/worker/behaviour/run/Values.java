@@ -1,0 +1,92 @@
+package dev.ginrs.worker.behaviour.run;
+
+import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Resources;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/** Sorts objects into plain values, objects whose fields are their state, and those that cannot be looked into. */
+public final class Values {
+    private static final Pattern PRINTABLE = Pattern.compile("java\\.(math\\.\\w+|time\\.\\w+|io\\.File|net\\.URI"
+            + "|util\\.(UUID|Locale|Currency|regex\\.Pattern)|time\\.format\\.DateTimeFormatter)");
+    private static final Pattern SEALED_OFF = Pattern.compile("(?i).*\\.(logging|log4j|slf4j|logback)\\..*"
+            + "|java\\.security\\.Provider.*|sun\\.security\\.provider\\.Sun|java\\.io\\.PrintStream");
+
+    enum Sort { VALUE, OPAQUE, STRUCTURE }
+
+    private static final ClassValue<Sort> SORTS = new ClassValue<Sort>() {
+        @Override
+        protected Sort computeValue(Class<?> type) {
+            boolean jdk = Access.isJdk(type);
+            if (PRINTABLE.matcher(type.getName()).matches() || type == Class.class || jdk && type.isEnum()
+                    || Charset.class.isAssignableFrom(type) || jdk && Path.class.isAssignableFrom(type)) {
+                return Sort.VALUE;
+            }
+            boolean shared = jdk || type.getClassLoader() == ClassLoader.getSystemClassLoader();
+            return shared && SEALED_OFF.matcher(type.getName()).matches() ? Sort.OPAQUE : Sort.STRUCTURE;
+        }
+    };
+
+    private Values() {
+    }
+
+    static Sort sortOf(Object value) {
+        if (value == null || value instanceof String || Camera.isBox(value)) {
+            return Sort.VALUE;
+        }
+        Sort sort = SORTS.get(value.getClass());
+        return sort == Sort.STRUCTURE && Resources.kindOf(value) != null ? Sort.OPAQUE : sort;
+    }
+
+    /** By value for plain values, else by identity. */
+    static boolean isSame(Object left, Object right) {
+        if (left instanceof Long && right instanceof Integer) {
+            return (Long) left == ((Integer) right).longValue();
+        }
+        return left == right || left != null && sortOf(left) == Sort.VALUE && left.equals(right);
+    }
+
+    /** A plain value as Java source, or as near to it as its text allows. */
+    public static String text(Object value) {
+        if (value instanceof String) {
+            return quote((String) value, '"');
+        } else if (value instanceof Character) {
+            return quote(value.toString(), '\'');
+        } else if (value instanceof Double || value instanceof Float) {
+            String name = value.toString().replace("-Infinity", "NEGATIVE_INFINITY")
+                    .replace("Infinity", "POSITIVE_INFINITY");
+            return Double.isFinite(((Number) value).doubleValue()) ? name + (value instanceof Float ? "f" : "")
+                    : value.getClass().getSimpleName() + "." + name;
+        } else if (value == null || Camera.isBox(value)) {
+            String cast = value instanceof Byte ? "(byte) " : value instanceof Short ? "(short) " : "";
+            return cast + value + (value instanceof Long ? "L" : "");
+        } else if (value instanceof Class) {
+            return ((Class<?>) value).getName() + ".class";
+        }
+        String flags = value instanceof Pattern ? ", " + ((Pattern) value).flags() : "";
+        return name(value.getClass().getName()) + "(" + quote(value.toString(), '"') + flags + ")";
+    }
+
+    /** A class without its package. */
+    public static String name(String binaryName) {
+        return binaryName.substring(binaryName.lastIndexOf('.') + 1).replace('$', '.');
+    }
+
+    private static String quote(String text, char mark) {
+        StringBuilder quoted = new StringBuilder().append(mark);
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            int escape = "\n\r\t\\".indexOf(next);
+            if (escape >= 0 || next == mark) {
+                quoted.append('\\').append(escape >= 0 ? "nrt\\".charAt(escape) : mark);
+            } else if (next < ' ' || next > '~') {
+                quoted.append("\\u").append(Integer.toHexString(0x10000 | next), 1, 5);
+            } else {
+                quoted.append(next);
+            }
+        }
+        return quoted.append(mark).toString();
+    }
+}
