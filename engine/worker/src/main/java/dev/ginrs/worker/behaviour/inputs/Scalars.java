@@ -80,8 +80,11 @@ final class Scalars {
                     : to.doubleValue() * (old / from.doubleValue()));
         } else if (value instanceof Number) {
             long old = ((Number) value).longValue();
-            boolean scaled = random.nextInt(3) == 0 && from.doubleValue() != 0;
-            return as(value.getClass(), scaled ? Math.round(to.doubleValue() * old / from.doubleValue()) : old + shift);
+            // The operand may be a multiple or a fraction of the value, by a constant of the code.
+            long factor = changed.numbers.isEmpty() ? 2 : Math.max(1, pick(changed.numbers).longValue());
+            long[] moved = {old + shift, old + shift, old - shift, old + shift / factor, old + shift * factor,
+                Math.round(to.doubleValue() * old / from.doubleValue())};
+            return as(value.getClass(), moved[random.nextInt(moved.length)]);
         }
         return value instanceof Character ? (Object) (char) ((Character) value + shift) : vary(value);
     }
