@@ -85,6 +85,12 @@ impl<'a> Bounds<'a> {
             return Some(());
         }
         let (left, operator, right) = guard.sides()?;
+        if let Some(read) = left.call_of(STRING, "charAt").filter(|_| !matches!(operator, "&&" | "||")) {
+            // The test had an outcome, so the index was good.
+            let (length, index) = (self.length(read.receiver?)?, read.arguments[0].known_integer()?);
+            self.learn((0, index + 1), length);
+            return Some(());
+        }
         let (a, b) = (self.term(left)?, self.term(right)?);
         if !self.is_exact(a) || !self.is_exact(b) {
             return None;

@@ -41,14 +41,63 @@ pub fn indented(file: &SourceFile, template: &str, offset: usize) -> String {
 }
 
 pub fn laid_out(file: &SourceFile, template: &str, offset: usize, indentation: &str) -> String {
-    let mut lines = template.split('\n');
-    let first = lines.next().unwrap_or_default().to_owned();
-    let rest = lines.map(|line| {
+    let (unit, pads, braces_stand_alone) = (indent_unit(file), pads_parentheses(file), braces_stand_alone(file));
+    let mut lines = Vec::new();
+    for (index, line) in template.split('\n').enumerate() {
         let text = line.trim_start_matches('\t');
-        let levels = indent_unit(file).repeat(line.len() - text.len());
-        if text.is_empty() { String::new() } else { format!("{indentation}{levels}{text}") }
-    });
-    [first].into_iter().chain(rest).join(file.line_end_at(offset))
+        let margin = indentation.to_owned() + &unit.repeat(line.len() - text.len());
+        let text = if pads { padded(text) } else { text.to_owned() };
+        let head = text.strip_suffix(" {").filter(|head| braces_stand_alone && !head.ends_with('='));
+        let opening = if index == 0 || text.is_empty() { "" } else { &margin };
+        lines.push(format!("{opening}{}", head.unwrap_or(&text)));
+        lines.extend(head.map(|_| margin + "{"));
+    }
+    lines.join(file.line_end_at(offset))
+}
+
+fn braces_stand_alone(file: &SourceFile) -> bool {
+    let stands_alone = |brace: usize| file.text()[..brace].trim_end_matches([' ', '\t']).ends_with('\n');
+    file.methods().iter().take(3).all(|method| stands_alone(method.body.start))
+}
+
+/// Whether the file writes `f( x )`.
+fn pads_parentheses(file: &SourceFile) -> bool {
+    let with_parameters = file.methods().iter().filter(|method| !method.parameters.is_empty());
+    let headers =
+        with_parameters.take(3).map(|method| &file.text()[method.span.start..method.body.start]).collect_vec();
+    !headers.is_empty() && headers.iter().all(|header| header.contains("( ") && header.contains(" )"))
+}
+
+fn padded(line: &str) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (at, c) in code_of(line) {
+        let gap = match c {
+            '(' if !line[at + 1..].starts_with([')', ' ']) => at + 1,
+            ')' if !line[..at].ends_with(['(', ' ']) => at,
+            _ => continue,
+        };
+        result += &line[copied..gap];
+        result.push(' ');
+        copied = gap;
+    }
+    result + &line[copied..]
+}
+
+/// The characters of a line that are code, with their offsets. A literal gives only its opening quote.
+pub fn code_of(line: &str) -> Vec<(usize, char)> {
+    let (mut found, mut quote, mut is_escaped) = (Vec::new(), None, false);
+    for (at, c) in line.char_indices().filter(|_| !line.trim_start().starts_with('*')) {
+        if let Some(closing) = quote {
+            quote = quote.filter(|_| is_escaped || c != closing);
+            is_escaped = !is_escaped && c == '\\';
+        } else if line[at..].starts_with("//") || line[at..].starts_with("/*") {
+            break;
+        } else {
+            quote = Some(c).filter(|c| ['"', '\''].contains(c));
+            found.push((at, c));
+        }
+    }
+    found
 }
 
 /// `range` with its whole lines, if nothing else stands on them.

@@ -39,6 +39,7 @@ fn output_follows_the_style_of_the_file() {
             ("p/Chain", &CHAIN.replace('\n', "\r\n")),
             ("p/Clash", CLASH),
             ("p/Orphan", ORPHAN),
+            ("p/Padded", PADDED),
         ],
     );
 }
@@ -178,6 +179,31 @@ const ORPHAN: &str = r#"|package p;
 -        return String.format(Locale.ROOT, "n=%d", n);
 +        return "n=" + n;
 |    }
+|}
+"#;
+
+const PADDED: &str = r#"|package p;
+|
+|class Padded
+|{
+|  static boolean f( String s )
+|  {
+-    return s.trim().isEmpty() || s.substring( 0, 1 ).equals( "(" );
++    return trimsToEmpty( s ) || s.charAt( 0 ) == '(';
+|  }
++
++  /** Tests whether trimming would leave nothing, without making a copy. */
++  private static boolean trimsToEmpty( String text )
++  {
++    for ( int i = 0; i < text.length(); i++ )
++    {
++      if ( text.charAt( i ) > ' ' )
++      {
++        return false;
++      }
++    }
++    return true;
++  }
 |}
 "#;
 

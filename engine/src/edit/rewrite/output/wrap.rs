@@ -55,31 +55,20 @@ fn broken(line: &str, limit: usize, line_end: &str, continuation: &str) -> Strin
 /// Where a line of code can break, each with a cost that grows with its depth in brackets.
 fn breaks(line: &str) -> Vec<(usize, i32)> {
     const OPERATORS: &[&str] = &["+ ", "&& ", "|| ", "? ", ": "];
-    let (mut found, mut depth, mut quote, mut is_escaped) = (Vec::new(), 0, None, false);
-    if line.trim_start().starts_with('*') {
-        return found;
-    }
-    for (at, c) in line.char_indices() {
+    let (mut found, mut depth) = (Vec::new(), 0);
+    for (at, c) in style::code_of(line) {
         let (before, rest) = line.split_at(at);
-        if let Some(closing) = quote {
-            quote = quote.filter(|_| is_escaped || c != closing);
-            is_escaped = !is_escaped && c == '\\';
-            continue;
-        } else if rest.starts_with("//") || rest.starts_with("/*") {
-            break;
-        }
         let cost = match c {
             '.' if before.ends_with(')') => Some(1),
             _ if before.ends_with(", ") || before.ends_with(' ') && OPERATORS.iter().any(|it| rest.starts_with(it)) => {
                 Some(0)
             }
             _ if before.ends_with(" = ") && c != '{' => Some(2),
-            _ if before.ends_with('(') && c != ')' => Some(3),
+            _ if before.ends_with('(') && c != ')' && c != ' ' => Some(3),
             _ => None,
         };
         found.extend(cost.map(|cost| (at, 4 * depth + cost)));
         match c {
-            '"' | '\'' => quote = Some(c),
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth -= 1,
             _ => {}

@@ -212,6 +212,12 @@ mod tests {
                        return n;
                    }"#,
                 ),
+                Proved(
+                    "static String f(String s) { while (s.charAt(0) == 'a') { s = s.substring(1); } return s; }",
+                    "static String f(String s) {
+                         int offset = 0; while (s.charAt(offset) == 'a') { offset++; } s = s.substring(offset); return s;
+                     }",
+                ),
                 Unproved(
                     "void f(String s) { while (!s.isEmpty()) { s = s.substring(2); } }",
                     "void f(String s) { int offset = 0; while (offset < s.length()) { offset += 2; } }",

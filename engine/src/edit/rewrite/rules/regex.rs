@@ -118,13 +118,14 @@ fn name_and_comment(regex: Code, text: &str, hint: Option<Code>) -> (String, Str
     };
     let is_declared = |hint: &Code| hint.parent().is_some_and(|it| it.is("variable_declarator"));
     let given = hint.filter(is_declared).and_then(from_variable).or_else(|| from_variable(regex));
+    let is_only_subject = |_: &Code| regex.context.file.text().matches(regex.text()).count() == 1;
     let has_suffixes = || {
         let mut fields = regex.facts().symbols().filter(|(_, it)| it.site.is_some() && it.is_static());
         fields.any(|(_, it)| it.name.ends_with("_PATTERN"))
     };
     let name = match (given, described) {
         (None, Some(described)) if !has_suffixes() => return (described, comment),
-        (given, described) => given.or(described).or_else(|| hint.and_then(from_variable)),
+        (given, described) => given.or(described).or_else(|| hint.filter(is_only_subject).and_then(from_variable)),
     };
     (name.unwrap_or_else(|| names::topic(regex)) + "_PATTERN", comment)
 }
