@@ -16,6 +16,7 @@ pub mod jobs;
 pub mod jvm;
 #[doc(hidden)]
 pub mod measure;
+mod model;
 pub mod options;
 mod progress;
 pub mod project;

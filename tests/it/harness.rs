@@ -21,6 +21,8 @@ pub struct Project {
     _folder: TempDir,
     /// Has a space in its name.
     pub root: PathBuf,
+    /// Added for every program that is run.
+    pub environment: Vec<(&'static str, &'static str)>,
 }
 
 impl Project {
@@ -45,7 +47,7 @@ impl Project {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap().join("my project");
         fs::create_dir(&root).unwrap();
-        Project { _folder: folder, root }
+        Project { _folder: folder, root, environment: Vec::new() }
     }
 
     pub fn write(&self, file: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
@@ -111,6 +113,7 @@ impl Project {
     fn start(&self, command: &mut Command, turn: Option<MutexGuard<'static, ()>>) -> Started {
         let log = NamedTempFile::new().unwrap();
         let sink = || File::options().append(true).open(log.path()).unwrap();
+        command.envs(self.environment.iter().copied());
         let child = command.current_dir(&self.root).stdin(Stdio::null()).stdout(sink()).stderr(sink()).spawn().unwrap();
         Started { child, log, _turn: turn }
     }

@@ -1,5 +1,6 @@
 //! End-to-end tests, a module for each topic.
 
+mod analyse;
 mod builds;
 mod command;
 mod description;
@@ -7,3 +8,4 @@ mod example;
 mod generated;
 mod harness;
 mod interruption;
+mod model;

@@ -23,6 +23,10 @@ impl<'f> Draft<'f> {
         match *edit {
             // A draft starts from its rewrites.
             Edit::Rewrite(_) => None,
+            Edit::ReplaceBody { ref body, ref text } => {
+                self.file.methods().iter().find(|method| method.body == *body)?;
+                self.replace(body.clone(), text.clone())
+            }
             Edit::DeleteLine(line) => self.replace(self.file.line(line)?, String::new()),
             Edit::ReplaceLine { from, to } | Edit::MoveLine { from, to } | Edit::SwapLine(from, to) if from == to => {
                 None

@@ -1,5 +1,6 @@
 //! Patches: lists of edits that name lines and statements of the original file.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use strum::Display;
@@ -62,6 +63,11 @@ pub enum Edit {
     },
     /// It may also add members and imports.
     Rewrite(Rewrite),
+    /// A whole body from outside, such as a model's suggestion.
+    ReplaceBody {
+        body: Range<usize>,
+        text: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash)]
@@ -99,6 +105,7 @@ impl Edit {
     pub fn operator(&self) -> &'static str {
         let operator = match self {
             Edit::Rewrite(rewrite) => return rewrite.kind,
+            Edit::ReplaceBody { .. } => return "ReplaceBody",
             Edit::DeleteLine(_) => Operator::DeleteLine,
             Edit::CopyLine { .. } => Operator::CopyLine,
             Edit::ReplaceLine { .. } => Operator::ReplaceLine,

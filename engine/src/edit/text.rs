@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
 use regex::Regex;
 
@@ -60,6 +62,9 @@ fn edit_text(edit: &Edit, file: &str) -> String {
     };
     match edit {
         Edit::Rewrite(Rewrite { at, .. }) => format!("Rewrite {name} {file}:{}:{}", at.start, at.end),
+        Edit::ReplaceBody { body, text } => {
+            format!("{name} {file}:{}:{} {}", body.start, body.end, STANDARD.encode(text))
+        }
         Edit::DeleteLine(line) => format!("{LINE_PACKAGE}{name} {file}:{line}"),
         Edit::CopyLine { from, to } | Edit::ReplaceLine { from, to } | Edit::MoveLine { from, to } => {
             format!("{LINE_PACKAGE}{name} {file}:{from} -> {file}:{to}")
@@ -81,6 +86,13 @@ fn edit_text(edit: &Edit, file: &str) -> String {
 
 fn parse_edit(words: &[&str], rewrites: &[Rewrite]) -> Option<Edit> {
     use Operator::*;
+    if let ["ReplaceBody", at, text] = words {
+        let (start, end) = numbers(at)?.into_iter().collect_tuple()?;
+        return Some(Edit::ReplaceBody {
+            body: start..end,
+            text: String::from_utf8(STANDARD.decode(text).ok()?).ok()?,
+        });
+    }
     let (name, arguments) = words.split_first()?;
     let operator: Operator = name.strip_prefix(LINE_PACKAGE).unwrap_or(name).parse().ok()?;
     let matched = matches!(operator, MatchedReplaceStatement | MatchedSwapStatement);

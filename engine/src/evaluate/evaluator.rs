@@ -90,6 +90,10 @@ impl<'w> Evaluator<'w> {
         Evaluator { workspace, settings, lanes, known: HashMap::new(), remembered: 0, stages: Stages::default() }
     }
 
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     pub fn stages(&self) -> Stages {
         self.stages
     }

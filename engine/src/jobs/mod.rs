@@ -1,9 +1,11 @@
 //! The jobs that users run, and the one way into them.
 
+mod analyse;
 mod improve;
 #[doc(hidden)]
 pub mod method_file;
 mod output;
+mod retest;
 mod run;
 mod sample;
 #[doc(hidden)]
@@ -22,16 +24,18 @@ use crate::options::{Definition, Options};
 pub enum Job {
     Improve,
     Sample,
+    Analyse,
 }
 
 impl Job {
-    pub const ALL: &[Job] = &[Job::Improve, Job::Sample];
+    pub const ALL: &[Job] = &[Job::Improve, Job::Sample, Job::Analyse];
 
     /// The subcommand, the Maven goal and the folder of results.
     pub fn name(self) -> &'static str {
         match self {
             Job::Improve => "improve",
             Job::Sample => "sample",
+            Job::Analyse => "analyse",
         }
     }
 
@@ -39,6 +43,7 @@ impl Job {
         match self {
             Job::Improve => "Finds small patches that are measurably faster and behave the same.",
             Job::Sample => "Tests random patches, and reports how many compile and pass.",
+            Job::Analyse => "Tells whether a given patch compiles, passes the tests, behaves the same and is faster.",
         }
     }
 
@@ -51,6 +56,7 @@ impl Job {
         match self {
             Job::Improve => &["improve.csv", "all.patch"],
             Job::Sample => &["sample.csv"],
+            Job::Analyse => &["analyse.csv"],
         }
     }
 
@@ -58,6 +64,7 @@ impl Job {
         match self {
             Job::Improve => improve::run(run),
             Job::Sample => sample::run(run),
+            Job::Analyse => analyse::run(run),
         }
     }
 }

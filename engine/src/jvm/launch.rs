@@ -78,6 +78,7 @@ impl Launch {
         if !self.environment.is_empty() {
             command.env_clear().envs(&self.environment);
         }
+        command.env_remove(crate::model::KEY_VARIABLE);
         Ok((command, classpath))
     }
 

@@ -14,7 +14,7 @@ use strum::{Display, EnumString, VariantNames};
 pub use value::Value;
 
 use crate::edit::Family;
-use crate::jobs::Job::{self, Improve, Sample};
+use crate::jobs::Job::{self, Analyse, Improve, Sample};
 use crate::source::MethodPattern;
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
@@ -75,10 +75,22 @@ options! {
     reuse: Option<bool>, for &[Sample];
 
     /// How long one test may run on a variant. By default it follows from the original's time.
-    timeout: Option<Duration>, for &[Improve, Sample];
+    timeout: Option<Duration>, for &[Improve, Sample, Analyse];
 
     /// Also run, on variants, the tests that open sockets or start processes.
-    allow_external: bool = "false", for &[Improve, Sample];
+    allow_external: bool = "false", for &[Improve, Sample, Analyse];
+
+    /// A file that holds a unified diff, or Gin's patch text.
+    patch: Option<PathBuf>, for &[Analyse];
+
+    /// The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
+    model_url: Option<String>, for &[Improve];
+
+    /// The name of the model at `modelUrl`. Its key is read from the environment variable `GIN_MODEL_KEY`.
+    model: Option<String>, for &[Improve];
+
+    /// How many versions of each hot method to ask the model for.
+    suggestions: NonZeroUsize = "3", for &[Improve];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]

@@ -10,6 +10,7 @@ mod report;
 mod rewriting;
 mod searching;
 mod subjects;
+mod suggesting;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -35,6 +36,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let options = &run.options;
     let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
     let rows = options.method_file.as_deref().map(method_file::read).transpose()?.unwrap_or_default();
+    let client = suggesting::client(run)?;
     let workspace = &Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
     workspace.require_tests()?;
     let patterns = options.methods.iter().chain(rows.iter().map(|row| &row.pattern)).cloned().collect_vec();
@@ -70,7 +72,11 @@ pub fn run(run: &Run) -> Result<Finished> {
     lab.found.skipped = survey.skipped;
     lab.record(&subjects)?;
 
-    let promises = rewriting::screen(lab, &subjects)?;
+    let mut promises = rewriting::screen(lab, &subjects)?;
+    if let Some(client) = &client {
+        promises.extend(suggesting::suggest(lab, &subjects, client)?);
+        promises.sort_by(|one, other| one.scored.cost.total_cmp(&other.scored.cost));
+    }
     let affordable = lab.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
     let confirmations = &mut Confirmations::at_most((promises.len() + SEARCH_CONFIRMATIONS).min(affordable).max(1));
     let mut accepted = HashMap::new();

@@ -149,6 +149,7 @@ impl Sources<'_> {
 fn edited_lines(edit: &Edit, file: &SourceFile) -> Vec<usize> {
     let line = |(Place::StartOf(at) | Place::After(at)): &Place| at.line;
     match edit {
+        Edit::ReplaceBody { body, .. } => vec![file.line_of(body.start)],
         Edit::DeleteLine(to) | Edit::CopyLine { to, .. } | Edit::ReplaceLine { to, .. } => vec![*to],
         Edit::SwapLine(one, other) | Edit::MoveLine { from: one, to: other } => vec![*one, *other],
         Edit::DeleteStatement(at)

@@ -80,6 +80,24 @@ public final class ImproveMojo extends JobMojo {
     @Parameter(property = "gin.allowExternal")
     private String allowExternal;
 
+    /**
+     * The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
+     */
+    @Parameter(property = "gin.modelUrl")
+    private String modelUrl;
+
+    /**
+     * The name of the model at `modelUrl`. Its key is read from the environment variable `GIN_MODEL_KEY`.
+     */
+    @Parameter(property = "gin.model")
+    private String model;
+
+    /**
+     * How many versions of each hot method to ask the model for. The default is `3`.
+     */
+    @Parameter(property = "gin.suggestions")
+    private String suggestions;
+
     @Override
     protected void addParameters(Map<String, String> options) {
         options.put("output", output);
@@ -93,5 +111,8 @@ public final class ImproveMojo extends JobMojo {
         options.put("edits", edits);
         options.put("timeout", timeout);
         options.put("allowExternal", allowExternal);
+        options.put("modelUrl", modelUrl);
+        options.put("model", model);
+        options.put("suggestions", suggestions);
     }
 }

@@ -19,7 +19,7 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** Cuts methods out of a compiled skeleton, to be grafted onto the real class. */
 final class Scions {
-    private static final Pattern LOCAL_CLASS = Pattern.compile("\\$\\d");
+    static final Pattern LOCAL_CLASS = Pattern.compile("\\$\\d");
 
     private final MethodRef target;
     private final String owner;

@@ -1,0 +1,118 @@
+package dev.ginrs.worker.compile;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Operation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** What differs between two compiles of some files, including what a change did to code that it did not touch. */
+public final class Compare implements Operation {
+    private static final int ACCESS = 0xFFFF;
+
+    private Map<String, byte[]> original;
+    private Map<String, byte[]> variant;
+
+    private static final class Differences {
+        /** Those in both versions whose code differs, with that of their lambdas and local classes. */
+        final List<MethodRef> methods = new ArrayList<>();
+        /** Changed declarations that other code can notice, each as a clause. */
+        final Set<String> declarations = new TreeSet<>();
+    }
+
+    /** All of a class or member but its code. */
+    private static final class Declaration {
+        final boolean isHidden;
+        final List<Object> traits;
+
+        Declaration(boolean isHidden, int access, List<AnnotationNode> annotations, Object... more) {
+            this.isHidden = isHidden;
+            this.traits = Arrays.asList(access & ACCESS, describe(annotations), Arrays.asList(more));
+        }
+    }
+
+    @Override
+    public Object run(Channel channel) {
+        Fingerprints before = new Fingerprints(original);
+        Fingerprints after = new Fingerprints(variant);
+        Differences differences = new Differences();
+        Map<String, Declaration> old = declarations(before);
+        Map<String, Declaration> now = declarations(after);
+        old.forEach((name, declaration) -> {
+            if (!now.containsKey(name) && !declaration.isHidden) {
+                differences.declarations.add("it removes " + name);
+            } else if (now.containsKey(name) && !now.get(name).traits.equals(declaration.traits)) {
+                differences.declarations.add("it changes the declaration of " + name);
+            }
+        });
+        now.forEach((name, declaration) -> {
+            if (!old.containsKey(name) && !declaration.isHidden) {
+                differences.declarations.add("it adds " + name);
+            }
+        });
+        for (ClassNode type : before.namedClasses()) {
+            for (MethodNode method : type.methods) {
+                String code = after.ofMethod(type.name, method.name, method.desc);
+                if (!Fingerprints.isSynthetic(method.access) && code != null
+                        && !code.equals(before.ofMethod(type.name, method.name, method.desc))) {
+                    differences.methods.add(new MethodRef(type.name.replace('/', '.'), method.name, method.desc));
+                }
+            }
+        }
+        return differences;
+    }
+
+    private static Map<String, Declaration> declarations(Fingerprints classes) {
+        Map<String, Declaration> all = new TreeMap<>();
+        for (ClassNode type : classes.namedClasses()) {
+            String owner = type.name.replace('/', '.');
+            boolean hidden = type.innerClasses.stream()
+                    .anyMatch(inner -> inner.name.equals(type.name) && isPrivate(inner.access));
+            all.put("the class " + owner, new Declaration(hidden, type.access, type.visibleAnnotations, type.superName,
+                    type.interfaces, type.signature));
+            for (FieldNode field : type.fields) {
+                // A new instance field is new state, whoever can see it.
+                boolean isConstant = isPrivate(field.access) && (field.access & Opcodes.ACC_STATIC) != 0;
+                if (!Fingerprints.isSynthetic(field.access)) {
+                    all.put("the field " + owner + "." + field.name, new Declaration(hidden || isConstant,
+                            field.access, field.visibleAnnotations, field.desc, field.signature, field.value));
+                }
+            }
+            for (MethodNode method : type.methods) {
+                // A method of a private class can still override one that others call.
+                boolean isInternal = isPrivate(method.access) || method.name.equals("<clinit>")
+                        || hidden && (method.access & Opcodes.ACC_PUBLIC) == 0;
+                if (!Fingerprints.isSynthetic(method.access)) {
+                    all.put("the method " + owner + "." + method.name + method.desc, new Declaration(isInternal,
+                            method.access, method.visibleAnnotations, method.signature, method.exceptions));
+                }
+            }
+        }
+        return all;
+    }
+
+    private static boolean isPrivate(int access) {
+        return (access & Opcodes.ACC_PRIVATE) != 0;
+    }
+
+    private static String describe(Object value) {
+        if (value instanceof AnnotationNode) {
+            return ((AnnotationNode) value).desc + describe(((AnnotationNode) value).values);
+        }
+        if (value instanceof List) {
+            return ((List<?>) value).stream().map(Compare::describe).collect(Collectors.joining(",", "(", ")"));
+        }
+        return Arrays.deepToString(new Object[] {value});
+    }
+}
