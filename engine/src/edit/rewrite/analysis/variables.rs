@@ -127,18 +127,4 @@ impl<'a> Variable<'a> {
         let home = self.symbol().site.as_ref().and_then(|site| self.context.at(site)).and_then(Code::routine);
         self.uses().into_iter().any(|it| it.routine() != home)
     }
-
-    /// Whether other code could get hold of the object in this local: it is captured, or used other than as the target
-    /// of a `for`, of an index, of `.length`, or of a call of one of `methods`.
-    pub fn escapes(self, methods: &[&str]) -> bool {
-        let stays = |code: Code| {
-            let Some(parent) = code.wrapped().parent() else { return false };
-            match parent.kind() {
-                "enhanced_for_statement" | "field_access" => true,
-                "array_access" => parent.field("array") == Some(code.wrapped()),
-                _ => code.receiver_of().is_some_and(|call| methods.contains(&call.name())),
-            }
-        };
-        !self.symbol().is_local() || self.is_captured() || !self.uses().into_iter().all(stays)
-    }
 }

@@ -183,7 +183,9 @@ mod tests {
                    }"#,
                 ),
                 Proved(
-                    "static int f(String s) { int n = 0; while (s.length() >= 2) { n += s.charAt(1); s = s.substring(2); } return n; }",
+                    "static int f(String s) {
+                         int n = 0; while (s.length() >= 2) { n += s.charAt(1); s = s.substring(2); } return n;
+                     }",
                     "static int f(String s) {
                      int n = 0; int offset = 0;
                      while (s.length() - offset >= 2) { n += s.charAt(offset + 1); offset += 2; }
@@ -205,7 +207,10 @@ mod tests {
                  }",
                 ),
                 Proved(
-                    r#"static int f(String s) { int n = 0, at; while ((at = s.indexOf("ab")) >= 0) { n++; s = s.substring(at + 2); } return n; }"#,
+                    r#"static int f(String s) {
+                           int n = 0, at; while ((at = s.indexOf("ab")) >= 0) { n++; s = s.substring(at + 2); }
+                           return n;
+                       }"#,
                     r#"static int f(String s) {
                        int n = 0, at; int offset = 0;
                        while ((at = s.indexOf("ab", offset)) >= 0) { n++; offset = at + 2; }
@@ -215,7 +220,8 @@ mod tests {
                 Proved(
                     "static String f(String s) { while (s.charAt(0) == 'a') { s = s.substring(1); } return s; }",
                     "static String f(String s) {
-                         int offset = 0; while (s.charAt(offset) == 'a') { offset++; } s = s.substring(offset); return s;
+                         int offset = 0; while (s.charAt(offset) == 'a') { offset++; } s = s.substring(offset);
+                         return s;
                      }",
                 ),
                 Unproved(
@@ -226,7 +232,10 @@ mod tests {
                 Trap("void f(String s, int i) { while (s.charAt(i) == 'a') { s = s.substring(1); } }"),
                 Trap("void f(String s) { int at; while ((at = s.indexOf('a')) > 0) { s = s.substring(at + 1); } }"),
                 Trap(
-                    "int f(String s) { int n = 0, at; while ((at = s.indexOf('a')) >= 0) { n += at; s = s.substring(at + 1); } return n; }",
+                    "int f(String s) {
+                         int n = 0, at; while ((at = s.indexOf('a')) >= 0) { n += at; s = s.substring(at + 1); }
+                         return n;
+                     }",
                 ),
                 Trap("void f(String s) { while (!s.isEmpty()) { int at = s.indexOf('a'); s = s.substring(at + 1); } }"),
             ],

@@ -80,7 +80,9 @@ mod tests {
                  }",
                 ),
                 Proved(
-                    "static void f(StringBuilder b, String s, int i) { b.append(s.substring(i, i + 1)).append(Integer.toString(i)); }",
+                    "static void f(StringBuilder b, String s, int i) {
+                         b.append(s.substring(i, i + 1)).append(Integer.toString(i));
+                     }",
                     "static void f(StringBuilder b, String s, int i) { b.append(s.charAt(i)).append(i); }",
                 ),
                 Unproved(
@@ -88,16 +90,26 @@ mod tests {
                     "void f(StringBuilder b, String s) { b.append(s, 0, 0); }",
                 ),
                 Unproved(
-                    "void f(StringBuilder b, String s, int n) { if (n >= 0 && n + 2 <= s.length()) b.append(s.substring(n)); }",
-                    "void f(StringBuilder b, String s, int n) { if (n >= 0 && n + 2 <= s.length()) b.append(s, n, s.length()); }",
+                    "void f(StringBuilder b, String s, int n) {
+                         if (n >= 0 && n + 2 <= s.length()) b.append(s.substring(n));
+                     }",
+                    "void f(StringBuilder b, String s, int n) {
+                         if (n >= 0 && n + 2 <= s.length()) b.append(s, n, s.length());
+                     }",
                 ),
                 Unproved(
-                    "void f(StringBuilder b, String s) { if (s.length() > 2) { s = s.trim(); b.append(s.substring(2)); } }",
-                    "void f(StringBuilder b, String s) { if (s.length() > 2) { s = s.trim(); b.append(s, 2, s.length()); } }",
+                    "void f(StringBuilder b, String s) {
+                         if (s.length() > 2) { s = s.trim(); b.append(s.substring(2)); }
+                     }",
+                    "void f(StringBuilder b, String s) {
+                         if (s.length() > 2) { s = s.trim(); b.append(s, 2, s.length()); }
+                     }",
                 ),
                 Trap("void f(StringBuilder b, String s) { b.append(s.trim().substring(1)); }"),
                 Trap(
-                    "void f(StringBuilder b, char c) { b.append(Integer.toString(c)).append(Character.toString(c + 1)); }",
+                    "void f(StringBuilder b, char c) {
+                         b.append(Integer.toString(c)).append(Character.toString(c + 1));
+                     }",
                 ),
                 Trap("void f(java.io.Writer w, String s) throws Exception { w.append(s.substring(0, 2)); }"),
             ],

@@ -108,61 +108,78 @@ mod tests {
 
     #[test]
     fn examples() {
-        check(&super::RULE, &[
-            Proved(
-                "static String f(String s) {
+        check(
+            &super::RULE,
+            &[
+                Proved(
+                    "static String f(String s) {
                      StringBuilder b = new StringBuilder(s.length());
                      for (int i = 0; i < s.length(); i++) {
                          if (s.charAt(i) == 'a') { b.append('b'); } else if (i != 2) { b.append(s.charAt(i)); }
                      }
                      return b.toString();
                  }",
-                "static String f(String s) {
+                    "static String f(String s) {
                      char[] chars = new char[s.length()];
                      int count = 0;
                      for (int i = 0; i < s.length(); i++) {
-                         if (s.charAt(i) == 'a') { chars[count++] = 'b'; } else if (i != 2) { chars[count++] = s.charAt(i); }
+                         if (s.charAt(i) == 'a') { chars[count++] = 'b'; }
+                         else if (i != 2) { chars[count++] = s.charAt(i); }
                      }
                      return new String(chars, 0, count);
                  }",
-            ),
-            Proved(
-                "static String f(char[] all) {
+                ),
+                Proved(
+                    "static String f(char[] all) {
                      StringBuilder b = new StringBuilder();
                      for (char c : all) { b.append(c); b.append('-'); }
                      return b.toString();
                  }",
-                "static String f(char[] all) {
+                    "static String f(char[] all) {
                      char[] chars = new char[2 * all.length];
                      int count = 0;
                      for (char c : all) { chars[count++] = c; chars[count++] = '-'; }
                      return new String(chars, 0, count);
                  }",
-            ),
-            Trap("String f(int n) { StringBuilder b = new StringBuilder(); for (int i = 0; i < n; i++) b.append('a'); return b.toString(); }"),
-            Trap("String f(int[] all) { StringBuilder b = new StringBuilder(); for (int i : all) b.append(i); return b.toString(); }"),
-            Trap(r#"String f(char[] all) { StringBuilder b = new StringBuilder("<"); for (char c : all) b.append(c); return b.toString(); }"#),
-            Trap(
-                "String f(char[] all) {
+                ),
+                Trap(
+                    "String f(int n) {
+                     StringBuilder b = new StringBuilder(); for (int i = 0; i < n; i++) b.append('a');
+                     return b.toString();
+                 }",
+                ),
+                Trap(
+                    "String f(int[] all) {
+                     StringBuilder b = new StringBuilder(); for (int i : all) b.append(i); return b.toString();
+                 }",
+                ),
+                Trap(
+                    r#"String f(char[] all) {
+                       StringBuilder b = new StringBuilder("<"); for (char c : all) b.append(c); return b.toString();
+                   }"#,
+                ),
+                Trap(
+                    "String f(char[] all) {
                      StringBuilder b = new StringBuilder();
                      for (char c : all) { for (char d : all) { b.append(d); } }
                      return b.toString();
                  }",
-            ),
-            Trap(
-                "String f(String s) {
+                ),
+                Trap(
+                    "String f(String s) {
                      StringBuilder b = new StringBuilder();
                      for (int i = 0; i < s.length(); i++) { b.append('a'); if (i == 1) s += 'x'; }
                      return b.toString();
                  }",
-            ),
-            Trap(
-                "String f(char[] all) {
+                ),
+                Trap(
+                    "String f(char[] all) {
                      StringBuilder b = new StringBuilder();
                      for (char c : all) { switch (c) { case '$': b.append('/'); default: b.append(c); } }
                      return b.toString();
                  }",
-            ),
-        ]);
+                ),
+            ],
+        );
     }
 }

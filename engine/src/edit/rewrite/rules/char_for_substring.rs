@@ -83,7 +83,9 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    r#"static boolean f(String s, int i) { return !s.substring(i, i + 1).equals("a") && "'".equals(s.substring(i - 1, i)); }"#,
+                    r#"static boolean f(String s, int i) {
+                           return !s.substring(i, i + 1).equals("a") && "'".equals(s.substring(i - 1, i));
+                       }"#,
                     r#"static boolean f(String s, int i) { return s.charAt(i) != 'a' && '\'' == s.charAt(i - 1); }"#,
                 ),
                 Proved(
@@ -107,11 +109,15 @@ mod tests {
                    }"#,
                 ),
                 Trap(
-                    r#"boolean f(String s, String t) { return s.substring(0, 1).equals(t) || s.substring(0, 1).equals("ab"); }"#,
+                    r#"boolean f(String s, String t) {
+                           return s.substring(0, 1).equals(t) || s.substring(0, 1).equals("ab");
+                       }"#,
                 ),
                 Trap(r#"boolean f(String s, int i) { return s.substring(i++, i++ + 1).equals("a"); }"#),
                 Trap(
-                    r#"boolean f(String s) { String a = ""; if (!s.isEmpty()) { a = s.substring(0, 1); } return a.equals("a"); }"#,
+                    r#"boolean f(String s) {
+                           String a = ""; if (!s.isEmpty()) { a = s.substring(0, 1); } return a.equals("a");
+                       }"#,
                 ),
                 Trap(r#"String f(String s) { String a = s.substring(0, 1); return a.equals("a") ? a : s; }"#),
             ],

@@ -63,7 +63,9 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    r#"static void f(StringBuilder b, String s, int i) { b.append(i + 1 + "=" + s + (i + 1)).append("a" + "b" + i); }"#,
+                    r#"static void f(StringBuilder b, String s, int i) {
+                           b.append(i + 1 + "=" + s + (i + 1)).append("a" + "b" + i);
+                       }"#,
                     r#"static void f(StringBuilder b, String s, int i) {
                        b.append(i + 1).append("=").append(s).append(i + 1).append("a" + "b").append(i);
                    }"#,
@@ -85,7 +87,9 @@ mod tests {
                 Trap(r#"void f(StringBuilder b, String s) { b.append("<" + s.trim()); }"#),
                 Trap(r#"void f() { StringBuilder b = new StringBuilder(); b.append("n=" + b.length()); }"#),
                 Trap(
-                    r#"Object o; void f() { StringBuilder b = new StringBuilder(); o = b.append(1); b.append("n=" + o); }"#,
+                    r#"Object o; void f() {
+                           StringBuilder b = new StringBuilder(); o = b.append(1); b.append("n=" + o);
+                       }"#,
                 ),
                 Trap(r#"void f(StringBuffer b, int i) { b.append("n=" + i); }"#),
             ],

@@ -22,7 +22,10 @@ fn find(code: Code) -> Option<Rewrite> {
         _ => return None,
     };
     let value = match argument.bare().sides() {
-        Some((value, "&", mask) | (mask, "&", value)) if mask.known_integer() == Some(0xff) => value,
+        Some((value, "&", mask) | (mask, "&", value)) if mask.known_integer() == Some(0xff) => {
+            // A named mask stays in use.
+            if mask.symbol().is_some() { argument } else { value }
+        }
         _ => Some(argument).filter(|it| it.has_type("byte"))?,
     };
     if !value.is_pure() || !["byte", "short", "char", "int"].iter().any(|it| value.has_type(it)) {
@@ -55,7 +58,9 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    r#"static void f(byte[] all, StringBuilder out) { for (byte b : all) { out.append(String.format("%02x", b)); } }"#,
+                    r#"static void f(byte[] all, StringBuilder out) {
+                           for (byte b : all) { out.append(String.format("%02x", b)); }
+                       }"#,
                     r#"private static final char[] HEX_DIGITS = "0123456789abcdef".toCharArray();
                    static void f(byte[] all, StringBuilder out) {
                        for (byte b : all) { out.append(HEX_DIGITS[(b >> 4) & 0xF]).append(HEX_DIGITS[b & 0xF]); }
@@ -65,7 +70,8 @@ mod tests {
                     r#"static String f(byte[] all, int i) { return String.format("%02X", 0xff & all[i]); }"#,
                     r#"private static final char[] UPPER_HEX_DIGITS = "0123456789ABCDEF".toCharArray();
                    static String f(byte[] all, int i) {
-                       return new String(new char[] {UPPER_HEX_DIGITS[(all[i] >> 4) & 0xF], UPPER_HEX_DIGITS[all[i] & 0xF]});
+                       return new String(new char[] {UPPER_HEX_DIGITS[(all[i] >> 4) & 0xF],
+                               UPPER_HEX_DIGITS[all[i] & 0xF]});
                    }"#,
                 ),
                 Trap(r#"String f(int i, Byte b) { return String.format("%02x", i) + String.format("%02x", b); }"#),

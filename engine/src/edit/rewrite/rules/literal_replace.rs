@@ -68,15 +68,23 @@ mod tests {
                     r#"static String f(String s) { return s.replace(".*\n", "").replace('\\', '/'); }"#,
                 ),
                 Proved(
-                    r#"static final String A = "a", NONE = ""; static String f(String s) { return s.replaceAll(A, NONE); }"#,
-                    r#"static final String A = "a", NONE = ""; static String f(String s) { return s.replace(A, NONE); }"#,
+                    r#"static final String A = "a", NONE = ""; static String f(String s) {
+                           return s.replaceAll(A, NONE);
+                       }"#,
+                    r#"static final String A = "a", NONE = ""; static String f(String s) {
+                           return s.replace(A, NONE);
+                       }"#,
                 ),
                 Proved(
-                    r#"static String f(String s, String t) { return s.replaceAll(Pattern.quote("."), Matcher.quoteReplacement(t)); }"#,
+                    r#"static String f(String s, String t) {
+                           return s.replaceAll(Pattern.quote("."), Matcher.quoteReplacement(t));
+                       }"#,
                     r#"static String f(String s, String t) { return s.replace(".", t); }"#,
                 ),
                 Trap(
-                    r#"String f(String s) { return s.replaceAll("a.", "") + s.replaceAll("\\d", "") + s.replaceAll("[^a]", ""); }"#,
+                    r#"String f(String s) {
+                           return s.replaceAll("a.", "") + s.replaceAll("\\d", "") + s.replaceAll("[^a]", "");
+                       }"#,
                 ),
                 Trap(r#"String f(String s) { return s.replaceAll("a", "$0") + s.replaceAll("a", "\\\\"); }"#),
                 Trap(r#"String f(String s, String t) { return s.replaceAll("a", t) + s.replaceAll(t, "a"); }"#),

@@ -37,11 +37,17 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    r#"static Object f(String s) { return new Object[] { s.split("[.]"), s.split("\\t", -1), s.split(Pattern.quote("$")) }; }"#,
-                    r#"static Object f(String s) { return new Object[] { s.split("\\."), s.split("\t", -1), s.split("\\$") }; }"#,
+                    r#"static Object f(String s) {
+                           return new Object[] { s.split("[.]"), s.split("\\t", -1), s.split(Pattern.quote("$")) };
+                       }"#,
+                    r#"static Object f(String s) {
+                           return new Object[] { s.split("\\."), s.split("\t", -1), s.split("\\$") };
+                       }"#,
                 ),
                 Trap(
-                    r#"int f(String s) { return s.split(".").length + s.split("[ab]").length + s.split("\\.").length; }"#,
+                    r#"int f(String s) {
+                           return s.split(".").length + s.split("[ab]").length + s.split("\\.").length;
+                       }"#,
                 ),
                 Trap(r#"int f(String s) { return s.split("[\\\\][.]").length + s.split("[\\s]").length; }"#),
             ],

@@ -157,7 +157,9 @@ mod tests {
                    }"#,
                 ),
                 Proved(
-                    r#"static String f(String s, int n) { s = s.trim(); while (s.length() < n) { s += "0"; } return s; }"#,
+                    r#"static String f(String s, int n) {
+                           s = s.trim(); while (s.length() < n) { s += "0"; } return s;
+                       }"#,
                     r#"static String f(String s, int n) {
                        s = s.trim();
                        StringBuilder sBuilder = new StringBuilder(s);
@@ -169,7 +171,8 @@ mod tests {
                 Proved(
                     r#"static String f(int n) { String s = ""; while (n-- > 0) { s = n + s; } return s; }"#,
                     r#"static String f(int n) {
-                           StringBuilder s = new StringBuilder(); while (n-- > 0) { s.insert(0, n); } return s.toString();
+                           StringBuilder s = new StringBuilder(); while (n-- > 0) { s.insert(0, n); }
+                           return s.toString();
                        }"#,
                 ),
                 // A handler must not see half of one concatenation.
@@ -181,7 +184,8 @@ mod tests {
                    }"#,
                     r#"static String f(int[] all) {
                        StringBuilder s = new StringBuilder("<");
-                       for (int x : all) { try { s.append("/" + 6 / x); } catch (ArithmeticException e) { return s.toString(); } }
+                       for (int x : all) { try { s.append("/" + 6 / x); }
+                       catch (ArithmeticException e) { return s.toString(); } }
                        return s.toString();
                    }"#,
                 ),
@@ -201,10 +205,14 @@ mod tests {
                 Trap(r#"void f(int n) { while (n-- > 0) { String s = ""; s += n; System.out.print(s); } }"#),
                 Trap(r#"String s = ""; void f(int n) { while (n-- > 0) { s += n; } }"#),
                 Trap(
-                    r#"String f(String s, int n) { try { while (n-- > -5) { s += 1 / n; } } catch (Exception e) { } return s; }"#,
+                    r#"String f(String s, int n) {
+                           try { while (n-- > -5) { s += 1 / n; } } catch (Exception e) { } return s;
+                       }"#,
                 ),
                 Trap(
-                    r#"String f(String s, int n) { out: { while (n-- > 0) { s += n; if (n == 2) break out; } } return s; }"#,
+                    r#"String f(String s, int n) {
+                           out: { while (n-- > 0) { s += n; if (n == 2) break out; } } return s;
+                       }"#,
                 ),
             ],
         );

@@ -130,11 +130,14 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    r#"static String f(String s) { return s.matches("\\s+") ? s.split("\\s+", 2)[0] : s.replaceFirst("^a", s); }"#,
+                    r#"static String f(String s) {
+                           return s.matches("\\s+") ? s.split("\\s+", 2)[0] : s.replaceFirst("^a", s);
+                       }"#,
                     r#"private static final Pattern WHITESPACE = Pattern.compile("\\s+");
                    private static final Pattern LEADING_A = Pattern.compile("^a");
                    static String f(String s) {
-                       return WHITESPACE.matcher(s).matches() ? WHITESPACE.split(s, 2)[0] : LEADING_A.matcher(s).replaceFirst(s);
+                       return WHITESPACE.matcher(s).matches()
+                               ? WHITESPACE.split(s, 2)[0] : LEADING_A.matcher(s).replaceFirst(s);
                    }"#,
                 ),
                 Proved(
@@ -150,7 +153,9 @@ mod tests {
                    }"#,
                 ),
                 Proved(
-                    r#"static String f(String s) { return s.trim().replaceAll("a+", "b").toLowerCase().replaceAll("b$", "").trim(); }"#,
+                    r#"static String f(String s) {
+                           return s.trim().replaceAll("a+", "b").toLowerCase().replaceAll("b$", "").trim();
+                       }"#,
                     r#"private static final Pattern A_RUN = Pattern.compile("a+");
                    private static final Pattern TRAILING_B = Pattern.compile("b$");
                    static String f(String s) {
@@ -162,18 +167,26 @@ mod tests {
                     r#"static String f(String s) { s = s.replaceAll("a+", "b").replaceAll("b+", ""); return s; }"#,
                     r#"private static final Pattern A_RUN = Pattern.compile("a+");
                    private static final Pattern B_RUN = Pattern.compile("b+");
-                   static String f(String s) { s = A_RUN.matcher(s).replaceAll("b"); s = B_RUN.matcher(s).replaceAll(""); return s; }"#,
+                   static String f(String s) {
+                       s = A_RUN.matcher(s).replaceAll("b"); s = B_RUN.matcher(s).replaceAll(""); return s;
+                   }"#,
                 ),
                 // A chain that may not run stays one expression.
                 Proved(
                     r#"static boolean f(String s) { return s != null && s.replaceAll("a+", "b").matches("b+"); }"#,
                     r#"private static final Pattern A_RUN = Pattern.compile("a+");
                    private static final Pattern B_RUN = Pattern.compile("b+");
-                   static boolean f(String s) { return s != null && B_RUN.matcher(A_RUN.matcher(s).replaceAll("b")).matches(); }"#,
+                   static boolean f(String s) {
+                       return s != null && B_RUN.matcher(A_RUN.matcher(s).replaceAll("b")).matches();
+                   }"#,
                 ),
                 Proved(
-                    r#"static final Pattern AS = Pattern.compile("a" + "+"); static boolean f(String s) { return s.matches("a+"); }"#,
-                    r#"static final Pattern AS = Pattern.compile("a" + "+"); static boolean f(String s) { return AS.matcher(s).matches(); }"#,
+                    r#"static final Pattern AS = Pattern.compile("a" + "+"); static boolean f(String s) {
+                           return s.matches("a+");
+                       }"#,
+                    r#"static final Pattern AS = Pattern.compile("a" + "+"); static boolean f(String s) {
+                           return AS.matcher(s).matches();
+                       }"#,
                 ),
                 Unproved(
                     r#"static int n; static String f(String s) { return s.replaceAll("a+", "" + n++); }"#,
@@ -184,7 +197,9 @@ mod tests {
                 Trap(r#"boolean f(String s) { return s.matches("(a") || s.matches(s); }"#),
                 Trap(r#"boolean f(String s) { String r = "a+"; if (s.isEmpty()) r = "b"; return s.matches(r); }"#),
                 Trap(
-                    r#"Object f() { return Pattern.compile("a#(", Pattern.COMMENTS) + "" + Pattern.compile("a", 1 << 20); }"#,
+                    r#"Object f() {
+                           return Pattern.compile("a#(", Pattern.COMMENTS) + "" + Pattern.compile("a", 1 << 20);
+                       }"#,
                 ),
                 Trap(r#"boolean f(String s) { return s.matches(/* why */ "a+"); }"#),
             ],

@@ -79,7 +79,9 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    "static int f(String s) { int n = s.toCharArray().length; for (final char c : s.toCharArray()) { n += c; } return n; }",
+                    "static int f(String s) {
+                         int n = s.toCharArray().length; for (final char c : s.toCharArray()) { n += c; } return n;
+                     }",
                     "static int f(String s) {
                      int n = s.length();
                      for (int i = 0; i < s.length(); i++) { final char c = s.charAt(i); n += c; }

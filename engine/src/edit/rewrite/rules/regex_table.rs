@@ -79,7 +79,9 @@ mod tests {
                 ),
                 Trap(r#"void f(String s) { String[] all = { "a", "(" }; for (String r : all) { s.matches(r); } }"#),
                 Trap(
-                    r#"void f(String s) { String[] all = { "a" }; all[0] = s; for (String r : all) { s.matches(r); } }"#,
+                    r#"void f(String s) {
+                           String[] all = { "a" }; all[0] = s; for (String r : all) { s.matches(r); }
+                       }"#,
                 ),
                 Trap(r#"void f(String s) { String[] all = { "a" }; for (String r : all) { s.replaceAll(r, r); } }"#),
             ],

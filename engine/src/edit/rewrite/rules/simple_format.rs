@@ -95,10 +95,14 @@ mod tests {
             &[
                 Proved(
                     r#"static String f(String a, Integer b) { return String.format("%s:\"%s\" 5%%%n", a, b); }"#,
-                    r#"static String f(String a, Integer b) { return a + ":\"" + b + "\" 5%" + System.lineSeparator(); }"#,
+                    r#"static String f(String a, Integer b) {
+                           return a + ":\"" + b + "\" 5%" + System.lineSeparator();
+                       }"#,
                 ),
                 Proved(
-                    r#"static int f(int a, char c) { return String.format(Locale.ROOT, "%d%c%b", a + 1, c, a > 0).length(); }"#,
+                    r#"static int f(int a, char c) {
+                           return String.format(Locale.ROOT, "%d%c%b", a + 1, c, a > 0).length();
+                       }"#,
                     r#"static int f(int a, char c) { return (String.valueOf(a + 1) + c + (a > 0)).length(); }"#,
                 ),
                 Proved(
@@ -112,16 +116,24 @@ mod tests {
                     r#"String f(List<String> all) { return "[" + all + "]"; }"#,
                 ),
                 Trap(
-                    r#"String f(int i) { return String.format("n=%d", i) + String.format(Locale.getDefault(), "n=%d", i); }"#,
+                    r#"String f(int i) {
+                           return String.format("n=%d", i) + String.format(Locale.getDefault(), "n=%d", i);
+                       }"#,
                 ),
                 Trap(
-                    r#"String f(Object o, Formattable t) { return String.format("<%s", o) + String.format("<%s", t); }"#,
+                    r#"String f(Object o, Formattable t) {
+                           return String.format("<%s", o) + String.format("<%s", t);
+                       }"#,
                 ),
                 Trap(
-                    r#"String f(String[] all, Boolean b) { return String.format("<%s", (Object[]) all) + String.format("<%b", b); }"#,
+                    r#"String f(String[] all, Boolean b) {
+                           return String.format("<%s", (Object[]) all) + String.format("<%b", b);
+                       }"#,
                 ),
                 Trap(
-                    r#"String f(String s) { return String.format("<%5s", s) + String.format("%1$s>", s) + String.format("%s%", s); }"#,
+                    r#"String f(String s) {
+                           return String.format("<%5s", s) + String.format("%1$s>", s) + String.format("%s%", s);
+                       }"#,
                 ),
                 Trap(r#"String f(String s) { return String.format("%s%s", s) + String.format("<%s", s, s.trim()); }"#),
             ],

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::regex_table;
-use crate::edit::rewrite::analysis::Variable;
+use crate::edit::rewrite::analysis::{Loop, Variable};
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule, names};
@@ -45,7 +45,10 @@ fn find(code: Code) -> Option<Rewrite> {
     let name = match local.map(Variable::name).filter(|it| names::is_telling(it)) {
         Some(name) => names::constant_case(name),
         None if noun == "VALUES" && code.call().is_some_and(|it| it.name() == "values") => noun.to_owned(),
-        None => format!("{}_{noun}", names::topic(code)),
+        None => match code.parent().and_then(Loop::of).and_then(Loop::each).map(|(element, _)| element.name()) {
+            Some(element) if names::is_telling(element) => format!("{}_{noun}", names::constant_case(element)),
+            _ => format!("{}_{noun}", names::topic(code)),
+        },
     };
     let comment = format!("Read by {}, and never changed.", names::method_name(code));
     let fill: Option<Vec<_>> = filling
@@ -62,8 +65,10 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
+type IsSafeUse = fn(Code) -> bool;
+
 /// For a value that can be built ahead: a word for its name, and which uses allow it to be shared.
-fn classify(code: Code) -> Option<(&'static str, fn(Code) -> bool)> {
+fn classify(code: Code) -> Option<(&'static str, IsSafeUse)> {
     let Some(call) = code.call() else {
         let entries =
             code.of("array_creation_expression").map_or(Some(code), |it| it.field("value"))?.of("array_initializer")?;
@@ -195,7 +200,8 @@ mod tests {
         check(&super::RULE, &[
             Proved(
                 "static int f(int i) { int[] weights = { 1, 3, 7 }; return weights[i] + weights.length; }",
-                "private static final int[] WEIGHTS = { 1, 3, 7 }; static int f(int i) { return WEIGHTS[i] + WEIGHTS.length; }",
+                "private static final int[] WEIGHTS = { 1, 3, 7 };
+                 static int f(int i) { return WEIGHTS[i] + WEIGHTS.length; }",
             ),
             Proved(
                 r#"static boolean f(String s) { return new HashSet<>(Arrays.asList("a", "b")).contains(s); }"#,
@@ -214,30 +220,51 @@ mod tests {
                    static int f(String s) { return SCORES.get(s); }"#,
             ),
             Proved(
-                "enum C { A, B; static C at(int i) { return values()[i]; } } static Object f(int i) { return C.at(i); }",
+                "enum C { A, B; static C at(int i) { return values()[i]; } }
+                 static Object f(int i) { return C.at(i); }",
                 "enum C { A, B; private static final C[] VALUES = values(); static C at(int i) { return VALUES[i]; } }
                  static Object f(int i) { return C.at(i); }",
             ),
             Proved(
                 r#"static String f(long day) {
-                       return java.time.LocalDate.ofEpochDay(day).format(java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy"));
+                       return java.time.LocalDate.ofEpochDay(day)
+                               .format(java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy"));
                    }"#,
-                r#"private static final DateTimeFormatter F_FORMATTER = java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy");
+                r#"private static final DateTimeFormatter F_FORMATTER =
+                           java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy");
                    static String f(long day) { return java.time.LocalDate.ofEpochDay(day).format(F_FORMATTER); }"#,
             ),
             Proved(
-                r#"static Object f(long n) { BigDecimal rate = new BigDecimal("0.19"); return rate.multiply(BigDecimal.valueOf(n)); }"#,
+                r#"static Object f(long n) {
+                       BigDecimal rate = new BigDecimal("0.19"); return rate.multiply(BigDecimal.valueOf(n));
+                   }"#,
                 r#"private static final BigDecimal RATE = new BigDecimal("0.19");
                    static Object f(long n) { return RATE.multiply(BigDecimal.valueOf(n)); }"#,
             ),
             Trap("int f(int i) { int[] all = { 1, 2 }; all[i]++; return all[0]; }"),
             Trap("int f(int i) { int[] all = { 2, 1 }; Arrays.sort(all); return all[i]; }"),
             Trap("int[] f() { int[] all = { 1, 2 }; return all; }"),
-            Trap("int f(int i) { int[] all = { 1, i }; int[][] rows = { { 1, 2 }, { 3, 4 } }; rows[i][0] = 0; return all[i]; }"),
-            Trap("boolean f(int i) { List<Integer> all = Arrays.asList(1, 2); all.set(0, i); return Set.of(1, 1).contains(i); }"),
+            Trap(
+                "int f(int i) {
+                     int[] all = { 1, i }; int[][] rows = { { 1, 2 }, { 3, 4 } }; rows[i][0] = 0; return all[i];
+                 }",
+            ),
+            Trap(
+                "boolean f(int i) {
+                     List<Integer> all = Arrays.asList(1, 2); all.set(0, i); return Set.of(1, 1).contains(i);
+                 }",
+            ),
             Trap("int f(int i) { List<Integer> all = new ArrayList<>(); all.add(1); all.add(i); return all.size(); }"),
-            Trap(r#"Object f(java.time.LocalDate d) { return d.format(java.time.format.DateTimeFormatter.ofPattern("d MMMM")); }"#),
-            Trap(r#"Object f(Date d) { return new java.text.SimpleDateFormat("yyyy").format(d) + new BigDecimal("1,5").abs(); }"#),
+            Trap(
+                r#"Object f(java.time.LocalDate d) {
+                       return d.format(java.time.format.DateTimeFormatter.ofPattern("d MMMM"));
+                   }"#,
+            ),
+            Trap(
+                r#"Object f(Date d) {
+                       return new java.text.SimpleDateFormat("yyyy").format(d) + new BigDecimal("1,5").abs();
+                   }"#,
+            ),
             Trap("Object f(int i) { return Thread.State.values()[i]; }"),
         ]);
     }

@@ -56,10 +56,14 @@ mod tests {
             &[
                 Proved(
                     r#"static boolean f(String s) { return isAny(s, "a", "b", "ab"); }
-                   static boolean isAny(String s, String... all) { for (String x : all) if (x.equals(s)) return true; return false; }"#,
+                   static boolean isAny(String s, String... all) {
+                       for (String x : all) if (x.equals(s)) return true; return false;
+                   }"#,
                     r#"private static final String[] A_B_AB = { "a", "b", "ab" };
                    static boolean f(String s) { return isAny(s, A_B_AB); }
-                   static boolean isAny(String s, String... all) { for (String x : all) if (x.equals(s)) return true; return false; }"#,
+                   static boolean isAny(String s, String... all) {
+                       for (String x : all) if (x.equals(s)) return true; return false;
+                   }"#,
                 ),
                 Trap("int f() { return g(1, 2, 3); } static int g(int... all) { return all[0]++; }"),
                 Trap("int[] f() { return g(1, 2, 3); } static int[] g(int... all) { return all; }"),

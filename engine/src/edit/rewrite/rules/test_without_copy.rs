@@ -87,7 +87,8 @@ mod tests {
             &[
                 Proved(
                     r#"static int f(StringBuilder b, int i) {
-                       return !b.toString().isEmpty() && !b.toString().equals("a") ? b.toString().indexOf(' ') : b.toString().charAt(i);
+                       return !b.toString().isEmpty() && !b.toString().equals("a")
+                               ? b.toString().indexOf(' ') : b.toString().charAt(i);
                    }"#,
                     r#"static int f(StringBuilder b, int i) {
                        return b.length() > 0 && !"a".contentEquals(b) ? b.indexOf(" ") : b.charAt(i);
@@ -105,14 +106,18 @@ mod tests {
                     r#"static boolean f(String s, String t) {
                        return s.length() >= 2 && (s.substring(0, 2).equals("ab") || s.substring(1).startsWith(t));
                    }"#,
-                    r#"static boolean f(String s, String t) { return s.length() >= 2 && (s.startsWith("ab") || s.startsWith(t, 1)); }"#,
+                    r#"static boolean f(String s, String t) {
+                           return s.length() >= 2 && (s.startsWith("ab") || s.startsWith(t, 1));
+                       }"#,
                 ),
                 Unproved(
                     r#"boolean f(String s, int i) { return "ab".equals(s.substring(i, i + 2)); }"#,
                     r#"boolean f(String s, int i) { return s.startsWith("ab", i); }"#,
                 ),
                 Trap(
-                    r#"boolean f(String s) { return s.substring(0, 3).equals("ab") || s.substring(0, 2).equalsIgnoreCase("ab"); }"#,
+                    r#"boolean f(String s) {
+                           return s.substring(0, 3).equals("ab") || s.substring(0, 2).equalsIgnoreCase("ab");
+                       }"#,
                 ),
                 Trap(r#"boolean f(String s) { return s.trim().length() > 1 || s.toLowerCase().equals("ab"); }"#),
                 Trap("int f(StringBuilder b) { return b.toString().charAt(b.append('x').length() - 1); }"),

@@ -120,15 +120,23 @@ mod tests {
             &super::RULE,
             &[
                 Proved(
-                    "static Long f(int[] all, List<Long> out) { Long sum = 0L; for (int x : all) { sum += x; } out.add(sum); return sum; }",
-                    "static Long f(int[] all, List<Long> out) { long sum = 0L; for (int x : all) { sum += x; } out.add(sum); return sum; }",
+                    "static Long f(int[] all, List<Long> out) {
+                         Long sum = 0L; for (int x : all) { sum += x; } out.add(sum); return sum;
+                     }",
+                    "static Long f(int[] all, List<Long> out) {
+                         long sum = 0L; for (int x : all) { sum += x; } out.add(sum); return sum;
+                     }",
                 ),
                 Proved(
-                    "static int f(int n) { int s = 0; for (Integer i = Integer.valueOf(0); i < n; i++) { s += i.intValue(); } return s; }",
+                    "static int f(int n) {
+                         int s = 0; for (Integer i = Integer.valueOf(0); i < n; i++) { s += i.intValue(); } return s;
+                     }",
                     "static int f(int n) { int s = 0; for (int i = 0; i < n; i++) { s += i; } return s; }",
                 ),
                 Proved(
-                    "static double f(String s) { int i = Integer.valueOf(s); return i + Double.valueOf(s).doubleValue(); }",
+                    "static double f(String s) {
+                         int i = Integer.valueOf(s); return i + Double.valueOf(s).doubleValue();
+                     }",
                     "static double f(String s) { int i = Integer.parseInt(s); return i + Double.parseDouble(s); }",
                 ),
                 Trap("int f(int n) { Integer best = null; if (n > 0) { best = n; } return best; }"),
@@ -137,7 +145,9 @@ mod tests {
                 Trap("void f(List<Integer> all) { Integer n = 0; n++; all.remove(n); }"),
                 Trap("Object f(boolean b) { Integer n = 0; n++; return b ? n : null; }"),
                 Trap(
-                    "Integer f(List<Integer> all, String s) { all.remove(Integer.valueOf(s)); return Integer.valueOf(s); }",
+                    "Integer f(List<Integer> all, String s) {
+                         all.remove(Integer.valueOf(s)); return Integer.valueOf(s);
+                     }",
                 ),
             ],
         );
