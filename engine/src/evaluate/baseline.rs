@@ -242,7 +242,7 @@ impl Baseline {
                 " The suite is far longer than the budget, so {left} classes run only if they can reach a patch."
             ),
         };
-        host.info(&format!("Baseline: {passing} tests pass, {} set aside.{narrowed}", self.set_aside.len()));
+        host.info(&format!("Baseline: {passing} passing, {} set aside.{narrowed}", self.set_aside.len()));
         Ok(())
     }
 }

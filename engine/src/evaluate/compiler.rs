@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -63,8 +63,15 @@ impl Compiler {
     }
 
     /// The name and version of the JDK.
-    pub fn identify(&self) -> Result<String> {
-        let jdk = self.call(&Identify {})?;
+    pub fn identify(&mut self) -> Result<String> {
+        let mut jdk = self.call(&Identify {})?;
+        // JDK 8 keeps javac in a jar beside its runtime.
+        let tools = Path::new(&jdk.home).join("../lib/tools.jar");
+        if tools.is_file() {
+            self.launch.classpath.push(tools);
+            self.running = Mutex::default();
+            jdk = self.call(&Identify {})?;
+        }
         if jdk.has_compiler {
             return Ok(jdk.name);
         }

@@ -50,7 +50,7 @@ impl Workspace {
         };
         for (index, module) in project.modules.iter().enumerate() {
             if !workspace.compilers.contains_key(&module.java) {
-                let compiler = Compiler::new(workspace.compiler_launch(index));
+                let mut compiler = Compiler::new(workspace.compiler_launch(index));
                 let jdk = compiler.identify()?;
                 workspace.compilers.insert(module.java.clone(), (compiler, jdk));
             }

@@ -10,6 +10,7 @@ use crate::jvm::{Classes, Jvm};
 
 const WARM_UP: Plan = Plan { window_millis: 25, measure_millis: 50, rounds: 3, limit_millis: 1500 };
 const GLANCE: Plan = Plan { window_millis: 12, measure_millis: 24, rounds: 3, limit_millis: 200 };
+const CLOSER_LOOK: Plan = Plan { window_millis: 25, measure_millis: 50, rounds: 3, limit_millis: 1500 };
 const WARM_UP_PATIENCE: Duration = Duration::from_secs(15);
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 /// Keeps the ratio of two tiny allocations near 1.
@@ -46,12 +47,21 @@ impl<'a> Timer<'a> {
 
     /// `None` when the variant hangs, crashes or throws where the original does not, or the method cannot be timed.
     pub fn cost(&mut self, recording: &Recording, variant: &Classes) -> Result<Option<Cost>> {
+        self.time(recording, variant, GLANCE)
+    }
+
+    /// Like [`Self::cost`], but waits longer for the JIT, for a variant that is too promising to lose to a busy machine.
+    pub fn closer_cost(&mut self, recording: &Recording, variant: &Classes) -> Result<Option<Cost>> {
+        self.time(recording, variant, CLOSER_LOOK)
+    }
+
+    fn time(&mut self, recording: &Recording, variant: &Classes, plan: Plan) -> Result<Option<Cost>> {
         let Ok(work) = recording.work(Calls::search_file) else { return Ok(None) };
         let Some(mut warm) = self.warm_up(recording, &work)? else { return Ok(None) };
         let method = &recording.target.reference;
-        let duel =
-            Duel { method, work: &work, original: &Classes::new(), variant, order: Order::KeepOriginal, plan: GLANCE };
-        let Ok(sample) = duel.run(&mut warm.jvm, warm.patience)? else { return Ok(None) };
+        let duel = Duel { method, work: &work, original: &Classes::new(), variant, order: Order::KeepOriginal, plan };
+        let patience = warm.patience + Duration::from_millis(plan.limit_millis);
+        let Ok(sample) = duel.run(&mut warm.jvm, patience)? else { return Ok(None) };
         self.warm = Some(warm);
         Ok(Some(Cost {
             time: sample.speed_up().recip(),

@@ -80,7 +80,7 @@ impl Fitness for MethodFitness<'_, '_> {
         for (patch, outcome) in patches.iter().zip(self.test(patches)?) {
             let is_timed = Instant::now() < self.deadline && self.is_worth_timing(&outcome);
             let classes = if is_timed { self.lab.classes(target, patch)? } else { None };
-            costs.push(classes.map_or(Ok(None), |classes| self.lab.cost(target, &classes))?);
+            costs.push(classes.map_or(Ok(None), |classes| self.lab.glance(target, &classes))?);
         }
         self.lab.show("searching", Some(target), Some(self.tried as f64 / self.started.elapsed().as_secs_f64()));
         Ok(costs)

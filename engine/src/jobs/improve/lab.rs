@@ -105,8 +105,12 @@ impl<'a> Lab<'a> {
 
     /// A rough cost, for choosing among patches and never for reporting.
     pub fn cost(&mut self, target: &Target, classes: &Classes) -> Result<Option<f64>> {
-        let cost = self.timer.cost(&self.recordings[&target.reference], classes)?;
-        Ok(cost.map(|Cost { time, allocation, .. }| time * (1.0 - WORTH_OF_ALLOCATION * (1.0 - allocation.min(1.0)))))
+        Ok(self.timer.closer_cost(&self.recordings[&target.reference], classes)?.map(weigh))
+    }
+
+    /// A rougher and quicker [`Self::cost`].
+    pub fn glance(&mut self, target: &Target, classes: &Classes) -> Result<Option<f64>> {
+        Ok(self.timer.cost(&self.recordings[&target.reference], classes)?.map(weigh))
     }
 
     pub fn behaviour(&mut self, target: &Target, patch: &Patch, classes: &Classes) -> Result<Behaviour> {
@@ -121,4 +125,8 @@ impl<'a> Lab<'a> {
         self.timer = Timer::new(self.workspace);
         self.checker.rest();
     }
+}
+
+fn weigh(Cost { time, allocation, .. }: Cost) -> f64 {
+    time * (1.0 - WORTH_OF_ALLOCATION * (1.0 - allocation.min(1.0)))
 }
