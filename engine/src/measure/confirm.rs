@@ -21,11 +21,11 @@ const JVMS_FOR_LARGER: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(20);
 const ENLARGING_PATIENCE: Duration = Duration::from_secs(5);
 
-/// About how long [`confirm`] takes on two cores when it accepts. Most rejections take a third of that.
+/// About how long [`confirm`] takes on two cores when it accepts. A clear rejection takes a third of that.
 pub fn estimate(recording: &Recording, candidates: usize) -> Duration {
     let each = match recording.basis {
-        Basis::Calls => Duration::from_millis(2000),
-        Basis::Tests { .. } => Duration::from_millis(5000),
+        Basis::Calls => Duration::from_millis(2500),
+        Basis::Tests { .. } => Duration::from_millis(6000),
         Basis::Nothing { .. } => Duration::ZERO,
     };
     each * verdict::jvms(candidates) as u32

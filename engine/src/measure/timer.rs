@@ -1,5 +1,6 @@
 //! Quick, rough timings that steer a search. They are never reported.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::duel::{self, Duel, Order, Plan, Purpose, Work};
@@ -30,6 +31,8 @@ pub struct Cost {
 pub struct Timer<'a> {
     workspace: &'a Workspace,
     warm: Option<Warm>,
+    /// Methods whose original failed its warm-up, which would cost a new JVM each time.
+    untimeable: HashSet<String>,
 }
 
 struct Warm {
@@ -42,7 +45,7 @@ struct Warm {
 impl<'a> Timer<'a> {
     /// The JVM starts with the first timing.
     pub fn new(workspace: &'a Workspace) -> Timer<'a> {
-        Timer { workspace, warm: None }
+        Timer { workspace, warm: None, untimeable: HashSet::new() }
     }
 
     /// `None` when the variant hangs, crashes or throws where the original does not, or the method cannot be timed.
@@ -72,6 +75,9 @@ impl<'a> Timer<'a> {
 
     fn warm_up(&mut self, recording: &Recording, work: &Work) -> Result<Option<Warm>> {
         let (module, subject) = (recording.module, (recording.target.to_string(), work.clone()));
+        if self.untimeable.contains(&subject.0) {
+            return Ok(None);
+        }
         let mut jvm = match self.warm.take().filter(|warm| warm.module == module) {
             Some(warm) if warm.subject == subject => return Ok(Some(warm)),
             Some(warm) => warm.jvm,
@@ -80,7 +86,10 @@ impl<'a> Timer<'a> {
         let (method, original) = (&recording.target.reference, &Classes::new());
         let duel = Duel { method, work, original, variant: original, order: Order::OriginalFirst, plan: WARM_UP };
         let start = Instant::now();
-        let warmed = duel.run(&mut jvm, WARM_UP_PATIENCE)?.is_ok();
-        Ok(warmed.then(|| Warm { jvm, module, subject, patience: LEAST_PATIENCE + start.elapsed() }))
+        if duel.run(&mut jvm, WARM_UP_PATIENCE)?.is_err() {
+            self.untimeable.insert(subject.0);
+            return Ok(None);
+        }
+        Ok(Some(Warm { jvm, module, subject, patience: LEAST_PATIENCE + start.elapsed() }))
     }
 }

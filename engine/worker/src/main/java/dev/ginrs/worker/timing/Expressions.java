@@ -26,10 +26,9 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.regex.Pattern;
 
-/** Writes the inputs of one call as Java expressions. Maps rely on the helper {@link #MAP_HELPER}. */
+/** Writes the inputs of one call as Java expressions. Maps rely on a helper method of the benchmark. */
 final class Expressions {
-    static final String MAP_HELPER = "filled";
-
+    private static final String MAP_HELPER = "filled";
     private static final int MAX_DEPTH = 6;
     /** These keep a call within the class file's limits on a method and on a constant. */
     private static final int MAX_VALUES = 4000;
