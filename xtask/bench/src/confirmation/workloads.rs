@@ -90,7 +90,7 @@ pub const WORKLOADS: [Workload; 10] = [
         class: "Grind",
         parameter: "long seed",
         argument: "k % 2",
-        steps: "250000",
+        steps: "80000",
         step: "result = (result ^ result >>> 31) * 0xBF58476D1CE4E5B9L + seed + i;",
     },
 ];

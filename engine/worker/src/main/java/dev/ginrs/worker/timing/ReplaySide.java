@@ -77,7 +77,8 @@ final class ReplaySide implements Side {
             thrown += (int) loop.invokeExact(columns);
         }
         long nanos = System.nanoTime() - start;
-        Slice slice = new Slice((long) rows * passes, nanos, Meters.allocatedSince(bytes));
+        long allocated = Meters.allocatedSince(bytes);
+        Slice slice = new Slice((long) rows * passes, nanos, allocated);
 
         if (thrown != throwing * copies * passes) {
             throw new Unrecordable("its calls end differently when they are repeated");

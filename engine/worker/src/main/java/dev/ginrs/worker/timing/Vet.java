@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 /** Keeps the recorded calls that the original replays faithfully, and deals them to the search and the confirmation. */
 public final class Vet implements Operation {
     private static final long BUDGET_NANOS = TimeUnit.SECONDS.toNanos(2);
-    /** The slowest calls are not timed once a pass over all takes longer than this, before the JIT has done its work. */
+    /** The slowest calls are not timed if a cold pass over all of them takes longer than this. */
     private static final long PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
     private static final int FEWEST_TO_HOLD_BACK = 8;
 
