@@ -51,6 +51,8 @@ pub struct Type {
     pub is_interface: bool,
     pub is_enum: bool,
     pub is_final: bool,
+    /// A class that takes `equals` and `hashCode` from the same class, so that they are meant to agree.
+    pub pairs_equals_with_hash: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]

@@ -146,7 +146,9 @@ impl<'a> Draft<'a> {
             TypeKind::Variable if ty.text == "?" || !ty.text.contains([' ', '#', '?']) => Some(ty.text.clone()),
             TypeKind::Class if ty.text.starts_with(&ty.erased.replace('$', ".")) && !ty.text.contains('&') => {
                 let (outer, nested) = ty.erased.split_at(ty.erased.find('$').unwrap_or(ty.erased.len()));
-                let own_class = facts.class_at(self.site.start()).filter(|class| class.name == ty.erased);
+                let holder = ty.erased.rsplit_once('$').map_or("", |(holder, _)| holder);
+                let own_class =
+                    facts.class_at(self.site.start()).filter(|it| it.name == ty.erased || it.name == holder);
                 let name = match own_class.and(nested.rsplit_once('$')) {
                     Some((_, simple)) => simple.to_owned(),
                     None => self.import(outer) + &nested.replace('$', "."),

@@ -129,7 +129,7 @@ impl<'a> Code<'a> {
     }
 
     /// The effects of this node alone, as a part of `whole`.
-    fn own_effects(self, whole: Code, depth: usize) -> Effects {
+    pub(super) fn own_effects(self, whole: Code, depth: usize) -> Effects {
         let may_be_null = |code: Option<Code>| code.is_none_or(|it| !it.is_non_null());
         let own = match self.kind() {
             "identifier" | "field_access" => match self.symbol().filter(|it| it.kind == SymbolKind::Field) {

@@ -1,20 +1,35 @@
 //! One file a rule. `docs/rewrites.md` lists their preconditions.
 
+mod add_if_absent;
 mod advance_index;
 mod append_directly;
+mod better_collection;
 mod builder_to_array;
+mod bulk_add;
 mod char_for_substring;
+mod evaluate_lazily;
+mod exit_settled_loop;
 mod flatten_append;
+mod hash_bulk_argument;
+mod hash_searched_list;
 mod hex_format;
+mod hoist_invariant;
+mod iterate_entries;
 mod literal_replace;
 mod literal_split;
+mod locals;
 mod loop_builder;
 mod precompile_regex;
+mod presize;
 mod read_without_copy;
 mod regex;
 mod regex_name;
 mod regex_table;
+mod remove_if;
+mod reuse_buffer;
+mod reuse_call;
 mod simple_format;
+mod single_lookup;
 mod static_constant;
 mod static_varargs;
 mod strings;
@@ -41,4 +56,18 @@ pub const ALL: &[&Rule] = &[
     &test_without_copy::RULE,
     &read_without_copy::RULE,
     &char_for_substring::RULE,
+    &hash_searched_list::RULE,
+    &add_if_absent::RULE,
+    &hash_bulk_argument::RULE,
+    &exit_settled_loop::RULE,
+    &hoist_invariant::RULE,
+    &evaluate_lazily::RULE,
+    &reuse_call::RULE,
+    &remove_if::RULE,
+    &bulk_add::RULE,
+    &single_lookup::RULE,
+    &iterate_entries::RULE,
+    &presize::RULE,
+    &reuse_buffer::RULE,
+    &better_collection::RULE,
 ];

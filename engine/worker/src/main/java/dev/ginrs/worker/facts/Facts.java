@@ -37,6 +37,7 @@ final class Facts {
         boolean isInterface;
         boolean isEnum;
         boolean isFinal;
+        boolean pairsEqualsWithHash;
     }
 
     static final class Symbol {

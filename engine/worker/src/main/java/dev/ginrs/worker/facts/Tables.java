@@ -23,6 +23,7 @@ import javax.lang.model.type.TypeMirror;
 import javax.lang.model.type.TypeVariable;
 import javax.lang.model.type.UnionType;
 import javax.lang.model.type.WildcardType;
+import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 import javax.lang.model.util.Types;
 
@@ -76,6 +77,10 @@ final class Tables {
             type.isInterface = declared.asElement().getKind().isInterface();
             type.isEnum = declared.asElement().getKind() == ElementKind.ENUM;
             type.isFinal = declared.asElement().getModifiers().contains(Modifier.FINAL);
+            TypeElement element = (TypeElement) declared.asElement();
+            type.pairsEqualsWithHash = element.getKind().isClass() && !name(element).equals(OBJECT)
+                    && !element.getModifiers().contains(Modifier.ABSTRACT)
+                    && declarer(element, "equals", 1) == declarer(element, "hashCode", 0);
         } else if (mirror.getKind() == TypeKind.UNION) {
             ((UnionType) mirror).getAlternatives().forEach(alternative -> type.arguments.add(type(alternative)));
         }
@@ -85,6 +90,18 @@ final class Tables {
                 type.supertypes.add(name(ancestor));
             }
         }
+    }
+
+    /** The nearest of a class and its superclasses that declares a method. */
+    private Element declarer(TypeElement start, String name, int parameters) {
+        for (TypeElement type = start; type != null; type = (TypeElement) types.asElement(type.getSuperclass())) {
+            for (ExecutableElement method : ElementFilter.methodsIn(type.getEnclosedElements())) {
+                if (method.getSimpleName().contentEquals(name) && method.getParameters().size() == parameters) {
+                    return type;
+                }
+            }
+        }
+        return null;
     }
 
     /** The classes and interfaces that every value of a type is an instance of, nearest first. */

@@ -1,0 +1,208 @@
+//! Which collection, builder or array a variable holds, and who else can reach it.
+
+use super::{Loop, Variable, is_value_type};
+use crate::edit::rewrite::code::{Call, Code, STRING};
+use crate::source::facts::{SymbolKind, Type};
+
+pub const COLLECTION: &str = "java.util.Collection";
+pub const LIST: &str = "java.util.List";
+pub const SET: &str = "java.util.Set";
+pub const MAP: &str = "java.util.Map";
+pub const ARRAY_LIST: &str = "java.util.ArrayList";
+pub const HASH_SET: &str = "java.util.HashSet";
+
+/// How many methods deep a collection is followed as an argument.
+const CALL_DEPTH: usize = 2;
+
+/// Methods of the JDK's collections and builders that hand out no view of their receiver.
+const CLOSED: &str = "add addAll addFirst addLast charAt clear contains containsAll containsKey containsValue \
+    element empty get getFirst getLast getOrDefault indexOf isEmpty lastIndexOf length offer offerFirst offerLast peek \
+    peekFirst peekLast poll pollFirst pollLast pop push put putAll putIfAbsent remove removeAll removeFirst removeLast \
+    retainAll set setCharAt setLength size sort substring toArray toByteArray toString write";
+/// Methods of builders that return their receiver.
+const CHAINED: &str = "append appendCodePoint delete deleteCharAt insert replace reverse";
+
+/// Whether `name` is one of the words of `names`.
+pub fn is_among(name: &str, names: &str) -> bool {
+    names.split(' ').any(|it| it == name)
+}
+
+/// Whether values never change, and `equals` and `hashCode` agree and run none of the project's code.
+pub fn is_sound_key(ty: &Type) -> bool {
+    let is_date = ty.erased.starts_with("java.time.") && ty.is_final;
+    (is_value_type(ty) || ty.is_enum || is_date || ty.is("java.util.UUID")) && !ty.is("java.util.regex.Pattern")
+}
+
+impl<'a> Code<'a> {
+    /// The JDK class that this `new` makes an instance of.
+    pub fn created_class(self) -> Option<&'a str> {
+        let creation = self.bare().of("object_creation_expression")?;
+        let is_anonymous = creation.children().iter().any(|it| it.is("class_body"));
+        Some(creation.ty()?.erased.as_str()).filter(|class| class.starts_with("java.") && !is_anonymous)
+    }
+
+    /// The `new` expressions, all of one JDK class, that this value can come from.
+    pub fn creations(self) -> Option<Vec<Code<'a>>> {
+        let values = self.variable().map_or(Some(vec![self.bare()]), Variable::values)?;
+        let class = values.first()?.created_class()?;
+        values.iter().all(|it| it.created_class() == Some(class)).then_some(values)
+    }
+
+    pub fn exact_class(self) -> Option<&'a str> {
+        self.creations()?[0].created_class()
+    }
+
+    /// Whether this is certainly a collection or map of the JDK that takes null, compares with `equals`, and is not
+    /// changed by being read.
+    pub fn is_ordinary_collection(self) -> bool {
+        let is_ordinary = |creation: &Code| {
+            let class = creation.created_class().and_then(|it| it.strip_prefix("java.util.")).unwrap_or_default();
+            // The third argument of a `LinkedHashMap` orders it by access.
+            is_among(class, "ArrayList LinkedList HashSet LinkedHashSet HashMap LinkedHashMap")
+                && creation.call().is_some_and(|it| it.arguments.len() < 3)
+        };
+        let value = self.variable().and_then(Variable::fixed_value).unwrap_or(self);
+        value.call_of("java.util.Arrays", "asList").is_some()
+            || self.creations().is_some_and(|all| all.iter().all(is_ordinary))
+    }
+
+    /// `Some(true)` for an ordinary collection, `Some(false)` for one whose class is not known, and `None` for one that
+    /// is known to have rules of its own, such as a sorted, concurrent or project's collection.
+    pub fn ordinariness(self) -> Option<bool> {
+        if self.is_ordinary_collection() {
+            return Some(true);
+        }
+        let name = self.ty()?.erased.strip_prefix("java.util.")?;
+        let values = self.variable().and_then(Variable::values).unwrap_or_default();
+        let is_special = |it: &Code| it.is("object_creation_expression") && !it.is_ordinary_collection();
+        let is_general = is_among(name, "Collection List Set Map ArrayList LinkedList HashSet LinkedHashSet HashMap");
+        (is_general && !values.iter().chain([&self]).any(is_special)).then_some(false)
+    }
+
+    /// As [`Self::ordinariness`], for a map that may also be sorted.
+    pub fn has_plain_lookups(self) -> Option<bool> {
+        let class = self.exact_class().or_else(|| Some(&self.ty()?.erased))?.strip_prefix("java.util.")?;
+        if is_among(class, "EnumMap NavigableMap SortedMap TreeMap") { Some(false) } else { self.ordinariness() }
+    }
+
+    /// A type argument of a collection or map type of the JDK.
+    pub fn type_argument(self, position: usize) -> Option<&'a Type> {
+        let ty = self.ty().filter(|it| it.erased.starts_with("java.util."))?;
+        Some(&self.facts()[*ty.arguments.get(position)?])
+    }
+
+    /// The last call of the chain that starts here, or this code if nothing is called on it.
+    pub fn chain_end(self) -> Code<'a> {
+        std::iter::successors(Some(self), |it| Some(it.receiver_of()?.code)).last().unwrap_or(self)
+    }
+
+    /// Whether the JDK reads this collection, builder or array here, and keeps no hold of it.
+    pub fn is_consumed(self) -> bool {
+        let Some(parent) = self.wrapped().parent() else { return false };
+        let is_copied = self.argument_of().is_some_and(|(call, at)| {
+            let copies = is_among(call.name(), "addAll putAll removeAll retainAll containsAll join append")
+                || call.name() == "<init>"
+                    && call.code.ty().is_some_and(|it| it.is_a(COLLECTION) || it.is_a(MAP) || it.is(STRING));
+            let parameter = call.method.parameters.get(at).map_or("", String::as_str);
+            let is_element = parameter == "java.lang.Object" && call.name() != "append";
+            copies && call.method.owner.starts_with("java.") && !is_element && !call.method.is_static()
+                || call.is(STRING, "join")
+        });
+        is_copied || matches!(parent.kind(), "enhanced_for_statement" | "binary_expression")
+    }
+
+    /// Whether this mention of a collection, builder or array gives no other code a hold of it.
+    fn keeps_private(self) -> bool {
+        let mut inner = self;
+        while let Some(call) = inner.receiver_of() {
+            match call.name() {
+                "keySet" | "values" | "entrySet" => return call.code.is_consumed(),
+                "stream" => return call.code.chain_end().ends_stream(),
+                name if is_among(name, CHAINED) => inner = call.code,
+                name => return is_among(name, CLOSED),
+            }
+        }
+        let is_part = |parent: Code| parent.field("array") == Some(inner) || parent.field("object") == Some(inner);
+        inner.is_statement()
+            || inner.is_consumed()
+            || inner.written_by().is_some_and(Code::is_statement)
+            || inner.parent().is_some_and(is_part)
+    }
+
+    /// Whether this call runs a stream to its end.
+    pub fn ends_stream(self) -> bool {
+        let is_lazy = |ty: &Type| ty.is_a("java.util.stream.BaseStream") || ty.erased.ends_with("terator");
+        self.is("method_invocation") && self.ty().is_some_and(|ty| !is_lazy(ty))
+    }
+}
+
+impl<'a> Variable<'a> {
+    /// Everything that is assigned to a local, or to a field that only this file can assign.
+    pub fn values(self) -> Option<Vec<Code<'a>>> {
+        let symbol = self.symbol();
+        let is_closed = symbol.kind == SymbolKind::Local || symbol.has("private") || symbol.has("final");
+        let first = self.declarator().filter(|_| is_closed)?.field("value");
+        let later = self.writes().into_iter().map(|write| write.field("right"));
+        first.map(Some).into_iter().chain(later).collect()
+    }
+
+    /// Every call on the object in a local or private field, if it is made here and only this file ever reaches it.
+    pub fn operations(self) -> Option<Vec<Call<'a>>> {
+        let is_fresh = self.values()?.iter().all(|it| it.created_class().is_some());
+        let is_hidden = self.symbol().is_local() || self.symbol().has("private");
+        self.operations_within(CALL_DEPTH).filter(|_| is_fresh && is_hidden)
+    }
+
+    fn operations_within(self, depth: usize) -> Option<Vec<Call<'a>>> {
+        let mut calls = Vec::new();
+        for mention in self.uses() {
+            let is_returned = self.symbol().kind == SymbolKind::Local
+                && !self.is_captured()
+                && mention.parent()?.is("return_statement");
+            if mention.keeps_private() || is_returned {
+                calls.extend(mention.receiver_of());
+            } else {
+                let (call, position) = mention.argument_of().filter(|(call, _)| depth > 0 && !call.method.varargs)?;
+                calls.extend(call.parameter(position)?.operations_within(depth - 1)?);
+            }
+        }
+        Some(calls)
+    }
+
+    /// Whether this local holds a new object that no other name or method ever reaches.
+    pub fn is_private(self) -> bool {
+        self.is_private_before(usize::MAX)
+    }
+
+    /// As [`Self::is_private`], until `region` has run for the last time.
+    pub fn is_private_during(self, region: Code) -> bool {
+        let outermost = Loop::around(region).filter(|it| !self.is_declared_in(it.code)).last();
+        self.is_private_before(outermost.map_or(region, |it| it.code).end())
+    }
+
+    fn is_private_before(self, end: usize) -> bool {
+        let is_new = |it: &Code| it.created_class().is_some() || it.is("array_creation_expression");
+        self.symbol().is_local()
+            && self.values().is_some_and(|values| values.iter().all(is_new))
+            && !self.is_captured()
+            && self.uses().into_iter().filter(|it| it.start() < end).all(Code::keeps_private)
+    }
+
+    pub fn is_declared_in(self, region: Code) -> bool {
+        self.symbol().site.as_ref().is_some_and(|site| region.range().contains(&site.start))
+    }
+
+    /// Whether a map certainly holds no null value.
+    pub fn holds_no_null(self) -> bool {
+        let is_empty = |creation: &Code| {
+            creation.call().is_some_and(|it| it.method.parameters.iter().all(|ty| !ty.ends_with("Map")))
+        };
+        let stores_no_null = |call: &Call| match call.name() {
+            "put" | "putIfAbsent" => call.arguments.last().is_some_and(|it| it.is_non_null()),
+            "entrySet" => !call.code.context.file.text().contains("setValue"),
+            name => name != "putAll" && name != "replace",
+        };
+        self.values().is_some_and(|values| values.iter().all(is_empty))
+            && self.operations().is_some_and(|calls| calls.iter().all(stores_no_null))
+    }
+}

@@ -1,0 +1,292 @@
+//! Code that only computes a value. Unlike `effects`, this also takes the word of the JDK's interfaces and of methods
+//! that are named like queries, and says when it has done so.
+
+use super::containers::{COLLECTION, LIST, MAP, is_among, is_sound_key};
+use super::{Bounds, Loop, is_value_type};
+use crate::edit::rewrite::code::{Call, Code, STRING};
+use crate::edit::rewrite::names::constant_case;
+use crate::source::facts::{SymbolKind, Type, TypeKind};
+
+/// How many calls deep the file's own methods are followed.
+const CALL_DEPTH: usize = 2;
+
+const TOTAL_ON_STRINGS: &str = "compareTo concat contains endsWith equals equalsIgnoreCase hashCode indexOf isBlank \
+    isEmpty lastIndexOf length replace startsWith strip toCharArray toLowerCase toString toUpperCase trim";
+const TOTAL_ON_STREAMS: &str = "allMatch anyMatch average boxed collect count distinct filter findFirst isPresent map \
+    mapToDouble mapToInt mapToLong max min noneMatch orElse sum toList toSet joining";
+const COLLECTION_QUERIES: &str = "contains containsAll containsKey containsValue entrySet get getKey getOrDefault \
+    getValue indexOf isEmpty keySet lastIndexOf size stream values";
+const LINEAR: &str = "compile containsAll containsValue format frequency join matcher matches parseDouble replace \
+    replaceAll replaceFirst split stream strip substring toCharArray toLowerCase toUpperCase trim";
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Failure {
+    Never,
+    /// Only with a `NullPointerException`.
+    OnNull,
+    Possible,
+}
+
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub failure: Failure,
+    /// It reads state that other code may change.
+    pub reads: bool,
+    /// False when it rests on a contract or a name rather than on code that was seen.
+    pub proved: bool,
+}
+
+const CONSTANT: Query = Query { failure: Failure::Never, reads: false, proved: true };
+const READER: Query = Query { reads: true, ..CONSTANT };
+const TRUSTED: Query = Query { proved: false, ..READER };
+
+impl Query {
+    fn and(self, other: Query) -> Query {
+        Query {
+            failure: self.failure.max(other.failure),
+            reads: self.reads | other.reads,
+            proved: self.proved & other.proved,
+        }
+    }
+
+    fn failing(self, failure: Failure, condition: bool) -> Query {
+        if condition { Query { failure: self.failure.max(failure), ..self } } else { self }
+    }
+}
+
+/// Whether two equal results can stand for each other, since neither can be changed.
+pub fn is_immutable(ty: &Type) -> bool {
+    is_value_type(ty) || is_sound_key(ty) || ty.is("java.math.BigDecimal") || ty.is("java.math.BigInteger")
+}
+
+impl<'a> Code<'a> {
+    /// What this code does, unless it may change something that outlives it.
+    pub fn query(self) -> Option<Query> {
+        self.query_except(&[])
+    }
+
+    /// As [`Self::query`], without the effects of the nodes in `excepted` themselves.
+    pub fn query_except(self, excepted: &[Code]) -> Option<Query> {
+        self.query_within(excepted, CALL_DEPTH)
+    }
+
+    /// How an expression can fail when it runs at the earlier `place`, ahead of the tests that guard it now.
+    pub fn failure_at(self, place: Code<'a>) -> Option<Failure> {
+        let is_indexed = |it: Code| {
+            it.is("array_access") || it.call().is_some_and(|call| is_among(call.name(), "charAt substring get"))
+        };
+        let may_be_null = self.locals().any(|it| !it.ty().is_primitive() && !it.is_non_null_at(place));
+        let query = self.query()?.failing(Failure::OnNull, may_be_null);
+        Some(query.failing(Failure::Possible, self.descendants().any(is_indexed)).failure)
+    }
+
+    /// Whether evaluating this takes a loop, a copy or a regular expression, as far as can be seen.
+    pub fn is_costly(self) -> bool {
+        self.is_costly_within(CALL_DEPTH)
+    }
+
+    fn is_costly_within(self, depth: usize) -> bool {
+        let is_costly = |call: Call| match call.source() {
+            Some(declaration) => depth > 0 && declaration.is_costly_within(depth - 1),
+            None if !call.method.owner.starts_with("java.") => !call.is_accessor() && call.name() != "equals",
+            None => {
+                let searches = is_among(call.name(), "contains indexOf lastIndexOf");
+                is_among(call.name(), LINEAR)
+                    || searches && (call.is_on(LIST) || call.is_on(STRING))
+                    || call.is_on("java.util.Collections") && is_among(call.name(), "max min")
+                    || call.is("java.lang.StringBuilder", "toString")
+                    || call.method.owner.starts_with("java.math.") && is_among(call.name(), "<init> pow divide")
+            }
+        };
+        self.descendants().any(|part| Loop::of(part).is_some() || part.call().is_some_and(is_costly))
+    }
+
+    fn query_within(self, excepted: &[Code], depth: usize) -> Option<Query> {
+        let parts = self.descendants().filter(|it| !excepted.contains(it) && it.constant().is_none());
+        parts.map(|part| part.own_query_within(self, depth)).try_fold(CONSTANT, |all, own| Some(all.and(own?)))
+    }
+
+    /// What this node alone does, as a part of `whole`.
+    pub(super) fn own_query(self, whole: Code) -> Option<Query> {
+        self.own_query_within(whole, CALL_DEPTH)
+    }
+
+    fn own_query_within(self, whole: Code, depth: usize) -> Option<Query> {
+        let effects = self.own_effects(whole, 0);
+        let seen = Some(Query { reads: effects.reads, ..CONSTANT }).filter(|_| !effects.writes);
+        if let Some(call) = self.call() {
+            let own = match seen {
+                Some(seen) if !effects.throws => return Some(seen),
+                Some(seen) => seen.failing(Failure::Possible, !call.is_total()),
+                None => call.query(whole, depth)?,
+            };
+            let mut inputs = call.target().into_iter().chain(call.arguments.iter().copied());
+            let is_boxed = self.ty().is_some_and(|ty| ty.unboxed().is_some());
+            let is_lookup = call.is_on(COLLECTION) && is_among(call.name(), "contains indexOf add");
+            let checked = if is_lookup { 1 } else { usize::MAX };
+            return Some(own.failing(Failure::OnNull, is_boxed || inputs.by_ref().take(checked).any(may_be_null)));
+        }
+        match self.kind() {
+            "enhanced_for_statement" if seen.is_none() => {
+                let source = self.field("value").filter(|it| it.ty().is_some_and(|ty| ty.is_a(COLLECTION)))?;
+                let unboxes = self.field("type")?.ty().is_none_or(Type::is_primitive);
+                let query = Query { proved: source.is_ordinary_collection(), ..READER };
+                Some(query.failing(Failure::OnNull, unboxes || may_be_null(source)))
+            }
+            "enhanced_for_statement" | "identifier" | "field_access" | "parenthesized_expression" => {
+                Some(seen?.failing(Failure::OnNull, effects.throws))
+            }
+            "array_access" => {
+                let is_within = Bounds::at(self).has_index(self.field("array")?, self.field("index")?);
+                let is_boxed = self.ty().is_none_or(|ty| ty.unboxed().is_some());
+                Some(READER.failing(Failure::Possible, !is_within).failing(Failure::OnNull, is_boxed))
+            }
+            "method_reference" => {
+                let method = self.symbol().filter(|it| it.kind == SymbolKind::Method)?;
+                let is_total = method.owner == STRING && is_among(&method.name, TOTAL_ON_STRINGS)
+                    || is_among(&method.name, "intValue longValue doubleValue")
+                    || !method.owner.starts_with("java.") && is_accessor_name(&method.name);
+                is_total.then_some(TRUSTED.failing(Failure::OnNull, true))
+            }
+            _ => Some(seen?.failing(Failure::Possible, effects.throws)),
+        }
+    }
+}
+
+fn may_be_null(code: Code) -> bool {
+    let creates = |call: Call| call.is("java.util.Arrays", "asList") || call.method.owner == "java.util.regex.Pattern";
+    !code.is_non_null() && !code.call().is_some_and(creates)
+}
+
+/// The first word of a method's name, unless another word hints at an effect or at a value that differs each time.
+fn verb(name: &str) -> Option<String> {
+    const RESTLESS: &str = "AND CREATE CURRENT ELAPSED MILLIS NANOS NEW NEXT NOW RANDOM TIME TIMESTAMP UNIQUE UUID";
+    let words = constant_case(name);
+    let is_restless = words.split('_').any(|word| is_among(word, RESTLESS));
+    words.split('_').next().filter(|_| !is_restless).map(str::to_owned)
+}
+
+fn is_accessor_name(name: &str) -> bool {
+    verb(name).is_some_and(|verb| is_among(&verb, "GET IS HAS SIZE LENGTH"))
+}
+
+impl<'a> Call<'a> {
+    /// The declaration in this file, whether or not a subclass can override it.
+    fn source(&self) -> Option<Code<'a>> {
+        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of("method_declaration")?;
+        declaration.field("body").map(|_| declaration)
+    }
+
+    fn is_accessor(&self) -> bool {
+        let is_component = self.target().and_then(Code::ty).is_some_and(|ty| ty.is_a("java.lang.Record"))
+            && self.code.ty().is_some_and(|ty| ty.kind != TypeKind::Void)
+            && verb(self.name()).is_some();
+        self.arguments.is_empty() && (is_accessor_name(self.name()) || is_component)
+    }
+
+    /// Whether a call on a value of the JDK fails on nothing but null.
+    fn is_total(&self) -> bool {
+        let (Some(text), true) = (self.target(), self.is_on(STRING)) else { return self.name().ends_with("Value") };
+        match (self.name(), &self.arguments[..]) {
+            ("charAt", &[index]) => Bounds::at(self.code).has_index(text, index),
+            ("substring", &[from, ref to @ ..]) => Bounds::at(self.code).has_range(text, from, to.first().copied()),
+            ("matches" | "split", [regex, ..]) => {
+                regex.known_string().is_some_and(|it| text.facts().is_valid_pattern(it))
+            }
+            (name, arguments) => is_among(name, TOTAL_ON_STRINGS) && (name != "indexOf" || arguments.len() < 3),
+        }
+    }
+
+    /// Whether this is `list.get(i)` or `text.charAt(i)` in a loop that counts `i` up to the size.
+    fn is_counted_read(&self) -> bool {
+        let (Some(target), Some(index)) = (self.target(), self.arguments.first()) else { return false };
+        Loop::around(self.code).filter_map(Loop::counted).any(|counted| {
+            let size = counted.until.call().filter(|it| is_among(it.name(), "size length"));
+            index.local() == Some(counted.index)
+                && counted.from.known_integer().is_some_and(|from| from >= 0)
+                && size.and_then(|it| it.target()).is_some_and(|it| it.is_same_as(target))
+        })
+    }
+
+    fn query(&self, whole: Code, depth: usize) -> Option<Query> {
+        if self.method.has("synchronized") || self.code.facts().thrown(self.code.node).any(Type::is_checked_exception) {
+            None
+        } else if let Some(declaration) = self.source() {
+            let query = declaration.query_within(&[], depth.checked_sub(1)?)?;
+            Some(Query { proved: query.proved && self.declaration().is_some(), ..query })
+        } else if self.method.owner.starts_with("java.") {
+            self.on_own_container(whole).or_else(|| self.jdk_query())
+        } else if self.is_accessor() || self.name() == "equals" {
+            Some(TRUSTED)
+        } else {
+            const VERBS: &str = "CALCULATE COMPUTE CONTAINS COUNT FORMAT HAS IS MATCHES NORMALISE NORMALIZE TO";
+            let is_query = is_among(&verb(self.name())?, VERBS) && self.code.ty().is_some_and(is_immutable);
+            is_query.then_some(TRUSTED.failing(Failure::Possible, true))
+        }
+    }
+
+    /// Filling a builder or collection that `whole` makes for itself changes nothing outside.
+    fn on_own_container(&self, whole: Code) -> Option<Query> {
+        let container =
+            std::iter::successors(self.target(), |it| it.call_of("java.lang.StringBuilder", "append")?.target());
+        let container = container.last()?;
+        let is_own = container.local().is_some_and(|it| it.is_declared_in(whole) && it.is_private());
+        let is_builder = container.exact_class() == Some("java.lang.StringBuilder");
+        let fills = is_among(self.name(), "append add") && self.arguments.len() == 1;
+        let is_plain = self.arguments.iter().all(|it| it.ty().is_some_and(is_value_type));
+        (is_own && fills && is_plain && (is_builder || container.is_ordinary_collection())).then_some(CONSTANT)
+    }
+
+    fn jdk_query(&self) -> Option<Query> {
+        let (owner, name) = (self.method.owner.as_str(), self.name());
+        let has_sound_arguments = self.arguments.iter().all(|it| it.ty().is_some_and(is_sound_key));
+        let is_chained = self.target().is_none_or(|it| it.is("method_invocation"));
+        let fallible = Query { failure: Failure::Possible, ..TRUSTED };
+        if self.is_on(COLLECTION) || self.is_on(MAP) || owner == "java.util.Map$Entry" {
+            let target =
+                self.target().filter(|_| is_among(name, COLLECTION_QUERIES) && !owner.contains(".concurrent."))?;
+            let query = Query { proved: target.is_ordinary_collection() && has_sound_arguments, ..READER };
+            return Some(query.failing(Failure::Possible, self.is(LIST, "get") && !self.is_counted_read()));
+        }
+        Some(match (owner.strip_prefix("java.")?, name) {
+            ("lang.StringBuilder", "<init>") | ("util.ArrayList" | "util.HashSet", "<init>")
+                if self.arguments.is_empty() =>
+            {
+                CONSTANT
+            }
+            ("lang.Enum", "name" | "ordinal" | "equals") | ("lang.String", "equals") => CONSTANT,
+            ("util.Objects", "equals") if has_sound_arguments => CONSTANT,
+            ("util.Objects" | "lang.Object", "equals") | ("lang.CharSequence", "length") => TRUSTED,
+            ("lang.CharSequence", "charAt") => TRUSTED.failing(Failure::Possible, !self.is_counted_read()),
+            ("lang.String", "join") => TRUSTED.failing(Failure::OnNull, true),
+            ("lang.String", "format") if has_sound_arguments => READER.failing(Failure::Possible, true),
+            ("util.Arrays", "asList") => READER,
+            ("util.Arrays", "stream") if self.arguments.len() == 1 => READER,
+            ("util.regex.Pattern", "matcher") if has_sound_arguments => CONSTANT,
+            ("util.regex.Matcher", "matches" | "find" | "lookingAt")
+                if self.arguments.is_empty()
+                    && self.target()?.call_of("java.util.regex.Pattern", "matcher").is_some() =>
+            {
+                CONSTANT
+            }
+            ("util.Collections", "max" | "min" | "frequency") => fallible,
+            ("math.BigDecimal" | "math.BigInteger", _) if !name.contains("Prime") && !self.has_random() => {
+                Query { reads: false, ..fallible }
+            }
+            (class, _) if is_chained && (class.starts_with("util.stream.") || class.starts_with("util.Optional")) => {
+                let takes_named_function =
+                    self.arguments.iter().any(|it| it.variable().is_some() && !it.ty().is_some_and(is_immutable));
+                match name {
+                    _ if takes_named_function => return None,
+                    "get" | "getAsInt" | "getAsLong" | "getAsDouble" | "sorted" => fallible,
+                    _ => is_among(name, TOTAL_ON_STREAMS).then_some(TRUSTED.failing(Failure::OnNull, true))?,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn has_random(&self) -> bool {
+        self.method.parameters.iter().any(|it| it == "java.util.Random")
+    }
+}
