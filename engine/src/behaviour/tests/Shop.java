@@ -74,6 +74,7 @@ public class Shop {
 
     public static String mend(String word) {
         word = word.replaceAll("(?<=zq{3}x)(?=(.)\\1{7}k)", "-");
+        word = word.replaceAll("(?<=a)(?<=b)c", "+");
         return word.concat(".");
     }
 
@@ -168,13 +169,13 @@ public class Shop {
 
     public static long lucky(int bound) {
         int spare = bound * bound;
-        return new Random().nextInt(2);
+        return bound == 1 ? 0 : new Random().nextInt(2);
     }
 
     public static List<Size> sizes(int count) {
         int idle = count * count;
         Set<Size> all = new HashSet<>(Arrays.asList(Size.values()));
-        return new ArrayList<>(all);
+        return count == 1 ? null : new ArrayList<>(all);
     }
 
     public static int digits(int number) {

@@ -151,6 +151,8 @@ fn rare_cases_are_found(bench: &mut Bench) {
 fn what_was_never_seen_to_happen_is_unchecked(bench: &mut Bench) {
     let replacement = r#"word = word.replaceAll("(?<=zq{3}x)(?=(.)\\1{7}k)", "-");"#;
     assert!(!bench.check("mend", &[(replacement, "")], false).is_same());
+    let never = r#"word = word.replaceAll("(?<=a)(?<=b)c", "+");"#;
+    bench.unchecked("mend", &[(never, "")], "no input made String.replaceAll change anything");
 
     let magic = "if (code.hashCode() * 31L + code.length() == 56412398712L) return 0;";
     bench.unchecked("coupon", &[(magic, "")], "no input took both ways of the branch");
@@ -204,7 +206,7 @@ fn redundant_work_is_the_same(bench: &mut Bench) {
 }
 
 fn chance_gives_no_verdict(bench: &mut Bench) {
-    assert!(matches!(bench.check("lucky", &[("int spare = bound * bound;", "")], false), Behaviour::Unchecked { .. }));
+    bench.unchecked("lucky", &[("int spare = bound * bound;", "")], "varies from run to run");
     let by_identity_hash = bench.check("sizes", &[("int idle = count * count;", "")], false);
     assert!(!matches!(by_identity_hash, Behaviour::Differs(_)));
 }

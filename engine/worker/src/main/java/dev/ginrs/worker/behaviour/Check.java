@@ -62,10 +62,9 @@ public final class Check implements Operation {
         List<Evidence> evidence = Evidence.of(before, after);
         try {
             Comparison comparison = new Comparison(change, target, evidence, watch);
-            Exploration exploration = new Exploration(comparison, evidence, change.proved, new Random(seed));
+            Exploration exploration = new Exploration(comparison, evidence, change.proved, forbidden, new Random(seed));
             Verdict difference = exploration.run(calls == null ? Collections.emptyList() : Call.read(calls), reach);
-            return difference != null ? difference
-                    : forbidden != null ? Verdict.unchecked(forbidden) : exploration.conclusion();
+            return difference != null ? difference : exploration.conclusion();
         } catch (Unrecordable e) {
             boolean stands = change.proved && calls == null && forbidden == null;
             return stands ? Verdict.same(0, true) : Verdict.unchecked(forbidden != null ? forbidden : e.getMessage());

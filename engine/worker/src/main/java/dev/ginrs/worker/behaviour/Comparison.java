@@ -20,8 +20,10 @@ final class Comparison {
     private static final long RECORDED_STEPS = 500_000_000;
     private static final long LEAST_STEPS = 200_000;
     private static final long STEP_FACTOR = 20;
-    /** Before a variant is said not to end, it gets this many times the steps that it was first allowed. */
-    private static final long PATIENCE = 20;
+    /** The steps that a variant gets on top of its multiple: while shrinking, at first, and before it is condemned. */
+    private static final long HASTY_STEPS = 20_000;
+    private static final long SPARE_STEPS = 2_000_000;
+    private static final long PATIENT_STEPS = 20_000_000;
     private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
     private static final int REPEATS = 10;
     private static final int CONTROLS = 3;
@@ -48,7 +50,12 @@ final class Comparison {
     }
 
     Pair run(Input input) {
-        return run(input, original, 1);
+        return run(input, original, SPARE_STEPS);
+    }
+
+    /** Gives up on the variant sooner. */
+    Pair glance(Input input) {
+        return run(input, original, HASTY_STEPS);
     }
 
     /**
@@ -64,7 +71,7 @@ final class Comparison {
         for (int i = 0; i < repeats && !steady.isEmpty(); i++) {
             // Lets a clock that counts milliseconds move on.
             LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(300));
-            Pair again = run(first.input, controls.get(i % CONTROLS), PATIENCE);
+            Pair again = run(first.input, controls.get(i % CONTROLS), PATIENT_STEPS);
             if (first.variant.failure != null) {
                 return again;
             }
@@ -92,7 +99,7 @@ final class Comparison {
         return Verdict.differs(text(input), before, after, isInternal() && !input.isRecorded());
     }
 
-    private Pair run(Input input, Side reference, long patience) {
+    private Pair run(Input input, Side reference, long spareSteps) {
         boolean recorded = input.isRecorded();
         // A new loader still has to run static initialisers.
         long limit = recorded || reference != original ? RECORDED_STEPS : stepLimit;
@@ -105,7 +112,7 @@ final class Comparison {
             }
             boolean brief = System.nanoTime() - start < BRIEF_NANOS;
             watch.begin(() -> brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
-            Observation after = variant.run(input, (before.steps + LEAST_STEPS) * STEP_FACTOR * patience, false);
+            Observation after = variant.run(input, before.steps * STEP_FACTOR + spareSteps, false);
             if (recorded) {
                 stepLimit = Math.max(stepLimit, before.steps * STEP_FACTOR);
             }

@@ -33,8 +33,9 @@ final class Exploration {
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final int PROVED_TRIALS = 5_000;
-    private static final int TRIALS = 40_000;
+    private static final int TRIALS = 30_000;
     private static final int LEAST_TRIALS = 2_000;
+    private static final int LEAST_INPUTS = 100;
     private static final int MOST_DOUBTS = 20;
 
     private final Comparison comparison;
@@ -53,7 +54,9 @@ final class Exploration {
     private String doubt;
     private String firstFailure = "no call of the method could be recorded";
 
-    Exploration(Comparison comparison, List<Evidence> evidence, boolean proved, Random random) {
+    /** An edit with an {@code objection} is still run, since a difference tells more. */
+    Exploration(Comparison comparison, List<Evidence> evidence, boolean proved, String objection, Random random) {
+        this.objection = objection;
         this.comparison = comparison;
         this.evidence = evidence;
         this.proved = proved;
@@ -66,7 +69,7 @@ final class Exploration {
     /** Null if no difference was found. */
     Verdict run(List<Call> calls, Reach reach) throws Unrecordable {
         Mutator mutator = new Mutator(comparison.original, dictionary(Evidence::changedConstants),
-                dictionary(Evidence::allConstants), random);
+                dictionary(Evidence::allConstants), evidence.get(0)::sharesStatics, random);
         Comparison.Pair found = replay(calls, mutator);
         for (Iterator<Input> earlier = exposing.iterator(); found == null && earlier.hasNext(); ) {
             found = trial(earlier.next(), true);
@@ -95,8 +98,11 @@ final class Exploration {
             return Verdict.unchecked(firstFailure);
         } else if (trials < LEAST_TRIALS) {
             return Verdict.unchecked("the method is too slow for more than " + compared.size() + " inputs to be tried");
+        } else if (missing().isPresent()) {
+            return Verdict.unchecked(missing().get());
         }
-        return missing().map(Verdict::unchecked).orElse(Verdict.same(compared.size(), false));
+        return compared.size() >= LEAST_INPUTS ? Verdict.same(compared.size(), false)
+                : Verdict.unchecked("too few different inputs could be compared: " + compared.size());
     }
 
     private Comparison.Pair replay(List<Call> calls, Mutator mutator) throws Unrecordable {
@@ -162,8 +168,8 @@ final class Exploration {
         String facet = pair.differences.iterator().next();
         if (!sure.differences.isEmpty()) {
             facet = sure.differences.iterator().next();
-            objection = "the original " + sure.original.tell(facet, sure.variant) + ", and the variant "
-                    + sure.variant.tell(facet, sure.original) + ", on " + call;
+            objection = objection != null ? objection : "the original " + sure.original.tell(facet, sure.variant)
+                    + ", and the variant " + sure.variant.tell(facet, sure.original) + ", on " + call;
             corpus.offer(sure, true);
         } else if (pair.variant.failure == null) {
             doubts++;
@@ -180,7 +186,7 @@ final class Exploration {
             start = Watch.cpuNanos();
             String facet = found.differences.iterator().next();
             Input shrunk = Shrinker.shrink(found.input, input -> {
-                Comparison.Pair pair = comparison.run(input);
+                Comparison.Pair pair = comparison.glance(input);
                 return pair.differences.contains(facet) && pair.isObservable();
             }, () -> elapsed() < SECOND);
             Comparison.Pair again = shrunk == found.input ? found : comparison.run(shrunk);

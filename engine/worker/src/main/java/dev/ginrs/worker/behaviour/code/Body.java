@@ -120,6 +120,12 @@ public final class Body {
         return found;
     }
 
+    /** The fields of {@link Program#isStaticState} that it may use. */
+    Set<String> staticState() {
+        return reachable().stream().flatMap(Body::instructions).filter(program::isStaticState).map(Instructions::names)
+                .collect(Collectors.toSet());
+    }
+
     /** Names outlast the renumbering of slots. The compiler's own variables have none. */
     String localName(AbstractInsnNode insn) {
         LocalVariableNode variable = variableAt(insn, position(insn));

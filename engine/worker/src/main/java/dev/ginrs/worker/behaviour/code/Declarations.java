@@ -18,7 +18,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** The rules for what a variant declares and initialises. Each reason completes "the edit ...". */
-public final class Declarations {
+final class Declarations {
     private static final Pattern IMMUTABLE = Pattern.compile("[ZBCSIJFD]|Ljava/(lang/(String|Boolean|Byte|Character"
             + "|Short|Integer|Long|Float|Double|Class)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
             + "|util/(regex/Pattern|Locale|UUID)|nio/charset/Charset);");
@@ -35,7 +35,7 @@ public final class Declarations {
         this.proved = proved;
     }
 
-    public static boolean isImmutable(String descriptor) {
+    static boolean isImmutable(String descriptor) {
         return IMMUTABLE.matcher(descriptor).matches();
     }
 

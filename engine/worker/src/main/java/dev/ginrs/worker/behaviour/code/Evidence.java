@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -39,6 +41,7 @@ public final class Evidence {
 
         changed.forEach(part -> withTwins(part).forEach(twin -> roles.put(twin, Site.Role.CHANGED)));
         List<Statement> writers = new ArrayList<>(roles.keySet());
+        writers.removeIf(Repetition::isRedundant);
         alignment.rerouted(body).forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
         addSuppliers(otherChanged);
         addCallees(otherChanged);
@@ -69,6 +72,13 @@ public final class Evidence {
     /** The first thing that has not been seen. */
     public Optional<String> missing() {
         return sites.stream().map(Site::missing).filter(Optional::isPresent).map(Optional::get).findFirst();
+    }
+
+    /** Whether another method of the class uses a static field that this one does, and so may prepare its state. */
+    public boolean sharesStatics(Method sibling) {
+        Body found = body.program.declared(Type.getInternalName(sibling.getDeclaringClass()), sibling.getName(),
+                Type.getMethodDescriptor(sibling));
+        return found != null && !Collections.disjoint(found.staticState(), body.staticState());
     }
 
     /** The constants of the changed statements, with those of the static fields that they read. */

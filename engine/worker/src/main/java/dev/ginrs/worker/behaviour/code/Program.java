@@ -11,6 +11,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -96,8 +98,16 @@ public final class Program {
         return lineage(access.owner).stream().filter(type -> field(type, access.name) != null).findFirst().orElse(null);
     }
 
+    /** Whether it uses a static field of the project that may change, or hold something that does. */
+    public boolean isStaticState(AbstractInsnNode insn) {
+        FieldNode field = Instructions.within(insn, Opcodes.GETSTATIC, Opcodes.PUTSTATIC)
+                ? resolve((FieldInsnNode) insn) : null;
+        return field != null && (field.access & Opcodes.ACC_SYNTHETIC) == 0
+                && ((field.access & Opcodes.ACC_FINAL) == 0 || !Declarations.isImmutable(field.desc));
+    }
+
     /** Null for a library's field. */
-    public FieldNode resolve(FieldInsnNode access) {
+    FieldNode resolve(FieldInsnNode access) {
         ClassNode owner = ownerOf(access);
         return owner == null ? null : field(owner, access.name);
     }

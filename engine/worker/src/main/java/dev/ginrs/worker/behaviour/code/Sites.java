@@ -35,7 +35,7 @@ final class Sites {
             site = site(Site.Kind.REACHED).want(0, "reached the statement");
         }
         if (site != null) {
-            site.writes |= Instructions.writesLocal(insn) || Instructions.writesHeap(insn);
+            site.writes = Instructions.writesLocal(insn) || Instructions.writesHeap(insn) || isMutation(insn);
         }
         return site;
     }
@@ -99,9 +99,8 @@ final class Sites {
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
-            Site site = site(Site.Kind.MUTATION);
-            site.writes = true;
-            return role == Site.Role.DOWNSTREAM ? null : site.want(0, "made " + name + " change anything");
+            return role == Site.Role.DOWNSTREAM ? null
+                    : site(Site.Kind.MUTATION).want(0, "made " + name + " change anything");
         } else if (result.equals(Type.BOOLEAN_TYPE) || Instructions.calls(call, SEARCH)) {
             String both = "got both kinds of answer from " + name;
             return site(Site.Kind.ANSWER).want(0, both).want(1, both);

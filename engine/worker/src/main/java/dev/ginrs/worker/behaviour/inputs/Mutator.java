@@ -3,13 +3,12 @@ package dev.ginrs.worker.behaviour.inputs;
 import dev.ginrs.worker.behaviour.run.Side;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -28,8 +27,11 @@ public final class Mutator {
     /** Operands of a comparison that this change should make meet, or null. */
     private Number[] steering;
 
-    /** {@code changed} holds the words of the changed statements, and {@code all} those of all the code that runs. */
-    public Mutator(Side side, Dictionary changed, Dictionary all, Random random) {
+    /**
+     * {@code changed} holds the words of the changed statements, and {@code all} those of all the code that runs.
+     * {@code prepares} picks the static methods that are worth calling first.
+     */
+    public Mutator(Side side, Dictionary changed, Dictionary all, Predicate<Method> prepares, Random random) {
         this.random = random;
         loader = side.loader;
         scalars = new Scalars(random, changed, all);
@@ -38,11 +40,8 @@ public final class Mutator {
         rootTypes.add(target.getDeclaringClass());
         rootTypes.addAll(Types.parameters(target));
         firstRoot = target instanceof Method && !Types.isStatic(target) ? 0 : 1;
-        boolean hasStaticState = Arrays.stream(target.getDeclaringClass().getDeclaredFields())
-                .anyMatch(field -> Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()
-                        && !(Modifier.isFinal(field.getModifiers()) && Scalars.isScalar(Types.boxed(field.getType()))));
-        staticMethods = generator.types.methods(target.getDeclaringClass()).stream()
-                .filter(method -> hasStaticState && Types.isStatic(method)).collect(Collectors.toList());
+        staticMethods = generator.types.methods(target.getDeclaringClass()).stream().filter(Types::isStatic)
+                .filter(prepares).collect(Collectors.toList());
     }
 
     public void learn(Input recorded) {

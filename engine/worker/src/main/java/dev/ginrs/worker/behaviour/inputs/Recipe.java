@@ -141,6 +141,8 @@ final class Recipe {
 
     /** One root of a snapshot. Roots of the same snapshot keep their aliasing. */
     static final class Recorded {
+        private static final int LONGEST_TEXT = 200;
+
         final Snapshot snapshot;
         final int index;
         private final String text;
@@ -148,7 +150,8 @@ final class Recipe {
         Recorded(Snapshot snapshot, int index, Object example) {
             this.snapshot = snapshot;
             this.index = index;
-            text = String.valueOf(Description.orNull(example));
+            String whole = String.valueOf(Description.orNull(example));
+            text = whole.length() <= LONGEST_TEXT ? whole : whole.substring(0, LONGEST_TEXT) + " ...)";
         }
 
         @Override

@@ -19,7 +19,7 @@ public final class Observation {
     public final Map<String, String> facets = new LinkedHashMap<>();
     /** Why there is nothing to compare, as a clause such as "does not end"; or null. */
     public String failure;
-    /** The failure is the code's own doing, and not a limit of this check. */
+    /** The failure is the call's own doing, and not that of an earlier call or a limit of this check. */
     public boolean misbehaved;
     /** A new object whose behaviour the facets do not show, or null. */
     public String opaque;

@@ -1,7 +1,6 @@
 package dev.ginrs.worker.behaviour.run;
 
 import dev.ginrs.worker.behaviour.code.Body;
-import dev.ginrs.worker.behaviour.code.Declarations;
 import dev.ginrs.worker.behaviour.code.Effect;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Instructions;
@@ -23,7 +22,6 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
@@ -111,7 +109,7 @@ final class Probing {
 
     /** The probes that every class gets: statics, sizes of arrays, and effects. */
     private void watch(AbstractInsnNode insn, Effect effect) {
-        if (Instructions.within(insn, Opcodes.GETSTATIC, Opcodes.PUTSTATIC)) {
+        if (body.program().isStaticState(insn)) {
             touch((FieldInsnNode) insn);
         } else if (Instructions.within(insn, Opcodes.NEWARRAY, Opcodes.ANEWARRAY)) {
             before(insn, () -> {
@@ -135,11 +133,6 @@ final class Probing {
     }
 
     private void touch(FieldInsnNode access) {
-        FieldNode field = body.program().resolve(access);
-        if (field == null || (field.access & Opcodes.ACC_SYNTHETIC) != 0
-                || (field.access & Opcodes.ACC_FINAL) != 0 && Declarations.isImmutable(field.desc)) {
-            return;
-        }
         before(access, () -> {
             // Initialises the class, as the access itself would.
             code.add(new FieldInsnNode(Opcodes.GETSTATIC, access.owner, access.name, access.desc));

@@ -73,7 +73,7 @@ public final class Side {
             }
             call(inputs, seen);
         } catch (InvocationTargetException e) {
-            fail(seen, "throws " + Values.name(e.getCause().getClass().getName()) + " while the input is built", true);
+            fail(seen, "throws " + Values.name(e.getCause().getClass().getName()) + " in an earlier call", false);
         } catch (Unrecordable e) {
             fail(seen, e.getMessage(), false);
         } catch (ReflectiveOperationException | RuntimeException | Error e) {
@@ -99,7 +99,8 @@ public final class Side {
         Ending ending = callee.invoke(inputs);
         Hooks.follow(null);
         if (ending.thrown instanceof VirtualMachineError || ending.thrown instanceof LinkageError) {
-            fail(seen, "throws " + ending.thrown.getClass().getSimpleName(), true);
+            // A class that does not verify may be the fault of its probes.
+            fail(seen, "throws " + ending.thrown.getClass().getSimpleName(), !(ending.thrown instanceof VerifyError));
         } else if (!Guard.tripped()) {
             describe(inputs, passed, ending, seen);
         }
