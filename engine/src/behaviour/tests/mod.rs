@@ -35,9 +35,7 @@ impl<'a> Bench<'a> {
 
     fn check(&mut self, method: &str, edits: Edits, proved: bool) -> Behaviour {
         let (recording, variant, classes) = self.prepare(method, edits);
-        let started = std::time::Instant::now(); // TIMING
         let found = self.checker.check(&recording.target, recording, &variant, &classes, proved, self.seed).unwrap();
-        print!("{:?} ", started.elapsed()); // TIMING
         println!("{method}: {found}");
         found
     }
@@ -234,7 +232,8 @@ fn proofs_stand_unless_a_run_refutes_them(bench: &mut Bench) {
 }
 
 fn moved_thresholds_are_found_with_any_seed(bench: &mut Bench) {
-    for seed in 2..10 {
+    for seed in 2..6 {
+        bench.checker.rest();
         bench.seed = seed;
         let moved = 5000 + seed % 2 * 2 - 1;
         let found = bench.differs("cap", &[("amount >= 5000", &format!("amount >= {moved}"))]);

@@ -44,6 +44,7 @@ final class Exploration {
     private final Random random;
     private final Corpus corpus;
     private final Deque<Input> exposing;
+    private final Set<Integer> tried = new HashSet<>();
     private final Set<Integer> compared = new HashSet<>();
     private long start = Watch.cpuNanos();
     private int trials;
@@ -79,7 +80,7 @@ final class Exploration {
             Corpus.Entry parent = corpus.pick();
             Input input = mutator.vary(parent.input, parent.comparisons);
             trials++;
-            if (!compared.contains(input.hashCode()) && (reach == Reach.ANY || input.isModest())) {
+            if (tried.add(input.hashCode()) && (reach == Reach.ANY || input.isModest())) {
                 found = trial(input, false);
             }
         }
@@ -154,7 +155,6 @@ final class Exploration {
 
     private Comparison.Pair examine(Comparison.Pair pair) throws Unrecordable {
         if (!pair.isObservable() && objection != null) {
-            compared.add(pair.input.hashCode());
             if (pair.variant.failure == null) {
                 corpus.offer(pair, false);
             }

@@ -1,11 +1,14 @@
 package dev.ginrs.worker.behaviour.run;
 
+import dev.ginrs.worker.runtime.Guard;
+
 /**
  * What probed code calls. A {@code site} is an index into the sites of its version's evidence; a negative one only
  * tells places apart, to guide the choice of inputs.
  */
 public final class Hooks {
     private static final int LARGEST_ARRAY = 1 << 22;
+    private static final int PROBED_STEPS = 50_000;
 
     private static Trace current;
 
@@ -17,7 +20,7 @@ public final class Hooks {
     }
 
     public static void reached(int site) {
-        if (isFollowed()) {
+        if (isProbed()) {
             current.reached(site);
         }
     }
@@ -27,7 +30,7 @@ public final class Hooks {
     }
 
     public static void compare(long left, long right, int site) {
-        if (isFollowed()) {
+        if (isProbed()) {
             current.compared(left, right, site);
         }
     }
@@ -37,7 +40,7 @@ public final class Hooks {
     }
 
     public static void compare(double left, double right, int site) {
-        if (isFollowed()) {
+        if (isProbed()) {
             current.compared(left, right, site);
         }
     }
@@ -47,24 +50,24 @@ public final class Hooks {
     }
 
     public static void select(int key, int site) {
-        if (isFollowed()) {
+        if (isProbed()) {
             current.selected(key, site);
         }
     }
 
     public static void store(Object old, Object value, int site) {
-        if (isFollowed()) {
+        if (isProbed()) {
             current.stored(old, value, site);
         }
     }
 
     /** Returns what {@link #after} needs to know of the moment before the call. */
     public static Object before(Object[] operands, int site) {
-        return isFollowed() ? current.entered(operands, site) : null;
+        return isProbed() ? current.entered(operands, site) : null;
     }
 
     public static void after(Object result, Object[] operands, Object before, int site) {
-        if (isFollowed()) {
+        if (isProbed()) {
             current.left(result, operands, before, site);
         }
     }
@@ -101,6 +104,11 @@ public final class Hooks {
         if (trace != null && trace.thread == Thread.currentThread()) {
             trace.initialisers += step;
         }
+    }
+
+    /** Only the start of a long run gives evidence, which keeps an endless one cheap. */
+    private static boolean isProbed() {
+        return Guard.steps() < PROBED_STEPS && isFollowed();
     }
 
     private static boolean isFollowed() {
