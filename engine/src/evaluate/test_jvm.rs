@@ -6,6 +6,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use serde::Serialize;
+use walkdir::{DirEntry, WalkDir};
 
 use super::frameworks::Framework;
 use super::{Workspace, mirror};
@@ -106,6 +107,27 @@ impl Workspace {
     pub fn sees(&self, module: usize, other: usize) -> bool {
         let classpath = &self.project.modules[module].test.classpath;
         module == other || classpath.iter().any(|entry| self.snapshot.module_of(entry) == Some(other))
+    }
+
+    /// The project's root in a slot's folder, made fit for a program that writes sources: links among them that
+    /// leave the folder are replaced by copies.
+    pub fn editable_root(&self, folder: &Path) -> Result<PathBuf> {
+        let root = self.snapshot.locate(&self.project.root, folder);
+        let inside = fs::canonicalize(folder).cannot("find", folder)?;
+        let sources = self.project.modules.iter().flat_map(|module| module.main.roots.iter().chain(&module.test.roots));
+        let sources: Vec<PathBuf> = sources.filter_map(|path| Some(folder.join(self.snapshot.place(path)?))).collect();
+        let holds_sources = |path: &Path| sources.iter().any(|it| it.starts_with(path) || path.starts_with(it));
+        let entries = WalkDir::new(&root).into_iter().filter_entry(|entry| holds_sources(entry.path())).flatten();
+        for link in entries.filter(|entry| entry.path_is_symlink()).map(DirEntry::into_path).collect::<Vec<_>>() {
+            let Some(real) = fs::canonicalize(&link).ok().filter(|real| !real.starts_with(&inside)) else { continue };
+            fs::remove_file(&link).cannot("remove", &link)?;
+            if real.is_dir() {
+                mirror::copy(&real, &link, |path| inside.starts_with(path))?;
+            } else {
+                fs::copy(&real, &link).cannot("write", &link)?;
+            }
+        }
+        Ok(root)
     }
 
     /// Undoes whatever was written in a slot's folder.

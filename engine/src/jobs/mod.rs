@@ -6,6 +6,7 @@ mod improve;
 pub mod method_file;
 mod output;
 mod retest;
+mod rules;
 mod run;
 mod sample;
 #[doc(hidden)]

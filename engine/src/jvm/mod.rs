@@ -4,6 +4,7 @@ mod connection;
 mod launch;
 mod platform;
 mod process;
+mod tool;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,8 +18,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::{Error, Result};
 pub use connection::{Connection, disk_full};
 pub use launch::{Launch, WorkerFiles};
-pub use platform::link;
+pub use platform::{link, shell, shell_list};
 pub use process::Process;
+pub use tool::{Ended, run_tool, set_environment};
 
 /// What the worker can be asked. It is serialised into the fields of a Java class.
 pub trait Request: Serialize {

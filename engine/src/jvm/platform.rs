@@ -16,6 +16,17 @@ mod unix {
         command.process_group(0);
     }
 
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]);
+        command
+    }
+
+    /// Paths as the value of one variable, which the shell splits into arguments.
+    pub fn shell_list<'p>(paths: impl Iterator<Item = &'p str>) -> String {
+        paths.collect::<Vec<_>>().join("\n")
+    }
+
     pub fn kill_group(child: &mut Child) {
         // SAFETY: a plain system call. A group's id is not reused while any of its members exists.
         unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
@@ -42,6 +53,16 @@ mod windows {
 
     pub fn own_group(command: &mut Command) {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    }
+
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("cmd");
+        command.args(["/d", "/s", "/c"]).raw_arg(format!("\"{line}\""));
+        command
+    }
+
+    pub fn shell_list<'p>(paths: impl Iterator<Item = &'p str>) -> String {
+        paths.map(|path| format!("\"{path}\"")).collect::<Vec<_>>().join(" ")
     }
 
     pub fn kill_group(child: &mut Child) {

@@ -134,7 +134,7 @@ fn greet(stream: TcpStream, token: &str) -> io::Result<Option<BufReader<TcpStrea
     Ok((greeting.trim_end() == token).then_some(stream))
 }
 
-fn keep_tail(mut output: impl Read, tail: &Mutex<Vec<u8>>) {
+pub(super) fn keep_tail(mut output: impl Read, tail: &Mutex<Vec<u8>>) {
     let mut chunk = [0; 8192];
     while let Ok(length @ 1..) = output.read(&mut chunk) {
         let mut tail = tail.lock().expect("no panic holds it");
@@ -144,7 +144,7 @@ fn keep_tail(mut output: impl Read, tail: &Mutex<Vec<u8>>) {
     }
 }
 
-fn wait_briefly<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+pub(super) fn wait_briefly<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
     (0..2000).find_map(|_| {
         poll().or_else(|| {
             thread::sleep(Duration::from_millis(1));

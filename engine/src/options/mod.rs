@@ -15,7 +15,7 @@ pub use value::Value;
 
 use crate::edit::Family;
 use crate::jobs::Job::{self, Analyse, Improve, Sample};
-use crate::source::MethodPattern;
+use crate::source::{Exclusion, MethodPattern};
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
 // A `= "text"` is its default; without one, the type says what absence means.
@@ -46,6 +46,24 @@ options! {
 
     /// Edit families, comma-separated, such as `LINE` or `STATEMENT`. By default the job chooses.
     edits: Vec<Family>, for &[Improve, Sample];
+
+    /// Code never to edit, comma-separated: globs over source paths, or classes and methods as in `methods`.
+    exclude: Vec<Exclusion>, for &[Improve];
+
+    /// The list of changes that the project has refused. By default `.gin/refused.txt`, if it exists.
+    refused: Option<PathBuf>, for &[Improve];
+
+    /// A shell command, such as a formatter or style check, that must succeed in a patched copy of the project.
+    vet_command: Option<String>, for &[Improve];
+
+    /// A JFR file from production, which ranks the targets.
+    recording: Option<PathBuf>, for &[Improve];
+
+    /// A regular expression that names JMH benchmarks of the project. A patch that slows one down is rejected.
+    benchmarks: Option<String>, for &[Improve];
+
+    /// How long each of `benchmarks` runs in each JVM, half of it warming up.
+    benchmark_time: Duration = "3s", for &[Improve];
 
     /// Which patches to test: `random` ones, all `deletions`, or the `empty` patch of each method.
     sampler: Sampler = "random", for &[Sample];

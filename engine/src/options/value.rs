@@ -9,7 +9,7 @@ use strum::VariantNames;
 
 use super::{NewJvm, Sampler, Workers, machine};
 use crate::edit::Family;
-use crate::source::MethodPattern;
+use crate::source::{Exclusion, MethodPattern};
 
 const MOST_WORKERS: usize = 1024;
 const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -155,6 +155,7 @@ macro_rules! list_values {
 list_values! {
     MethodPattern: "METHODS";
     Family: "FAMILIES";
+    Exclusion: "GLOBS";
 }
 
 impl Value for Workers {

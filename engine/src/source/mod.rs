@@ -1,7 +1,9 @@
 //! Java source as it was saved: its text, its syntax tree and its methods. Nothing here ever changes.
 
 mod charset;
+mod exclusion;
 pub mod facts;
+pub mod marks;
 pub mod members;
 mod method;
 mod pattern;
@@ -16,6 +18,7 @@ use tree_sitter::{Node, Tree};
 
 use crate::{Error, Result};
 use charset::Charset;
+pub use exclusion::Exclusion;
 pub use facts::Facts;
 pub use method::Method;
 pub use pattern::MethodPattern;

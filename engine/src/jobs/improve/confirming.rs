@@ -10,6 +10,7 @@ use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::Patch;
 use crate::evaluate::{Target, Workload};
+use crate::jvm::Classes;
 use crate::measure::{self, Confirmation};
 
 /// The run's confirmations. Their number is fixed before the first, since they share the risk of a false claim.
@@ -59,10 +60,24 @@ impl Confirmations {
 
     fn examine(&mut self, lab: &mut Lab, finding: &mut Finding) -> Result<()> {
         let target = &finding.target.clone();
+        if let Some(why) = lab.rules.refusals.of_patch(&target.method, &finding.patch) {
+            finding.reject(why);
+            return Ok(());
+        }
         if !self.can_afford(lab, target) {
             finding.verdict = Verdict::Unmeasured;
             finding.note = "the budget ended before it could be confirmed".into();
             return Ok(());
+        }
+        match lab.vet(finding.variant())? {
+            Ok(vetted) => {
+                finding.is_proved &= vetted.is_same_program;
+                finding.vetted = Some(vetted.variant);
+            }
+            Err(why) => {
+                finding.reject(why);
+                return Ok(());
+            }
         }
         let classes = match lab.workspace.compile_strictly(&finding.variant())? {
             Ok(classes) => classes,
@@ -71,7 +86,8 @@ impl Confirmations {
                 return Ok(());
             }
         };
-        let behaviour = finding.behaviour.insert(lab.behaviour(target, &finding.patch, &classes)?);
+        let behaviour = lab.final_behaviour(finding, &classes)?;
+        let behaviour = finding.behaviour.insert(behaviour);
         (finding.verdict, finding.note) = match behaviour {
             Behaviour::Same { .. } => (Verdict::Accepted, String::new()),
             Behaviour::Unchecked { .. } => (Verdict::Unchecked, behaviour.to_string()),
@@ -88,8 +104,27 @@ impl Confirmations {
             finding.reject(format!("no gain was confirmed: {confirmation}"));
         }
         finding.confirmation = Some(confirmation);
+        if finding.verdict == Verdict::Accepted {
+            benchmark(lab, finding, &classes)?;
+        }
         Ok(())
     }
+}
+
+/// Runs the project's benchmarks, and writes one for the reviewer.
+fn benchmark(lab: &mut Lab, finding: &mut Finding, classes: &Classes) -> Result<()> {
+    match lab.benchmark(&finding.variant(), classes)? {
+        Ok(scores) => finding.project_benchmarks = scores,
+        Err(why) => {
+            finding.reject(why);
+            return Ok(());
+        }
+    }
+    match measure::benchmark(lab.workspace, lab.recording(&finding.target))? {
+        Ok(benchmark) => finding.benchmark = Some(benchmark),
+        Err(why) => finding.no_benchmark = Some(why),
+    }
+    Ok(())
 }
 
 fn beats(one: &Option<Confirmation>, other: &Option<Confirmation>) -> bool {

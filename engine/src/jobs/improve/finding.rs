@@ -7,7 +7,8 @@ use super::subjects::Subject;
 use crate::behaviour::Behaviour;
 use crate::edit::{Edit, Patch, Variant};
 use crate::evaluate::{SetAside, Target};
-use crate::measure::Confirmation;
+use crate::jobs::rules::{Hotspot, Production, Score};
+use crate::measure::{Benchmark, Confirmation};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,6 +19,9 @@ pub struct Findings {
     pub passing_tests: usize,
     pub set_aside: Vec<SetAside>,
     pub skipped: Vec<Skipped>,
+    pub recording: Option<Production>,
+    /// Hot in the recording, and reached by no passing test.
+    pub hot_but_untested: Vec<Hotspot>,
     pub variants: usize,
     pub variants_passing: usize,
 }
@@ -37,6 +41,8 @@ pub struct Finding {
     pub file: String,
     pub line: usize,
     pub suite_share: f64,
+    /// Of the samples in `recording`, if it is hot there.
+    pub recording_share: Option<f64>,
     pub verdict: Verdict,
     /// Why, where the verdict does not say it all.
     pub note: String,
@@ -45,6 +51,11 @@ pub struct Finding {
     pub patch_text: String,
     /// In the folder of results.
     pub patch_file: Option<String>,
+    /// A JMH benchmark that repeats an accepted patch's claim, in the folder of results.
+    pub benchmark_file: Option<String>,
+    /// Why an accepted patch has none.
+    pub no_benchmark: Option<String>,
+    pub project_benchmarks: Vec<Score>,
     pub behaviour: Option<Behaviour>,
     pub confirmation: Option<Confirmation>,
     /// How many tests it has passed, and which those were.
@@ -53,6 +64,14 @@ pub struct Finding {
     pub target: Target,
     #[serde(skip)]
     pub patch: Patch,
+    /// The patch's final text, with the formatting of `vetCommand`.
+    #[serde(skip)]
+    pub vetted: Option<Variant>,
+    /// Whether rewrites' preconditions prove that text.
+    #[serde(skip)]
+    pub is_proved: bool,
+    #[serde(skip)]
+    pub benchmark: Option<Benchmark>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
@@ -80,21 +99,28 @@ impl Finding {
             file: target.file.path().to_owned(),
             line: *target.method.lines.start(),
             suite_share: subject.share,
+            recording_share: subject.recorded_share,
             verdict,
             note: note.into(),
             edits: patch.edits.iter().map(Edit::operator).unique().collect(),
             patch_text: if patch.edits.is_empty() { String::new() } else { patch.text(target.file.path()) },
             patch_file: None,
+            benchmark_file: None,
+            no_benchmark: None,
+            project_benchmarks: Vec::new(),
             behaviour: None,
             confirmation: None,
             tested: String::new(),
+            vetted: None,
+            is_proved: is_proved(&patch),
+            benchmark: None,
             target,
             patch,
         }
     }
 
     pub fn variant(&self) -> Variant {
-        self.patch.apply(&self.target.file).variant
+        self.vetted.clone().unwrap_or_else(|| self.patch.apply(&self.target.file).variant)
     }
 
     pub fn reject(&mut self, why: impl Into<String>) {

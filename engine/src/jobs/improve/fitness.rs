@@ -78,7 +78,8 @@ impl Fitness for MethodFitness<'_, '_> {
         self.lab.budget.evaluations_left = self.lab.budget.evaluations_left.saturating_sub(patches.len());
         let mut costs = Vec::new();
         for (patch, outcome) in patches.iter().zip(self.test(patches)?) {
-            let is_timed = Instant::now() < self.deadline && self.is_worth_timing(&outcome);
+            let is_refused = self.lab.rules.refusals.of_patch(&target.method, patch).is_some();
+            let is_timed = !is_refused && Instant::now() < self.deadline && self.is_worth_timing(&outcome);
             let classes = if is_timed { self.lab.classes(target, patch)? } else { None };
             costs.push(classes.map_or(Ok(None), |classes| self.lab.glance(target, &classes))?);
         }

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use super::budget::Budget;
-use super::finding::{Findings, is_proved};
+use super::finding::{Finding, Findings, is_proved};
+use super::project_rules::Rules;
 use super::subjects::Subject;
 use crate::behaviour::{Behaviour, Checker};
-use crate::edit::Patch;
+use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, Evaluator, Settings, Target, Workload, Workspace};
 use crate::jobs::Run;
+use crate::jobs::rules::{Score, Vetted, Vetter};
 use crate::jvm::{Classes, MethodRef};
 use crate::measure::{self, Cost, Recording, Timer};
 use crate::{Progress, Result};
@@ -24,21 +26,32 @@ const WORTH_OF_ALLOCATION: f64 = 0.2;
 pub struct Lab<'a> {
     pub run: &'a Run<'a>,
     pub workspace: &'a Workspace,
+    pub rules: &'a Rules<'a>,
     pub settings: Settings,
     pub baseline: Baseline,
     pub evaluator: Evaluator<'a>,
     pub budget: Budget,
     pub found: Findings,
+    vetter: Option<Vetter<'a>>,
     timer: Timer<'a>,
     checker: Checker<'a>,
     recordings: HashMap<MethodRef, Recording>,
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(run: &'a Run, workspace: &'a Workspace, settings: Settings, baseline: Baseline) -> Lab<'a> {
+    pub fn new(
+        run: &'a Run,
+        workspace: &'a Workspace,
+        rules: &'a Rules,
+        vetter: Option<Vetter<'a>>,
+        settings: Settings,
+        baseline: Baseline,
+    ) -> Lab<'a> {
         Lab {
             run,
             workspace,
+            rules,
+            vetter,
             evaluator: Evaluator::new(workspace, settings.clone()),
             budget: Budget::start(&run.options),
             found: Findings::default(),
@@ -117,6 +130,35 @@ impl<'a> Lab<'a> {
         self.show("checking behaviour", Some(target), None);
         let (recording, variant) = (&self.recordings[&target.reference], patch.apply(&target.file).variant);
         self.checker.check(target, recording, &variant, classes, is_proved(patch), self.run.options.seed)
+    }
+
+    /// The same for a finding's final text, whose classes may hold other patches too.
+    pub fn final_behaviour(&mut self, finding: &Finding, classes: &Classes) -> Result<Behaviour> {
+        let (target, seed) = (&finding.target, self.run.options.seed);
+        self.show("checking behaviour", Some(target), None);
+        let recording = &self.recordings[&target.reference];
+        self.checker.check(target, recording, &finding.variant(), classes, finding.is_proved, seed)
+    }
+
+    /// Runs the user's command, if there is one. The budget does not pay for it.
+    pub fn vet(&mut self, variant: Variant) -> Result<Result<Vetted, String>> {
+        let Some(vetter) = &self.vetter else { return Ok(Ok(Vetted { variant, is_same_program: true })) };
+        self.show("vetting", None, None);
+        let started = Instant::now();
+        let vetted = vetter.vet(&variant);
+        self.budget.refund(started.elapsed());
+        vetted
+    }
+
+    /// Runs the project's own benchmarks, if any are named. The budget does not pay for them.
+    pub fn benchmark(&mut self, variant: &Variant, classes: &Classes) -> Result<Result<Vec<Score>, String>> {
+        let Some(benchmarks) = &self.rules.benchmarks else { return Ok(Ok(Vec::new())) };
+        self.show("running the project's benchmarks", None, None);
+        self.fall_quiet();
+        let started = Instant::now();
+        let scores = benchmarks.judge(variant, classes);
+        self.budget.refund(started.elapsed());
+        scores
     }
 
     /// Ends every JVM that could disturb a measurement.

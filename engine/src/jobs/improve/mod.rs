@@ -6,8 +6,11 @@ mod deliver;
 mod finding;
 mod fitness;
 mod lab;
+mod project_rules;
 mod report;
 mod rewriting;
+#[cfg(test)]
+mod rules_tests;
 mod searching;
 mod subjects;
 mod suggesting;
@@ -17,11 +20,14 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::rules::Refusals;
 use super::{Finished, Run, method_file};
 use crate::evaluate::{Baseline, Scope, Settings, Target, TestFilter, Workspace};
 use crate::{Error, Result};
 use confirming::Confirmations;
 use lab::Lab;
+use project_rules::Rules;
+use rewriting::Promise;
 use subjects::{Survey, counted};
 
 /// A suite counts as far longer than the budget once it has run this many times as long.
@@ -37,12 +43,15 @@ pub fn run(run: &Run) -> Result<Finished> {
     let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
     let rows = options.method_file.as_deref().map(method_file::read).transpose()?.unwrap_or_default();
     let client = suggesting::client(run)?;
+    let refusals = Refusals::read(&run.project.root, options.refused.as_deref())?;
     let workspace = &Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
     workspace.require_tests()?;
     let patterns = options.methods.iter().chain(rows.iter().map(|row| &row.pattern)).cloned().collect_vec();
-    let named = if patterns.is_empty() { Vec::new() } else { workspace.targets(&patterns)? };
+    let mut named = if patterns.is_empty() { Vec::new() } else { workspace.targets(&patterns)? };
+    let rules = &Rules::read(run, workspace, refusals)?;
+    let excluded = rules.sift(&mut named)?;
 
-    let mut survey = Survey::preview(run, workspace, &named)?;
+    let mut survey = Survey::preview(run, workspace, rules, &named)?;
     let searching = match options.evaluations {
         Some(count) if !options.is_given("budget") => counted(count.get(), "evaluation"),
         _ => format!("up to {}", humantime::format_duration(options.budget)),
@@ -67,16 +76,20 @@ pub fn run(run: &Run) -> Result<Finished> {
     require_coverage(&baseline, &named)?;
     let subjects = survey.subjects(&baseline)?;
     run.host.info(&format!("Targets: {}.", counted(subjects.len(), "method")));
+    let untested = rules.untested(&baseline, &named);
+    let vetter = rules.vetter(workspace, &subjects)?;
 
-    let lab = &mut Lab::new(run, workspace, settings, baseline);
-    lab.found.skipped = survey.skipped;
+    let lab = &mut Lab::new(run, workspace, rules, vetter, settings, baseline);
+    lab.found.skipped = [excluded, survey.skipped].concat();
+    lab.found.recording.clone_from(&rules.production);
+    lab.found.hot_but_untested = untested;
     lab.record(&subjects)?;
 
     let mut promises = rewriting::screen(lab, &subjects)?;
     if let Some(client) = &client {
         promises.extend(suggesting::suggest(lab, &subjects, client)?);
-        promises.sort_by(|one, other| one.scored.cost.total_cmp(&other.scored.cost));
     }
+    promises.sort_by(Promise::best_first);
     let affordable = lab.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
     let confirmations = &mut Confirmations::at_most((promises.len() + SEARCH_CONFIRMATIONS).min(affordable).max(1));
     let mut accepted = HashMap::new();

@@ -9,8 +9,9 @@ use super::finding::{Finding, Findings, Verdict};
 use super::lab::Lab;
 use super::subjects::counted;
 use crate::edit::{Edit, Variant};
-use crate::jobs::Run;
+use crate::jobs::rules::Refusals;
 use crate::jobs::table::inert;
+use crate::jobs::{Output, Run};
 use crate::measure::{self, Figures};
 use crate::{Error, Result};
 
@@ -45,14 +46,40 @@ pub fn write(lab: &mut Lab) -> Result<()> {
         if let Some(old) = finding.patch_file.take_if(|old| old.split('/').next() != folder) {
             output.remove(&old)?;
         }
+        if let Some(old) = finding.benchmark_file.take_if(|_| finding.verdict != Verdict::Accepted) {
+            output.remove(&old)?;
+        }
         let Some(folder) = folder else { continue };
         let name = finding.patch_file.clone().unwrap_or_else(|| free_name(folder, finding, &taken));
-        output.write(&name, [comment(&evidence(finding)).into_bytes(), finding.variant().unified_diff()].concat())?;
+        write_benchmark(output, finding, &name)?;
+        let header = comment(&evidence(finding)) + &how_to_refuse(finding, &lab.rules.refusals) + "\n";
+        output.write(&name, [header.into_bytes(), finding.variant().unified_diff()].concat())?;
         taken.insert(name.clone());
         finding.patch_file = Some(name);
     }
     output.write("improve.csv", table(found).map_err(|cause| Error::Fault(cause.to_string()))?)?;
     output.write_result(found)
+}
+
+/// Each has a folder named after its patch, since overloads' benchmarks share a class name.
+fn write_benchmark(output: &Output, finding: &mut Finding, patch_file: &str) -> Result<()> {
+    let Some(benchmark) = finding.benchmark.take().filter(|_| finding.verdict == Verdict::Accepted) else {
+        return Ok(());
+    };
+    let patch = patch_file.trim_start_matches("patches/").trim_end_matches(".patch");
+    let name = finding.benchmark_file.insert(format!("benchmarks/{patch}/{}.java", benchmark.name));
+    output.write(name, benchmark.source)
+}
+
+/// The entry is never wrapped, so that it can be copied.
+fn how_to_refuse(finding: &Finding, refusals: &Refusals) -> String {
+    if finding.verdict == Verdict::TestGap {
+        return String::new();
+    }
+    let entry = Refusals::entry_for(&finding.target.method, &finding.patch);
+    let advice =
+        comment(&[format!("To refuse this change, add the next line, without its `#`, to {}:", refusals.file)]);
+    format!("{advice}#   {}\n", one_line(&entry))
 }
 
 pub fn write_all(run: &Run, found: &Findings, variant: &Variant) -> Result<()> {
@@ -61,7 +88,7 @@ pub fn write_all(run: &Run, found: &Findings, variant: &Variant) -> Result<()> {
     }
     let mut lines = vec!["Every accepted patch, tested together. Each one's own file has its evidence.".to_owned()];
     lines.extend(with(found, Verdict::Accepted).map(|finding| format!("{}: {}", finding.method, gain(finding))));
-    run.output.write("all.patch", [comment(&lines).into_bytes(), variant.unified_diff()].concat())
+    run.output.write("all.patch", [(comment(&lines) + "\n").into_bytes(), variant.unified_diff()].concat())
 }
 
 pub fn conclude(run: &Run, found: &Findings) {
@@ -178,11 +205,16 @@ fn evidence(finding: &Finding) -> Vec<String> {
         lines.push(format!("Speed: {confirmation}. The interval has {:.1}% confidence.", 100.0 * figures.confidence));
         lines.push(format!("JDK: {}", confirmation.jdk));
     }
+    lines.extend(finding.benchmark_file.iter().map(|file| format!("Benchmark: {file} repeats this under JMH.")));
+    lines.extend(finding.no_benchmark.iter().map(|why| format!("Benchmark: none, because {why}.")));
+    lines.extend(finding.project_benchmarks.iter().map(|score| format!("Project's benchmark: {score}.")));
     lines.extend(finding.behaviour.iter().map(|behaviour| format!("Behaviour: {behaviour}")));
     lines.push(format!("Tests: passes {}.", finding.tested));
     let share = 100.0 * finding.suite_share;
     let share = if share < 0.1 { "under 0.1".to_owned() } else { format!("{share:.1}") };
     lines.push(format!("Share: the method takes {share}% of the time of the tests that ran."));
+    let recorded = |share: f64| format!("Production: the method has {:.1}% of the recording's samples.", 100.0 * share);
+    lines.extend(finding.recording_share.map(recorded));
     lines
 }
 
@@ -191,7 +223,7 @@ fn comment(lines: &[String]) -> String {
     let options =
         textwrap::Options::new(COMMENT_WIDTH).initial_indent("# ").subsequent_indent("#   ").break_words(false);
     let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-    lines.iter().map(|line| textwrap::fill(&one_line(line), &options) + "\n").collect::<String>() + "\n"
+    lines.iter().map(|line| textwrap::fill(&one_line(line), &options) + "\n").collect()
 }
 
 fn one_line(text: &str) -> String {

@@ -1,5 +1,7 @@
 //! The first use of the budget: rewrites, which are few and likely to pay.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 
 use super::confirming::Confirmations;
@@ -24,12 +26,23 @@ pub struct Promise<'s> {
     pub scored: Scored,
 }
 
-/// Times each method's rewrites roughly, and gives those that seem to pay, the best first.
+impl Promise<'_> {
+    /// By the part of the recording that each would save, and then by cost.
+    pub fn best_first(one: &Promise, other: &Promise) -> Ordering {
+        let saved = |promise: &Promise| promise.subject.recorded_share.unwrap_or(0.0) * (1.0 - promise.scored.cost);
+        saved(other).total_cmp(&saved(one)).then(one.scored.cost.total_cmp(&other.scored.cost))
+    }
+}
+
+/// Times each method's rewrites roughly, and gives those that seem to pay.
 pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<Vec<Promise<'s>>> {
     let rank = |kind: &str| rewrite::kinds().position(|known| known == kind);
     let matched = subjects.iter().filter(|subject| !subject.rewrites.is_empty());
-    let by_promise =
-        matched.sorted_by_key(|subject| (!subject.is_hot, subject.rewrites.iter().map(|it| rank(it.kind)).min()));
+    // What is hot in a recording keeps its order, ahead of the rest.
+    let by_promise = matched.sorted_by_key(|subject| {
+        let guess = (!subject.is_hot, subject.rewrites.iter().map(|it| rank(it.kind)).min());
+        subject.recorded_share.is_none().then_some(guess)
+    });
     let mut promises = Vec::new();
     for subject in by_promise {
         let all = applicable(subject, subject.rewrites.iter().cloned().map(Edit::Rewrite));
@@ -46,7 +59,6 @@ pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<Vec<Promise<
         };
         lab.found.findings.push(Finding::new(subject, all, verdict, note));
     }
-    promises.sort_by(|one, other| one.scored.cost.total_cmp(&other.scored.cost));
     Ok(promises)
 }
 

@@ -8,10 +8,12 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::finding::Skipped;
+use super::project_rules::Rules;
 use crate::edit::rewrite::{self, Rewrite};
 use crate::edit::{Operator, Site};
 use crate::evaluate::{self, Baseline, Target, Workspace, parallel};
 use crate::jobs::Run;
+use crate::jobs::rules::Refusals;
 use crate::source::{Method, SourceFile};
 use crate::{Error, Progress, Result};
 
@@ -33,6 +35,8 @@ pub struct Subject {
     pub rewrites: Vec<Rewrite>,
     /// Its own part of the suite's time, with the JDK and library code that it calls.
     pub share: f64,
+    /// Its part of the production recording, if it is hot there.
+    pub recorded_share: Option<f64>,
     /// Worth a search beyond its rewrites.
     pub is_hot: bool,
 }
@@ -53,6 +57,7 @@ impl Subject {
 pub struct Survey<'a> {
     run: &'a Run<'a>,
     workspace: &'a Workspace,
+    rules: &'a Rules<'a>,
     named: &'a [Target],
     /// By path, for the files that have been read.
     matches: HashMap<String, Matches>,
@@ -61,8 +66,13 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// Lists the rewrites that match, before any test has run. With no `named` targets, any method may be one.
-    pub fn preview(run: &'a Run, workspace: &'a Workspace, named: &'a [Target]) -> Result<Survey<'a>> {
-        let mut survey = Survey { run, workspace, named, matches: HashMap::new(), skipped: Vec::new() };
+    pub fn preview(
+        run: &'a Run,
+        workspace: &'a Workspace,
+        rules: &'a Rules,
+        named: &'a [Target],
+    ) -> Result<Survey<'a>> {
+        let mut survey = Survey { run, workspace, rules, named, matches: HashMap::new(), skipped: Vec::new() };
         let paths = survey.paths();
         survey.read(&paths, Some(Instant::now() + PREVIEW_TIME))?;
 
@@ -102,15 +112,23 @@ impl<'a> Survey<'a> {
         let mut subjects = Vec::new();
         for (module, path) in self.paths() {
             let matches = self.matches.get(&path).map_or(&[][..], Vec::as_slice);
-            if matches.is_empty() && !is_covered(&path) && self.named.is_empty() {
+            let is_recorded = self.rules.hotspots().any(|hotspot| hotspot.target.file.path() == path);
+            if matches.is_empty() && !is_covered(&path) && !is_recorded && self.named.is_empty() {
                 continue;
             }
             let Ok(file) = self.workspace.source(module, &path) else { continue };
+            if self.rules.exclusions.of_file(&file).is_some() {
+                continue;
+            }
             let rewrites_of =
                 |method: &Method| matches.iter().find(|(matched, _)| matched == method).map(|(_, found)| found);
-            let is_hot = |method: &Method| !self.named.is_empty() || share(method) >= LEAST_HOT_SHARE;
+            let is_hot = |method: &Method| {
+                !self.named.is_empty()
+                    || self.rules.recorded_share(method).is_some()
+                    || share(method) >= LEAST_HOT_SHARE
+            };
             let is_wanted =
-                |method: &Method| self.includes(method) && (is_hot(method) || rewrites_of(method).is_some());
+                |method: &Method| (is_hot(method) || rewrites_of(method).is_some()) && self.includes(&file, method);
             for target in self.workspace.targets_in(module, &file, is_wanted)? {
                 if baseline.calls(&target.reference) == 0 {
                     self.skipped
@@ -119,12 +137,18 @@ impl<'a> Survey<'a> {
                 }
                 let method = &target.method;
                 let rewrites = rewrites_of(method).cloned().unwrap_or_default();
-                subjects.push(Subject { rewrites, share: share(method), is_hot: is_hot(method), target });
+                let refusal = self.rules.refusals.of_kind(method, Refusals::SEARCH).filter(|_| is_hot(method));
+                let (recorded_share, is_hot) = (self.rules.recorded_share(method), is_hot(method) && refusal.is_none());
+                self.skipped.extend(refusal.map(|reason| Skipped { what: target.to_string(), reason }));
+                subjects.push(Subject { rewrites, share: share(method), recorded_share, is_hot, target });
             }
         }
         subjects.sort_by(|one, other| other.share.total_cmp(&one.share));
+        let recorded = |subject: &Subject| subject.recorded_share.unwrap_or(0.0);
+        subjects.sort_by(|one, other| recorded(other).total_cmp(&recorded(one)));
         if self.named.is_empty() {
-            subjects.iter_mut().skip(MOST_HOT_METHODS).for_each(|subject| subject.is_hot = false);
+            let hot = subjects.iter_mut().filter(|subject| subject.is_hot);
+            hot.skip(MOST_HOT_METHODS).for_each(|subject| subject.is_hot = false);
         }
         subjects.retain(|subject| subject.is_hot || !subject.rewrites.is_empty());
         Ok(subjects)
@@ -141,8 +165,8 @@ impl<'a> Survey<'a> {
         self.named.is_empty() || self.named.iter().any(|target| target.method == *method)
     }
 
-    fn includes(&self, method: &Method) -> bool {
-        method.parses && self.is_named(method)
+    fn includes(&self, file: &SourceFile, method: &Method) -> bool {
+        method.parses && self.is_named(method) && self.rules.exclusions.of_method(file, method).is_none()
     }
 
     fn read(&mut self, paths: &[(usize, String)], deadline: Option<Instant>) -> Result<()> {
@@ -154,45 +178,75 @@ impl<'a> Survey<'a> {
             let fraction = position as f64 / paths.len() as f64;
             self.run.host.progress(&Progress { phase: "preview", fraction, ..Progress::default() });
             let (module, path) = &paths[position];
-            match self.workspace.source(*module, path) {
-                Ok(file) => self.examine(*module, &file).map(Some),
-                Err(Error::Input(reason)) => Ok(Some((Vec::new(), vec![Skipped { what: path.clone(), reason }]))),
-                Err(error) => Err(error),
-            }
+            self.examine(*module, path).map(Some)
         })?;
-        for ((_, path), (matches, skipped)) in paths.iter().zip(read).filter_map(|(path, read)| Some((path, read?))) {
-            for Skipped { what, reason } in &skipped {
+        let mut ruled_out = 0;
+        for ((_, path), reading) in paths.iter().zip(read).filter_map(|(path, read)| Some((path, read?))) {
+            for Skipped { what, reason } in &reading.unreadable {
                 self.run.host.warn(&format!("Skipped {what}: {reason}"));
             }
-            self.skipped.extend(skipped);
-            self.matches.insert(path.clone(), matches);
+            ruled_out += reading.ruled_out.len();
+            self.skipped.extend(reading.unreadable.into_iter().chain(reading.ruled_out));
+            self.matches.insert(path.clone(), reading.matches);
+        }
+        if ruled_out > 0 {
+            let count = counted(ruled_out, "place");
+            self.run.host.info(&format!("The project's rules leave out {count}; see `skipped` in result.json."));
         }
         Ok(())
     }
 
-    fn examine(&self, module: usize, file: &Arc<SourceFile>) -> Result<(Matches, Vec<Skipped>)> {
-        let unparsed = file.methods().iter().filter(|method| !method.parses && self.is_named(method));
-        let reason = || "its syntax is not understood, or nests too deeply".to_owned();
-        let skipped = unparsed.map(|method| Skipped { what: method.to_string(), reason: reason() }).collect();
+    fn examine(&self, module: usize, path: &str) -> Result<Reading> {
+        let Rules { exclusions, refusals, .. } = self.rules;
+        let whole_file = |reason| vec![Skipped { what: path.to_owned(), reason }];
+        let file = self.workspace.source(module, path);
+        if let Some(reason) = file.as_ref().map_or_else(|_| exclusions.of_path(path), |file| exclusions.of_file(file)) {
+            return Ok(Reading { ruled_out: whole_file(reason), ..Reading::default() });
+        }
+        let file = match file {
+            Err(Error::Input(reason)) => return Ok(Reading { unreadable: whole_file(reason), ..Reading::default() }),
+            file => file?,
+        };
 
         let families = &self.run.options.edits;
         let rewrites_allowed =
             families.is_empty() || families.iter().any(|family| family.operators.contains(&Operator::Rewrite));
-        let may_match =
-            |method: &&Method| rewrites_allowed && self.includes(method) && rewrite::may_match(file, method);
-        let methods = file.methods().iter().filter(may_match).collect_vec();
-        if methods.is_empty() {
-            return Ok((Vec::new(), skipped));
+        let mut reading = Reading::default();
+        let mut facts = None;
+        for method in file.methods().iter().filter(|method| self.is_named(method)) {
+            let skipped = |reason| Skipped { what: method.to_string(), reason };
+            if !method.parses {
+                reading.unreadable.push(skipped("its syntax is not understood, or nests too deeply".to_owned()));
+            } else if let Some(reason) = exclusions.of_method(&file, method) {
+                reading.ruled_out.push(skipped(reason));
+            } else if rewrites_allowed && rewrite::may_match(&file, method) {
+                if facts.is_none() {
+                    facts = Some(Arc::new(evaluate::facts(self.workspace, module, &file)?));
+                }
+                let mut found =
+                    rewrite::find(&Site { file: file.clone(), method: method.clone(), facts: facts.clone() });
+                let refusal = |rewrite: &Rewrite| refusals.of_kind(method, rewrite.kind);
+                reading.ruled_out.extend(found.iter().filter_map(refusal).unique().map(skipped));
+                found.retain(|rewrite| refusal(rewrite).is_none());
+                if !found.is_empty() {
+                    reading.matches.push((method.clone(), found));
+                }
+            }
         }
-        let facts = Some(Arc::new(evaluate::facts(self.workspace, module, file)?));
-        let find =
-            |method: &Method| rewrite::find(&Site { file: file.clone(), method: method.clone(), facts: facts.clone() });
-        let matches = methods.into_iter().map(|method| (method.clone(), find(method)));
-        Ok((matches.filter(|(_, found)| !found.is_empty()).collect(), skipped))
+        Ok(reading)
     }
 }
 
 type Matches = Vec<(Method, Vec<Rewrite>)>;
+
+/// What one file holds.
+#[derive(Default)]
+struct Reading {
+    matches: Matches,
+    unreadable: Vec<Skipped>,
+    /// By the project's own wish, so no cause for a warning.
+    ruled_out: Vec<Skipped>,
+}
 
 fn top_level(class: &str) -> &str {
     class.split('$').next().unwrap_or(class)

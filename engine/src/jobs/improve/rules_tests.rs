@@ -1,0 +1,82 @@
+//! The project's rules, through a whole run.
+
+use std::fs;
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use crate::jobs::{self, Job, Request};
+use crate::project::Project;
+use crate::testing::{JUNIT_4, TestHost, write_project};
+use crate::{Cancel, Result};
+
+const WORDS: &str = r#"package p;
+
+public class Words {
+    public static boolean isCode(String text) {
+        return text.matches("[A-Z]{2}-[0-9]+|[a-f]{4,}|(x|y|z)+[0-9]?");
+    }
+
+    @SuppressWarnings({"unused", "gin"})
+    public static boolean isSuppressed(String text) {
+        return text.matches("[a-z]+[0-9]");
+    }
+}
+"#;
+
+const WORDS_TEST: &str = r#"package p;
+public class WordsTest {
+    @org.junit.Test public void codes() {
+        for (int i = 0; i < 20; i++) org.junit.Assert.assertTrue(Words.isCode("AB-" + i) && !Words.isCode("q" + i));
+        org.junit.Assert.assertTrue(Words.isSuppressed("a1") && Made.is("a1") && Old.is("a1"));
+    }
+}"#;
+
+fn improve(project: &Project, options: &[(&str, &str)]) -> Result<(Json, String)> {
+    let common = [("edits", "REWRITE"), ("workers", "1"), ("exclude", "**/Old.java, **/absent/**")];
+    let options = common.iter().chain(options).map(|&(name, value)| (name.into(), value.into())).collect();
+    let host = TestHost::default();
+    jobs::run(Request { job: Job::Improve, project: project.clone(), options }, &host, &Cancel::default())?;
+    let result = fs::read(project.build_directory.join("gin/improve/result.json")).unwrap();
+    Ok((serde_json::from_slice(&result).unwrap(), host.logged()))
+}
+
+#[cfg(unix)]
+#[test]
+fn a_patch_keeps_to_the_rules_and_can_be_refused() {
+    let class =
+        |name| format!("package p; class {name} {{ static boolean is(String s) {{ return s.matches(\"a+1\"); }} }}");
+    let files = [
+        ("src/main/java/p/Words.java", WORDS),
+        ("src/main/java/p/Made.java", &format!("// Generated code. DO NOT EDIT.\n{}", class("Made"))),
+        ("src/main/java/p/Old.java", &class("Old")),
+        ("src/test/java/p/WordsTest.java", WORDS_TEST),
+    ];
+    let folder = TempDir::new().unwrap();
+    let project = write_project(folder.path(), &files, JUNIT_4);
+    let read = |name: &str| fs::read_to_string(project.build_directory.join("gin/improve").join(name)).unwrap();
+
+    let (result, log) =
+        improve(&project, &[("vetCommand", r"sed -i.bak 's/matcher(text)/matcher( text )/' $GIN_FILES")]).unwrap();
+    assert!(log.contains("`**/absent/**` in `exclude` matches no"), "{log}");
+    let skipped = result["skipped"].as_array().unwrap().iter().map(|it| it["what"].as_str().unwrap()).collect_vec();
+    assert_eq!(skipped, ["src/main/java/p/Made.java", "src/main/java/p/Old.java", "p.Words.isSuppressed(String)"]);
+    let [finding] = &result["findings"].as_array().unwrap()[..] else { panic!("{result:#}") };
+    assert_eq!(finding["verdict"], "accepted", "{finding:#}");
+    let (patch, benchmark) = (read(finding["patchFile"].as_str().unwrap()), finding["benchmarkFile"].as_str().unwrap());
+    assert!(patch.contains("matcher( text )") && read("all.patch").contains("matcher( text )"), "{patch}");
+    assert!(patch.contains(benchmark) && read(benchmark).contains("Words.isCode("), "{patch}");
+
+    let entry = patch.lines().take_while(|line| line.starts_with('#')).last().unwrap().trim_start_matches('#');
+    fs::create_dir(folder.path().join(".gin")).unwrap();
+    fs::write(folder.path().join(".gin/refused.txt"), entry).unwrap();
+    fs::write(folder.path().join(files[0].0), format!("// Every line has moved.\n{WORDS}")).unwrap();
+    let (result, log) = improve(&project, &[("methods", "p.Words")]).unwrap();
+    assert!(log.contains("Skipped p.Words.isSuppressed(String), although it is named"), "{log}");
+    assert_eq!(result["skipped"][1]["reason"], "precompile-regex is refused by .gin/refused.txt, line 1");
+    assert!(result["findings"].as_array().unwrap().is_empty(), "{result:#}");
+
+    let message = improve(&project, &[("methods", "p.Old")]).unwrap_err().to_string();
+    assert!(message.contains("every named method is excluded") && message.contains("**/Old.java"), "{message}");
+}

@@ -1,0 +1,108 @@
+//! The user's own command, such as a formatter or a style check, run on a patched copy of the project.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::SLOT;
+use super::formatting::{change_to, is_same_program, layout_of_patch};
+use crate::edit::{FileChange, Variant};
+use crate::evaluate::{Tuning, Workspace};
+use crate::jvm::{run_tool, set_environment, shell, shell_list};
+use crate::source::SourceFile;
+use crate::{Error, IoContext, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+pub struct Vetter<'a> {
+    workspace: &'a Workspace,
+    command: &'a str,
+    /// The paths of the files that the command changes even without a patch.
+    unformatted: HashSet<String>,
+}
+
+/// A variant that the command accepts, with its formatting.
+pub struct Vetted {
+    pub variant: Variant,
+    /// If not, no proof about the patch holds for this text.
+    pub is_same_program: bool,
+}
+
+impl<'a> Vetter<'a> {
+    /// Runs the command on the unpatched project. `files` are all that may later be patched.
+    pub fn new(workspace: &'a Workspace, command: &'a str, files: &[Arc<SourceFile>]) -> Result<Vetter<'a>> {
+        let mut vetter = Vetter { workspace, command, unformatted: HashSet::new() };
+        let unchanged = files.iter().map(|file| FileChange { file: file.clone(), splices: Vec::new() }).collect_vec();
+        let texts = vetter.run(&unchanged)?.map_err(|failure| {
+            Error::Input(format!(
+                "`vetCommand` cannot judge a patch, because on a copy of the unpatched project it {failure}\n\
+                 Correct the command, or fix or `exclude` the files that it complains of."
+            ))
+        })?;
+        let changed = files.iter().zip(texts).filter(|(file, text)| file.text() != text);
+        vetter.unformatted = changed.map(|(file, _)| file.path().to_owned()).collect();
+        Ok(vetter)
+    }
+
+    /// The inner error says why the command refuses the variant, as a clause.
+    pub fn vet(&self, variant: &Variant) -> Result<Result<Vetted, String>> {
+        let texts = match self.run(&variant.changes)? {
+            Ok(texts) => texts,
+            Err(failure) => return Ok(Err(format!("`vetCommand` {failure}"))),
+        };
+        let mut vetted = Vetted { variant: Variant::default(), is_same_program: true };
+        for (change, mut text) in variant.changes.iter().zip(texts) {
+            if self.unformatted.contains(change.file.path()) {
+                text = layout_of_patch(change, &text);
+            }
+            let patched = change.text();
+            vetted.is_same_program &= is_same_program(&patched, &text);
+            vetted.variant.changes.push(if text == patched { change.clone() } else { change_to(&change.file, &text) });
+        }
+        Ok(if vetted.variant.is_unchanged() { Err("`vetCommand` undoes it".into()) } else { Ok(vetted) })
+    }
+
+    /// The texts that the command leaves, or what went wrong.
+    fn run(&self, changes: &[FileChange]) -> Result<Result<Vec<String>, String>> {
+        let launch = self.workspace.launch(0, SLOT, Tuning::Plain)?;
+        let root = self.workspace.editable_root(&launch.folder)?;
+        for change in changes {
+            write_within(&root, change.file.path(), &change.file.encode(&change.text()))?;
+        }
+        let mut command = shell(self.command);
+        set_environment(&mut command, &launch.environment);
+        command.current_dir(&root).env("GIN_FILES", shell_list(changes.iter().map(|change| change.file.path())));
+        // The copy may lie in the user's repository, which git must not find.
+        command.env("GIT_CEILING_DIRECTORIES", &launch.folder);
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(name);
+        }
+        if let Some(failure) = run_tool(command, TIME_LIMIT, &self.workspace.cancel)?.failure() {
+            return Ok(Err(failure));
+        }
+        let read = |FileChange { file, .. }: &FileChange| {
+            let text = fs::read(root.join(file.path())).ok().and_then(|bytes| {
+                let bom = file.encode("");
+                file.decode_part(bytes.strip_prefix(&bom[..]).unwrap_or(&bytes))
+            });
+            text.ok_or_else(|| format!("removes {}, or changes its encoding", file.path()))
+        };
+        Ok(changes.iter().map(read).collect())
+    }
+}
+
+fn write_within(root: &Path, path: &str, bytes: &[u8]) -> Result<()> {
+    let file = root.join(path);
+    let real = |path: &Path| dunce::canonicalize(path).cannot("find", path);
+    if !real(&file)?.starts_with(real(root)?) {
+        return Err(Error::Input(format!(
+            "{path} lies behind links that leave the project, so `vetCommand` cannot run on a copy. `exclude` it."
+        )));
+    }
+    // Removed first, since it may be read-only.
+    fs::remove_file(&file).and_then(|()| fs::write(&file, bytes)).cannot("write", &file)
+}
