@@ -69,6 +69,42 @@ public final class ImproveMojo extends JobMojo {
     private String edits;
 
     /**
+     * Code never to edit, comma-separated: globs over source paths, or classes and methods as in `methods`.
+     */
+    @Parameter(property = "gin.exclude")
+    private String exclude;
+
+    /**
+     * The list of changes that the project has refused. By default `.gin/refused.txt`, if it exists.
+     */
+    @Parameter(property = "gin.refused")
+    private String refused;
+
+    /**
+     * A shell command, such as a formatter or style check, that must succeed in a patched copy of the project.
+     */
+    @Parameter(property = "gin.vetCommand")
+    private String vetCommand;
+
+    /**
+     * A JFR file from production, which ranks the targets.
+     */
+    @Parameter(property = "gin.recording")
+    private String recording;
+
+    /**
+     * A regular expression that names JMH benchmarks of the project. A patch that slows one down is rejected.
+     */
+    @Parameter(property = "gin.benchmarks")
+    private String benchmarks;
+
+    /**
+     * How long each of `benchmarks` runs in each JVM, half of it warming up. The default is `3s`.
+     */
+    @Parameter(property = "gin.benchmarkTime")
+    private String benchmarkTime;
+
+    /**
      * How long one test may run on a variant. By default it follows from the original's time.
      */
     @Parameter(property = "gin.timeout")
@@ -109,6 +145,12 @@ public final class ImproveMojo extends JobMojo {
         options.put("seed", seed);
         options.put("workers", workers);
         options.put("edits", edits);
+        options.put("exclude", exclude);
+        options.put("refused", refused);
+        options.put("vetCommand", vetCommand);
+        options.put("recording", recording);
+        options.put("benchmarks", benchmarks);
+        options.put("benchmarkTime", benchmarkTime);
         options.put("timeout", timeout);
         options.put("allowExternal", allowExternal);
         options.put("modelUrl", modelUrl);
