@@ -1,6 +1,7 @@
 //! The project's rules, through a whole run.
 
 use std::fs;
+use std::process::Command;
 
 use itertools::Itertools;
 use serde_json::Value as Json;
@@ -22,6 +23,16 @@ public class Words {
     public static boolean isSuppressed(String text) {
         return text.matches("[a-z]+[0-9]");
     }
+
+    public static void main(String[] arguments) {
+        java.lang.management.ThreadMXBean clock = java.lang.management.ManagementFactory.getThreadMXBean();
+        long end = clock.getCurrentThreadCpuTime() + 500_000_000L;
+        for (long i = 0; i % 100_000 != 0 || clock.getCurrentThreadCpuTime() < end; i++) {
+            last = Long.toString(i);
+        }
+    }
+
+    static String last;
 }
 "#;
 
@@ -68,11 +79,16 @@ fn a_patch_keeps_to_the_rules_and_can_be_refused() {
     assert!(patch.contains("matcher( text )") && read("all.patch").contains("matcher( text )"), "{patch}");
     assert!(patch.contains(benchmark) && read(benchmark).contains("Words.isCode("), "{patch}");
 
-    let entry = patch.lines().take_while(|line| line.starts_with('#')).last().unwrap().trim_start_matches('#');
+    let entry = patch.lines().rfind(|line| line.starts_with('#')).unwrap().trim_start_matches('#');
     fs::create_dir(folder.path().join(".gin")).unwrap();
     fs::write(folder.path().join(".gin/refused.txt"), entry).unwrap();
     fs::write(folder.path().join(files[0].0), format!("// Every line has moved.\n{WORDS}")).unwrap();
-    let (result, log) = improve(&project, &[("methods", "p.Words")]).unwrap();
+    let mut record = Command::new(&project.modules[0].java);
+    record.args(["-XX:StartFlightRecording=filename=app.jfr,settings=profile", files[0].0]).current_dir(folder.path());
+    assert!(record.output().unwrap().status.success());
+    let (result, log) = improve(&project, &[("methods", "p.Words"), ("recording", "app.jfr")]).unwrap();
+    assert!(log.contains("No passing test reaches p.Words.main(String[])"), "{log}");
+    assert_eq!(result["hotButUntested"][0]["method"], "p.Words.main(String[])");
     assert!(log.contains("Skipped p.Words.isSuppressed(String), although it is named"), "{log}");
     assert_eq!(result["skipped"][1]["reason"], "precompile-regex is refused by .gin/refused.txt, line 1");
     assert!(result["findings"].as_array().unwrap().is_empty(), "{result:#}");
