@@ -11,6 +11,7 @@ use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 use ureq::Agent;
 use ureq::http::Uri;
+use ureq::tls::TlsConfig;
 
 use crate::{Cancel, Error, IoContext, Result};
 
@@ -84,8 +85,16 @@ impl Client {
     }
 
     fn post(&self, body: String, timeout: Duration) -> Result<String, String> {
+        // Ring builds in a fraction of the time of the default provider.
+        let tls =
+            TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
         // Source goes to the named endpoint and nowhere else.
-        let agent: Agent = Agent::config_builder().timeout_global(Some(timeout)).max_redirects(0).build().into();
+        let agent: Agent = Agent::config_builder()
+            .tls_config(tls.build())
+            .timeout_global(Some(timeout))
+            .max_redirects(0)
+            .build()
+            .into();
         let mut request = agent.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));

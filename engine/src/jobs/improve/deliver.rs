@@ -7,8 +7,8 @@ use super::lab::Lab;
 use super::subjects::counted;
 use crate::Result;
 use crate::behaviour::Behaviour;
-use crate::edit::{FileChange, Patch, Variant};
-use crate::evaluate::{Test, TestResult};
+use crate::edit::{Patch, Variant};
+use crate::jobs::retest::retest;
 use crate::jobs::rules::Vetted;
 
 /// Patches that hold up together.
@@ -83,17 +83,12 @@ fn try_together(lab: &mut Lab, findings: &[Finding]) -> Result<Result<(Variant, 
         }
     }
     lab.fall_quiet();
-    let names = classes.keys().cloned().collect_vec();
-    lab.baseline.extend(lab.workspace, &names, &lab.settings, lab.run.host)?;
-    let tests = lab.baseline.loading(&names);
-    let results = lab.evaluator.run_plainly(&classes, &tests)?;
-    let passed = results.iter().filter(|result| result.passed()).count();
-    if let Some(failure) = first_fault(lab, &variant, &tests, &results)? {
-        return Ok(Err(format!("{} fails with it ({})", failure.test, failure.cause())));
-    }
-    if passed == 0 {
-        return Ok(Err("no test passes outside the search's workers".into()));
-    }
+    let passed = match retest(lab.workspace, &mut lab.baseline, &mut lab.evaluator, (&variant, &classes), lab.run.host)?
+    {
+        Ok(0) => return Ok(Err("no test passes outside the search's workers".into())),
+        Ok(passed) => passed,
+        Err(why) => return Ok(Err(why)),
+    };
     if findings.len() > 1
         && let Err(why) = lab.benchmark(&variant, &classes)?
     {
@@ -110,27 +105,6 @@ fn final_text(lab: &mut Lab, findings: &[Finding]) -> Result<Result<Vetted, Stri
         (_, Some(variant)) => lab.vet(variant),
         (_, None) => Ok(Err("it overlaps another edit".into())),
     }
-}
-
-/// A failure is excused only if the original, run the same way, fails that test too.
-fn first_fault(lab: &mut Lab, variant: &Variant, tests: &[Test], results: &[TestResult]) -> Result<Option<TestResult>> {
-    let failures = results.iter().filter(|result| !result.passed()).collect_vec();
-    if failures.is_empty() {
-        return Ok(None);
-    }
-    let unchanged = variant.changes.iter().map(|change| FileChange { file: change.file.clone(), splices: Vec::new() });
-    let original = lab.workspace.compile(&Variant { changes: unchanged.collect() })?.unwrap_or_default();
-    let on_original = lab.evaluator.run_plainly(&original, tests)?;
-    let fails_anyway = |test: &Test| on_original.iter().any(|result| result.test == *test && !result.passed());
-    let (excused, faults): (Vec<_>, Vec<_>) = failures.into_iter().partition(|failure| fails_anyway(&failure.test));
-    for failure in excused {
-        lab.run.host.warn(&format!(
-            "Set aside: {} depends on the order of the tests ({}).",
-            failure.test,
-            failure.cause()
-        ));
-    }
-    Ok(faults.first().copied().cloned())
 }
 
 fn at(lab: &Lab, positions: &[usize]) -> Vec<Finding> {

@@ -22,11 +22,10 @@ fn find(code: Code) -> Option<Rewrite> {
     let writes: Vec<_> = flag.writes().into_iter().filter(|&it| around.code.contains(it)).collect();
     let is_in_switch = code.ancestors().take_while(|&it| it != around.code).any(|it| it.is("switch_block"));
     let is_finite = around.each().is_some() || around.counted().is_some();
-    if !is_finite || is_in_switch || statement.parent()?.always_jumps() || !around.far_exits().is_empty() {
-        return None;
-    } else if !writes.iter().all(|&it| setting(it).is_some_and(|(other, _)| other == value)) {
-        return None;
-    } else if around.body.descendants().any(|it| it.is("while_statement") || it.is("do_statement")) {
+    let jumps = statement.parent()?.always_jumps() || !around.far_exits().is_empty();
+    let can_unsettle = !writes.iter().all(|&it| setting(it).is_some_and(|(other, _)| other == value));
+    let may_hang = around.body.descendants().any(|it| it.is("while_statement") || it.is("do_statement"));
+    if !is_finite || is_in_switch || jumps || can_unsettle || may_hang {
         return None;
     }
 

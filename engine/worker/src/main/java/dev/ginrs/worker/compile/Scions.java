@@ -69,7 +69,8 @@ final class Scions {
     }
 
     private static void copyCode(MethodNode method, ClassWriter scion, String name, Renamer renamer) {
-        MethodVisitor copy = new MethodRemapper(scion.visitMethod(method.access, name, method.desc, null, null), renamer);
+        MethodVisitor copy =
+                new MethodRemapper(scion.visitMethod(method.access, name, method.desc, null, null), renamer);
         copy.visitCode();
         method.tryCatchBlocks.forEach(block -> block.accept(copy));
         method.instructions.accept(copy);

@@ -57,7 +57,7 @@ public final class EffectHooks implements ClassFileTransformer {
         instrumentation.retransformClasses(hooked.toArray(new Class<?>[0]));
     }
 
-    /** Methods are separated by spaces, each a name and the start of a descriptor. Slots hold the effect's arguments. */
+    /** Each of the methods is a name and the start of a descriptor. Slots hold the effect's arguments. */
     private void on(String owner, String methods, String effect, int... slots) {
         if (!hooks.containsKey(owner)) {
             hooks.put(owner, new ArrayList<>());
