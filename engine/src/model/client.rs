@@ -85,7 +85,7 @@ impl Client {
     }
 
     fn post(&self, body: String, timeout: Duration) -> Result<String, String> {
-        // Ring builds in a fraction of the time of the default provider.
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds minutes sooner")]
         let tls =
             TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
         // Source goes to the named endpoint and nowhere else.

@@ -54,7 +54,7 @@ impl Effort {
 }
 
 /// Source files, by name.
-type Sources = Vec<(String, Vec<u8>)>;
+pub type Sources = Vec<(String, Vec<u8>)>;
 
 pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
     let classpath: Vec<PathBuf> = env::split_paths(&arguments.classpath).collect();
@@ -69,8 +69,15 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
 }
 
 pub fn check_agreement(jmh: f64, reported: Interval, targets: &mut Targets) {
-    let agrees = (reported.low..=reported.high).contains(&jmh) || (reported.estimate / jmh - 1.0).abs() <= TOLERANCE;
-    targets.check(agrees, format!("JMH {jmh:.2}x, gin {:.2}x", reported.estimate), "within the interval or 15%");
+    targets.check(
+        agrees(jmh, reported),
+        format!("JMH {jmh:.2}x, gin {:.2}x", reported.estimate),
+        "within the interval or 15%",
+    );
+}
+
+pub fn agrees(jmh: f64, reported: Interval) -> bool {
+    (reported.low..=reported.high).contains(&jmh) || (reported.estimate / jmh - 1.0).abs() <= TOLERANCE
 }
 
 /// The first side's time over the second's. Both are compiled here, in the same way, and shadow the class path.
@@ -105,7 +112,7 @@ fn fetch_jmh(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(env::split_paths(&fs::read_to_string(folder.join("classpath"))?).collect())
 }
 
-fn before_and_after(project: &Path, patch: &Path) -> Result<[Sources; 2]> {
+pub fn before_and_after(project: &Path, patch: &Path) -> Result<[Sources; 2]> {
     let (copy, patch) = (TempDir::new()?, dunce::canonicalize(patch).context("cannot find the patch")?);
     let git = || {
         let mut git = Command::new("git");

@@ -2,8 +2,10 @@
 
 mod build;
 mod confirmation;
+mod improve;
 mod jmh;
 mod sampling;
+mod usage;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -13,6 +15,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about)]
 enum Benchmark {
+    /// What the installed `mvn gin:improve` finds in projects, checked with their tests and with JMH
+    Improve(improve::Arguments),
     /// The speed and the verdicts of `gin sample`
     Sampling(sampling::Arguments),
     /// How often confirmation accepts equally fast methods, and planted gains
@@ -40,6 +44,7 @@ impl Targets {
 fn main() -> ExitCode {
     let mut targets = Targets::default();
     let ran = match Benchmark::parse() {
+        Benchmark::Improve(arguments) => improve::run(&arguments, &mut targets),
         Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),
         Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
         Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),

@@ -27,7 +27,6 @@ pub struct Lab<'a> {
     pub run: &'a Run<'a>,
     pub workspace: &'a Workspace,
     pub rules: &'a Rules<'a>,
-    pub settings: Settings,
     pub baseline: Baseline,
     pub evaluator: Evaluator<'a>,
     pub budget: Budget,
@@ -52,13 +51,12 @@ impl<'a> Lab<'a> {
             workspace,
             rules,
             vetter,
-            evaluator: Evaluator::new(workspace, settings.clone()),
+            checker: Checker::new(workspace, settings.workers),
+            evaluator: Evaluator::new(workspace, settings),
             budget: Budget::start(&run.options),
             found: Findings::default(),
             timer: Timer::new(workspace),
-            checker: Checker::new(workspace, settings.workers),
             recordings: HashMap::new(),
-            settings,
             baseline,
         }
     }

@@ -2,19 +2,18 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::iter;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use tempfile::TempDir;
 
 use super::Bench;
 use crate::Targets;
+use crate::usage::Usage;
 
 const PAUSE: Duration = Duration::from_millis(500);
 const PERIODS: usize = 5;
@@ -43,7 +42,7 @@ pub fn measure(bench: &Bench, targets: &mut Targets) -> Result<()> {
     let (started, mut readings) = (Instant::now(), Vec::new());
     while child.try_wait()?.is_none() {
         let patches = last_patch(&output.path().join("sample.csv")).unwrap_or(0);
-        readings.push(read(Pid::from_u32(child.id()), started, patches));
+        readings.push(read(&child, started, patches));
         thread::sleep(PAUSE);
     }
     ensure!(child.wait()?.success(), "gin sample failed");
@@ -73,21 +72,9 @@ pub fn measure(bench: &Bench, targets: &mut Targets) -> Result<()> {
     Ok(())
 }
 
-fn read(root: Pid, started: Instant, patches: usize) -> Reading {
-    let mut system = System::new();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().with_memory());
-    let is_ours = |process: &&Process| {
-        iter::successors(Some(process.pid()), |&pid| system.process(pid)?.parent()).any(|pid| pid == root)
-    };
-    let tasks = system.processes().values().filter(is_ours).collect_vec();
-    let processes = tasks.iter().filter(|task| task.thread_kind().is_none());
-    Reading {
-        seconds: started.elapsed().as_secs_f64(),
-        patches,
-        mebibytes: processes.clone().map(|process| (process.memory() >> 20) as usize).sum(),
-        threads: tasks.len(),
-        handles: processes.filter_map(|process| process.open_files()).sum(),
-    }
+fn read(child: &Child, started: Instant, patches: usize) -> Reading {
+    let Usage { mebibytes, threads, handles } = Usage::of(child);
+    Reading { seconds: started.elapsed().as_secs_f64(), patches, mebibytes, threads, handles }
 }
 
 /// The `PatchIndex` of the last row.
