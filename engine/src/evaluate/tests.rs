@@ -194,3 +194,25 @@ fn junit_5_runs_without_a_launcher_or_engine_on_the_class_path() {
     let failure = outcomes[2].runs[0].last().unwrap();
     assert_eq!((failure.expected.as_deref(), failure.actual.as_deref()), (Some("0"), Some("1")));
 }
+
+#[test]
+fn a_batch_sees_only_the_classes_of_its_release() {
+    let files = [("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", CALC_TEST), ("data.txt", "")];
+    let codes = ["\"\".isEmpty();", "\"\".isBlank();", "var m = n;", "\"\".formatted();", "sun.misc.Unsafe unsafe;"];
+    for release in [&["--release", "8"][..], &["--release=11"]] {
+        let adjust = |module: &mut crate::project::Module| {
+            module.main.compiler_arguments = release.iter().map(ToString::to_string).collect();
+        };
+        let fixture = Fixture::with(&files, crate::testing::JUNIT_4, adjust);
+        let target = fixture.target("p.Calc.sum(int)");
+        let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
+        let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+        let variants = codes.map(|code| opening_with(&target, code));
+        let outcomes = evaluator.evaluate(&workload, &variants).unwrap();
+        for ((code, variant), outcome) in codes.iter().zip(&variants).zip(&outcomes) {
+            assert_eq!(outcome.passed(), fixture.workspace.compile(variant).unwrap().is_ok(), "{release:?}: {code}");
+        }
+        assert!(outcomes[0].passed() && !outcomes[3].compiled());
+        assert_eq!(evaluator.stages().compiled_whole, 0);
+    }
+}

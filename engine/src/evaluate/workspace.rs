@@ -17,7 +17,18 @@ use crate::project::{Project, SourceSet};
 use crate::source::SourceFile;
 use crate::{Cancel, Error, Host, IoContext, Result};
 
-const COMPILER_FLAGS: [&str; 5] = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms96m", "-Xss16m", "-Xshare:auto"];
+const COMPILER_FLAGS: [&str; 8] = [
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    // A batch's trees die young only if they fit.
+    "-Xms192m",
+    "-Xmn128m",
+    "-Xss16m",
+    "-Xshare:auto",
+    // For Java 8, which has no modules.
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "--add-exports=jdk.compiler/com.sun.tools.javac.platform=ALL-UNNAMED",
+];
 const SHOWN_ERRORS: usize = 5;
 
 pub struct Workspace {

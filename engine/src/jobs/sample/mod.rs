@@ -24,7 +24,7 @@ use subjects::Subject;
 use summary::Summary;
 
 /// Patches are tested in rounds of about this length, which is the most work that a killed run loses.
-const ROUND: Duration = Duration::from_secs(2);
+const ROUND: Duration = Duration::from_secs(3);
 const LARGEST_ROUND: usize = 2000;
 const FASTEST_GROWTH: f64 = 16.0;
 const MOST_WORKLOADS: usize = 256;

@@ -52,6 +52,7 @@ public final class Batch implements Operation {
 
     @Override
     public Object run(Channel channel) throws IOException {
+        javac.keepReleaseOpen();
         List<Item> items = bodies.stream().map(body -> new Item()).collect(Collectors.toList());
         try {
             checkSyntax(items);

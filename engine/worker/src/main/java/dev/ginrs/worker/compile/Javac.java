@@ -31,9 +31,15 @@ public final class Javac {
 
     private List<String> arguments;
     private List<String> classpath;
+    private transient Release release;
 
     static boolean isPresent() {
         return COMPILER != null;
+    }
+
+    /** Makes later tasks cheaper to start, through javac's internals where they allow it. */
+    void keepReleaseOpen() {
+        release = Release.namedIn(arguments).orElse(null);
     }
 
     /** A task whose output, if any, is thrown away. */
@@ -43,7 +49,7 @@ public final class Javac {
 
     JavacTask task(List<? extends JavaFileObject> sources, DiagnosticListener<JavaFileObject> listener,
             MemoryOutput output, String... more) {
-        List<String> options = new ArrayList<>(arguments);
+        List<String> options = new ArrayList<>(release == null ? arguments : release.arguments);
         options.addAll(Arrays.asList(more));
         options.add("-implicit:none");
         return (JavacTask) COMPILER.getTask(new StringWriter(), output, listener, options, null, sources);
@@ -67,6 +73,6 @@ public final class Javac {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new MemoryOutput(open.get(key));
+        return new MemoryOutput(release == null ? open.get(key) : release.over(open.get(key)));
     }
 }
