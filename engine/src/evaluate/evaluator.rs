@@ -21,7 +21,7 @@ const MAX_BATCH: usize = 128;
 const MAX_BATCH_BYTES: usize = 1 << 20;
 /// Past this many remembered test results and outcomes, all are forgotten.
 const MAX_REMEMBERED: usize = 200_000;
-/// Tests that take longer than this gain more from the optimising JIT than it costs.
+/// Tests that use more CPU time than this gain more from the optimising JIT than it costs.
 const BRIEF_NANOS: i64 = 300_000_000;
 
 /// What became of a variant.
@@ -100,7 +100,10 @@ impl<'w> Evaluator<'w> {
 
     /// Ends the workers, so that a measurement has the machine to itself. They start again when needed.
     pub fn rest(&mut self) {
-        self.lanes.iter_mut().for_each(Lane::stop);
+        for lane in &mut self.lanes {
+            lane.stop();
+            lane.tune(Tuning::Brief);
+        }
     }
 
     pub fn workload(&mut self, target: &Target, tests: &[Test]) -> Result<Workload> {
@@ -251,9 +254,10 @@ impl<'w> Evaluator<'w> {
     fn test(&mut self, codes: &[&Code]) -> Result<Vec<Outcome>> {
         self.stages.tested += codes.len();
         let workloads = codes.iter().map(|code| code.text.workload).dedup_by(|one, other| std::ptr::eq(*one, *other));
-        let Some(longest) = workloads.clone().map(Workload::original_nanos).max() else { return Ok(Vec::new()) };
-        let tuning = if longest < BRIEF_NANOS { Tuning::Brief } else { Tuning::Search };
-        self.lanes.iter_mut().for_each(|lane| lane.tune(tuning));
+        // Tuning restarts the workers, so it is not undone when quick and slow methods take turns.
+        if workloads.clone().any(|workload| workload.original_cpu_nanos() >= BRIEF_NANOS) {
+            self.lanes.iter_mut().for_each(|lane| lane.tune(Tuning::Search));
+        }
         let lanes = if { workloads }.any(Workload::is_external) { &mut self.lanes[..1] } else { &mut self.lanes[..] };
         let settings = &self.settings;
         parallel::map(lanes, codes, |lane, Code { text, program, .. }| {

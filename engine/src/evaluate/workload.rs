@@ -75,6 +75,11 @@ impl Workload {
         self.original().iter().map(|result| result.wall_nanos).sum()
     }
 
+    /// Unlike wall time, it does not grow on a busy machine.
+    pub(super) fn original_cpu_nanos(&self) -> i64 {
+        self.original().iter().map(|result| result.cpu_nanos).sum()
+    }
+
     /// The classes of the target's unchanged file.
     pub fn original_classes(&self) -> &Classes {
         &self.compiler.original

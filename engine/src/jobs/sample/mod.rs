@@ -23,8 +23,10 @@ use rows::Rows;
 use subjects::Subject;
 use summary::Summary;
 
-/// Patches are tested in rounds of about this length, which is the most work that a killed run loses.
-const ROUND: Duration = Duration::from_secs(3);
+/// Patches go in rounds, and a killed run loses one. A round's tests take about this long.
+const ROUND: Duration = Duration::from_secs(2);
+/// Compiling may stretch a round this many times: smaller rounds would save little of it.
+const STRETCH: u32 = 4;
 const LARGEST_ROUND: usize = 2000;
 const FASTEST_GROWTH: f64 = 16.0;
 const MOST_WORKLOADS: usize = 256;
@@ -133,9 +135,10 @@ impl Sampling<'_> {
                 return Ok(());
             }
             let round = self.prepare(drawn)?;
-            let started = Instant::now();
+            let (started, before) = (Instant::now(), self.evaluator.stages());
             self.test(&round)?;
-            let growth = ROUND.div_duration_f64(started.elapsed()).min(FASTEST_GROWTH);
+            let testing = self.evaluator.stages().testing - before.testing;
+            let growth = ROUND.div_duration_f64(testing.max(started.elapsed() / STRETCH)).min(FASTEST_GROWTH);
             size = ((size as f64 * growth) as usize).min(LARGEST_ROUND).max(workers);
             self.show_progress(patches.expected, round.last().map(|(subject, _)| &self.subjects[*subject]));
         }
