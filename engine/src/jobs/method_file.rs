@@ -13,6 +13,9 @@ use crate::{Error, Result};
 
 /// What may follow a test's name: the number of an invocation, and the module.
 static BRACKETS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[[^\]]*\]|\(\)").expect("the pattern is valid"));
+/// Gin leaves the end of a return type such as `Map<K, V>` before the name: `pkg.Class.V>name()`.
+static RETURN_TYPE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^([\w$.]+\.)[^(]*[>\]]([\w$]+\()").expect("the pattern is valid"));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Row {
@@ -52,12 +55,18 @@ fn parse_row(cells: &table::Row, place: usize) -> Result<Row, String> {
     }
     let index = match cells.cell("MethodIndex") {
         "" => place,
-        text => text.parse().map_err(|_| format!("the MethodIndex `{text:.50}` is not a whole number."))?,
+        text => whole_number(text).ok_or_else(|| format!("the MethodIndex `{text:.50}` is not a whole number."))?,
     };
-    let pattern = cells.cell("Method").parse().map_err(|error: Error| error.to_string())?;
+    let method = RETURN_TYPE.replace(cells.cell("Method"), "$1$2");
+    let pattern = method.parse().map_err(|error: Error| error.to_string())?;
     let names = BRACKETS.replace_all(cells.cell("Tests"), " ");
     let tests = names.split([',', ';']).flat_map(str::split_whitespace).unique().map(parse_test).try_collect()?;
     Ok(Row { index, pattern, tests, count: cells.cell("Count").parse().ok() })
+}
+
+/// Spreadsheets and data frames may write `7.0` or `7E+00`.
+fn whole_number(text: &str) -> Option<usize> {
+    text.parse::<f64>().ok()?.to_string().parse().ok()
 }
 
 fn parse_test(name: &str) -> Result<(String, String), String> {
@@ -77,7 +86,8 @@ mod tests {
 
     #[test]
     fn a_profile_gives_indices_and_counts() {
-        let rows = parse("Project,MethodIndex,Method,Count,Tests\nx,7,p.A.f(),12,\"p.T.a[2] [],p.T.a[3] []\"").unwrap();
+        let rows =
+            parse("Project,MethodIndex,Method,Count,Tests\nx,7.0,p.A.V>[]f(),12,\"p.T.a[2] [],p.T.a[3] []\"").unwrap();
         let tests = vec![("p.T".to_owned(), "a".to_owned())];
         assert_eq!(rows, [Row { index: 7, pattern: "p.A.f()".parse().unwrap(), tests, count: Some(12) }]);
     }
