@@ -17,6 +17,8 @@ use crate::usage::Usage;
 
 const PAUSE: Duration = Duration::from_millis(500);
 const PERIODS: usize = 5;
+/// A period must hold a few bursts of rows.
+const LEAST_READINGS: usize = 20;
 const MOST_MEBIBYTES: usize = 2048;
 
 struct Reading {
@@ -46,7 +48,9 @@ pub fn measure(bench: &Bench, targets: &mut Targets) -> Result<()> {
         thread::sleep(PAUSE);
     }
     ensure!(child.wait()?.success(), "gin sample failed");
-    ensure!(readings.len() >= PERIODS * 4, "the run was too short to judge: raise --patches");
+    // Once the last row is written the workers end, which would hide any growth.
+    readings.retain(|reading| reading.patches < bench.arguments.patches * 10);
+    ensure!(readings.len() >= PERIODS * LEAST_READINGS, "the run was too short to judge: raise --patches");
 
     let periods = readings.chunks(readings.len().div_ceil(PERIODS)).map(Period::of).collect_vec();
     for (number, Period { rate, mebibytes, threads, handles }) in (1..).zip(&periods) {
