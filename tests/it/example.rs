@@ -10,3 +10,14 @@ fn the_command_improves_the_example() {
     assert!(project.read("src/main/java/org/example/blog/Slugs.java").contains("Pattern.compile("));
     project.maven(&["test"]).succeeds();
 }
+
+#[test]
+fn a_patch_to_a_file_edited_meanwhile_is_stale() {
+    let project = Project::copy_of("examples/blog");
+    let mut run = project.start_gin(&["improve", "--methods", "org.example.blog.Slugs.of", "--edits", "REWRITE"]);
+    run.wait_until(|run| run.log().contains("Preview"));
+    project.edit("src/main/java/org/example/blog/Slugs.java", "a post needs", "every post needs");
+    run.wait().succeeds().says("edited during the run");
+    assert_eq!(project.json("target/gin/improve/result.json")["findings"][0]["verdict"], "stale");
+    assert!(!project.root.join("target/gin/improve/all.patch").exists());
+}

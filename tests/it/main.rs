@@ -9,3 +9,4 @@ mod generated;
 mod harness;
 mod interruption;
 mod model;
+mod unusable;

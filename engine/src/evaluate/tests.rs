@@ -216,3 +216,18 @@ fn a_batch_sees_only_the_classes_of_its_release() {
         assert_eq!(evaluator.stages().compiled_whole, 0);
     }
 }
+
+#[test]
+fn a_test_that_runs_out_of_memory_does_not_hide_the_rest_of_its_class() {
+    let test = r#"package p;
+        import org.junit.jupiter.api.*;
+        @TestMethodOrder(MethodOrderer.MethodName.class) class CalcTest {
+            @Test void a() { }
+            @Test void b() { long[] all = new long[1 << 30]; }
+            @Test void c() { }
+        }"#;
+    let files = [("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", test)];
+    let baseline = baseline(&Fixture::with(&files, JUNIT_5, |_| ()));
+    assert_eq!(baseline.passing().map(|result| &result.test.method).collect::<Vec<_>>(), ["a", "c"]);
+    assert!(baseline.set_aside()[0].reason.contains("-Xmx"));
+}

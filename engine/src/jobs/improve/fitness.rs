@@ -17,6 +17,8 @@ use crate::search::{Fitness, Scored};
 
 /// A variant that takes this many times the original's steps is not timed.
 const TOO_MANY_STEPS: f64 = 1.1;
+/// How many runs of the original's tests a variant is expected to cost.
+const COST_OF_HANGS: u128 = 5;
 const MOST_GAPS_A_METHOD: usize = 3;
 
 pub struct MethodFitness<'l, 'a> {
@@ -110,10 +112,10 @@ impl Fitness for MethodFitness<'_, '_> {
         Ok(None)
     }
 
-    /// Slow tests get small helpings, so that the deadline holds.
+    /// Slow tests get small helpings, so that the deadline holds although some variants hang.
     fn allowance(&self) -> usize {
         let left = self.deadline.saturating_duration_since(Instant::now()).as_nanos();
-        let affordable = left.div_ceil(self.workload.original_nanos().max(1) as u128);
+        let affordable = left.div_ceil(COST_OF_HANGS * self.workload.original_nanos().max(1) as u128);
         self.evaluations_left.min(affordable.try_into().unwrap_or(usize::MAX))
     }
 }

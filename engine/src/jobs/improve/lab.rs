@@ -19,7 +19,8 @@ use crate::measure::{self, Cost, Recording, Timer};
 use crate::{Progress, Result};
 
 /// A search runs no more than this of a method's tests on each variant. Delivery runs them all.
-const SEARCH_TESTS: Duration = Duration::from_millis(1500);
+const SEARCH_TESTS: Duration = Duration::from_millis(700);
+const RECORDED_TESTS: Duration = Duration::from_secs(2);
 /// Saving every byte counts as saving this share of the time.
 const WORTH_OF_ALLOCATION: f64 = 0.2;
 
@@ -77,7 +78,7 @@ impl<'a> Lab<'a> {
         self.show("recording", None, None);
         let started = Instant::now();
         let tests =
-            subjects.iter().map(|subject| self.baseline.covering_within(&subject.target, SEARCH_TESTS)).collect_vec();
+            subjects.iter().map(|subject| self.baseline.covering_within(&subject.target, RECORDED_TESTS)).collect_vec();
         let targets = subjects.iter().zip(&tests).map(|(subject, tests)| (&subject.target, &tests[..])).collect_vec();
         for recording in measure::record_all(self.workspace, &targets)? {
             self.recordings.insert(recording.target.reference.clone(), recording);

@@ -62,6 +62,7 @@ final class Supervisor {
             run.abandon(Status.CRASHED, fatal[0].getClass().getName());
             report.abandoned = true;
         }
+        report.abandoned |= run.wasCutShort();
         report.results = run.results();
         report.setUpSteps = run.setUpSteps();
         report.wroteFiles = Effects.takeWrite();

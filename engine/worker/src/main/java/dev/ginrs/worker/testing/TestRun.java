@@ -46,6 +46,7 @@ public final class TestRun {
     private TestResult setUp;
     private long setUpSteps;
     private boolean stopped;
+    private volatile boolean cutShort;
     private volatile long deadline = System.nanoTime() + TimeUnit.DAYS.toNanos(1);
 
     public TestRun(List<Selection> selections, Rules rules) {
@@ -64,6 +65,7 @@ public final class TestRun {
                 framework.run(Class.forName(selection.owner, false, loader), selection, this);
             } catch (ReflectiveOperationException | RuntimeException | Error broken) {
                 ended(Status.FAILED, broken);
+                cutShort = running != null;
             }
             endClass();
         }
@@ -82,6 +84,11 @@ public final class TestRun {
 
     synchronized boolean stopped() {
         return stopped;
+    }
+
+    /** Whether a test's failure ended its whole class, as running out of memory does under JUnit 5. */
+    boolean wasCutShort() {
+        return cutShort;
     }
 
     synchronized long setUpSteps() {
