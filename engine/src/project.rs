@@ -25,6 +25,8 @@ pub struct Module {
     pub build_directory: PathBuf,
     /// The `java` executable that runs the tests. It must belong to a JDK.
     pub java: PathBuf,
+    /// The `java` executable of the JDK that compiles, if that is another.
+    pub compiler_java: Option<PathBuf>,
     pub main: SourceSet,
     pub test: SourceSet,
     pub test_run: TestRun,
@@ -43,6 +45,8 @@ pub struct SourceSet {
     pub classpath: Vec<PathBuf>,
     /// The build's classes and resources. When absent, the engine compiles `roots` itself.
     pub classes: Option<PathBuf>,
+    /// Folders that follow `classes` on the class path: resources, and the classes of other languages.
+    pub other_outputs: Vec<PathBuf>,
 }
 
 /// How the build runs a module's tests.
@@ -59,7 +63,15 @@ pub struct TestRun {
     /// hold tests; with neither includes nor excludes, the module's frameworks decide alone.
     pub includes: Vec<String>,
     pub excludes: Vec<String>,
-    /// JUnit 5 tag expressions or JUnit 4 categories.
+    /// JUnit 5 tag expressions, JUnit 4 categories or TestNG groups.
     pub groups: Vec<String>,
     pub excluded_groups: Vec<String>,
+    /// `junit4`, `platform` or `testng`, where the build forces one. Otherwise the class path decides.
+    pub framework: Option<String>,
+    /// TestNG's suite files.
+    pub suites: Vec<PathBuf>,
+    /// The build gives each class of tests a JVM of its own.
+    pub jvm_per_class: bool,
+    /// The folder of the build's own JUnit XML reports, which need not exist.
+    pub reports: Option<PathBuf>,
 }

@@ -55,6 +55,7 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
         name: "fixture".into(),
         build_directory: root.join("target"),
         java: env::var_os("JAVA_HOME").map_or("java".into(), |home| Path::new(&home).join("bin/java")),
+        compiler_java: None,
         main: SourceSet { roots: vec![root.join("src/main/java")], ..SourceSet::default() },
         test: SourceSet {
             roots: vec![root.join("src/test/java")],

@@ -69,13 +69,21 @@ impl Layout {
         let compiler_arguments = release.chain(self.compiler_arg).collect();
         let find = |folder: PathBuf| dunce::canonicalize(root.join(&folder)).cannot("find", &folder);
         let (classes, test_classes) = (self.classes.map(find).transpose()?, self.test_classes.map(find).transpose()?);
-        let main = SourceSet { roots: sources, encoding: self.encoding, compiler_arguments, classpath, classes };
+        let main = SourceSet {
+            roots: sources,
+            encoding: self.encoding,
+            compiler_arguments,
+            classpath,
+            classes,
+            other_outputs: Vec::new(),
+        };
         let environment =
             env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let module = Module {
             name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             build_directory: root.join("target"),
             java,
+            compiler_java: None,
             test: SourceSet { roots: test_sources, classes: test_classes, ..main.clone() },
             main,
             test_run: TestRun {

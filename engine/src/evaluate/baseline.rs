@@ -12,7 +12,6 @@ use super::lane::Lane;
 use super::observation_cache::ObservationCache;
 use super::observe::{Observation, Sample, TestClass};
 use super::test_filter::MethodFilter;
-use super::workspace::{files_below, slashed};
 use super::{Settings, Status, Target, Test, TestFilter, TestResult, Tuning, Workspace, parallel};
 use crate::jvm::{MethodRef, Request};
 use crate::{Error, Host, Progress, Result};
@@ -172,7 +171,8 @@ impl Baseline {
             return Ok(Vec::new());
         }
         let modules = 0..workspace.project.modules.len();
-        let folders = modules.flat_map(|module| [workspace.main_classes(module), workspace.test_classes(module)]);
+        let folders =
+            modules.flat_map(|module| [workspace.main_outputs(module), workspace.test_outputs(module)].concat());
         let dependents = workspace.compiler(0).call(&Dependents { folders: folders.collect(), classes })?;
         Ok(self.not_run.extract_if(.., |class| dependents.contains(&class.name)).collect())
     }
@@ -290,10 +290,7 @@ fn test_classes(workspace: &Workspace, scope: &Scope) -> Result<Vec<TestClass>> 
     let mut classes = Vec::new();
     for (module, description) in workspace.project.modules.iter().enumerate() {
         let build = TestFilter::of(&description.test_run.includes, &description.test_run.excludes)?;
-        let folder = workspace.test_classes(module);
-        for file in files_below(&folder, "class").filter(|_| workspace.frameworks[module].is_some()) {
-            let name =
-                slashed(&file.strip_prefix(&folder).expect("it lies below").with_extension("")).replace('/', ".");
+        for name in workspace.test_class_names(module).into_iter().filter(|_| workspace.frameworks[module].is_some()) {
             let is_local = name.split('$').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
             let mut filters = [&build].into_iter().chain(&scope.tests);
             let methods = filters.try_fold(MethodFilter::default(), |methods, filter| filter.narrow(&name, methods));

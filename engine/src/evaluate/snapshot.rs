@@ -1,5 +1,6 @@
 //! The project as it stood when the run began.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,51 +15,65 @@ const VERSION_CONTROL: [&str; 5] = [".git", ".hg", ".svn", ".jj", ".gradle"];
 pub struct Snapshot {
     pub folder: PathBuf,
     root: PathBuf,
-    /// Each module's main and test classes.
-    classes: Vec<[ClassFolder; 2]>,
+    /// By module. The first of each are the Java classes.
+    main_outputs: Vec<Vec<PathBuf>>,
+    test_outputs: Vec<Vec<PathBuf>>,
+    /// By the build's own folder.
+    outputs: HashMap<PathBuf, Output>,
 }
 
-struct ClassFolder {
-    original: Option<PathBuf>,
+struct Output {
     place: PathBuf,
+    /// The module whose main code it holds; `None` for tests.
+    module: Option<usize>,
 }
 
 impl Snapshot {
     pub fn take(project: &Project, scratch: &Path) -> Result<Snapshot> {
-        let mut snapshot = Snapshot { folder: scratch.join("snapshot"), root: project.root.clone(), classes: vec![] };
-        let outputs: Vec<&Path> = (project.modules.iter().map(|module| &*module.build_directory))
+        let mut snapshot = Snapshot {
+            folder: scratch.join("snapshot"),
+            root: project.root.clone(),
+            main_outputs: Vec::new(),
+            test_outputs: Vec::new(),
+            outputs: HashMap::new(),
+        };
+        let built: HashSet<&Path> = (project.modules.iter().map(|module| &*module.build_directory))
             .chain([&*project.build_directory, scratch])
             .collect();
         mirror::copy(&project.root, &snapshot.folder.join(snapshot.root_place()), |path| {
-            outputs.contains(&path) || VERSION_CONTROL.iter().any(|name| path.ends_with(name))
+            built.contains(path) || VERSION_CONTROL.iter().any(|name| path.ends_with(name))
         })?;
         for (index, module) in project.modules.iter().enumerate() {
-            let folders = [
-                snapshot.copy_classes(&module.main, format!("classes/{index}/classes"))?,
-                snapshot.copy_classes(&module.test, format!("classes/{index}/test-classes"))?,
-            ];
-            snapshot.classes.push(folders);
-            snapshot.copy_surroundings(module, &outputs)?;
+            let main = snapshot.copy_outputs(&module.main, Some(index), &format!("classes/{index}/classes"))?;
+            let test = snapshot.copy_outputs(&module.test, None, &format!("classes/{index}/test-classes"))?;
+            snapshot.main_outputs.push(main);
+            snapshot.test_outputs.push(test);
+            snapshot.copy_surroundings(module, &built)?;
         }
         Ok(snapshot)
     }
 
-    pub fn main_classes(&self, module: usize) -> &Path {
-        &self.classes[module][0].place
+    pub fn main_outputs(&self, module: usize) -> &[PathBuf] {
+        &self.main_outputs[module]
     }
 
-    pub fn test_classes(&self, module: usize) -> &Path {
-        &self.classes[module][1].place
+    pub fn test_outputs(&self, module: usize) -> &[PathBuf] {
+        &self.test_outputs[module]
     }
 
-    /// The module whose main classes a class path entry is.
+    /// The module whose main output a class path entry is.
     pub fn module_of(&self, entry: &Path) -> Option<usize> {
-        self.classes.iter().position(|[main, _]| main.original.as_deref() == Some(entry))
+        self.outputs.get(entry)?.module
     }
 
-    /// The test classes that a class path entry is.
-    pub fn test_classes_at(&self, entry: &Path) -> Option<&Path> {
-        self.classes.iter().find(|[_, test]| test.original.as_deref() == Some(entry)).map(|[_, test]| &*test.place)
+    /// The place of the main output that a class path entry is.
+    pub fn main_output_at(&self, entry: &Path) -> Option<&PathBuf> {
+        self.outputs.get(entry).filter(|output| output.module.is_some()).map(|output| &output.place)
+    }
+
+    /// The place of the tests' output that a class path entry is.
+    pub fn test_output_at(&self, entry: &Path) -> Option<&PathBuf> {
+        self.outputs.get(entry).filter(|output| output.module.is_none()).map(|output| &output.place)
     }
 
     /// The place of a path below the project's root.
@@ -68,8 +83,7 @@ impl Snapshot {
 
     /// Where a copy of the snapshot has `path`. What was not copied, such as a library, stays where it is.
     pub fn locate(&self, path: &Path, copy: &Path) -> PathBuf {
-        let class_folder = self.classes.iter().flatten().find(|folder| folder.original.as_deref() == Some(path));
-        match class_folder.map(|folder| folder.place.clone()).or_else(|| self.place(path)) {
+        match self.outputs.get(path).map(|output| output.place.clone()).or_else(|| self.place(path)) {
             Some(place) if self.folder.join(&place).exists() || !path.exists() => copy.join(place),
             _ => path.to_owned(),
         }
@@ -91,18 +105,30 @@ impl Snapshot {
         Path::new("project").join(self.root.file_name().unwrap_or_default())
     }
 
-    fn copy_classes(&self, set: &SourceSet, elsewhere: String) -> Result<ClassFolder> {
-        let place = set.classes.as_deref().and_then(|classes| self.place(classes)).unwrap_or(elsewhere.into());
+    fn copy_outputs(&mut self, set: &SourceSet, module: Option<usize>, elsewhere: &str) -> Result<Vec<PathBuf>> {
+        let mut places = vec![self.copy_output(set.classes.as_deref(), module, elsewhere.into())?];
+        for (index, output) in set.other_outputs.iter().enumerate() {
+            places.push(self.copy_output(Some(output), module, format!("{elsewhere}-{index}").into())?);
+        }
+        Ok(places)
+    }
+
+    fn copy_output(&mut self, original: Option<&Path>, module: Option<usize>, elsewhere: PathBuf) -> Result<PathBuf> {
+        if let Some(shared) = original.and_then(|original| self.outputs.get(original)) {
+            return Ok(shared.place.clone());
+        }
+        let place = original.and_then(|original| self.place(original)).unwrap_or(elsewhere);
         let copy = self.folder.join(&place);
         fs::create_dir_all(&copy).cannot("create", &copy)?;
-        if let Some(classes) = &set.classes {
-            mirror::copy(classes, &copy, |_| false)?;
+        if let Some(original) = original {
+            mirror::copy(original, &copy, |_| false)?;
+            self.outputs.insert(original.to_owned(), Output { place: place.clone(), module });
         }
-        Ok(ClassFolder { original: set.classes.clone(), place })
+        Ok(place)
     }
 
     /// Tests expect their working folder and the build folder to exist.
-    fn copy_surroundings(&self, module: &Module, outputs: &[&Path]) -> Result<()> {
+    fn copy_surroundings(&self, module: &Module, built: &HashSet<&Path>) -> Result<()> {
         let working = &module.test_run.working_directory;
         let Some(place) = self.place(working) else {
             return Err(Error::Input(format!(
@@ -117,7 +143,7 @@ impl Snapshot {
             fs::create_dir_all(&folder).cannot("create", &folder)?;
         }
         // Sources that a link leads to would otherwise change under the run.
-        for root in module.main.roots.iter().filter(|root| !outputs.iter().any(|output| root.starts_with(output))) {
+        for root in module.main.roots.iter().filter(|root| !root.ancestors().any(|folder| built.contains(folder))) {
             if let Some(copy) = self.place(root).map(|place| self.folder.join(place))
                 && copy.is_symlink()
             {

@@ -57,8 +57,8 @@ impl Workspace {
         }
         arguments.extend(run.jvm_arguments.iter().map(|argument| self.snapshot.redirect(argument, &folder)));
 
-        let mut classpath = vec![folder.join(self.snapshot.test_classes(module))];
-        classpath.push(folder.join(self.snapshot.main_classes(module)));
+        let outputs = self.snapshot.test_outputs(module).iter().chain(self.snapshot.main_outputs(module));
+        let mut classpath: Vec<PathBuf> = outputs.map(|place| folder.join(place)).collect();
         classpath.extend(description.test.classpath.iter().map(|entry| self.snapshot.locate(entry, &folder)));
         if let Some(Framework::Platform(supplied)) = &self.frameworks[module] {
             classpath.extend_from_slice(supplied);
@@ -80,10 +80,10 @@ impl Workspace {
     pub fn start(&self, launch: &Launch, module: usize) -> Result<Jvm> {
         let description = &self.project.modules[module];
         let classpath = &description.test.classpath;
-        let other_mains = classpath.iter().filter_map(|entry| self.snapshot.module_of(entry));
-        let mains = [module].into_iter().chain(other_mains).map(|module| self.snapshot.main_classes(module));
-        let other_tests = classpath.iter().filter_map(|entry| self.snapshot.test_classes_at(entry));
-        let tests = [self.snapshot.test_classes(module)].into_iter().chain(other_tests);
+        let other_mains = classpath.iter().filter_map(|entry| self.snapshot.main_output_at(entry));
+        let mains = self.snapshot.main_outputs(module).iter().chain(other_mains);
+        let other_tests = classpath.iter().filter_map(|entry| self.snapshot.test_output_at(entry));
+        let tests = self.snapshot.test_outputs(module).iter().chain(other_tests);
 
         let mut properties = self.redirect_all(&description.test_run.properties, &launch.folder);
         if let Ok(joined) = env::join_paths(&launch.classpath) {

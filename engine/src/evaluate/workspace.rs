@@ -13,7 +13,7 @@ use super::snapshot::Snapshot;
 use super::{Compiled, Compiler, Javac};
 use crate::edit::Variant;
 use crate::jvm::{Classes, Launch, WorkerFiles};
-use crate::project::{Project, SourceSet};
+use crate::project::{Module, Project, SourceSet};
 use crate::source::SourceFile;
 use crate::{Cancel, Error, Host, IoContext, Result};
 
@@ -60,15 +60,17 @@ impl Workspace {
             open_sources: Mutex::default(),
         };
         for (index, module) in project.modules.iter().enumerate() {
-            if !workspace.compilers.contains_key(&module.java) {
-                let mut compiler = Compiler::new(workspace.compiler_launch(index));
-                let jdk = compiler.identify()?;
-                workspace.compilers.insert(module.java.clone(), (compiler, jdk));
+            for java in [&module.java].into_iter().chain(&module.compiler_java) {
+                if !workspace.compilers.contains_key(java) {
+                    let mut compiler = Compiler::new(workspace.compiler_launch(module, java));
+                    let jdk = compiler.identify()?;
+                    workspace.compilers.insert(java.clone(), (compiler, jdk));
+                }
             }
-            let main = workspace.main_classes(index);
-            workspace.build(index, &module.main, &[], &main)?;
-            workspace.build(index, &module.test, &[main], &workspace.test_classes(index))?;
-            let has_tests = files_below(&workspace.test_classes(index), "class").next().is_some();
+            let (main, test) = (workspace.main_outputs(index), workspace.test_outputs(index));
+            workspace.build(index, &module.main, &main[1..], &main[0])?;
+            workspace.build(index, &module.test, &[&test[1..], &main].concat(), &test[0])?;
+            let has_tests = test.iter().any(|folder| files_below(folder, "class").next().is_some());
             workspace.frameworks.push(if has_tests { Framework::on(&module.test.classpath, host)? } else { None });
         }
         Ok(workspace)
@@ -91,11 +93,29 @@ impl Workspace {
     }
 
     pub fn main_classes(&self, module: usize) -> PathBuf {
-        self.snapshot.folder.join(self.snapshot.main_classes(module))
+        self.snapshot.folder.join(&self.snapshot.main_outputs(module)[0])
     }
 
     pub fn test_classes(&self, module: usize) -> PathBuf {
-        self.snapshot.folder.join(self.snapshot.test_classes(module))
+        self.snapshot.folder.join(&self.snapshot.test_outputs(module)[0])
+    }
+
+    /// [`Self::main_classes`], and then the folders of resources and of other languages' classes.
+    pub fn main_outputs(&self, module: usize) -> Vec<PathBuf> {
+        self.snapshot.main_outputs(module).iter().map(|place| self.snapshot.folder.join(place)).collect()
+    }
+
+    pub fn test_outputs(&self, module: usize) -> Vec<PathBuf> {
+        self.snapshot.test_outputs(module).iter().map(|place| self.snapshot.folder.join(place)).collect()
+    }
+
+    /// The binary names of the classes among a module's tests, in any language.
+    pub(super) fn test_class_names(&self, module: usize) -> Vec<String> {
+        let names_in = |folder: &PathBuf| {
+            let name = |file: PathBuf| slashed(&file.strip_prefix(folder).expect("it lies below").with_extension(""));
+            files_below(folder, "class").map(|file| name(file).replace('/', ".")).collect_vec()
+        };
+        self.test_outputs(module).iter().flat_map(names_in).unique().collect()
     }
 
     /// Where the snapshot has a file or folder of the project.
@@ -104,10 +124,11 @@ impl Workspace {
     }
 
     pub fn compiler(&self, module: usize) -> &Compiler {
-        &self.compilers[&self.project.modules[module].java].0
+        let module = &self.project.modules[module];
+        &self.compilers[module.compiler_java.as_ref().unwrap_or(&module.java)].0
     }
 
-    /// The name and version of a module's JDK.
+    /// The name and version of the JDK that runs a module's tests.
     pub fn jdk(&self, module: usize) -> &str {
         &self.compilers[&self.project.modules[module].java].1
     }
@@ -189,7 +210,7 @@ impl Workspace {
     }
 
     fn strict_javac(&self, module: usize) -> Javac {
-        self.javac_for(&self.project.modules[module].main, &[self.main_classes(module)])
+        self.javac_for(&self.project.modules[module].main, &self.main_outputs(module))
     }
 
     fn javac_for(&self, set: &SourceSet, own_classes: &[PathBuf]) -> Javac {
@@ -228,11 +249,10 @@ impl Workspace {
         }
     }
 
-    fn compiler_launch(&self, module: usize) -> Launch {
-        let module = &self.project.modules[module];
+    fn compiler_launch(&self, module: &Module, java: &Path) -> Launch {
         Launch {
             worker: self.worker.clone(),
-            java: module.java.clone(),
+            java: java.to_owned(),
             arguments: COMPILER_FLAGS.map(String::from).into(),
             agent: false,
             classpath: Vec::new(),

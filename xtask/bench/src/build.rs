@@ -77,7 +77,7 @@ impl Build {
             compiler_arguments: vec!["--release".to_owned(), self.release.to_string()],
             classpath: self.libraries.clone(),
             classes: Some(root.join(classes)),
-            encoding: None,
+            ..SourceSet::default()
         };
         let module = Module {
             build_directory: root.join("target"),

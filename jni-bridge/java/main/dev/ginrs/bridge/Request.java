@@ -47,6 +47,7 @@ public final class Request {
         public String name;
         public String buildDirectory;
         public String java;
+        public String compilerJava;
         public SourceSet main;
         public SourceSet test;
         public TestRun testRun;
@@ -58,6 +59,7 @@ public final class Request {
         public final List<String> compilerArguments = new ArrayList<>();
         public final List<String> classpath = new ArrayList<>();
         public String classes;
+        public final List<String> otherOutputs = new ArrayList<>();
     }
 
     public static final class TestRun {
@@ -69,5 +71,9 @@ public final class Request {
         public final List<String> excludes = new ArrayList<>();
         public final List<String> groups = new ArrayList<>();
         public final List<String> excludedGroups = new ArrayList<>();
+        public String framework;
+        public final List<String> suites = new ArrayList<>();
+        public boolean jvmPerClass;
+        public String reports;
     }
 }
