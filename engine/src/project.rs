@@ -13,7 +13,8 @@ pub struct Project {
     pub root: PathBuf,
     /// Results go to `gin/<job>` in here, unless `output` says otherwise.
     pub build_directory: PathBuf,
-    /// Each module comes after those that it depends on.
+    /// Each module comes after those that it depends on. Where a build runs a module's tests in several ways, each
+    /// further way is a module with no main code, and with the first one's on its tests' class path.
     pub modules: Vec<Module>,
 }
 
@@ -37,9 +38,12 @@ pub struct Module {
 pub struct SourceSet {
     /// Hand-written sources. Generated ones are reached through `classes`, and never edited.
     pub roots: Vec<PathBuf>,
+    /// Files below `roots` that the build does not compile.
+    pub excluded: Vec<PathBuf>,
     /// A Java charset name; UTF-8 when absent.
     pub encoding: Option<String>,
     /// For javac: language level, `-parameters`, processors and so on, but no class path, encoding or output folder.
+    /// Those that start with `-J` are for its JVM.
     pub compiler_arguments: Vec<String>,
     /// Libraries and other modules' classes, without this module's own class folders.
     pub classpath: Vec<PathBuf>,
@@ -66,6 +70,13 @@ pub struct TestRun {
     /// JUnit 5 tag expressions, JUnit 4 categories or TestNG groups.
     pub groups: Vec<String>,
     pub excluded_groups: Vec<String>,
+    /// Ids of JUnit Platform engines.
+    pub engines: Vec<String>,
+    pub excluded_engines: Vec<String>,
+    /// Entries of the tests' class path whose classes may be tests too.
+    pub scanned: Vec<PathBuf>,
+    /// The build runs the tests on the module path.
+    pub module_path: bool,
     /// `junit4`, `platform` or `testng`, where the build forces one. Otherwise the class path decides.
     pub framework: Option<String>,
     /// TestNG's suite files.

@@ -75,7 +75,7 @@ impl Layout {
             compiler_arguments,
             classpath,
             classes,
-            other_outputs: Vec::new(),
+            ..SourceSet::default()
         };
         let environment =
             env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));

@@ -55,6 +55,7 @@ public final class Request {
 
     public static final class SourceSet {
         public final List<String> roots = new ArrayList<>();
+        public final List<String> excluded = new ArrayList<>();
         public String encoding;
         public final List<String> compilerArguments = new ArrayList<>();
         public final List<String> classpath = new ArrayList<>();
@@ -71,6 +72,10 @@ public final class Request {
         public final List<String> excludes = new ArrayList<>();
         public final List<String> groups = new ArrayList<>();
         public final List<String> excludedGroups = new ArrayList<>();
+        public final List<String> engines = new ArrayList<>();
+        public final List<String> excludedEngines = new ArrayList<>();
+        public final List<String> scanned = new ArrayList<>();
+        public boolean modulePath;
         public String framework;
         public final List<String> suites = new ArrayList<>();
         public boolean jvmPerClass;
