@@ -1,8 +1,9 @@
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::Result;
+use crate::project::Project;
+use crate::{Error, Result};
 
 /// What the engine needs from whoever runs it: a build plugin or the command. Any thread may call it.
 pub trait Host: Sync {
@@ -13,6 +14,17 @@ pub trait Host: Sync {
 
     /// Finds or downloads one jar, without its dependencies.
     fn resolve(&self, artifact: &Artifact) -> Result<PathBuf>;
+
+    /// Builds another checkout of the project with this build's settings, and describes it. `root` is its counterpart
+    /// of [`Project::root`], in a scratch folder that may be written to.
+    fn describe(&self, root: &Path) -> Result<Project> {
+        Err(Error::Input(format!("this host cannot build {}. Use `baseline` instead of `base`.", root.display())))
+    }
+
+    /// A line that a CI service reads, so nothing may stand before it.
+    fn print(&self, line: &str) {
+        self.info(line);
+    }
 
     fn info(&self, message: &str) {
         self.log(Level::Info, message);

@@ -3,6 +3,7 @@
 //! Rust never calls into Java. The Java thread that started a run polls it for events, so the host is served on that
 //! thread, no Rust thread is ever attached to the JVM, and Java notices an interrupt between two polls.
 
+mod nested_build;
 mod running;
 
 use std::time::Duration;

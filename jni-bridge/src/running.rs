@@ -1,13 +1,17 @@
 //! A job on its own thread, seen from outside as a queue of JSON events.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use gin::jobs::{self, Finished};
+use gin::project::Project;
 use gin::{Artifact, Cancel, Error, Host, Level, Progress, Throttle};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::nested_build::{self, NestedBuild};
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -27,6 +31,16 @@ enum Event {
     /// Asks for the jar with the coordinates in `text`.
     Resolve {
         text: String,
+        #[serde(skip)]
+        reply: Sender<String>,
+    },
+    Print {
+        text: String,
+    },
+    /// Asks for the command that builds the checkout in `text`, and describes it in `file`.
+    Describe {
+        text: PathBuf,
+        file: PathBuf,
         #[serde(skip)]
         reply: Sender<String>,
     },
@@ -57,7 +71,7 @@ impl Running {
         let cancel = Cancel::default();
         let thread = thread::spawn({
             let cancel = cancel.clone();
-            move || Queue { sender, throttle: Throttle::default() }.run(&request, &cancel)
+            move || Queue { sender, throttle: Throttle::default(), cancel }.run(&request)
         });
         Running { events, asker: None, cancel, thread }
     }
@@ -70,7 +84,7 @@ impl Running {
             Err(RecvTimeoutError::Disconnected) => panic!("the run is over"),
         };
         let json = serde_json::to_string(&event).expect("events are plain data");
-        if let Event::Resolve { reply, .. } = event {
+        if let Event::Resolve { reply, .. } | Event::Describe { reply, .. } = event {
             self.asker = Some(reply);
         }
         Some(json)
@@ -97,17 +111,25 @@ impl Running {
 struct Queue {
     sender: Sender<Event>,
     throttle: Throttle,
+    cancel: Cancel,
 }
 
 impl Queue {
-    fn run(&self, request: &str, cancel: &Cancel) {
+    fn run(&self, request: &str) {
         let request = serde_json::from_str(request).map_err(|cause| Error::Fault(format!("bad request: {cause}")));
-        let (code, text) = match request.and_then(|request| jobs::run(request, self, cancel)) {
+        let (code, text) = match request.and_then(|request| jobs::run(request, self, &self.cancel)) {
             Ok(Finished { failed: None }) => (0, String::new()),
             Ok(Finished { failed: Some(why) }) => (1, why),
             Err(error) => (error.exit_code(), error.to_string()),
         };
         self.send(Event::End { code, text });
+    }
+
+    fn ask<T: DeserializeOwned>(&self, question: impl FnOnce(Sender<String>) -> Event) -> gin::Result<T> {
+        let (reply, answer) = mpsc::channel();
+        self.send(question(reply));
+        let answer = answer.recv().map_err(|_| Error::Cancelled)?;
+        serde_json::from_str(&answer).map_err(|cause| Error::Fault(format!("bad answer from the build: {cause}")))
     }
 
     fn send(&self, event: Event) {
@@ -132,15 +154,22 @@ impl Host for Queue {
         }
     }
 
+    fn print(&self, line: &str) {
+        self.send(Event::Print { text: line.to_owned() });
+    }
+
     fn resolve(&self, artifact: &Artifact) -> gin::Result<PathBuf> {
-        let (reply, answer) = mpsc::channel();
-        self.send(Event::Resolve { text: artifact.to_string(), reply });
-        match serde_json::from_str(&answer.recv().map_err(|_| Error::Cancelled)?) {
-            Ok(Resolved::Path(jar)) => Ok(jar),
-            Ok(Resolved::Failure(why)) => Err(Error::Input(format!(
+        match self.ask(|reply| Event::Resolve { text: artifact.to_string(), reply })? {
+            Resolved::Path(jar) => Ok(jar),
+            Resolved::Failure(why) => Err(Error::Input(format!(
                 "the tests need {artifact}. Add it to the test dependencies, or let the build fetch it: {why}"
             ))),
-            Err(cause) => Err(Error::Fault(format!("bad answer from the build: {cause}"))),
         }
+    }
+
+    fn describe(&self, root: &Path) -> gin::Result<Project> {
+        let file = root.join(nested_build::DESCRIPTION);
+        let build: NestedBuild = self.ask(|reply| Event::Describe { text: root.into(), file: file.clone(), reply })?;
+        build.run(root, &file, &self.cancel)
     }
 }

@@ -1,12 +1,14 @@
 //! The command's side of a run: messages on stdout, warnings and progress on stderr.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use gin::project::Project;
 use gin::{Artifact, Host, Level, Progress, Result, Throttle};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::layout::Layout;
 use super::maven::Repository;
 
 const BAR_STEPS: u64 = 1000;
@@ -17,13 +19,14 @@ pub struct Console {
     bar: ProgressBar,
     throttle: Throttle,
     repository: Repository,
+    layout: Layout,
 }
 
 impl Console {
-    pub fn new(verbose: bool) -> Console {
+    pub fn new(verbose: bool, layout: Layout) -> Console {
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-        Console { verbose, bar, throttle: Throttle::default(), repository: Repository::default() }
+        Console { verbose, bar, throttle: Throttle::default(), repository: Repository::default(), layout }
     }
 }
 
@@ -49,5 +52,9 @@ impl Host for Console {
 
     fn resolve(&self, artifact: &Artifact) -> Result<PathBuf> {
         self.repository.resolve(artifact)
+    }
+
+    fn describe(&self, root: &Path) -> Result<Project> {
+        self.layout.moved_to(root)?.describe(self)
     }
 }

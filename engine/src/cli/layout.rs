@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::maven;
 
 /// Each PATHS is a list like Java's class path, and may be given more than once.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Layout {
     /// The project's folder. Tests run in it, patches apply from it, and other paths start at it
     #[arg(long, value_name = "PATH", default_value = ".")]
@@ -94,6 +94,29 @@ impl Layout {
             },
         };
         Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module] })
+    }
+
+    /// The same flags for another checkout, whose sources gin compiles. Absolute paths into the project follow.
+    pub fn moved_to(&self, root: &Path) -> Result<Layout> {
+        let ours = dunce::canonicalize(&self.root).cannot("find", &self.root)?;
+        let moved = |lists: &[OsString]| {
+            let paths = lists.iter().flat_map(env::split_paths).map(|path| ours.join(path));
+            // What the checkout lacks, such as jars that are not checked in, is the same for both.
+            let counterpart = |path: &Path| Some(root.join(path.strip_prefix(&ours).ok()?));
+            paths.map(|path| counterpart(&path).filter(|it| expand(it).is_ok()).unwrap_or(path).into()).collect()
+        };
+        let has_lib = self.classpath.is_empty() && !root.join("pom.xml").is_file() && ours.join("lib").is_dir();
+        Ok(Layout {
+            root: root.to_owned(),
+            sources: moved(&self.sources),
+            test_sources: moved(&self.test_sources),
+            resources: moved(&self.resources),
+            classpath: if has_lib { moved(&["lib/*".into()]) } else { moved(&self.classpath) },
+            classes: None,
+            test_classes: None,
+            java_home: self.java_home.as_ref().map(|home| ours.join(home)),
+            ..self.clone()
+        })
     }
 
     fn libraries(&self, root: &Path, host: &dyn Host) -> Result<Vec<PathBuf>> {

@@ -18,8 +18,8 @@ pub fn run() -> Result<Finished> {
     let given = |option: &Definition| Some((option.name(), matches.get_one::<String>(&option.flag())?.clone()));
     let options = job.options().filter_map(given).collect();
 
-    let console = Console::new(matches.get_flag("verbose"));
     let layout = Layout::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    let console = Console::new(matches.get_flag("verbose"), layout.clone());
     // Describing the project may take a run of Maven, which a mistyped value should not wait for.
     Options::parse(job, &options, &layout.root)?;
     jobs::run(Request { job, project: layout.describe(&console)?, options }, &console, &Cancel::default())

@@ -1,6 +1,7 @@
 package dev.ginrs.bridge;
 
 import com.google.gson.Gson;
+import java.io.File;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Map;
@@ -77,8 +78,14 @@ public final class Engine {
                 case "progress":
                     host.progress(event.text);
                     break;
+                case "print":
+                    host.print(event.text);
+                    break;
                 case "resolve":
                     Native.answer(run, JSON.toJson(resolve(host, event.text)));
+                    break;
+                case "describe":
+                    Native.answer(run, JSON.toJson(host.describe(new File(event.text), new File(event.file))));
                     break;
                 case "end":
                     if (event.code != 0) {
@@ -102,6 +109,7 @@ public final class Engine {
     private static final class Event {
         private String kind;
         private String text;
+        private String file;
         private int code;
     }
 }

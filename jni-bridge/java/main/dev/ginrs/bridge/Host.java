@@ -14,6 +14,17 @@ public interface Host {
     /** One line about how far the run is. These come seldom enough for a log. */
     void progress(String line);
 
+    /** A line that a CI service reads, so nothing may stand before it. */
+    default void print(String line) {
+        info(line);
+    }
+
     /** Finds or downloads the jar {@code group:name:version}, without its dependencies. */
     File resolve(String coordinates) throws IOException;
+
+    /**
+     * The command that builds another checkout with this build's settings, and writes its {@link Request.Project} to
+     * {@code description} as JSON. The engine runs it in {@code root}, which stands for the project's root.
+     */
+    NestedBuild describe(File root, File description);
 }

@@ -32,6 +32,10 @@ public final class Request {
         public String buildDirectory;
         public final List<Module> modules = new ArrayList<>();
 
+        public String toJson() {
+            return JSON.toJson(this);
+        }
+
         /** For logs: without the environment, where secrets live. */
         @Override
         public String toString() {

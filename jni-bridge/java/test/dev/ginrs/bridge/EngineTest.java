@@ -147,5 +147,10 @@ class EngineTest {
         public File resolve(String coordinates) throws IOException {
             throw new IOException("no repository");
         }
+
+        @Override
+        public NestedBuild describe(File root, File description) {
+            throw new UnsupportedOperationException("no build");
+        }
     }
 }

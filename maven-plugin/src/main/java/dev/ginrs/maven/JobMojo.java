@@ -66,9 +66,13 @@ public abstract class JobMojo extends AbstractMojo {
         Request.Project project =
                 new Reactor(session, execution, plugins, toolchains, repositories, getLog()).describe(modules);
         getLog().debug("The build as gin sees it: " + project);
+        NestedMaven nested = new NestedMaven(session, execution, project);
+        if (nested.answerOuterBuild()) {
+            return;
+        }
         try {
             new Engine().run(new Request(execution.getGoal(), project, options).toJson(),
-                    new MavenHost(getLog(), repositories));
+                    new MavenHost(getLog(), repositories, nested));
         } catch (EngineException failure) {
             if (failure.isFault()) {
                 throw new MojoExecutionException(failure.getMessage(), failure);

@@ -1,8 +1,13 @@
 package dev.ginrs.maven;
 
 import dev.ginrs.bridge.Host;
+import dev.ginrs.bridge.NestedBuild;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.maven.plugin.logging.Log;
@@ -10,12 +15,16 @@ import org.eclipse.aether.RepositoryException;
 
 /** Serves the engine with Maven's log and repositories. */
 final class MavenHost implements Host {
+    private static final PrintStream CONSOLE = new PrintStream(new FileOutputStream(FileDescriptor.out));
+
     private final Log log;
     private final Repositories repositories;
+    private final NestedMaven nested;
 
-    MavenHost(Log log, Repositories repositories) {
+    MavenHost(Log log, Repositories repositories, NestedMaven nested) {
         this.log = log;
         this.repositories = repositories;
+        this.nested = nested;
     }
 
     @Override
@@ -45,6 +54,18 @@ final class MavenHost implements Host {
         } catch (RepositoryException failure) {
             throw new IOException(failure.getMessage(), failure);
         }
+    }
+
+    /** Maven's log has a prefix, and Maven 4 gives one to {@code System.out} too. */
+    @Override
+    public void print(String line) {
+        byte[] bytes = (line + System.lineSeparator()).getBytes(StandardCharsets.UTF_8);
+        CONSOLE.write(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public NestedBuild describe(File root, File description) {
+        return nested.describing(root.toPath(), description);
     }
 
     /** Maven puts its prefix before the first line only, which would skew a table. */

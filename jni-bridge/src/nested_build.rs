@@ -1,0 +1,37 @@
+//! A second run of the build tool, on another checkout. It runs from here, so that a cancel ends it and all it started.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use gin::jvm::{run_tool, set_environment};
+use gin::project::Project;
+use gin::{Cancel, Error, IoContext, Result};
+use serde::Deserialize;
+
+pub const DESCRIPTION: &str = ".gin-description.json";
+const LIMIT: Duration = Duration::from_secs(3600);
+
+#[derive(Deserialize)]
+pub struct NestedBuild {
+    program: String,
+    arguments: Vec<String>,
+    environment: BTreeMap<String, String>,
+}
+
+impl NestedBuild {
+    pub fn run(self, root: &Path, description: &Path, cancel: &Cancel) -> Result<Project> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).current_dir(root);
+        set_environment(&mut command, &self.environment);
+        if let Some(failure) = run_tool(command, LIMIT, cancel)?.failure() {
+            return Err(Error::Input(format!("{} {failure}", self.program)));
+        }
+        let json = fs::read(description).cannot("read", description)?;
+        // It holds the environment, where secrets live.
+        fs::remove_file(description).cannot("remove", description)?;
+        serde_json::from_slice(&json).map_err(|cause| Error::Fault(format!("bad description from the build: {cause}")))
+    }
+}
