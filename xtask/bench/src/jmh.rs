@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use gin::measure::Interval;
+use statrs::statistics::{Data, OrderStatistics};
 use tempfile::TempDir;
 
 use crate::Targets;
@@ -14,6 +15,9 @@ use crate::build::java;
 
 const JMH_VERSION: &str = "1.37";
 const TOLERANCE: f64 = 0.15;
+const ITERATIONS_A_SECOND: usize = 5;
+/// A shared machine slows down by half for seconds at a time, and never speeds up, so the quickest iterations count.
+const QUICKEST_PERCENT: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,7 +54,7 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub const BRIEF: Effort = Effort { forks: 2, warm_up_seconds: 3, seconds: 2, encoding: None };
+    pub const BRIEF: Effort = Effort { forks: 3, warm_up_seconds: 2, seconds: 2, encoding: None };
 }
 
 /// Source files, by name.
@@ -90,14 +94,17 @@ pub fn speed_up(classpath: &[PathBuf], sides: &[Sources; 2], benchmark: (&str, &
     });
     let [original, patched] = classpaths;
     let (original, patched) = (original?, patched?);
-    let mut log_ratio = 0.0;
+    let mut iterations = [Vec::new(), Vec::new()];
     for _ in 0..effort.forks {
-        let (before, after) = (nanos(&original, folder.path(), effort)?, nanos(&patched, folder.path(), effort)?);
-        println!("JMH: {before:.1} ns before, {after:.1} ns after");
-        log_ratio += (before / after).ln() / effort.forks as f64;
+        iterations[0].extend(nanos(&original, folder.path(), effort)?);
+        iterations[1].extend(nanos(&patched, folder.path(), effort)?);
     }
-    println!("JMH speed-up: {:.3}", log_ratio.exp());
-    Ok(log_ratio.exp())
+    let [(before, usually_before), (after, usually_after)] =
+        iterations.map(Data::new).map(|mut nanos| (nanos.percentile(QUICKEST_PERCENT), nanos.percentile(50)));
+    println!(
+        "JMH: {before:.1} ns before and {after:.1} after; the medians are {usually_before:.1} and {usually_after:.1}"
+    );
+    Ok(before / after)
 }
 
 /// The POM of a project with one dependency.
@@ -155,13 +162,15 @@ fn compile<'a>(
     Ok(env::join_paths([&classes].into_iter().chain(libraries))?)
 }
 
-/// JMH's score in one new JVM.
-fn nanos(classpath: &OsString, folder: &Path, effort: &Effort) -> Result<f64> {
+/// The score of each iteration in one new JVM.
+fn nanos(classpath: &OsString, folder: &Path, effort: &Effort) -> Result<Vec<f64>> {
     let results = folder.join("results.json");
+    let (length, count) = (format!("{}ms", 1000 / ITERATIONS_A_SECOND), |seconds: usize| seconds * ITERATIONS_A_SECOND);
     let mut jmh = Command::new(java());
     jmh.arg("-cp").arg(classpath).args(["org.openjdk.jmh.Main", "-foe", "true", "-v", "SILENT", "-f", "1"]);
-    jmh.args(["-wi", &effort.warm_up_seconds.to_string(), "-w", "1s", "-i", &effort.seconds.to_string(), "-r", "1s"]);
+    jmh.args(["-wi", &count(effort.warm_up_seconds).to_string(), "-w", &length]);
+    jmh.args(["-i", &count(effort.seconds).to_string(), "-r", &length]);
     xtask::run(jmh.args(["-bm", "avgt", "-tu", "ns", "-rf", "json", "-rff"]).arg(&results))?;
     let results: serde_json::Value = serde_json::from_slice(&fs::read(results)?)?;
-    results[0]["primaryMetric"]["score"].as_f64().context("JMH gave no score")
+    serde_json::from_value(results[0]["primaryMetric"]["rawData"][0].clone()).context("JMH gave no scores")
 }

@@ -15,9 +15,11 @@ use gin::measure::{self, Confirmation, Recording};
 use itertools::Itertools;
 use tempfile::TempDir;
 
-use self::workloads::{DISGUISES, WORKLOADS};
+use self::workloads::{DISGUISES, FOLKLORE, WORKLOADS};
 use crate::build::{Build, SOURCES};
 use crate::{Targets, jmh};
+
+const LEAST_GAIN: f64 = 1.05;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -65,11 +67,16 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         let confirmation = confirm("planted", recording, workload.faster_source())?;
         found += usize::from(confirmation.is_accepted());
         if let Some(figures) = confirmation.figures.filter(|_| arguments.jmh) {
-            let benchmark = measure::benchmark(&workspace, recording)?.map_err(|reason| anyhow!(reason))?;
-            let side = |source: String| vec![(format!("{}.java", workload.class), source.into_bytes())];
-            let sides = [side(workload.source()), side(workload.faster_source())];
-            let jmh = jmh::speed_up(&[], &sides, (&benchmark.name, &benchmark.source), &jmh::Effort::BRIEF)?;
+            let jmh = ask_jmh(&workspace, recording, workload.faster_source())?;
             jmh::check_agreement(jmh, figures.speed_up, targets);
+        }
+    }
+
+    for ((workload, text, advice), recording) in FOLKLORE.iter().zip(&recordings[WORKLOADS.len()..]) {
+        let source = workload.source().replace(text, advice);
+        if confirm("advice", recording, source.clone())?.is_accepted() {
+            let jmh = ask_jmh(&workspace, recording, source)?;
+            targets.check(jmh > LEAST_GAIN, format!("JMH gives {jmh:.2}x for {}", workload.class), "a gain there too");
         }
     }
 
@@ -80,12 +87,19 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
     Ok(())
 }
 
+fn ask_jmh(workspace: &Workspace, recording: &Recording, changed: String) -> Result<f64> {
+    let benchmark = measure::benchmark(workspace, recording)?.map_err(|reason| anyhow!(reason))?;
+    let side = |source: String| vec![(recording.target.file.path().to_owned(), source.into_bytes())];
+    let sides = [side(recording.target.file.text().to_owned()), side(changed)];
+    jmh::speed_up(&[], &sides, (&benchmark.name, &benchmark.source), &jmh::Effort::BRIEF)
+}
+
 fn write_project() -> Result<Build> {
     let folder = TempDir::new()?;
     let (sources, tests) = (folder.path().join(SOURCES).join("bench"), folder.path().join("src/test/java/bench"));
     fs::create_dir_all(&sources)?;
     fs::create_dir_all(&tests)?;
-    for workload in &WORKLOADS {
+    for workload in workloads::all() {
         fs::write(sources.join(format!("{}.java", workload.class)), workload.source())?;
     }
     fs::write(tests.join("CallsTest.java"), workloads::test_source())?;
@@ -94,7 +108,7 @@ fn write_project() -> Result<Build> {
 }
 
 fn record(workspace: &Workspace) -> Result<Vec<Recording>> {
-    let patterns: Vec<_> = WORKLOADS.iter().map(|it| format!("bench.{}.run", it.class).parse()).try_collect()?;
+    let patterns: Vec<_> = workloads::all().map(|it| format!("bench.{}.run", it.class).parse()).try_collect()?;
     let class = "bench.CallsTest";
     let tests = [Test { module: 0, class: class.into(), method: "calls".into(), id: format!("{class}.calls#1") }];
     let targets = workspace.targets(&patterns)?;

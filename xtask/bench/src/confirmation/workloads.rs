@@ -22,7 +22,7 @@ pub struct Workload {
     step: &'static str,
 }
 
-pub const WORKLOADS: [Workload; 10] = [
+pub static WORKLOADS: [Workload; 10] = [
     Workload {
         class: "Mix",
         parameter: "long seed",
@@ -95,6 +95,69 @@ pub const WORKLOADS: [Workload; 10] = [
     },
 ];
 
+/// Advice that is often given and should gain about nothing: a method, a text in it, and the replacement.
+pub static FOLKLORE: [(Workload, &str, &str); 5] = [
+    (
+        Workload {
+            class: "CharOverload",
+            parameter: "String text",
+            argument: r#""key number " + k + "=value""#,
+            steps: "3",
+            step: r#"result += text.indexOf("=", i);"#,
+        },
+        r#""=""#,
+        "'='",
+    ),
+    (
+        Workload {
+            class: "EmptyToArray",
+            parameter: "List<String> words",
+            argument: r#"new ArrayList<>(Collections.nCopies(k + 1, "a"))"#,
+            steps: "1",
+            step: "result += words.toArray(new String[words.size()]).length + i;",
+        },
+        "String[words.size()]",
+        "String[0]",
+    ),
+    (
+        Workload {
+            class: "MergeAppends",
+            parameter: "String text",
+            argument: r#""item" + k"#,
+            steps: "2",
+            step: r#"result += new StringBuilder().append("<").append("b>").append(text).toString().hashCode();"#,
+        },
+        r#""<").append("b>""#,
+        r#""<b>""#,
+    ),
+    (
+        Workload {
+            class: "CacheLength",
+            parameter: "List<String> words",
+            argument: r#"new ArrayList<>(Collections.nCopies(k + 1, "a"))"#,
+            steps: "1",
+            step: "for (int j = 0; j < words.size(); j++) result = result * 31 + words.get(j).length();",
+        },
+        "j = 0; j < words.size()",
+        "j = 0, size = words.size(); j < size",
+    ),
+    (
+        Workload {
+            class: "InlineGetter",
+            parameter: "java.awt.Point point",
+            argument: "new java.awt.Point(k, 1)",
+            steps: "8",
+            step: "result = result * 31 + (long) (point.getX() * i);",
+        },
+        "point.getX()",
+        "(double) point.x",
+    ),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Workload> {
+    WORKLOADS.iter().chain(FOLKLORE.iter().map(|(workload, ..)| workload))
+}
+
 impl Workload {
     pub fn source(&self) -> String {
         let Workload { class, parameter, steps, step, .. } = self;
@@ -124,7 +187,7 @@ public class {class} {{
 
 /// The class `bench.CallsTest`, whose one test, `calls`, calls every workload.
 pub fn test_source() -> String {
-    let calls = WORKLOADS.map(|workload| format!("{}.run({});\n", workload.class, workload.argument)).concat();
+    let calls = all().map(|workload| format!("{}.run({});\n", workload.class, workload.argument)).collect::<String>();
     format!(
         "package bench;
 import java.util.*;
