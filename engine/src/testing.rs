@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
 
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use crate::evaluate::{Target, Workspace};
@@ -57,11 +58,7 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
         java: env::var_os("JAVA_HOME").map_or("java".into(), |home| Path::new(&home).join("bin/java")),
         compiler_java: None,
         main: SourceSet { roots: vec![root.join("src/main/java")], ..SourceSet::default() },
-        test: SourceSet {
-            roots: vec![root.join("src/test/java")],
-            classpath: libraries.iter().map(|coordinates| jar(coordinates)).collect(),
-            ..SourceSet::default()
-        },
+        test: SourceSet { roots: vec![root.join("src/test/java")], classpath: jars(libraries), ..SourceSet::default() },
         test_run: TestRun { jvm_arguments: vec!["-ea".into()], working_directory: root.into(), ..TestRun::default() },
     };
     Project { root: root.into(), build_directory: root.join("target"), modules: vec![module] }
@@ -69,21 +66,37 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
 
 /// Fetches `group:name:version` through Maven, once for all test runs.
 pub fn jar(coordinates: &str) -> PathBuf {
+    jars(&[coordinates]).remove(0)
+}
+
+/// Like [`jar`], in one run of Maven.
+pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
     static FETCHING: Mutex<()> = Mutex::new(());
     let _alone = FETCHING.lock();
     let folder = env::temp_dir().join("gin-test-jars");
-    let jar = folder.join(coordinates.split_once(':').unwrap().1.replace(':', "-") + ".jar");
-    if !jar.exists() {
-        fs::create_dir_all(&folder).unwrap();
+    let file = |coordinates: &str| folder.join(coordinates.split_once(':').unwrap().1.replace(':', "-") + ".jar");
+    let item = |coordinates: &&str| {
+        let parts = ["groupId", "artifactId", "version"].into_iter().zip(coordinates.split(':'));
+        format!("<artifactItem>{}</artifactItem>", parts.map(|(tag, part)| format!("<{tag}>{part}</{tag}>")).join(""))
+    };
+    let missing = coordinates.iter().filter(|coordinates| !file(coordinates).exists()).map(item).join("");
+    if !missing.is_empty() {
+        let project = TempDir::new().unwrap();
+        let pom = format!(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><artifactId>a</artifactId>
+             <version>1</version><build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId>
+             <configuration><artifactItems>{missing}</artifactItems></configuration></plugin></plugins></build></project>"
+        );
+        fs::write(project.path().join("pom.xml"), pom).unwrap();
         let output = Command::new("mvn")
             .args(["-B", "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"])
-            .args([format!("-Dartifact={coordinates}"), format!("-DoutputDirectory={}", folder.display())])
-            .current_dir(&folder)
+            .arg(format!("-DoutputDirectory={}", folder.display()))
+            .current_dir(&project)
             .output()
             .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }
-    jar
+    coordinates.iter().map(|coordinates| file(coordinates)).collect()
 }
 
 /// Keeps what is logged.

@@ -51,6 +51,12 @@
       <version>1.8.2</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <version>6.14.3</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -121,6 +127,9 @@
                   <manifestEntries>
                     <Premain-Class>dev.ginrs.worker.Agent</Premain-Class>
                     <Can-Retransform-Classes>true</Can-Retransform-Classes>
+                    <!-- For the libraries that borrow the agent. -->
+                    <Can-Redefine-Classes>true</Can-Redefine-Classes>
+                    <Can-Set-Native-Method-Prefix>true</Can-Set-Native-Method-Prefix>
                   </manifestEntries>
                 </transformer>
               </transformers>

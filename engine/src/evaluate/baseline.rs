@@ -2,23 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::lane::Lane;
-use super::observation_cache::ObservationCache;
-use super::observe::{Observation, Sample, TestClass};
+use super::observe::{Container, Observation, Sample, TestClass};
+use super::runner::Runner;
 use super::test_filter::MethodFilter;
-use super::{Settings, Status, Target, Test, TestFilter, TestResult, Tuning, Workspace, parallel};
+use super::{Isolation, Settings, Target, Test, TestFilter, TestResult, Workspace};
 use crate::jvm::{MethodRef, Request};
-use crate::{Error, Host, Progress, Result};
+use crate::{Error, Host, Result};
 
-/// A test that takes longer on the original is set aside, unless `timeout` allows more.
-const ORIGINAL_TIMEOUT: Duration = Duration::from_secs(120);
 const NAMED_IN_LOG: usize = 20;
+const QUARKUS: &str = "is a Quarkus test, which reads the application from disk and would never see a variant; \
+                       plain unit tests can judge the same methods";
 
 /// Which of the build's tests to run.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +30,7 @@ pub struct Scope {
     pub patience: Option<Duration>,
 }
 
-/// A test that judges no variant.
+/// A test that judges no variant, or few.
 #[derive(Clone, Debug, Serialize)]
 pub struct SetAside {
     pub test: String,
@@ -46,7 +44,12 @@ pub struct Baseline {
     /// Positions of the observation and of the passing test, and the number of calls.
     callers: HashMap<MethodRef, Vec<(usize, usize, u64)>>,
     seen: HashSet<(usize, String)>,
+    passed: usize,
     set_aside: Vec<SetAside>,
+    /// Tests that need a JVM of their own for each variant. They judge a method only if no other test does.
+    reserve: HashSet<Test>,
+    withdrawn: HashSet<String>,
+    context_start: Duration,
     not_run: Vec<TestClass>,
 }
 
@@ -54,7 +57,7 @@ impl Baseline {
     pub fn take(workspace: &Workspace, scope: &Scope, settings: &Settings, host: &dyn Host) -> Result<Baseline> {
         let mut baseline = Baseline { not_run: test_classes(workspace, scope)?, ..Baseline::default() };
         let deadline = scope.patience.map(|patience| Instant::now() + patience);
-        let mut runner = Runner { workspace, settings, host, cache: ObservationCache::open(workspace) };
+        let mut runner = Runner::new(workspace, settings, host);
         if let Some(named) = &scope.named {
             let classes = baseline.not_run.iter().filter_map(|class| only_named(class, named)).collect();
             baseline.run(classes, &mut runner, None)?;
@@ -86,11 +89,12 @@ impl Baseline {
         if reaching.is_empty() {
             return Ok(());
         }
-        self.run(reaching, &mut Runner { workspace, settings, host, cache: ObservationCache::open(workspace) }, None)
+        self.run(reaching, &mut Runner::new(workspace, settings, host), None)
     }
 
+    /// Those that may run on variants.
     pub fn passing(&self) -> impl Iterator<Item = &TestResult> {
-        self.observations.iter().flat_map(|observation| &observation.tests).map(|(result, _)| result)
+        self.observations.iter().flat_map(Observation::results)
     }
 
     pub fn set_aside(&self) -> &[SetAside] {
@@ -100,11 +104,11 @@ impl Baseline {
     /// The passing tests that call a method. Classes that call it most for their time come first, as the likeliest to
     /// fail a variant soon.
     pub fn covering(&self, target: &Target) -> Vec<Test> {
-        let callers = self.callers.get(&target.reference).map_or(&[][..], Vec::as_slice);
+        let callers = self.judges_of(target);
         let by_class = callers.chunk_by(|one, other| one.0 == other.0);
         let yield_of = |callers: &&[(usize, usize, u64)]| {
             let steps: i64 = callers.iter().map(|&(class, test, _)| self.observations[class].tests[test].0.steps).sum();
-            steps.unsigned_abs() / callers.iter().map(|&(_, _, calls)| calls).sum::<u64>().isqrt()
+            steps.unsigned_abs() / callers.iter().map(|&(_, _, calls)| calls).sum::<u64>().max(1).isqrt()
         };
         let ordered = by_class.sorted_by_key(yield_of).flatten();
         ordered.map(|&(class, test, _)| self.observations[class].tests[test].0.test.clone()).collect()
@@ -113,7 +117,11 @@ impl Baseline {
     /// The quickest of [`Self::covering`] that fit in `time`, and at least one.
     pub fn covering_within(&self, target: &Target, time: Duration) -> Vec<Test> {
         let mut spent = Duration::ZERO;
-        let quickest = self.callers_of(target).sorted_by_key(|result| result.wall_nanos).enumerate();
+        let judges = self.judges_of(target).into_iter();
+        let judges = judges.map(|(class, test, calls)| (&self.observations[class].tests[test].0, calls));
+        // A test that may only read what an initialiser made cannot stand for one that calls the method.
+        let quickest = judges.sorted_by_key(|&(result, calls)| (calls == 0, result.wall_nanos));
+        let quickest = quickest.map(|(result, _)| result).enumerate();
         let fitting = quickest.take_while(|(position, result)| {
             spent += result.wall_time();
             *position == 0 || spent <= time
@@ -123,11 +131,18 @@ impl Baseline {
     }
 
     pub fn quickest_covering(&self, target: &Target) -> Duration {
-        self.callers_of(target).map(TestResult::wall_time).min().unwrap_or_default()
+        let callers = self.judges_of(target).into_iter().filter(|&(_, _, calls)| calls > 0);
+        callers.map(|(class, test, _)| self.observations[class].tests[test].0.wall_time()).min().unwrap_or_default()
+    }
+
+    /// Whether every variant of a method would have to start a Spring context.
+    pub fn needs_context(&self, target: &Target) -> bool {
+        self.judges_of(target).iter().any(|&(class, ..)| self.observations[class].container.is_some())
     }
 
     /// Names a test that turned out to be unreliable. False if it was known.
     pub fn withdraw(&mut self, aside: &SetAside) -> bool {
+        self.withdrawn.insert(aside.test.clone());
         let is_new = self.set_aside.iter().all(|known| known.test != aside.test);
         if is_new {
             self.set_aside.push(aside.clone());
@@ -147,9 +162,8 @@ impl Baseline {
     /// The passing tests of each class that loaded one of some main classes.
     pub fn loading(&self, classes: &[String]) -> Vec<Test> {
         let loading = self.observations.iter().filter(|seen| classes.iter().any(|class| seen.loaded.contains(class)));
-        let withdrawn: HashSet<&str> = self.set_aside.iter().map(|aside| &*aside.test).collect();
         let tests = loading.flat_map(|observation| &observation.tests).map(|(result, _)| result.test.clone());
-        tests.filter(|test| !withdrawn.contains(&*test.to_string())).collect()
+        tests.filter(|test| !self.withdrawn.contains(&test.to_string())).collect()
     }
 
     pub fn samples(&self) -> impl Iterator<Item = &Sample> {
@@ -161,9 +175,12 @@ impl Baseline {
         Duration::from_nanos(self.observations.iter().map(|observation| observation.nanos).sum())
     }
 
-    fn callers_of(&self, target: &Target) -> impl Iterator<Item = &TestResult> {
-        let callers = self.callers.get(&target.reference).into_iter().flatten();
-        callers.map(|&(class, test, _)| &self.observations[class].tests[test].0)
+    fn judges_of(&self, target: &Target) -> Vec<(usize, usize, u64)> {
+        let callers = self.callers.get(&target.reference).cloned().unwrap_or_default();
+        let is_reserve =
+            |class: usize, test: usize| self.reserve.contains(&self.observations[class].tests[test].0.test);
+        let others = callers.iter().copied().filter(|&(class, test, _)| !is_reserve(class, test)).collect_vec();
+        if others.iter().any(|&(_, _, calls)| calls > 0) { others } else { callers }
     }
 
     fn take_reaching(&mut self, workspace: &Workspace, classes: &[String]) -> Result<Vec<TestClass>> {
@@ -178,30 +195,49 @@ impl Baseline {
     }
 
     fn run(&mut self, classes: Vec<TestClass>, runner: &mut Runner, deadline: Option<Instant>) -> Result<()> {
-        for (class, observation) in classes.iter().zip(runner.observe(&classes, deadline)?) {
+        let observations = runner.observe(&classes, deadline)?;
+        // Classes share contexts, so only some of them show what starting one costs.
+        let in_spring = observations.iter().flatten().filter(|seen| seen.container == Some(Container::Spring));
+        let start = |seen: &Observation| {
+            Duration::from_nanos(seen.nanos).saturating_sub(seen.results().map(TestResult::wall_time).sum())
+        };
+        self.context_start = in_spring.map(start).fold(self.context_start, Duration::max);
+        for (class, observation) in classes.into_iter().zip(observations) {
             match observation {
-                Some(observation) => self.add(observation, runner.settings),
-                None => self.not_run.push(class.clone()),
+                Some(observation) => self.add(&class, observation, runner.settings),
+                None => self.not_run.push(class),
             }
         }
         Ok(())
     }
 
-    /// Keeps the passing tests. A test that suites or outer classes run again counts once.
-    fn add(&mut self, mut observation: Observation, settings: &Settings) {
+    /// Keeps the passing tests that may run on variants. A test that suites or outer classes run again counts once.
+    fn add(&mut self, class: &TestClass, mut observation: Observation, settings: &Settings) {
         observation.tests.retain(|(result, _)| self.seen.insert((result.test.module, result.test.id.clone())));
-        for (result, _) in &observation.tests {
-            let reason = match (&result.external, result.status) {
-                (Some(effect), _) if !settings.allow_external => format!("{effect}; `allowExternal` would let it"),
-                (_, Status::Passed | Status::Skipped) => continue,
-                _ if result.exception.as_deref() == Some("java.lang.OutOfMemoryError") => {
+        self.passed += observation.results().filter(|result| result.passed()).count();
+        let may_run = |result: &TestResult| result.passed() && (settings.allow_external || result.external.is_none());
+        for result in observation.results() {
+            let reason = match (&result.external, observation.failed_apart.get(&result.test.id)) {
+                _ if result.ran_out_of_memory() => {
                     "ran out of memory; an -Xmx among the tests' JVM arguments would give it more".to_owned()
                 }
-                _ => format!("fails on the original ({})", result.cause()),
+                _ if result.failed() => format!("fails on the original ({})", result.cause()),
+                _ if !result.passed() => continue,
+                (Some(effect), _) if !may_run(result) => {
+                    format!("passes, but {effect}; `allowExternal` would let it run on variants")
+                }
+                (_, Some(cause)) => {
+                    self.reserve.insert(result.test.clone());
+                    format!("passes only in a JVM shared as in the build, so it is a last resort (apart: {cause})")
+                }
+                _ => continue,
             };
             self.set_aside.push(SetAside { test: result.test.to_string(), reason });
         }
-        observation.tests.retain(|(result, _)| result.passed() && !result.test.method.is_empty());
+        observation.tests.retain(|(result, _)| may_run(result) && !result.test.method.is_empty());
+        if let Some(reason) = self.hold_back(&mut observation, settings) {
+            self.set_aside.push(SetAside { test: class.name.clone(), reason });
+        }
         for (position, (_, calls)) in observation.tests.iter_mut().enumerate() {
             for (method, count) in std::mem::take(calls) {
                 let callers = self.callers.entry(observation.methods[method].clone()).or_default();
@@ -210,6 +246,25 @@ impl Baseline {
         }
         observation.methods = Vec::new();
         self.observations.push(observation);
+    }
+
+    /// Why a class that starts a container does not run on variants like any other.
+    fn hold_back(&mut self, observation: &mut Observation, settings: &Settings) -> Option<String> {
+        if observation.container? == Container::Quarkus {
+            return Some(QUARKUS.into());
+        }
+        if observation.tests.is_empty() || settings.reference || settings.isolation > Isolation::Loader {
+            return None;
+        }
+        let remedy = if settings.in_bulk {
+            observation.tests.clear();
+            "`newJvm=patch` would pay that"
+        } else {
+            self.reserve.extend(observation.results().map(|result| result.test.clone()));
+            "it runs only on the patches that are checked for delivery"
+        };
+        let cost = self.context_start.as_secs_f64();
+        Some(format!("passes, but starts a Spring context, which would cost each variant {cost:.1} s; {remedy}"))
     }
 
     fn announce(&self, scope: &Scope, host: &dyn Host) -> Result<()> {
@@ -222,9 +277,11 @@ impl Baseline {
                 self.set_aside.len() - NAMED_IN_LOG
             ));
         }
-        let passing = self.passing().count();
-        if passing == 0 {
+        if self.passing().next().is_none() {
             return Err(Error::Input(match self.set_aside.first() {
+                Some(SetAside { test, reason }) if self.passed > 0 => {
+                    format!("every test is set aside, so none can judge a patch: {test} {reason}.")
+                }
                 Some(SetAside { test, reason }) => {
                     format!("no test passes, so none can judge a patch: {test} {reason}.")
                 }
@@ -242,46 +299,8 @@ impl Baseline {
                 " The suite is far longer than the budget, so {left} classes run only if they can reach a patch."
             ),
         };
-        host.info(&format!("Baseline: {passing} passing, {} set aside.{narrowed}", self.set_aside.len()));
+        host.info(&format!("Baseline: {} passing, {} set aside.{narrowed}", self.passed, self.set_aside.len()));
         Ok(())
-    }
-}
-
-struct Runner<'a> {
-    workspace: &'a Workspace,
-    settings: &'a Settings,
-    host: &'a dyn Host,
-    cache: ObservationCache,
-}
-
-impl Runner<'_> {
-    /// `None` for the classes that the deadline cut off.
-    fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
-        let Runner { workspace, settings, host, .. } = *self;
-        let timeout = settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT);
-        let mut lanes = (0..settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Search)).collect_vec();
-        let begun = AtomicUsize::new(0);
-        let mut observations = parallel::map(&mut lanes, classes, |lane, class| {
-            let fraction = begun.fetch_add(1, Ordering::Relaxed) as f64 / classes.len() as f64;
-            match self.cache.get(class) {
-                None if deadline.is_none_or(|deadline| Instant::now() < deadline) => {
-                    let subject = Some(class.name.clone());
-                    host.progress(&Progress { phase: "baseline", subject, fraction, ..Progress::default() });
-                    class.observe(lane, timeout, false).map(Some)
-                }
-                cached => Ok(cached),
-            }
-        })?;
-        for (class, observation) in classes.iter().zip(&mut observations) {
-            let Some(observation) = observation else { continue };
-            // What lies outside may be shared, so these run one at a time.
-            if settings.allow_external && observation.tests.iter().any(|(result, _)| result.external.is_some()) {
-                *observation = class.observe(&mut lanes[0], timeout, true)?;
-            }
-            self.cache.put(class, observation);
-        }
-        self.cache.save();
-        Ok(observations)
     }
 }
 

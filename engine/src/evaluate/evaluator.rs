@@ -192,7 +192,9 @@ impl<'w> Evaluator<'w> {
             shares[turn % lanes.len()].extend(positions);
         }
         let program = Program::Whole { classes: classes.clone(), digest: Bytes([].into()) };
-        let passes = parallel::map(lanes, &shares, |lane, share| lane.run(&prepare, share, &program, Mode::Plain))?;
+        let passes = parallel::map(lanes, &shares, |lane, share| {
+            lane.run(&prepare, share, &program, Mode::Plain(Tuning::Build))
+        })?;
         if passes.iter().any(|pass| !pass.reached && pass.results.iter().any(TestResult::passed)) {
             return Err(Error::Fault("the tests loaded the original classes instead of the patched ones".into()));
         }
@@ -258,7 +260,7 @@ impl<'w> Evaluator<'w> {
         if workloads.clone().any(|workload| workload.original_cpu_nanos() >= BRIEF_NANOS) {
             self.lanes.iter_mut().for_each(|lane| lane.tune(Tuning::Search));
         }
-        let lanes = if { workloads }.any(Workload::is_external) { &mut self.lanes[..1] } else { &mut self.lanes[..] };
+        let lanes = if { workloads }.any(Workload::runs_alone) { &mut self.lanes[..1] } else { &mut self.lanes[..] };
         let settings = &self.settings;
         parallel::map(lanes, codes, |lane, Code { text, program, .. }| {
             let runs = repetitions(lane, text.workload, program, settings)?;
@@ -274,7 +276,8 @@ fn repetitions(
     settings: &Settings,
 ) -> Result<Vec<Vec<TestResult>>> {
     let mode = match settings.isolation {
-        _ if settings.reference => Mode::Plain,
+        _ if settings.reference => Mode::Plain(Tuning::Plain),
+        _ if workload.mode == Mode::OwnJvm => Mode::OwnJvm,
         Isolation::Test => Mode::JvmPerTest,
         _ => Mode::Warm,
     };

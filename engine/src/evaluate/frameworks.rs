@@ -4,9 +4,13 @@ use std::fs::File;
 use std::io::read_to_string;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+use serde::Serialize;
 use zip::ZipArchive;
 
-use super::Javac;
+use super::test_filter::MethodFilter;
+use super::{Javac, TestFilter, Workspace};
+use crate::project::{Module, TestRun};
 use crate::{Artifact, Error, Host, Result};
 
 const PLATFORM_COMMONS: &str = "org/junit/platform/commons/util/Preconditions.class";
@@ -16,41 +20,146 @@ const JUPITER_API: &str = "org/junit/jupiter/api/Test.class";
 const JUPITER_ENGINE: &str = "org/junit/jupiter/engine/JupiterTestEngine.class";
 const ANY_ENGINE: &str = "META-INF/services/org.junit.platform.engine.TestEngine";
 const JUNIT_4: &str = "org/junit/runner/Request.class";
+const JUNIT_3: &str = "junit/framework/TestCase.class";
+const TESTNG: &str = "org/testng/TestNG.class";
+const RECENT_TESTNG: &str = "org/testng/IAlterSuiteListener.class";
 const PROCESSOR: &str = "META-INF/services/javax.annotation.processing.Processor";
-const MARKERS: [&str; 8] =
-    [PROCESSOR, PLATFORM_COMMONS, PLATFORM_ENGINE, LAUNCHER, JUPITER_API, JUPITER_ENGINE, ANY_ENGINE, JUNIT_4];
+const MARKERS: [&str; 11] = [
+    PROCESSOR,
+    PLATFORM_COMMONS,
+    PLATFORM_ENGINE,
+    LAUNCHER,
+    JUPITER_API,
+    JUPITER_ENGINE,
+    ANY_ENGINE,
+    JUNIT_4,
+    JUNIT_3,
+    TESTNG,
+    RECENT_TESTNG,
+];
+/// They follow the project's own JUnit 3 on the class path, and so add only what runs its tests.
+const JUNIT_3_RUNNER: [[&str; 3]; 2] = [["junit", "junit", "4.13.2"], ["org.hamcrest", "hamcrest-core", "1.3"]];
 
 #[derive(Clone, Debug)]
-pub enum Framework {
-    JUnit4,
-    /// With the jars to add, at the project's own version.
-    Platform(Vec<PathBuf>),
+pub struct Framework {
+    kind: Kind,
+    /// Jars to add to the class path.
+    pub supplied: Vec<PathBuf>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum Kind {
+    Junit4,
+    Platform,
+    Testng,
+    TestngAndJunit4,
+}
+
+/// See the worker's `testing.Frameworks`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetUp<'a> {
+    kind: Kind,
+    groups: &'a [String],
+    excluded_groups: &'a [String],
+    engines: &'a [String],
+    excluded_engines: &'a [String],
+    suites: Vec<PathBuf>,
+    classes: Vec<String>,
+}
+
+struct Found<'a>(Vec<(&'static str, &'a Path)>);
+
 impl Framework {
-    pub fn on(classpath: &[PathBuf], host: &dyn Host) -> Result<Option<Framework>> {
-        let found: Vec<(&str, &Path)> = classpath.iter().flat_map(|entry| markers_in(entry)).collect();
-        let holder = |marker: &str| found.iter().find(|(found, _)| *found == marker).map(|&(_, entry)| entry);
-        let Some(commons) = holder(PLATFORM_COMMONS).filter(|_| holder(JUPITER_API).or(holder(ANY_ENGINE)).is_some())
-        else {
-            return Ok(holder(JUNIT_4).map(|_| Framework::JUnit4));
+    /// `None` where the build would find nothing to run tests with.
+    pub fn of(module: &Module, host: &dyn Host) -> Result<Option<Framework>> {
+        let found = Found(module.test.classpath.iter().flat_map(|entry| markers_in(entry)).collect());
+        let Some(kind) = found.kind(&module.test_run)? else { return Ok(None) };
+        if matches!(kind, Kind::Testng | Kind::TestngAndJunit4) && !found.has(RECENT_TESTNG) {
+            return Err(Error::Input(format!("the TestNG of {} is too old. Use 6.10 or later.", module.name)));
+        }
+        let missing = match kind {
+            Kind::Platform => found.missing_from_platform()?,
+            Kind::Junit4 | Kind::TestngAndJunit4 if !found.has(JUNIT_4) => JUNIT_3_RUNNER.map(artifact).into(),
+            _ => Vec::new(),
         };
-        let platform = holder(PLATFORM_ENGINE).unwrap_or(commons);
+        Ok(Some(Framework { kind, supplied: missing.iter().map(|jar| host.resolve(jar)).try_collect()? }))
+    }
+}
+
+impl Found<'_> {
+    fn holder(&self, marker: &str) -> Option<&Path> {
+        self.0.iter().find(|(found, _)| *found == marker).map(|&(_, entry)| entry)
+    }
+
+    fn has(&self, marker: &str) -> bool {
+        self.holder(marker).is_some()
+    }
+
+    /// Unless one is forced, in Surefire's order of preference.
+    fn kind(&self, run: &TestRun) -> Result<Option<Kind>> {
+        let has_platform = self.has(PLATFORM_COMMONS) && (self.has(JUPITER_API) || self.has(ANY_ENGINE));
+        let platform = has_platform.then_some(Kind::Platform);
+        let testng = self.has(TESTNG).then_some(Kind::Testng);
+        let junit = self.has(JUNIT_3).then_some(Kind::Junit4);
+        Ok(match run.framework.as_deref() {
+            Some("platform") => platform,
+            Some("testng") => testng,
+            Some("junit4") => junit,
+            Some(other) => {
+                return Err(Error::Input(format!("`{other}` is no test framework. Use junit4, platform or testng.")));
+            }
+            None if !run.suites.is_empty() => platform.or(testng).or(junit),
+            None => platform.or(testng.and(junit).map(|_| Kind::TestngAndJunit4)).or(testng).or(junit),
+        })
+    }
+
+    /// At the project's own version.
+    fn missing_from_platform(&self) -> Result<Vec<Artifact>> {
+        let platform = self.holder(PLATFORM_ENGINE).or(self.holder(PLATFORM_COMMONS));
         let mut missing = Vec::new();
         for (marker, group, name, same_version_as) in [
-            (LAUNCHER, "org.junit.platform", "junit-platform-launcher", Some(platform)),
-            (PLATFORM_ENGINE, "org.junit.platform", "junit-platform-engine", Some(platform)),
-            (JUPITER_ENGINE, "org.junit.jupiter", "junit-jupiter-engine", holder(JUPITER_API)),
+            (LAUNCHER, "org.junit.platform", "junit-platform-launcher", platform),
+            (PLATFORM_ENGINE, "org.junit.platform", "junit-platform-engine", platform),
+            (JUPITER_ENGINE, "org.junit.jupiter", "junit-jupiter-engine", self.holder(JUPITER_API)),
         ] {
-            if let (None, Some(jar)) = (holder(marker), same_version_as) {
+            if let (false, Some(jar)) = (self.has(marker), same_version_as) {
                 let version = version_of(jar).ok_or_else(|| {
                     Error::Input(format!("{} names no JUnit version. Add {name} to the class path.", jar.display()))
                 })?;
-                missing.push(host.resolve(&Artifact { group: group.into(), name: name.into(), version })?);
+                missing.push(artifact([group, name, &version]));
             }
         }
-        Ok(Some(Framework::Platform(missing)))
+        Ok(missing)
     }
+}
+
+impl Workspace {
+    /// For a worker whose copy of the project is in `folder`.
+    pub(super) fn framework_set_up(&self, module: usize, folder: &Path) -> Result<Option<SetUp<'_>>> {
+        let Some(Framework { kind, .. }) = self.frameworks[module] else { return Ok(None) };
+        let run = &self.project.modules[module].test_run;
+        let mut classes = Vec::new();
+        if matches!(kind, Kind::Testng | Kind::TestngAndJunit4) && run.suites.is_empty() {
+            let build = TestFilter::of(&run.includes, &run.excludes)?;
+            classes = self.test_class_names(module);
+            classes.retain(|name| build.narrow(name, MethodFilter::default()).is_some());
+        }
+        Ok(Some(SetUp {
+            kind,
+            groups: &run.groups,
+            excluded_groups: &run.excluded_groups,
+            engines: &run.engines,
+            excluded_engines: &run.excluded_engines,
+            suites: run.suites.iter().map(|suite| self.snapshot.locate(suite, folder)).collect(),
+            classes,
+        }))
+    }
+}
+
+fn artifact([group, name, version]: [&str; 3]) -> Artifact {
+    Artifact { group: group.into(), name: name.into(), version: version.into() }
 }
 
 /// Whether javac could find an annotation processor.

@@ -76,8 +76,10 @@ pub struct Pass {
 pub enum Mode {
     Warm,
     JvmPerTest,
+    /// In a new JVM with the build's heap, guarded, and in the same class loader as the libraries.
+    OwnJvm,
     /// In new JVMs, with the classes first on the class path and no instrumentation.
-    Plain,
+    Plain(Tuning),
 }
 
 pub struct Lane<'w> {
@@ -114,7 +116,7 @@ impl<'w> Lane<'w> {
     }
 
     pub fn jvm(&mut self, module: usize) -> Result<&mut Jvm> {
-        self.worker(module, None).map(|worker| &mut worker.jvm)
+        self.worker(module, self.tuning, None).map(|worker| &mut worker.jvm)
     }
 
     /// Leaves nothing of a run for the next one.
@@ -139,8 +141,12 @@ impl<'w> Lane<'w> {
             let module = prepare.tests[first].module;
             // After a death the tests run singly, to learn which one to blame.
             let most = if has_died || mode == Mode::JvmPerTest { 1 } else { usize::MAX };
-            let in_module = remaining.iter().copied().take_while(|&position| prepare.tests[position].module == module);
-            let tests = in_module.take(most).collect_vec();
+            let shares_statics = |test: &Test| {
+                let is_apart = self.workspace.project.modules[module].test_run.jvm_per_class;
+                test.module == module && (!is_apart || test.class == prepare.tests[first].class)
+            };
+            let together = remaining.iter().copied().take_while(|&position| shares_statics(&prepare.tests[position]));
+            let tests = together.take(most).collect_vec();
             if mode != Mode::Warm {
                 self.stop();
             }
@@ -198,14 +204,18 @@ impl<'w> Lane<'w> {
             Program::Scion(scion) => (Some(scion), None),
             Program::Whole { classes, .. } => (None, Some(classes)),
         };
-        let on_class_path = mode == Mode::Plain;
-        let worker = self.worker(module, classes.filter(|_| on_class_path))?;
+        let (loading, tuning) = match mode {
+            Mode::Warm | Mode::JvmPerTest => (Loading::FreshLoader, self.tuning),
+            Mode::OwnJvm => (Loading::ClassPath, Tuning::Build),
+            Mode::Plain(tuning) => (Loading::Plain, tuning),
+        };
+        let worker = self.worker(module, tuning, classes.filter(|_| loading != Loading::FreshLoader))?;
         let prepared = match worker.prepared.replace(prepare.id) {
             Some(id) if id == prepare.id => Answer::Reply(()),
             _ => worker.jvm.call(prepare, SILENCE)?,
         };
         let answer = match prepared {
-            Answer::Reply(()) => worker.jvm.call(&Trial { scion, classes, on_class_path, tests }, SILENCE)?,
+            Answer::Reply(()) => worker.jvm.call(&Trial { scion, classes, loading, tests }, SILENCE)?,
             Answer::Died(death) => Answer::Died(death),
             Answer::TimedOut => Answer::TimedOut,
         };
@@ -215,9 +225,8 @@ impl<'w> Lane<'w> {
         Ok(answer)
     }
 
-    fn worker(&mut self, module: usize, first_on_class_path: Option<&Classes>) -> Result<&mut Worker> {
+    fn worker(&mut self, module: usize, tuning: Tuning, first_on_class_path: Option<&Classes>) -> Result<&mut Worker> {
         if !self.workers.contains_key(&module) {
-            let tuning = if first_on_class_path.is_some() { Tuning::Plain } else { self.tuning };
             let mut launch = self.workspace.launch(module, self.slot, tuning)?;
             if let Some(classes) = first_on_class_path {
                 let folder = self.workspace.scratch().join(format!("overlay-{}", self.slot));
@@ -248,8 +257,16 @@ impl Request for Prepare {
 struct Trial<'a> {
     scion: Option<&'a Bytes>,
     classes: Option<&'a Classes>,
-    on_class_path: bool,
+    loading: Loading,
     tests: &'a [usize],
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum Loading {
+    FreshLoader,
+    ClassPath,
+    Plain,
 }
 
 #[derive(Deserialize)]

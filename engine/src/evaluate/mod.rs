@@ -11,6 +11,7 @@ mod mirror;
 mod observation_cache;
 mod observe;
 pub(crate) mod parallel;
+mod runner;
 mod settings;
 mod skeleton;
 mod snapshot;

@@ -78,7 +78,9 @@ fn content_of(workspace: &Workspace) -> [u8; 32] {
         // Maven and the shell put the command line and the last folder here.
         let varies = |name: &str| ["_", "OLDPWD", "MAVEN_CMD_LINE_ARGS", "SHLVL"].contains(&name);
         let environment = run.environment.iter().filter(|(name, _)| !varies(name)).collect::<Vec<_>>();
-        let setting = (&run.jvm_arguments, &run.groups, &run.excluded_groups, &run.working_directory);
+        let choice =
+            (&run.groups, &run.excluded_groups, &run.framework, &run.suites, &run.engines, &run.excluded_engines);
+        let setting = (&run.jvm_arguments, choice, &run.working_directory, run.jvm_per_class, run.module_path);
         digest.update(format!("{:?}", (workspace.jdk(index), setting, properties, environment)));
         for library in &module.test.classpath {
             let jar = fs::metadata(library).ok().filter(|metadata| metadata.is_file());

@@ -1,6 +1,6 @@
 //! One class of tests, run on the original code under probes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -28,9 +28,32 @@ pub struct Observation {
     pub loaded: BTreeSet<String>,
     pub samples: Vec<Sample>,
     pub nanos: u64,
+    pub container: Option<Container>,
+    /// By id, why tests that pass in a shared JVM did not pass apart.
+    pub failed_apart: BTreeMap<String, String>,
 }
 
-/// Positions among an observation's methods, and how often each was called.
+/// An application that a class of tests starts, and that outlives the class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Container {
+    Quarkus,
+    Spring,
+}
+
+/// How a class of tests runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// In a class loader of its own, as on a variant. A class that starts a container is left unrun.
+    Apart,
+    /// As in the build: on the class path, and with whatever earlier classes left in the JVM and in its folder.
+    Shared,
+    /// Shared, and free to reach outside the worker.
+    Unconfined,
+}
+
+/// Positions among an observation's methods, and how often each was called. A method that a static initialiser called
+/// is listed for every test of the class, if need be with no calls.
 pub type Calls = Vec<(usize, u64)>;
 
 /// What one line of main code cost, with the JDK and library code that it called.
@@ -44,7 +67,7 @@ pub struct Sample {
 
 impl TestClass {
     /// After a test that had to be abandoned, the class's other methods run in a new JVM.
-    pub fn observe(&self, lane: &mut Lane, timeout: Duration, allow_external: bool) -> Result<Observation> {
+    pub fn observe(&self, lane: &mut Lane, timeout: Duration, manner: Manner) -> Result<Observation> {
         lane.keep_only(|module| module == self.module);
         let mut observation = Observation::default();
         let mut excluded = self.methods.excluded.clone();
@@ -52,7 +75,8 @@ impl TestClass {
         loop {
             let selection =
                 Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
-            let request = Observe { selection, rules: Rules::unguarded(timeout), allow_external };
+            let (allow_external, on_class_path) = (manner == Manner::Unconfined, manner != Manner::Apart);
+            let request = Observe { selection, rules: Rules::unguarded(timeout), allow_external, on_class_path };
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
                 Answer::Reply(observed) => {
                     lane.clear_up(self.module, &observed.report)?;
@@ -87,6 +111,10 @@ impl TestClass {
 }
 
 impl Observation {
+    pub fn results(&self) -> impl Iterator<Item = &TestResult> {
+        self.tests.iter().map(|(result, _)| result)
+    }
+
     fn add(&mut self, module: usize, observed: Observed) {
         let mut positions = HashMap::new();
         for (probe, method) in observed.probes {
@@ -104,6 +132,7 @@ impl Observation {
         self.loaded.extend(observed.loaded);
         self.samples.extend(observed.samples);
         self.nanos += observed.nanos;
+        self.container = observed.container;
     }
 }
 
@@ -113,6 +142,7 @@ struct Observe<'a> {
     selection: Selection<'a>,
     rules: Rules,
     allow_external: bool,
+    on_class_path: bool,
 }
 
 #[derive(Serialize)]
@@ -126,6 +156,7 @@ struct Selection<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Observed {
+    container: Option<Container>,
     report: Report<ObservedTest>,
     set_up_calls: HashMap<String, u64>,
     probes: HashMap<String, MethodRef>,

@@ -13,8 +13,10 @@ pub struct Settings {
     pub reference: bool,
     /// Variants with the same text or bytecode share one outcome.
     pub reuse: bool,
-    /// Tests may open sockets, start processes and write outside their worker's folder.
+    /// On variants too, tests may open sockets, start processes and write outside their worker's folder.
     pub allow_external: bool,
+    /// Every covering test runs on thousands of variants, so one that starts a Spring context needs `isolation`.
+    pub in_bulk: bool,
 }
 
 impl Default for Settings {
@@ -28,6 +30,7 @@ impl Default for Settings {
             reference: false,
             reuse: true,
             allow_external: false,
+            in_bulk: false,
         }
     }
 }

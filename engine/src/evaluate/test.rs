@@ -19,14 +19,23 @@ pub struct Test {
 impl Test {
     /// The class that declares the test, where that is not the one handed to the framework.
     pub fn declaring_class(&self) -> String {
-        let nested = self.id.split("/[nested-class:").skip(1).filter_map(|rest| rest.split(']').next());
-        nested.fold(self.class.clone(), |outer, inner| format!("{outer}${inner}"))
+        if let Some((owner, _)) = self.id.rsplit_once(&format!(".{}#", self.method)).filter(|_| !self.id.ends_with(']'))
+        {
+            return owner.to_owned();
+        }
+        let segments = self.id.split("/[").filter_map(|segment| segment.trim_end_matches(']').split_once(':'));
+        segments.fold(self.class.clone(), |outer, (kind, name)| match kind {
+            "class" | "class-template" => name.to_owned(),
+            "nested-class" | "nested-class-template" => format!("{outer}${name}"),
+            _ => outer,
+        })
     }
 
-    /// Which invocation of a parameterized or dynamic test this is, from 1. The first of JUnit 4's goes unnumbered.
+    /// Which invocation of a parameterized or dynamic test this is, from 1. Outside JUnit 5 and later the first goes
+    /// unnumbered, since it cannot be told from a plain test.
     pub fn invocation(&self) -> Option<&str> {
-        let (_, number) = self.id.rsplit_once('#')?;
-        (number != "1").then(|| number.trim_end_matches(']'))
+        let (_, rest) = self.id.rsplit_once('#')?;
+        rest.split(']').next().filter(|_| rest != "1")
     }
 }
 
@@ -91,6 +100,15 @@ impl TestResult {
 
     pub fn passed(&self) -> bool {
         self.status == Status::Passed
+    }
+
+    /// Neither passed nor skipped.
+    pub(super) fn failed(&self) -> bool {
+        !matches!(self.status, Status::Passed | Status::Skipped)
+    }
+
+    pub(super) fn ran_out_of_memory(&self) -> bool {
+        self.exception.as_deref() == Some("java.lang.OutOfMemoryError")
     }
 
     pub fn wall_time(&self) -> Duration {

@@ -8,7 +8,7 @@ use std::{env, fs};
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
-use super::frameworks::Framework;
+use super::frameworks::SetUp;
 use super::{Workspace, mirror};
 use crate::jvm::{Jvm, Launch, Request};
 use crate::{IoContext, Result};
@@ -26,6 +26,10 @@ pub enum Tuning {
     Search,
     /// The JVM's defaults, for what is reported.
     Plain,
+    /// Like `Search`, with the heap that the build gives: the original is trusted with it.
+    Original,
+    /// Like `Plain`, with the heap that the build gives.
+    Build,
 }
 
 impl Workspace {
@@ -44,10 +48,12 @@ impl Workspace {
             // Keeps a failure's message the same in a warm JVM as in a new one.
             "-XX:-OmitStackTraceInFastThrow".to_owned(),
         ];
-        if !sets(|flag| flag.starts_with("-Xms") || flag.contains("RAMPercentage")) {
+        let has_builds_heap = matches!(tuning, Tuning::Original | Tuning::Build);
+        if !has_builds_heap && !sets(|flag| flag.starts_with("-Xms") || flag.contains("RAMPercentage")) {
             arguments.push(DEFAULT_HEAP.into());
         }
-        if tuning != Tuning::Plain && !sets(|flag| flag.starts_with("-XX:+Use") && flag.ends_with("GC")) {
+        let has_builds_collector = matches!(tuning, Tuning::Plain | Tuning::Build);
+        if !has_builds_collector && !sets(|flag| flag.starts_with("-XX:+Use") && flag.ends_with("GC")) {
             arguments.push("-XX:+UseSerialGC".into());
         }
         if tuning == Tuning::Brief {
@@ -60,9 +66,7 @@ impl Workspace {
         let outputs = self.snapshot.test_outputs(module).iter().chain(self.snapshot.main_outputs(module));
         let mut classpath: Vec<PathBuf> = outputs.map(|place| folder.join(place)).collect();
         classpath.extend(description.test.classpath.iter().map(|entry| self.snapshot.locate(entry, &folder)));
-        if let Some(Framework::Platform(supplied)) = &self.frameworks[module] {
-            classpath.extend_from_slice(supplied);
-        }
+        classpath.extend(self.frameworks[module].iter().flat_map(|framework| framework.supplied.clone()));
         Ok(Launch {
             worker: self.worker.clone(),
             java: description.java.clone(),
@@ -94,9 +98,7 @@ impl Workspace {
             test_folders: tests.map(|place| launch.folder.join(place)).collect(),
             own_folder: &launch.folder,
             properties,
-            platform: matches!(self.frameworks[module], Some(Framework::Platform(_))),
-            groups: &description.test_run.groups,
-            excluded_groups: &description.test_run.excluded_groups,
+            frameworks: self.framework_set_up(module, &launch.folder)?,
         };
         let mut jvm = Jvm::start(launch)?;
         jvm.call(&session, START_TIMEOUT)?.reply()?;
@@ -150,9 +152,7 @@ struct Session<'a> {
     test_folders: Vec<PathBuf>,
     own_folder: &'a Path,
     properties: BTreeMap<String, String>,
-    platform: bool,
-    groups: &'a [String],
-    excluded_groups: &'a [String],
+    frameworks: Option<SetUp<'a>>,
 }
 
 impl Request for Session<'_> {

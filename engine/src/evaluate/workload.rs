@@ -24,6 +24,7 @@ pub struct Workload {
     pub target: Target,
     pub(super) compiler: MethodCompiler,
     pub(super) prepare: Prepare,
+    pub(super) mode: Mode,
     set_aside: Vec<SetAside>,
     original: Pass,
 }
@@ -45,11 +46,13 @@ impl Workload {
             rules: Rules::unguarded(PATIENCE),
             allow_external: settings.allow_external,
         };
-        let original = Pass::default();
-        let mut workload = Workload { target: target.clone(), compiler, prepare, set_aside: Vec::new(), original };
-        let mut clean_passes = 0;
-        while clean_passes < if workload.original_nanos() < QUICK_NANOS { 2 } else { 1 } {
-            clean_passes = if workload.keep_passing(lane)? { clean_passes + 1 } else { 0 };
+        let (all, original, mode) = (prepare.tests.clone(), Pass::default(), Mode::Warm);
+        let mut workload =
+            Workload { target: target.clone(), compiler, prepare, mode, set_aside: Vec::new(), original };
+        workload.settle(lane)?;
+        if workload.unusable().is_some() && !workload.set_aside.is_empty() && workload.never_pass_warm(&all, lane)? {
+            (workload.prepare.tests, workload.set_aside, workload.mode) = (all, Vec::new(), Mode::OwnJvm);
+            workload.settle(lane)?;
         }
         workload.prepare.id = rand::random();
         workload.prepare.rules = workload.rules(settings);
@@ -90,16 +93,36 @@ impl Workload {
         (!self.original.reached || self.tests().is_empty()).then_some("no passing test reaches it")
     }
 
-    /// Whether some test reaches outside its worker, so that only one variant may run at a time.
-    pub(super) fn is_external(&self) -> bool {
-        self.original().iter().any(|result| result.external.is_some())
+    /// Whether only one variant may run at a time: a test reaches outside its worker, or has the build's whole heap.
+    pub(super) fn runs_alone(&self) -> bool {
+        self.mode == Mode::OwnJvm || self.original().iter().any(|result| result.external.is_some())
+    }
+
+    fn settle(&mut self, lane: &mut Lane) -> Result<()> {
+        let mut clean_passes = 0;
+        while clean_passes < if self.original_nanos() < QUICK_NANOS { 2 } else { 1 } {
+            clean_passes = if self.keep_passing(lane)? { clean_passes + 1 } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// Tells tests that need a JVM of their own from flaky ones, which get no second chance.
+    fn never_pass_warm(&mut self, tests: &[Test], lane: &mut Lane) -> Result<bool> {
+        let kept = std::mem::replace(&mut self.prepare.tests, tests.to_vec());
+        let again = self.run_original(lane)?;
+        self.prepare.tests = kept;
+        Ok(again.results.iter().all(|result| !result.passed() || self.tests().contains(&result.test)))
+    }
+
+    fn run_original(&mut self, lane: &mut Lane) -> Result<Pass> {
+        self.prepare.id = rand::random();
+        let unchanged = Program::Whole { classes: Classes::new(), digest: Bytes([].into()) };
+        lane.run(&self.prepare, &(0..self.tests().len()).collect_vec(), &unchanged, self.mode)
     }
 
     /// Whether all passed.
     fn keep_passing(&mut self, lane: &mut Lane) -> Result<bool> {
-        self.prepare.id = rand::random();
-        let unchanged = Program::Whole { classes: Classes::new(), digest: Bytes([].into()) };
-        self.original = lane.run(&self.prepare, &(0..self.tests().len()).collect_vec(), &unchanged, Mode::Warm)?;
+        self.original = self.run_original(lane)?;
         let (passed, failed): (Vec<_>, Vec<_>) = self.original.results.iter().partition(|result| result.passed());
         let broken_classes: HashSet<&str> =
             failed.iter().filter(|result| result.test.method.is_empty()).map(|result| &*result.test.class).collect();
@@ -107,7 +130,10 @@ impl Workload {
         self.prepare.tests = kept.map(|result| result.test.clone()).collect();
         self.set_aside.extend(failed.iter().map(|result| SetAside {
             test: result.test.to_string(),
-            reason: format!("is flaky, or depends on other tests ({})", result.cause()),
+            reason: match result.ran_out_of_memory() {
+                true => "needs more heap than a variant gets; an -Xmx among the tests' JVM arguments sets both".into(),
+                false => format!("is flaky, or depends on other tests ({})", result.cause()),
+            },
         }));
         Ok(failed.is_empty())
     }

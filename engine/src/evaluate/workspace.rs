@@ -71,7 +71,7 @@ impl Workspace {
             workspace.build(index, &module.main, &main[1..], &main[0])?;
             workspace.build(index, &module.test, &[&test[1..], &main].concat(), &test[0])?;
             let has_tests = test.iter().any(|folder| files_below(folder, "class").next().is_some());
-            workspace.frameworks.push(if has_tests { Framework::on(&module.test.classpath, host)? } else { None });
+            workspace.frameworks.push(if has_tests { Framework::of(module, host)? } else { None });
         }
         Ok(workspace)
     }
@@ -79,10 +79,10 @@ impl Workspace {
     pub fn require_tests(&self) -> Result<()> {
         if self.frameworks.iter().all(Option::is_none) {
             return Err(Error::Input(
-            "no tests were found, and a patch needs tests to judge it. Add JUnit 4 or 5 tests, and check that they are \
-             compiled and that JUnit is on their class path."
-                .into(),
-        ));
+                "no tests were found, and a patch needs tests to judge it. Add JUnit or TestNG tests, and check that \
+             they are compiled and that their framework is on their class path."
+                    .into(),
+            ));
         }
         Ok(())
     }

@@ -94,6 +94,9 @@ fn obstacle(lab: &Lab, subject: &Subject) -> Option<String> {
     if subject.deletes_files() {
         return Some("it deletes files, so it gets only rewrites".into());
     }
+    if lab.baseline.needs_context(&subject.target) {
+        return Some("only tests that start a Spring context reach it, so it gets only rewrites".into());
+    }
     if let Basis::Nothing { reason } = &lab.recording(&subject.target).basis {
         return Some(format!("it cannot be timed: {reason}"));
     }

@@ -14,9 +14,21 @@ public final class Agent {
     public static void premain(String options, Instrumentation given) throws UnmodifiableClassException {
         instrumentation = given;
         EffectHooks.install(given);
+        lendToByteBuddy();
     }
 
     public static Instrumentation instrumentation() {
         return instrumentation;
+    }
+
+    /** Mockito then has no agent to attach, for which it may start a process, open a socket or write outside. */
+    private static void lendToByteBuddy() {
+        try {
+            Class.forName("net.bytebuddy.agent.Installer")
+                    .getMethod("premain", String.class, Instrumentation.class)
+                    .invoke(null, "", instrumentation);
+        } catch (ReflectiveOperationException | LinkageError absent) {
+            // Most projects have no use for it.
+        }
     }
 }

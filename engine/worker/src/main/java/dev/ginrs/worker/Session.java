@@ -1,13 +1,13 @@
 package dev.ginrs.worker;
 
+import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.ClassStore;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.GlobalState;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.runtime.ProjectLoader;
 import dev.ginrs.worker.testing.Framework;
-import dev.ginrs.worker.testing.JUnit4;
-import dev.ginrs.worker.testing.JUnitPlatform;
+import dev.ginrs.worker.testing.Frameworks;
 import dev.ginrs.worker.testing.Selection;
 import dev.ginrs.worker.testing.TestId;
 import dev.ginrs.worker.testing.TestResult;
@@ -26,9 +26,7 @@ public final class Session implements Operation {
     private List<String> testFolders;
     private String ownFolder;
     private Map<String, String> properties;
-    private boolean platform;
-    private List<String> groups;
-    private List<String> excludedGroups;
+    private Frameworks frameworks;
 
     private transient ClassStore classes;
     private transient Map<String, byte[]> guarded;
@@ -78,8 +76,13 @@ public final class Session implements Operation {
         return new ProjectLoader(definitions, classes);
     }
 
+    /** The JVM's own loader, as in the build. The definitions apply to the classes that it has yet to load. */
+    public ClassLoader classPathLoader(Function<String, byte[]> definitions) {
+        return ClassPath.defining(definitions, Agent.instrumentation());
+    }
+
     public Framework framework() {
-        return platform ? new JUnitPlatform(groups, excludedGroups) : new JUnit4(groups, excludedGroups);
+        return frameworks.create();
     }
 
     /** Runs tests that passed the baseline, on the calling thread, with no limits. */

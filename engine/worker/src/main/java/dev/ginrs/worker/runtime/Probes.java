@@ -3,6 +3,7 @@ package dev.ginrs.worker.runtime;
 import dev.ginrs.worker.MethodRef;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 
@@ -10,6 +11,9 @@ import java.util.Map;
 public final class Probes {
     private static final List<MethodRef> METHODS = new ArrayList<>();
     private static long[] calls = new long[1 << 12];
+    private static BitSet initialising = new BitSet();
+    private static long[] callsBeforeInitialiser;
+    private static int initialisers;
 
     private Probes() {
     }
@@ -17,6 +21,35 @@ public final class Probes {
     /** Called by instrumented code. */
     public static void enter(int probe) {
         calls[probe]++;
+    }
+
+    /** Called by code that {@link Initialisers} has marked. */
+    public static synchronized void enterInitialiser() {
+        if (initialisers++ == 0) {
+            callsBeforeInitialiser = Arrays.copyOf(calls, METHODS.size());
+        }
+    }
+
+    public static synchronized void leaveInitialiser() {
+        if (initialisers > 0 && --initialisers == 0) {
+            for (int probe = 0; probe < METHODS.size(); probe++) {
+                if (calls[probe] > (probe < callsBeforeInitialiser.length ? callsBeforeInitialiser[probe] : 0)) {
+                    initialising.set(probe);
+                }
+            }
+        }
+    }
+
+    /** The methods that static initialisers have called since this was last asked. */
+    public static synchronized BitSet takeInitialising() {
+        if (initialisers > 0) {
+            // One of them threw.
+            initialisers = 1;
+            leaveInitialiser();
+        }
+        BitSet taken = initialising;
+        initialising = new BitSet();
+        return taken;
     }
 
     public static synchronized int register(MethodRef method) {

@@ -1,17 +1,19 @@
 package dev.ginrs.worker.testing;
 
 import dev.ginrs.worker.testing.TestResult.Status;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.Test;
-import org.junit.experimental.categories.Categories.CategoryFilter;
+import org.junit.experimental.categories.Category;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
 import org.junit.runner.RunWith;
@@ -24,28 +26,23 @@ import org.junit.runner.notification.RunNotifier;
 import org.junit.runner.notification.StoppedByUserException;
 
 /** JUnit 4, and JUnit 3 classes through it. */
-public final class JUnit4 implements Framework {
-    private final List<String> categories;
-    private final List<String> excludedCategories;
+final class JUnit4 implements Framework {
+    private final Groups categories;
 
-    public JUnit4(List<String> categories, List<String> excludedCategories) {
+    JUnit4(Groups categories) {
         this.categories = categories;
-        this.excludedCategories = excludedCategories;
     }
 
     @Override
-    public void run(Class<?> type, Selection selection, TestRun run) throws ClassNotFoundException {
+    public void run(Class<?> type, Selection selection, TestRun run) {
         if (selection.tests == null && !holdsTests(type)) {
             return;
         }
         Runner runner = Request.aClass(type).getRunner();
-        Events events = new Events(run, selection);
-        events.index(runner.getDescription());
+        // Known tests have passed the categories already.
+        Events events = new Events(run, selection, selection.tests == null && categories.narrow() ? categories : null);
+        events.index(runner.getDescription(), events.with(Collections.emptySet(), type.getAnnotations()));
         try {
-            if (!categories.isEmpty() || !excludedCategories.isEmpty()) {
-                CategoryFilter.categoryFilter(true, load(categories, type), true, load(excludedCategories, type))
-                        .apply(runner);
-            }
             if (events.skipsSome) {
                 events.filter().apply(runner);
             }
@@ -73,46 +70,63 @@ public final class JUnit4 implements Framework {
         return false;
     }
 
-    private static Set<Class<?>> load(List<String> names, Class<?> neighbour) throws ClassNotFoundException {
-        Set<Class<?>> classes = new HashSet<>();
-        for (String name : names) {
-            classes.add(Class.forName(name, false, neighbour.getClassLoader()));
-        }
-        return classes;
-    }
-
     private static final class Events extends RunListener {
         final RunNotifier notifier = new RunNotifier();
         boolean skipsSome;
 
         private final TestRun run;
         private final Selection selection;
-        private final Map<String, Integer> invocations = new HashMap<>();
+        private final Groups categories;
+        private final Numbering numbering = new Numbering();
         /** Invocations with equal display names have equal descriptions. */
         private final Map<Description, Deque<String>> ids = new HashMap<>();
         private final Set<Description> wanted = new HashSet<>();
 
-        Events(TestRun run, Selection selection) {
+        Events(TestRun run, Selection selection, Groups categories) {
             this.run = run;
             this.selection = selection;
+            this.categories = categories;
             notifier.addListener(this);
         }
 
-        boolean index(Description description) {
+        boolean index(Description description, Set<String> inherited) {
+            Set<String> own = categories == null ? inherited
+                    : with(inherited, description.getAnnotations().toArray(new Annotation[0]));
             boolean any = false;
             for (Description child : description.getChildren()) {
-                any |= index(child);
+                any |= index(child, own);
             }
             if (description.isTest()) {
                 String id = nextId(description);
                 ids.computeIfAbsent(description, key -> new ArrayDeque<>()).add(id);
-                any = selection.wants(methodOf(description), id);
+                any = selection.wants(methodOf(description), id) && (categories == null || categories.admit(own));
                 skipsSome |= !any;
             }
             if (any) {
                 wanted.add(description);
             }
             return any;
+        }
+
+        /** By name: JUnit's own filter would look the classes up in the wrong loader. */
+        Set<String> with(Set<String> inherited, Annotation[] annotations) {
+            if (categories == null) {
+                return inherited;
+            }
+            Set<String> names = new HashSet<>(inherited);
+            for (Annotation annotation : annotations) {
+                if (annotation instanceof Category) {
+                    Arrays.stream(((Category) annotation).value()).forEach(category -> addTypes(category, names));
+                }
+            }
+            return names;
+        }
+
+        private static void addTypes(Class<?> type, Set<String> names) {
+            if (type != null && names.add(type.getName())) {
+                addTypes(type.getSuperclass(), names);
+                Arrays.stream(type.getInterfaces()).forEach(parent -> addTypes(parent, names));
+            }
         }
 
         Filter filter() {
@@ -163,18 +177,13 @@ public final class JUnit4 implements Framework {
         private String nextId(Description description) {
             String name = description.getDisplayName();
             String owner = name.endsWith(")") ? name.substring(name.lastIndexOf('(') + 1, name.length() - 1) : name;
-            String method = owner + "." + methodOf(description);
-            return method + "#" + invocations.merge(method, 1, Integer::sum);
+            return numbering.next(owner, methodOf(description));
         }
 
-        /** Display names begin with the method's name, and go on with its parameters and class. */
+        /** A class that is ignored as a whole has a description like a test's, with no method in it. */
         private static String methodOf(Description description) {
             String name = description.getDisplayName();
-            int end = 0;
-            while (end < name.length() && Character.isJavaIdentifierPart(name.charAt(end))) {
-                end++;
-            }
-            return name.substring(0, end);
+            return name.endsWith(")") || !name.matches("[\\w$]+(\\.[\\w$]+)+") ? Numbering.methodIn(name) : "";
         }
     }
 }

@@ -2,32 +2,42 @@ package dev.ginrs.worker.testing;
 
 import dev.ginrs.worker.testing.TestResult.Status;
 import java.lang.reflect.Modifier;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /** JUnit 5 and later, with whichever engines the project has. */
-public final class JUnitPlatform implements Framework {
-    private final List<String> tags;
-    private final List<String> excludedTags;
+final class JUnitPlatform implements Framework {
+    private static final String[] PARALLEL_SWITCHES = {
+        "junit.jupiter.execution.parallel.enabled",
+        "junit.vintage.execution.parallel.enabled",
+        "cucumber.execution.parallel.enabled",
+    };
+    private static final Pattern CLASS_INVOCATION = Pattern.compile("/\\[class-template-invocation:#\\d+]");
+
+    private final Frameworks build;
     private Launcher launcher;
 
-    public JUnitPlatform(List<String> tags, List<String> excludedTags) {
-        this.tags = tags;
-        this.excludedTags = excludedTags;
+    JUnitPlatform(Frameworks build) {
+        this.build = build;
     }
 
     @Override
@@ -35,64 +45,83 @@ public final class JUnitPlatform implements Framework {
         if (Modifier.isAbstract(type.getModifiers())) {
             return;
         }
+        Events events = new Events(selection, run);
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectClass(type))
-                .filters(filter(selection))
-                // One test at a time, or calls and steps would be charged to the wrong one.
-                .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
-        if (!tags.isEmpty()) {
-            request.filters(TagFilter.includeTags(tags));
+                .filters(events);
+        // One test at a time, or calls and steps would be charged to the wrong one.
+        for (String name : PARALLEL_SWITCHES) {
+            request.configurationParameter(name, "false");
         }
-        if (!excludedTags.isEmpty()) {
-            request.filters(TagFilter.excludeTags(excludedTags));
+        if (!build.groups.isEmpty()) {
+            request.filters(TagFilter.includeTags(build.groups));
+        }
+        if (!build.excludedGroups.isEmpty()) {
+            request.filters(TagFilter.excludeTags(build.excludedGroups));
+        }
+        if (!build.engines.isEmpty()) {
+            request.filters(EngineFilter.includeEngines(build.engines));
+        }
+        if (!build.excludedEngines.isEmpty()) {
+            request.filters(EngineFilter.excludeEngines(build.excludedEngines));
         }
         if (launcher == null) {
             launcher = LauncherFactory.create();
         }
-        launcher.execute(request.build(), new Events(run));
+        launcher.execute(request.build(), events);
     }
 
-    /** Invocations do not exist until their method runs, so a wanted one keeps its whole method. */
-    private static PostDiscoveryFilter filter(Selection selection) {
-        if (selection.tests == null) {
-            return descriptor -> FilterResult.includedIf(
-                    selection.wants(methodOf(descriptor.getSource().orElse(null)), idOf(descriptor)));
-        }
-        Set<String> ancestors = new HashSet<>();
-        for (String id : selection.tests.keySet()) {
-            for (int end = id.length(); end > 0; end = id.lastIndexOf("/[", end - 1)) {
-                ancestors.add(id.substring(0, end));
+    private static final class Events implements PostDiscoveryFilter, TestExecutionListener {
+        private final Selection selection;
+        private final TestRun run;
+        /** Invocations do not exist until their method or class runs, so a wanted one keeps all of that. */
+        private final Set<String> ancestors = new HashSet<>();
+        /** By the platform's ids, which for JUnit 4 tests hold display names. */
+        private final Map<String, String> numbered = new HashMap<>();
+        private final Numbering numbering = new Numbering();
+        private TestPlan plan;
+
+        Events(Selection selection, TestRun run) {
+            this.selection = selection;
+            this.run = run;
+            if (selection.tests != null) {
+                for (String invoked : selection.tests.keySet()) {
+                    String id = CLASS_INVOCATION.matcher(invoked).replaceAll("");
+                    for (int end = id.length(); end > 0; end = id.lastIndexOf("/[", end - 1)) {
+                        ancestors.add(id.substring(0, end));
+                    }
+                }
             }
         }
-        return descriptor -> FilterResult.includedIf(ancestors.contains(idOf(descriptor)));
-    }
 
-    private static String idOf(TestDescriptor descriptor) {
-        return descriptor.getUniqueId().toString();
-    }
+        @Override
+        public FilterResult apply(TestDescriptor descriptor) {
+            String id = descriptor.getUniqueId().toString();
+            if (descriptor.isTest() && id.contains("[engine:junit-vintage]")) {
+                id = numbered.computeIfAbsent(id, key -> numbering.next(classOf(descriptor), methodOf(descriptor)));
+            }
+            return FilterResult.includedIf(
+                    selection.tests == null ? selection.wantsSomeOf(methodOf(descriptor)) : ancestors.contains(id));
+        }
 
-    private static String methodOf(TestSource source) {
-        return source instanceof MethodSource ? ((MethodSource) source).getMethodName() : "";
-    }
-
-    private static final class Events implements TestExecutionListener {
-        private final TestRun run;
-
-        Events(TestRun run) {
-            this.run = run;
+        @Override
+        public void testPlanExecutionStarted(TestPlan started) {
+            plan = started;
         }
 
         @Override
         public void executionStarted(TestIdentifier test) {
             if (test.isTest()) {
-                run.started(methodOf(test.getSource().orElse(null)), test.getUniqueId());
+                start(test);
             }
         }
 
         @Override
         public void executionSkipped(TestIdentifier test, String reason) {
-            if (test.isTest()) {
-                executionStarted(test);
+            Set<TestIdentifier> children = plan.getChildren(test);
+            children.forEach(child -> executionSkipped(child, reason));
+            if (children.isEmpty()) {
+                start(test);
                 run.ended(Status.SKIPPED, null);
                 run.finished();
             }
@@ -107,6 +136,32 @@ public final class JUnitPlatform implements Framework {
             if (test.isTest()) {
                 run.finished();
             }
+        }
+
+        /** A dynamic test may name a file as its source, and other engines have no methods at all. */
+        private void start(TestIdentifier test) {
+            String method = null;
+            for (TestIdentifier at = test; at != null && method == null; at = plan.getParent(at).orElse(null)) {
+                method = methodIn(at.getSource().orElse(null));
+            }
+            String id = test.getUniqueId();
+            run.started(method == null ? Numbering.methodIn(test.getLegacyReportingName()) : method,
+                    numbered.getOrDefault(id, id));
+        }
+
+        private String classOf(TestDescriptor test) {
+            TestSource source = test.getSource().orElse(null);
+            return source instanceof MethodSource ? ((MethodSource) source).getClassName()
+                    : source instanceof ClassSource ? ((ClassSource) source).getClassName() : selection.owner;
+        }
+
+        private static String methodOf(TestDescriptor test) {
+            String method = methodIn(test.getSource().orElse(null));
+            return method == null ? Numbering.methodIn(test.getLegacyReportingName()) : method;
+        }
+
+        private static String methodIn(TestSource source) {
+            return source instanceof MethodSource ? ((MethodSource) source).getMethodName() : null;
         }
     }
 }

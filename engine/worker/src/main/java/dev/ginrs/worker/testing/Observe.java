@@ -5,26 +5,33 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.runtime.Effects;
+import dev.ginrs.worker.runtime.Initialisers;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.runtime.Probes;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** Runs one class of tests on the original code, and learns which methods each reaches and where the time goes. */
 public final class Observe implements Operation {
     private static final long SAMPLE_MILLIS = 4;
     private static final Map<String, byte[]> PROBED = new ConcurrentHashMap<>();
+    private static final Set<String> LOADED_ON_CLASS_PATH = ConcurrentHashMap.newKeySet();
 
     private Selection selection;
     private TestRun.Rules rules;
     private boolean allowExternal;
+    /** Otherwise in a loader of its own, and not at all if it starts a container. */
+    private boolean onClassPath;
 
     private static final class Observation {
+        Container container;
         Supervisor.Report report;
         Map<Integer, Long> setUpCalls;
         final Map<Integer, MethodRef> probes = new HashMap<>();
@@ -36,29 +43,41 @@ public final class Observe implements Operation {
     @Override
     public Object run(Channel channel) throws InterruptedException {
         Session session = Session.current();
-        Set<String> loaded = ConcurrentHashMap.newKeySet();
-        ClassLoader loader = session.loader(name -> {
-            if (session.classBytes(name) == null || !session.classes().isMain(name)) {
-                return session.guardedBytes(name);
+        Set<String> loaded = onClassPath ? LOADED_ON_CLASS_PATH : ConcurrentHashMap.newKeySet();
+        Function<String, byte[]> definitions = name -> {
+            if (session.classes().isMain(name)) {
+                loaded.add(name);
             }
-            loaded.add(name);
-            return PROBED.computeIfAbsent(name, key -> Instrumenter.guard(session.classBytes(key), Probes::register));
-        });
+            return session.classBytes(name) == null ? null : PROBED.computeIfAbsent(name, Observe::probe);
+        };
+        ClassLoader loader = onClassPath ? session.classPathLoader(definitions) : session.loader(definitions);
+        Observation observation = new Observation();
+        observation.container = Container.of(selection.owner, loader);
+        List<Selection> selections = observation.container == null || onClassPath
+                ? Collections.singletonList(selection) : Collections.emptyList();
         Effects.allowExternal(allowExternal);
         rules.countCalls = true;
-        TestRun run = new TestRun(Collections.singletonList(selection), rules);
+        TestRun run = new TestRun(selections, rules);
         Sampler sampler = new Sampler(session.classes());
 
-        Observation observation = new Observation();
         long start = System.nanoTime();
         observation.report = new Supervisor(channel, SAMPLE_MILLIS, sampler::sample).run(run, loader);
         observation.nanos = System.nanoTime() - start;
         observation.setUpCalls = run.setUpCalls();
+        // An initialiser runs under one test, and any other may read what it made.
+        Probes.takeInitialising().stream().forEach(probe -> observation.setUpCalls.putIfAbsent(probe, 0L));
         observation.loaded = new TreeSet<>(loaded);
         observation.samples = sampler.lines();
         name(observation.setUpCalls, observation);
         observation.report.results.forEach(result -> name(result.calls, observation));
         return observation;
+    }
+
+    private static byte[] probe(String name) {
+        Session session = Session.current();
+        byte[] marked = Initialisers.mark(session.classBytes(name));
+        return session.classes().isMain(name) ? Instrumenter.guard(marked, Probes::register)
+                : Instrumenter.guard(marked);
     }
 
     private static void name(Map<Integer, Long> calls, Observation observation) {

@@ -10,6 +10,7 @@ import dev.ginrs.worker.runtime.Probes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** What the coming variants share: a method, the original classes of its file, and its tests. */
 public final class Prepare implements Operation {
@@ -37,19 +38,19 @@ public final class Prepare implements Operation {
         return null;
     }
 
-    ClassLoader loaderWith(Map<String, byte[]> classes) {
+    Function<String, byte[]> definitionsWith(Map<String, byte[]> classes) {
         Map<String, byte[]> overlay = new HashMap<>(guarded);
         overlay.putAll(guard(classes));
-        return loader(overlay);
+        return definitions(overlay);
     }
 
-    ClassLoader loaderWith(byte[] scion) {
+    Function<String, byte[]> definitionsWith(byte[] scion) {
         if (graft == null) {
             graft = new Graft(guarded.get(target.owner), target);
         }
         Map<String, byte[]> overlay = new HashMap<>(guarded);
         overlay.put(target.owner, graft.with(guard(scion)));
-        return loader(overlay);
+        return definitions(overlay);
     }
 
     /** Calls of the target since this was last asked. */
@@ -57,9 +58,9 @@ public final class Prepare implements Operation {
         return target == null ? 0 : Probes.drain(probe);
     }
 
-    private static ClassLoader loader(Map<String, byte[]> overlay) {
+    private static Function<String, byte[]> definitions(Map<String, byte[]> overlay) {
         Session session = Session.current();
-        return session.loader(name -> overlay.containsKey(name) ? overlay.get(name) : session.guardedBytes(name));
+        return name -> overlay.containsKey(name) ? overlay.get(name) : session.guardedBytes(name);
     }
 
     private Map<String, byte[]> guard(Map<String, byte[]> classes) {

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.testing;
 
 import com.google.gson.annotations.SerializedName;
+import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.ClassStore;
 import dev.ginrs.worker.runtime.ProjectLoader;
 import java.util.Collection;
@@ -32,7 +33,8 @@ final class Sampler {
         long nanos = System.nanoTime();
         long bytes = Math.max(lastBytes, TestRun.allocatedBytes(thread));
         for (StackTraceElement frame : stack) {
-            if (frame.getClassName().equals(ProjectLoader.class.getName())) {
+            if (frame.getClassName().equals(ProjectLoader.class.getName())
+                    || frame.getClassName().equals(ClassPath.class.getName())) {
                 break;
             }
             if (classes.isMain(frame.getClassName())) {

@@ -10,7 +10,7 @@ import java.util.Map;
 /** Which tests of one class to run: known ones, or else those whose method names match. */
 public final class Selection {
     @SerializedName("class")
-    final String owner;
+    public final String owner;
     /** By id. When present, each of them must run. */
     final Map<String, TestId> tests;
     /** Regular expressions, each of which a name must match. */
@@ -35,6 +35,14 @@ public final class Selection {
     boolean wants(String method, String id) {
         if (tests != null) {
             return tests.containsKey(id);
+        }
+        return wantsSomeOf(method);
+    }
+
+    /** Whether any invocation of a method is wanted. */
+    boolean wantsSomeOf(String method) {
+        if (tests != null) {
+            return tests.values().stream().anyMatch(test -> test.method.equals(method));
         }
         return methods.stream().allMatch(method::matches)
                 && excludedMethods.stream().noneMatch(method::matches);

@@ -6,7 +6,10 @@ import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.GlobalState;
 import dev.ginrs.worker.runtime.Guard;
 import dev.ginrs.worker.testing.TestResult.Status;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -65,9 +68,15 @@ final class Supervisor {
         report.abandoned |= run.wasCutShort();
         report.results = run.results();
         report.setUpSteps = run.setUpSteps();
+        report.spent = report.abandoned || report.results.stream().anyMatch(Supervisor::mayHaveBrokenLibraries);
+        if (loader == ClassLoader.getSystemClassLoader()) {
+            // As in the build, what one class of tests leaves is there for the next.
+            return report;
+        }
         report.wroteFiles = Effects.takeWrite();
-        report.spent = report.abandoned
-                || report.results.stream().anyMatch(Supervisor::mayHaveBrokenLibraries)
+        report.spent = report.spent
+                || report.wroteFiles && lostWorkingFolder()
+                || run.startsContainer(loader)
                 || TestRun.THREADS.getTotalStartedThreadCount() > threadsBefore + 1 && threadsLinger()
                 || ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > MAX_CLASSES;
         state.restore();
@@ -97,6 +106,15 @@ final class Supervisor {
     private static boolean mayHaveBrokenLibraries(TestResult result) {
         return OutOfMemoryError.class.getName().equals(result.exception)
                 || result.external != null && !Effects.externalAllowed();
+    }
+
+    /** A process stays in a folder that was deleted, even once another has taken its name. */
+    private static boolean lostWorkingFolder() {
+        try {
+            return !Files.isSameFile(Paths.get("."), Paths.get("").toAbsolutePath());
+        } catch (IOException gone) {
+            return true;
+        }
     }
 
     /** Idle pool threads are harmless; one inside project code could act on the next variant. */

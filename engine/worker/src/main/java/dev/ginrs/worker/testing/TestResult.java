@@ -10,6 +10,8 @@ public final class TestResult {
     private static final int MAX_TEXT = 1000;
     private static final Pattern COMPARISON = Pattern.compile("expected: ?[^<]*<(.*)> but was: ?[^<]*<(.*)>$",
             Pattern.DOTALL);
+    private static final Pattern TESTNG_COMPARISON = Pattern.compile("expected \\[(.*)] but found \\[(.*)]$",
+            Pattern.DOTALL);
 
     /** The ways in which a test ends. */
     public enum Status { PASSED, FAILED, SKIPPED, TIMED_OUT, CRASHED }
@@ -66,7 +68,12 @@ public final class TestResult {
                 actual = wrapped(field(cause, type, "actual"));
             }
         }
-        Matcher comparison = COMPARISON.matcher(message == null ? "" : message);
+        readMessage(COMPARISON);
+        readMessage(TESTNG_COMPARISON);
+    }
+
+    private void readMessage(Pattern wording) {
+        Matcher comparison = wording.matcher(message == null ? "" : message);
         if (expected == null && comparison.find()) {
             expected = comparison.group(1);
             actual = comparison.group(2);

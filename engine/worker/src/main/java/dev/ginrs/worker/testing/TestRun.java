@@ -82,6 +82,10 @@ public final class TestRun {
         return running == null ? null : running.test;
     }
 
+    boolean startsContainer(ClassLoader loader) {
+        return Container.mayOccur() && selections.stream().anyMatch(each -> Container.of(each.owner, loader) != null);
+    }
+
     synchronized boolean stopped() {
         return stopped;
     }

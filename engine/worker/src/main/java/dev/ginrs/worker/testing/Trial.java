@@ -2,12 +2,14 @@ package dev.ginrs.worker.testing;
 
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.Session;
 import dev.ginrs.worker.runtime.Effects;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Runs some of the prepared tests on one variant. */
@@ -15,10 +17,16 @@ public final class Trial implements Operation {
     /** The variant as one method's code, or else as whole classes. */
     private byte[] scion;
     private Map<String, byte[]> classes;
-    /** The classes are on this JVM's class path already, and run as they are. */
-    private boolean onClassPath;
+    private Loading loading;
     /** Positions among the prepared tests. */
     private int[] tests;
+
+    private enum Loading {
+        FRESH_LOADER,
+        CLASS_PATH,
+        /** The classes are on this JVM's class path already, and run as they are. */
+        PLAIN
+    }
 
     private static final class Tried {
         Supervisor.Report report;
@@ -29,16 +37,22 @@ public final class Trial implements Operation {
     @Override
     public Object run(Channel channel) throws InterruptedException, IOException {
         Prepare prepared = Prepare.current();
-        ClassLoader loader = onClassPath ? ClassLoader.getSystemClassLoader()
-                : scion == null ? prepared.loaderWith(classes) : prepared.loaderWith(scion);
+        ClassLoader loader = loading == Loading.PLAIN ? ClassLoader.getSystemClassLoader() : guardedLoader(prepared);
         List<TestId> chosen = Arrays.stream(tests).mapToObj(prepared.tests::get).collect(Collectors.toList());
         Effects.allowExternal(prepared.allowExternal);
         prepared.takeCalls();
 
         Tried tried = new Tried();
         tried.report = new Supervisor(channel).run(new TestRun(Selection.of(chosen), prepared.rules), loader);
-        tried.reached = onClassPath ? comeFirstOnClassPath() : prepared.takeCalls() > 0;
+        tried.reached = loading == Loading.PLAIN ? comeFirstOnClassPath() : prepared.takeCalls() > 0;
         return tried;
+    }
+
+    private ClassLoader guardedLoader(Prepare prepared) {
+        Function<String, byte[]> variant = scion == null ? prepared.definitionsWith(classes)
+                : prepared.definitionsWith(scion);
+        Session session = Session.current();
+        return loading == Loading.CLASS_PATH ? session.classPathLoader(variant) : session.loader(variant);
     }
 
     private boolean comeFirstOnClassPath() throws IOException {

@@ -1,3 +1,8 @@
+mod as_built;
+mod frameworks;
+mod isolation;
+mod libraries;
+
 use std::fs;
 use std::time::Duration;
 
@@ -39,6 +44,34 @@ fn baseline(fixture: &Fixture) -> Baseline {
     Baseline::take(&fixture.workspace, &Scope::default(), &Settings::default(), &TestHost::default()).unwrap()
 }
 
+fn reason<'b>(baseline: &'b Baseline, test: &str) -> &'b str {
+    let aside = baseline.set_aside().iter().find(|aside| aside.test == test);
+    &aside.unwrap_or_else(|| panic!("{test} is not among {:?}", baseline.set_aside())).reason
+}
+
+/// For each opening of a method, the first of its covering tests that then fails. None may be set aside.
+fn first_failures<const N: usize>(
+    fixture: &Fixture,
+    baseline: &Baseline,
+    method: &str,
+    codes: [&str; N],
+) -> [Option<TestResult>; N] {
+    let target = fixture.target(method);
+    let mut evaluator = Evaluator::new(&fixture.workspace, Settings { reuse: false, ..Settings::default() });
+    let workload = evaluator.workload(&target, &baseline.covering(&target)).unwrap();
+    assert!(workload.set_aside().is_empty(), "{:?}", workload.set_aside());
+    codes.map(|code| {
+        let outcome = evaluator.evaluate(&workload, &[opening_with(&target, code)]).unwrap().remove(0);
+        assert!(outcome.compiled(), "{outcome:?}");
+        outcome.runs[0].iter().find(|result| !result.passed()).cloned()
+    })
+}
+
+/// An empty name where all passed.
+fn failing_names<const N: usize>(failures: &[Option<TestResult>; N]) -> [String; N] {
+    failures.each_ref().map(|failure| failure.as_ref().map(|result| result.test.to_string()).unwrap_or_default())
+}
+
 fn opening_with(target: &Target, code: &str) -> Variant {
     let start = target.method.body.start + 1;
     Variant::of(&target.file, vec![Splice { range: start..start, text: code.into() }])
@@ -56,9 +89,8 @@ fn the_baseline_knows_what_passes_and_what_each_test_reaches() {
     let baseline = baseline(&fixture);
     assert_eq!(names(&baseline.covering(&fixture.target("p.Calc.sum(int)"))), ["p.CalcTest.sums"]);
     assert_eq!(names(&baseline.covering(&fixture.target("p.Calc.sum(String)"))), ["p.CalcTest.other"]);
-    let reason = |test: &str| &baseline.set_aside().iter().find(|aside| aside.test == test).unwrap().reason;
-    assert!(reason("p.CalcTest.broken").contains("ComparisonFailure"));
-    assert!(reason("p.CalcTest.listens").contains("opens a socket"));
+    assert!(reason(&baseline, "p.CalcTest.broken").contains("ComparisonFailure"));
+    assert!(reason(&baseline, "p.CalcTest.listens").contains("opens a socket"));
     assert_eq!((baseline.passing().count(), baseline.set_aside().len()), (2, 2));
 }
 
@@ -227,7 +259,7 @@ fn a_test_that_runs_out_of_memory_does_not_hide_the_rest_of_its_class() {
             @Test void c() { }
         }"#;
     let files = [("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", test)];
-    let baseline = baseline(&Fixture::with(&files, JUNIT_5, |_| ()));
+    let baseline = baseline(&Fixture::with(&files, JUNIT_5, |it| it.test_run.jvm_arguments.push("-Xmx64m".into())));
     assert_eq!(baseline.passing().map(|result| &result.test.method).collect::<Vec<_>>(), ["a", "c"]);
     assert!(baseline.set_aside()[0].reason.contains("-Xmx"));
 }

@@ -1,0 +1,174 @@
+//! Runs the baseline's classes of tests: each apart, and then as the build does wherever that could matter.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::lane::Lane;
+use super::observation_cache::ObservationCache;
+use super::observe::{Container, Manner, Observation, TestClass};
+use super::{Settings, Status, TestResult, Tuning, Workspace, parallel};
+use crate::{Host, Progress, Result};
+
+/// A test that takes longer on the original is set aside, unless `timeout` allows more.
+const ORIGINAL_TIMEOUT: Duration = Duration::from_secs(120);
+/// For the passing classes that run again because a failing one may need what they leave behind.
+const COMPANY_TIME: Duration = Duration::from_secs(20);
+
+pub struct Runner<'a> {
+    pub settings: &'a Settings,
+    workspace: &'a Workspace,
+    host: &'a dyn Host,
+    cache: ObservationCache,
+}
+
+/// A class, and the best that has been seen of it.
+struct Entry<'c> {
+    class: &'c TestClass,
+    seen: Option<Observation>,
+    /// No further run could show more.
+    is_settled: bool,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(workspace: &'a Workspace, settings: &'a Settings, host: &'a dyn Host) -> Runner<'a> {
+        Runner { workspace, settings, host, cache: ObservationCache::open(workspace) }
+    }
+
+    /// `None` for the classes that the deadline cut off.
+    pub fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
+        let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        let mut entries = self.run_apart(classes, is_in_time)?;
+        self.run_unconfined(&mut entries, is_in_time)?;
+        self.run_in_company(&mut entries)?;
+        for Entry { class, seen, .. } in &entries {
+            seen.iter().for_each(|observation| self.cache.put(class, observation));
+        }
+        self.cache.save();
+        Ok(entries.into_iter().map(|entry| entry.seen).collect())
+    }
+
+    /// What a class reaches then depends neither on the classes before it nor on the number of workers.
+    fn run_apart<'c>(&self, classes: &'c [TestClass], is_in_time: impl Fn() -> bool + Sync) -> Result<Vec<Entry<'c>>> {
+        let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, Tuning::Original));
+        let begun = AtomicUsize::new(0);
+        let seen = parallel::map(&mut lanes.collect_vec(), classes, |lane, class| {
+            let fraction = begun.fetch_add(1, Ordering::Relaxed) as f64 / classes.len() as f64;
+            Ok(match self.cache.get(class) {
+                None if is_in_time() => (Some(self.run(class, lane, Manner::Apart, fraction)?), false),
+                cached => (cached, true),
+            })
+        })?;
+        Ok(classes.iter().zip(seen).map(|(class, (seen, is_settled))| Entry { class, seen, is_settled }).collect())
+    }
+
+    /// Classes that start a Spring context or reach outside run once, in one JVM: they share the context, and what
+    /// lies outside sees what it would see of the build.
+    fn run_unconfined(&self, entries: &mut [Entry], is_in_time: impl Fn() -> bool) -> Result<()> {
+        let lane = &mut Lane::new(self.workspace, 0, Tuning::Build);
+        for entry in entries.iter_mut().filter(|entry| !entry.is_settled) {
+            let Some(apart) = &entry.seen else { continue };
+            let is_spring = apart.container == Some(Container::Spring);
+            if is_spring && !is_in_time() {
+                entry.seen = None;
+            } else if is_spring || apart.results().any(|result| result.external.is_some()) {
+                let shared = self.run(entry.class, lane, Manner::Unconfined, 1.0)?;
+                (entry.seen, entry.is_settled) = (Some(in_place_of(apart, shared)), true);
+            }
+        }
+        Ok(())
+    }
+
+    /// A class may fail apart because it needs the libraries' class loader, or what another class leaves behind. So it
+    /// runs again among others in the order of their names, and then, since the build's order may differ, after them.
+    fn run_in_company(&self, entries: &mut [Entry]) -> Result<()> {
+        let company = self.company(entries);
+        let lane = &mut Lane::new(self.workspace, 0, Tuning::Build);
+        for module in entries.iter().map(|entry| entry.class.module).dedup().collect_vec() {
+            let is_due = |entry: &Entry| entry.class.module == module && entry.may_pass_in_company();
+            let in_company = company.iter().copied().filter(|&position| entries[position].class.module == module);
+            let last_company = in_company.clone().max();
+            let by_name = entries.iter().positions(is_due).chain(in_company).sorted().collect_vec();
+            let again = entries.iter().positions(is_due).filter(|&position| Some(position) < last_company);
+            for position in by_name.into_iter().chain(again.collect_vec()) {
+                let is_company = company.contains(&position);
+                if !is_due(&entries[position]) && (!is_company || !entries.iter().any(is_due)) {
+                    continue;
+                }
+                let Entry { class, seen: Some(best), .. } = &mut entries[position] else { continue };
+                let shared = self.run(class, lane, Manner::Shared, 1.0)?;
+                if !is_company && score(&shared) > score(best) {
+                    *best = in_place_of(best, shared);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The quickest clean classes of the modules in which some class fails.
+    fn company(&self, entries: &[Entry]) -> Vec<usize> {
+        let failing = entries.iter().filter(|entry| entry.may_pass_in_company()).map(|entry| entry.class.module);
+        let modules = failing.dedup().filter(|&module| !self.gives_each_class_a_jvm(module)).collect_vec();
+        let is_clean = |seen: &&Observation| {
+            seen.container.is_none()
+                && seen.results().any(TestResult::passed)
+                && seen.results().all(|result| !result.failed() && result.external.is_none())
+        };
+        let candidates = entries.iter().enumerate().filter(|(_, entry)| modules.contains(&entry.class.module));
+        let times = candidates.filter_map(|(position, it)| Some((it.seen.as_ref().filter(is_clean)?.nanos, position)));
+        let fitting = times.sorted().scan(Duration::ZERO, |spent, (nanos, position)| {
+            *spent += Duration::from_nanos(nanos);
+            (*spent <= COMPANY_TIME).then_some(position)
+        });
+        fitting.collect()
+    }
+
+    fn run(&self, class: &TestClass, lane: &mut Lane, manner: Manner, fraction: f64) -> Result<Observation> {
+        if manner != Manner::Apart && self.gives_each_class_a_jvm(class.module) {
+            lane.stop();
+        }
+        let subject = Some(class.name.clone());
+        self.host.progress(&Progress { phase: "baseline", subject, fraction, ..Progress::default() });
+        class.observe(lane, self.settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT), manner)
+    }
+
+    fn gives_each_class_a_jvm(&self, module: usize) -> bool {
+        self.workspace.project.modules[module].test_run.jvm_per_class
+    }
+}
+
+impl Entry<'_> {
+    /// A hang or an exhausted heap would only cost as much again.
+    fn may_pass_in_company(&self) -> bool {
+        let failures = self.seen.iter().flat_map(Observation::results).filter(|result| result.failed()).collect_vec();
+        !self.is_settled
+            && !failures.is_empty()
+            && failures.iter().all(|failure| failure.status == Status::Failed && !failure.ran_out_of_memory())
+    }
+}
+
+fn score(seen: &Observation) -> (usize, isize) {
+    let failures = seen.results().filter(|result| result.failed()).count();
+    (seen.results().filter(|result| result.passed()).count(), -(failures as isize))
+}
+
+/// Keeps what only the earlier run could show: which tests fail apart, and which would open a connection that they
+/// now found open.
+fn in_place_of(earlier: &Observation, mut shared: Observation) -> Observation {
+    let is_set_up = |result: &&TestResult| result.test.method.is_empty();
+    let in_set_up = earlier.results().chain(shared.results()).filter(is_set_up).find_map(|it| it.external.clone());
+    shared.tests.retain(|(result, _)| !is_set_up(&result) || result.failed());
+    let by_id: HashMap<&str, &TestResult> = earlier.results().map(|result| (&*result.test.id, result)).collect();
+    let first_failure = earlier.results().find(|result| result.failed());
+    shared.failed_apart.clone_from(&earlier.failed_apart);
+    for (result, _) in shared.tests.iter_mut().filter(|(result, _)| result.passed()) {
+        let before = by_id.get(&*result.test.id).copied().or(first_failure);
+        result.external = result.external.take().or(before.and_then(|it| it.external.clone())).or(in_set_up.clone());
+        if let Some(before) = before.filter(|before| !before.passed() && result.external.is_none()) {
+            shared.failed_apart.insert(result.test.id.clone(), before.cause());
+        }
+    }
+    shared
+}
