@@ -11,6 +11,8 @@
   <modules>
     <module>jni-bridge</module>
     <module>maven-plugin</module>
+    <module>gradle-plugin</module>
+    <module>gradle-plugin/marker</module>
   </modules>
 
   <properties>
@@ -22,11 +24,6 @@
   </properties>
 
   <dependencies>
-    <dependency>
-      <groupId>com.google.code.gson</groupId>
-      <artifactId>gson</artifactId>
-      <version>2.10.1</version>
-    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
@@ -61,9 +58,51 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <!-- Or the last build's shaded jar, with its old engine, would be shaded again. -->
+            <forceCreation>true</forceCreation>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.0</version>
+          <configuration>
+            <artifactSet>
+              <includes>
+                <include>dev.ginrs:gin-jni-bridge</include>
+                <include>com.google.code.gson:gson</include>
+              </includes>
+            </artifactSet>
+            <filters>
+              <filter>
+                <artifact>dev.ginrs:gin-jni-bridge</artifact>
+                <excludes>
+                  <exclude>META-INF/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>com.google.code.gson:gson</artifact>
+                <excludes>
+                  <exclude>META-INF/**</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <dependencyReducedPomLocation>${project.build.directory}/pom.xml</dependencyReducedPomLocation>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
           <version>3.1.2</version>
         </plugin>
       </plugins>
@@ -78,6 +117,7 @@
           <sourceDirectories>
             <directory>engine/worker/src</directory>
             <directory>examples</directory>
+            <directory>gradle-plugin/src</directory>
             <directory>jni-bridge/java</directory>
             <directory>maven-plugin/src</directory>
           </sourceDirectories>

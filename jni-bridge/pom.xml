@@ -10,6 +10,18 @@
   <artifactId>gin-jni-bridge</artifactId>
   <description>The engine's native library and its loader. Each plugin folds this jar into its own.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.10.1</version>
+    </dependency>
+  </dependencies>
+
   <build>
     <sourceDirectory>java/main</sourceDirectory>
     <testSourceDirectory>java/test</testSourceDirectory>

@@ -51,38 +51,7 @@
         </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <!-- Or the last build's shaded jar, with its old engine, would be shaded again. -->
-          <forceCreation>true</forceCreation>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.0</version>
-        <executions>
-          <execution>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <artifactSet>
-                <includes>
-                  <include>dev.ginrs:gin-jni-bridge</include>
-                </includes>
-              </artifactSet>
-              <filters>
-                <filter>
-                  <artifact>dev.ginrs:gin-jni-bridge</artifact>
-                  <excludes>
-                    <exclude>META-INF/**</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <dependencyReducedPomLocation>${project.build.directory}/pom.xml</dependencyReducedPomLocation>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -4,7 +4,7 @@ use std::{env, fs};
 
 use gin::jobs::Job;
 use gin::options::{Definition, Options};
-use heck::ToUpperCamelCase;
+use heck::{ToShoutySnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 
 const NOTICE: &str = "Generated from the engine's jobs and options by `cargo xtask generate`.";
@@ -18,6 +18,13 @@ fn each_job_has_a_goal_with_its_options() {
 }
 
 #[test]
+fn each_job_has_a_gradle_task_and_each_option_a_property() {
+    let folder = "gradle-plugin/src/main/java/dev/ginrs/gradle";
+    assert_current(&format!("{folder}/Job.java"), &gradle_jobs());
+    assert_current(&format!("{folder}/GinExtension.java"), &gradle_extension());
+}
+
+#[test]
 fn the_reference_lists_every_option() {
     let page = fs::read_to_string(xtask::root().join("docs/options.md")).unwrap();
     let marker = format!("<!-- {NOTICE} -->\n");
@@ -28,12 +35,14 @@ fn the_reference_lists_every_option() {
 }
 
 #[test]
-fn every_pom_has_the_workspaces_version() {
-    for pom in ["pom.xml", "jni-bridge/pom.xml", "maven-plugin/pom.xml", "examples/blog/pom.xml"] {
-        let text = fs::read_to_string(xtask::root().join(pom)).unwrap();
+fn every_build_file_has_the_workspaces_version() {
+    for folder in [".", "jni-bridge", "maven-plugin", "gradle-plugin", "gradle-plugin/marker", "examples/blog"] {
+        let text = fs::read_to_string(xtask::root().join(folder).join("pom.xml")).unwrap();
         let (_, ours) = text.split_once("<groupId>dev.ginrs</groupId>").unwrap();
-        assert_eq!(ours.split("version>").nth(1), Some(format!("{}</", gin::VERSION).as_str()), "{pom}");
+        assert_eq!(ours.split("version>").nth(1), Some(format!("{}</", gin::VERSION).as_str()), "{folder}");
     }
+    let script = fs::read_to_string(xtask::root().join("gradle-plugin/gin.init.gradle")).unwrap();
+    assert!(script.contains(&format!("version = '{}'", gin::VERSION)));
 }
 
 fn assert_current(file: &str, expected: &str) {
@@ -82,9 +91,88 @@ public final class {class} extends JobMojo {{
 }
 
 fn field(option: &Definition) -> String {
-    let default = option.default.map(|text| format!(" The default is `{text}`.")).unwrap_or_default();
-    let (name, comment) = (option.name(), javadoc(&format!("{}{default}", option.help()), "    "));
+    let (name, comment) = (option.name(), comment(option));
     format!("{comment}\n    @Parameter(property = \"gin.{name}\")\n    private String {name};\n")
+}
+
+fn gradle_jobs() -> String {
+    let constant = |job: &Job| {
+        let task = format!("gin{}", job.name().to_upper_camel_case()).replace("Evosuite", "EvoSuite");
+        let wrapped = |text: &str| textwrap::indent(&textwrap::fill(text, 100), "            ");
+        let summary =
+            textwrap::wrap(job.summary(), 100).iter().map(|line| format!("{line:?}")).join(" + \" \"\n            + ");
+        let options = wrapped(&job.options().map(|option| format!("{:?}", option.name())).join(", "));
+        format!(
+            "    {}({:?}, {task:?},\n            {summary},\n{options})",
+            job.name().to_shouty_snake_case(),
+            job.name()
+        )
+    };
+    let constants = Job::ALL.iter().map(constant).join(",\n");
+    format!(
+        r#"// {NOTICE}
+package dev.ginrs.gradle;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** The engine's jobs. Public only so that Gradle can construct their tasks. */
+public enum Job {{
+{constants};
+
+    final String id;
+    final String task;
+    final String summary;
+    final List<String> options;
+
+    Job(String id, String task, String summary, String... options) {{
+        this.id = id;
+        this.task = task;
+        this.summary = summary;
+        this.options = Arrays.asList(options);
+    }}
+}}
+"#
+    )
+}
+
+fn gradle_extension() -> String {
+    let getter = |option: &Definition| format!("get{}()", option.name().to_upper_camel_case());
+    let property = |option: &Definition| {
+        // Kotlin cannot assign a provider to a `Property<Object>`, but files and lists have no narrower type.
+        let is_plain = ["TEXT", "NUMBER", "BOOLEAN", "TIME", "CHOICE"].contains(&option.placeholder);
+        let kind = if is_plain { "Serializable" } else { "Object" };
+        format!("{}\n    public abstract Property<{kind}> {};\n", comment(option), getter(option))
+    };
+    let properties = Options::DEFINITIONS.iter().map(property).join("\n");
+    let put = |option: &Definition| format!("        options.put({:?}, {});", option.name(), getter(option));
+    let puts = Options::DEFINITIONS.iter().map(put).join("\n");
+    format!(
+        r#"// {NOTICE}
+package dev.ginrs.gradle;
+
+import java.io.Serializable;
+import java.util.Map;
+import java.util.TreeMap;
+import org.gradle.api.provider.Property;
+
+/** The `gin` block. A value is text, a number, a boolean, a file, a Duration, a list of these, or a provider. */
+public abstract class GinExtension extends Options {{
+{properties}
+    @Override
+    Map<String, Property<?>> byName() {{
+        Map<String, Property<?>> options = new TreeMap<>();
+{puts}
+        return options;
+    }}
+}}
+"#
+    )
+}
+
+fn comment(option: &Definition) -> String {
+    let default = option.default.map(|text| format!(" The default is `{text}`.")).unwrap_or_default();
+    javadoc(&format!("{}{default}", option.help()), "    ")
 }
 
 fn javadoc(text: &str, indent: &str) -> String {

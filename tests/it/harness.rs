@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,13 @@ use xtask::Profile;
 const PATIENCE: Duration = Duration::from_secs(300);
 
 static COMMAND: LazyLock<PathBuf> = LazyLock::new(|| Profile::Test.build_engine().unwrap());
+
+/// The folder with the command, the plugins' repository and Gradle's init script.
+pub static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {
+    LazyLock::force(&COMMAND);
+    Profile::Test.install().unwrap();
+    Profile::Test.home()
+});
 
 pub struct Project {
     _folder: TempDir,
@@ -95,12 +102,10 @@ impl Project {
     }
 
     fn start_maven(&self, arguments: &[&str]) -> Started {
-        static INSTALL: Once = Once::new();
         // Maven 3.8 does not guard its local repository against a second process.
         static REPOSITORY: Mutex<()> = Mutex::new(());
         let turn = REPOSITORY.lock().unwrap_or_else(PoisonError::into_inner);
-        LazyLock::force(&COMMAND);
-        INSTALL.call_once(|| Profile::Test.install_plugin().unwrap());
+        LazyLock::force(&INSTALLED);
         let mut maven = Profile::Test.maven();
         self.start(maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC").args(arguments), Some(turn))
     }
@@ -110,7 +115,7 @@ impl Project {
         self.start(Command::new(program).args(arguments), None).wait()
     }
 
-    fn start(&self, command: &mut Command, turn: Option<MutexGuard<'static, ()>>) -> Started {
+    pub fn start(&self, command: &mut Command, turn: Option<MutexGuard<'static, ()>>) -> Started {
         let log = NamedTempFile::new().unwrap();
         let sink = || File::options().append(true).open(log.path()).unwrap();
         command.envs(self.environment.iter().copied());

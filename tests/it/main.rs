@@ -6,6 +6,7 @@ mod command;
 mod description;
 mod example;
 mod generated;
+mod gradle;
 mod harness;
 mod interruption;
 mod model;

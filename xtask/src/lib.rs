@@ -1,4 +1,6 @@
-//! Builds the command and the plugin, for users and for the end-to-end tests.
+//! Builds the command and the plugins, for users and for the end-to-end tests.
+
+pub mod tools;
 
 use std::env::{self, consts};
 use std::fs;
@@ -8,6 +10,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The oldest that Rust supports.
+const OLDEST_GLIBC: &str = "2.17";
+/// What users get. Every build names both, since Cargo would otherwise give their dependencies other features.
+pub const PRODUCTS: [&str; 4] = ["--package", "gin", "--package", "gin-jni-bridge"];
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
@@ -47,44 +53,70 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Profile {
-    /// An unoptimised build, whose plugin goes to [`test_repository`].
+    /// An unoptimised build, whose plugins go to [`test_repository`].
     Test,
-    /// An optimised build, whose plugin goes to the user's local Maven repository.
+    /// An optimised build, whose plugins go to the user's local Maven repository.
     Release,
+    /// An optimised build for other machines, whose plugins go to no local repository.
+    Portable,
 }
 
 impl Profile {
     /// Builds the command and the native library, and returns the command's path.
     pub fn build_engine(self) -> Result<PathBuf> {
-        let profile = match self {
-            Profile::Test => "dev",
-            Profile::Release => "release",
+        let mut cargo = cargo();
+        match self {
+            Profile::Test => cargo.arg("build"),
+            Profile::Release => cargo.args(["build", "--release"]),
+            Profile::Portable if cfg!(all(target_os = "linux", target_env = "gnu")) => {
+                let target = format!("{}.{OLDEST_GLIBC}", host()?);
+                cargo.env("PATH", tools::path_with_zigbuild()?).args(["zigbuild", "--release", "--target", &target])
+            }
+            Profile::Portable => cargo.args(["build", "--release", "--target", &host()?]),
         };
-        let packages = ["--package", "gin", "--package", "gin-jni-bridge"];
-        run(cargo().args(["build", "--profile", profile]).args(packages).arg("--target-dir").arg(target()))?;
-        Ok(self.folder().join(format!("gin{}", consts::EXE_SUFFIX)))
+        run(cargo.args(PRODUCTS).arg("--target-dir").arg(target()))?;
+        self.command()
     }
 
-    /// Needs [`Self::build_engine`] first.
-    pub fn install_plugin(self) -> Result<()> {
-        run(self.java_build()?.args(["--quiet", "-Dmaven.test.skip", "install"]))
+    /// The folder that [`Self::install`] fills.
+    pub fn home(self) -> PathBuf {
+        target().join(match self {
+            Profile::Test => "debug/install",
+            Profile::Release => "install",
+            Profile::Portable => "dist",
+        })
     }
 
-    /// Maven on the bridge and the plugin, with the native library in place. Needs [`Self::build_engine`] first.
+    /// Builds the plugins, and lays them out with the command. Needs [`Self::build_engine`] first.
+    pub fn install(self) -> Result<()> {
+        let home = self.home();
+        copy_into(&home.join("bin"), &self.command()?)?;
+        copy_into(&home, &root().join("gradle-plugin/gin.init.gradle"))?;
+        copy_into(&home, &root().join("xtask/settings.xml"))?;
+        let mut maven = self.java_build()?;
+        maven.arg(format!("-Dmaven.install.skip={}", self == Profile::Portable));
+        maven.arg(format!("-DaltDeploymentRepository=gin::file:{}", home.join("repository").display()));
+        run(maven.args(["--quiet", "-Dmaven.test.skip", "deploy"]))
+    }
+
+    /// Maven on the bridge and the plugins, with the native library in place. Needs [`Self::build_engine`] first.
     pub fn java_build(self) -> Result<Command> {
-        let output = self.folder().join("java");
-        let library = format!("{}gin_jni{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
-        let libc = if cfg!(target_env = "musl") { "-musl" } else { "" };
-        let native = output.join(format!("resources/native/{}-{}{libc}", consts::OS, consts::ARCH));
-        copy_into(&native, &self.folder().join(library))?;
+        self.copy_library_into(&self.native_folder()?)?;
         let mut maven = self.maven();
-        maven.arg(format!("-Doutput.root={}", output.display()));
+        maven.arg(format!("-Doutput.root={}", self.java_folder()?.display()));
         Ok(maven)
     }
 
-    /// Maven with the local repository that holds this profile's plugin.
+    /// Puts the native library in this platform's folder below `folder`.
+    pub fn copy_library_into(self, folder: &Path) -> Result<PathBuf> {
+        let library = format!("{}gin_jni{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+        let libc = if cfg!(target_env = "musl") { "-musl" } else { "" };
+        copy_into(&folder.join(format!("{}-{}{libc}", consts::OS, consts::ARCH)), &self.folder()?.join(library))
+    }
+
+    /// Maven with the local repository that holds this profile's plugins.
     pub fn maven(self) -> Command {
         let mut maven = maven();
         if let Profile::Test = self {
@@ -93,12 +125,32 @@ impl Profile {
         maven
     }
 
-    fn folder(self) -> PathBuf {
-        target().join(match self {
-            Profile::Test => "debug",
-            Profile::Release => "release",
+    pub fn java_folder(self) -> Result<PathBuf> {
+        Ok(self.folder()?.join("java"))
+    }
+
+    /// What is here, in a folder for each platform, goes into the plugins' jars.
+    pub fn native_folder(self) -> Result<PathBuf> {
+        Ok(self.java_folder()?.join("resources/native"))
+    }
+
+    fn command(self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(format!("gin{}", consts::EXE_SUFFIX)))
+    }
+
+    fn folder(self) -> Result<PathBuf> {
+        Ok(match self {
+            Profile::Test => target().join("debug"),
+            Profile::Release => target().join("release"),
+            Profile::Portable => target().join(host()?).join("release"),
         })
     }
+}
+
+/// Rust's name for this platform.
+fn host() -> Result<String> {
+    let output = Command::new("rustc").args(["--print", "host-tuple"]).output().context("`rustc` did not start")?;
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }
 
 /// Returns the path of the copy.

@@ -1,26 +1,32 @@
 //! `cargo xtask`: everything that takes more than Cargo.
 
-use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use xtask::{Profile, VERSION, cargo, copy_into, maven, root, run, target};
+use xtask::{PRODUCTS, Profile, VERSION, cargo, copy_into, maven, root, run, target};
 
 const OLDEST_JDK: u32 = 17;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
 enum Task {
-    /// Put the plugin in the local Maven repository, and the command in target/install/bin
+    /// Put the plugins in the local Maven repository, and the command and Gradle's init script in target/install
     Install,
+    /// Build the command and a Maven repository with both plugins for other machines, in target/dist
+    Dist {
+        /// Also pack the engines in this folder, which merges the `native` folders of other platforms' builds
+        #[arg(long, value_name = "PATH")]
+        native: Option<PathBuf>,
+    },
     /// Install, then run `mvn gin:improve` on the example project
     Demo,
     /// Check formatting and lints, and run every Rust and Java test
     Test,
-    /// Rewrite the Maven goals and docs/options.md from the engine's jobs and options
+    /// Rewrite the Maven goals, the Gradle tasks and docs/options.md from the engine's jobs and options
     Generate,
     /// Measure an optimised build against its targets; `cargo xtask bench --help` lists the benchmarks
     #[command(disable_help_flag = true)]
@@ -34,6 +40,7 @@ fn main() -> ExitCode {
     let task = Task::parse();
     let done = require_tools().and_then(|()| match task {
         Task::Install => install(),
+        Task::Dist { native } => dist(native.as_deref()),
         Task::Demo => demo(),
         Task::Test => test(),
         Task::Generate => generate(),
@@ -67,10 +74,32 @@ fn require_tools() -> Result<()> {
 }
 
 fn install() -> Result<()> {
-    let command = copy_into(&target().join("install/bin"), &Profile::Release.build_engine()?)?;
-    Profile::Release.install_plugin()?;
-    println!("Installed dev.ginrs:gin-maven-plugin:{VERSION} and {}", command.display());
+    Profile::Release.build_engine()?;
+    Profile::Release.install()?;
+    println!("Installed the Maven plugin dev.ginrs:gin-maven-plugin and the Gradle plugin dev.ginrs.gin, {VERSION}.");
+    println!("The command bin/gin and gin.init.gradle are in {}", Profile::Release.home().display());
     Ok(())
+}
+
+fn dist(other_engines: Option<&Path>) -> Result<()> {
+    let (profile, home) = (Profile::Portable, Profile::Portable.home());
+    for stale in [&home, &profile.java_folder()?].into_iter().filter(|folder| folder.exists()) {
+        fs::remove_dir_all(stale).with_context(|| format!("cannot remove {}", stale.display()))?;
+    }
+    for platform in other_engines.map(entries).transpose()?.unwrap_or_default() {
+        let folder = profile.native_folder()?.join(platform.file_name().context("an entry has a name")?);
+        entries(&platform)?.iter().try_for_each(|library| copy_into(&folder, library).map(drop))?;
+    }
+    profile.build_engine()?;
+    profile.copy_library_into(&home.join("native"))?;
+    profile.install()?;
+    println!("Built gin {VERSION} in {}", home.display());
+    Ok(())
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    paths.with_context(|| format!("cannot list {}", folder.display()))
 }
 
 fn demo() -> Result<()> {
@@ -89,11 +118,14 @@ fn test() -> Result<()> {
 
 /// The benchmarks are a crate of their own because they need the engine.
 fn bench(arguments: &[OsString]) -> Result<()> {
-    let packages = ["--package", "gin", "--package", "gin-bench"];
-    run(cargo().args(["build", "--release"]).args(packages).arg("--target-dir").arg(target()))?;
+    run(cargo()
+        .args(["build", "--release", "--package", "gin-bench"])
+        .args(PRODUCTS)
+        .arg("--target-dir")
+        .arg(target()))?;
     run(Command::new(target().join("release/gin-bench")).args(arguments))
 }
 
 fn generate() -> Result<()> {
-    run(cargo().args(["test", "--package", "gin-tests", "generated::"]).env("GIN_GENERATE", "1"))
+    run(cargo().args(["test", "--workspace", "--test", "it", "generated::"]).env("GIN_GENERATE", "1"))
 }

@@ -8,10 +8,11 @@ use gin::project::{Module, Project, SourceSet, TestRun};
 use gin::{Error, Host, IoContext, Result};
 use itertools::Itertools;
 
+use super::gradle::Gradle;
 use super::maven;
 
 /// Each PATHS is a list like Java's class path, and may be given more than once.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, PartialEq, clap::Args)]
 pub struct Layout {
     /// The project's folder. Tests run in it, patches apply from it, and other paths start at it
     #[arg(long, value_name = "PATH", default_value = ".")]
@@ -31,7 +32,7 @@ pub struct Layout {
     /// Resource folders [default: src/test/resources and src/main/resources]
     #[arg(long, value_name = "PATHS")]
     resources: Vec<OsString>,
-    /// Libraries, JUnit among them; `lib/*` means every jar in `lib` [default: pom.xml's dependencies, or lib/*]
+    /// Libraries, JUnit among them; `lib/*` means every jar in `lib` [default: the build's, or lib/*]
     #[arg(long, value_name = "PATHS", alias = "class-path")]
     classpath: Vec<OsString>,
     /// The sources' encoding [default: UTF-8]
@@ -54,6 +55,9 @@ pub struct Layout {
 impl Layout {
     pub fn describe(self, host: &dyn Host) -> Result<Project> {
         let root = dunce::canonicalize(&self.root).cannot("find", &self.root)?;
+        if let Some(gradle) = self.gradle(&root)? {
+            return gradle.describe(host);
+        }
         let sources = paths(&root, &self.sources, &["src/main/java"])?;
         let test_sources = paths(&root, &self.test_sources, &["src/test/java"])?;
         for (found, what, flag) in [(&sources, "sources", "--sources"), (&test_sources, "tests", "--test-sources")] {
@@ -106,6 +110,7 @@ impl Layout {
             paths.map(|path| counterpart(&path).filter(|it| expand(it).is_ok()).unwrap_or(path).into()).collect()
         };
         let has_lib = self.classpath.is_empty() && !root.join("pom.xml").is_file() && ours.join("lib").is_dir();
+        let has_lib = has_lib && Gradle::at(root).is_none();
         Ok(Layout {
             root: root.to_owned(),
             sources: moved(&self.sources),
@@ -117,6 +122,19 @@ impl Layout {
             java_home: self.java_home.as_ref().map(|home| ours.join(home)),
             ..self.clone()
         })
+    }
+
+    /// The build to ask, unless flags or a POM describe the project.
+    fn gradle(&self, root: &Path) -> Result<Option<Gradle>> {
+        let gradle = Gradle::at(root).filter(|_| self.classpath.is_empty() && !root.join("pom.xml").is_file());
+        if gradle.is_some() && *self != (Layout { root: self.root.clone(), ..Layout::default() }) {
+            return Err(Error::Input(
+                "the Gradle build describes the project, so leave out the flags that do. Or describe all of it with \
+                 flags, `--classpath` among them."
+                    .into(),
+            ));
+        }
+        Ok(gradle)
     }
 
     fn libraries(&self, root: &Path, host: &dyn Host) -> Result<Vec<PathBuf>> {

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
 
+use gin::jvm::MAVEN;
 use gin::{Artifact, Error, IoContext, Result};
 use itertools::Itertools;
 use tempfile::TempDir;
@@ -53,7 +54,7 @@ fn temporary_folder() -> Result<TempDir> {
 }
 
 fn run_goal(goal: &str, folder: &Path, properties: &[String]) -> Result<(), String> {
-    let output = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" })
+    let output = Command::new(MAVEN)
         .args(["--batch-mode", "--quiet", "--non-recursive", &format!("{DEPENDENCY_PLUGIN}:{goal}")])
         .args(properties.iter().map(|property| format!("-D{property}")))
         .current_dir(folder)

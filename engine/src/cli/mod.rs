@@ -1,6 +1,7 @@
 //! Turns the command line into a request, and hosts its run.
 
 mod console;
+mod gradle;
 mod layout;
 mod maven;
 

@@ -18,7 +18,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::{Error, Result};
 pub use connection::{Connection, disk_full};
 pub use launch::{Launch, WorkerFiles};
-pub use platform::{link, shell, shell_list};
+pub use platform::{GRADLE, GRADLE_WRAPPER, MAVEN, link, shell, shell_list};
 pub use process::Process;
 pub use tool::{Ended, run_tool, set_environment};
 

@@ -12,6 +12,10 @@ mod unix {
     use std::path::Path;
     use std::process::{Child, Command, ExitStatus};
 
+    pub const MAVEN: &str = "mvn";
+    pub const GRADLE: &str = "gradle";
+    pub const GRADLE_WRAPPER: &str = "gradlew";
+
     pub fn own_group(command: &mut Command) {
         command.process_group(0);
     }
@@ -49,6 +53,9 @@ mod windows {
     use std::path::Path;
     use std::process::{Child, Command, ExitStatus};
 
+    pub const MAVEN: &str = "mvn.cmd";
+    pub const GRADLE: &str = "gradle.bat";
+    pub const GRADLE_WRAPPER: &str = "gradlew.bat";
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
     pub fn own_group(command: &mut Command) {
@@ -66,6 +73,10 @@ mod windows {
     }
 
     pub fn kill_group(child: &mut Child) {
+        // `kill` alone would leave the JVM that a script started.
+        if matches!(child.try_wait(), Ok(None)) {
+            let _ = Command::new("taskkill").args(["/f", "/t", "/pid", &child.id().to_string()]).output();
+        }
         let _ = child.kill();
     }
 

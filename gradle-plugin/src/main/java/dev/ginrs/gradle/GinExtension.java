@@ -1,0 +1,198 @@
+// Generated from the engine's jobs and options by `cargo xtask generate`.
+package dev.ginrs.gradle;
+
+import java.io.Serializable;
+import java.util.Map;
+import java.util.TreeMap;
+import org.gradle.api.provider.Property;
+
+/** The `gin` block. A value is text, a number, a boolean, a file, a Duration, a list of these, or a provider. */
+public abstract class GinExtension extends Options {
+    /**
+     * The folder for results. By default `gin/&lt;job&gt;` in the build directory.
+     */
+    public abstract Property<Object> getOutput();
+
+    /**
+     * The methods to work on, comma-separated: `pkg.Class`, `pkg.Class.name` or `pkg.Class.name(int,String)`.
+     */
+    public abstract Property<Object> getMethods();
+
+    /**
+     * A CSV file of methods and their tests, from a profile of ours or of Gin's.
+     */
+    public abstract Property<Object> getMethodFile();
+
+    /**
+     * Which tests to run, in Surefire's `-Dtest` syntax. The build's own filter applies too.
+     */
+    public abstract Property<Serializable> getTests();
+
+    /**
+     * Wall time for searching and confirming. The suite's own runs come on top. The default is `5m`.
+     */
+    public abstract Property<Serializable> getBudget();
+
+    /**
+     * Stop searching after this many variants.
+     */
+    public abstract Property<Serializable> getEvaluations();
+
+    /**
+     * Seeds every random choice. The default is `123`.
+     */
+    public abstract Property<Serializable> getSeed();
+
+    /**
+     * How many variants to test at once. By default, what the limits on CPU and memory allow.
+     */
+    public abstract Property<Serializable> getWorkers();
+
+    /**
+     * Edit families, comma-separated, such as `LINE` or `STATEMENT`. By default the job chooses.
+     */
+    public abstract Property<Object> getEdits();
+
+    /**
+     * Code never to edit, comma-separated: globs over source paths, or classes and methods as in `methods`.
+     */
+    public abstract Property<Object> getExclude();
+
+    /**
+     * The list of changes that the project has refused. By default `.gin/refused.txt`, if it exists.
+     */
+    public abstract Property<Object> getRefused();
+
+    /**
+     * A shell command, such as a formatter or style check, that must succeed in a patched copy of the project.
+     */
+    public abstract Property<Serializable> getVetCommand();
+
+    /**
+     * A JFR file from production, which ranks the targets.
+     */
+    public abstract Property<Object> getRecording();
+
+    /**
+     * A regular expression that names JMH benchmarks of the project. A patch that slows one down is rejected.
+     */
+    public abstract Property<Serializable> getBenchmarks();
+
+    /**
+     * How long each of `benchmarks` runs in each JVM, half of it warming up. The default is `3s`.
+     */
+    public abstract Property<Serializable> getBenchmarkTime();
+
+    /**
+     * Which patches to test: `random` ones, all `deletions`, or the `empty` patch of each method. The default is
+     * `random`.
+     */
+    public abstract Property<Serializable> getSampler();
+
+    /**
+     * Test the patches in this file instead: one on each line, or those of an earlier `sample.csv`.
+     */
+    public abstract Property<Object> getPatchFile();
+
+    /**
+     * How many random patches to draw. The default is `100`.
+     */
+    public abstract Property<Serializable> getPatchCount();
+
+    /**
+     * How many edits each patch has. The default is `1`.
+     */
+    public abstract Property<Serializable> getPatchSize();
+
+    /**
+     * Stop testing a variant at its first failing test. The default is `false`.
+     */
+    public abstract Property<Serializable> getFailFast();
+
+    /**
+     * How many times to run the tests on each variant. The default is `1`.
+     */
+    public abstract Property<Serializable> getRepetitions();
+
+    /**
+     * Start a new JVM `never`, or for each `patch`, `repetition` or `test`. The default is `never`.
+     */
+    public abstract Property<Serializable> getNewJvm();
+
+    /**
+     * Give each variant a plain compile and a new JVM without guards, to check the fast path against. The default is
+     * `false`.
+     */
+    public abstract Property<Serializable> getReference();
+
+    /**
+     * Let variants with the same text or bytecode share one outcome. By default they do, unless runs are repeated.
+     */
+    public abstract Property<Serializable> getReuse();
+
+    /**
+     * How long one test may run on a variant. By default it follows from the original's time.
+     */
+    public abstract Property<Serializable> getTimeout();
+
+    /**
+     * Also run, on variants, the tests that open sockets or start processes. The default is `false`.
+     */
+    public abstract Property<Serializable> getAllowExternal();
+
+    /**
+     * A file that holds a unified diff, or Gin's patch text.
+     */
+    public abstract Property<Object> getPatch();
+
+    /**
+     * The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
+     */
+    public abstract Property<Serializable> getModelUrl();
+
+    /**
+     * The name of the model at `modelUrl`. Its key is read from the environment variable `GIN_MODEL_KEY`.
+     */
+    public abstract Property<Serializable> getModel();
+
+    /**
+     * How many versions of each hot method to ask the model for. The default is `3`.
+     */
+    public abstract Property<Serializable> getSuggestions();
+
+    @Override
+    Map<String, Property<?>> byName() {
+        Map<String, Property<?>> options = new TreeMap<>();
+        options.put("output", getOutput());
+        options.put("methods", getMethods());
+        options.put("methodFile", getMethodFile());
+        options.put("tests", getTests());
+        options.put("budget", getBudget());
+        options.put("evaluations", getEvaluations());
+        options.put("seed", getSeed());
+        options.put("workers", getWorkers());
+        options.put("edits", getEdits());
+        options.put("exclude", getExclude());
+        options.put("refused", getRefused());
+        options.put("vetCommand", getVetCommand());
+        options.put("recording", getRecording());
+        options.put("benchmarks", getBenchmarks());
+        options.put("benchmarkTime", getBenchmarkTime());
+        options.put("sampler", getSampler());
+        options.put("patchFile", getPatchFile());
+        options.put("patchCount", getPatchCount());
+        options.put("patchSize", getPatchSize());
+        options.put("failFast", getFailFast());
+        options.put("repetitions", getRepetitions());
+        options.put("newJvm", getNewJvm());
+        options.put("reference", getReference());
+        options.put("reuse", getReuse());
+        options.put("timeout", getTimeout());
+        options.put("allowExternal", getAllowExternal());
+        options.put("patch", getPatch());
+        options.put("modelUrl", getModelUrl());
+        options.put("model", getModel());
+        options.put("suggestions", getSuggestions());
+        return options;
+    }
+}

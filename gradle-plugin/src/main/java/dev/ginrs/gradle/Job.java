@@ -1,0 +1,34 @@
+// Generated from the engine's jobs and options by `cargo xtask generate`.
+package dev.ginrs.gradle;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** The engine's jobs. Public only so that Gradle can construct their tasks. */
+public enum Job {
+    IMPROVE("improve", "ginImprove",
+            "Finds small patches that are measurably faster and behave the same.",
+            "output", "methods", "methodFile", "tests", "budget", "evaluations", "seed", "workers", "edits",
+            "exclude", "refused", "vetCommand", "recording", "benchmarks", "benchmarkTime", "timeout",
+            "allowExternal", "modelUrl", "model", "suggestions"),
+    SAMPLE("sample", "ginSample",
+            "Tests random patches, and reports how many compile and pass.",
+            "output", "methods", "methodFile", "tests", "seed", "workers", "edits", "sampler", "patchFile",
+            "patchCount", "patchSize", "failFast", "repetitions", "newJvm", "reference", "reuse", "timeout",
+            "allowExternal"),
+    ANALYSE("analyse", "ginAnalyse",
+            "Tells whether a given patch compiles, passes the tests, behaves the same and is faster.",
+            "output", "tests", "seed", "workers", "timeout", "allowExternal", "patch");
+
+    final String id;
+    final String task;
+    final String summary;
+    final List<String> options;
+
+    Job(String id, String task, String summary, String... options) {
+        this.id = id;
+        this.task = task;
+        this.summary = summary;
+        this.options = Arrays.asList(options);
+    }
+}

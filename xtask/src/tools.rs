@@ -1,0 +1,59 @@
+//! Programs that only some tasks need. Those that the machine lacks are installed in `target/tools`.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+
+use crate::{run, target};
+
+/// A release of each major version that the plugin is tested with.
+const GRADLES: [&str; 2] = ["8.11.1", "9.3.1"];
+const ZIGBUILD: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.17.1"];
+
+/// The launcher of a Gradle with this major version: the one in `GRADLE<major>_HOME`, on the PATH, or our own.
+pub fn gradle(major: &str) -> Result<PathBuf> {
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    let name = if cfg!(windows) { "gradle.bat" } else { "gradle" };
+    let variable = format!("GRADLE{major}_HOME");
+    if let Some(home) = env::var_os(&variable) {
+        return Ok(PathBuf::from(home).join("bin").join(name));
+    }
+    let banner = Command::new(name).arg("--version").output().map(|output| output.stdout).unwrap_or_default();
+    if String::from_utf8_lossy(&banner).contains(&format!("Gradle {major}.")) {
+        return Ok(name.into());
+    }
+
+    let version = GRADLES.iter().find(|version| version.split('.').next() == Some(major));
+    let version = version.with_context(|| format!("gin is not tested with Gradle {major}"))?;
+    let folder = target().join(format!("tools/gradle-{version}"));
+    let launcher = folder.join("bin").join(name);
+    let _turn = INSTALLING.lock().unwrap_or_else(PoisonError::into_inner);
+    if !launcher.exists() {
+        let mut install = Command::new("micromamba");
+        install.args(["create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]).arg(&folder);
+        run(install.arg(format!("gradle={version}"))).with_context(|| {
+            format!("the tests need Gradle {major}: set {variable}, or install micromamba, which fetches it")
+        })?;
+    }
+    Ok(launcher)
+}
+
+/// The PATH, with `cargo-zigbuild` and Zig on it.
+pub fn path_with_zigbuild() -> Result<OsString> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    if Command::new("cargo-zigbuild").arg("--version").output().is_ok() {
+        return Ok(path);
+    }
+    let folder = target().join("tools/zigbuild");
+    let programs = folder.join("bin");
+    if !programs.join("cargo-zigbuild").exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&folder))
+            .and_then(|()| run(Command::new(programs.join("pip")).args(["install", "--quiet"]).args(ZIGBUILD)))
+            .context("linking against an old glibc needs cargo-zigbuild: install it and Zig, or Python with venv")?;
+    }
+    Ok(env::join_paths([programs].into_iter().chain(env::split_paths(&path)))?)
+}
