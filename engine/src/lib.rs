@@ -18,8 +18,12 @@ pub mod jvm;
 pub mod measure;
 mod model;
 pub mod options;
+#[doc(hidden)]
+pub mod profile;
 mod progress;
 pub mod project;
+#[doc(hidden)]
+pub mod report;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]

@@ -304,7 +304,7 @@ impl Baseline {
     }
 }
 
-fn test_classes(workspace: &Workspace, scope: &Scope) -> Result<Vec<TestClass>> {
+pub fn test_classes(workspace: &Workspace, scope: &Scope) -> Result<Vec<TestClass>> {
     workspace.require_tests()?;
     let mut classes = Vec::new();
     for (module, description) in workspace.project.modules.iter().enumerate() {

@@ -104,6 +104,10 @@ impl<'w> Lane<'w> {
         self.workers.clear();
     }
 
+    pub fn tuning(&self) -> Tuning {
+        self.tuning
+    }
+
     pub fn tune(&mut self, tuning: Tuning) {
         if std::mem::replace(&mut self.tuning, tuning) != tuning {
             self.stop();

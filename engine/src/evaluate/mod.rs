@@ -24,11 +24,15 @@ mod tests;
 mod workload;
 mod workspace;
 
+pub(crate) use baseline::test_classes;
 pub use baseline::{Baseline, Scope, SetAside};
 pub use compiler::{Compiled, Compiler, Diagnostic, Javac};
 pub use evaluator::{Evaluator, Outcome, Stages};
 pub use facts::facts;
-pub use observe::Sample;
+pub(crate) use lane::Lane;
+pub(crate) use observe::Observation;
+pub use observe::{Sample, TestClass};
+pub(crate) use runner::Runner;
 pub use settings::{Isolation, Settings};
 pub use target::Target;
 pub use test::{Status, Test, TestResult};

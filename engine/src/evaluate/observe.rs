@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lane::{Lane, Report, Rules, SILENCE};
 use super::test_filter::MethodFilter;
-use super::{Status, Test, TestResult};
+use super::{Status, Test, TestResult, Tuning};
 use crate::Result;
 use crate::jvm::{Answer, MethodRef, Request, disk_full};
 
@@ -31,6 +31,9 @@ pub struct Observation {
     pub container: Option<Container>,
     /// By id, why tests that pass in a shared JVM did not pass apart.
     pub failed_apart: BTreeMap<String, String>,
+    /// From a lane that is tuned to profile: what each attempt measured.
+    #[serde(skip)]
+    pub costs: Vec<serde_json::Value>,
 }
 
 /// An application that a class of tests starts, and that outlives the class.
@@ -66,6 +69,13 @@ pub struct Sample {
 }
 
 impl TestClass {
+    /// The same class with only some of its methods.
+    pub fn only(&self, methods: &[&str]) -> TestClass {
+        let mut class = self.clone();
+        class.methods.required.push(methods.iter().map(|name| regex::escape(name)).collect::<Vec<_>>().join("|"));
+        class
+    }
+
     /// After a test that had to be abandoned, the class's other methods run in a new JVM.
     pub fn observe(&self, lane: &mut Lane, timeout: Duration, manner: Manner) -> Result<Observation> {
         lane.keep_only(|module| module == self.module);
@@ -76,7 +86,8 @@ impl TestClass {
             let selection =
                 Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
             let (allow_external, on_class_path) = (manner == Manner::Unconfined, manner != Manner::Apart);
-            let request = Observe { selection, rules: Rules::unguarded(timeout), allow_external, on_class_path };
+            let (rules, profiled) = (Rules::unguarded(timeout), lane.tuning() == Tuning::Profile);
+            let request = Observe { selection, rules, allow_external, on_class_path, profiled };
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
                 Answer::Reply(observed) => {
                     lane.clear_up(self.module, &observed.report)?;
@@ -132,6 +143,7 @@ impl Observation {
         self.loaded.extend(observed.loaded);
         self.samples.extend(observed.samples);
         self.nanos += observed.nanos;
+        self.costs.extend(observed.costs);
         self.container = observed.container;
     }
 }
@@ -143,6 +155,7 @@ struct Observe<'a> {
     rules: Rules,
     allow_external: bool,
     on_class_path: bool,
+    profiled: bool,
 }
 
 #[derive(Serialize)]
@@ -163,6 +176,7 @@ struct Observed {
     loaded: Vec<String>,
     samples: Vec<Sample>,
     nanos: u64,
+    costs: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]

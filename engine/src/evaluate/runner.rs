@@ -21,7 +21,8 @@ pub struct Runner<'a> {
     pub settings: &'a Settings,
     workspace: &'a Workspace,
     host: &'a dyn Host,
-    cache: ObservationCache,
+    /// Absent for a profile, whose every run is measured.
+    cache: Option<ObservationCache>,
 }
 
 /// A class, and the best that has been seen of it.
@@ -34,29 +35,55 @@ struct Entry<'c> {
 
 impl<'a> Runner<'a> {
     pub fn new(workspace: &'a Workspace, settings: &'a Settings, host: &'a dyn Host) -> Runner<'a> {
-        Runner { workspace, settings, host, cache: ObservationCache::open(workspace) }
+        Runner { workspace, settings, host, cache: Some(ObservationCache::open(workspace)) }
+    }
+
+    /// Like [`Self::observe`], under the counters of a profile, and apart on lanes that stay warm. It may be called
+    /// again and again, so tests reach outside only if the settings allow it.
+    pub fn profile(
+        (workspace, settings, host): (&Workspace, &Settings, &dyn Host),
+        lanes: &mut [Lane],
+        classes: &[TestClass],
+        deadline: Option<Instant>,
+    ) -> Result<Vec<Option<Observation>>> {
+        let runner = Runner { workspace, settings, host, cache: None };
+        let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        let mut entries = runner.run_apart(lanes, classes, is_in_time)?;
+        for entry in entries.iter_mut().filter(|_| !settings.allow_external) {
+            entry.is_settled |= entry.seen.iter().flat_map(Observation::results).any(|it| it.external.is_some());
+        }
+        runner.run_unconfined(&mut entries, is_in_time)?;
+        runner.run_in_company(&mut entries)?;
+        Ok(entries.into_iter().map(|entry| entry.seen).collect())
     }
 
     /// `None` for the classes that the deadline cut off.
     pub fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
         let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        let mut entries = self.run_apart(classes, is_in_time)?;
+        let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, Tuning::Original));
+        let mut entries = self.run_apart(&mut lanes.collect_vec(), classes, is_in_time)?;
         self.run_unconfined(&mut entries, is_in_time)?;
         self.run_in_company(&mut entries)?;
-        for Entry { class, seen, .. } in &entries {
-            seen.iter().for_each(|observation| self.cache.put(class, observation));
+        if let Some(cache) = &mut self.cache {
+            for Entry { class, seen, .. } in &entries {
+                seen.iter().for_each(|observation| cache.put(class, observation));
+            }
+            cache.save();
         }
-        self.cache.save();
         Ok(entries.into_iter().map(|entry| entry.seen).collect())
     }
 
     /// What a class reaches then depends neither on the classes before it nor on the number of workers.
-    fn run_apart<'c>(&self, classes: &'c [TestClass], is_in_time: impl Fn() -> bool + Sync) -> Result<Vec<Entry<'c>>> {
-        let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, Tuning::Original));
+    fn run_apart<'c>(
+        &self,
+        lanes: &mut [Lane],
+        classes: &'c [TestClass],
+        is_in_time: impl Fn() -> bool + Sync,
+    ) -> Result<Vec<Entry<'c>>> {
         let begun = AtomicUsize::new(0);
-        let seen = parallel::map(&mut lanes.collect_vec(), classes, |lane, class| {
+        let seen = parallel::map(lanes, classes, |lane, class| {
             let fraction = begun.fetch_add(1, Ordering::Relaxed) as f64 / classes.len() as f64;
-            Ok(match self.cache.get(class) {
+            Ok(match self.cache.as_ref().and_then(|cache| cache.get(class)) {
                 None if is_in_time() => (Some(self.run(class, lane, Manner::Apart, fraction)?), false),
                 cached => (cached, true),
             })
@@ -67,7 +94,7 @@ impl<'a> Runner<'a> {
     /// Classes that start a Spring context or reach outside run once, in one JVM: they share the context, and what
     /// lies outside sees what it would see of the build.
     fn run_unconfined(&self, entries: &mut [Entry], is_in_time: impl Fn() -> bool) -> Result<()> {
-        let lane = &mut Lane::new(self.workspace, 0, Tuning::Build);
+        let lane = &mut self.shared_lane();
         for entry in entries.iter_mut().filter(|entry| !entry.is_settled) {
             let Some(apart) = &entry.seen else { continue };
             let is_spring = apart.container == Some(Container::Spring);
@@ -85,7 +112,7 @@ impl<'a> Runner<'a> {
     /// runs again among others in the order of their names, and then, since the build's order may differ, after them.
     fn run_in_company(&self, entries: &mut [Entry]) -> Result<()> {
         let company = self.company(entries);
-        let lane = &mut Lane::new(self.workspace, 0, Tuning::Build);
+        let lane = &mut self.shared_lane();
         for module in entries.iter().map(|entry| entry.class.module).dedup().collect_vec() {
             let is_due = |entry: &Entry| entry.class.module == module && entry.may_pass_in_company();
             let in_company = company.iter().copied().filter(|&position| entries[position].class.module == module);
@@ -130,8 +157,13 @@ impl<'a> Runner<'a> {
             lane.stop();
         }
         let subject = Some(class.name.clone());
-        self.host.progress(&Progress { phase: "baseline", subject, fraction, ..Progress::default() });
+        let phase = if self.cache.is_some() { "baseline" } else { "profile" };
+        self.host.progress(&Progress { phase, subject, fraction, ..Progress::default() });
         class.observe(lane, self.settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT), manner)
+    }
+
+    fn shared_lane(&self) -> Lane<'a> {
+        Lane::new(self.workspace, 0, if self.cache.is_some() { Tuning::Build } else { Tuning::Profile })
     }
 
     fn gives_each_class_a_jvm(&self, module: usize) -> bool {

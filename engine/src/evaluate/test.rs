@@ -103,7 +103,7 @@ impl TestResult {
     }
 
     /// Neither passed nor skipped.
-    pub(super) fn failed(&self) -> bool {
+    pub fn failed(&self) -> bool {
         !matches!(self.status, Status::Passed | Status::Skipped)
     }
 

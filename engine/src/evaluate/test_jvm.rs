@@ -30,6 +30,8 @@ pub enum Tuning {
     Original,
     /// Like `Plain`, with the heap that the build gives.
     Build,
+    /// Like `Original`, and what code allocates does not hang on how far the JIT has got.
+    Profile,
 }
 
 impl Workspace {
@@ -48,7 +50,7 @@ impl Workspace {
             // Keeps a failure's message the same in a warm JVM as in a new one.
             "-XX:-OmitStackTraceInFastThrow".to_owned(),
         ];
-        let has_builds_heap = matches!(tuning, Tuning::Original | Tuning::Build);
+        let has_builds_heap = matches!(tuning, Tuning::Original | Tuning::Build | Tuning::Profile);
         if !has_builds_heap && !sets(|flag| flag.starts_with("-Xms") || flag.contains("RAMPercentage")) {
             arguments.push(DEFAULT_HEAP.into());
         }
@@ -60,6 +62,11 @@ impl Workspace {
             let flags =
                 ["-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"];
             arguments.extend(flags.map(String::from));
+        }
+        if tuning == Tuning::Profile {
+            let flags = ["-XX:-DoEscapeAnalysis", "-XX:-OptimizeStringConcat", "-XX:-EliminateAutoBox"];
+            // Counters make methods and their frames larger.
+            arguments.extend(flags.into_iter().chain(["-XX:-DontCompileHugeMethods", "-Xss4m"]).map(String::from));
         }
         arguments.extend(run.jvm_arguments.iter().map(|argument| self.snapshot.redirect(argument, &folder)));
 

@@ -5,6 +5,7 @@ mod improve;
 #[doc(hidden)]
 pub mod method_file;
 mod output;
+mod profile;
 mod retest;
 mod rules;
 mod run;
@@ -24,17 +25,19 @@ use crate::options::{Definition, Options};
 #[serde(rename_all = "kebab-case")]
 pub enum Job {
     Improve,
+    Profile,
     Sample,
     Analyse,
 }
 
 impl Job {
-    pub const ALL: &[Job] = &[Job::Improve, Job::Sample, Job::Analyse];
+    pub const ALL: &[Job] = &[Job::Improve, Job::Profile, Job::Sample, Job::Analyse];
 
     /// The subcommand, the Maven goal and the folder of results.
     pub fn name(self) -> &'static str {
         match self {
             Job::Improve => "improve",
+            Job::Profile => "profile",
             Job::Sample => "sample",
             Job::Analyse => "analyse",
         }
@@ -43,6 +46,7 @@ impl Job {
     pub fn summary(self) -> &'static str {
         match self {
             Job::Improve => "Finds small patches that are measurably faster and behave the same.",
+            Job::Profile => "Shows where the tests spend time and memory, and which tests reach each method.",
             Job::Sample => "Tests random patches, and reports how many compile and pass.",
             Job::Analyse => "Tells whether a given patch compiles, passes the tests, behaves the same and is faster.",
         }
@@ -56,6 +60,7 @@ impl Job {
     fn files(self) -> &'static [&'static str] {
         match self {
             Job::Improve => &["improve.csv", "all.patch"],
+            Job::Profile => profile::FILES,
             Job::Sample => &["sample.csv"],
             Job::Analyse => &["analyse.csv"],
         }
@@ -64,6 +69,7 @@ impl Job {
     fn run(self, run: &Run) -> Result<Finished> {
         match self {
             Job::Improve => improve::run(run),
+            Job::Profile => profile::run(run),
             Job::Sample => sample::run(run),
             Job::Analyse => analyse::run(run),
         }

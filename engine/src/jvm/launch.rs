@@ -14,8 +14,8 @@ use zip::{ZipArchive, ZipWriter};
 use crate::{Cancel, IoContext, Result};
 
 const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
-/// The one class that the JDK's own code must be able to see.
-const BOOT_CLASS: &str = "dev/ginrs/worker/runtime/Effects.class";
+/// The classes and packages that the JDK's own code must be able to see.
+const BOOT_CLASSES: &[&str] = &["dev/ginrs/worker/runtime/Effects.class", "dev/ginrs/worker/profile/taps/"];
 const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
 
 /// The embedded worker, written out for JVMs to load.
@@ -27,11 +27,17 @@ pub struct WorkerFiles {
 impl WorkerFiles {
     pub fn unpack(folder: &Path) -> Result<WorkerFiles> {
         let files = WorkerFiles { folder: folder.to_owned() };
-        let boot_class = files.boot_folder().join(BOOT_CLASS);
         let unpack = || -> io::Result<()> {
-            fs::create_dir_all(boot_class.parent().expect("it is in a package"))?;
             let mut jar = ZipArchive::new(Cursor::new(WORKER_JAR))?;
-            io::copy(&mut jar.by_name(BOOT_CLASS)?, &mut fs::File::create(&boot_class)?)?;
+            for index in 0..jar.len() {
+                let mut entry = jar.by_index(index)?;
+                let Some(name) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
+                if BOOT_CLASSES.iter().any(|start| name.starts_with(start)) {
+                    let file = files.boot_folder().join(name);
+                    fs::create_dir_all(file.parent().expect("it is in a package"))?;
+                    io::copy(&mut entry, &mut fs::File::create(file)?)?;
+                }
+            }
             fs::write(files.jar(), WORKER_JAR)
         };
         unpack().cannot("write to", folder)?;

@@ -14,7 +14,7 @@ use strum::{Display, EnumString, VariantNames};
 pub use value::Value;
 
 use crate::edit::Family;
-use crate::jobs::Job::{self, Analyse, Improve, Sample};
+use crate::jobs::Job::{self, Analyse, Improve, Profile, Sample};
 use crate::source::{Exclusion, MethodPattern};
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
@@ -92,8 +92,8 @@ options! {
     /// Let variants with the same text or bytecode share one outcome. By default they do, unless runs are repeated.
     reuse: Option<bool>, for &[Sample];
 
-    /// How long one test may run on a variant. By default it follows from the original's time.
-    timeout: Option<Duration>, for &[Improve, Sample, Analyse];
+    /// How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
+    timeout: Option<Duration>, for &[Improve, Profile, Sample, Analyse];
 
     /// Also run, on variants, the tests that open sockets or start processes.
     allow_external: bool = "false", for &[Improve, Sample, Analyse];

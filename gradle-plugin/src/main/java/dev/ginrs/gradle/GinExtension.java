@@ -131,7 +131,7 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getReuse();
 
     /**
-     * How long one test may run on a variant. By default it follows from the original's time.
+     * How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
      */
     public abstract Property<Serializable> getTimeout();
 

@@ -105,7 +105,7 @@ public final class ImproveMojo extends JobMojo {
     private String benchmarkTime;
 
     /**
-     * How long one test may run on a variant. By default it follows from the original's time.
+     * How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
      */
     @Parameter(property = "gin.timeout")
     private String timeout;

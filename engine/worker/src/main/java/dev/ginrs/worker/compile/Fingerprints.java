@@ -17,11 +17,11 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Names code by its content. Lambdas, accessors and local classes count as part of the method that uses them. */
-final class Fingerprints extends Remapper {
+public final class Fingerprints extends Remapper {
     private final Map<String, ClassNode> classes = new TreeMap<>();
     private final Map<String, String> known = new HashMap<>();
 
-    Fingerprints(Map<String, byte[]> files) {
+    public Fingerprints(Map<String, byte[]> files) {
         super(Opcodes.ASM9);
         for (byte[] bytes : files.values()) {
             ClassNode type = new ClassNode();
@@ -39,7 +39,7 @@ final class Fingerprints extends Remapper {
     }
 
     /** Null if there is no such method. */
-    String ofMethod(String owner, String name, String descriptor) {
+    public String ofMethod(String owner, String name, String descriptor) {
         MethodNode method = find(owner, name, descriptor);
         return method == null ? null : once(owner + name + descriptor, () -> {
             ClassWriter writer = new ClassWriter(0);

@@ -4,6 +4,8 @@ import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.profile.Measure;
+import dev.ginrs.worker.profile.taps.Clock;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Initialisers;
 import dev.ginrs.worker.runtime.Instrumenter;
@@ -29,6 +31,8 @@ public final class Observe implements Operation {
     private boolean allowExternal;
     /** Otherwise in a loader of its own, and not at all if it starts a container. */
     private boolean onClassPath;
+    /** With the counters of a profile instead of the probes and the sampler. */
+    private boolean profiled;
 
     private static final class Observation {
         Container container;
@@ -38,13 +42,14 @@ public final class Observe implements Operation {
         Set<String> loaded;
         Collection<Sampler.Line> samples;
         long nanos;
+        Measure costs;
     }
 
     @Override
     public Object run(Channel channel) throws InterruptedException {
         Session session = Session.current();
         Set<String> loaded = onClassPath ? LOADED_ON_CLASS_PATH : ConcurrentHashMap.newKeySet();
-        Function<String, byte[]> definitions = name -> {
+        Function<String, byte[]> definitions = profiled ? Measure::definition : name -> {
             if (session.classes().isMain(name)) {
                 loaded.add(name);
             }
@@ -52,16 +57,25 @@ public final class Observe implements Operation {
         };
         ClassLoader loader = onClassPath ? session.classPathLoader(definitions) : session.loader(definitions);
         Observation observation = new Observation();
+        observation.costs = profiled ? new Measure() : null;
         observation.container = Container.of(selection.owner, loader);
         List<Selection> selections = observation.container == null || onClassPath
                 ? Collections.singletonList(selection) : Collections.emptyList();
         Effects.allowExternal(allowExternal);
-        rules.countCalls = true;
+        rules.countCalls = !profiled;
         TestRun run = new TestRun(selections, rules);
         Sampler sampler = new Sampler(session.classes());
+        Supervisor supervisor = new Supervisor(channel, SAMPLE_MILLIS, sampler::sample);
+        if (profiled) {
+            run.onBoundary = observation.costs::cut;
+            supervisor = new Supervisor(channel, Measure.SAMPLE_MILLIS, thread -> Clock.tick());
+        }
 
         long start = System.nanoTime();
-        observation.report = new Supervisor(channel, SAMPLE_MILLIS, sampler::sample).run(run, loader);
+        observation.report = supervisor.run(run, loader);
+        if (!observation.report.abandoned) {
+            run.onBoundary.accept(null);
+        }
         observation.nanos = System.nanoTime() - start;
         observation.setUpCalls = run.setUpCalls();
         // An initialiser runs under one test, and any other may read what it made.

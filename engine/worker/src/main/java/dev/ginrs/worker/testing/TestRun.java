@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** One pass over some tests: arms the guard for each, and turns the framework's events into results. */
 public final class TestRun {
@@ -40,6 +41,9 @@ public final class TestRun {
     private final List<TestResult> results = new ArrayList<>();
     private final Set<String> reported = new HashSet<>();
     private final Map<Integer, Long> setUpCalls = new HashMap<>();
+
+    /** Hears the id of each test that ends, and null as one begins. */
+    Consumer<String> onBoundary = test -> { };
 
     private Selection selection;
     private TestResult running;
@@ -114,6 +118,7 @@ public final class TestRun {
             Guard.arm(0);
             return;
         }
+        onBoundary.accept(null);
         running = new TestResult(new TestId(selection.owner, method, id));
         arm(rules.limits.getOrDefault(id, rules.otherwise));
         running.allocatedBytes = -allocatedBytes();
@@ -135,6 +140,7 @@ public final class TestRun {
             running.cpuNanos += THREADS.getCurrentThreadCpuTime();
             running.allocatedBytes += allocatedBytes();
             running.steps = Guard.steps();
+            onBoundary.accept(running.test.id);
             if (rules.countCalls) {
                 running.calls = new HashMap<>();
                 Probes.drainInto(running.calls);

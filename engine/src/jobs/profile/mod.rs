@@ -1,0 +1,125 @@
+//! The `profile` job: one run of the tests, and what each method cost in it.
+
+mod methods;
+mod page;
+#[cfg(test)]
+mod tests;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Finished, Run};
+use crate::evaluate::{SetAside, Settings, TestFilter, Workspace};
+use crate::profile::{Cost, Profile, Profiler, Stacks, Stored};
+use crate::report::{self, units};
+use crate::{Error, Result};
+use methods::Method;
+
+const FOR_GIN: &str = "profile.csv";
+const EVERY_METHOD: &str = "methods.csv";
+const TIME_STACKS: &str = "time.collapsed";
+const ALLOCATION_STACKS: &str = "allocation.collapsed";
+pub const FILES: &[&str] = &[FOR_GIN, EVERY_METHOD, TIME_STACKS, ALLOCATION_STACKS, report::FILE];
+const NAMED_IN_LOG: usize = 10;
+
+/// What `result.json` tells people and scripts.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Summary<'p> {
+    passing_tests: usize,
+    set_aside: Vec<SetAside>,
+    total: Cost,
+    /// The most own time first.
+    methods: Vec<Method<'p>>,
+}
+
+#[derive(Serialize)]
+struct Document<'p> {
+    #[serde(flatten)]
+    summary: &'p Summary<'p>,
+    profile: Stored,
+}
+
+pub fn run(run: &Run) -> Result<Finished> {
+    let profile = measure(run)?;
+    let stacks = profile.stacks();
+    let set_aside = profile.classes.iter().flat_map(|class| &class.set_aside);
+    let summary = &Summary {
+        passing_tests: profile.classes.iter().map(|class| class.tests.len()).sum(),
+        set_aside: set_aside.map(|(test, why)| SetAside { test: test.to_string(), reason: why.clone() }).collect(),
+        total: stacks.total(),
+        methods: methods::of(&profile, &stacks),
+    };
+    if summary.passing_tests == 0 {
+        return Err(Error::Input(match summary.set_aside.first() {
+            Some(SetAside { test, reason }) => format!("no test passes, so nothing was profiled: {test} {reason}."),
+            None if run.options.tests.is_some() => {
+                "no tests match both the build's filter and `tests`. Check their names.".into()
+            }
+            None => "no tests ran: all are disabled or filtered out. Check the build's test settings.".into(),
+        }));
+    }
+    write(run, &profile, &stacks, summary)?;
+    conclude(run, summary);
+    Ok(Finished::default())
+}
+
+fn measure(run: &Run) -> Result<Profile> {
+    let options = &run.options;
+    let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
+    let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
+    workspace.require_tests()?;
+    let settings = Settings {
+        workers: options.workers.get(),
+        timeout: options.timeout,
+        // The original code runs once, as under the build.
+        allow_external: true,
+        ..Settings::default()
+    };
+    let mut profiler = Profiler::new(&workspace, &settings)?;
+    let classes = profiler.measure(&profiler.test_classes(tests.as_ref())?, None, run.host)?;
+    Ok(Profile { inventory: profiler.into_inventory(), classes })
+}
+
+fn write(run: &Run, profile: &Profile, stacks: &Stacks, summary: &Summary) -> Result<()> {
+    let project = run.project.root.file_name().unwrap_or_default().to_string_lossy();
+    let table = |is_wanted| methods::table(&project, summary, is_wanted).map_err(|it| Error::Fault(it.to_string()));
+    run.output.write_result(&Document { summary, profile: profile.stored() })?;
+    run.output.write(FOR_GIN, table(Method::is_known_to_gin)?)?;
+    run.output.write(EVERY_METHOD, table(|_| true)?)?;
+    run.output.write(TIME_STACKS, stacks.collapsed(|cost| cost.nanos / 1000))?;
+    run.output.write(ALLOCATION_STACKS, stacks.collapsed(|cost| cost.bytes))?;
+    run.output.write(report::FILE, page::of(&project, profile, stacks, summary))
+}
+
+fn conclude(run: &Run, summary: &Summary) {
+    let Summary { passing_tests, set_aside, total, methods } = summary;
+    for SetAside { test, reason } in set_aside.iter().take(NAMED_IN_LOG) {
+        run.host.warn(&format!("Set aside: {test} {reason}."));
+    }
+    if set_aside.len() > NAMED_IN_LOG {
+        run.host.warn(&format!("{} more tests are set aside; result.json names them.", set_aside.len() - NAMED_IN_LOG));
+    }
+    run.host.info(&format!(
+        "Tests: {passing_tests} passing, {} set aside. Methods reached: {}, which took {}.",
+        set_aside.len(),
+        methods.len(),
+        units::nanos(total.nanos as f64)
+    ));
+    let line = |cells: [&str; 4], method: &str| {
+        run.host.info(&format!("{}  {method}", cells.iter().map(|cell| format!("{cell:>13}")).join("")));
+    };
+    line(["Own time", "Total time", "Allocated", "Calls"], "Method");
+    for Method { method, own, total, .. } in methods.iter().take(NAMED_IN_LOG) {
+        let [own_time, total_time] = [own, total].map(|cost| units::share(summary.share_of_time(cost)));
+        let (bytes, calls) = (units::bytes(own.bytes as f64), units::count(own.calls as f64));
+        line([&own_time, &total_time, &bytes, &calls], units::short_name(method));
+    }
+    run.host.info(&format!("The report is {}", run.output.path(report::FILE).display()));
+}
+
+impl Summary<'_> {
+    fn share_of_time(&self, cost: &Cost) -> f64 {
+        cost.nanos as f64 / self.total.nanos.max(1) as f64
+    }
+}

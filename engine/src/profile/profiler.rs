@@ -1,0 +1,63 @@
+//! Runs classes of tests under counters.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use super::inventory::Frames;
+use super::{ClassCost, Inventory, measured};
+use crate::evaluate::{self, Lane, Runner, Scope, Settings, TestClass, TestFilter, Tuning, Workspace};
+use crate::{Host, Result};
+
+pub struct Profiler<'w> {
+    workspace: &'w Workspace,
+    settings: Settings,
+    inventory: Inventory,
+    frames: Frames,
+    lanes: Vec<Lane<'w>>,
+}
+
+impl<'w> Profiler<'w> {
+    /// Takes the inventory, and starts no JVM for tests yet. It uses `workers`, `timeout` and `allow_external`.
+    pub fn new(workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
+        let (inventory, frames) = Inventory::take(workspace)?;
+        let lanes = (0..settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Profile)).collect();
+        Ok(Profiler { workspace, settings: settings.clone(), inventory, frames, lanes })
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    pub fn into_inventory(self) -> Inventory {
+        self.inventory
+    }
+
+    /// The classes that the build's filter and `tests` let through.
+    pub fn test_classes(&self, tests: Option<&TestFilter>) -> Result<Vec<TestClass>> {
+        evaluate::test_classes(self.workspace, &Scope { tests: tests.cloned(), ..Scope::default() })
+    }
+
+    /// Runs classes side by side, each in a new class loader, in JVMs that stay warm from call to call. None is begun
+    /// after the deadline, and those are left out of the answer. A test that a suite runs again counts once.
+    pub fn measure(
+        &mut self,
+        classes: &[TestClass],
+        deadline: Option<Instant>,
+        host: &dyn Host,
+    ) -> Result<Vec<ClassCost>> {
+        let observations = Runner::profile((self.workspace, &self.settings, host), &mut self.lanes, classes, deadline)?;
+        let mut seen = HashSet::new();
+        let mut costs = Vec::new();
+        for (class, observation) in classes.iter().zip(observations) {
+            let Some(mut observation) = observation else { continue };
+            observation.tests.retain(|(result, _)| seen.insert((result.test.module, result.test.id.clone())));
+            costs.push(measured::class_cost(class, observation, &self.frames, self.settings.allow_external)?);
+        }
+        Ok(costs)
+    }
+
+    /// The next classes run in new JVMs.
+    pub fn restart(&mut self) {
+        self.lanes.iter_mut().for_each(Lane::stop);
+    }
+}

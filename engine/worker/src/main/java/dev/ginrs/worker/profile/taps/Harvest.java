@@ -1,0 +1,120 @@
+package dev.ginrs.worker.profile.taps;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+
+/** What all threads have counted since the last harvest. */
+public final class Harvest {
+    private static final int DEPTH = 0;
+    private static final int METHOD = 1;
+    private static final int CALLS = 2;
+    private static final int BYTES = 5;
+    private static final int NANOS = 6;
+    private static final int UNPLACED = 7;
+    private static final int GUESSED = 8;
+    /** Guesses that fall further short than this have missed something rare and large. */
+    private static final double MAX_CORRECTION = 1.25;
+
+    /** Each row has depth, method, calls, blocks, work, bytes and nanoseconds, and is followed by its callees. */
+    public final List<long[]> stacks = new ArrayList<>();
+    /** The same for what static initialisers ran. */
+    public final List<long[]> initialisation = new ArrayList<>();
+
+    private Harvest() {
+    }
+
+    public static Harvest take() {
+        Track own = Taps.current().track;
+        own.leaveConstructors();
+        own.current.enterUnmetered();
+        Harvest harvest = new Harvest();
+        synchronized (Clock.class) {
+            for (Track track : Taps.tracks()) {
+                track.spent = !track.thread.isAlive();
+                collect(track.root, harvest.stacks);
+                collect(track.aside, harvest.initialisation);
+            }
+            Taps.sweep();
+        }
+        if (own.current == own.root) {
+            own.restart();
+        }
+        Taps.prefer(own);
+        return harvest;
+    }
+
+    public static int methodOf(long[] row) {
+        return (int) row[METHOD];
+    }
+
+    private static void collect(Node root, List<long[]> rows) {
+        List<Entry> entries = new ArrayList<>();
+        Deque<Entry> pending = new ArrayDeque<>();
+        pending.push(new Entry(root, null));
+        while (!pending.isEmpty()) {
+            Entry entry = pending.pop();
+            entries.add(entry);
+            for (Node callee : entry.node.callees) {
+                if (callee != null && callee.parent == entry.node) {
+                    pending.push(new Entry(callee, entry));
+                }
+            }
+        }
+        // From the callees up, so that an anchor comes after all that it shares with.
+        for (int index = entries.size() - 1; index >= 0; index--) {
+            entries.get(index).settle();
+        }
+        for (Entry entry : entries) {
+            if (entry.caller != null && entry.hasNews) {
+                rows.add(Arrays.copyOf(entry.row, NANOS + 1));
+            }
+        }
+    }
+
+    private static final class Entry {
+        final Node node;
+        final Entry caller;
+        /** The nearest of the chain whose every entry and exit was read. Unplaced bytes are its or its callees'. */
+        final Entry anchor;
+        final long[] row;
+        long unplaced;
+        long guessed;
+        long placed;
+        boolean hasNews;
+
+        Entry(Node node, Entry caller) {
+            this.node = node;
+            this.caller = caller;
+            anchor = caller == null || node.calls <= Node.METERED_CALLS ? this : caller.anchor;
+            long[] counts = {0, 0, node.calls, node.blocks, node.work, node.bytes, node.nanos, node.unplacedBytes,
+                node.guessedBytes};
+            row = counts.clone();
+            for (int column = CALLS; column < row.length; column++) {
+                row[column] -= node.told == null ? 0 : node.told[column];
+                hasNews |= row[column] != 0;
+            }
+            node.told = counts;
+            row[DEPTH] = caller == null ? -1 : caller.row[DEPTH] + 1;
+            row[METHOD] = node.method;
+            anchor.unplaced += row[UNPLACED];
+            anchor.guessed += row[GUESSED];
+        }
+
+        void settle() {
+            if (anchor == this) {
+                row[BYTES] += unplaced - placed;
+            } else if (row[GUESSED] > 0) {
+                double correction = Math.min(MAX_CORRECTION, (double) anchor.unplaced / anchor.guessed);
+                long share = (long) (row[GUESSED] * correction);
+                row[BYTES] += share;
+                anchor.placed += share;
+            }
+            if (caller != null) {
+                caller.hasNews |= hasNews;
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.ginrs.worker.profile.taps;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds the calling thread's track, with none of the JDK's code, which may itself be counted. */
+public final class Taps {
+    private static final int BUCKETS = 1 << 12;
+    private static final Track[] BY_THREAD = new Track[BUCKETS];
+
+    /** The quick way to the track of the thread that does most. A stale value only costs a look-up. */
+    private static Track busiest = new Track(null);
+    private static Track newest;
+
+    private Taps() {
+    }
+
+    /** Where the calling thread is. */
+    public static Node current() {
+        Track track = busiest;
+        return (track.thread == Thread.currentThread() ? track : findOrAdd()).current;
+    }
+
+    /** Adds work that the JDK did to the innermost project method of the calling thread. */
+    public static void work(long units) {
+        Track track = busiest;
+        if (track.thread != Thread.currentThread()) {
+            track = find(Thread.currentThread());
+        }
+        if (track != null && !track.busy) {
+            track.current.work += units;
+        }
+    }
+
+    static void prefer(Track track) {
+        if (busiest != track) {
+            busiest = track;
+        }
+    }
+
+    static List<Track> tracks() {
+        List<Track> tracks = new ArrayList<>();
+        for (Track track = newest(); track != null; track = track.older) {
+            tracks.add(track);
+        }
+        return tracks;
+    }
+
+    /** Drops the tracks that are marked as spent. */
+    static synchronized void sweep() {
+        Track kept = null;
+        for (Track track = newest; track != null; track = track.older) {
+            if (!track.spent) {
+                kept = track;
+                continue;
+            }
+            if (kept == null) {
+                newest = track.older;
+            } else {
+                kept.older = track.older;
+            }
+            int bucket = bucket(track.thread);
+            if (BY_THREAD[bucket] == track) {
+                BY_THREAD[bucket] = track.neighbour;
+            }
+            for (Track other = BY_THREAD[bucket]; other != null; other = other.neighbour) {
+                other.neighbour = other.neighbour == track ? track.neighbour : other.neighbour;
+            }
+        }
+    }
+
+    private static synchronized Track newest() {
+        return newest;
+    }
+
+    private static Track findOrAdd() {
+        Thread thread = Thread.currentThread();
+        Track track = find(thread);
+        if (track == null) {
+            track = add(thread);
+            track.begin();
+        }
+        return track;
+    }
+
+    private static Track find(Thread thread) {
+        Track track = BY_THREAD[bucket(thread)];
+        while (track != null && track.thread != thread) {
+            track = track.neighbour;
+        }
+        return track;
+    }
+
+    /** Threads read the buckets without the lock, so a second look comes first. */
+    private static synchronized Track add(Thread thread) {
+        Track track = find(thread);
+        if (track == null) {
+            track = new Track(thread);
+            track.neighbour = BY_THREAD[bucket(thread)];
+            track.older = newest;
+            BY_THREAD[bucket(thread)] = track;
+            newest = track;
+            busiest = track;
+        }
+        return track;
+    }
+
+    private static int bucket(Thread thread) {
+        return System.identityHashCode(thread) & (BUCKETS - 1);
+    }
+}
