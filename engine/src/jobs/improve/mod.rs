@@ -9,11 +9,11 @@ mod lab;
 mod project_rules;
 mod report;
 mod rewriting;
-#[cfg(test)]
-mod rules_tests;
 mod searching;
 mod subjects;
 mod suggesting;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::time::Duration;

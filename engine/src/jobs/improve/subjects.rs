@@ -1,5 +1,6 @@
 //! Which methods to work on: those that rewrites match, and those where the tests spend their time.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -22,6 +23,11 @@ const PREVIEW_TIME: Duration = Duration::from_secs(30);
 const SHOWN_IN_PREVIEW: usize = 15;
 const LEAST_HOT_SHARE: f64 = 0.005;
 const MOST_HOT_METHODS: usize = 8;
+/// A suite that spends less of its time in the project says little by time, so calls count too.
+const TELLING_SHARE: f64 = 0.1;
+const MOST_CALLED_METHODS: usize = 100;
+/// Shorter methods, such as getters, leave a search nothing to do.
+const LEAST_BUSY_LINES: usize = 4;
 
 static DELETES_FILES: LazyLock<Regex> = LazyLock::new(|| {
     let calls = r"\.delete\(\s*\)|Files\.delete|::delete|[dD]elete(If|On|Dir|File|Folder|Tree|Recurs|Quiet)|forceDelete|cleanDir";
@@ -109,6 +115,10 @@ impl<'a> Survey<'a> {
             own.filter(|sample| method.lines.contains(&sample.line)).map(|sample| sample.nanos).sum::<u64>() as f64
                 / suite_nanos
         };
+        let most_called = most_called(baseline);
+        let is_busy = |method: &Method| {
+            most_called.contains(&(&method.class, &method.name)) && method.lines.clone().count() >= LEAST_BUSY_LINES
+        };
         let mut subjects = Vec::new();
         for (module, path) in self.paths() {
             let matches = self.matches.get(&path).map_or(&[][..], Vec::as_slice);
@@ -126,6 +136,7 @@ impl<'a> Survey<'a> {
                 !self.named.is_empty()
                     || self.rules.recorded_share(method).is_some()
                     || share(method) >= LEAST_HOT_SHARE
+                    || is_busy(method)
             };
             let is_wanted =
                 |method: &Method| (is_hot(method) || rewrites_of(method).is_some()) && self.includes(&file, method);
@@ -143,6 +154,9 @@ impl<'a> Survey<'a> {
                 subjects.push(Subject { rewrites, share: share(method), recorded_share, is_hot, target });
             }
         }
+        let work =
+            |Subject { target, .. }: &Subject| baseline.calls(&target.reference) * target.method.body.len() as u64;
+        subjects.sort_by_cached_key(|subject| Reverse(work(subject)));
         subjects.sort_by(|one, other| other.share.total_cmp(&one.share));
         let recorded = |subject: &Subject| subject.recorded_share.unwrap_or(0.0);
         subjects.sort_by(|one, other| recorded(other).total_cmp(&recorded(one)));
@@ -246,6 +260,14 @@ struct Reading {
     unreadable: Vec<Skipped>,
     /// By the project's own wish, so no cause for a warning.
     ruled_out: Vec<Skipped>,
+}
+
+/// Their classes and names; none if the suite's time tells enough.
+fn most_called(baseline: &Baseline) -> HashSet<(&String, &String)> {
+    let sampled = Duration::from_nanos(baseline.samples().map(|sample| sample.nanos).sum());
+    let count = if sampled < baseline.suite_time().mul_f64(TELLING_SHARE) { MOST_CALLED_METHODS } else { 0 };
+    let by_calls = baseline.covered().map(|method| (baseline.calls(method), &method.class, &method.name));
+    by_calls.k_largest(count).map(|(_, class, name)| (class, name)).collect()
 }
 
 fn top_level(class: &str) -> &str {

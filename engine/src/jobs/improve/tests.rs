@@ -1,4 +1,4 @@
-//! The project's rules, through a whole run.
+//! The project's rules and the choice of targets, through whole runs.
 
 use std::fs;
 use std::process::Command;
@@ -95,4 +95,24 @@ fn a_patch_keeps_to_the_rules_and_can_be_refused() {
 
     let message = improve(&project, &[("methods", "p.Old")]).unwrap_err().to_string();
     assert!(message.contains("every named method is excluded") && message.contains("**/Old.java"), "{message}");
+}
+
+#[test]
+fn a_suite_too_quick_to_time_still_gives_the_search_its_targets() {
+    let sums = "package p;
+public class Sums {
+    public static int to(int last) {
+        int sum = 0;
+        for (int i = 1; i <= last; i++) sum += i;
+        return sum;
+    }
+    public static int one() { return 1; }
+}";
+    let test = "package p; public class SumsTest {
+        @org.junit.Test public void sums() { org.junit.Assert.assertEquals(7, Sums.to(3) + Sums.one()); } }";
+    let folder = TempDir::new().unwrap();
+    let files = [("src/main/java/p/Sums.java", sums), ("src/test/java/p/SumsTest.java", test)];
+    let project = write_project(folder.path(), &files, JUNIT_4);
+    let (result, log) = improve(&project, &[("edits", "STATEMENT"), ("evaluations", "1")]).unwrap();
+    assert!(result["findings"].as_array().unwrap().iter().any(|it| it["method"] == "p.Sums.to(int)"), "{log}");
 }
