@@ -33,7 +33,7 @@ use subjects::{Survey, counted};
 /// A suite counts as far longer than the budget once it has run this many times as long.
 const SUITE_PATIENCE: u32 = 2;
 const LEAST_SUITE_PATIENCE: Duration = Duration::from_secs(180);
-/// Confirmations set aside for what the search finds.
+/// Confirmations set aside for what the search finds, and as many for second looks at rewrites.
 const SEARCH_CONFIRMATIONS: usize = 3;
 /// No confirmation is quicker, so the budget bounds their number.
 const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
@@ -85,17 +85,22 @@ pub fn run(run: &Run) -> Result<Finished> {
     lab.found.hot_but_untested = untested;
     lab.record(&subjects)?;
 
-    let mut promises = rewriting::screen(lab, &subjects)?;
+    let (mut promises, doubted) = rewriting::screen(lab, &subjects)?;
     if let Some(client) = &client {
         promises.extend(suggesting::suggest(lab, &subjects, client)?);
     }
     promises.sort_by(Promise::best_first);
     let affordable = lab.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
-    let confirmations = &mut Confirmations::at_most((promises.len() + SEARCH_CONFIRMATIONS).min(affordable).max(1));
+    let expected = promises.len() + doubted.len().min(SEARCH_CONFIRMATIONS) + SEARCH_CONFIRMATIONS;
+    let confirmations = &mut Confirmations::at_most(expected.min(affordable).max(1));
     let mut accepted = HashMap::new();
     for promise in promises {
-        let method = promise.subject.target.reference.clone();
-        accepted.extend(rewriting::confirm(lab, promise, confirmations)?.map(|scored| (method, scored)));
+        accepted.extend(rewriting::confirm(lab, promise, confirmations)?);
+    }
+    for subject in doubted {
+        if let Some(promise) = rewriting::look_again(lab, subject)? {
+            accepted.extend(rewriting::confirm(lab, promise, confirmations)?);
+        }
     }
     searching::search(lab, &subjects, &accepted, confirmations)?;
     report::write(lab)?;

@@ -13,11 +13,14 @@ use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::{Edit, Patch, rewrite};
 use crate::evaluate::Workload;
+use crate::jvm::MethodRef;
 use crate::measure::Basis;
 use crate::search::{self, Scored};
 
 /// Screening stops here, to leave time for confirming.
 const SHARE_FOR_SCREENING: f64 = 0.35;
+/// Second looks stop here, to leave time for searching.
+const SHARE_FOR_SECOND_LOOKS: f64 = 0.5;
 /// A rough cost above this would hardly ever be confirmed as a gain.
 const PROMISING: f64 = 0.93;
 
@@ -34,8 +37,8 @@ impl Promise<'_> {
     }
 }
 
-/// Times each method's rewrites roughly, and gives those that seem to pay.
-pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<Vec<Promise<'s>>> {
+/// Times each method's rewrites roughly. Gives those that seem to pay, and the methods where none did.
+pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<(Vec<Promise<'s>>, Vec<&'s Subject>)> {
     let rank = |kind: &str| rewrite::kinds().position(|known| known == kind);
     let matched = subjects.iter().filter(|subject| !subject.rewrites.is_empty());
     // What is hot in a recording keeps its order, ahead of the rest.
@@ -43,27 +46,45 @@ pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<Vec<Promise<
         let guess = (!subject.is_hot, subject.rewrites.iter().map(|it| rank(it.kind)).min());
         subject.recorded_share.is_none().then_some(guess)
     });
-    let mut promises = Vec::new();
+    let (mut promises, mut doubted) = (Vec::new(), Vec::new());
     for subject in by_promise {
-        let all = applicable(subject, subject.rewrites.iter().cloned().map(Edit::Rewrite));
         let limit = if promises.is_empty() { 1.0 } else { SHARE_FOR_SCREENING };
-        let (verdict, note) = if let Basis::Nothing { reason } = &lab.recording(&subject.target).basis {
-            (Verdict::Unmeasured, format!("it cannot be timed: {reason}"))
+        if let Basis::Nothing { reason } = &lab.recording(&subject.target).basis {
+            let note = format!("it cannot be timed: {reason}");
+            drop_all(lab, subject, Verdict::Unmeasured, &note);
         } else if lab.budget.fraction_spent() >= limit && lab.found.variants > 0 {
-            (Verdict::Unmeasured, "the budget ended before it could be tried".to_owned())
-        } else if let Some(scored) = best_selection(lab, subject, &all)? {
+            drop_all(lab, subject, Verdict::Unmeasured, "the budget ended before it could be tried");
+        } else if let Some(scored) = best_selection(lab, subject)? {
             promises.push(Promise { subject, scored });
-            continue;
         } else {
-            (Verdict::Rejected, "a first timing showed no gain".to_owned())
-        };
-        lab.found.findings.push(Finding::new(subject, all, verdict, note));
+            doubted.push(subject);
+        }
     }
-    Ok(promises)
+    Ok((promises, doubted))
 }
 
-/// Gives the patch if it was accepted.
-pub fn confirm(lab: &mut Lab, promise: Promise, confirmations: &mut Confirmations) -> Result<Option<Scored>> {
+/// In a new JVM, since a busy JIT or the profiles left by other methods can hide a gain.
+pub fn look_again<'s>(lab: &mut Lab, subject: &'s Subject) -> Result<Option<Promise<'s>>> {
+    if lab.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS {
+        lab.fall_quiet();
+        if let Some(scored) = best_selection(lab, subject)? {
+            return Ok(Some(Promise { subject, scored }));
+        }
+    }
+    drop_all(lab, subject, Verdict::Rejected, "a rough timing showed no gain");
+    Ok(None)
+}
+
+fn drop_all(lab: &mut Lab, subject: &Subject, verdict: Verdict, note: &str) {
+    lab.found.findings.push(Finding::new(subject, all_rewrites(subject), verdict, note));
+}
+
+/// Gives the method and its patch if that was accepted.
+pub fn confirm(
+    lab: &mut Lab,
+    promise: Promise,
+    confirmations: &mut Confirmations,
+) -> Result<Option<(MethodRef, Scored)>> {
     let Promise { subject, mut scored } = promise;
     let give_up = |lab: &mut Lab, patch, verdict, note: &str| {
         lab.found.findings.push(Finding::new(subject, patch, verdict, note));
@@ -83,16 +104,19 @@ pub fn confirm(lab: &mut Lab, promise: Promise, confirmations: &mut Confirmation
     scored.patch = patch;
     let time = lab.budget.left();
     let scored = search::minimise(scored, &mut MethodFitness::new(lab, subject, &workload, time))?;
-    Ok(confirmations.judge(lab, subject, &workload, scored.patch.clone())?.then_some(scored))
+    let is_accepted = confirmations.judge(lab, subject, &workload, scored.patch.clone())?;
+    Ok(is_accepted.then(|| (subject.target.reference.clone(), scored)))
 }
 
 /// All together, and if that does not pay, each kind alone: one that loses can hide one that gains.
-fn best_selection(lab: &mut Lab, subject: &Subject, all: &Patch) -> Result<Option<Scored>> {
+fn best_selection(lab: &mut Lab, subject: &Subject) -> Result<Option<Scored>> {
     lab.show("screening rewrites", Some(&subject.target), None);
     let kinds = subject.rewrites.iter().map(|rewrite| rewrite.kind).unique();
     let of_kind =
         |kind| subject.rewrites.iter().filter(move |rewrite| rewrite.kind == kind).cloned().map(Edit::Rewrite);
-    for patch in [all.clone()].into_iter().chain(kinds.map(|kind| applicable(subject, of_kind(kind)))).unique() {
+    for patch in
+        [all_rewrites(subject)].into_iter().chain(kinds.map(|kind| applicable(subject, of_kind(kind)))).unique()
+    {
         lab.found.variants += 1;
         let Some(classes) = lab.classes(&subject.target, &patch)? else { continue };
         if let Some(cost) = lab.cost(&subject.target, &classes)?.filter(|&cost| cost < PROMISING) {
@@ -120,6 +144,10 @@ fn sound_part(lab: &mut Lab, subject: &Subject, workload: &Workload, patch: &Pat
         return Ok(passing.pop());
     }
     Ok(passing.into_iter().next())
+}
+
+fn all_rewrites(subject: &Subject) -> Patch {
+    applicable(subject, subject.rewrites.iter().cloned().map(Edit::Rewrite))
 }
 
 /// Of rewrites that conflict, the proved and then the first stays.
