@@ -2,6 +2,7 @@ package dev.ginrs.worker.compile;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.util.JavacTask;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
@@ -9,8 +10,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.tools.Diagnostic;
@@ -22,7 +21,6 @@ import javax.tools.JavaFileObject;
  * neither a problem nor a scion needs a plain compile.
  */
 public final class Batch implements Operation {
-    private static final String COPY = "gin$";
     /** Reports flow errors along with type errors; the option was renamed in Java 9. */
     private static final String[] OPTIONS = {
         "-proc:none", "-g:none", "-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW",
@@ -55,9 +53,12 @@ public final class Batch implements Operation {
         javac.keepReleaseOpen();
         List<Item> items = bodies.stream().map(body -> new Item()).collect(Collectors.toList());
         try {
-            checkSyntax(items);
+            boolean settled = sift(items);
+            if (!settled) {
+                checkSyntax(items);
+                settled = sift(items);
+            }
             // One error stops all output and may hide others, so the survivors go round again.
-            boolean settled = false;
             while (!settled) {
                 settled = compileOpen(items);
             }
@@ -96,48 +97,74 @@ public final class Batch implements Operation {
                 && ((ClassTree) unit.getTypeDecls().get(0)).getMembers().size() == 1;
     }
 
-    /** Whether nothing is left to try. */
+    /** Whether one pass settled the open bodies. If not, nothing has changed. */
+    private boolean sift(List<Item> items) throws IOException {
+        int[] open = open(items);
+        Copies copies = copiesOf(open);
+        int canary = items.size();
+        copies.add(canary, Sieve.CANARY);
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        MemoryOutput output = javac.output();
+        Sieve sieve = new Sieve(task(copies, diagnostics, output), diagnostics, copies);
+        if (!sieve.run(canary) || !output.classes.containsKey(target.owner)) {
+            return false;
+        }
+        Scions scions = new Scions(output.classes, target);
+        for (int index : open) {
+            Item item = items.get(index);
+            item.problem = sieve.problems.get(index);
+            item.scion = item.problem == null ? scions.cut(Copies.name(index)) : null;
+        }
+        return true;
+    }
+
+    /** Through the public API alone. Gives whether nothing is left to try. */
     private boolean compileOpen(List<Item> items) {
-        int[] open = IntStream.range(0, items.size()).filter(index -> items.get(index).isOpen()).toArray();
+        int[] open = open(items);
         if (open.length == 0) {
             return true;
         }
-        StringBuilder text = new StringBuilder(before);
-        TreeMap<Long, Item> starts = new TreeMap<>();
-        for (int index : open) {
-            starts.put((long) text.length(), items.get(index));
-            text.append(head).append(COPY).append(index).append(tail).append(bodies.get(index)).append('\n');
-        }
-        starts.put((long) text.length(), null);
-        SourceText source = new SourceText(path, text.append(after).toString());
-
+        Copies copies = copiesOf(open);
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         MemoryOutput output = javac.output();
-        if (javac.task(Collections.singletonList(source), diagnostics, output, OPTIONS).call()) {
+        if (task(copies, diagnostics, output).call()) {
             Scions scions = new Scions(output.classes, target);
             for (int index : open) {
-                items.get(index).scion = scions.cut(COPY + index);
+                items.get(index).scion = scions.cut(Copies.name(index));
             }
             return true;
         }
         List<Diagnostic<? extends JavaFileObject>> errors = errors(diagnostics);
-        List<Item> blamed = new ArrayList<>();
-        for (Diagnostic<? extends JavaFileObject> error : errors) {
-            Map.Entry<Long, Item> owner = starts.floorEntry(error.getPosition());
-            if (owner == null || owner.getValue() == null) {
-                return true;
-            }
-            blamed.add(owner.getValue());
+        if (errors.stream().anyMatch(error -> copies.numberAt(error.getPosition()) == null)) {
+            return true;
         }
-        for (int index = 0; index < errors.size(); index++) {
-            if (blamed.get(index).problem == null) {
-                blamed.get(index).problem = new Problem(errors.get(index));
+        for (Diagnostic<? extends JavaFileObject> error : errors) {
+            Item blamed = items.get(copies.numberAt(error.getPosition()));
+            if (blamed.problem == null) {
+                blamed.problem = new Problem(error);
             }
         }
         return errors.isEmpty();
     }
 
-    private static List<Diagnostic<? extends JavaFileObject>> errors(DiagnosticCollector<JavaFileObject> all) {
+    private static int[] open(List<Item> items) {
+        return IntStream.range(0, items.size()).filter(index -> items.get(index).isOpen()).toArray();
+    }
+
+    private Copies copiesOf(int[] indices) {
+        Copies copies = new Copies(before, head, tail);
+        for (int index : indices) {
+            copies.add(index, bodies.get(index));
+        }
+        return copies;
+    }
+
+    private JavacTask task(Copies copies, DiagnosticCollector<JavaFileObject> diagnostics, MemoryOutput output) {
+        SourceText source = new SourceText(path, copies.followedBy(after));
+        return javac.task(Collections.singletonList(source), diagnostics, output, OPTIONS);
+    }
+
+    static List<Diagnostic<? extends JavaFileObject>> errors(DiagnosticCollector<JavaFileObject> all) {
         return all.getDiagnostics().stream()
                 .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR)
                 .collect(Collectors.toList());
