@@ -24,7 +24,7 @@ pub struct Module {
     pub name: String,
     /// Left out of workers' copies of the project, but for the class folders.
     pub build_directory: PathBuf,
-    /// The `java` executable that runs the tests. It must belong to a JDK.
+    /// The `java` executable that runs the tests. Unless another compiles, it must belong to a JDK.
     pub java: PathBuf,
     /// The `java` executable of the JDK that compiles, if that is another.
     pub compiler_java: Option<PathBuf>,

@@ -71,7 +71,7 @@ fn the_command_line_narrows_modules_and_tests() {
 }
 
 #[test]
-fn surefires_toolchain_chooses_the_jdk() {
+fn toolchains_providers_suites_and_further_compiles_are_read() {
     let project = Project::fixture("reactor");
     let home = project.root.join("other-jdk");
     project.write("other-jdk/bin/java", "");
@@ -79,9 +79,34 @@ fn surefires_toolchain_chooses_the_jdk() {
     let configuration = format!("<configuration><jdkHome>{}</jdkHome></configuration>", home.display());
     project
         .write("toolchains.xml", format!("<toolchains><toolchain>{provides}{configuration}</toolchain></toolchains>"));
-    project.edit("pom.xml", "<groups/>", "<jdkToolchain><version>21</version></jdkToolchain>");
+    let settings = "<jdkToolchain><version>21</version></jdkToolchain><reuseForks>false</reuseForks>\
+        <suiteXmlFiles><file>all.xml</file></suiteXmlFiles><includeJUnit5Engines>a, b</includeJUnit5Engines>";
+    project.edit("pom.xml", "<groups/>", settings);
+    let provider = "<groupId>org.apache.maven.surefire</groupId><artifactId>surefire-testng</artifactId>";
+    let version = "<version>3.5.2</version>";
+    project.edit(
+        "pom.xml",
+        version,
+        &format!("{version}<dependencies><dependency>{provider}{version}</dependency></dependencies>"),
+    );
+    let compile = |id: &str, settings: &str| {
+        format!(
+            "<execution><id>{id}</id><goals><goal>compile</goal></goals><configuration>{settings}</configuration></execution>"
+        )
+    };
+    let executions = compile("base", "<release>9</release>")
+        + &compile("descriptor", "<release>11</release><includes><include>module-info.java</include></includes>");
+    let version = "<version>3.13.0</version>";
+    project.edit("pom.xml", version, &format!("{version}<executions>{executions}</executions>"));
+
     let build = describe(&project, &["-pl", "core", "--toolchains", "toolchains.xml"]);
-    assert_eq!(build.modules[0].java, home.join("bin/java"));
+    let Module { java, compiler_java, main, test_run: run, .. } = &build.modules[0];
+    assert_eq!(*java, home.join("bin/java"));
+    assert!(compiler_java.as_ref().is_some_and(|compiler| compiler != java && compiler.is_file()));
+    assert_eq!(main.compiler_arguments, ["--release", "9", "-g"]);
+    assert_eq!((run.framework.as_deref(), run.jvm_per_class), (Some("testng"), true));
+    assert_eq!((&run.suites, &run.includes), (&vec![project.root.join("core/all.xml")], &vec![]));
+    assert_eq!(run.engines, ["a", "b"]);
 }
 
 #[test]

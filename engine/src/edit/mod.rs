@@ -14,6 +14,8 @@ pub mod rewrite;
 mod space;
 mod statement;
 #[cfg(test)]
+mod stored;
+#[cfg(test)]
 mod tests;
 mod text;
 mod variant;

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::observe::{Container, Observation, Sample, TestClass};
+use super::reports::Comparison;
 use super::runner::Runner;
 use super::test_filter::MethodFilter;
 use super::{Isolation, Settings, Target, Test, TestFilter, TestResult, Workspace};
@@ -51,6 +52,8 @@ pub struct Baseline {
     withdrawn: HashSet<String>,
     context_start: Duration,
     not_run: Vec<TestClass>,
+    /// Every result, until they are compared with the build's reports.
+    uncompared: Vec<TestResult>,
 }
 
 impl Baseline {
@@ -73,8 +76,9 @@ impl Baseline {
                 baseline.run(rest, &mut runner, deadline)?;
             }
         }
-        baseline.announce(scope, host)?;
-        Ok(baseline)
+        let announced = baseline.announce(scope, host);
+        baseline.compare_with_reports(workspace, scope)?.announce(host);
+        announced.map(|()| baseline)
     }
 
     /// Runs the classes of tests that were left out, if they can reach one of some main classes.
@@ -214,6 +218,7 @@ impl Baseline {
     /// Keeps the passing tests that may run on variants. A test that suites or outer classes run again counts once.
     fn add(&mut self, class: &TestClass, mut observation: Observation, settings: &Settings) {
         observation.tests.retain(|(result, _)| self.seen.insert((result.test.module, result.test.id.clone())));
+        self.uncompared.extend(observation.results().cloned());
         self.passed += observation.results().filter(|result| result.passed()).count();
         let may_run = |result: &TestResult| result.passed() && (settings.allow_external || result.external.is_none());
         for result in observation.results() {
@@ -265,6 +270,13 @@ impl Baseline {
         };
         let cost = self.context_start.as_secs_f64();
         Some(format!("passes, but starts a Spring context, which would cost each variant {cost:.1} s; {remedy}"))
+    }
+
+    fn compare_with_reports(&mut self, workspace: &Workspace, scope: &Scope) -> Result<Comparison> {
+        let not_run: HashSet<(usize, &str)> = self.not_run.iter().map(|class| (class.module, &*class.name)).collect();
+        let is_narrowed = scope.tests.is_some() || scope.named.is_some();
+        let results = std::mem::take(&mut self.uncompared);
+        Comparison::of(workspace, &results, |module, class| !is_narrowed && !not_run.contains(&(module, class)))
     }
 
     fn announce(&self, scope: &Scope, host: &dyn Host) -> Result<()> {

@@ -81,6 +81,11 @@ impl Compiler {
         )))
     }
 
+    /// The name and version of a Java that need not have javac.
+    pub(super) fn runtime_name(&self) -> Result<String> {
+        Ok(self.call(&Identify {})?.name)
+    }
+
     /// A plain compile of texts, by path.
     pub(super) fn compile(&self, javac: &Javac, sources: BTreeMap<String, String>) -> Result<CompileReply> {
         self.call(&Compile { javac, sources })

@@ -1,6 +1,9 @@
 //! Compiles variants and runs tests on them. Every job stands on this.
 
 mod baseline;
+mod build_inputs;
+#[cfg(test)]
+mod build_tests;
 mod compiler;
 mod evaluator;
 mod facts;
@@ -8,9 +11,11 @@ mod fast_compile;
 mod frameworks;
 mod lane;
 mod mirror;
+mod modules;
 mod observation_cache;
 mod observe;
 pub(crate) mod parallel;
+mod reports;
 mod runner;
 mod settings;
 mod skeleton;

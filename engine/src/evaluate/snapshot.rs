@@ -1,10 +1,13 @@
 //! The project as it stood when the run began.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::mirror;
+use zip::ZipArchive;
+
+use super::{build_inputs, mirror};
 use crate::project::{Module, Project, SourceSet};
 use crate::{Error, IoContext, Result};
 
@@ -49,6 +52,9 @@ impl Snapshot {
             snapshot.main_outputs.push(main);
             snapshot.test_outputs.push(test);
             snapshot.copy_surroundings(module, &built)?;
+        }
+        for jar in project.modules.iter().flat_map(|module| &module.test_run.scanned) {
+            snapshot.unpack_tests(jar)?;
         }
         Ok(snapshot)
     }
@@ -127,6 +133,23 @@ impl Snapshot {
         Ok(place)
     }
 
+    /// In a jar they would be a library, which sees the original classes and never a variant's.
+    fn unpack_tests(&mut self, jar: &Path) -> Result<()> {
+        if self.outputs.contains_key(jar) {
+            return Ok(());
+        }
+        let place = PathBuf::from(format!("classes/scanned-{}", self.outputs.len()));
+        let copy = self.folder.join(&place);
+        if jar.is_dir() {
+            mirror::copy(jar, &copy, |_| false)?;
+        } else {
+            let unpack = |file| Ok(ZipArchive::new(BufReader::new(file))?.extract(&copy)?);
+            File::open(jar).and_then(unpack).cannot("unpack", jar)?;
+        }
+        self.outputs.insert(jar.to_owned(), Output { place, module: None });
+        Ok(())
+    }
+
     /// Tests expect their working folder and the build folder to exist.
     fn copy_surroundings(&self, module: &Module, built: &HashSet<&Path>) -> Result<()> {
         let working = &module.test_run.working_directory;
@@ -141,6 +164,12 @@ impl Snapshot {
         for place in [Some(place), self.place(&module.build_directory)].into_iter().flatten() {
             let folder = self.folder.join(place);
             fs::create_dir_all(&folder).cannot("create", &folder)?;
+        }
+        if let Some(place) = self.place(&module.build_directory).filter(|_| module.build_directory.is_dir()) {
+            let inputs = build_inputs::named_by_tests(module);
+            mirror::copy(&module.build_directory, &self.folder.join(place), |path| {
+                built.contains(path) || !inputs.iter().any(|input| path.starts_with(input))
+            })?;
         }
         // Sources that a link leads to would otherwise change under the run.
         for root in module.main.roots.iter().filter(|root| !root.ancestors().any(|folder| built.contains(folder))) {

@@ -1,6 +1,6 @@
 //! A run's private copy of the project, and the JVMs that work on it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -29,6 +29,9 @@ const COMPILER_FLAGS: [&str; 8] = [
     "-XX:+IgnoreUnrecognizedVMOptions",
     "--add-exports=jdk.compiler/com.sun.tools.javac.platform=ALL-UNNAMED",
 ];
+/// Processors and plugins such as Error Prone reach into these, which builds allow in files that gin does not see.
+const JAVAC_PACKAGES: [&str; 11] =
+    ["api", "code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree", "util"];
 const SHOWN_ERRORS: usize = 5;
 
 pub struct Workspace {
@@ -39,8 +42,9 @@ pub struct Workspace {
     pub(super) worker: WorkerFiles,
     /// By module; `None` where there is no test framework.
     pub(super) frameworks: Vec<Option<Framework>>,
-    /// By `java` executable, with the JDK's name.
-    compilers: HashMap<PathBuf, (Compiler, String)>,
+    /// Both by `java` executable.
+    compilers: HashMap<PathBuf, Compiler>,
+    jdk_names: HashMap<PathBuf, String>,
     javacs: Vec<OnceLock<Javac>>,
     open_sources: Mutex<HashMap<String, Weak<SourceFile>>>,
 }
@@ -56,21 +60,17 @@ impl Workspace {
             snapshot: Snapshot::take(project, scratch)?,
             frameworks: Vec::new(),
             compilers: HashMap::new(),
+            jdk_names: HashMap::new(),
             javacs: vec![OnceLock::new(); project.modules.len()],
             open_sources: Mutex::default(),
         };
         for (index, module) in project.modules.iter().enumerate() {
-            for java in [&module.java].into_iter().chain(&module.compiler_java) {
-                if !workspace.compilers.contains_key(java) {
-                    let mut compiler = Compiler::new(workspace.compiler_launch(module, java));
-                    let jdk = compiler.identify()?;
-                    workspace.compilers.insert(java.clone(), (compiler, jdk));
-                }
-            }
+            workspace.start_compiler(module)?;
             let (main, test) = (workspace.main_outputs(index), workspace.test_outputs(index));
             workspace.build(index, &module.main, &main[1..], &main[0])?;
             workspace.build(index, &module.test, &[&test[1..], &main].concat(), &test[0])?;
-            let has_tests = test.iter().any(|folder| files_below(folder, "class").next().is_some());
+            workspace.flatten_modules(index)?;
+            let has_tests = !workspace.test_class_names(index).is_empty();
             workspace.frameworks.push(if has_tests { Framework::of(module, host)? } else { None });
         }
         Ok(workspace)
@@ -115,7 +115,8 @@ impl Workspace {
             let name = |file: PathBuf| slashed(&file.strip_prefix(folder).expect("it lies below").with_extension(""));
             files_below(folder, "class").map(|file| name(file).replace('/', ".")).collect_vec()
         };
-        self.test_outputs(module).iter().flat_map(names_in).unique().collect()
+        let scanned = self.project.modules[module].test_run.scanned.iter().map(|entry| self.snapshot_of(entry));
+        self.test_outputs(module).into_iter().chain(scanned).flat_map(|folder| names_in(&folder)).unique().collect()
     }
 
     /// Where the snapshot has a file or folder of the project.
@@ -125,12 +126,12 @@ impl Workspace {
 
     pub fn compiler(&self, module: usize) -> &Compiler {
         let module = &self.project.modules[module];
-        &self.compilers[module.compiler_java.as_ref().unwrap_or(&module.java)].0
+        &self.compilers[module.compiler_java.as_ref().unwrap_or(&module.java)]
     }
 
     /// The name and version of the JDK that runs a module's tests.
     pub fn jdk(&self, module: usize) -> &str {
-        &self.compilers[&self.project.modules[module].java].1
+        &self.jdk_names[&self.project.modules[module].java]
     }
 
     /// How variants of a module's main sources are compiled.
@@ -155,7 +156,10 @@ impl Workspace {
             let paths = files.filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?)));
             paths.map(|path| (index, path)).collect_vec()
         };
-        roots.flat_map(below).unique_by(|(_, path)| path.clone()).collect()
+        let excluded: HashSet<&PathBuf> =
+            self.project.modules.iter().flat_map(|module| &module.main.excluded).collect();
+        let compiled = roots.flat_map(below).filter(|(_, path)| !excluded.contains(&self.project.root.join(path)));
+        compiled.unique_by(|(_, path)| path.clone()).collect()
     }
 
     /// The module whose main sources hold a path from the root.
@@ -215,7 +219,9 @@ impl Workspace {
 
     fn javac_for(&self, set: &SourceSet, own_classes: &[PathBuf]) -> Javac {
         let libraries = set.classpath.iter().map(|entry| self.snapshot_of(entry));
-        let mut arguments = set.compiler_arguments.clone();
+        let mut arguments = set.compiler_arguments.iter().filter(|it| !it.starts_with("-J")).cloned().collect_vec();
+        // What processors generate is on the class path by now, and javac would warn of that.
+        arguments.push("-Xlint:-processing".into());
         if !arguments.iter().any(|argument| argument.starts_with("-g")) {
             arguments.push("-g".into());
         }
@@ -249,11 +255,36 @@ impl Workspace {
         }
     }
 
+    fn start_compiler(&mut self, module: &Module) -> Result<()> {
+        let java = module.compiler_java.as_ref().unwrap_or(&module.java);
+        if !self.compilers.contains_key(java) {
+            let mut compiler = Compiler::new(self.compiler_launch(module, java));
+            self.jdk_names.insert(java.clone(), compiler.identify()?);
+            self.compilers.insert(java.clone(), compiler);
+        }
+        if !self.jdk_names.contains_key(&module.java) {
+            let name = Compiler::new(self.compiler_launch(module, &module.java)).runtime_name()?;
+            self.jdk_names.insert(module.java.clone(), name);
+        }
+        Ok(())
+    }
+
     fn compiler_launch(&self, module: &Module, java: &Path) -> Launch {
+        let opened =
+            JAVAC_PACKAGES.map(|name| format!("--add-opens=jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED"));
+        let sharing = self.project.modules.iter().filter(|it| it.compiler_java.as_ref().unwrap_or(&it.java) == java);
+        // The heap and the collector are chosen for gin's small compiles.
+        let asked = (sharing.flat_map(|it| &it.main.compiler_arguments).filter_map(|it| it.strip_prefix("-J")))
+            .filter(|it| {
+                ["-D", "-Xss", "-Xbootclasspath", "-javaagent"].iter().any(|kind| it.starts_with(kind))
+                    || it.starts_with("--add-") && it.contains('=')
+            })
+            .unique();
+        let root = format!("-Dginrs.root={}", self.project.root.display());
         Launch {
             worker: self.worker.clone(),
             java: java.to_owned(),
-            arguments: COMPILER_FLAGS.map(String::from).into(),
+            arguments: COMPILER_FLAGS.into_iter().chain(asked).map(String::from).chain(opened).chain([root]).collect(),
             agent: false,
             classpath: Vec::new(),
             folder: self.scratch.clone(),

@@ -26,17 +26,7 @@ pub struct Build {
 
 impl Build {
     pub fn copy_of(project: &Path) -> Result<Build> {
-        let folder = TempDir::new()?;
-        for entry in WalkDir::new(project).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
-            let entry = entry?;
-            let copy = folder.path().join(entry.path().strip_prefix(project)?);
-            if entry.file_type().is_dir() {
-                fs::create_dir_all(copy)?;
-            } else {
-                fs::write(copy, fs::read(entry.path())?)?;
-            }
-        }
-        Build::in_folder(folder)
+        Build::in_folder(copy(project)?)
     }
 
     pub fn in_folder(folder: TempDir) -> Result<Build> {
@@ -94,6 +84,21 @@ impl Build {
         let project = Project { build_directory: root.join("target"), root, modules: vec![module] };
         Ok(Workspace::open(&project, scratch, &Quiet, &Cancel::default())?)
     }
+}
+
+/// A project's files without its history.
+pub fn copy(project: &Path) -> Result<TempDir> {
+    let folder = TempDir::new()?;
+    for entry in WalkDir::new(project).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
+        let entry = entry?;
+        let copy = folder.path().join(entry.path().strip_prefix(project)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+        } else {
+            fs::write(copy, fs::read(entry.path())?)?;
+        }
+    }
+    Ok(folder)
 }
 
 pub fn java() -> PathBuf {

@@ -1,10 +1,12 @@
 //! `cargo xtask bench`: measures gin, and says whether each target holds.
 
 mod build;
+mod builds;
 mod confirmation;
 mod improve;
 mod jmh;
 mod sampling;
+mod scale;
 mod usage;
 
 use std::fmt::Display;
@@ -21,6 +23,10 @@ enum Benchmark {
     Sampling(sampling::Arguments),
     /// How often confirmation accepts equally fast methods, and planted gains
     Confirmation(confirmation::Arguments),
+    /// Whether the baseline has the same tests and results as projects' own builds, on any JDKs and Mavens
+    Builds(builds::Arguments),
+    /// The time to the preview, and the engine's memory, on a generated build of a million lines
+    Scale(scale::Arguments),
     /// A patch's speed-up according to JMH, on the benchmark that gin wrote for it
     Jmh(jmh::Arguments),
     /// Loads every core until its input ends
@@ -47,6 +53,8 @@ fn main() -> ExitCode {
         Benchmark::Improve(arguments) => improve::run(&arguments, &mut targets),
         Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),
         Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
+        Benchmark::Builds(arguments) => builds::run(&arguments, &mut targets),
+        Benchmark::Scale(arguments) => scale::run(&arguments, &mut targets),
         Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),
         Benchmark::Spin => confirmation::spin(),
     };

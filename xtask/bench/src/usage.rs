@@ -12,6 +12,17 @@ pub struct Usage {
     pub handles: usize,
 }
 
+/// What a process holds without its descendants.
+pub fn own_mebibytes(process: u32) -> usize {
+    let (process, mut system) = (Pid::from_u32(process), System::new());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[process]),
+        true,
+        ProcessRefreshKind::nothing().with_memory(),
+    );
+    system.process(process).map_or(0, |process| (process.memory() >> 20) as usize)
+}
+
 impl Usage {
     pub fn of(child: &Child) -> Usage {
         let root = Pid::from_u32(child.id());

@@ -25,9 +25,12 @@ final class ArgLine {
         for (String name : late.stringPropertyNames()) {
             resolved = resolved.replace("@{" + name + "}", late.getProperty(name));
         }
-        return split(inFirstFork(resolved).replaceAll("\\s", " "))
-                .map(argument -> withoutUnset(argument, dropped))
-                .filter(argument -> !argument.isEmpty() && !UNWANTED_AGENT.matcher(argument).matches())
+        return wanted(split(inFirstFork(resolved).replaceAll("\\s", " "))
+                .map(argument -> withoutUnset(argument, dropped)).collect(Collectors.toList()));
+    }
+
+    static List<String> wanted(List<String> arguments) {
+        return arguments.stream().filter(argument -> !argument.isEmpty() && !UNWANTED_AGENT.matcher(argument).matches())
                 .collect(Collectors.toList());
     }
 

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.maven.artifact.versioning.ComparableVersion;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.descriptor.MojoDescriptor;
@@ -25,13 +26,21 @@ import org.codehaus.plexus.util.xml.Xpp3Dom;
  * plugin's own descriptor, so they are those of the version that the build uses.
  */
 final class Goal {
+    private static final List<String> AFTER_TESTS = Arrays.asList("prepare-package", "package", "pre-integration-test",
+            "integration-test", "post-integration-test", "verify", "install", "deploy");
+
+    private final Plugin plugin;
+    private final PluginExecution execution;
     private final MojoDescriptor descriptor;
     private final Xpp3Dom configuration;
     private final ExpressionEvaluator evaluator;
 
-    private Goal(MojoDescriptor descriptor, Object configuration, ExpressionEvaluator evaluator) {
+    private Goal(Plugin plugin, PluginExecution execution, MojoDescriptor descriptor, ExpressionEvaluator evaluator) {
+        Object configured = execution.getConfiguration();
+        this.plugin = plugin;
+        this.execution = execution;
         this.descriptor = descriptor;
-        this.configuration = configuration == null ? new Xpp3Dom("configuration") : (Xpp3Dom) configuration;
+        this.configuration = configured == null ? new Xpp3Dom("configuration") : (Xpp3Dom) configured;
         this.evaluator = evaluator;
     }
 
@@ -41,14 +50,36 @@ final class Goal {
         List<Goal> executions = plugin.getExecutions().stream()
                 .filter(execution -> execution.getGoals().contains(goal) && isBound(execution))
                 .sorted(Comparator.comparing(execution -> !execution.getId().equals("default-" + goal)))
-                .map(execution -> new Goal(descriptor, execution.getConfiguration(), evaluator))
+                .map(execution -> new Goal(plugin, execution, descriptor, evaluator))
                 .collect(Collectors.toList());
-        return executions.isEmpty()
-                ? Collections.singletonList(new Goal(descriptor, plugin.getConfiguration(), evaluator)) : executions;
+        if (executions.isEmpty()) {
+            PluginExecution unbound = new PluginExecution();
+            unbound.setConfiguration(plugin.getConfiguration());
+            executions.add(new Goal(plugin, unbound, descriptor, evaluator));
+        }
+        return executions;
     }
 
     static boolean isBound(PluginExecution execution) {
         return !Arrays.asList("none", "never", "").contains(execution.getPhase());
+    }
+
+    String id() {
+        return execution.getId();
+    }
+
+    Plugin plugin() {
+        return plugin;
+    }
+
+    /** Whether {@code mvn test} gets as far as this execution. */
+    boolean isReachedByTest() {
+        return !AFTER_TESTS.contains(execution.getPhase());
+    }
+
+    boolean isOlderThan(String version) {
+        String own = descriptor.getPluginDescriptor().getVersion();
+        return new ComparableVersion(own).compareTo(new ComparableVersion(version)) < 0;
     }
 
     /** The first of these parameters that has a value. */
@@ -61,7 +92,15 @@ final class Goal {
     }
 
     Optional<File> file(String name) {
-        return text(name).map(path -> evaluator.alignToBaseDirectory(new File(path)));
+        return text(name).map(this::locate);
+    }
+
+    List<String> paths(String name) {
+        return list(name).stream().map(path -> locate(path).getPath()).collect(Collectors.toList());
+    }
+
+    private File locate(String path) {
+        return evaluator.alignToBaseDirectory(new File(path)).toPath().normalize().toFile();
     }
 
     /** A list written as elements, or as text with commas. */

@@ -10,11 +10,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.maven.project.MavenProject;
-import org.codehaus.plexus.util.xml.Xpp3Dom;
-import org.eclipse.aether.RepositoryException;
-import org.eclipse.aether.artifact.DefaultArtifact;
-import org.eclipse.aether.graph.Dependency;
-import org.eclipse.aether.graph.Exclusion;
+import org.codehaus.plexus.util.DirectoryScanner;
 
 /** What the compiler plugin passes to javac. Only its testCompile goal takes the parameters that start with `test`. */
 final class Javac {
@@ -28,6 +24,46 @@ final class Javac {
         this.module = module;
         this.jdk = jdk;
         this.repositories = repositories;
+    }
+
+    /**
+     * The execution that has the last word on ordinary classes. Others compile only module-info.java, the classes for
+     * later releases, or what processors generate.
+     */
+    static Goal decisive(List<Goal> executions) {
+        return executions.stream()
+                .filter(each -> each.isReachedByTest() && !each.isOn("skipMain") && !each.isOn("multiReleaseOutput"))
+                .filter(each -> !each.text("proc").equals(Optional.of("only")))
+                .filter(each -> each.elements("includes").isEmpty() && each.elements("testIncludes").isEmpty())
+                .filter(each -> each.elements("compileSourceRoots").isEmpty())
+                .filter(each -> each.file("outputDirectory").equals(executions.get(0).file("outputDirectory")))
+                .reduce((earlier, later) -> later).orElse(executions.get(0));
+    }
+
+    List<String> roots(List<String> ofModule) {
+        return goal.elements("compileSourceRoots").isEmpty() ? ofModule : goal.paths("compileSourceRoots");
+    }
+
+    /** The sources below a root that the execution's filters leave out. */
+    List<String> excluded(String root) {
+        List<String> includes = goal.list(goal.takes("testIncludes") ? "testIncludes" : "includes");
+        List<String> excludes = goal.list(goal.takes("testExcludes") ? "testExcludes" : "excludes");
+        if (includes.isEmpty() && excludes.isEmpty()) {
+            return Collections.emptyList();
+        }
+        DirectoryScanner scanner = new DirectoryScanner();
+        scanner.setBasedir(root);
+        scanner.setIncludes(includes.isEmpty() ? null : includes.toArray(new String[0]));
+        scanner.setExcludes(excludes.toArray(new String[0]));
+        scanner.scan();
+        return Stream.of(scanner.getExcludedFiles(), scanner.getNotIncludedFiles()).flatMap(Stream::of)
+                .filter(file -> file.endsWith(".java")).map(file -> new File(root, file).getPath())
+                .collect(Collectors.toList());
+    }
+
+    /** Another compiler, such as Eclipse's, has arguments that javac would refuse. */
+    Optional<String> otherCompiler() {
+        return goal.text("compilerId").filter(id -> !id.startsWith("javac"));
     }
 
     /** Without a setting javac reads in the platform's encoding. Under LANG=C that is ASCII, which UTF-8 includes. */
@@ -49,9 +85,9 @@ final class Javac {
             arguments.add("-nowarn");
         }
         addProcessors(arguments);
-        addCustom(arguments);
-        // These are for the JVM of a forked javac, and the compiler's API refuses them.
-        arguments.removeIf(argument -> argument.startsWith("-J"));
+        if (!otherCompiler().isPresent()) {
+            addCustom(arguments);
+        }
         return arguments;
     }
 
@@ -79,35 +115,10 @@ final class Javac {
         if (!processors.isEmpty()) {
             Collections.addAll(arguments, "-processor", String.join(",", processors));
         }
-        List<Dependency> path =
-                goal.elements("annotationProcessorPaths").stream().map(this::dependency).collect(Collectors.toList());
+        List<String> path = repositories.classpath(goal, "annotationProcessorPaths", module);
         if (!path.isEmpty()) {
-            try {
-                arguments.add("-processorpath");
-                arguments.add(String.join(File.pathSeparator, repositories.classpath(path)));
-            } catch (RepositoryException failure) {
-                throw new UnusableBuild("cannot resolve the annotation processors", failure);
-            }
+            Collections.addAll(arguments, "-processorpath", String.join(File.pathSeparator, path));
         }
-    }
-
-    private Dependency dependency(Xpp3Dom path) {
-        String group = goal.valueOf(path.getChild("groupId"));
-        String name = goal.valueOf(path.getChild("artifactId"));
-        String version = goal.valueOf(path.getChild("version"));
-        if (version.isEmpty() && module.getDependencyManagement() != null) {
-            version = module.getDependencyManagement().getDependencies().stream()
-                    .filter(managed -> managed.getGroupId().equals(group) && managed.getArtifactId().equals(name))
-                    .map(managed -> managed.getVersion()).findFirst().orElse("");
-        }
-        List<Exclusion> exclusions = Stream.of(path.getChildren("exclusions"))
-                .flatMap(list -> Stream.of(list.getChildren()))
-                .map(exclusion -> new Exclusion(goal.valueOf(exclusion.getChild("groupId")),
-                        goal.valueOf(exclusion.getChild("artifactId")), "*", "*"))
-                .collect(Collectors.toList());
-        String classifier = goal.valueOf(path.getChild("classifier"));
-        DefaultArtifact jar = new DefaultArtifact(group, name, classifier, "jar", version);
-        return new Dependency(jar, "runtime", false, exclusions);
     }
 
     private void addCustom(List<String> arguments) {

@@ -9,15 +9,16 @@ import org.apache.maven.toolchain.Toolchain;
 import org.apache.maven.toolchain.ToolchainManager;
 import org.codehaus.plexus.util.Os;
 
-/** The JDK that Surefire would run a module's tests on. */
+/** The JDK that an execution of Surefire or of the compiler would use. */
 final class Jdk {
     private static final String JAVA = Os.isFamily(Os.FAMILY_WINDOWS) ? "bin/java.exe" : "bin/java";
 
     private final File home;
 
-    Jdk(Goal surefire, ToolchainManager toolchains, MavenSession session) {
-        Optional<File> named = surefire.file("jvm").filter(File::exists);
-        File chosen = named.orElseGet(() -> toolchain(surefire, toolchains, session)
+    Jdk(Goal goal, ToolchainManager toolchains, MavenSession session) {
+        // Surefire names `java`, and a compiler that forks names `javac`.
+        Optional<File> named = goal.file(goal.isOn("fork") ? "executable" : "jvm").filter(File::exists);
+        File chosen = named.orElseGet(() -> toolchain(goal, toolchains, session)
                 .map(toolchain -> toolchain.findTool("java")).map(File::new)
                 .orElse(new File(System.getProperty("java.home"))));
         try {
@@ -31,13 +32,19 @@ final class Jdk {
         }
     }
 
-    private static Optional<Toolchain> toolchain(Goal surefire, ToolchainManager toolchains, MavenSession session) {
-        Map<String, String> requirements = surefire.map("jdkToolchain");
-        if (requirements.isEmpty()) {
-            return Optional.ofNullable(toolchains.getToolchainFromBuildContext("jdk", session));
+    private static Optional<Toolchain> toolchain(Goal goal, ToolchainManager toolchains, MavenSession session) {
+        Map<String, String> requirements = goal.map("jdkToolchain");
+        if (!requirements.isEmpty()) {
+            Optional<Toolchain> found = toolchains.getToolchains(session, "jdk", requirements).stream().findFirst();
+            if (found.isPresent()) {
+                return found;
+            }
+            // The compiler goes on without.
+            if (goal.takes("jvm")) {
+                throw new UnusableBuild("Surefire asks for the JDK " + requirements + ". Add it to toolchains.xml.");
+            }
         }
-        return Optional.of(toolchains.getToolchains(session, "jdk", requirements).stream().findFirst().orElseThrow(
-                () -> new UnusableBuild("Surefire asks for the JDK " + requirements + ". Add it to toolchains.xml.")));
+        return Optional.ofNullable(toolchains.getToolchainFromBuildContext("jdk", session));
     }
 
     File java() {
@@ -45,6 +52,6 @@ final class Jdk {
     }
 
     boolean isJava8() {
-        return new File(home, "lib/tools.jar").isFile();
+        return new File(home, "lib/tools.jar").isFile() || new File(home, "lib/rt.jar").isFile();
     }
 }

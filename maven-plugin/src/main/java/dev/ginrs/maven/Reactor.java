@@ -6,9 +6,9 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.maven.execution.MavenSession;
-import org.apache.maven.model.Build;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.plugin.InvalidPluginDescriptorException;
 import org.apache.maven.plugin.MavenPluginManager;
@@ -55,8 +55,9 @@ final class Reactor {
         project.buildDirectory = top.getBuild().getDirectory();
         for (MavenProject module : modules) {
             try {
-                if (module.getPlugin(COMPILER) != null && module.getPlugin(SUREFIRE) != null && hasSources(module)) {
-                    project.modules.add(describe(module));
+                if (module.getPlugin(COMPILER) != null && module.getPlugin(SUREFIRE) != null
+                        && !"pom".equals(module.getPackaging())) {
+                    project.modules.addAll(describe(module));
                 }
             } catch (UnusableBuild failure) {
                 throw new MojoFailureException(module.getArtifactId() + ": " + failure.getMessage(), failure);
@@ -68,7 +69,8 @@ final class Reactor {
         }
         if (!modulesWithSkippedTests.isEmpty()) {
             String skipped = "the build skips the tests of " + String.join(", ", modulesWithSkippedTests);
-            if (project.modules.stream().allMatch(module -> module.test.classes == null
+            if (project.modules.stream().allMatch(module ->
+                    module.test.classes == null && module.testRun.scanned.isEmpty()
                     || module.testRun.excludes.contains(Surefire.EVERY_CLASS))) {
                 throw new MojoFailureException(skipped + ", and gin needs tests. Turn off `skipTests`, "
                         + "`maven.test.skip` and Surefire's `skip`.");
@@ -89,45 +91,58 @@ final class Reactor {
         return root;
     }
 
-    private static boolean hasSources(MavenProject module) {
-        return !"pom".equals(module.getPackaging())
-                && !(handWritten(module, module.getCompileSourceRoots()).isEmpty()
-                        && handWritten(module, module.getTestCompileSourceRoots()).isEmpty());
-    }
-
-    private Request.Module describe(MavenProject module) {
+    /** One description for each execution of Surefire. The main code belongs to the first. */
+    private List<Request.Module> describe(MavenProject module) {
         MavenSession view = session.clone();
         view.setCurrentProject(module);
-        Build build = module.getBuild();
+        Goal compile = Javac.decisive(executions(view, COMPILER, "compile"));
+        Jdk compilerJdk = new Jdk(compile, toolchains, view);
+        Javac main = new Javac(compile, module, compilerJdk, repositories);
+        Goal testCompile = Javac.decisive(executions(view, COMPILER, "testCompile"));
+        Javac test = new Javac(testCompile, module, compilerJdk, repositories);
+        main.otherCompiler().ifPresent(compiler -> log.warn(module.getArtifactId() + " compiles with `" + compiler
+                + "`; gin compiles variants with javac, and without `compilerArgs`."));
+        Classpaths classpaths = new Classpaths(module, session.getProjects(), repositories);
 
-        Surefire surefire = new Surefire(executions(view, SUREFIRE, "test"), view, log);
-        Classpaths classpaths = new Classpaths(module, session.getProjects());
-        Jdk jdk = new Jdk(surefire.goal(), toolchains, view);
-        Javac main = new Javac(executions(view, COMPILER, "compile").get(0), module, jdk, repositories);
-        Javac test = new Javac(executions(view, COMPILER, "testCompile").get(0), module, jdk, repositories);
-
-        Request.Module described = new Request.Module();
-        described.name = module.getArtifactId();
-        described.buildDirectory = build.getDirectory();
-        described.java = jdk.java().getPath();
-        List<String> mainRoots = handWritten(module, module.getCompileSourceRoots());
-        described.main = sourceSet(main, mainRoots, build.getOutputDirectory());
-        described.main.classpath.addAll(classpaths.forCompiling());
-        List<String> testRoots = handWritten(module, module.getTestCompileSourceRoots());
-        described.test = sourceSet(test, testRoots, build.getTestOutputDirectory());
-        described.test.classpath.addAll(classpaths.forTests(surefire.goal()));
-        described.testRun = surefire.describe();
-        if (surefire.skipsTests() && !testRoots.isEmpty()) {
-            modulesWithSkippedTests.add(described.name);
+        List<Request.Module> all = new ArrayList<>();
+        for (Goal execution : Surefire.running(executions(view, SUREFIRE, "test"))) {
+            Surefire surefire = new Surefire(execution, view, log);
+            Jdk jdk = new Jdk(execution, toolchains, view);
+            Request.Module described = new Request.Module();
+            described.buildDirectory = module.getBuild().getDirectory();
+            described.java = jdk.java().getPath();
+            described.compilerJava = compilerJdk.java().equals(jdk.java()) ? null : compilerJdk.java().getPath();
+            described.test = sourceSet(test, module, module.getTestCompileSourceRoots(), surefire.testClasses());
+            if (all.isEmpty()) {
+                described.name = module.getArtifactId();
+                String classes = module.getBuild().getOutputDirectory();
+                described.main = sourceSet(main, module, module.getCompileSourceRoots(), classes);
+                described.main.classpath.addAll(classpaths.forCompiling());
+            } else {
+                described.name = module.getArtifactId() + " (" + execution.id() + ")";
+                described.main = new Request.SourceSet();
+                Optional.ofNullable(all.get(0).main.classes).ifPresent(described.test.classpath::add);
+            }
+            described.test.classpath.addAll(classpaths.forTests(execution));
+            described.testRun = surefire.describe(jdk);
+            described.testRun.scanned.addAll(classpaths.scannedBy(execution));
+            if (Surefire.skipsTests(execution) && !handWritten(module, module.getTestCompileSourceRoots()).isEmpty()) {
+                modulesWithSkippedTests.add(described.name);
+            }
+            all.add(described);
         }
-        return described;
+        // Generated code and other languages count too, since their tests and their calls reach the Java sources.
+        all.removeIf(each -> each.main.classes == null && each.test.classes == null && each.testRun.scanned.isEmpty()
+                && !modulesWithSkippedTests.contains(each.name));
+        return all;
     }
 
     /** Where the build made no classes there is nothing to work on, and the engine must not compile in its place. */
-    private static Request.SourceSet sourceSet(Javac javac, List<String> roots, String classes) {
+    private static Request.SourceSet sourceSet(Javac javac, MavenProject module, List<String> roots, String classes) {
         Request.SourceSet set = new Request.SourceSet();
         if (new File(classes).isDirectory()) {
-            set.roots.addAll(roots);
+            set.roots.addAll(handWritten(module, javac.roots(roots)));
+            set.roots.forEach(root -> set.excluded.addAll(javac.excluded(root)));
             set.classes = classes;
         }
         set.encoding = javac.encoding();

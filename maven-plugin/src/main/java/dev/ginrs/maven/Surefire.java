@@ -5,24 +5,29 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.logging.Log;
 import org.apache.maven.project.MavenProject;
 
-/** How Surefire runs a module's tests. */
+/** How one execution of Surefire runs a module's tests. */
 final class Surefire {
     static final String EVERY_CLASS = "**/*";
 
     private static final List<String> DEFAULT_INCLUDES =
             Arrays.asList("**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java");
+    private static final List<String> OLD_DEFAULT_INCLUDES =
+            Arrays.asList("**/Test*.java", "**/*Test.java", "**/*TestCase.java");
     private static final List<String> DEFAULT_EXCLUDES = Collections.singletonList("**/*$*");
 
     private final Goal goal;
@@ -30,40 +35,45 @@ final class Surefire {
     private final MavenProject module;
     private final Log log;
 
-    Surefire(List<Goal> executions, MavenSession session, Log log) {
-        List<Goal> running = executions.stream().filter(each -> !skipsTests(each)).collect(Collectors.toList());
-        this.goal = running.isEmpty() ? executions.get(0) : running.get(0);
+    Surefire(Goal goal, MavenSession session, Log log) {
+        this.goal = goal;
         this.session = session;
         this.module = session.getCurrentProject();
         this.log = log;
-        if (running.size() > 1) {
-            log.warn(module.getArtifactId() + " runs Surefire " + running.size() + " times; gin follows the first.");
+    }
+
+    /** Those that {@code mvn test} runs; failing that, the first that a later phase runs, or else a skipped one. */
+    static List<Goal> running(List<Goal> executions) {
+        List<Goal> running = executions.stream().filter(each -> !skipsTests(each)).collect(Collectors.toList());
+        if (running.stream().noneMatch(Goal::isReachedByTest)) {
+            return (running.isEmpty() ? executions : running).subList(0, 1);
         }
+        return running.stream().filter(Goal::isReachedByTest).collect(Collectors.toList());
     }
 
-    Goal goal() {
-        return goal;
-    }
-
-    boolean skipsTests() {
-        return skipsTests(goal);
-    }
-
-    private static boolean skipsTests(Goal goal) {
+    static boolean skipsTests(Goal goal) {
         return goal.isOn("skip") || goal.isOn("skipTests") || goal.isOn("skipExec");
     }
 
-    Request.TestRun describe() {
+    Request.TestRun describe(Jdk jdk) {
         Request.TestRun run = new Request.TestRun();
         if (goal.isOn("enableAssertions")) {
             run.jvmArguments.add("-ea");
         }
-        run.jvmArguments.addAll(ArgLine.parse(goal.text("argLine").orElse(""), module.getProperties(),
-                placeholder -> log.info("Nothing sets " + placeholder + " in Surefire's argLine; leaving it out.")));
-
         run.environment.putAll(System.getenv());
-        run.environment.keySet().removeAll(goal.list("excludedEnvironmentVariables"));
-        run.environment.putAll(goal.map("environmentVariables"));
+        String forkMode = goal.text("forkMode").orElse("once").toLowerCase(Locale.ROOT);
+        if (goal.text("forkCount").orElse("1").equals("0") || forkMode.matches("never|none")) {
+            // The tests run in Maven's own JVM.
+            run.jvmArguments.addAll(ArgLine.wanted(ManagementFactory.getRuntimeMXBean().getInputArguments()));
+        } else {
+            run.jvmArguments.addAll(ArgLine.parse(goal.text("argLine").orElse(""), module.getProperties(),
+                    unset -> log.info("Nothing sets " + unset + " in Surefire's argLine; leaving it out.")));
+            run.environment.keySet().removeAll(goal.list("excludedEnvironmentVariables"));
+            run.environment.putAll(goal.map("environmentVariables"));
+            run.jvmPerClass =
+                    forkMode.matches("always|pertest") || goal.takes("reuseForks") && !goal.isOn("reuseForks");
+            run.modulePath = !jdk.isJava8() && usesModulePath();
+        }
 
         File configured = goal.file("workingDirectory").orElse(module.getBasedir());
         File directory = new File(ArgLine.inFirstFork(configured.getPath()));
@@ -80,7 +90,21 @@ final class Surefire {
         }
         run.groups.addAll(goal.list("groups"));
         run.excludedGroups.addAll(goal.list("excludedGroups"));
+        run.engines.addAll(goal.list("includeJUnit5Engines"));
+        run.excludedEngines.addAll(goal.list("excludeJUnit5Engines"));
+        run.framework = new Providers(goal, module).framework();
+        run.reports = goal.file("reportsDirectory").map(File::getPath).orElse(null);
         return run;
+    }
+
+    String testClasses() {
+        return goal.file("testClassesDirectory").map(File::getPath).orElse(module.getBuild().getTestOutputDirectory());
+    }
+
+    private boolean usesModulePath() {
+        return (goal.takes("useModulePath") ? goal.isOn("useModulePath") : !goal.isOlderThan("2.21"))
+                && Stream.of(testClasses(), module.getBuild().getOutputDirectory())
+                        .anyMatch(classes -> new File(classes, "module-info.class").isFile());
     }
 
     /** Later sources win, in Surefire's order. */
@@ -114,10 +138,13 @@ final class Surefire {
     }
 
     private void addSelection(Request.TestRun run) throws IOException {
-        // -Dtest replaces the POM's includes and excludes alike.
+        // -Dtest replaces the POM's suites, and either replaces its includes and excludes.
         List<String> included = goal.list("test");
-        if (included.isEmpty()) {
-            included = patterns("includes", DEFAULT_INCLUDES);
+        if (included.isEmpty() && !skipsTests(goal)) {
+            run.suites.addAll(goal.paths("suiteXmlFiles"));
+        }
+        if (included.isEmpty() && run.suites.isEmpty()) {
+            included = patterns("includes", goal.isOlderThan("2.20") ? OLD_DEFAULT_INCLUDES : DEFAULT_INCLUDES);
             run.excludes.addAll(patterns("excludes", DEFAULT_EXCLUDES));
         }
         for (String pattern : included) {
@@ -127,7 +154,7 @@ final class Surefire {
                 run.includes.add(pattern);
             }
         }
-        if (skipsTests()) {
+        if (skipsTests(goal)) {
             run.excludes.add(EVERY_CLASS);
         }
     }

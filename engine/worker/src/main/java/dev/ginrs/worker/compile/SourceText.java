@@ -1,16 +1,20 @@
 package dev.ginrs.worker.compile;
 
+import java.io.File;
 import java.net.URI;
 import java.net.URISyntaxException;
 import javax.tools.SimpleJavaFileObject;
 
 /** A source file in memory. */
 public final class SourceText extends SimpleJavaFileObject {
+    private static final File ROOT = new File(System.getProperty("ginrs.root", "."));
+
     private final String path;
     private final String text;
 
     public SourceText(String path, String text) {
-        super(uriOf(path), Kind.SOURCE);
+        // Lombok looks for its settings in the folders above a source.
+        super(new File(ROOT, path).toURI(), Kind.SOURCE);
         this.path = path;
         this.text = text;
     }
