@@ -79,7 +79,7 @@ pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
         let parts = ["groupId", "artifactId", "version"].into_iter().zip(coordinates.split(':'));
         format!("<artifactItem>{}</artifactItem>", parts.map(|(tag, part)| format!("<{tag}>{part}</{tag}>")).join(""))
     };
-    let missing = coordinates.iter().filter(|coordinates| !file(coordinates).exists()).map(item).join("");
+    let missing = coordinates.iter().unique().filter(|coordinates| !file(coordinates).exists()).map(item).join("");
     if !missing.is_empty() {
         let project = TempDir::new().unwrap();
         let pom = format!(

@@ -125,3 +125,42 @@ impl TestResult {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_of_id_gives_the_name_of_its_test() {
+        let rng = &mut ChaCha8Rng::seed_from_u64(1);
+        for _ in 0..200 {
+            let owner = ["A", "p.q.A", "p.A$B"].choose(rng).unwrap();
+            let (method, n) = (["m", "A", "adds two"].choose(rng).unwrap(), rng.random_range(2..200));
+            let suite = ["", "[engine:junit-platform-suite]/[suite:p.All]/"].choose(rng).unwrap();
+            let in_jupiter = |path: String| format!("{suite}[engine:junit-jupiter]/{path}");
+            let template = format!("[test-template:{method}(int)]/[test-template-invocation:#{n}]");
+            let cases = [
+                (format!("{owner}.{method}#1"), format!("{owner}.{method}")),
+                (format!("{owner}.{method}#{n}"), format!("{owner}.{method}[{n}]")),
+                (in_jupiter(format!("[class:{owner}]/[method:{method}()]")), format!("{owner}.{method}")),
+                (
+                    in_jupiter(format!("[class:{owner}]/[nested-class:N]/{template}")),
+                    format!("{owner}$N.{method}[{n}]"),
+                ),
+                (
+                    in_jupiter(format!(
+                        "[class-template:{owner}]/[class-template-invocation:#{n}]/[method:{method}()]"
+                    )),
+                    format!("{owner}.{method}[{n}]"),
+                ),
+            ];
+            for (id, name) in cases {
+                assert_eq!(Test { module: 0, class: "p.All".into(), method: method.to_string(), id }.to_string(), name);
+            }
+        }
+    }
+}

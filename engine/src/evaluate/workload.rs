@@ -128,13 +128,7 @@ impl Workload {
             failed.iter().filter(|result| result.test.method.is_empty()).map(|result| &*result.test.class).collect();
         let kept = passed.iter().filter(|result| !broken_classes.contains(&*result.test.class));
         self.prepare.tests = kept.map(|result| result.test.clone()).collect();
-        self.set_aside.extend(failed.iter().map(|result| SetAside {
-            test: result.test.to_string(),
-            reason: match result.ran_out_of_memory() {
-                true => "needs more heap than a variant gets; an -Xmx among the tests' JVM arguments sets both".into(),
-                false => format!("is flaky, or depends on other tests ({})", result.cause()),
-            },
-        }));
+        self.set_aside.extend(failed.iter().map(|it| SetAside { test: it.test.to_string(), reason: objection(it) }));
         Ok(failed.is_empty())
     }
 
@@ -152,5 +146,16 @@ impl Workload {
         // Starting the framework in a new JVM is not the variant's doing.
         otherwise.millis += TIME_FLOOR.as_millis() as u64;
         Rules { limits: limits.collect(), otherwise, fail_fast: settings.fail_fast }
+    }
+}
+
+/// Why a test that passed the baseline did not pass as a variant's would run.
+fn objection(failure: &TestResult) -> String {
+    match &failure.external {
+        Some(effect) if failure.message.as_ref() == Some(effect) => format!("{effect}; `allowExternal` would let it"),
+        _ if failure.ran_out_of_memory() => {
+            "needs more heap than a variant gets; an -Xmx among the tests' JVM arguments sets both".into()
+        }
+        _ => format!("is flaky, or depends on other tests ({})", failure.cause()),
     }
 }

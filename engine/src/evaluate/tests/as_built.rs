@@ -66,10 +66,28 @@ fn the_original_has_the_builds_heap_and_reaches_outside_once() {
         @Test public void starts() throws Exception {
             assertEquals(0, new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-version").start().waitFor());
         }
+        @Test public void waits() throws Exception {
+            java.util.concurrent.CountDownLatch bound = new java.util.concurrent.CountDownLatch(1);
+            java.util.concurrent.ForkJoinPool.commonPool().submit(() -> {
+                new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress()).close();
+                bound.countDown();
+                return null;
+            });
+            bound.await();
+        }
         @Test public void stays() { assertEquals(1, Calc.sum(1)); }"#;
     let heap = r#"@Test public void roomy() {
         Assume.assumeTrue(Runtime.getRuntime().maxMemory() > 600 << 20);
         assertEquals("a", Calc.sum("a"));
+    }
+    @Test public void exits() {
+        SecurityManager catcher = new SecurityManager() {
+            @Override public void checkPermission(java.security.Permission any) { }
+            @Override public void checkExit(int status) { throw new IllegalStateException("" + status); }
+        };
+        try { System.setSecurityManager(catcher); } catch (UnsupportedOperationException inRecentJdks) { return; }
+        try { assertEquals("3", assertThrows(IllegalStateException.class, () -> System.exit(3)).getMessage()); }
+        finally { System.setSecurityManager(null); }
     }"#;
     let fixture = with_calc(&[test_class("OutsideTest", outside), test_class("HeapTest", heap)], |module| {
         // The JVM takes a quarter by default.
@@ -78,8 +96,12 @@ fn the_original_has_the_builds_heap_and_reaches_outside_once() {
     });
     let baseline = baseline(&fixture);
     assert!(reason(&baseline, "p.OutsideTest.connects").starts_with("passes, but opens a socket"));
+    assert!(reason(&baseline, "p.OutsideTest.waits").starts_with("passes, but opens a socket"));
     assert!(reason(&baseline, "p.OutsideTest.starts").starts_with("passes, but starts a process"));
-    assert_eq!(names(&baseline.loading(&["p.Calc".into()])), ["p.HeapTest.roomy", "p.OutsideTest.stays"]);
+    assert_eq!(
+        names(&baseline.loading(&["p.Calc".into()])),
+        ["p.HeapTest.exits", "p.HeapTest.roomy", "p.OutsideTest.stays"]
+    );
     assert_eq!(
         failing_names(&first_failures(&fixture, &baseline, "p.Calc.sum(int)", ["n++;"])),
         ["p.OutsideTest.stays"]

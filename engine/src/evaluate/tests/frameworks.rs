@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
+use super::jars::*;
 use super::*;
 use crate::measure::{self, Basis, Timer};
 use crate::project::Module;
-use crate::testing::{JUNIT_4, jars};
+use crate::testing::JUNIT_4;
 
 const SUM: &str = "p.Calc.sum(int)";
-const TESTNG_7: &[&str] = &["org.testng:testng:7.10.2", "com.beust:jcommander:1.82", "org.slf4j:slf4j-api:1.7.36"];
 
 const JUPITER_TEST: &str = r#"package p;
 import static org.junit.jupiter.api.Assertions.*;
@@ -33,15 +33,9 @@ class CalcTest {
 }"#;
 
 /// With no launcher and no engine, and set to run in parallel.
-fn on_platform([jupiter, platform]: [&str; 2], more: &[&str], other_test: &str) -> Fixture {
-    let in_jupiter = |name| format!("org.junit.jupiter:junit-jupiter-{name}:{jupiter}");
-    let in_platform = |name| format!("org.junit.platform:junit-platform-{name}:{platform}");
-    let declared = [in_jupiter("api"), in_jupiter("params"), in_platform("commons")];
-    let common = ["org.opentest4j:opentest4j:1.3.0", "org.apiguardian:apiguardian-api:1.1.2"];
-    let libraries = declared.iter().map(String::as_str).chain(common).chain(more.iter().copied()).collect_vec();
-    let supplied = [in_jupiter("engine"), in_platform("engine"), in_platform("launcher")];
-    jars(&libraries.iter().copied().chain(supplied.iter().map(String::as_str)).collect_vec());
-
+fn on_platform(versions: [&str; 2], more: &[&str], other_test: &str) -> Fixture {
+    let declared = jupiter(versions);
+    let libraries = [&declared.each_ref().map(String::as_str), FOR_ANY_PLATFORM, more].concat();
     let parallel = "junit.jupiter.execution.parallel.enabled=true\n\
                     junit.jupiter.execution.parallel.mode.default=concurrent";
     let files = [
@@ -50,9 +44,9 @@ fn on_platform([jupiter, platform]: [&str; 2], more: &[&str], other_test: &str) 
         ("src/test/java/p/OtherTest.java", other_test),
         ("resources/junit-platform.properties", parallel),
     ];
-    Fixture::with(&files, &libraries, |module| {
+    fixture_with(&files, &libraries, |module| {
         module.test.classpath.push(module.test_run.working_directory.join("resources"));
-        module.test_run.properties.insert("platform".into(), platform.into());
+        module.test_run.properties.insert("platform".into(), versions[1].into());
     })
 }
 
@@ -72,7 +66,7 @@ fn check_platform(fixture: &Fixture, others: &[&str]) {
 
 #[test]
 fn junit_5_8_runs_with_its_own_launcher() {
-    check_platform(&on_platform(["5.8.2", "1.8.2"], &[], ""), &[]);
+    check_platform(&on_platform(PLATFORMS[0], &[], ""), &[]);
 }
 
 #[test]
@@ -87,8 +81,8 @@ fn junit_5_12_runs_older_tests_through_its_vintage_engine() {
             @Parameterized.Parameter(1) public long noise;
             @Test public void sums() { Assert.assertEquals(n * (n + 1) / 2, Calc.sum(n)); }
         }"#;
-    let libraries = [JUNIT_4, &["org.junit.vintage:junit-vintage-engine:5.12.2"]].concat();
-    check_platform(&on_platform(["5.12.2", "1.12.2"], &libraries, old), &["p.OtherTest.sums", "p.OtherTest.sums[2]"]);
+    let libraries = [JUNIT_4, VINTAGE].concat();
+    check_platform(&on_platform(PLATFORMS[1], &libraries, old), &["p.OtherTest.sums", "p.OtherTest.sums[2]"]);
 }
 
 #[test]
@@ -100,7 +94,7 @@ fn junit_6_runs_parameterized_classes() {
             @Test void sums() { Assertions.assertEquals(n * (n + 1) / 2, Calc.sum(n)); }
             @Test void other() { }
         }"#;
-    let fixture = on_platform(["6.0.0", "6.0.0"], &["org.jspecify:jspecify:1.0.0"], test);
+    let fixture = on_platform(PLATFORMS[2], &[], test);
     check_platform(&fixture, &["p.OtherTest.sums[1]", "p.OtherTest.sums[2]"]);
 }
 
@@ -112,7 +106,7 @@ fn junit_3_needs_no_later_junit() {
             public void testVersion() { assertEquals("3.8.1", junit.runner.Version.id()); }
         }"#;
     let files = [("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", test)];
-    let fixture = Fixture::with(&files, &["junit:junit:3.8.1"], |_| ());
+    let fixture = fixture_with(&files, JUNIT_3, |_| ());
     let baseline = baseline(&fixture);
     assert_eq!(baseline.passing().count(), 2);
     assert_eq!(failing_names(&first_failures(&fixture, &baseline, SUM, ["", "n++;"])), ["", "p.CalcTest.testSums"]);
@@ -162,7 +156,7 @@ fn testng_runs_a_class_within_its_suite_file() {
         ("testng.xml", suite),
     ];
     let with_suite = |it: &mut Module| it.test_run.suites = vec![it.test_run.working_directory.join("testng.xml")];
-    let fixture = Fixture::with(&files, TESTNG_7, with_suite);
+    let fixture = fixture_with(&files, TESTNG_7, with_suite);
     let baseline = baseline(&fixture);
     assert!(baseline.set_aside().is_empty(), "{:?}", baseline.set_aside());
     assert_eq!(baseline.passing().count(), 9);
@@ -202,8 +196,8 @@ fn testng_6_and_junit_4_share_a_module_and_its_groups() {
         ("src/test/java/p/MadeTest.java", testng),
         ("src/test/java/p/OldTest.java", junit),
     ];
-    let libraries = [JUNIT_4, &["org.testng:testng:6.14.3", "com.beust:jcommander:1.82"]].concat();
-    let fixture = Fixture::with(&files, &libraries, |it| it.test_run.groups = vec!["Fast AND NOT (Db || N.*)".into()]);
+    let libraries = [JUNIT_4, TESTNG_6].concat();
+    let fixture = fixture_with(&files, &libraries, |it| it.test_run.groups = vec!["Fast AND NOT (Db || N.*)".into()]);
     let baseline = baseline(&fixture);
     assert!(baseline.set_aside().is_empty(), "{:?}", baseline.set_aside());
     assert_eq!(
@@ -226,7 +220,7 @@ fn a_forced_framework_overrides_the_class_path() {
     let test = "package p; public class CalcTest {
         @org.junit.Test public void old() { } @org.junit.jupiter.api.Test void recent() { assert false; } }";
     let forcing = |module: &mut Module| module.test_run.framework = Some("junit4".into());
-    let fixture = Fixture::with(&[("src/test/java/p/CalcTest.java", test)], &[JUNIT_4, JUNIT_5].concat(), forcing);
+    let fixture = fixture_with(&[("src/test/java/p/CalcTest.java", test)], &[JUNIT_4, JUNIT_5].concat(), forcing);
     let baseline = baseline(&fixture);
     assert_eq!(baseline.passing().map(|result| &*result.test.method).collect_vec(), ["old"]);
     assert!(baseline.set_aside().is_empty());

@@ -1,25 +1,7 @@
 //! Libraries that attach agents, or start an application.
 
+use super::jars::{MOCKITO, SPRING_BOOT, fixture_with};
 use super::*;
-
-const MOCKITO: &[&str] = &[
-    "org.mockito:mockito-core:5.14.2",
-    "org.mockito:mockito-junit-jupiter:5.14.2",
-    "net.bytebuddy:byte-buddy:1.17.7",
-    "net.bytebuddy:byte-buddy-agent:1.17.7",
-    "org.objenesis:objenesis:3.3",
-];
-const SPRING_BOOT: &[&str] = &[
-    "org.springframework.boot:spring-boot:3.1.12",
-    "org.springframework.boot:spring-boot-test:3.1.12",
-    "org.springframework:spring-aop:6.0.21",
-    "org.springframework:spring-beans:6.0.21",
-    "org.springframework:spring-context:6.0.21",
-    "org.springframework:spring-core:6.0.21",
-    "org.springframework:spring-expression:6.0.21",
-    "org.springframework:spring-jcl:6.0.21",
-    "org.springframework:spring-test:6.0.21",
-];
 
 #[test]
 fn mockito_mocks_finals_and_statics_on_each_variant() {
@@ -50,7 +32,7 @@ fn mockito_mocks_finals_and_statics_on_each_variant() {
     ];
     let no_attaching =
         |it: &mut crate::project::Module| it.test_run.jvm_arguments.push("-XX:+DisableAttachMechanism".into());
-    let fixture = Fixture::with(&files, &[JUNIT_5, MOCKITO].concat(), no_attaching);
+    let fixture = fixture_with(&files, &[JUNIT_5, MOCKITO].concat(), no_attaching);
     let baseline = baseline(&fixture);
     assert!(baseline.set_aside().is_empty(), "{:?}", baseline.set_aside());
     let codes = ["if (prices != null) return 0;", ";", "if (prices != null) return 3 + Prices.tax();", ""];
@@ -92,7 +74,7 @@ fn a_spring_context_starts_once_and_its_cost_is_stated() {
         ("src/test/java/p/Tests.java", tests),
         ("src/test/java/io/quarkus/test/junit/QuarkusTest.java", quarkus),
     ];
-    let fixture = Fixture::with(&files, &[JUNIT_5, SPRING_BOOT].concat(), |module| {
+    let fixture = fixture_with(&files, &[JUNIT_5, SPRING_BOOT].concat(), |module| {
         module.main.classpath.clone_from(&module.test.classpath);
         module.test_run.includes = vec!["p/*Test".into()];
     });

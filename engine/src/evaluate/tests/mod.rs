@@ -1,6 +1,7 @@
 mod as_built;
 mod frameworks;
 mod isolation;
+mod jars;
 mod libraries;
 
 use std::fs;

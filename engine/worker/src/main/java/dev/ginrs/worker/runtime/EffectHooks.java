@@ -17,13 +17,15 @@ import org.objectweb.asm.Type;
 
 /** Makes the JDK report exits, sockets, processes and writes to {@link Effects}, whichever library asks for them. */
 public final class EffectHooks implements ClassFileTransformer {
+    /** The one effect that takes a number. */
+    private static final String EXIT = "exit";
     private static final String FILE = "Ljava/io/File;";
     private static final String PATH = "Ljava/nio/file/Path;";
 
     private final Map<String, List<Hook>> hooks = new HashMap<>();
 
     private EffectHooks() {
-        on("java/lang/Runtime", "exit( halt(", "exit");
+        on("java/lang/Runtime", "exit( halt(", EXIT, 1);
         on("java/lang/ProcessImpl", "start(", "process");
         on("java/net/Socket", "connect( bind(", "socket");
         on("java/net/ServerSocket", "bind(", "socket");
@@ -107,9 +109,10 @@ public final class EffectHooks implements ClassFileTransformer {
                 public void visitCode() {
                     super.visitCode();
                     StringBuilder descriptor = new StringBuilder("(");
+                    Type argument = effect.equals(EXIT) ? Type.INT_TYPE : Type.getType(Object.class);
                     for (int slot : slots) {
-                        visitVarInsn(Opcodes.ALOAD, slot);
-                        descriptor.append("Ljava/lang/Object;");
+                        visitVarInsn(argument.getOpcode(Opcodes.ILOAD), slot);
+                        descriptor.append(argument.getDescriptor());
                     }
                     String effects = Type.getInternalName(Effects.class);
                     visitMethodInsn(Opcodes.INVOKESTATIC, effects, effect, descriptor + ")V", false);

@@ -58,8 +58,19 @@ public final class Effects {
         return seen;
     }
 
-    public static void exit() {
+    /** Whether a reach outside was refused since {@link #takeExternal}. */
+    public static boolean hasRefused() {
+        return external != null && !externalAllowed;
+    }
+
+    @SuppressWarnings("removal")
+    public static void exit(int status) {
         if (ownFolder != null) {
+            // A test that expects the exit catches it with a security manager.
+            SecurityManager manager = System.getSecurityManager();
+            if (manager != null) {
+                manager.checkExit(status);
+            }
             exited = true;
             throw new SecurityException("tried to exit the JVM");
         }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.junit.Ignore;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 import org.junit.runner.Description;
@@ -100,7 +101,8 @@ final class JUnit4 implements Framework {
                 String id = nextId(description);
                 ids.computeIfAbsent(description, key -> new ArrayDeque<>()).add(id);
                 any = selection.wants(methodOf(description), id) && (categories == null || categories.admit(own));
-                skipsSome |= !any;
+                // Mockito's strict runner gives up its check under any filter.
+                skipsSome |= !any && (selection.tests == null || description.getAnnotation(Ignore.class) == null);
             }
             if (any) {
                 wanted.add(description);

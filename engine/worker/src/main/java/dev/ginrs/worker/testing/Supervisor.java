@@ -86,6 +86,9 @@ final class Supervisor {
     private boolean await(Thread thread, TestRun run) throws InterruptedException {
         long lastHeartbeat = System.nanoTime();
         for (thread.join(tickMillis); thread.isAlive(); thread.join(tickMillis)) {
+            if (Effects.hasRefused()) {
+                run.hurryIfRefused(GRACE_NANOS);
+            }
             long left = run.nanosLeft();
             if (left < -GRACE_NANOS && Guard.tripped()) {
                 return false;

@@ -111,6 +111,13 @@ public final class TestRun {
         return deadline - System.nanoTime();
     }
 
+    /** A refused effect settles the verdict, and the test may wait for ever for what it was refused. */
+    synchronized void hurryIfRefused(long nanos) {
+        if (Effects.hasRefused() && nanosLeft() > nanos) {
+            deadline = System.nanoTime() + nanos;
+        }
+    }
+
     synchronized void started(String method, String id) {
         closeSetUp();
         if (stopped) {
@@ -160,9 +167,11 @@ public final class TestRun {
         if (running != null && selection.wants(running.test.method, running.test.id)) {
             TestResult blamed = new TestResult(running.test);
             blamed.wallNanos = running.wallNanos + System.nanoTime();
+            blamed.external = Effects.takeExternal();
             blamed.end(status, why);
             report(blamed);
         } else if (setUp != null) {
+            setUp.external = Effects.takeExternal();
             setUp.end(status, why);
             reportRest();
         }
@@ -224,11 +233,11 @@ public final class TestRun {
         }
         if (Effects.takeExit()) {
             result.end(Status.CRASHED, "tried to exit the JVM");
+        } else if (external != null && !Effects.externalAllowed()) {
+            result.end(Status.FAILED, external);
         } else if (Guard.tripped()) {
             result.exception = null;
             result.end(Status.TIMED_OUT, nanosLeft() < 0 ? "ran out of time" : "ran far longer than the original");
-        } else if (external != null && !Effects.externalAllowed()) {
-            result.end(Status.FAILED, external);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.testing.Selection;
 import dev.ginrs.worker.testing.TestId;
 import dev.ginrs.worker.testing.TestResult;
@@ -45,6 +46,8 @@ public final class Record implements Operation {
         ClassLoader loader = session.plainLoader(overlay);
         camera = Replays.camera(loader);
 
+        // This is the original, and tests that reach outside are named here only if the user allows them.
+        Effects.allowExternal(true);
         Reply reply = new Reply();
         List<TestRun> runs = new CopyOnWriteArrayList<>();
         Thread tests = new Thread(() -> runTests(loader, runs), "main");
