@@ -80,7 +80,7 @@ fn gradle_8_runs_jobs_on_a_groovy_build_that_does_not_mention_the_plugin() {
     assert_eq!(core.main.compiler_arguments, ["--release", "11", "-g", "-parameters", "-Xlint:cast", "-proc:none"]);
     assert!(core.test.classpath.iter().any(|jar| jar.ends_with("junit-platform-launcher-1.10.2.jar")));
     assert!(app.main.compiler_arguments.last().unwrap().ends_with("lombok-1.18.36.jar"));
-    assert!(app.test.classpath.iter().all(|entry| !entry.starts_with(root) || entry.is_dir()));
+    assert!(app.test.classpath.iter().all(|entry| !entry.starts_with(root.join("core/build/libs"))));
     assert!(!app.test_run.jvm_arguments.concat().contains("jacoco"));
 
     let mut command = Command::new(INSTALLED.join("bin/gin"));

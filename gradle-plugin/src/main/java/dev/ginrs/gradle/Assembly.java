@@ -2,8 +2,6 @@ package dev.ginrs.gradle;
 
 import dev.ginrs.bridge.Request;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -15,9 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.gradle.api.GradleException;
 
 /** Joins the projects' parts into one description. */
@@ -102,48 +97,12 @@ final class Assembly {
         classpath.addAll(entries);
     }
 
-    /** The folders that a project's jar was made from, and then the jar itself if it holds more. */
     private List<String> replacement(String entry) {
-        List<List<String>> sourceSets = parts.stream()
-                .filter(part -> entry.equals(part.jar) || Paths.get(entry).startsWith(part.module.buildDirectory))
-                .flatMap(part -> part.outputs.stream()).collect(Collectors.toList());
-        if (sourceSets.isEmpty() || !entry.endsWith(".jar") || !new File(entry).isFile()) {
-            return Collections.singletonList(entry);
-        }
-        Set<String> packed = filesInJar(entry);
-        Set<String> rest = new HashSet<>(packed);
-        rest.remove("META-INF/MANIFEST.MF");
-        List<String> replacement = new ArrayList<>();
-        for (List<String> folders : sourceSets) {
-            Set<String> files = folders.stream().flatMap(Assembly::filesBelow).collect(Collectors.toSet());
-            // A jar may leave out some files of its source set, and another set may share a resource's name.
-            if (files.stream().filter(packed::contains).count() * 2 > files.size()) {
-                replacement.addAll(folders);
-                rest.removeAll(files);
-            }
-        }
-        if (replacement.isEmpty() || !rest.isEmpty()) {
-            replacement.add(entry);
-        }
-        return replacement;
-    }
-
-    private static Set<String> filesInJar(String jar) {
-        try (ZipFile zip = new ZipFile(jar)) {
-            return zip.stream().filter(entry -> !entry.isDirectory()).map(ZipEntry::getName)
-                    .collect(Collectors.toSet());
-        } catch (IOException failure) {
-            throw new UncheckedIOException("cannot read " + jar, failure);
-        }
-    }
-
-    private static Stream<String> filesBelow(String folder) {
-        Path root = Paths.get(folder);
-        try {
-            return Files.walk(root).filter(Files::isRegularFile)
-                    .map(file -> root.relativize(file).toString().replace(File.separatorChar, '/'));
-        } catch (IOException failure) {
-            throw new UncheckedIOException("cannot read " + folder, failure);
-        }
+        Path jar = Paths.get(entry);
+        // One project's build directory may hold the others'.
+        return parts.stream().filter(part -> entry.equals(part.jar) || jar.startsWith(part.module.buildDirectory))
+                .filter(part -> entry.endsWith(".jar") && Files.isRegularFile(jar))
+                .map(part -> ProjectJar.replacement(jar, part)).filter(entries -> !entries.isEmpty())
+                .findFirst().orElse(Collections.singletonList(entry));
     }
 }
