@@ -38,7 +38,9 @@ fn parse(text: &str) -> Result<Vec<Row>, String> {
         .ok_or("has no header with the columns `Method` and `Tests`. Add one, and save the file as CSV.")?;
     let mut rows = Vec::new();
     let mut indices = HashSet::new();
-    for cells in table.rows() {
+    // Our profiles leave `Line` empty where no source declares the method, as for a static initialiser.
+    let lacks_source = |cells: &table::Row| !cells.cell("Blocks").is_empty() && cells.cell("Line").is_empty();
+    for cells in table.rows().filter(|cells| !lacks_source(cells)) {
         let unusable = |why: String| format!("cannot be used at line {}: {why}", cells.line());
         let row = parse_row(&cells, rows.len() + 1).map_err(unusable)?;
         if !indices.insert(row.index) {

@@ -12,13 +12,14 @@ mod run;
 mod sample;
 #[doc(hidden)]
 pub mod table;
+mod timings;
 
 pub use output::Output;
 pub use run::{Finished, Request, Run, run};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::options::{Definition, Options};
+use crate::{Result, report};
 
 /// To add a job, extend each list in this file and run `cargo xtask generate`, which writes its Maven goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,10 +60,10 @@ impl Job {
     /// The files with fixed names that the job writes, besides `result.json`.
     fn files(self) -> &'static [&'static str] {
         match self {
-            Job::Improve => &["improve.csv", "all.patch"],
+            Job::Improve => &["improve.csv", "all.patch", report::FILE],
             Job::Profile => profile::FILES,
-            Job::Sample => &["sample.csv"],
-            Job::Analyse => &["analyse.csv"],
+            Job::Sample => &["sample.csv", report::FILE],
+            Job::Analyse => &["analyse.csv", report::FILE],
         }
     }
 

@@ -91,6 +91,8 @@ pub struct Figures {
     pub variant_nanos: f64,
     pub original_bytes: f64,
     pub variant_bytes: f64,
+    /// The original's and the variant's, in each JVM.
+    pub nanos_by_jvm: Vec<[f64; 2]>,
     /// The JIT had finished in most of the JVMs.
     pub steady: bool,
     /// In every JVM the method ran often enough to be compiled.
@@ -175,6 +177,7 @@ impl Figures {
             variant_nanos: each(|sample| sample.variant_nanos).geometric_mean(),
             original_bytes: each(|sample| sample.original_bytes).mean(),
             variant_bytes: each(|sample| sample.variant_bytes).mean(),
+            nanos_by_jvm: samples.iter().map(|sample| [sample.original_nanos, sample.variant_nanos]).collect(),
             steady: 2 * samples.iter().filter(|sample| sample.steady).count() > samples.len(),
             warm: samples.iter().all(|sample| sample.warm),
         }

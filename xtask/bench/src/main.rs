@@ -5,6 +5,7 @@ mod builds;
 mod confirmation;
 mod improve;
 mod jmh;
+mod profile;
 mod sampling;
 mod scale;
 mod usage;
@@ -19,6 +20,8 @@ use clap::Parser;
 enum Benchmark {
     /// What the installed `mvn gin:improve` finds in projects, checked with their tests and with JMH
     Improve(improve::Arguments),
+    /// What `gin profile` costs, and whether its shares and covering tests are true
+    Profile(profile::Arguments),
     /// The speed and the verdicts of `gin sample`
     Sampling(sampling::Arguments),
     /// How often confirmation accepts equally fast methods, and planted gains
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
     let mut targets = Targets::default();
     let ran = match Benchmark::parse() {
         Benchmark::Improve(arguments) => improve::run(&arguments, &mut targets),
+        Benchmark::Profile(arguments) => profile::run(&arguments, &mut targets),
         Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),
         Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
         Benchmark::Builds(arguments) => builds::run(&arguments, &mut targets),

@@ -5,9 +5,10 @@ use serde::Serialize;
 use crate::behaviour::Behaviour;
 use crate::edit::Variant;
 use crate::evaluate::SetAside;
-use crate::jobs::Run;
 use crate::jobs::table::inert;
+use crate::jobs::{Run, timings};
 use crate::measure::{self, Confirmation};
+use crate::report::{self, Report, Tone};
 use crate::{Error, Result};
 
 const COLUMNS: [&str; 9] =
@@ -102,6 +103,7 @@ pub fn write(run: &Run, variant: &Variant, analysis: &Analysis) -> Result<()> {
         run.output.write(&format!("sources/{}", change.file.path()), change.file.encode(&change.text()))?;
     }
     run.output.write("analyse.csv", table(analysis).map_err(|cause| Error::Fault(cause.to_string()))?)?;
+    run.output.write(report::FILE, page(variant, analysis))?;
     let (verdict, why) = analysis.verdict();
     run.output.write_result(&Document { verdict, analysis })?;
 
@@ -120,6 +122,38 @@ pub fn write(run: &Run, variant: &Variant, analysis: &Analysis) -> Result<()> {
         run.host.info(&format!("Verdict: {verdict}. {why}."));
     }
     Ok(())
+}
+
+fn page(variant: &Variant, analysis: &Analysis) -> String {
+    let (verdict, why) = analysis.verdict();
+    let mut report = Report::new("Analyse", &format!("Verdict: {verdict}. {why}."));
+    let tests = match (&analysis.test_failure, analysis.passing_tests) {
+        (Some(_), _) => "one fails".to_owned(),
+        (None, 0) => "none ran".to_owned(),
+        (None, passing) => format!("{passing} passing"),
+    };
+    let compiles = if analysis.compile_error.is_none() { "yes" } else { "no" };
+    report.facts([("Compiles", compiles.to_owned()), ("Tests", tests)]);
+    report.heading("The patch").diff(timings::diff_text(variant));
+    if !analysis.methods.is_empty() {
+        report.heading("Changed methods");
+    }
+    for method in &analysis.methods {
+        let (verdict, _) = method.verdict();
+        let tone = match verdict {
+            Verdict::Faster | Verdict::Leaner => Tone::Good,
+            _ if verdict <= Verdict::Slower => Tone::Bad,
+            _ => Tone::Plain,
+        };
+        report.finding(&method.method, &verdict.to_string(), tone);
+        method.confirmation.iter().for_each(|confirmation| timings::plot(&mut report, confirmation));
+        let speed = method.confirmation.iter().flat_map(|it| [format!("Speed: {it}"), format!("JDK: {}", it.jdk)]);
+        report.list([format!("Behaviour: {}", method.behaviour)].into_iter().chain(speed));
+    }
+    if !analysis.unchecked.is_empty() {
+        report.heading("Could not be checked").list(analysis.unchecked.clone());
+    }
+    report.reasons("Tests set aside", analysis.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason))).html()
 }
 
 /// The first row is the whole patch's.

@@ -1,5 +1,7 @@
 //! What a run has learnt, as `result.json` tells it.
 
+use std::time::Instant;
+
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -24,6 +26,21 @@ pub struct Findings {
     pub hot_but_untested: Vec<Hotspot>,
     pub variants: usize,
     pub variants_passing: usize,
+    #[serde(skip)]
+    pub history: Vec<Moment>,
+}
+
+/// How far the run had got.
+pub struct Moment {
+    pub at: Instant,
+    pub variants: usize,
+    pub passing: usize,
+}
+
+impl Findings {
+    pub fn note_progress(&mut self) {
+        self.history.push(Moment { at: Instant::now(), variants: self.variants, passing: self.variants_passing });
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,6 +89,8 @@ pub struct Finding {
     pub is_proved: bool,
     #[serde(skip)]
     pub benchmark: Option<Benchmark>,
+    #[serde(skip)]
+    pub found_at: Instant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
@@ -114,6 +133,7 @@ impl Finding {
             vetted: None,
             is_proved: is_proved(&patch),
             benchmark: None,
+            found_at: Instant::now(),
             target,
             patch,
         }

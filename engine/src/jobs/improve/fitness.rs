@@ -49,6 +49,7 @@ impl<'l, 'a> MethodFitness<'l, 'a> {
         self.tried += outcomes.len();
         self.lab.found.variants += outcomes.len();
         self.lab.found.variants_passing += outcomes.iter().filter(|outcome| outcome.passed()).count();
+        self.lab.found.note_progress();
         Ok(outcomes)
     }
 

@@ -6,6 +6,7 @@ mod deliver;
 mod finding;
 mod fitness;
 mod lab;
+mod page;
 mod project_rules;
 mod report;
 mod rewriting;
@@ -84,6 +85,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     lab.found.recording.clone_from(&rules.production);
     lab.found.hot_but_untested = untested;
     lab.record(&subjects)?;
+    lab.found.note_progress();
 
     let (mut promises, doubted) = rewriting::screen(lab, &subjects)?;
     if let Some(client) = &client {

@@ -58,6 +58,8 @@ pub fn write(lab: &mut Lab) -> Result<()> {
         finding.patch_file = Some(name);
     }
     output.write("improve.csv", table(found).map_err(|cause| Error::Fault(cause.to_string()))?)?;
+    found.note_progress();
+    output.write(crate::report::FILE, super::page::of(found))?;
     output.write_result(found)
 }
 
@@ -127,6 +129,7 @@ pub fn conclude(run: &Run, found: &Findings) {
     if unmeasured > 0 {
         say(format!("A larger `budget` would measure {} more.", counted(unmeasured, "candidate")));
     }
+    say(format!("The report is {}", shown(crate::report::FILE)));
     if with(found, Verdict::Accepted).next().is_none() {
         say(format!(
             "Nothing found: {tried} gave no confirmed, safe gain. {} says what was tried.",
@@ -162,7 +165,7 @@ fn free_name(folder: &str, finding: &Finding, taken: &HashSet<String>) -> String
     format!("{}{:.100}.patch", prefix.expect("numbers do not run out"), short_name(finding))
 }
 
-fn short_name(finding: &Finding) -> String {
+pub fn short_name(finding: &Finding) -> String {
     let method = &finding.target.method;
     let class = method.class.rsplit('.').next().unwrap_or_default().replace('$', ".");
     format!("{class}.{}", if method.name == "<init>" { "new" } else { &method.name })
@@ -172,7 +175,7 @@ fn figures(finding: &Finding) -> Option<&Figures> {
     finding.confirmation.as_ref()?.figures.as_ref()
 }
 
-fn gain(finding: &Finding) -> String {
+pub fn gain(finding: &Finding) -> String {
     let Some(Figures { speed_up, allocation_saved, .. }) = figures(finding) else { return String::new() };
     if finding.confirmation.as_ref().is_some_and(|confirmation| confirmation.verdict == measure::Verdict::Leaner) {
         return format!("{:.0}% less allocation, no slower", 100.0 * allocation_saved.estimate);
@@ -180,7 +183,7 @@ fn gain(finding: &Finding) -> String {
     format!("{:.2}x as fast ({:.2} to {:.2})", speed_up.estimate, speed_up.low, speed_up.high)
 }
 
-fn evidence(finding: &Finding) -> Vec<String> {
+pub fn evidence(finding: &Finding) -> Vec<String> {
     let mut lines = vec![match finding.verdict {
         Verdict::Accepted => format!("{}: {}", finding.method, gain(finding)),
         Verdict::TestGap => {

@@ -135,6 +135,7 @@ fn sound_part(lab: &mut Lab, subject: &Subject, workload: &Workload, patch: &Pat
     let mut passing =
         choices.into_iter().zip(outcomes).filter(|(_, outcome)| outcome.passed()).map(|(patch, _)| patch).collect_vec();
     lab.found.variants_passing += passing.len().min(1);
+    lab.found.note_progress();
     if let [whole, proved] = &passing[..]
         && let Some(classes) = lab.classes(&subject.target, whole)?
         && !matches!(lab.behaviour(&subject.target, whole, &classes)?, Behaviour::Same { .. })

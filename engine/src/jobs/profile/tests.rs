@@ -5,6 +5,7 @@ use itertools::Itertools;
 use tempfile::TempDir;
 
 use crate::Cancel;
+use crate::evaluate::{Target, Workspace};
 use crate::jobs::{self, Job, Request, method_file};
 use crate::profile::Profile;
 use crate::testing::{JUNIT_4, TestHost, write_project};
@@ -79,7 +80,7 @@ fn one_run_gives_each_methods_cost_and_tests() {
     ];
     let project = write_project(folder.path(), &files, JUNIT_4);
     let (host, options) = (TestHost::default(), BTreeMap::from([("workers".to_owned(), "1".to_owned())]));
-    jobs::run(Request { job: Job::Profile, project, options }, &host, &Cancel::default()).unwrap();
+    jobs::run(Request { job: Job::Profile, project: project.clone(), options }, &host, &Cancel::default()).unwrap();
     assert!(host.logged().contains("Set aside: p.ShopTest.broken fails"), "{}", host.logged());
 
     let results = folder.path().join("target/gin/profile");
@@ -133,6 +134,12 @@ fn one_run_gives_each_methods_cost_and_tests() {
     let for_gin = for_gin.iter().map(|row| row.pattern.to_string()).collect_vec();
     assert!(for_gin.contains(&format!("p.Shop{most}")) && !for_gin.concat().contains('$'), "{for_gin:?}");
     assert!(!for_gin.concat().contains("init>"));
+    let every = method_file::read(&results.join("methods.csv")).unwrap();
+    let patterns = every.into_iter().map(|row| row.pattern).collect_vec();
+    let workspace = Workspace::open(&project, &folder.path().join("target/scratch"), &host, &Cancel::default());
+    let declared = rows.iter().filter(|row| !row["Line"].is_empty()).map(|row| row["Method"].clone()).collect_vec();
+    assert_eq!(workspace.unwrap().targets(&patterns).unwrap().iter().map(Target::to_string).collect_vec(), declared);
+
     let read = |name: &str| fs::read_to_string(results.join(name)).unwrap();
     assert!(read("profile.csv").starts_with("Project,MethodIndex,Method,Count,Tests,"));
     assert!(read("allocation.collapsed").contains("p.Shop.<clinit>();p.Shop.table() 50"));

@@ -86,7 +86,8 @@ pub fn run(run: &Run) -> Result<Finished> {
     };
     let tested = sampling.test_all(&mut patches);
     let report = sampling.summary.report(&subjects, sampling.set_aside, sampling.evaluator.stages(), tested.is_ok());
-    tested.and(run.output.write_result(&report))?;
+    let written = run.output.write_result(&report).and(run.output.write(crate::report::FILE, report.page()));
+    tested.and(written)?;
     report.lines().iter().for_each(|line| run.host.info(line));
     run.host.info(&format!("The rows are in {}", run.output.path(rows::FILE).display()));
     Ok(Finished::default())

@@ -12,6 +12,7 @@ use super::Tested;
 use super::subjects::Subject;
 use crate::edit::Edit;
 use crate::evaluate::{SetAside, Stages, Status};
+use crate::report::{self, Cell, Span, Tone, units};
 
 /// Half of a 95% interval, in standard deviations.
 const Z: f64 = 1.959_964;
@@ -186,6 +187,43 @@ impl Report {
             self.distinct_variants_per_second
         ));
         lines
+    }
+
+    pub fn page(&self) -> String {
+        let Rates { patches, compiled, passed, .. } = &self.all;
+        let [compiled, passed] = [compiled, passed].map(|share| units::share(share.rate));
+        let ending = if self.complete { "" } else { " The run stopped early." };
+        let answer =
+            format!("Of {} patches, {compiled} compile and {passed} pass.{ending}", units::count(*patches as f64));
+        let operators = || self.operators.iter().chain([(&"all", &self.all)]);
+        let spans = |tone, rate: fn(&Rates) -> &Rate| {
+            let span = |(name, rates): (&&str, &Rates)| {
+                let Rate { rate: estimate, low, high, .. } = *rate(rates);
+                Span { label: name.to_string(), estimate, interval: Some((low, high)), samples: Vec::new(), tone }
+            };
+            operators().map(span).collect_vec()
+        };
+        let operator = |(name, it): (&&str, &Rates)| {
+            let shares = [&it.compiled, &it.passed, &it.timed_out, &it.no_op].map(|share| Cell::share(share.rate));
+            [Cell::code(name), Cell::count(it.patches as u64)].into_iter().chain(shares).collect()
+        };
+        let method = |it: &Sampled| {
+            vec![Cell::code(&it.method), Cell::count(it.tests as u64), Cell::count(it.distinct_variants as u64)]
+        };
+        report::Report::new("Sample", &answer)
+            .facts([
+                ("Distinct variants", units::count(self.distinct_variants as f64)),
+                ("Time", units::nanos(self.seconds * 1e9)),
+                ("Variants a second", format!("{:.1}", self.variants_per_second)),
+            ])
+            .heading("Rates by operator")
+            .spans("Patches that compile, with 95% intervals.", &spans(Tone::Plain, |it| &it.compiled), units::share)
+            .spans("Patches that pass, with 95% intervals.", &spans(Tone::Good, |it| &it.passed), units::share)
+            .table(&["Operator", "Patches", "Compile", "Pass", "Time out", "No-op"], operators().map(operator))
+            .heading("Methods")
+            .table(&["Method", "Tests", "Distinct variants"], self.methods.iter().map(method))
+            .reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)))
+            .html()
     }
 }
 

@@ -1,0 +1,40 @@
+//! How reports show a patch and its confirmation.
+
+use crate::edit::{FileChange, Variant};
+use crate::measure::{Confirmation, Interval};
+use crate::report::{Report, Span, Tone, units};
+
+/// A patch file is in its sources' own encodings, and a page is not.
+pub fn diff_text(variant: &Variant) -> String {
+    let of_file = |change: &FileChange| {
+        let path = change.file.path();
+        let diff = similar::TextDiff::from_lines(change.file.text().to_owned(), change.text());
+        diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+    };
+    variant.changes.iter().map(of_file).collect()
+}
+
+pub fn plot(report: &mut Report, confirmation: &Confirmation) {
+    let Some(figures) = &confirmation.figures else { return };
+    let tone = if confirmation.is_accepted() { Tone::Good } else { Tone::Plain };
+    let sides = |estimates: [f64; 2], by_jvm: &[[f64; 2]]| {
+        [(0, "Original", Tone::Plain), (1, "Patched", tone)].map(|(side, label, tone)| Span {
+            label: label.to_owned(),
+            estimate: estimates[side],
+            interval: None,
+            samples: by_jvm.iter().map(|jvm| jvm[side]).collect(),
+            tone,
+        })
+    };
+    let Interval { estimate, low, high } = figures.speed_up;
+    let caption = format!("Time for a call, with a dot for each JVM. Speed-up: {estimate:.2} ({low:.2} to {high:.2}).");
+    report.spans(
+        &caption,
+        &sides([figures.original_nanos, figures.variant_nanos], &figures.nanos_by_jvm),
+        units::nanos,
+    );
+    if figures.original_bytes.max(figures.variant_bytes) >= 1.0 {
+        let bytes = [figures.original_bytes, figures.variant_bytes].map(f64::round);
+        report.spans("Allocation for a call.", &sides(bytes, &[]), units::bytes);
+    }
+}
