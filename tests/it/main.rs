@@ -5,6 +5,7 @@ mod builds;
 mod command;
 mod description;
 mod example;
+mod gate;
 mod generated;
 mod gradle;
 mod harness;

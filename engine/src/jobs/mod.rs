@@ -1,6 +1,7 @@
 //! The jobs that users run, and the one way into them.
 
 mod analyse;
+mod gate;
 mod improve;
 #[doc(hidden)]
 pub mod method_file;
@@ -29,10 +30,11 @@ pub enum Job {
     Profile,
     Sample,
     Analyse,
+    Gate,
 }
 
 impl Job {
-    pub const ALL: &[Job] = &[Job::Improve, Job::Profile, Job::Sample, Job::Analyse];
+    pub const ALL: &[Job] = &[Job::Improve, Job::Profile, Job::Sample, Job::Analyse, Job::Gate];
 
     /// The subcommand, the Maven goal and the folder of results.
     pub fn name(self) -> &'static str {
@@ -41,6 +43,7 @@ impl Job {
             Job::Profile => "profile",
             Job::Sample => "sample",
             Job::Analyse => "analyse",
+            Job::Gate => "gate",
         }
     }
 
@@ -50,6 +53,7 @@ impl Job {
             Job::Profile => "Shows where the tests spend time and memory, and which tests reach each method.",
             Job::Sample => "Tests random patches, and reports how many compile and pass.",
             Job::Analyse => "Tells whether a given patch compiles, passes the tests, behaves the same and is faster.",
+            Job::Gate => "Fails if a change makes a method slower or allocate more, under the project's own tests.",
         }
     }
 
@@ -64,6 +68,7 @@ impl Job {
             Job::Profile => profile::FILES,
             Job::Sample => &["sample.csv", report::FILE],
             Job::Analyse => &["analyse.csv", report::FILE],
+            Job::Gate => gate::FILES,
         }
     }
 
@@ -73,6 +78,7 @@ impl Job {
             Job::Profile => profile::run(run),
             Job::Sample => sample::run(run),
             Job::Analyse => analyse::run(run),
+            Job::Gate => gate::run(run),
         }
     }
 }

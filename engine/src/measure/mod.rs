@@ -4,6 +4,7 @@ mod benchmark;
 mod confirm;
 mod duel;
 mod interval;
+mod methods;
 mod record;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ mod verdict;
 pub use benchmark::{Benchmark, benchmark};
 pub use confirm::{confirm, estimate};
 pub use interval::Interval;
+pub use methods::{Timed, time_methods};
 pub use record::{Basis, Calls, Recording, record, record_all};
 pub use timer::{Cost, Timer};
 pub use verdict::{Confirmation, Figures, Larger, Verdict};

@@ -14,7 +14,7 @@ use strum::{Display, EnumString, VariantNames};
 pub use value::Value;
 
 use crate::edit::Family;
-use crate::jobs::Job::{self, Analyse, Improve, Profile, Sample};
+use crate::jobs::Job::{self, Analyse, Gate, Improve, Profile, Sample};
 use crate::source::{Exclusion, MethodPattern};
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
@@ -32,8 +32,8 @@ options! {
     /// Which tests to run, in Surefire's `-Dtest` syntax. The build's own filter applies too.
     tests: Option<String>, for Job::ALL;
 
-    /// Wall time for searching and confirming. The suite's own runs come on top.
-    budget: Duration = "5m", for &[Improve];
+    /// Wall time for searching and confirming, with the suite's own runs on top; for the gate, for all measuring.
+    budget: Duration = "5m", for &[Improve, Gate];
 
     /// Stop searching after this many variants.
     evaluations: Option<NonZeroUsize>, for &[Improve];
@@ -93,13 +93,34 @@ options! {
     reuse: Option<bool>, for &[Sample];
 
     /// How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
-    timeout: Option<Duration>, for &[Improve, Profile, Sample, Analyse];
+    timeout: Option<Duration>, for &[Improve, Profile, Sample, Analyse, Gate];
 
-    /// Also run, on variants, the tests that open sockets or start processes.
-    allow_external: bool = "false", for &[Improve, Sample, Analyse];
+    /// Also run, on variants and in the gate, the tests that open sockets or start processes.
+    allow_external: bool = "false", for &[Improve, Sample, Analyse, Gate];
 
     /// A file that holds a unified diff, or Gin's patch text.
     patch: Option<PathBuf>, for &[Analyse];
+
+    /// A git revision, such as `origin/main`. Its merge base with HEAD is built and compared with the working tree.
+    base: Option<String>, for &[Gate];
+
+    /// The `result.json` of an earlier profile, to compare with instead of `base`.
+    baseline: Option<PathBuf>, for &[Gate];
+
+    /// How many more operations a method may do, such as `15%` or `1.15x`, or `off`.
+    work_threshold: Threshold = "15%", for &[Gate];
+
+    /// How much more a method may allocate.
+    allocation_threshold: Threshold = "20%", for &[Gate];
+
+    /// How much longer a method may take. Time counts only against `base`.
+    time_threshold: Threshold = "30%", for &[Gate];
+
+    /// The list of regressions that the project has accepted. By default `.gin/accepted.txt`, if it exists.
+    accepted: Option<PathBuf>, for &[Gate];
+
+    /// Also fail if something changed and could not be measured.
+    fail_on_unmeasured: bool = "false", for &[Gate];
 
     /// The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
     model_url: Option<String>, for &[Improve];
@@ -126,6 +147,17 @@ pub enum NewJvm {
     Patch,
     Repetition,
     Test,
+}
+
+/// How much a cost may grow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Threshold(f64);
+
+impl Threshold {
+    /// 0.15 for `15%`, and infinite for `off`.
+    pub fn share(self) -> f64 {
+        self.0
+    }
 }
 
 /// A number of worker JVMs, at least one.
@@ -188,6 +220,13 @@ mod tests {
         for (name, text) in bad.into_iter().chain([("workers", "100000"), ("allowExternal", "2"), ("output", " ")]) {
             assert!(refusal(name, text).contains(&format!("`{name}`")), "{name}={text}");
         }
+    }
+
+    #[test]
+    fn a_threshold_needs_its_unit() {
+        let share = |text| parse(Gate, &[("workThreshold", text)]).ok().map(|options| options.work_threshold.share());
+        assert_eq!(["50 %", "1.5X", "Off"].map(share), [Some(0.5), Some(0.5), Some(f64::INFINITY)]);
+        assert_eq!(["1.5", "0.5x", "-1%", "NaN%"].map(share), [None; 4]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value as Json, json};
 use strum::VariantNames;
 
-use super::{NewJvm, Sampler, Workers, machine};
+use super::{NewJvm, Sampler, Threshold, Workers, machine};
 use crate::edit::Family;
 use crate::source::{Exclusion, MethodPattern};
 
@@ -156,6 +156,21 @@ list_values! {
     MethodPattern: "METHODS";
     Family: "FAMILIES";
     Exclusion: "GLOBS";
+}
+
+impl Value for Threshold {
+    const PLACEHOLDER: &str = "INCREASE";
+
+    fn parse(text: &str, _: &Path) -> Result<Self, String> {
+        let number = |unit: &[char]| text.strip_suffix(unit)?.trim().parse::<f64>().ok();
+        let share = number(&['%']).map(|percent| percent / 100.0).or(number(&['x', 'X']).map(|ratio| ratio - 1.0));
+        let share = share.filter(|&share| share >= 0.0).or(text.eq_ignore_ascii_case("off").then_some(f64::INFINITY));
+        share.map(Threshold).ok_or_else(|| "give an increase with its unit, such as `20%` or `1.2x`, or `off`.".into())
+    }
+
+    fn describe(&self) -> Json {
+        json!(if self.0.is_finite() { format!("{}%", (self.0 * 100.0) as f32) } else { "off".to_owned() })
+    }
 }
 
 impl Value for Workers {

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 struct Measure {
     cuts: Vec<Cut>,
     methods: HashMap<u64, MethodRef>,
+    cold: bool,
 }
 
 #[derive(Deserialize)]
@@ -39,9 +40,11 @@ pub(super) fn class_cost(
     allow_external: bool,
 ) -> Result<ClassCost> {
     let mut parts = HashMap::<Option<String>, Part>::new();
+    let mut was_cold = false;
     for attempt in observation.costs {
-        let Measure { cuts, methods } =
+        let Measure { cuts, methods, cold } =
             serde_json::from_value(attempt).map_err(|cause| Error::Fault(format!("a worker's profile: {cause}")))?;
+        was_cold |= cold;
         let frames = methods.into_iter().map(|(id, method)| (id, frame_of(&method, frames))).collect();
         for cut in cuts {
             let part = parts.entry(cut.test).or_default();
@@ -73,6 +76,7 @@ pub(super) fn class_cost(
         set_up: Stacks::new(set_up.stacks),
         initialisation: Stacks::new(initialisation),
         wall_nanos: observation.nanos,
+        was_cold,
     })
 }
 

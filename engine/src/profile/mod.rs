@@ -47,6 +47,8 @@ pub struct ClassCost {
     pub initialisation: Stacks,
     /// The wall time of all of it, with the counters' own.
     pub wall_nanos: u64,
+    /// It was the first in its JVM, and so filled the caches of the JDK and the libraries. This is not stored.
+    pub was_cold: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -156,6 +156,7 @@ impl StoredClass {
             module: self.module,
             name: self.name,
             wall_nanos: self.wall_nanos,
+            was_cold: false,
         })
     }
 }

@@ -59,6 +59,22 @@ impl Build {
         Ok(())
     }
 
+    /// UTF-8, unless a source is not.
+    pub fn encoding(&self) -> &'static str {
+        let files = WalkDir::new(self.root().join(SOURCES)).into_iter().flatten();
+        let mut contents = files.filter_map(|file| fs::read(file.path()).ok());
+        if contents.all(|bytes| str::from_utf8(&bytes).is_ok()) { "UTF-8" } else { "ISO-8859-1" }
+    }
+
+    /// Brings the classes of one changed source up to date.
+    pub fn compile(&self, source: &Path) -> Result<()> {
+        let output = if source.starts_with(self.root().join(SOURCES)) { CLASSES } else { TEST_CLASSES };
+        let mut javac = Command::new(java().with_file_name(format!("javac{EXE_SUFFIX}")));
+        javac.args(["-J-XX:TieredStopAtLevel=1", "-g", "-nowarn", "-Xlint:-options", "-encoding", self.encoding()]);
+        javac.args(["--release", &self.release.to_string(), "-cp"]).arg(env::join_paths(self.classpath())?);
+        xtask::run(javac.arg("-d").arg(self.root().join(output)).arg(source))
+    }
+
     /// Opens the project in this process.
     pub fn open(&self, scratch: &Path) -> Result<Workspace> {
         let root = dunce::canonicalize(self.root())?;

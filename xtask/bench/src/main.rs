@@ -3,6 +3,7 @@
 mod build;
 mod builds;
 mod confirmation;
+mod gate;
 mod improve;
 mod jmh;
 mod profile;
@@ -30,6 +31,8 @@ enum Benchmark {
     Builds(builds::Arguments),
     /// The time to the preview, and the engine's memory, on a generated build of a million lines
     Scale(scale::Arguments),
+    /// False alarms of the gate, and the planted regressions that it catches
+    Gate(gate::Arguments),
     /// A patch's speed-up according to JMH, on the benchmark that gin wrote for it
     Jmh(jmh::Arguments),
     /// Loads every core until its input ends
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
         Benchmark::Builds(arguments) => builds::run(&arguments, &mut targets),
         Benchmark::Scale(arguments) => scale::run(&arguments, &mut targets),
+        Benchmark::Gate(arguments) => gate::run(&arguments, &mut targets),
         Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),
         Benchmark::Spin => confirmation::spin(),
     };

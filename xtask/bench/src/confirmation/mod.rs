@@ -123,10 +123,10 @@ fn compile(workspace: &Workspace, recording: &Recording, text: String) -> Result
 }
 
 /// Another process that keeps every core busy, for as long as this value lives.
-struct Load(Child);
+pub struct Load(Child);
 
 impl Load {
-    fn start() -> io::Result<Load> {
+    pub fn start() -> io::Result<Load> {
         Command::new(env::current_exe()?).arg("spin").stdin(Stdio::piped()).spawn().map(Load)
     }
 }

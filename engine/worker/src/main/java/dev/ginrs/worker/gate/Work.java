@@ -1,6 +1,8 @@
 package dev.ginrs.worker.gate;
 
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
  * The unit of work: one operation on data. What the JIT removes is free, such as moving values, calling the project's
@@ -42,6 +44,12 @@ public final class Work {
                         || within(opcode, Opcodes.GETSTATIC, Opcodes.PUTFIELD);
                 return operates ? 1 : 0;
         }
+    }
+
+    /** A copy also costs an operation for every eight elements, whose number is on top of the stack. */
+    public static boolean isCopy(AbstractInsnNode instruction) {
+        return instruction instanceof MethodInsnNode && ((MethodInsnNode) instruction).name.equals("arraycopy")
+                && ((MethodInsnNode) instruction).owner.equals("java/lang/System");
     }
 
     private static boolean within(int opcode, int first, int last) {

@@ -3,6 +3,7 @@ package dev.ginrs.worker.profile;
 import dev.ginrs.worker.Agent;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.gate.OutsideWork;
 import dev.ginrs.worker.profile.taps.Harvest;
 import dev.ginrs.worker.runtime.Probes;
 import java.io.ByteArrayOutputStream;
@@ -21,6 +22,7 @@ public final class Measure {
 
     private final List<Cut> cuts = new ArrayList<>();
     private final Map<Integer, MethodRef> methods = new HashMap<>();
+    private final boolean cold = !installed;
 
     private static final class Cut {
         /** The id of the test that ended, or null for what ran between tests. */
@@ -43,6 +45,7 @@ public final class Measure {
 
     private static void install() throws ClassNotFoundException, UnmodifiableClassException {
         FirstUse.install(Agent.instrumentation());
+        OutsideWork.install(Agent.instrumentation());
     }
 
     /** For a loader of the project's classes. Those of tests stay as they are. */

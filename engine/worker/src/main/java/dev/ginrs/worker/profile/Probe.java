@@ -4,6 +4,7 @@ import dev.ginrs.worker.gate.Work;
 import dev.ginrs.worker.profile.taps.Node;
 import dev.ginrs.worker.profile.taps.Taps;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -69,6 +70,9 @@ final class Probe implements Opcodes {
                 insertAt(first, add(blocks, 1));
                 insertAt(first, add(work, units));
             });
+            Arrays.stream(code.toArray()).filter(Work::isCopy).forEach(copy -> code.insertBefore(copy, list(
+                    new InsnNode(DUP), new InsnNode(ICONST_3), new InsnNode(ISHR), new InsnNode(I2L),
+                    new VarInsnNode(LLOAD, work), new InsnNode(LADD), new VarInsnNode(LSTORE, work))));
         }
         // The handlers of `finally` and `synchronized` may cover themselves, and the JIT refuses a call in those.
         method.tryCatchBlocks.stream().filter(block -> block.type != null).map(block -> block.handler).distinct()

@@ -1,0 +1,144 @@
+//! The project's list of regressions that it has decided to live with.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::changes::split;
+use crate::jobs::table::read_text;
+use crate::source::{Method, MethodPattern};
+use crate::{Error, Result};
+
+const DEFAULT_FILE: &str = ".gin/accepted.txt";
+/// Room above a measured ratio, so that its entry holds when a test is added.
+const MARGIN: f64 = 1.1;
+
+pub struct Accepted {
+    /// As messages show it.
+    pub file: String,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub line: usize,
+    /// A method, class or package as in `methods`, or the name of a library or resource.
+    pub subject: String,
+    /// How many times the reference's cost is accepted.
+    pub limit: f64,
+    pattern: Option<MethodPattern>,
+}
+
+impl Accepted {
+    /// Only a file that was asked for has to exist.
+    pub fn read(root: &Path, given: Option<&Path>) -> Result<Accepted> {
+        let path = given.map_or(root.join(DEFAULT_FILE), Path::to_owned);
+        let text = if given.is_some() || path.exists() { read_text(&path)? } else { String::new() };
+        Accepted::parse(path.strip_prefix(root).unwrap_or(&path).display().to_string(), &text)
+    }
+
+    pub fn parse(file: String, text: &str) -> Result<Accepted> {
+        let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
+        let entries = lines.filter_map(|(text, line)| {
+            let remedy = "Write a method and a limit such as `1.5x`, or start a comment with `#`.";
+            let explain = |cause| Error::Input(format!("{file}, line {line}: {cause} {remedy}"));
+            Entry::parse(text, line).map_err(explain).transpose()
+        });
+        Ok(Accepted { entries: entries.try_collect()?, file })
+    }
+
+    /// The most generous entry for any of some names.
+    pub fn entry(&self, names: &[&str]) -> Option<&Entry> {
+        let matching = self.entries.iter().filter(|entry| names.iter().any(|name| entry.matches(name)));
+        matching.max_by(|one, other| one.limit.total_cmp(&other.limit))
+    }
+
+    /// The line that accepts a ratio.
+    pub fn line_for(method: &str, ratio: f64) -> String {
+        if ratio.is_finite() {
+            format!("{method} {:.1}x", (ratio * MARGIN * 10.0).ceil() / 10.0)
+        } else {
+            method.into()
+        }
+    }
+}
+
+impl Entry {
+    fn parse(text: &str, line: usize) -> Result<Option<Entry>, String> {
+        let is_gap = |c: char| c.is_whitespace() || ",;\"".contains(c);
+        // Between a class and a method, `#` is Javadoc's spelling.
+        let comment = text.match_indices('#').find(|&(at, _)| !text[..at].ends_with(char::is_alphanumeric));
+        let text = text[..comment.map_or(text.len(), |(at, _)| at)].trim_matches(is_gap);
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let end = text.find(')').map(|close| close + 1).or(text.find(is_gap)).unwrap_or(text.len());
+        let (subject, limit) = text.split_at(end);
+        let pattern = subject.parse().ok();
+        if pattern.is_none() && (subject.contains(['(', ')']) || !subject.contains(['.', '/'])) {
+            return Err(format!("`{subject:.200}` does not name a method."));
+        }
+        let limit = match limit.trim_matches(is_gap) {
+            "" => f64::INFINITY,
+            limit => (limit.trim_end_matches(['x', 'X', '×']).trim().replace(',', ".").parse().ok())
+                .filter(|&limit| limit >= 1.0)
+                .ok_or_else(|| format!("`{limit:.60}` is no limit."))?,
+        };
+        Ok(Some(Entry { line, subject: subject.to_owned(), limit, pattern }))
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        self.subject == name || self.pattern.as_ref().zip(method(name)).is_some_and(|(it, method)| it.matches(&method))
+    }
+}
+
+/// As far as patterns look at it.
+fn method(name: &str) -> Option<Method> {
+    let mut depth = 0;
+    let list = name.split_once('(')?.1.split(')').next()?;
+    let parameters = list.split(|c| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        c == ',' && depth == 0
+    });
+    let parameters = parameters.filter(|it| !it.is_empty()).map(String::from).collect();
+    let (class, name) = split(name);
+    Some(Method {
+        class: class.into(),
+        name: name.into(),
+        parameters,
+        span: 0..0,
+        body: 0..0,
+        lines: 0..=0,
+        parses: true,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const METHOD: &str = "p.A$B.sum(Map<String,int[]>,int)";
+
+    fn limit(text: &str) -> Option<f64> {
+        Accepted::parse("list".into(), text).unwrap().entry(&[METHOD, "guava-33.0.jar"]).map(|entry| entry.limit)
+    }
+
+    #[test]
+    fn entries_are_read_however_they_were_saved() {
+        let spellings = ["p.A.B.sum 2.5x", "# why\r\n\r\n p.A.B#sum(Map, int)\t2,5 X # it validates", "\"p.A\";2.5×"];
+        for text in spellings.into_iter().chain(["p.A 1.2x\rp 2.5", "guava-33.0.jar 2.5x"]) {
+            assert_eq!(limit(text), Some(2.5), "{text}");
+        }
+        assert_eq!(limit("p.A.B.sum(int) 2x\np.A.B.summary"), None);
+        assert_eq!(limit(&Accepted::line_for(METHOD, 2.01)), Some(2.3));
+        assert_eq!(limit(&Accepted::line_for(METHOD, f64::INFINITY)), Some(f64::INFINITY));
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        for text in ["\np.A.sum( 2x", "\np.A twice", "\np.A 0.5x", "\np.A 30%", "\np.A NaN"] {
+            let message = Accepted::parse("list".into(), text).err().unwrap().to_string();
+            assert!(message.starts_with("list, line 2: "), "{message}");
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The merge base, built as the working tree is.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use super::changes::{Changes, Difference, differences};
+use super::checkout::Repository;
+use crate::evaluate::Workspace;
+use crate::jobs::Run;
+use crate::project::Project;
+use crate::{Error, IoContext, Progress, Result};
+
+pub struct Base {
+    pub commit: String,
+    pub workspace: Workspace,
+}
+
+impl Base {
+    pub fn build(run: &Run, revision: &str) -> Result<Base> {
+        let repository = Repository::around(&run.project.root)?;
+        let commit = repository.merge_base(revision)?;
+        run.host.info(&format!("Building the merge base with {revision}, {commit:.10}."));
+        run.host.progress(&Progress { phase: "building the base", ..Progress::default() });
+        let root = repository.check_out(&commit, &run.output.scratch().join("checkout"))?;
+        let open = || {
+            let mut project = run.host.describe(&root)?;
+            // Another JDK would do other work in every method.
+            for module in &mut project.modules {
+                let ours = &run.project.modules;
+                if let Some(ours) = ours.iter().find(|ours| ours.name == module.name && ours.java != module.java) {
+                    let [old, new] = [&module.java, &ours.java].map(|java| java.display());
+                    run.host.warn(&format!("The base tests {} with {old}. Both sides run on {new}.", module.name));
+                    module.java = ours.java.clone();
+                }
+            }
+            Workspace::open(&project, &run.output.scratch().join("base"), run.host, run.cancel)
+        };
+        let workspace = open().map_err(|error| match error {
+            Error::Input(why) => Error::Input(format!(
+                "the base {commit:.10} cannot be built. Name a base that builds, or use `baseline`. The cause: {why}"
+            )),
+            other => other,
+        })?;
+        Ok(Base { commit, workspace })
+    }
+
+    /// Where gin compiled the base, it compiles the working tree too: another compiler's options make other code.
+    pub fn alike(&self, project: &Project) -> Project {
+        let mut project = project.clone();
+        if let ([ours], [theirs]) = (&mut project.modules[..], &self.workspace.project.modules[..])
+            && theirs.main.classes.is_none()
+            && !theirs.main.roots.is_empty()
+        {
+            (ours.main.classes, ours.test.classes) = (None, None);
+        }
+        project
+    }
+
+    /// What tests may read by its path, and differs: any file in a folder with `test` in its name.
+    pub fn test_files(&self, head: &Workspace) -> BTreeMap<String, Difference> {
+        let [old, new] = [&self.workspace, head].map(test_files);
+        let differing = differences(&old, &new);
+        differing.map(|(path, difference)| (path.clone(), difference)).collect()
+    }
+
+    /// The base's main code and libraries under the working tree's tests and their files.
+    pub fn with_tests_of(&self, head: &Workspace, changes: &Changes, run: &Run) -> Result<Workspace> {
+        let mut project = self.workspace.project.clone();
+        let ours = test_files(head);
+        for path in self.test_files(head).keys() {
+            replace(&project.root, path, ours.get(path).map(|file| &*file.0))?;
+        }
+        let counterparts = changes.modules.iter().enumerate().filter_map(|(ours, theirs)| Some((ours, (*theirs)?)));
+        let mut moved = BTreeMap::new();
+        for (ours, theirs) in counterparts {
+            let (module, test) = (&head.project.modules[ours], &mut project.modules[theirs].test);
+            moved.extend(test.classes.replace(head.test_classes(ours)).map(|old| (old, head.test_classes(ours))));
+            test.other_outputs = module.test.other_outputs.iter().map(|folder| head.snapshot_of(folder)).collect();
+            // Last, so that they add what new tests need and displace nothing.
+            let jars = module.test.classpath.iter().filter(|entry| entry.is_file() && !test.classpath.contains(entry));
+            test.classpath.extend(jars.cloned().collect_vec());
+        }
+        for (index, module) in project.modules.iter_mut().enumerate() {
+            module.main.classes.get_or_insert_with(|| self.workspace.main_classes(index));
+            for entry in &mut module.test.classpath {
+                *entry = moved.get(entry).unwrap_or(entry).clone();
+            }
+        }
+        Workspace::open(&project, &run.output.scratch().join("mixed"), run.host, run.cancel)
+    }
+}
+
+/// Files are equal if their bytes are, but for line ends, which a checkout may convert.
+struct Content(PathBuf);
+
+impl PartialEq for Content {
+    fn eq(&self, other: &Content) -> bool {
+        let [one, other] = [self, other].map(|file| fs::read(&file.0).unwrap_or_default());
+        let is_kept = |byte: &&u8| **byte != b'\r';
+        one == other || one.iter().filter(is_kept).eq(other.iter().filter(is_kept))
+    }
+}
+
+/// By their paths from the root. Build output and sources are compared as compiled.
+fn test_files(workspace: &Workspace) -> BTreeMap<String, Content> {
+    let root = workspace.snapshot_of(&workspace.project.root);
+    let outputs = workspace.project.modules.iter().map(|module| workspace.snapshot_of(&module.build_directory));
+    let outputs = outputs.collect_vec();
+    let entries = WalkDir::new(&root).into_iter().filter_entry(|entry| !outputs.iter().any(|it| it == entry.path()));
+    let files = entries.flatten().map(walkdir::DirEntry::into_path).filter(|file| file.is_file());
+    let named = files.filter_map(|file| {
+        let path = file.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy()).join("/");
+        let folder = path.rsplit_once('/')?.0.to_lowercase();
+        let is_source = [".java", ".kt", ".groovy", ".scala"].iter().any(|extension| path.ends_with(extension));
+        let (_, from_sources) = folder.rsplit_once("src/").unwrap_or(("", &folder));
+        let is_for_tests = from_sources.contains("test") && !from_sources.starts_with("main/");
+        let is_build = ["pom.xml", ".gradle", ".gradle.kts"].iter().any(|name| path.ends_with(name));
+        (is_for_tests && !is_source && !is_build).then_some((path, Content(file)))
+    });
+    named.collect()
+}
+
+/// Never writes through a link that leaves the checkout.
+fn replace(root: &Path, path: &str, with: Option<&Path>) -> Result<()> {
+    let file = root.join(path);
+    let folder = file.parent().expect("it lies below");
+    let existing = folder.ancestors().find_map(|folder| fs::canonicalize(folder).ok()).unwrap_or_default();
+    if !existing.starts_with(fs::canonicalize(root).cannot("find", root)?) {
+        return Ok(());
+    }
+    let _ = fs::remove_file(&file);
+    let copy = |original| fs::create_dir_all(folder).and_then(|()| fs::copy(original, &file)).map(drop);
+    with.map_or(Ok(()), copy).cannot("write", &file)
+}

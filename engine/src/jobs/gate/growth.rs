@@ -1,0 +1,260 @@
+//! Shares the difference between two runs of one test among the methods that answer for it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::iter::{Sum, successors};
+
+use super::changes::{Changes, Name};
+use crate::profile::{Cost, Stacks};
+
+/// Cost that merely moved is no regression, so a method's increase counts up to this many times the whole test's.
+const MOST_OF_NET: f64 = 2.0;
+
+/// The measures that carry between machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Work,
+    Allocation,
+}
+
+impl Count {
+    pub const ALL: [Count; 2] = [Count::Work, Count::Allocation];
+
+    pub fn of(self, cost: &Cost) -> f64 {
+        (if self == Count::Work { cost.work } else { cost.bytes }) as f64
+    }
+
+    /// The least increase that matters, for each call and in all. A guard clause or an iterator stays below.
+    fn floors(self) -> (f64, f64) {
+        if self == Count::Work { (10.0, 100.0) } else { (64.0, 1024.0) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Growth {
+    /// The reference's cost, with all that the method called.
+    pub before: f64,
+    /// Less what other methods answer for.
+    pub increase: f64,
+    pub calls: f64,
+    /// The reference's cost of the whole test, and how often the test called into the project.
+    pub whole: f64,
+    pub entries: f64,
+}
+
+impl Growth {
+    /// Whatever its size in all. An increase too small for one call still matters if it shows in the test's calls.
+    pub fn is_steep(&self, count: Count, threshold: f64) -> bool {
+        let (floor, _) = count.floors();
+        let shows = |cost: f64, calls: f64| self.increase > threshold * cost && self.increase >= floor * calls;
+        shows(self.before, self.calls) || shows(self.whole.max(self.before), self.entries)
+    }
+
+    pub fn exceeds(&self, count: Count, threshold: f64) -> bool {
+        self.is_steep(count, threshold) && self.increase >= count.floors().1
+    }
+}
+
+impl Sum for Growth {
+    fn sum<I: Iterator<Item = Growth>>(all: I) -> Growth {
+        all.fold(Growth::default(), |sum, it| Growth {
+            before: sum.before + it.before,
+            increase: sum.increase + it.increase,
+            calls: sum.calls + it.calls,
+            whole: sum.whole + it.whole,
+            entries: sum.entries + it.entries,
+        })
+    }
+}
+
+/// In the order of [`Count::ALL`].
+pub type Growths = BTreeMap<Name, [Growth; 2]>;
+
+/// An edited method answers for all that it calls, down to the next edited method, and for calling that one more often.
+/// Any other method answers for its own cost. One that runs on only one side is part of its caller.
+pub fn growths(old: &Stacks, new: &Stacks, changes: &Changes) -> Growths {
+    let old_names: HashSet<&Name> = old.nodes().iter().map(|node| changes.current_name(&node.frame.method)).collect();
+    let shared = new.nodes().iter().map(|node| &node.frame.method).filter(|name| old_names.contains(name)).collect();
+    let mut tree = Tree { changes, shared, regions: vec![Region::default()], positions: HashMap::new() };
+    tree.add(old, 0);
+    tree.add(new, 1);
+    // What the test itself calls on only one side has no caller to answer for it.
+    let roots = new.nodes().iter().zip(new.totals()).filter(|(node, _)| node.depth == 0);
+    let newcomers = roots.filter(|(node, _)| !tree.shared.contains(&node.frame.method));
+    tree.regions[0].method = newcomers.max_by_key(|(_, total)| total.work).map(|(node, _)| &node.frame.method);
+
+    let mut growths = Growths::new();
+    for count in Count::ALL {
+        let Region { totals, calls, .. } = &tree.regions[0];
+        let (whole, entries) = (count.of(&totals[0]), calls[0] as f64);
+        for (method, growth) in tree.blame(count) {
+            let increase = growth.increase.min(MOST_OF_NET * (count.of(&totals[1]) - whole).max(0.0));
+            growths.entry(method.clone()).or_default()[count as usize] = Growth { increase, whole, entries, ..growth };
+        }
+    }
+    growths
+}
+
+/// The calls of one method by one chain of answering methods, on both sides.
+#[derive(Default)]
+struct Region<'s> {
+    parent: usize,
+    method: Option<&'s Name>,
+    /// The method, or one above it, was edited.
+    is_in_edit: bool,
+    totals: [Cost; 2],
+    calls: [u64; 2],
+}
+
+struct Tree<'s> {
+    changes: &'s Changes,
+    shared: HashSet<&'s Name>,
+    /// The first is the whole test.
+    regions: Vec<Region<'s>>,
+    positions: HashMap<(usize, &'s Name), usize>,
+}
+
+impl<'s> Tree<'s> {
+    fn add(&mut self, stacks: &'s Stacks, side: usize) {
+        let mut path = vec![0];
+        for (node, total) in stacks.nodes().iter().zip(stacks.totals()) {
+            path.truncate(node.depth + 1);
+            let method = if side == 0 { self.changes.current_name(&node.frame.method) } else { &node.frame.method };
+            let opened = self.open(path[node.depth], method);
+            for region in opened.into_iter().chain((node.depth == 0).then_some(0)) {
+                self.regions[region].totals[side] += total;
+                self.regions[region].calls[side] += node.own.calls;
+            }
+            path.push(opened.unwrap_or(path[node.depth]));
+        }
+    }
+
+    fn open(&mut self, parent: usize, method: &'s Name) -> Option<usize> {
+        let is_edited = self.changes.edited.contains(method);
+        let mut above = successors(Some(parent), |&region| (region != 0).then(|| self.regions[region].parent));
+        if !self.shared.contains(method)
+            || self.regions[parent].is_in_edit && !is_edited
+            || above.any(|region| self.regions[region].method == Some(method))
+        {
+            return None;
+        }
+        Some(*self.positions.entry((parent, method)).or_insert_with(|| {
+            self.regions.push(Region { parent, method: Some(method), is_in_edit: is_edited, ..Region::default() });
+            self.regions.len() - 1
+        }))
+    }
+
+    fn blame(&self, count: Count) -> impl Iterator<Item = (&'s Name, Growth)> {
+        let mut blamed = HashMap::<&Name, Growth>::new();
+        for (position, region) in self.regions.iter().enumerate() {
+            let [old_calls, new_calls] = region.calls.map(|calls| calls as f64);
+            if old_calls == 0.0 || new_calls == 0.0 {
+                continue;
+            }
+            let parent = &self.regions[region.parent];
+            let scale = if parent.is_in_edit { new_calls / old_calls } else { 1.0 };
+            let before = count.of(&region.totals[0]) * scale;
+            let increase = count.of(&region.totals[1]) - before;
+            if let Some(method) = region.method {
+                let growth = blamed.entry(method).or_default();
+                *growth = [*growth, Growth { before, increase, calls: old_calls * scale, ..Growth::default() }]
+                    .into_iter()
+                    .sum();
+            }
+            if let Some(caller) = parent.method.filter(|_| position != 0) {
+                blamed.entry(caller).or_default().increase -= increase;
+            }
+        }
+        blamed.into_iter()
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+    use crate::profile::{Frame, Node};
+
+    /// Takes the depth, name, calls and own work of each node.
+    pub fn stacks(nodes: &[(usize, &str, u64, u64)]) -> Stacks {
+        Stacks::new(nodes.iter().map(|&(depth, name, calls, work)| Node {
+            depth,
+            frame: Frame { method: name.into(), inner: None },
+            own: Cost { calls, work, ..Cost::default() },
+        }))
+    }
+
+    pub fn editing(names: &[&str]) -> Changes {
+        Changes {
+            edited: names.iter().map(|&name| name.into()).collect(),
+            modules: vec![Some(0)],
+            ..Changes::default()
+        }
+    }
+
+    fn blamed(old: &[(usize, &str, u64, u64)], new: &[(usize, &str, u64, u64)], edited: &[&str]) -> Vec<String> {
+        let growths = growths(&stacks(old), &stacks(new), &editing(edited)).into_iter();
+        growths.filter(|(_, [work, _])| work.exceeds(Count::Work, 0.15)).map(|(name, _)| name.to_string()).collect()
+    }
+
+    const OLD: &[(usize, &str, u64, u64)] = &[(0, "outer", 1, 1000), (1, "inner", 10, 1000)];
+
+    #[test]
+    fn the_method_that_slowed_is_blamed_and_not_its_caller() {
+        let slower = [(0, "outer", 1, 1000), (1, "inner", 10, 3000)];
+        assert_eq!(blamed(OLD, &slower, &["inner"]), ["inner"]);
+        assert_eq!(blamed(OLD, &slower, &["outer", "inner"]), ["inner"]);
+        assert_eq!(blamed(OLD, &slower, &["outer"]), ["outer"]);
+    }
+
+    #[test]
+    fn calling_more_often_is_the_callers_fault_but_recursing_more_is_not() {
+        let more = [(0, "outer", 1, 1000), (1, "inner", 30, 3000)];
+        assert_eq!(blamed(OLD, &more, &["outer", "inner"]), ["outer"]);
+        assert_eq!(blamed(OLD, &more, &["inner"]), ["inner"]);
+    }
+
+    #[test]
+    fn moved_cost_is_no_regression() {
+        let both = ["outer", "inner"];
+        assert!(blamed(OLD, &[(0, "outer", 1, 100), (1, "inner", 10, 1900)], &both).is_empty());
+        assert!(blamed(OLD, &[(0, "outer", 1, 100), (1, "new", 10, 900), (2, "inner", 10, 1000)], &both).is_empty());
+        assert!(blamed(OLD, &[(0, "outer", 1, 1000), (1, "inner", 2, 950)], &both).is_empty());
+    }
+
+    #[test]
+    fn new_code_counts_for_its_caller_or_else_for_itself() {
+        let helped = [(0, "outer", 1, 1000), (1, "inner", 10, 1000), (2, "new", 10, 900)];
+        assert_eq!(blamed(OLD, &helped, &["inner"]), ["inner"]);
+        assert_eq!(blamed(OLD, &[(0, "inherited", 1, 5000), (1, "inner", 10, 1000)], &[]), ["inherited"]);
+    }
+
+    #[test]
+    fn a_guard_clause_in_a_tiny_method_is_let_through() {
+        assert!(blamed(&[(0, "get", 500, 500)], &[(0, "get", 500, 2000)], &["get"]).is_empty());
+    }
+
+    #[test]
+    fn nobody_is_blamed_unless_the_test_costs_more_and_the_shares_add_up() {
+        let mut random = ChaCha8Rng::seed_from_u64(7);
+        let names = ["a", "b", "c", "d", "e", "f"];
+        for _ in 0..300 {
+            let shape = (0..12).scan(0, |depth, _| {
+                *depth = random.random_range(0..=*depth) + 1;
+                Some((*depth - 1, names[random.random_range(0..6)], 3, random.random_range(0..5000)))
+            });
+            let old: Vec<_> = shape.collect();
+            let changes = editing(&names[..random.random_range(0..6)]);
+            let increases =
+                |new: &[_]| growths(&stacks(&old), &stacks(new), &changes).into_values().map(|[work, _]| work.increase);
+            let mut new = old.clone();
+            assert!(increases(&new).all(|increase| increase == 0.0));
+            new[random.random_range(0..12)].3 += 700;
+            assert_eq!(increases(&new).sum::<f64>(), 700.0);
+            new.iter_mut().for_each(|node| node.3 = 0);
+            new[0].3 = stacks(&old).total().work;
+            assert!(increases(&new).all(|increase| increase <= 0.0));
+        }
+    }
+}

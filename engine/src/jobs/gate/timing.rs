@@ -1,0 +1,168 @@
+//! The clock, for what no count shows: waiting, locks, native code and missed caches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::case::{Case, Origin, Standing};
+use super::changes::Name;
+use super::findings::Figure;
+use super::growth::Count;
+use super::measuring::Bench;
+use crate::evaluate::{Target, Test, Workspace};
+use crate::measure::{Interval, Timed, time_methods};
+use crate::{Progress, Result};
+
+/// New JVMs on each side for a suspect, after the pair that raised the suspicion.
+const PAIRS: usize = 5;
+const RISK: f64 = 0.01;
+const FIRST_LOOK: Duration = Duration::from_millis(500);
+const CLOSER_LOOK: Duration = Duration::from_millis(1500);
+/// One pass over the tests of all methods should take about this long, and no test much longer.
+const PASS: Duration = Duration::from_millis(300);
+const SLOWEST_TEST: Duration = Duration::from_secs(2);
+const MOST_TESTS: usize = 40;
+/// With less time in a method the JIT may not have optimised it, and even a harmless call can double its time.
+const WARM_NANOS: f64 = 30e6;
+const RATIO_WHILE_COLD: f64 = 3.0;
+/// The least increase that the clock can vouch for, in one call and in one pass.
+const FLOOR_NANOS: (f64, f64) = (200.0, 10e3);
+
+/// A module's tests, and the methods that they time.
+struct Workload<'t> {
+    module: usize,
+    targets: Vec<&'t Target>,
+    tests: Vec<Test>,
+    pass: Duration,
+}
+
+/// Times edited methods on the working tree and the base by turns. A method that cannot be timed has no figure.
+pub fn time(
+    bench: &Bench,
+    [base, head]: [&Workspace; 2],
+    targets: &[Target],
+    threshold: f64,
+) -> Result<BTreeMap<Name, Figure>> {
+    let mut figures = BTreeMap::new();
+    for workload in workloads(bench, targets) {
+        let Some(counterpart) = bench.changes.modules[workload.module] else { continue };
+        let methods = workload.targets.iter().map(|target| target.reference.clone()).collect_vec();
+        let mut pairs = vec![Vec::new(); methods.len()];
+        for round in 0..=PAIRS {
+            let is_open = |pairs: &Vec<[Timed; 2]>| standing(pairs, threshold) == Standing::Suspected;
+            let needs_warmth = pairs.iter().any(|pairs| is_open(pairs) && mean_ratio(pairs) < 2.0 * RATIO_WHILE_COLD);
+            let time = if needs_warmth { CLOSER_LOOK } else { FIRST_LOOK };
+            let expected = 2 * time.max(3 * workload.pass);
+            if Instant::now() + expected > bench.deadline(1.0) || round > 0 && !pairs.iter().any(is_open) {
+                break;
+            }
+            let fraction = round as f64 / (PAIRS + 1) as f64;
+            bench.run.host.progress(&Progress { phase: "timing", fraction, ..Progress::default() });
+            let mut sides = [None, None];
+            for side in [round % 2, 1 - round % 2] {
+                let (workspace, module) = [(base, counterpart), (head, workload.module)][side];
+                let limit = Duration::from_secs(20) + 5 * expected;
+                sides[side] = time_methods(workspace, module, (&methods, &workload.tests), time, limit)?;
+            }
+            let [Some(old), Some(new)] = sides else { break };
+            let net: f64 = old.iter().zip(&new).map(|(old, new)| new.nanos - old.nanos).sum();
+            for ((old, mut new), pairs) in old.into_iter().zip(new).zip(&mut pairs) {
+                // As with counts, time that only moved between the methods is no regression.
+                new.nanos = new.nanos.min(old.nanos + 2.0 * net.max(0.0));
+                if old.calls > 0.0 && new.calls > 0.0 && old.nanos > 0.0 && (round == 0 || is_open(pairs)) {
+                    pairs.push([old, new]);
+                }
+            }
+        }
+        for (target, pairs) in workload.targets.iter().zip(pairs).filter(|(_, pairs)| !pairs.is_empty()) {
+            let before = pairs.iter().map(|[old, _]| old.nanos / old.calls).sum::<f64>() / pairs.len() as f64;
+            let figure = Figure { before, after: before * mean_ratio(&pairs), standing: standing(&pairs, threshold) };
+            figures.insert(target.to_string().into(), figure);
+        }
+    }
+    Ok(figures)
+}
+
+fn standing(pairs: &[[Timed; 2]], threshold: f64) -> Standing {
+    let Some([old, new]) = pairs.last() else { return Standing::Within };
+    let is_warm = old.all_nanos.min(new.all_nanos) >= WARM_NANOS;
+    let least_seen = 1.0 + (FLOOR_NANOS.0 * old.calls).max(FLOOR_NANOS.1) / old.nanos;
+    // The first look is too short to tell how warm a closer one will get.
+    let limit = if is_warm || pairs.len() == 1 { least_seen } else { least_seen.max(RATIO_WHILE_COLD) };
+    let limit = limit.max(1.0 + threshold);
+    // The pair that raised the suspicion would bias the others.
+    let judged = if pairs.len() > 1 { &pairs[1..] } else { pairs };
+    if mean_ratio(judged) <= limit {
+        Standing::Within
+    } else if judged.len() < PAIRS {
+        Standing::Suspected
+    } else if Interval::of_ratio(&judged.iter().map(ratio).collect_vec(), RISK).low > limit {
+        Standing::Exceeds
+    } else {
+        Standing::Unsteady
+    }
+}
+
+/// More calls are for the counts to judge, and fewer may be the dearer ones.
+fn ratio([old, new]: &[Timed; 2]) -> f64 {
+    new.nanos.max(1.0) / old.nanos / (new.calls / old.calls).max(1.0)
+}
+
+fn mean_ratio(pairs: &[[Timed; 2]]) -> f64 {
+    (pairs.iter().map(|pair| ratio(pair).ln()).sum::<f64>() / pairs.len() as f64).exp()
+}
+
+/// For each method, the tests in which it does most for their time.
+fn workloads<'t>(bench: &Bench, targets: &'t [Target]) -> Vec<Workload<'t>> {
+    let by_method = bench.evidence.by_method();
+    let mut modules = BTreeMap::<usize, (Vec<&Target>, BTreeSet<&Test>)>::new();
+    for target in targets {
+        let method = Name::from(target.to_string());
+        let usable = by_method.get(&method).into_iter().flatten().filter(|(test, case)| {
+            !test.method.is_empty() && case.origin == Origin::Reference && case.walls[0] <= SLOWEST_TEST
+        });
+        let worth = |case: &Case| case.mean(&method, Count::Work).before / case.walls[0].as_secs_f64().max(1e-6);
+        let share = PASS / targets.len() as u32;
+        let ranked = usable.sorted_by(|(_, one), (_, other)| {
+            (one.walls[0] > share).cmp(&(other.walls[0] > share)).then(worth(other).total_cmp(&worth(one)))
+        });
+        let ranked = ranked.collect_vec();
+        let Some((first, _)) = ranked.first() else { continue };
+        let (timed, tests) = modules.entry(first.module).or_default();
+        timed.push(target);
+        let mut spent = Duration::ZERO;
+        for (test, case) in ranked.iter().filter(|(test, _)| test.module == first.module).take(MOST_TESTS) {
+            spent += case.walls[0];
+            tests.extend((test == first || spent <= share).then_some(test));
+        }
+    }
+    let workload = |(module, (targets, tests)): (usize, (_, BTreeSet<&Test>))| Workload {
+        module,
+        targets,
+        pass: tests.iter().map(|&test| bench.evidence.cases[test].walls[1]).sum(),
+        tests: tests.into_iter().cloned().collect(),
+    };
+    modules.into_iter().map(workload).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn standing_of(nanos: f64, all_nanos: f64, ratios: &[f64]) -> Standing {
+        let timed = |nanos| Timed { nanos, calls: 10.0, all_nanos };
+        standing(&ratios.iter().map(|ratio| [timed(nanos), timed(nanos * ratio)]).collect_vec(), 0.3)
+    }
+
+    #[test]
+    fn only_a_steady_and_visible_increase_in_every_jvm_counts() {
+        let doubled = [2.0, 2.1, 1.9, 2.0, 2.2, 2.0];
+        assert_eq!(standing_of(1e6, 1e9, &doubled), Standing::Exceeds);
+        assert_eq!(standing_of(1e6, 1e9, &doubled[..5]), Standing::Suspected);
+        assert_eq!(standing_of(1e6, 1e9, &[9.0, 1.0]), Standing::Within);
+        assert_eq!(standing_of(1e6, 1e9, &[2.0, 4.0, 0.9, 2.5, 1.0, 2.0]), Standing::Unsteady);
+        assert_eq!(standing_of(1e6, 1e7, &doubled), Standing::Within);
+        assert_eq!(standing_of(5e3, 1e9, &doubled), Standing::Within);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.ginrs.worker.gate;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+import java.util.Arrays;
+import java.util.Set;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Counts the work of the JDK and of libraries, wherever it is the same in every run and on every machine. */
+public final class OutsideWork implements ClassFileTransformer {
+    /** The parts of the JDK that work on data, rather than on classes, threads, files or the collector's state. */
+    private static final String[] JDK = {
+        "java/util/", "java/math/", "java/text/", "java/time/", "java/lang/String", "java/lang/AbstractStringBuilder",
+        "java/lang/Character", "java/lang/Integer", "java/lang/Long", "java/lang/Double", "java/lang/Float",
+        "java/lang/Throwable", "java/lang/Iterable", "java/io/Buffered", "java/io/ByteArray", "java/io/CharArray",
+        "java/io/Data", "java/io/String", "java/io/InputStream", "java/io/OutputStream", "java/io/Reader",
+        "java/io/Writer", "java/nio/Heap", "java/nio/ByteBuffer", "java/nio/CharBuffer", "java/nio/charset/Charset",
+        "java/net/URI", "java/net/URLEncoder", "java/net/URLDecoder", "java/net/IDN", "sun/nio/cs/",
+        "sun/security/provider/DigestBase", "sun/util/calendar/", "jdk/internal/math/", "sun/misc/FloatingDecimal",
+        "com/sun/org/apache/",
+    };
+    private static final String[] CONCURRENT = {
+        "java/util/concurrent/Concurrent", "java/util/concurrent/CopyOnWrite",
+    };
+    private static final String[] UNSTEADY = {
+        "java/util/concurrent/", "java/util/jar/", "java/util/zip/", "java/util/logging/", "java/util/WeakHashMap",
+        "java/util/ResourceBundle", "java/util/ServiceLoader", "java/util/Timer", "java/util/Base64$Decoder",
+    };
+    /** Ourselves, and what only tests use: rewriting these would cost time and tell nothing. */
+    private static final String[] TOOLS = {
+        "dev/ginrs/", "org/junit/", "junit/", "org/testng/", "org/opentest4j/", "org/hamcrest/", "org/assertj/",
+        "org/mockito/", "net/bytebuddy/", "org/objenesis/", "org/jacoco/", "jdk/", "sun/", "com/sun/",
+    };
+
+    private final ClassLoader system = ClassLoader.getSystemClassLoader();
+
+    private OutsideWork() {
+    }
+
+    public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+        OutsideWork transformer = new OutsideWork();
+        // The JVM shows a transformer none of the classes that it loads itself, so it must have them all by now.
+        try {
+            rewrite(new ClassReader(String.class.getName()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        instrumentation.addTransformer(transformer, true);
+        Class<?>[] loaded = instrumentation.getAllLoadedClasses();
+        instrumentation.retransformClasses(Arrays.stream(loaded)
+                .filter(type -> transformer.counts(type.getClassLoader(), type.getName().replace('.', '/')))
+                .filter(type -> instrumentation.isModifiableClass(type) && !type.isSynthetic())
+                .toArray(Class<?>[]::new));
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String owner, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        // If this throws, as for a method that grows too large, the class stays as it is.
+        return owner != null && counts(loader, owner) ? rewrite(new ClassReader(bytes)) : null;
+    }
+
+    private boolean counts(ClassLoader loader, String owner) {
+        if (loader == null) {
+            return isAmong(owner, CONCURRENT) || isAmong(owner, JDK) && !isAmong(owner, UNSTEADY);
+        }
+        return loader == system && !isAmong(owner, TOOLS);
+    }
+
+    private static byte[] rewrite(ClassReader reader) {
+        ClassNode type = new ClassNode();
+        reader.accept(type, ClassReader.EXPAND_FRAMES);
+        Set<MethodNode> replaceable = Intrinsics.of(type);
+        boolean changed = false;
+        for (MethodNode method : type.methods) {
+            boolean hasCode = (method.access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE)) == 0;
+            if (hasCode && !method.name.equals("<clinit>") && !replaceable.contains(method)) {
+                changed |= new Tally(type.name, method).add();
+            }
+        }
+        if (!changed) {
+            return null;
+        }
+        ClassWriter writer = new ClassWriter(reader, 0);
+        type.accept(writer);
+        return writer.toByteArray();
+    }
+
+    private static boolean isAmong(String owner, String[] prefixes) {
+        for (String prefix : prefixes) {
+            if (owner.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.ginrs.worker.gate;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Operation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.commons.ClassRemapper;
+import org.objectweb.asm.commons.MethodRemapper;
+import org.objectweb.asm.commons.Remapper;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** What each class of the project names: other classes and some files, and for test code, methods too. */
+public final class ReadUses implements Operation {
+    private List<String> mainFolders;
+    private List<String> testFolders;
+    /** Paths, each with the words by which a string may name it. */
+    private Map<String, List<String>> files;
+
+    private static final class Uses {
+        final Set<String> classes = new HashSet<>();
+        final List<String> supertypes = new ArrayList<>();
+        final Set<String> files = new HashSet<>();
+        /** By name, where a constructor's is its class's. Null in main code. */
+        Map<String, Mentions> methods;
+    }
+
+    private static final class Mentions {
+        /** Of methods, of classes that it constructs, and of files. */
+        final Set<String> names = new HashSet<>();
+        Role role = Role.HELPER;
+    }
+
+    /** Who calls a method of test code. Among overloads, the last of these stands. */
+    private enum Role { HELPER, OPEN, TEST, HOOK }
+
+    @Override
+    public Object run(Channel channel) throws IOException {
+        Map<String, Uses> all = new HashMap<>();
+        for (String folder : mainFolders) {
+            read(folder, false, all);
+        }
+        for (String folder : testFolders) {
+            read(folder, true, all);
+        }
+        all.values().forEach(uses -> uses.classes.retainAll(all.keySet()));
+        return all;
+    }
+
+    private void read(String folder, boolean isTestCode, Map<String, Uses> all) throws IOException {
+        try (Stream<Path> paths = Files.walk(Paths.get(folder))) {
+            for (Object file : paths.filter(path -> path.toString().endsWith(".class")).toArray()) {
+                try {
+                    ClassReader reader = new ClassReader(Files.readAllBytes((Path) file));
+                    Uses uses = all.computeIfAbsent(dotted(reader.getClassName()), name -> new Uses());
+                    ClassNode type = read(reader, uses);
+                    if (isTestCode) {
+                        readMethods(type, uses);
+                    }
+                } catch (IllegalArgumentException | IndexOutOfBoundsException notAClass) {
+                    // Tests keep broken class files among their resources.
+                }
+            }
+        }
+    }
+
+    private ClassNode read(ClassReader reader, Uses uses) {
+        ClassNode type = new ClassNode();
+        reader.accept(new ClassRemapper(type, new Remapper(Opcodes.ASM9) {
+            @Override
+            public String map(String name) {
+                uses.classes.add(dotted(name).intern());
+                return name;
+            }
+
+            @Override
+            public Object mapValue(Object value) {
+                if (value instanceof String) {
+                    uses.classes.add((String) value);
+                    addFiles((String) value, uses.files);
+                }
+                return super.mapValue(value);
+            }
+        }), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+        Stream.concat(Stream.of(type.superName), type.interfaces.stream()).filter(name -> name != null)
+                .forEach(name -> uses.supertypes.add(dotted(name)));
+        return type;
+    }
+
+    private void readMethods(ClassNode type, Uses uses) {
+        if (uses.methods == null) {
+            uses.methods = new HashMap<>();
+        }
+        for (MethodNode method : type.methods) {
+            // A local class runs on behalf of whoever constructs it.
+            String own = nameOf(type.name, type.outerClass == null ? method.name : "<init>");
+            Mentions mentions = uses.methods.computeIfAbsent(own, name -> new Mentions());
+            mentions.role = Collections.max(Arrays.asList(mentions.role, roleOf(method)));
+            method.accept(new MethodRemapper(new MethodNode(), new Remapper(Opcodes.ASM9) {
+                @Override
+                public String mapMethodName(String owner, String name, String descriptor) {
+                    mentions.names.add(nameOf(owner, name));
+                    return name;
+                }
+
+                @Override
+                public Object mapValue(Object value) {
+                    if (value instanceof String) {
+                        // Annotations name the methods that give arguments, perhaps as Class#method.
+                        String text = (String) value;
+                        mentions.names.add(text.substring(text.indexOf('#') + 1));
+                        addFiles(text, mentions.names);
+                    }
+                    return super.mapValue(value);
+                }
+            }));
+            mentions.names.removeIf(name -> !files.containsKey(name) && !name.matches("[\\p{L}\\p{N}_$.]{1,300}"));
+        }
+    }
+
+    private void addFiles(String text, Set<String> named) {
+        files.forEach((path, words) -> {
+            if (words.stream().anyMatch(text::contains)) {
+                named.add(path);
+            }
+        });
+    }
+
+    private static Role roleOf(MethodNode method) {
+        if (isAnnotated(method, ".*(Test|TestFactory|TestTemplate);")
+                || method.name.startsWith("test") && method.desc.equals("()V")) {
+            return Role.TEST;
+        }
+        if (isAnnotated(method, ".*/(Before\\w*|Parameters|Rule|ClassRule);")
+                || method.name.equals("<clinit>") || method.name.equals("setUp")) {
+            return Role.HOOK;
+        }
+        boolean isHidden = (method.access & (Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE)) != 0;
+        return isHidden && method.visibleAnnotations == null ? Role.HELPER : Role.OPEN;
+    }
+
+    private static boolean isAnnotated(MethodNode method, String pattern) {
+        return method.visibleAnnotations != null
+                && method.visibleAnnotations.stream().anyMatch(annotation -> annotation.desc.matches(pattern));
+    }
+
+    private static String nameOf(String owner, String method) {
+        return method.equals("<init>") ? dotted(owner) : method;
+    }
+
+    private static String dotted(String name) {
+        return name.replace('/', '.');
+    }
+}
