@@ -29,7 +29,8 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getTests();
 
     /**
-     * Wall time for searching and confirming. The suite's own runs come on top. The default is `5m`.
+     * Wall time for searching and confirming, with the suite's own runs on top; for the gate, for all measuring. The
+     * default is `5m`.
      */
     public abstract Property<Serializable> getBudget();
 
@@ -136,7 +137,7 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getTimeout();
 
     /**
-     * Also run, on variants, the tests that open sockets or start processes. The default is `false`.
+     * Also run, on variants and in the gate, the tests that open sockets or start processes. The default is `false`.
      */
     public abstract Property<Serializable> getAllowExternal();
 
@@ -144,6 +145,41 @@ public abstract class GinExtension extends Options {
      * A file that holds a unified diff, or Gin's patch text.
      */
     public abstract Property<Object> getPatch();
+
+    /**
+     * A git revision, such as `origin/main`. Its merge base with HEAD is built and compared with the working tree.
+     */
+    public abstract Property<Serializable> getBase();
+
+    /**
+     * The `result.json` of an earlier profile, to compare with instead of `base`.
+     */
+    public abstract Property<Object> getBaseline();
+
+    /**
+     * How many more operations a method may do, such as `15%` or `1.15x`, or `off`. The default is `15%`.
+     */
+    public abstract Property<Object> getWorkThreshold();
+
+    /**
+     * How much more a method may allocate. The default is `20%`.
+     */
+    public abstract Property<Object> getAllocationThreshold();
+
+    /**
+     * How much longer a method may take. Time counts only against `base`. The default is `30%`.
+     */
+    public abstract Property<Object> getTimeThreshold();
+
+    /**
+     * The list of regressions that the project has accepted. By default `.gin/accepted.txt`, if it exists.
+     */
+    public abstract Property<Object> getAccepted();
+
+    /**
+     * Also fail if something changed and could not be measured. The default is `false`.
+     */
+    public abstract Property<Serializable> getFailOnUnmeasured();
 
     /**
      * The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
@@ -190,6 +226,13 @@ public abstract class GinExtension extends Options {
         options.put("timeout", getTimeout());
         options.put("allowExternal", getAllowExternal());
         options.put("patch", getPatch());
+        options.put("base", getBase());
+        options.put("baseline", getBaseline());
+        options.put("workThreshold", getWorkThreshold());
+        options.put("allocationThreshold", getAllocationThreshold());
+        options.put("timeThreshold", getTimeThreshold());
+        options.put("accepted", getAccepted());
+        options.put("failOnUnmeasured", getFailOnUnmeasured());
         options.put("modelUrl", getModelUrl());
         options.put("model", getModel());
         options.put("suggestions", getSuggestions());

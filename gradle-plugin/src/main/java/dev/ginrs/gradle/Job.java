@@ -21,7 +21,11 @@ public enum Job {
             "allowExternal"),
     ANALYSE("analyse", "ginAnalyse",
             "Tells whether a given patch compiles, passes the tests, behaves the same and is faster.",
-            "output", "tests", "seed", "workers", "timeout", "allowExternal", "patch");
+            "output", "tests", "seed", "workers", "timeout", "allowExternal", "patch"),
+    GATE("gate", "ginGate",
+            "Fails if a change makes a method slower or allocate more, under the project's own tests.",
+            "output", "tests", "budget", "seed", "workers", "timeout", "allowExternal", "base", "baseline",
+            "workThreshold", "allocationThreshold", "timeThreshold", "accepted", "failOnUnmeasured");
 
     final String id;
     final String task;

@@ -39,7 +39,8 @@ public final class ImproveMojo extends JobMojo {
     private String tests;
 
     /**
-     * Wall time for searching and confirming. The suite's own runs come on top. The default is `5m`.
+     * Wall time for searching and confirming, with the suite's own runs on top; for the gate, for all measuring. The
+     * default is `5m`.
      */
     @Parameter(property = "gin.budget")
     private String budget;
@@ -111,7 +112,7 @@ public final class ImproveMojo extends JobMojo {
     private String timeout;
 
     /**
-     * Also run, on variants, the tests that open sockets or start processes. The default is `false`.
+     * Also run, on variants and in the gate, the tests that open sockets or start processes. The default is `false`.
      */
     @Parameter(property = "gin.allowExternal")
     private String allowExternal;

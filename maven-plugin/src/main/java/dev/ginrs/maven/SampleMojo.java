@@ -119,7 +119,7 @@ public final class SampleMojo extends JobMojo {
     private String timeout;
 
     /**
-     * Also run, on variants, the tests that open sockets or start processes. The default is `false`.
+     * Also run, on variants and in the gate, the tests that open sockets or start processes. The default is `false`.
      */
     @Parameter(property = "gin.allowExternal")
     private String allowExternal;
