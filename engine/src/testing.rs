@@ -52,6 +52,8 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), text).unwrap();
     }
+    // These JVMs live too briefly to repay the optimising compiler.
+    let jvm_arguments = vec!["-ea".into(), "-XX:TieredStopAtLevel=1".into()];
     let module = Module {
         name: "fixture".into(),
         build_directory: root.join("target"),
@@ -59,7 +61,7 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
         compiler_java: None,
         main: SourceSet { roots: vec![root.join("src/main/java")], ..SourceSet::default() },
         test: SourceSet { roots: vec![root.join("src/test/java")], classpath: jars(libraries), ..SourceSet::default() },
-        test_run: TestRun { jvm_arguments: vec!["-ea".into()], working_directory: root.into(), ..TestRun::default() },
+        test_run: TestRun { jvm_arguments, working_directory: root.into(), ..TestRun::default() },
     };
     Project { root: root.into(), build_directory: root.join("target"), modules: vec![module] }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use gin::project;
 
-use crate::harness::{Ended, INSTALLED, Project, Started, eventually};
+use crate::harness::{BRIEF_JVM, Ended, INSTALLED, Project, Started, eventually};
 
 const TIDY: &str = "-Pgin.methods=shop.Names.tidy";
 
@@ -18,9 +18,8 @@ struct Build {
 
 impl Build {
     fn new(project: Project, major: &str) -> Build {
-        let jvm = "-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
         let settings = "org.gradle.configuration-cache=true\norg.gradle.vfs.watch=false";
-        project.write("gradle.properties", format!("{settings}\norg.gradle.jvmargs={jvm}\n"));
+        project.write("gradle.properties", format!("{settings}\norg.gradle.jvmargs=-Xmx1g {BRIEF_JVM}\n"));
         Build { project, launcher: xtask::tools::gradle(major).unwrap() }
     }
 
@@ -36,7 +35,6 @@ impl Build {
         let path = env::var_os("PATH").unwrap();
         let folders = self.launcher.parent().map(PathBuf::from).into_iter().chain(env::split_paths(&path));
         command.env("PATH", env::join_paths(folders).unwrap());
-        command.env("GRADLE_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         self.project.start(command.env("GRADLE_USER_HOME", xtask::target().join("test-gradle-home")), None)
     }
 

@@ -14,6 +14,8 @@ use xtask::Profile;
 
 /// Only against hangs: no test asserts a speed.
 const PATIENCE: Duration = Duration::from_secs(300);
+/// For JVMs that live too briefly to repay the optimising compiler.
+pub const BRIEF_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
 static COMMAND: LazyLock<PathBuf> = LazyLock::new(|| Profile::Test.build_engine().unwrap());
 
@@ -106,8 +108,7 @@ impl Project {
         static REPOSITORY: Mutex<()> = Mutex::new(());
         let turn = REPOSITORY.lock().unwrap_or_else(PoisonError::into_inner);
         LazyLock::force(&INSTALLED);
-        let mut maven = Profile::Test.maven();
-        self.start(maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC").args(arguments), Some(turn))
+        self.start(Profile::Test.maven().args(arguments), Some(turn))
     }
 
     /// Runs any other program in the project, such as `git`.
@@ -118,7 +119,7 @@ impl Project {
     pub fn start(&self, command: &mut Command, turn: Option<MutexGuard<'static, ()>>) -> Started {
         let log = NamedTempFile::new().unwrap();
         let sink = || File::options().append(true).open(log.path()).unwrap();
-        command.envs(self.environment.iter().copied());
+        command.envs([("MAVEN_OPTS", BRIEF_JVM), ("GRADLE_OPTS", BRIEF_JVM)]).envs(self.environment.iter().copied());
         let child = command.current_dir(&self.root).stdin(Stdio::null()).stdout(sink()).stderr(sink()).spawn().unwrap();
         Started { child, log, _turn: turn }
     }

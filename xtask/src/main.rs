@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -56,9 +56,7 @@ fn main() -> ExitCode {
 }
 
 fn require_tools() -> Result<()> {
-    // Maven prefers JAVA_HOME to the PATH, so that is the JDK to look at.
-    let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-    let javac = home.map_or("javac".into(), |home| PathBuf::from(home).join("bin/javac"));
+    let javac = jdk_tool("javac");
     let banner = Command::new(&javac).arg("-version").output().map(|output| output.stdout).unwrap_or_default();
     let major = String::from_utf8_lossy(&banner).split([' ', '.', '-']).nth(1).and_then(|n| n.trim().parse().ok());
     ensure!(
@@ -71,6 +69,12 @@ fn require_tools() -> Result<()> {
         "building gin needs Maven, and `mvn` does not run: install Maven 3.6.3 or later, and put it on the PATH"
     );
     Ok(())
+}
+
+/// Maven prefers JAVA_HOME to the PATH, so that is the JDK to use.
+fn jdk_tool(name: &str) -> PathBuf {
+    let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
+    home.map_or(name.into(), |home| PathBuf::from(home).join("bin").join(name))
 }
 
 fn install() -> Result<()> {
@@ -113,7 +117,21 @@ fn test() -> Result<()> {
     Profile::Test.build_engine()?;
     run(Profile::Test.java_build()?.args(["--quiet", "--non-recursive", "checkstyle:check"]))?;
     run(Profile::Test.java_build()?.arg("test"))?;
-    run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
+    let sharing = format!("-XX:SharedArchiveFile='{}'", archive_javac()?.display());
+    run(cargo().args(["test", "--workspace", "--no-fail-fast"]).env("JAVA_TOOL_OPTIONS", sharing))
+}
+
+/// The tests start javac hundreds of times, and a class-data archive saves a third of each start.
+fn archive_javac() -> Result<PathBuf> {
+    let folder = target().join("class-data");
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let mut javac = Command::new(jdk_tool("javac"));
+    javac.current_dir(&folder).args(["-J-XX:DumpLoadedClassList=classes", "--release", "11", "-g", "-d", "."]);
+    run(javac.arg(root().join("engine/src/edit/rewrite/Compare.java")))?;
+    let mut java = Command::new(jdk_tool("java"));
+    java.current_dir(&folder).stdout(Stdio::null());
+    run(java.args(["-Xshare:dump", "-XX:SharedClassListFile=classes", "-XX:SharedArchiveFile=javac.jsa"]))?;
+    Ok(folder.join("javac.jsa"))
 }
 
 /// The benchmarks are a crate of their own because they need the engine.

@@ -57,6 +57,8 @@ impl Workspace {
         let has_builds_collector = matches!(tuning, Tuning::Plain | Tuning::Build);
         if !has_builds_collector && !sets(|flag| flag.starts_with("-XX:+Use") && flag.ends_with("GC")) {
             arguments.push("-XX:+UseSerialGC".into());
+            // An array must fit in one generation, while the build's collector may give it the whole heap.
+            arguments.extend(has_builds_heap.then(|| "-XX:NewRatio=9".into()));
         }
         if tuning == Tuning::Brief {
             let flags =

@@ -97,9 +97,9 @@ fn frame_of(method: &MethodRef, frames: &Frames) -> Frame {
 fn unpack(packed: &Bytes, frames: &HashMap<u64, Frame>) -> impl Iterator<Item = Node> {
     let numbers = packed.0.split_inclusive(|byte| byte & 0x80 == 0);
     let numbers = numbers.map(|bytes| bytes.iter().rfold(0, |high, byte| high << 7 | u64::from(byte & 0x7F)));
-    numbers.tuples().map(|(depth, method, calls, blocks, work, bytes, nanos)| Node {
+    numbers.tuples().map(|(depth, method, calls, blocks, work, bytes, nanos, variance)| Node {
         depth: depth as usize,
         frame: frames[&method].clone(),
-        own: Cost { calls, blocks, work, bytes, nanos },
+        own: Cost { calls, blocks, work, bytes, nanos, variance },
     })
 }

@@ -23,6 +23,9 @@ pub struct Cost {
     pub bytes: u64,
     /// Processor time, sampled, less that of the counters.
     pub nanos: u64,
+    /// Of the estimate in `bytes`, in KiB squared.
+    #[serde(skip)]
+    pub variance: u64,
 }
 
 impl AddAssign for Cost {
@@ -32,6 +35,7 @@ impl AddAssign for Cost {
         self.work = self.work.saturating_add(other.work);
         self.bytes = self.bytes.saturating_add(other.bytes);
         self.nanos = self.nanos.saturating_add(other.nanos);
+        self.variance = self.variance.saturating_add(other.variance);
     }
 }
 

@@ -61,8 +61,8 @@ struct StoredTest {
     initialised: Vec<usize>,
 }
 
-/// Depth, frame, calls, blocks, work, bytes and nanoseconds.
-type Row = (usize, usize, u64, u64, u64, u64, u64);
+/// Depth, frame, calls, blocks, work, bytes, nanoseconds and variance.
+type Row = (usize, usize, u64, u64, u64, u64, u64, u64);
 
 impl Profile {
     pub fn stored(&self) -> Stored {
@@ -135,8 +135,12 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 
 impl StoredClass {
     fn restore(self, costs: Costs, frames: &[Frame]) -> Option<ClassCost> {
-        let node = |(depth, frame, calls, blocks, work, bytes, nanos): Row| {
-            Some(Node { depth, frame: frames.get(frame)?.clone(), own: Cost { calls, blocks, work, bytes, nanos } })
+        let node = |(depth, frame, calls, blocks, work, bytes, nanos, variance): Row| {
+            Some(Node {
+                depth,
+                frame: frames.get(frame)?.clone(),
+                own: Cost { calls, blocks, work, bytes, nanos, variance },
+            })
         };
         let stacks = |rows: Vec<Row>| rows.into_iter().map(node).collect::<Option<Vec<_>>>().map(Stacks::new);
         let test = |stored: StoredTest| {
@@ -192,7 +196,7 @@ impl Numbers {
 
     fn rows(&mut self, stacks: &Stacks) -> Vec<Row> {
         let row = |Node { depth, frame, own }: &Node| {
-            (*depth, self.of(frame), own.calls, own.blocks, own.work, own.bytes, own.nanos)
+            (*depth, self.of(frame), own.calls, own.blocks, own.work, own.bytes, own.nanos, own.variance)
         };
         stacks.nodes().iter().map(row).collect()
     }

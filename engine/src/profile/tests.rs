@@ -13,8 +13,8 @@ pub(crate) fn random_stacks(rng: &mut ChaCha8Rng) -> Stacks {
         depth = if position == 0 { 0 } else { rng.random_range(0..=depth + 1) };
         let inner = rng.random_bool(0.2).then(|| "lambda".into());
         let frame = Frame { method: format!("p.A.m{}()", rng.random_range(0..5)).into(), inner };
-        let [calls, blocks, work, bytes, nanos] = [(); 5].map(|()| rng.random_range(0..1000));
-        Node { depth, frame, own: Cost { calls, blocks, work, bytes, nanos } }
+        let [calls, blocks, work, bytes, nanos, variance] = [(); 6].map(|()| rng.random_range(0..1000));
+        Node { depth, frame, own: Cost { calls, blocks, work, bytes, nanos, variance } }
     });
     Stacks::new(nodes.collect_vec())
 }

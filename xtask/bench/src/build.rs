@@ -104,7 +104,8 @@ impl Build {
 
 /// A project's files without its history.
 pub fn copy(project: &Path) -> Result<TempDir> {
-    let folder = TempDir::new()?;
+    // Gradle names a project after its folder, and refuses the default's leading dot.
+    let folder = TempDir::with_prefix("bench")?;
     for entry in WalkDir::new(project).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
         let entry = entry?;
         let copy = folder.path().join(entry.path().strip_prefix(project)?);

@@ -1,6 +1,5 @@
 //! Tests rules on tables of examples, each the members of one class.
 
-use std::fs;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -12,6 +11,8 @@ use crate::evaluate::{self, Workspace, write_classes};
 use crate::source::{SourceFile, syntax};
 use crate::testing::Fixture;
 
+/// The file that [`assert_same_behaviour`] needs in its fixture.
+pub const COMPARE: (&str, &str) = ("src/test/java/Compare.java", include_str!("Compare.java"));
 const PATH: &str = "src/main/java/Examples.java";
 const IMPORTS: &str =
     "import java.math.*;\nimport java.util.*;\nimport java.util.function.*;\nimport java.util.regex.*;\n";
@@ -36,7 +37,7 @@ pub fn check_together(rules: &[&Rule], examples: &[Example]) {
         format!("class E{index} {{\n    {before}\n}}\n")
     });
     let source = format!("{IMPORTS}{}", classes.format(""));
-    let fixture = Fixture::with(&[(PATH, &source)], &[], |_| ());
+    let fixture = Fixture::with(&[(PATH, &source), COMPARE], &[], |_| ());
     let file = fixture.workspace.source(0, PATH).unwrap();
     let found = rewrites_of(&fixture.workspace, &file, rules);
     let change = applied(&file, &found);
@@ -86,12 +87,11 @@ pub fn assert_same_behaviour(fixture: &Fixture, changes: Vec<FileChange>, classe
     let texts = changes.iter().map(FileChange::text).join("\n");
     let compiled = fixture.workspace.compile(&Variant { changes }).unwrap();
     let compiled = compiled.unwrap_or_else(|problems| panic!("{}\n{texts}", problems.iter().join("\n")));
-    let (after, program) = (fixture.folder.path().join("after"), fixture.folder.path().join("Compare.java"));
+    let after = fixture.folder.path().join("after");
     write_classes(&compiled, &after).unwrap();
-    fs::write(&program, include_str!("Compare.java")).unwrap();
     let output = Command::new(&fixture.workspace.project.modules[0].java)
-        .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
-        .args([program, fixture.workspace.main_classes(0), after])
+        .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"])
+        .args([fixture.workspace.test_classes(0), "Compare".into(), fixture.workspace.main_classes(0), after])
         .args(classes)
         .output()
         .unwrap();

@@ -56,6 +56,26 @@ fn classes_share_no_statics_where_the_build_gives_each_a_jvm() {
 }
 
 #[test]
+fn a_tests_security_manager_neither_stops_the_worker_nor_outlives_a_variant() {
+    let body = r#"@Test public void guarded() throws Exception {
+        assertNull(System.getSecurityManager());
+        Calc.sum(0);
+        SecurityManager strict = new SecurityManager() {
+            @Override public void checkPermission(java.security.Permission wanted) {
+                if (wanted.getName().equals("getStackTrace")) throw new SecurityException();
+            }
+        };
+        try { System.setSecurityManager(strict); } catch (UnsupportedOperationException inRecentJdks) { }
+        Thread.sleep(50);
+        assertEquals(1, Calc.sum(1));
+        if (System.getSecurityManager() != null) System.setSecurityManager(null);
+    }"#;
+    let fixture = with_calc(&[test_class("GuardedTest", body)], |_| ());
+    let failures = first_failures(&fixture, &baseline(&fixture), "p.Calc.sum(int)", ["n++;", "n += 0;"]);
+    assert_eq!(failures.map(|failure| failure.is_some()), [true, false]);
+}
+
+#[test]
 fn the_original_has_the_builds_heap_and_reaches_outside_once() {
     let server = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let outside = r#"

@@ -63,10 +63,10 @@ impl Case {
     }
 
     pub fn mean(&self, method: &str, count: Count) -> Growth {
-        let Growth { before, increase, calls, whole, entries } = self.series(method, count).sum();
-        let [before, increase, calls, whole, entries] =
-            [before, increase, calls, whole, entries].map(|sum| sum / self.settled().len() as f64);
-        Growth { before, increase, calls, whole, entries }
+        let Growth { before, increase, variance, calls, whole, entries } = self.series(method, count).sum();
+        let [before, increase, variance, calls, whole, entries] =
+            [before, increase, variance, calls, whole, entries].map(|sum| sum / self.settled().len() as f64);
+        Growth { before, increase, variance, calls, whole, entries }
     }
 
     fn cautious(&self, method: &str, count: Count) -> Growth {
@@ -141,7 +141,8 @@ mod tests {
     fn case(rounds: impl IntoIterator<Item = (f64, f64)>) -> Case {
         let mut case = Case::new(Origin::Reference, Default::default(), Duration::ZERO);
         for (before, after) in rounds {
-            let growth = Growth { before, increase: after - before, calls: 1.0, whole: before, entries: 1.0 };
+            let growth =
+                Growth { before, increase: after - before, variance: 0.0, calls: 1.0, whole: before, entries: 1.0 };
             case.add([("m".into(), [growth; 2])].into(), [&Stacks::default(); 2], BTreeSet::new());
         }
         case

@@ -8,6 +8,8 @@ use crate::profile::{Cost, Stacks};
 
 /// Cost that merely moved is no regression, so a method's increase counts up to this many times the whole test's.
 const MOST_OF_NET: f64 = 2.0;
+/// An estimate repeats exactly, so measuring again never shows its error, and an extracted method is enough to shift it.
+const STANDARD_ERRORS: f64 = 4.0;
 
 /// The measures that carry between machines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,10 @@ impl Count {
         (if self == Count::Work { cost.work } else { cost.bytes }) as f64
     }
 
+    fn variance(self, cost: &Cost) -> f64 {
+        if self == Count::Work { 0.0 } else { cost.variance as f64 * 1024.0 * 1024.0 }
+    }
+
     /// The least increase that matters, for each call and in all. A guard clause or an iterator stays below.
     fn floors(self) -> (f64, f64) {
         if self == Count::Work { (10.0, 100.0) } else { (64.0, 1024.0) }
@@ -35,6 +41,8 @@ pub struct Growth {
     pub before: f64,
     /// Less what other methods answer for.
     pub increase: f64,
+    /// Of the increase, where it rests on estimates.
+    pub variance: f64,
     pub calls: f64,
     /// The reference's cost of the whole test, and how often the test called into the project.
     pub whole: f64,
@@ -45,7 +53,8 @@ impl Growth {
     /// Whatever its size in all. An increase too small for one call still matters if it shows in the test's calls.
     pub fn is_steep(&self, count: Count, threshold: f64) -> bool {
         let (floor, _) = count.floors();
-        let shows = |cost: f64, calls: f64| self.increase > threshold * cost && self.increase >= floor * calls;
+        let least = self.increase - STANDARD_ERRORS * self.variance.sqrt();
+        let shows = |cost: f64, calls: f64| least > threshold * cost && least >= floor * calls;
         shows(self.before, self.calls) || shows(self.whole.max(self.before), self.entries)
     }
 
@@ -59,6 +68,7 @@ impl Sum for Growth {
         all.fold(Growth::default(), |sum, it| Growth {
             before: sum.before + it.before,
             increase: sum.increase + it.increase,
+            variance: sum.variance + it.variance,
             calls: sum.calls + it.calls,
             whole: sum.whole + it.whole,
             entries: sum.entries + it.entries,
@@ -156,9 +166,9 @@ impl<'s> Tree<'s> {
             let increase = count.of(&region.totals[1]) - before;
             if let Some(method) = region.method {
                 let growth = blamed.entry(method).or_default();
-                *growth = [*growth, Growth { before, increase, calls: old_calls * scale, ..Growth::default() }]
-                    .into_iter()
-                    .sum();
+                let variance = count.variance(&region.totals[0]) * scale * scale + count.variance(&region.totals[1]);
+                let more = Growth { before, increase, variance, calls: old_calls * scale, ..Growth::default() };
+                *growth = [*growth, more].into_iter().sum();
             }
             if let Some(caller) = parent.method.filter(|_| position != 0) {
                 blamed.entry(caller).or_default().increase -= increase;
@@ -233,6 +243,18 @@ pub mod tests {
     #[test]
     fn a_guard_clause_in_a_tiny_method_is_let_through() {
         assert!(blamed(&[(0, "get", 500, 500)], &[(0, "get", 500, 2000)], &["get"]).is_empty());
+    }
+
+    #[test]
+    fn an_estimated_allocation_must_grow_by_more_than_its_error() {
+        let exceeds = |variance| {
+            let [old, new] = [1 << 20, 3 << 19].map(|bytes| {
+                let own = Cost { calls: 1000, bytes, variance, ..Cost::default() };
+                Stacks::new([Node { depth: 0, frame: Frame { method: "m".into(), inner: None }, own }])
+            });
+            growths(&old, &new, &editing(&["m"]))["m"][1].exceeds(Count::Allocation, 0.2)
+        };
+        assert_eq!([0, 20 * 20, 100 * 100].map(exceeds), [true, true, false]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
 use crate::edit::Variant;
-use crate::edit::rewrite::examples::{applied, assert_same_behaviour, rewrites_of};
+use crate::edit::rewrite::examples::{COMPARE, applied, assert_same_behaviour, rewrites_of};
 use crate::edit::rewrite::rules::ALL;
 use crate::testing::Fixture;
 
@@ -16,7 +16,7 @@ fn check(release: &str, cases: &[(&str, &str)]) {
         lines.map(|line| line.strip_prefix(['+', '-', '|']).unwrap_or(line)).collect()
     };
     let files = cases.iter().map(|(name, diff)| (format!("src/main/java/{name}.java"), side(diff, '+'))).collect_vec();
-    let files = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect_vec();
+    let files = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).chain([COMPARE]).collect_vec();
     let fixture =
         Fixture::with(&files, &[], |module| module.main.compiler_arguments = vec!["--release".into(), release.into()]);
     let mut changes = Vec::new();
@@ -52,7 +52,7 @@ fn constants_are_set_before_any_code_reads_them() {
 #[test]
 fn any_subset_of_rewrites_in_any_order_compiles() {
     let path = "src/main/java/Mixed.java";
-    let fixture = Fixture::with(&[(path, MIXED)], &[], |_| ());
+    let fixture = Fixture::with(&[(path, MIXED), COMPARE], &[], |_| ());
     let file = fixture.workspace.source(0, path).unwrap();
     let mut all = rewrites_of(&fixture.workspace, &file, ALL);
     assert!(all.iter().map(|it| it.kind).unique().count() >= 6);

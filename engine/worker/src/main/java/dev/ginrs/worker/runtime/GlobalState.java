@@ -8,6 +8,7 @@ import java.util.Properties;
 import java.util.TimeZone;
 
 /** The JDK's settings that tests commonly change, as they stood before one variant ran. */
+@SuppressWarnings("removal")
 public final class GlobalState {
     private final TimeZone timeZone = TimeZone.getDefault();
     private final Locale locale = Locale.getDefault();
@@ -15,6 +16,19 @@ public final class GlobalState {
     private final Locale formatLocale = Locale.getDefault(Locale.Category.FORMAT);
     private final Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
     private final Properties properties = (Properties) System.getProperties().clone();
+    private final SecurityManager securityManager = System.getSecurityManager();
+
+    /** Comes first, since a manager that a failing test left behind may forbid the rest. False if it forbids this. */
+    public boolean restoreSecurityManager() {
+        try {
+            if (System.getSecurityManager() != securityManager) {
+                System.setSecurityManager(securityManager);
+            }
+            return true;
+        } catch (SecurityException forbidden) {
+            return false;
+        }
+    }
 
     public void restore() {
         TimeZone.setDefault(timeZone);

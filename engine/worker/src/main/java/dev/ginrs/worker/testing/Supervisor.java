@@ -73,6 +73,10 @@ final class Supervisor {
             // As in the build, what one class of tests leaves is there for the next.
             return report;
         }
+        if (!state.restoreSecurityManager()) {
+            report.spent = true;
+            return report;
+        }
         report.wroteFiles = Effects.takeWrite();
         report.spent = report.spent
                 || report.wroteFiles && lostWorkingFolder()
@@ -97,13 +101,21 @@ final class Supervisor {
                 Guard.trip();
                 thread.interrupt();
             }
-            onTick.accept(thread);
+            tick(thread);
             if (System.nanoTime() - lastHeartbeat > HEARTBEAT_NANOS) {
                 lastHeartbeat = System.nanoTime();
                 channel.event(null);
             }
         }
         return true;
+    }
+
+    private void tick(Thread thread) {
+        try {
+            onTick.accept(thread);
+        } catch (SecurityException forbidden) {
+            // A test's security manager binds this thread too. The next sample takes this one's time.
+        }
     }
 
     private static boolean mayHaveBrokenLibraries(TestResult result) {

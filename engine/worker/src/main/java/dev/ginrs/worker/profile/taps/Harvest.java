@@ -12,13 +12,14 @@ public final class Harvest {
     private static final int METHOD = 1;
     private static final int CALLS = 2;
     private static final int BYTES = 5;
-    private static final int NANOS = 6;
-    private static final int UNPLACED = 7;
-    private static final int GUESSED = 8;
+    private static final int VARIANCE = 7;
+    private static final int UNPLACED = 8;
+    private static final int GUESSED = 9;
+    private static final double KIB_SQUARED = 1 << 20;
     /** Guesses that fall further short than this have missed something rare and large. */
     private static final double MAX_CORRECTION = 1.25;
 
-    /** Each row has depth, method, calls, blocks, work, bytes and nanoseconds, and is followed by its callees. */
+    /** Each row has depth, method, calls, blocks, work, bytes, nanoseconds and variance; its callees follow it. */
     public final List<long[]> stacks = new ArrayList<>();
     /** The same for what static initialisers ran. */
     public final List<long[]> initialisation = new ArrayList<>();
@@ -69,7 +70,7 @@ public final class Harvest {
         }
         for (Entry entry : entries) {
             if (entry.caller != null && entry.hasNews) {
-                rows.add(Arrays.copyOf(entry.row, NANOS + 1));
+                rows.add(Arrays.copyOf(entry.row, VARIANCE + 1));
             }
         }
     }
@@ -89,8 +90,8 @@ public final class Harvest {
             this.node = node;
             this.caller = caller;
             anchor = caller == null || node.calls <= Node.METERED_CALLS ? this : caller.anchor;
-            long[] counts = {0, 0, node.calls, node.blocks, node.work, node.bytes, node.nanos, node.unplacedBytes,
-                node.guessedBytes};
+            long[] counts = {0, 0, node.calls, node.blocks, node.work, node.bytes, node.nanos,
+                (long) (node.variance / KIB_SQUARED), node.unplacedBytes, node.guessedBytes};
             row = counts.clone();
             for (int column = CALLS; column < row.length; column++) {
                 row[column] -= node.told == null ? 0 : node.told[column];

@@ -28,6 +28,8 @@ public final class Node {
     long unplacedBytes;
     /** What the readings suggest that this node allocated between readings. */
     long guessedBytes;
+    /** Of that guess. */
+    double variance;
     /** The counts when they were last handed over. */
     long[] told;
 

@@ -17,10 +17,10 @@ final class Track {
     /** Beyond this, a method under new callers is filed as if a test had called it. */
     private static final int MAX_NODES = 20_000;
     /** So many steps of each test are all read. */
-    private static final int EXACT_STEPS = 10_000;
+    private static final int EXACT_STEPS = 100_000;
     private static final int MAX_GAP = 1024;
     /** The gap between draws grows by one after so many of them. */
-    private static final int DRAWS_PER_GAP = 64;
+    private static final int DRAWS_PER_GAP = 1024;
     /** On older JDKs, asking allocates. */
     private static final long BYTES_TO_ASK = bytesToAsk();
 
@@ -78,7 +78,9 @@ final class Track {
             boolean always = callee.calls <= Node.METERED_CALLS;
             if (lastCountdown - countdown <= 1) {
                 node.bytes += bytes;
-                node.guessedBytes += always || lastAlways ? 0 : bytes * weight;
+                long guess = always || lastAlways ? 0 : bytes * weight;
+                node.guessedBytes += guess;
+                node.variance += (double) guess * guess;
             } else {
                 node.unplacedBytes += bytes;
             }
