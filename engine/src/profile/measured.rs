@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::inventory::Frames;
-use super::{ClassCost, Cost, Frame, Node, Stacks, TestCost};
+use super::{ClassCost, Cost, Frame, Node, Stacks, TestCost, overhead};
 use crate::evaluate::{Observation, TestClass, TestResult};
 use crate::jvm::{Bytes, MethodRef};
 use crate::{Error, Result};
@@ -94,12 +94,13 @@ fn frame_of(method: &MethodRef, frames: &Frames) -> Frame {
     frames.get(method).cloned().unwrap_or_else(|| Frame { method: as_compiled(), inner: None })
 }
 
-fn unpack(packed: &Bytes, frames: &HashMap<u64, Frame>) -> impl Iterator<Item = Node> {
+fn unpack(packed: &Bytes, frames: &HashMap<u64, Frame>) -> Vec<Node> {
     let numbers = packed.0.split_inclusive(|byte| byte & 0x80 == 0);
     let numbers = numbers.map(|bytes| bytes.iter().rfold(0, |high, byte| high << 7 | u64::from(byte & 0x7F)));
-    numbers.tuples().map(|(depth, method, calls, blocks, work, bytes, nanos, variance)| Node {
+    let nodes = numbers.tuples().map(|(depth, method, calls, blocks, work, bytes, nanos, variance)| Node {
         depth: depth as usize,
         frame: frames[&method].clone(),
         own: Cost { calls, blocks, work, bytes, nanos, variance },
-    })
+    });
+    overhead::deduct(nodes.collect())
 }

@@ -8,6 +8,7 @@
 mod coverage;
 mod inventory;
 mod measured;
+mod overhead;
 mod profiler;
 mod stacks;
 mod stored;

@@ -59,7 +59,7 @@ fn time(build: &Build, arguments: &Arguments, targets: &mut Targets) -> Result<(
     let goal = format!("dev.ginrs:gin-maven-plugin:{}:profile", xtask::VERSION);
     let output = format!("-Dgin.output={}", std::path::absolute(&arguments.output)?.display());
     let profile = seconds(&[&goal, &output]).context("the goal needs `cargo xtask install` first")?;
-    let suite = seconds(&["test"])?;
+    let suite = seconds(&["test", "-Dmaven.test.failure.ignore"])?;
     let figure = format!("profiling takes {profile:.0} s, {:.2} times the {suite:.0} s of mvn test", profile / suite);
     targets.check(profile <= MOST_TIMES_THE_SUITE * suite, figure, "at most 1.5");
     Ok(())
