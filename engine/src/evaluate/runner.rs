@@ -60,7 +60,8 @@ impl<'a> Runner<'a> {
     /// `None` for the classes that the deadline cut off.
     pub fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
         let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, Tuning::Original));
+        let tuning = if self.settings.frugal { Tuning::Search } else { Tuning::Original };
+        let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, tuning));
         let mut entries = self.run_apart(&mut lanes.collect_vec(), classes, is_in_time)?;
         self.run_unconfined(&mut entries, is_in_time)?;
         self.run_in_company(&mut entries)?;
@@ -114,7 +115,7 @@ impl<'a> Runner<'a> {
         let company = self.company(entries);
         let lane = &mut self.shared_lane();
         for module in entries.iter().map(|entry| entry.class.module).dedup().collect_vec() {
-            let is_due = |entry: &Entry| entry.class.module == module && entry.may_pass_in_company();
+            let is_due = |entry: &Entry| entry.class.module == module && entry.may_pass_in_company(self.settings);
             let in_company = company.iter().copied().filter(|&position| entries[position].class.module == module);
             let last_company = in_company.clone().max();
             let by_name = entries.iter().positions(is_due).chain(in_company).sorted().collect_vec();
@@ -136,7 +137,8 @@ impl<'a> Runner<'a> {
 
     /// The quickest clean classes of the modules in which some class fails.
     fn company(&self, entries: &[Entry]) -> Vec<usize> {
-        let failing = entries.iter().filter(|entry| entry.may_pass_in_company()).map(|entry| entry.class.module);
+        let failing =
+            entries.iter().filter(|entry| entry.may_pass_in_company(self.settings)).map(|entry| entry.class.module);
         let modules = failing.dedup().filter(|&module| !self.gives_each_class_a_jvm(module)).collect_vec();
         let is_clean = |seen: &&Observation| {
             seen.container.is_none()
@@ -172,12 +174,14 @@ impl<'a> Runner<'a> {
 }
 
 impl Entry<'_> {
-    /// A hang or an exhausted heap would only cost as much again.
-    fn may_pass_in_company(&self) -> bool {
+    /// A hang, or exhausting the build's heap, would only cost as much again.
+    fn may_pass_in_company(&self, settings: &Settings) -> bool {
+        let has_hope = |failure: &&TestResult| match failure.ran_out_of_memory() {
+            true => settings.frugal,
+            false => failure.status == Status::Failed,
+        };
         let failures = self.seen.iter().flat_map(Observation::results).filter(|result| result.failed()).collect_vec();
-        !self.is_settled
-            && !failures.is_empty()
-            && failures.iter().all(|failure| failure.status == Status::Failed && !failure.ran_out_of_memory())
+        !self.is_settled && !failures.is_empty() && failures.iter().all(has_hope)
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Settings {
     pub allow_external: bool,
     /// Every covering test runs on thousands of variants, so one that starts a Spring context needs `isolation`.
     pub in_bulk: bool,
+    /// The baseline begins on a worker's heap, so that a test which takes gigabytes only if it finds them is skipped.
+    pub frugal: bool,
 }
 
 impl Default for Settings {
@@ -31,6 +33,7 @@ impl Default for Settings {
             reuse: true,
             allow_external: false,
             in_bulk: false,
+            frugal: false,
         }
     }
 }

@@ -221,7 +221,7 @@ fn explain(ours: &TestResult, theirs: Verdict, run: &TestRun) -> String {
             "It may be flaky, or depend on the tests that the build runs before it".to_owned()
         }
         (_, Status::Passed, _) | (None, Status::Skipped, _) | (None, _, Verdict::Skipped) => {
-            "It has a condition or an assumption. The build may have run with other settings".to_owned()
+            "It has a condition or an assumption. The build may have run with other settings, or more heap".to_owned()
         }
         (Some(effect), ..) => format!("It {effect}, and what lies outside may have changed"),
         (_, Status::TimedOut, _) => "It ran out of time; `timeout` would give it more".to_owned(),

@@ -71,6 +71,7 @@ pub fn run(run: &Run) -> Result<Finished> {
         workers: options.workers.get(),
         timeout: options.timeout,
         allow_external: options.allow_external,
+        frugal: true,
         ..Settings::default()
     };
     let baseline = Baseline::take(workspace, &scope, &settings, run.host)?;

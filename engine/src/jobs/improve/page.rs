@@ -18,7 +18,7 @@ pub fn of(found: &Findings) -> String {
         _ if !found.complete => "This run had not finished, so its patches were not yet tested together.".to_owned(),
         0 => "Nothing found: no variant gave a confirmed, safe gain.".to_owned(),
         count => {
-            format!("{} accepted. `git apply all.patch` in the build's root applies them.", counted(count, "patch"))
+            format!("{} accepted. Apply all.patch, beside this page, from the build's root.", counted(count, "patch"))
         }
     };
     let methods = found.findings.iter().map(|finding| &finding.method).unique().count();

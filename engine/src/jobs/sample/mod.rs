@@ -110,6 +110,7 @@ fn settings(options: &Options) -> Settings {
         reuse: options.reuse.unwrap_or(!measures_noise && options.patch_size > 0),
         allow_external: options.allow_external,
         in_bulk: true,
+        frugal: false,
     }
 }
 

@@ -196,7 +196,7 @@ impl<'a> Trial<'a> {
         };
         let _ = fs::remove_file(folder.join("gate.csv"));
         let gate = time(&[
-            "dev.ginrs:gin-maven-plugin:gate",
+            &format!("dev.ginrs:gin-maven-plugin:{}:gate", xtask::VERSION),
             "-Dgin.base=HEAD",
             &format!("-Dgin.output={}", folder.display()),
         ])?;
