@@ -84,7 +84,7 @@ fn a_frugal_baseline_gives_the_builds_heap_only_to_tests_that_fail_without_it() 
     });
     let settings = Settings { frugal: true, ..Settings::default() };
     let baseline = Baseline::take(&fixture.workspace, &Scope::default(), &settings, &TestHost::default()).unwrap();
-    assert_eq!(baseline.passing().map(|it| it.test.to_string()).collect_vec(), ["p.TakingTest.takes"]);
+    assert_eq!(baseline.passing().map(|it| it.test.to_string()).collect::<Vec<_>>(), ["p.TakingTest.takes"]);
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn conclude(run: &Run, summary: &Summary) {
         units::nanos(total.nanos as f64)
     ));
     let line = |cells: [&str; 4], method: &str| {
-        run.host.info(&format!("{}  {method}", cells.iter().map(|cell| format!("{cell:>13}")).join("")));
+        run.host.info(&format!("{}  {method}", cells.iter().map(|cell| format!("{cell:>15}")).join("")));
     };
     line(["Own time", "Total time", "Allocated", "Calls"], "Method");
     for Method { method, own, total, .. } in methods.iter().take(NAMED_IN_LOG) {
