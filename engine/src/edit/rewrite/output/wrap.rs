@@ -6,6 +6,15 @@ use super::style;
 use crate::edit::Splice;
 use crate::source::SourceFile;
 
+const BINARY_OPERATORS: [&str; 3] = ["+", "&&", "||"];
+
+/// Where an operator stands when its expression is broken.
+#[derive(Clone, Copy, PartialEq)]
+enum Operators {
+    Lead,
+    Trail,
+}
+
 /// The sorted `splices`, with those that share a line that is too long merged into one that breaks it.
 pub fn long_lines(file: &SourceFile, splices: Vec<Splice>) -> Vec<Splice> {
     let (source, limit) = (file.text(), style::line_limit(file));
@@ -29,16 +38,26 @@ pub fn long_lines(file: &SourceFile, splices: Vec<Splice>) -> Vec<Splice> {
             result.extend_from_slice(group);
             continue;
         }
-        let wrap = |line| broken(line, limit, file.line_end_at(start), &continuation);
+        let operators = operators_in(source);
+        let wrap = |line| broken(line, limit, operators, file.line_end_at(start), &continuation);
         let text = lines.map(|line| if is_new_and_long(line) { wrap(line) } else { line.to_owned() }).collect();
         result.push(Splice { range: start..end, text });
     }
     result
 }
 
-fn broken(line: &str, limit: usize, line_end: &str, continuation: &str) -> String {
+fn operators_in(source: &str) -> Operators {
+    let count = |has: fn(&str, &str) -> bool| {
+        source.lines().filter(|line| BINARY_OPERATORS.iter().any(|operator| has(line.trim(), operator))).count()
+    };
+    let trailing = count(|line, operator| line.rsplit(' ').next() == Some(operator));
+    let leading = count(|line, operator| line.split(' ').next() == Some(operator));
+    if trailing > leading { Operators::Trail } else { Operators::Lead }
+}
+
+fn broken(line: &str, limit: usize, operators: Operators, line_end: &str, continuation: &str) -> String {
     let indentation = &line[..line.len() - line.trim_start().len()];
-    let breaks = breaks(line);
+    let breaks = breaks(line, operators);
     let (mut result, mut start, mut margin) = (String::new(), 0, String::new());
     loop {
         let fits = |end: usize| style::width(&format!("{margin}{}", &line[start..end])) <= limit;
@@ -53,16 +72,19 @@ fn broken(line: &str, limit: usize, line_end: &str, continuation: &str) -> Strin
 }
 
 /// Where a line of code can break, each with a cost that grows with its depth in brackets.
-fn breaks(line: &str) -> Vec<(usize, i32)> {
-    const OPERATORS: &[&str] = &["+ ", "&& ", "|| ", "? ", ": "];
+fn breaks(line: &str, operators: Operators) -> Vec<(usize, i32)> {
     let (mut found, mut depth) = (Vec::new(), 0);
     for (at, c) in style::code_of(line) {
         let (before, rest) = line.split_at(at);
+        let neighbour = match operators {
+            Operators::Lead => rest.split(' ').next(),
+            Operators::Trail => before.trim_end().rsplit(' ').next(),
+        };
+        let is_at_operator =
+            neighbour.is_some_and(|word| BINARY_OPERATORS.contains(&word) || ["?", ":"].contains(&word));
         let cost = match c {
             '.' if before.ends_with(')') => Some(1),
-            _ if before.ends_with(", ") || before.ends_with(' ') && OPERATORS.iter().any(|it| rest.starts_with(it)) => {
-                Some(0)
-            }
+            _ if before.ends_with(", ") || before.ends_with(' ') && is_at_operator => Some(0),
             _ if before.ends_with(" = ") && c != '{' => Some(2),
             _ if before.ends_with('(') && c != ')' && c != ' ' => Some(3),
             _ => None,
@@ -75,4 +97,11 @@ fn breaks(line: &str) -> Vec<(usize, i32)> {
         }
     }
     found
+}
+
+#[test]
+fn a_broken_line_has_its_operators_where_the_file_has_them() {
+    let wrapped = |source| broken("return one + \" + \" + three;", 22, operators_in(source), "\n", "  ");
+    assert_eq!(wrapped("a\n  && b"), "return one + \" + \"\n  + three;");
+    assert_eq!(wrapped("a &&\n  b; i++"), "return one + \" + \" +\n  three;");
 }
