@@ -13,6 +13,8 @@ use crate::Result;
 const MOST_INSPECTIONS: usize = 8;
 /// How many others each test is interleaved with at most.
 const MOST_NEIGHBOURS: usize = 60;
+/// Each has other identity hashes and another order of sets, and two items keep their order half of the time.
+const WORLDS_ABROAD: usize = 8;
 
 pub struct Settled {
     pub test: Sequence,
@@ -59,11 +61,15 @@ pub fn settle(runner: &mut Runner, api: &Api, kept: Vec<Kept>) -> Result<Vec<Set
     unsteady.extend(troublemakers(conflicts, &unsteady));
 
     runner.go_abroad();
-    let order = (0..count).rev().filter(|test| !unsteady.contains(test)).collect_vec();
-    for (&test, outcome) in order.iter().zip(runner.run_in_order(sequences, &order, &[])?) {
-        if !agree(&mut tests[test].seen, &outcome) {
-            unsteady.insert(test);
+    let mut order = (0..count).rev().filter(|test| !unsteady.contains(test)).collect_vec();
+    for _ in 0..WORLDS_ABROAD {
+        runner.refresh();
+        for (&test, outcome) in order.iter().zip(runner.run_in_order(sequences, &order, &[])?) {
+            if !agree(&mut tests[test].seen, &outcome) {
+                unsteady.insert(test);
+            }
         }
+        order.retain(|test| !unsteady.contains(test));
     }
     let is_sound = |(at, it): &(usize, Settled)| {
         !unsteady.contains(at)

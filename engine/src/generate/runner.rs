@@ -16,6 +16,7 @@ use crate::jvm::{Answer, Classes, Jvm, Request};
 /// Each member has a goal for a result that is false, zero or empty, and one for any other.
 pub const SHAPES: usize = 2;
 const FOREIGN_LINE_END: &str = if cfg!(windows) { "\n" } else { "\r\n" };
+const FOREIGN_ENCODING: &str = "-Dfile.encoding=KOI8-R";
 /// The worker keeps to far less.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -106,7 +107,9 @@ impl<'a> Runner<'a> {
     pub fn goals(&mut self) -> Result<Vec<Goal>> {
         self.jvm = None;
         let mut launch = self.workspace.launch(self.module, self.slot, Tuning::Brief)?;
-        launch.arguments.extend(self.load.abroad.then(|| format!("-Dline.separator={FOREIGN_LINE_END}")));
+        if self.load.abroad {
+            launch.arguments.extend([format!("-Dline.separator={FOREIGN_LINE_END}"), FOREIGN_ENCODING.into()]);
+        }
         let mut jvm = self.workspace.start(&launch, self.module)?;
         let goals = jvm.call(&self.load, TIMEOUT)?.reply()?;
         self.jvm = Some(jvm);
@@ -118,7 +121,7 @@ impl<'a> Runner<'a> {
         self.is_fresh = true;
     }
 
-    /// The next tests get another JVM, with another locale, time zone and line separator.
+    /// The next tests get another JVM, which seems to run on another machine and day.
     pub fn go_abroad(&mut self) {
         (self.load.abroad, self.jvm) = (true, None);
     }

@@ -136,8 +136,7 @@ impl EvoSuite {
 
         // It exits with 0 whether or not it wrote anything.
         let Ok(bytes) = fs::read(written.join(class.replace('.', "/") + SUFFIX + ".java")) else {
-            let complaint = ended.output.lines().rfind(|line| line.contains("ERROR") || line.contains("Error"));
-            let why = ended.failure().or(complaint.map(|line| format!("says: {:.300}", line.trim())));
+            let why = ended.failure().or(complaint(&ended.output).map(|line| format!("says: {:.300}", line.trim())));
             return Ok(Err(format!(
                 "EvoSuite wrote nothing{}",
                 why.map_or(String::new(), |why| format!("; it {why}"))
@@ -145,6 +144,15 @@ impl EvoSuite {
         };
         Ok(Ok(in_dialect(&String::from_utf8_lossy(&bytes), workspace.dialect(module))))
     }
+}
+
+/// The deepest cause of its last exception, or else its last error.
+fn complaint(output: &str) -> Option<&str> {
+    let is_exception = |line: &&str| {
+        let class = line.trim_start_matches("Caused by: ").split(':').next().unwrap_or_default();
+        class.contains('.') && !class.contains(' ') && (class.ends_with("Exception") || class.ends_with("Error"))
+    };
+    output.lines().rfind(is_exception).or(output.lines().rfind(|line| line.contains("ERROR") || line.contains("Error")))
 }
 
 /// EvoSuite writes JUnit 4. Its assertions have no messages, so their arguments keep their order.
@@ -168,4 +176,13 @@ fn release_of(class_file: &Path) -> Result<u32> {
     let mut header = [0; 8];
     File::open(class_file).and_then(|mut file| file.read_exact(&mut header)).cannot("read", class_file)?;
     Ok(u32::from(u16::from_be_bytes([header[6], header[7]])).saturating_sub(VERSION_OF_RELEASE_ZERO))
+}
+
+#[test]
+fn a_complaint_names_the_cause() {
+    let error = "[MASTER] ERROR EvoSuite - Fatal crash. Full stack:\n";
+    let stack =
+        "java.lang.RuntimeException: no\n\tat a.B.c(B.java:1)\nCaused by: java.lang.VerifyError: bad\n\t... 3 more";
+    assert_eq!(complaint(&format!("{error}{stack}")), Some("Caused by: java.lang.VerifyError: bad"));
+    assert_eq!(complaint(&format!("{error}* Done")), Some(error.trim()));
 }

@@ -18,6 +18,31 @@ public class Risks {
     public static void spawn() throws Exception { new ProcessBuilder("touch", "OUTSIDE/spawned").start().waitFor(); }
     public static int open(Object key) { return key instanceof Key && key.hashCode() == "sesame 7".hashCode() ? 1 : 0; }
 }"#;
+/// Initialisers and libraries look at the surroundings unseen.
+const PLACES: &str = r#"package p;
+import java.util.*;
+public class Places {
+    private static final int YEAR = java.time.Year.now().getValue(), DAY = Calendar.getInstance().get(Calendar.DATE);
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+    private static final String USER = System.getProperty("user.name"), HERE = new java.io.File("").getAbsolutePath();
+    private static final java.util.function.UnaryOperator<String> VARIABLES = System::getenv;
+    public static int year() { return YEAR; }
+    public static int day() { return DAY; }
+    public static int cores() { return CORES; }
+    public static String user() { return USER; }
+    public static String here() { return HERE; }
+    public static boolean hasPath() { return VARIABLES.apply("PATH") != null; }
+    public static int bytes() { return "\u0141\u0444".getBytes().length; }
+    public static String first() { return Set.of("a", "b").iterator().next(); }
+    public static String pairs() { return Map.of("a", 1, "b", 2).toString(); }
+    public static int listing() throws Exception { return read(""); }
+    public static int members() throws Exception { return read("p"); }
+    public static int manifest() throws Exception { return read("META-INF/MANIFEST.MF"); }
+    public static int typed() throws Exception { return System.in.read(); }
+    public static int magic() throws Exception { return read("p/Places.class"); }
+    public static int size() { return new TreeSet<>(Set.of("a", "b", "c")).size(); }
+    private static int read(String name) throws Exception { return ClassLoader.getSystemResourceAsStream(name).read(); }
+}"#;
 const KEY: &str = r#"package p;
 public class Key {
     private final String word;
@@ -58,6 +83,17 @@ fn nothing_risky_or_varying_is_kept_and_a_scenario_teaches_types() {
 
     let error = trial.run(GenerateTests, "scenario=p.Lock.example").err().unwrap().to_string();
     assert!(error.contains("`scenario`"), "{error}");
+}
+
+#[test]
+fn nothing_is_asserted_that_another_machine_or_class_path_changes() {
+    let trial = Trial::new(&[("src/main/java/p/Places.java", PLACES)]);
+    let source =
+        trial.run(GenerateTests, "scenario=none evaluations=500").unwrap().read("java/p/PlacesGeneratedTest.java");
+    let values =
+        source.lines().map(str::trim).filter(|it| it.starts_with("assert") && !it.starts_with("assertNotNull"));
+    assert_eq!(values.collect::<Vec<_>>(), ["assertEquals(202, Places.magic());", "assertEquals(3, Places.size());"]);
+    assert!(!["listing(", "members(", "manifest(", "typed("].iter().any(|call| source.contains(call)), "{source}");
 }
 
 #[test]

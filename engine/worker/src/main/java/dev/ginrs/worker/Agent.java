@@ -3,6 +3,8 @@ package dev.ginrs.worker;
 import dev.ginrs.worker.runtime.EffectHooks;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Attached to every JVM that runs tests, to see what they do outside it. */
 public final class Agent {
@@ -19,6 +21,19 @@ public final class Agent {
 
     public static Instrumentation instrumentation() {
         return instrumentation;
+    }
+
+    /** Shows the transformers those of the JDK's classes that this JDK has. */
+    public static void retransform(String... names) throws UnmodifiableClassException {
+        List<Class<?>> classes = new ArrayList<>();
+        for (String name : names) {
+            try {
+                classes.add(Class.forName(name, false, null));
+            } catch (ClassNotFoundException absent) {
+                // It came with a later release.
+            }
+        }
+        instrumentation.retransformClasses(classes.toArray(new Class<?>[0]));
     }
 
     /** Mockito then has no agent to attach, for which it may start a process, open a socket or write outside. */

@@ -50,6 +50,11 @@ public final class Session implements Operation {
         return classes;
     }
 
+    /** Holds this JVM's copy of the project, and its temporary files. */
+    public String ownFolder() {
+        return ownFolder;
+    }
+
     /** The build's own bytes of a project or test class, or null for any other class. */
     public byte[] classBytes(String name) {
         return classes.bytes(name);

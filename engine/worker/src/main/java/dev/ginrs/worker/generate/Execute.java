@@ -3,6 +3,7 @@ package dev.ginrs.worker.generate;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.runtime.GlobalState;
+import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -18,6 +19,7 @@ public final class Execute implements Operation {
     private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static World world;
     private static World other;
+    private static int worldsAbroad;
 
     private List<List<World.Statement>> tests;
     /** Which of them to run, in order. */
@@ -36,11 +38,14 @@ public final class Execute implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws InterruptedException {
+    public Object run(Channel channel) throws InterruptedException, UnmodifiableClassException {
         Load load = Load.current();
         GlobalState state = new GlobalState();
         deadline = System.nanoTime() + FIRST_PATIENCE_NANOS;
         if (fresh || world == null) {
+            if (load.abroad) {
+                SetOrder.choose(++worldsAbroad);
+            }
             world = new World(Collections.emptyMap());
             other = load.variant == null ? null : new World(load.variant);
         }

@@ -1,12 +1,13 @@
 package dev.ginrs.worker.generate;
 
+import dev.ginrs.worker.Agent;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.runtime.EffectHooks;
+import java.lang.instrument.UnmodifiableClassException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Prepares this JVM to run tests of one class, and lists the goals in its code. */
@@ -22,9 +23,9 @@ public final class Load implements Operation {
     Map<String, byte[]> variant;
     transient Types types;
     transient int firstShapeGoal;
+    /** Run as on another machine, and with another order of sets in each world. */
+    boolean abroad;
     private List<String> nest;
-    /** Run in another locale and time zone. */
-    private boolean abroad;
     private final transient Map<String, byte[]> instrumented = new ConcurrentHashMap<>();
 
     static Load current() {
@@ -32,14 +33,15 @@ public final class Load implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) {
-        if (abroad) {
-            Locale.setDefault(Locale.forLanguageTag("tr-TR"));
-            TimeZone.setDefault(TimeZone.getTimeZone("Pacific/Chatham"));
-        }
+    public Object run(Channel channel) throws UnmodifiableClassException {
         Probing probing = new Probing();
         for (String name : nest) {
             instrumented.put(name, Probing.watch(probing.measure(Session.current().classBytes(name))));
+        }
+        EffectHooks.watchResources(Agent.instrumentation());
+        SetOrder.choose(0);
+        if (abroad) {
+            Abroad.go();
         }
         types = new Types(nest.get(0));
         Distances.types = types;

@@ -23,13 +23,15 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 final class Probing {
     private static final java.util.regex.Pattern VARIES = java.util.regex.Pattern.compile("java/(lang/("
             + "System\\.(currentTimeMillis|nanoTime|getenv|getPropert|identityHashCode)|Math\\.random"
-            + "|StrictMath\\.random|Runtime\\.|management/|ProcessHandle|Thread\\.(getName|getId|getStackTrace))"
+            + "|StrictMath\\.random|Runtime\\.|management/|ProcessHandle|Thread\\.(getName|getId|getStackTrace)"
+            + "|Class\\.(getProtectionDomain|getModule)|Package\\.get(Implementation|Specification))"
             + "|util/(Date\\.<init>\\(\\)|Calendar\\.getInstance|GregorianCalendar\\.<init>\\((L|\\))|UUID\\.randomUUID"
             + "|Collections\\.shuffle|\\w*Random\\.next|random/|concurrent/ThreadLocalRandom)"
             + "|time/(\\w+\\.now|Clock\\.system)|security/SecureRandom|net/InetAddress|nio/file/Files\\."
-            + "|io/File\\.(exists|list|getAbsolute|getCanonical|is|can|length|lastMod)).*");
+            + "|nio/file/Path\\.to(AbsolutePath|RealPath|Uri)|net/NetworkInterface|[\\w/]+\\.(getAvailable|availableCh)"
+            + "|io/File\\.(exists|list|getAbsolute|getCanonical|is|can|length|lastMod|toUR|get\\w+Space)).*");
     private static final java.util.regex.Pattern SPOILS = java.util.regex.Pattern.compile("java/(lang/("
-            + "System\\.(set|clearProperty|gc|load)|Thread\\.(start|interrupt\\(|set)|Runtime\\.(addShutdown|gc))"
+            + "System\\.(set|clearProperty|gc|load|in:|console)|Thread\\.(start|interrupt\\(|set)|Runtime\\.(addShutdown|gc))"
             + "|util/(Locale|TimeZone)\\.setDefault|net/InetAddress\\.get(All)?ByName|net/URL\\.(open|getContent)).*");
     private static final String TEXT_TEST = "equals|equalsIgnoreCase|startsWith|endsWith|contains|contentEquals";
 
@@ -138,23 +140,32 @@ final class Probing {
     static byte[] watch(byte[] bytes) {
         return Instrumenter.guard(Code.change(bytes, type -> type.methods.forEach(method -> {
             for (AbstractInsnNode instruction : method.instructions.toArray()) {
-                MethodInsnNode call = instruction instanceof MethodInsnNode ? (MethodInsnNode) instruction : null;
-                String name = call == null ? "" : call.owner + "." + call.name + call.desc;
-                boolean isReport = SPOILS.matcher(name).matches()
-                        || VARIES.matcher(name).matches() && !method.name.equals("<clinit>") && !readsLineEnd(call);
+                String name = nameIn(instruction);
+                boolean isReport = SPOILS.matcher(name).matches() || VARIES.matcher(name).matches()
+                        && !method.name.equals("<clinit>") && !readsLineEnd(instruction);
                 if (name.equals("java/lang/Thread.sleep(J)V")) {
-                    method.instructions.insertBefore(call, Code.call(Distances.class, "sleep", Code.after()));
-                    method.instructions.remove(call);
+                    method.instructions.insertBefore(instruction, Code.call(Distances.class, "sleep", Code.after()));
+                    method.instructions.remove(instruction);
                 } else if (isReport) {
                     String report = SPOILS.matcher(name).matches() ? "spoil" : "vary";
-                    method.instructions.insertBefore(call, Code.call(Distances.class, report, Code.after()));
+                    method.instructions.insertBefore(instruction, Code.call(Distances.class, report, Code.after()));
                 }
             }
         })));
     }
 
+    /** The method that an instruction calls or the standard stream that it takes, with its owner and type. */
+    private static String nameIn(AbstractInsnNode instruction) {
+        if (instruction instanceof FieldInsnNode) {
+            FieldInsnNode field = (FieldInsnNode) instruction;
+            return field.owner.equals("java/lang/System") ? field.owner + "." + field.name + ":" + field.desc : "";
+        }
+        MethodInsnNode call = instruction instanceof MethodInsnNode ? (MethodInsnNode) instruction : null;
+        return call == null ? "" : call.owner + "." + call.name + call.desc;
+    }
+
     /** What depends on that shows in the run abroad, and the rest of the test may still be asserted. */
-    private static boolean readsLineEnd(MethodInsnNode call) {
+    private static boolean readsLineEnd(AbstractInsnNode call) {
         return call.getPrevious() instanceof LdcInsnNode
                 && "line.separator".equals(((LdcInsnNode) call.getPrevious()).cst);
     }

@@ -4,6 +4,7 @@ import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.behaviour.inputs.Dictionary;
+import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -44,7 +45,11 @@ public final class Survey implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws ClassNotFoundException, InterruptedException {
+    public Object run(Channel channel)
+            throws ClassNotFoundException, InterruptedException, UnmodifiableClassException {
+        if (repeatable) {
+            SetOrder.choose(0);
+        }
         Reply reply = new Reply();
         ClassLoader loader = Session.current().plainLoader(Collections.emptyMap());
         Bytecode bytecode = new Bytecode(classes);

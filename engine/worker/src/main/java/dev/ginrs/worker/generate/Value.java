@@ -1,5 +1,7 @@
 package dev.ginrs.worker.generate;
 
+import dev.ginrs.worker.Session;
+import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -19,6 +21,8 @@ final class Value {
     private static final int LONGEST_TEXT = 1000;
     private static final int MOST_ITEMS = 64;
     private static final int DEEPEST = 2;
+    private static final String OWN_PATH = Session.current().ownFolder();
+    private static final String OWN_URL = new File(OWN_PATH).toURI().getRawPath();
 
     String kind;
     /** A primitive, an array or a class. */
@@ -88,9 +92,9 @@ final class Value {
         return group.items.size() > MOST_ITEMS || group.items.contains(null) ? null : group;
     }
 
-    /** The engine's text has no room for half of a surrogate pair. */
+    /** The build has no use for our own folder, and the engine's text no room for half of a surrogate pair. */
     static boolean isPortable(String text) {
-        return text.length() <= LONGEST_TEXT
+        return text.length() <= LONGEST_TEXT && !text.contains(OWN_PATH) && !text.contains(OWN_URL)
                 && text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE);
     }
 

@@ -126,6 +126,7 @@ final class World {
         long threads = THREADS.getTotalStartedThreadCount();
         long bytes = allocated();
         Distances.spoils = false;
+        Effects.takeResources();
         Guard.arm(STEPS);
         boolean isSound = true;
         try {
@@ -146,7 +147,8 @@ final class World {
         seen.varies = Distances.varies;
         boolean hasEffects = Effects.takeExternal() != null | Effects.takeExit() | Effects.takeWrite()
                 | Thread.interrupted() || Distances.spoils || THREADS.getTotalStartedThreadCount() != threads;
-        return isSound && !hasEffects && !Guard.tripped() && allocated() - bytes < BYTES ? seen : null;
+        boolean isModest = !Guard.tripped() && allocated() - bytes < BYTES;
+        return isSound && !hasEffects && isModest && !Resources.takeUnsteady() ? seen : null;
     }
 
     private Object invoke(int index, Object[] arguments) throws ReflectiveOperationException {

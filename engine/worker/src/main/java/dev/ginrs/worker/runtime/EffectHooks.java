@@ -25,6 +25,22 @@ public final class EffectHooks implements ClassFileTransformer {
     private final Map<String, List<Hook>> hooks = new HashMap<>();
 
     private EffectHooks() {
+    }
+
+    public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+        EffectHooks transformer = new EffectHooks();
+        transformer.onEffects();
+        transformer.applyWith(instrumentation);
+    }
+
+    /** Also reports each resource that code looks for. */
+    public static void watchResources(Instrumentation instrumentation) throws UnmodifiableClassException {
+        EffectHooks transformer = new EffectHooks();
+        transformer.on("java/lang/ClassLoader", "getResource( getResources(", "resource", 1);
+        transformer.applyWith(instrumentation);
+    }
+
+    private void onEffects() {
         on("java/lang/Runtime", "exit( halt(", EXIT, 1);
         on("java/lang/ProcessImpl", "start(", "process");
         on("java/net/Socket", "connect( bind(", "socket");
@@ -45,17 +61,16 @@ public final class EffectHooks implements ClassFileTransformer {
         on("java/nio/channels/FileChannel", "open(" + PATH + "Ljava/util/Set;", "open", 0, 1);
     }
 
-    public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
-        EffectHooks transformer = new EffectHooks();
+    private void applyWith(Instrumentation instrumentation) throws UnmodifiableClassException {
         List<Class<?>> hooked = new ArrayList<>();
-        for (String name : transformer.hooks.keySet()) {
+        for (String name : hooks.keySet()) {
             try {
                 hooked.add(Class.forName(name.replace('/', '.'), false, null));
             } catch (ClassNotFoundException e) {
                 throw new IllegalStateException("this JDK has no " + name, e);
             }
         }
-        instrumentation.addTransformer(transformer, true);
+        instrumentation.addTransformer(this, true);
         instrumentation.retransformClasses(hooked.toArray(new Class<?>[0]));
     }
 

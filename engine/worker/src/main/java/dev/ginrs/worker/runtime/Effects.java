@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -12,6 +13,7 @@ import java.util.Set;
  * the boot class path and uses nothing but the JDK, and no nested class.
  */
 public final class Effects {
+    private static Set<String> resources = new HashSet<>();
     private static volatile String ownFolder;
     private static volatile boolean externalAllowed;
     private static volatile String external;
@@ -58,6 +60,13 @@ public final class Effects {
         return seen;
     }
 
+    /** The names of the resources that were looked for since the last call, where those are watched. */
+    public static synchronized Set<String> takeResources() {
+        Set<String> seen = resources;
+        resources = new HashSet<>();
+        return seen;
+    }
+
     /** Whether a reach outside was refused since {@link #takeExternal}. */
     public static boolean hasRefused() {
         return external != null && !externalAllowed;
@@ -74,6 +83,10 @@ public final class Effects {
             exited = true;
             throw new SecurityException("tried to exit the JVM");
         }
+    }
+
+    public static synchronized void resource(Object name) {
+        resources.add(String.valueOf(name));
     }
 
     public static void socket() {
