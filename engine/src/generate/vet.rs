@@ -31,20 +31,22 @@ pub fn vet(
     let mut dropped = BTreeMap::new();
     for _ in 0..MOST_ROUNDS {
         let file = SourceFile::decode(format!("{class}.java"), text.as_bytes(), None)?;
-        let faults: Vec<(Option<&Method>, String)> = match workspace.compile_test(module, class, &text, false)? {
-            Err(problems) => {
-                let holder = |line| file.methods().iter().find(|method| method.lines.contains(&line));
-                problems
-                    .iter()
-                    .map(|it| (holder(it.line), format!("does not compile: {}", first_line(&it.message))))
-                    .collect()
-            }
+        let holder = |line| file.methods().iter().find(|method| method.lines.contains(&line));
+        let (mut compiled, mut lint) = (workspace.compile_test(module, class, &text, true)?, None);
+        // What the build's lint options hold against the class as a whole is no reason to give it up.
+        if let Some(problems) = compiled.as_ref().err().filter(|all| all.iter().all(|it| holder(it.line).is_none())) {
+            lint = Some(first_line(&problems[0].message));
+            compiled = workspace.compile_test(module, class, &text, false)?;
+        }
+        let faults: Vec<(Option<&Method>, String)> = match compiled {
+            Err(problems) => problems
+                .iter()
+                .map(|it| (holder(it.line), format!("does not compile: {}", first_line(&it.message))))
+                .collect(),
             Ok(classes) => {
                 let results = workspace.add_test(module, slot, class, &classes)?;
                 let (good, bad): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.passed() && it.external.is_none());
                 if bad.is_empty() && !good.is_empty() {
-                    let lint =
-                        workspace.compile_test(module, class, &text, true)?.err().map(|it| first_line(&it[0].message));
                     return Ok(Ok(Vetted {
                         text,
                         tests: good.iter().map(|it| it.test.clone()).collect(),

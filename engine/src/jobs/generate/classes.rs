@@ -24,7 +24,7 @@ pub struct Class {
 /// With no patterns, every class that has code.
 pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host) -> Result<Vec<Class>> {
     let covers = |pattern: &MethodPattern, class: &str| format!("{class}.").starts_with(&format!("{pattern}."));
-    let (nests, mut classes) = (nests(workspace), Vec::new());
+    let (nests, mut classes) = (Nests::of(workspace), Vec::new());
     for (module, path) in workspace.source_paths() {
         let file = match workspace.source(module, &path) {
             Err(Error::Input(why)) if patterns.is_empty() => {
@@ -34,11 +34,12 @@ pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host)
             Err(Error::Input(_)) => continue,
             file => file?,
         };
-        for name in
-            with_code(&file).filter(|it| patterns.is_empty() || patterns.iter().any(|pattern| covers(pattern, it)))
+        for name in with_code(&file, |class| nests.top_level(module, class))
+            .filter(|it| patterns.is_empty() || patterns.iter().any(|pattern| covers(pattern, it)))
         {
-            let Some(nest) = nests.get(&(module, name.clone())).cloned() else { continue };
-            let targets = workspace.targets_in(module, &file, |method| top_level(&method.class) == name)?;
+            let Some(nest) = nests.0.get(&(module, name.clone())).cloned() else { continue };
+            let targets =
+                workspace.targets_in(module, &file, |method| nests.top_level(module, &method.class) == name)?;
             classes.push(Class { module, name, file: file.clone(), nest, targets, is_whole: true });
         }
     }
@@ -54,13 +55,14 @@ pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host)
 }
 
 pub fn holding(workspace: &Workspace, targets: &[Target]) -> Vec<Class> {
-    let (mut nests, key) = (nests(workspace), |it: &Target| (it.module, top_level(&it.method.class).to_owned()));
+    let nests = Nests::of(workspace);
+    let key = |it: &Target| (it.module, nests.top_level(it.module, &it.method.class));
     let class = |first: &Target| {
         let (module, name) = key(first);
         let targets = targets.iter().filter(|other| key(other) == key(first)).cloned().collect();
         Some(Class {
             module,
-            nest: nests.remove(&key(first))?,
+            nest: nests.0.get(&key(first))?.clone(),
             name,
             file: first.file.clone(),
             targets,
@@ -71,27 +73,34 @@ pub fn holding(workspace: &Workspace, targets: &[Target]) -> Vec<Class> {
 }
 
 /// A record has code that its source does not show.
-fn with_code(file: &SourceFile) -> impl Iterator<Item = String> + use<> {
+fn with_code(file: &SourceFile, top_level: impl Fn(&str) -> String) -> std::vec::IntoIter<String> {
     let parts = syntax::children(file.tree().root_node());
     let package = parts.iter().find(|it| it.kind() == "package_declaration").and_then(|it| syntax::children(*it).pop());
     let package = package.map_or(String::new(), |name| format!("{}.", file.text_of(name)));
     let records =
         parts.iter().filter(|it| it.kind() == "record_declaration").filter_map(|it| it.child_by_field_name("name"));
-    let declaring = file.methods().iter().map(|method| top_level(&method.class).to_owned());
+    let declaring = file.methods().iter().map(|method| top_level(&method.class));
     declaring.chain(records.map(|name| format!("{package}{}", file.text_of(name)))).unique().collect_vec().into_iter()
 }
 
-/// By module and top-level class, which comes first.
-fn nests(workspace: &Workspace) -> BTreeMap<(usize, String), Vec<String>> {
-    let mut nests: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for module in 0..workspace.project.modules.len() {
-        for name in workspace.main_class_names(module).into_iter().sorted() {
-            nests.entry((module, top_level(&name).to_owned())).or_default().push(name);
-        }
-    }
-    nests
-}
+/// The classes by module and top-level class, which comes first.
+struct Nests(BTreeMap<(usize, String), Vec<String>>);
 
-fn top_level(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
+impl Nests {
+    fn of(workspace: &Workspace) -> Nests {
+        let mut nests = Nests(BTreeMap::new());
+        for module in 0..workspace.project.modules.len() {
+            for name in workspace.main_class_names(module).into_iter().sorted() {
+                let key = (module, nests.top_level(module, &name));
+                nests.0.entry(key).or_default().push(name);
+            }
+        }
+        nests
+    }
+
+    /// Its own name may hold a `$` too.
+    fn top_level(&self, module: usize, class: &str) -> String {
+        let mut starts = class.match_indices('$').map(|(at, _)| class[..at].to_owned());
+        starts.find(|start| self.0.contains_key(&(module, start.clone()))).unwrap_or(class.to_owned())
+    }
 }

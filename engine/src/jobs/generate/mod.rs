@@ -28,8 +28,8 @@ use outcome::{Outcome, Outcomes};
 
 const SUFFIX: &str = "GeneratedTest";
 /// With less, a class's time would all go to starting JVMs.
-const LEAST_TIME: Duration = Duration::from_secs(3);
-/// For the JVMs that check a class's tests after its search.
+const LEAST_SEARCH: Duration = Duration::from_secs(2);
+/// The least for the JVMs that check a class's tests after its search.
 const CHECKING_TIME: Duration = Duration::from_secs(1);
 /// Of improve's budget, which it takes on top.
 const SHARE_IN_IMPROVE: f64 = 0.25;
@@ -98,7 +98,9 @@ impl Writer<'_> {
         let (started, lanes) = (Instant::now(), self.run.options.workers.get().min(classes.len()));
         let outcomes = Mutex::new(Outcomes::default());
         let numbered = classes.iter().enumerate().collect_vec();
-        parallel::map(&mut (0..lanes).collect_vec(), &numbered, |&mut slot, &(position, class)| {
+        // Each lane learns by how much a class outlasts its search.
+        let slots = &mut (0..lanes).map(|slot| (slot, CHECKING_TIME)).collect_vec();
+        parallel::map(slots, &numbered, |&mut (slot, ref mut checking), &(position, class)| {
             let (subject, fraction) = (Some(class.name.clone()), position as f64 / classes.len() as f64);
             self.run.host.progress(&Progress { phase: "generating", subject, fraction, ..Progress::default() });
             let left = self.time.saturating_sub(started.elapsed());
@@ -107,9 +109,16 @@ impl Writer<'_> {
                 Engine::EvoSuite(tool) => self.with_evosuite(tool, class, slot, time)?,
                 _ if left.is_zero() && position >= lanes => Outcome::skipped(class, "the `budget` ended first".into()),
                 Engine::Own(scenarios) => {
-                    let limits =
-                        limits(self.run, time.max(LEAST_TIME) - CHECKING_TIME, self.evaluations, classes.len());
-                    self.with_own(class, slot, &scenarios[position], limits)?
+                    let (begun, search) = (Instant::now(), time.saturating_sub(*checking).max(LEAST_SEARCH));
+                    let limits = limits(self.run, search, self.evaluations, classes.len());
+                    let outcome = match self.with_own(class, slot, &scenarios[position], limits) {
+                        Err(fault @ Error::Fault(_)) if classes.len() > 1 => {
+                            Outcome::skipped(class, fault.to_string().lines().take(1).collect())
+                        }
+                        outcome => outcome?,
+                    };
+                    *checking = (*checking * 3 + begun.elapsed().saturating_sub(search).max(CHECKING_TIME)) / 4;
+                    outcome
                 }
             };
             outcome.announce(self.run);
@@ -132,12 +141,17 @@ impl Writer<'_> {
             )));
         }
         let name = self.name_for(class, SUFFIX);
-        let vetted = match vet(self.workspace, (class.module, slot), &name, generated.suite.source(&name))? {
+        let mut vetted = match vet(self.workspace, (class.module, slot), &name, generated.suite.source(&name))? {
             Ok(vetted) => vetted,
             Err(why) => return Ok(Outcome::skipped(class, why)),
         };
         generated.suite.tests.retain(|test| !vetted.dropped.contains_key(&test.name));
-        let file = self.deliver(class, &name, &generated.suite.source(&name))?;
+        let text = generated.suite.source(&name);
+        // The objection may have been to the imports of dropped tests, which this text lacks.
+        if vetted.lint.is_some() && self.workspace.compile_test(class.module, &name, &text, true)?.is_ok() {
+            vetted.lint = None;
+        }
+        let file = self.deliver(class, &name, &text)?;
         Ok(Outcome::written(class, file, vetted).evolved(generated))
     }
 

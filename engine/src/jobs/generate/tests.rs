@@ -1,5 +1,7 @@
+use crate::generate::vet;
 use crate::jobs::Job::{EvoSuite, GenerateTests, Improve};
-use crate::testing::{JUNIT_5, Trial};
+use crate::project::Module;
+use crate::testing::{Fixture, JUNIT_4, JUNIT_5, TestHost, Trial};
 
 const PLANS: (&str, &str) = ("src/main/java/p/Plans.java", include_str!("../../generate/Plans.java"));
 
@@ -42,6 +44,30 @@ public class Places {
     public static int magic() throws Exception { return read("p/Places.class"); }
     public static int size() { return new TreeSet<>(Set.of("a", "b", "c")).size(); }
     private static int read(String name) throws Exception { return ClassLoader.getSystemResourceAsStream(name).read(); }
+}"#;
+const SHARES: &str = r#"package p;
+public class $Shares {
+    public enum Mode { ONE; int uses; public void use() { uses = 7; } }
+    public static final int[] TABLE = {1, 2};
+    private static final $Shares DEFAULT = new $Shares();
+    private static String title, cached;
+    private int width;
+    public static $Shares usual() { return DEFAULT; }
+    public void setWidth(int width) { this.width = 1 + Math.abs(width % 9); }
+    public static void blank(int[] cells) { cells[1] = 0; }
+    public static boolean titled(String text) { title = "a" + text; return true; }
+    public static int finish() { int length = title.length(); title = null; return length; }
+    public static String lazy() { if (cached == null) fill(); return cached; }
+    private static void fill() { cached = "filled"; }
+    public static boolean isEven(Comparable<?> rank) { return rank != null; }
+    public static boolean isUntouched() { return TABLE[1] == 2 && DEFAULT.width + Mode.ONE.uses == 0 && title == null; }
+}"#;
+const SHARES_TEST: &str = r#"package p;
+public class SharesTest {
+    @org.junit.Test public void proxy() {
+        Class<?>[] types = {Comparable.class};
+        $Shares.isEven((Comparable<?>) java.lang.reflect.Proxy.newProxyInstance(getClass().getClassLoader(), types, (a, b, c) -> 0));
+    }
 }"#;
 const KEY: &str = r#"package p;
 public class Key {
@@ -94,6 +120,43 @@ fn nothing_is_asserted_that_another_machine_or_class_path_changes() {
         source.lines().map(str::trim).filter(|it| it.starts_with("assert") && !it.starts_with("assertNotNull"));
     assert_eq!(values.collect::<Vec<_>>(), ["assertEquals(202, Places.magic());", "assertEquals(3, Places.size());"]);
     assert!(!["listing(", "members(", "manifest(", "typed("].iter().any(|call| source.contains(call)), "{source}");
+}
+
+#[test]
+fn tests_leave_statics_as_they_were_and_compile_without_warnings() {
+    let mut trial =
+        Trial::new(&[("src/main/java/p/$Shares.java", SHARES), ("src/test/java/p/SharesTest.java", SHARES_TEST)]);
+    trial.project.modules[0].test.compiler_arguments = vec!["-Xlint:all,-path".into(), "-Werror".into()];
+    // The check is no target, so that it cannot expose a test to the generator.
+    let methods = ["usual", "setWidth", "blank", "titled", "finish", "lazy", "isEven", "Mode.use"];
+    let methods = methods.map(|name| format!("p.$Shares.{name}")).join(",");
+    let ran = trial.run(GenerateTests, &format!("methods={methods} evaluations=2000")).unwrap();
+    let source = ran.read("java/p/$SharesGeneratedTest.java");
+    assert!(["\"filled\"", ".setWidth(", ".blank(", ".titled("].iter().all(|part| source.contains(part)), "{source}");
+    assert_eq!(ran.result()["classes"][0]["lint"], serde_json::Value::Null);
+
+    let check = "@org.junit.After public void untouched() { org.junit.Assert.assertTrue($Shares.isUntouched()); } }";
+    let checked = source.trim_end().trim_end_matches('}').to_owned() + check;
+    let Fixture { workspace, folder: _kept } = &mut Fixture::new(&[("src/main/java/p/$Shares.java", SHARES)]);
+    workspace.make_room_for_tests(0, &TestHost::default()).unwrap();
+    let vetted = vet(workspace, (0, 0), "p.$SharesGeneratedTest", checked).unwrap().unwrap();
+    assert!(vetted.dropped.is_empty(), "{:?} of {source}", vetted.dropped);
+}
+
+#[test]
+fn a_test_that_the_builds_warnings_fail_is_dropped() {
+    let strict = |module: &mut Module| module.test.compiler_arguments = vec!["-Xlint:divzero".into(), "-Werror".into()];
+    let fixture = &mut Fixture::with(&[PLANS], JUNIT_4, strict);
+    fixture.workspace.make_room_for_tests(0, &TestHost::default()).unwrap();
+    let text = "public class T {
+        @org.junit.Test public void good() { }
+        @org.junit.Test public void bad() { int never = this == null ? 1 / 0 : 0; }
+    }";
+    let vetted = vet(&fixture.workspace, (0, 0), "T", text.into()).unwrap().unwrap();
+    assert_eq!(
+        (vetted.tests.len(), vetted.lint, &*vetted.dropped["bad"]),
+        (1, None, "does not compile: division by zero")
+    );
 }
 
 #[test]

@@ -10,7 +10,7 @@ import java.util.Set;
  * A hash of what objects hold, down to a fixed depth, that is the same in every JVM and loader. It tells whether a
  * replayed call ended as the recorded one did; it is too coarse to compare the behaviour of two methods.
  */
-final class Digest {
+public final class Digest {
     private static final int DEPTH = 6;
     private static final int MAX_VISITS = 200_000;
     private static final long ODD = 0x9E3779B97F4A7C15L;
@@ -20,7 +20,7 @@ final class Digest {
     private Digest() {
     }
 
-    static long of(Object... values) {
+    public static long of(Object... values) {
         Digest digest = new Digest();
         long hash = digest.hash(values, DEPTH);
         // Where the walk stopped may depend on the order of a hash table.

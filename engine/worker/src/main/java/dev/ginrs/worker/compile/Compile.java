@@ -15,6 +15,8 @@ import org.objectweb.asm.ClassWriter;
 
 /** A plain compile of whole files. */
 public final class Compile implements Operation {
+    private static final String WERROR = "compiler.err.warnings.and.werror";
+
     private Javac javac;
     /** Text by path. */
     private Map<String, String> sources;
@@ -42,8 +44,12 @@ public final class Compile implements Operation {
         } catch (RuntimeException | StackOverflowError refusal) {
             compiled.problems.add(new Problem("javac failed: " + refusal));
         }
+        // With -Werror, javac's one error does not say what is wrong or where.
+        boolean warningsFail = diagnostics.getDiagnostics().stream().anyMatch(it -> WERROR.equals(it.getCode()));
         for (Diagnostic<? extends JavaFileObject> diagnostic : diagnostics.getDiagnostics()) {
-            if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
+            boolean isWarning = diagnostic.getKind().name().endsWith("WARNING");
+            boolean isError = diagnostic.getKind() == Diagnostic.Kind.ERROR && !WERROR.equals(diagnostic.getCode());
+            if (isError || isWarning && warningsFail) {
                 compiled.problems.add(new Problem(diagnostic));
             }
         }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
@@ -24,8 +25,8 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 
 /** What the project's class files tell without being loaded. */
 final class Bytecode {
-    private static final String CHANGES = "(set|reset|clear|(un|de)?register|add|put|remove|enable|disable|init|install"
-            + "|configure|increment|shutdown)([A-Z].*|ialize)?";
+    static final Pattern CHANGES = Pattern.compile("(set|reset|clear|(un|de)?register|add|put|remove|enable|disable"
+            + "|init|install|configure|increment|shutdown)([A-Z].*|ialize)?");
     private static final String CONTAINER = "Ljava/(util/|lang/ThreadLocal)(?!regex|Loc).*";
 
     private final Map<String, List<String>> children = new HashMap<>();
@@ -56,7 +57,7 @@ final class Bytecode {
             return false;
         }
         boolean isVoid = method.getReturnType() == void.class;
-        boolean soundsSo = method.getName().matches(CHANGES);
+        boolean soundsSo = CHANGES.matcher(method.getName()).matches();
         return node(method.getDeclaringClass().getName()).methods.stream()
                 .filter(each -> each.name.equals(method.getName()))
                 .filter(each -> each.desc.equals(Type.getMethodDescriptor(method)))

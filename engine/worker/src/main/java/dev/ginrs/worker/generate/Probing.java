@@ -149,9 +149,15 @@ final class Probing {
                 } else if (isReport) {
                     String report = SPOILS.matcher(name).matches() ? "spoil" : "vary";
                     method.instructions.insertBefore(instruction, Code.call(Distances.class, report, Code.after()));
+                } else if (usesStatic(instruction) && !method.name.equals("<clinit>")) {
+                    method.instructions.insertBefore(instruction, Settings.report(type, (FieldInsnNode) instruction));
                 }
             }
         })));
+    }
+
+    private static boolean usesStatic(AbstractInsnNode instruction) {
+        return instruction.getOpcode() == Opcodes.GETSTATIC || instruction.getOpcode() == Opcodes.PUTSTATIC;
     }
 
     /** The method that an instruction calls or the standard stream that it takes, with its owner and type. */

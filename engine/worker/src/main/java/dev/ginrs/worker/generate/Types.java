@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Java's types, as a test in one package sees them. */
@@ -28,6 +29,7 @@ final class Types {
     /** Every type that has been named to the engine. */
     final Map<String, Description> noted = new TreeMap<>();
     private final String home;
+    private final Map<String, Boolean> filed = new ConcurrentHashMap<>();
 
     /** An erased type, with its arguments where they are known. */
     static final class Ty {
@@ -64,9 +66,15 @@ final class Types {
         Session session = Session.current();
         boolean isTest = session.classBytes(type.getName()) != null && !session.classes().isMain(type.getName());
         return type.getCanonicalName() != null && !type.isSynthetic() && !isTest
-                && (type.getClassLoader() != null || type.getName().startsWith("java"))
+                && (type.getClassLoader() != null ? hasFile(type) : type.getName().startsWith("java"))
                 && isVisible(type.getModifiers(), type)
                 && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
+    }
+
+    /** Proxies and mocks have none. */
+    private boolean hasFile(Class<?> type) {
+        return filed.computeIfAbsent(type.getName(), name -> Session.current().classBytes(name) != null
+                || ClassLoader.getSystemResource(name.replace('.', '/') + ".class") != null);
     }
 
     boolean isVisible(int modifiers, Class<?> declarer) {

@@ -82,24 +82,31 @@ final class World {
         Map<Integer, Object[]> reached = new TreeMap<>();
         Distances.varies = false;
         Distances.slept = 0;
-        while (outcome.length < test.size() && !outcome.threw) {
-            Seen seen = step(test.get(outcome.length), outcome.length, variables, observes);
-            Map<Integer, Double> distances = Distances.take();
+        SharedObjects shared = new SharedObjects();
+        List<Seen> ran = new ArrayList<>();
+        Map<Integer, Double> distances = new TreeMap<>();
+        for (boolean threw = false; ran.size() < test.size() && !threw;) {
+            Seen seen = step(test.get(ran.size()), ran.size(), variables, shared, observes);
+            Map<Integer, Double> taken = Distances.take();
             if (seen == null) {
                 break;
             }
-            distances.forEach((goal, distance) -> {
-                boolean isNearer = !reached.containsKey(goal) || distance < (Double) reached.get(goal)[1];
-                if (isNearer && !(seen.varies && load.repeatable)) {
-                    reached.put(goal, new Object[] {goal, distance, outcome.length});
-                }
-            });
-            outcome.threw = seen.thrown != null;
-            outcome.length++;
-            if (observes) {
-                outcome.seen.add(seen);
+            if (!(seen.varies && load.repeatable)) {
+                taken.forEach((goal, distance) -> distances.merge(goal, distance, Math::min));
+            }
+            ran.add(seen);
+            threw = seen.thrown != null;
+            // A test may end only where the statics are as it found them.
+            if (!Settings.areChanged()) {
+                distances.forEach((goal, distance) -> reached.merge(goal, new Object[] {goal, distance, ran.size() - 1},
+                        (known, next) -> distance < (Double) known[1] ? next : known));
+                distances.clear();
+                outcome.length = ran.size();
+                outcome.threw = threw;
             }
         }
+        Settings.restore();
+        outcome.seen.addAll(ran.subList(0, observes ? outcome.length : 0));
         outcome.reached.addAll(reached.values());
         return outcome;
     }
@@ -118,7 +125,7 @@ final class World {
     }
 
     /** Null if the statement cannot run, or must not be in a test. */
-    private Seen step(Statement statement, int position, Object[] variables, boolean observes) {
+    private Seen step(Statement statement, int position, Object[] variables, SharedObjects shared, boolean observes) {
         Member member = load.members.get(statement.member);
         initialise(member.declarer);
         Seen seen = new Seen();
@@ -133,7 +140,12 @@ final class World {
             for (int index = 0; index < arguments.length; index++) {
                 arguments[index] = statement.arguments.get(index).build(variables, loader);
             }
+            if (!shared.allow(statement.member, member, arguments)) {
+                return null;
+            }
+            Settings.beginCall(loader);
             variables[position] = invoke(statement.member, arguments);
+            shared.note(statement.member, member, variables, position);
             int goal = load.firstShapeGoal + Load.SHAPES * statement.member;
             Distances.reach(goal + (isEmpty(variables[position]) ? 0 : 1), 0);
             if (observes) {
@@ -148,7 +160,8 @@ final class World {
         boolean hasEffects = Effects.takeExternal() != null | Effects.takeExit() | Effects.takeWrite()
                 | Thread.interrupted() || Distances.spoils || THREADS.getTotalStartedThreadCount() != threads;
         boolean isModest = !Guard.tripped() && allocated() - bytes < BYTES;
-        return isSound && !hasEffects && isModest && !Resources.takeUnsteady() ? seen : null;
+        boolean isSafe = isSound && !shared.wereChanged(statement.member) && !hasEffects && isModest;
+        return isSafe && !Resources.takeUnsteady() ? seen : null;
     }
 
     private Object invoke(int index, Object[] arguments) throws ReflectiveOperationException {
