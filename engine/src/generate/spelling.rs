@@ -42,13 +42,9 @@ impl<'a> Spelling<'a> {
     }
 
     /// Those that `code` uses.
-    pub fn imports(&self, code: &str) -> Vec<String> {
-        let words = code
-            .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
-            .collect::<std::collections::HashSet<_>>();
-        let needed = self.meanings.iter().filter(|(simple, package)| {
-            words.contains(simple.as_str()) && !["", "java.lang", self.package].contains(&package.as_str())
-        });
+    pub fn imports(&self) -> Vec<String> {
+        let needed =
+            self.meanings.iter().filter(|(_, package)| !["", "java.lang", self.package].contains(&package.as_str()));
         needed.map(|(simple, package)| format!("{package}.{simple}")).sorted().collect()
     }
 

@@ -11,6 +11,7 @@ use super::api::Api;
 use super::oracle::Settled;
 use super::spelling::Spelling;
 use crate::evaluate::{Dialect, Workspace};
+use crate::source::syntax;
 use method::Method;
 
 /// Error Prone and Eclipse heed `all`, and javac only the rest.
@@ -106,8 +107,7 @@ impl Suite {
             }
         });
         let tests = written.collect_vec();
-        let imports = spelling.imports(&tests.iter().map(|test| &*test.text).chain([&*marker]).join(" "));
-        Suite { tests, style, imports }
+        Suite { tests, style, imports: spelling.imports() }
     }
 
     /// As a class of this name, with its package.
@@ -116,11 +116,12 @@ impl Suite {
             class.rsplit_once('.').map_or((String::new(), class), |(it, name)| (format!("package {it};\n\n"), name));
         let code = self.tests.iter().map(|test| &test.text).join("\n");
         let (marker, assertions) = self.style.classes();
-        let used = ASSERTIONS.iter().filter(|assertion| code.contains(&format!("{assertion}(")));
+        let names = unqualified_names(&code);
+        let used = ASSERTIONS.iter().filter(|assertion| names.contains(**assertion));
         let statics =
             used.filter_map(|assertion| Some(format!("import static {}.{assertion};\n", assertions?))).join("");
         let is_used =
-            |import: &&String| *import == marker || import.rsplit('.').next().is_some_and(|it| code.contains(it));
+            |import: &&String| *import == marker || import.rsplit('.').next().is_some_and(|it| names.contains(it));
         let imports = self.imports.iter().filter(is_used).map(|import| format!("import {import};\n")).join("");
         let imports =
             [statics, imports].iter().filter(|group| !group.is_empty()).map(|group| format!("{group}\n")).join("");
@@ -136,4 +137,20 @@ impl Suite {
             head.replace("junit.framework.", "")
         )
     }
+}
+
+/// The names in some methods that an import could explain. Some builds fail on one that is unused.
+fn unqualified_names(methods: &str) -> BTreeSet<String> {
+    let text = format!("class C {{ {methods} }}");
+    let tree = syntax::parse(&text);
+    let names =
+        syntax::descendants(tree.root_node()).filter(|it| matches!(it.kind(), "identifier" | "type_identifier"));
+    names.filter(|it| !text[..it.start_byte()].ends_with('.')).map(|it| text[it.byte_range()].to_owned()).collect()
+}
+
+#[test]
+fn strings_members_and_qualified_names_need_no_import() {
+    let names =
+        unqualified_names(r#"@Test void t() { Map.Entry e = r.nextList("Set", new java.util.Date()); r.fail(); }"#);
+    assert_eq!(names.iter().join(" "), "C Map Test e java r t");
 }
