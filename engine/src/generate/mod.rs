@@ -40,6 +40,8 @@ pub use vet::{Vetted, vet};
 
 /// The rest of a class's time goes to minimising its tests and finding their assertions.
 const SHARE_FOR_EVOLVING: f64 = 0.85;
+/// However long the JVMs took to start.
+const LEAST_EVOLVING: Duration = Duration::from_secs(1);
 
 /// One class to write tests for.
 pub struct Task {
@@ -108,11 +110,8 @@ pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits)
     let literals = Literals::of(api, task.rival.as_ref().map_or("", |(_, hint)| hint));
     let builder = Builder::new(api, literals, limits.statements, ChaCha8Rng::from_seed(seed.into()));
     let mut evolution = Evolution::new(builder, &code, wanted, task.rival.as_ref().map(|_| difference));
-    evolution.run(
-        runner,
-        started + limits.time.mul_f64(SHARE_FOR_EVOLVING),
-        limits.evaluations.unwrap_or(usize::MAX),
-    )?;
+    let deadline = (started + limits.time.mul_f64(SHARE_FOR_EVOLVING)).max(Instant::now() + LEAST_EVOLVING);
+    evolution.run(runner, deadline, limits.evaluations.unwrap_or(usize::MAX))?;
     let (mut archive, history) = evolution.finish();
     archive.retain(|&goal, _| task.rival.is_none() || goal == difference);
 
