@@ -13,7 +13,7 @@ use crate::Result;
 const MOST_INSPECTIONS: usize = 8;
 /// How many others each test is interleaved with at most.
 const MOST_NEIGHBOURS: usize = 60;
-/// Each has other identity hashes and another order of sets, and two items keep their order half of the time.
+/// Each has other identity hashes, and orders of sets and initialisers. Two items keep their order half of the time.
 const WORLDS_ABROAD: usize = 8;
 
 pub struct Settled {
@@ -76,7 +76,17 @@ pub fn settle(runner: &mut Runner, api: &Api, kept: Vec<Kept>) -> Result<Vec<Set
             && it.seen.len() == it.test.len()
             && !it.seen.iter().any(|it| it.varies && it.thrown.is_some())
     };
-    Ok(tests.into_iter().enumerate().filter(is_sound).map(|(_, settled)| settled).collect())
+    Ok(tests.into_iter().enumerate().filter(is_sound).map(|(_, settled)| without_blank_inspections(settled)).collect())
+}
+
+fn without_blank_inspections(mut settled: Settled) -> Settled {
+    for at in (settled.calls..settled.test.len()).rev() {
+        if matches!(settled.seen[at].result, None | Some(Value::Opaque)) {
+            settled.test.remove(at);
+            settled.seen.remove(at);
+        }
+    }
+    settled
 }
 
 /// Forgets what another run does not repeat. False if it does not even end the same way.

@@ -37,10 +37,14 @@ public class Places {
     public static int bytes() { return "\u0141\u0444".getBytes().length; }
     public static String first() { return Set.of("a", "b").iterator().next(); }
     public static String pairs() { return Map.of("a", 1, "b", 2).toString(); }
+    public static int eggs() { return Egg.count; }
+    private static class Egg { static int count = Hen.count + 1; }
+    private static class Hen { static int count = Egg.count + 1; }
     public static int listing() throws Exception { return read(""); }
     public static int members() throws Exception { return read("p"); }
     public static int manifest() throws Exception { return read("META-INF/MANIFEST.MF"); }
     public static int typed() throws Exception { return System.in.read(); }
+    public static void stamp(StringBuilder out) { out.append(YEAR); }
     public static int magic() throws Exception { return read("p/Places.class"); }
     public static int size() { return new TreeSet<>(Set.of("a", "b", "c")).size(); }
     private static int read(String name) throws Exception { return ClassLoader.getSystemResourceAsStream(name).read(); }
@@ -119,6 +123,7 @@ fn nothing_is_asserted_that_another_machine_or_class_path_changes() {
     let values =
         source.lines().map(str::trim).filter(|it| it.starts_with("assert") && !it.starts_with("assertNotNull"));
     assert_eq!(values.collect::<Vec<_>>(), ["assertEquals(202, Places.magic());", "assertEquals(3, Places.size());"]);
+    assert!(source.contains("Places.stamp(") && !source.contains("toString()"), "{source}");
     assert!(!["listing(", "members(", "manifest(", "typed("].iter().any(|call| source.contains(call)), "{source}");
 }
 

@@ -43,10 +43,14 @@ public final class Execute implements Operation {
         GlobalState state = new GlobalState();
         deadline = System.nanoTime() + FIRST_PATIENCE_NANOS;
         if (fresh || world == null) {
+            World earlier = world;
+            world = new World(Collections.emptyMap());
             if (load.abroad) {
                 SetOrder.choose(++worldsAbroad);
+                if (earlier != null) {
+                    world.initialiseUnlike(earlier, worldsAbroad);
+                }
             }
-            world = new World(Collections.emptyMap());
             other = load.variant == null ? null : new World(load.variant);
         }
         Distances.open = IntStream.of(goals).collect(BitSet::new, BitSet::set, BitSet::or);

@@ -23,7 +23,7 @@ public final class Load implements Operation {
     Map<String, byte[]> variant;
     transient Types types;
     transient int firstShapeGoal;
-    /** Run as on another machine, and with another order of sets in each world. */
+    /** Run as on another machine, and with another order of sets and of initialisers in each world. */
     boolean abroad;
     private List<String> nest;
     private final transient Map<String, byte[]> instrumented = new ConcurrentHashMap<>();

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.AccessibleObject;
@@ -11,12 +12,14 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +39,7 @@ final class World {
     private final ClassLoader loader;
     private final Map<Integer, AccessibleObject> found = new HashMap<>();
     private final Set<String> initialised = new HashSet<>();
+    private final List<String> first = new ArrayList<>();
 
     /** A call, with a value for each parameter of its member. */
     static final class Statement {
@@ -74,8 +78,22 @@ final class World {
         loader = Session.current().loader(name -> overlay.containsKey(name) ? overlay.get(name) : load.bytes(name));
     }
 
+    /**
+     * Takes the classes that an earlier world initialised, and begins with them in another order. Where initialisers
+     * need each other, the result hangs on which class is first used, and in the build that is up to any test.
+     */
+    void initialiseUnlike(World earlier, int number) {
+        Access.classesOf(earlier.loader).stream().filter(Access::isInitialised).map(Class::getName).forEach(first::add);
+        if (number % 2 == 0) {
+            Collections.reverse(first);
+        } else {
+            Collections.shuffle(first, new Random(number));
+        }
+    }
+
     Outcome run(List<Statement> test, boolean observes) {
         Thread.currentThread().setContextClassLoader(loader);
+        first.forEach(this::initialise);
         initialise(load.className());
         Outcome outcome = new Outcome();
         Object[] variables = new Object[test.size()];
