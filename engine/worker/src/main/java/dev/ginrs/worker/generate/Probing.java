@@ -28,7 +28,8 @@ final class Probing {
             + "|util/(Date\\.<init>\\(\\)|Calendar\\.getInstance|GregorianCalendar\\.<init>\\((L|\\))|UUID\\.randomUUID"
             + "|Collections\\.shuffle|\\w*Random\\.next|random/|concurrent/ThreadLocalRandom)"
             + "|time/(\\w+\\.now|Clock\\.system)|security/SecureRandom|net/InetAddress|nio/file/Files\\."
-            + "|nio/file/Path\\.to(AbsolutePath|RealPath|Uri)|net/NetworkInterface|[\\w/]+\\.(getAvailable|availableCh)"
+            + "|nio/file/Path\\.to(AbsolutePath|RealPath|Uri)|net/NetworkInterface"
+            + "|[\\w/]+\\.(getAvailable|availableCh)"
             + "|io/File\\.(exists|list|getAbsolute|getCanonical|is|can|length|lastMod|toUR|get\\w+Space)).*");
     private static final java.util.regex.Pattern SPOILS = java.util.regex.Pattern.compile("java/(lang/("
             + "System\\.(set|clearProperty|gc|load|in:|console)|Thread\\.(start|interrupt\\(|set)|Runtime\\.(addShutdown|gc))"

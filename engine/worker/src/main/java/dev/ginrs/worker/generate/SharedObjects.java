@@ -65,9 +65,11 @@ final class SharedObjects {
     }
 
     private static Object state(Object object) {
-        return !(object instanceof Enum) ? object
-                : Layout.of(object.getClass()).fields().stream().filter(field -> field.getDeclaringClass() != Enum.class)
-                        .map(field -> Access.read(field, object)).toArray();
+        if (!(object instanceof Enum)) {
+            return object;
+        }
+        return Layout.of(object.getClass()).fields().stream().filter(field -> field.getDeclaringClass() != Enum.class)
+                .map(field -> Access.read(field, object)).toArray();
     }
 
     private static boolean isContainer(Object object) {
