@@ -32,7 +32,8 @@ final class Probing {
             + "|[\\w/]+\\.(getAvailable|availableCh)"
             + "|io/File\\.(exists|list|getAbsolute|getCanonical|is|can|length|lastMod|toUR|get\\w+Space)).*");
     private static final java.util.regex.Pattern SPOILS = java.util.regex.Pattern.compile("java/(lang/("
-            + "System\\.(set|clearProperty|gc|load|in:|console)|Thread\\.(start|interrupt\\(|set)|Runtime\\.(addShutdown|gc))"
+            + "System\\.(set|clearProperty|gc|load|in:|console)|Thread\\.(start|interrupt\\(|set)"
+            + "|Runtime\\.(addShutdown|gc))"
             + "|util/(Locale|TimeZone)\\.setDefault|net/InetAddress\\.get(All)?ByName|net/URL\\.(open|getContent)).*");
     private static final String TEXT_TEST = "equals|equalsIgnoreCase|startsWith|endsWith|contains|contentEquals";
 
