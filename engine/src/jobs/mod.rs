@@ -11,6 +11,7 @@ mod improve;
 pub(crate) mod merge;
 #[doc(hidden)]
 pub mod method_file;
+mod method_list;
 mod origin;
 mod output;
 mod patch_file;

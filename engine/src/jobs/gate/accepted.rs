@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
-
 use super::changes::split;
-use crate::jobs::table::read_text;
+use crate::Result;
+use crate::jobs::method_list;
 use crate::source::{Method, MethodPattern};
-use crate::{Error, Result};
 
 const DEFAULT_FILE: &str = ".gin/accepted.txt";
 /// Room above a measured ratio, so that its entry holds when a test is added.
@@ -30,21 +28,14 @@ pub struct Entry {
 }
 
 impl Accepted {
-    /// Only a file that was asked for has to exist.
     pub fn read(root: &Path, given: Option<&Path>) -> Result<Accepted> {
-        let path = given.map_or(root.join(DEFAULT_FILE), Path::to_owned);
-        let text = if given.is_some() || path.exists() { read_text(&path)? } else { String::new() };
-        Accepted::parse(path.strip_prefix(root).unwrap_or(&path).display().to_string(), &text)
+        let (file, text) = method_list::read(root, given, DEFAULT_FILE)?;
+        Accepted::parse(file, &text)
     }
 
     pub fn parse(file: String, text: &str) -> Result<Accepted> {
-        let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
-        let entries = lines.filter_map(|(text, line)| {
-            let remedy = "Write a method and a limit such as `1.5x`, or start a comment with `#`.";
-            let explain = |cause| Error::Input(format!("{file}, line {line}: {cause} {remedy}"));
-            Entry::parse(text, line).map_err(explain).transpose()
-        });
-        Ok(Accepted { entries: entries.try_collect()?, file })
+        let entries = method_list::entries(&file, text, "a method and a limit such as `1.5x`", Entry::parse)?;
+        Ok(Accepted { file, entries })
     }
 
     /// The most generous entry for any of some names.
@@ -64,27 +55,18 @@ impl Accepted {
 }
 
 impl Entry {
-    fn parse(text: &str, line: usize) -> Result<Option<Entry>, String> {
-        let is_gap = |c: char| c.is_whitespace() || ",;\"".contains(c);
-        // Between a class and a method, `#` is Javadoc's spelling.
-        let comment = text.match_indices('#').find(|&(at, _)| !text[..at].ends_with(char::is_alphanumeric));
-        let text = text[..comment.map_or(text.len(), |(at, _)| at)].trim_matches(is_gap);
-        if text.is_empty() {
-            return Ok(None);
-        }
-        let end = text.find(')').map(|close| close + 1).or(text.find(is_gap)).unwrap_or(text.len());
-        let (subject, limit) = text.split_at(end);
+    fn parse(line: usize, subject: &str, limit: &str) -> Result<Entry, String> {
         let pattern = subject.parse().ok();
         if pattern.is_none() && (subject.contains(['(', ')']) || !subject.contains(['.', '/'])) {
             return Err(format!("`{subject:.200}` does not name a method."));
         }
-        let limit = match limit.trim_matches(is_gap) {
+        let limit = match limit {
             "" => f64::INFINITY,
             limit => (limit.trim_end_matches(['x', 'X', '×']).trim().replace(',', ".").parse().ok())
                 .filter(|&limit| limit >= 1.0)
                 .ok_or_else(|| format!("`{limit:.60}` is no limit."))?,
         };
-        Ok(Some(Entry { line, subject: subject.to_owned(), limit, pattern }))
+        Ok(Entry { line, subject: subject.to_owned(), limit, pattern })
     }
 
     fn matches(&self, name: &str) -> bool {

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use super::names_a_method;
 use crate::edit::{Edit, Patch, rewrite};
 use crate::evaluate::Workspace;
-use crate::jobs::table::read_text;
+use crate::jobs::method_list;
 use crate::source::{Method, MethodPattern};
-use crate::{Error, Host, Result};
+use crate::{Host, Result};
 
 const DEFAULT_FILE: &str = ".gin/refused.txt";
 
@@ -32,21 +32,14 @@ impl Refusals {
     /// A simplification that a language model suggested.
     pub const MODEL: &str = "model";
 
-    /// Only a file that was asked for has to exist.
     pub fn read(root: &Path, given: Option<&Path>) -> Result<Refusals> {
-        let path = given.map_or(root.join(DEFAULT_FILE), Path::to_owned);
-        let text = if given.is_some() || path.exists() { read_text(&path)? } else { String::new() };
-        Refusals::parse(path.strip_prefix(root).unwrap_or(&path).display().to_string(), &text)
+        let (file, text) = method_list::read(root, given, DEFAULT_FILE)?;
+        Refusals::parse(file, &text)
     }
 
     pub(super) fn parse(file: String, text: &str) -> Result<Refusals> {
-        let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
-        let entries = lines.filter_map(|(text, line)| {
-            let remedy = "Write a method and then kinds of change, or start a comment with `#`.";
-            let explain = |cause| Error::Input(format!("{file}, line {line}: {cause} {remedy}"));
-            Entry::parse(text, line).map_err(explain).transpose()
-        });
-        Ok(Refusals { entries: entries.try_collect()?, file })
+        let entries = method_list::entries(&file, text, "a method and then kinds of change", Entry::parse)?;
+        Ok(Refusals { file, entries })
     }
 
     /// The line that refuses a patch.
@@ -76,19 +69,10 @@ impl Refusals {
 }
 
 impl Entry {
-    fn parse(text: &str, line: usize) -> Result<Option<Entry>, String> {
-        let is_gap = |c: char| c.is_whitespace() || ",;\"".contains(c);
-        // Between a class and a method, `#` is Javadoc's spelling.
-        let comment = text.match_indices('#').find(|&(at, _)| !text[..at].ends_with(char::is_alphanumeric));
-        let text = text[..comment.map_or(text.len(), |(at, _)| at)].trim_matches(is_gap);
-        if text.is_empty() {
-            return Ok(None);
-        }
-        let end = text.find(')').map(|close| close + 1).or(text.find(is_gap)).unwrap_or(text.len());
-        let (method, kinds) = text.split_at(end);
+    fn parse(line: usize, method: &str, kinds: &str) -> Result<Entry, String> {
         let pattern = method.parse().map_err(|_| format!("`{method:.200}` does not name a method."))?;
-        let kinds = kinds.split(|c| is_gap(c) || c == ':').filter(|word| !word.is_empty()).map(kind_named);
-        Ok(Some(Entry { line, pattern, kinds: kinds.try_collect()? }))
+        let kinds = kinds.split(|c| method_list::is_gap(c) || c == ':').filter(|word| !word.is_empty()).map(kind_named);
+        Ok(Entry { line, pattern, kinds: kinds.try_collect()? })
     }
 }
 
