@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fs};
 
 use itertools::Itertools;
 use tempfile::TempDir;
 
-use crate::evaluate::{Target, Workspace};
+use crate::evaluate::{Compiler, Target, Workspace};
 use crate::jobs::{self, Job, Request};
+use crate::jvm::{Launch, WorkerFiles};
 use crate::options::Options;
 use crate::project::{Module, Project, SourceSet, TestRun};
 use crate::{Artifact, Cancel, Host, Level, Progress, Result};
@@ -120,7 +121,7 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
     let module = Module {
         name: "fixture".into(),
         build_directory: root.join("target"),
-        java: env::var_os("JAVA_HOME").map_or("java".into(), |home| Path::new(&home).join("bin/java")),
+        java: java(),
         compiler_java: None,
         analyzers: Default::default(),
         main: SourceSet { roots: vec![root.join("src/main/java")], ..SourceSet::default() },
@@ -128,6 +129,27 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
         test_run: TestRun { jvm_arguments, working_directory: root.into(), ..TestRun::default() },
     };
     Project { root: root.into(), build_directory: root.join("target"), modules: vec![module] }
+}
+
+/// Plain fixtures share one compiler, since a cold javac takes longer than most tests.
+pub fn shared_compiler(module: &Module, launch: Launch, start: fn(Launch) -> Result<Started>) -> Result<Started> {
+    static SHARED: OnceLock<Started> = OnceLock::new();
+    let is_plain = module.main.classpath.is_empty() && module.main.compiler_arguments.is_empty();
+    if !is_plain || launch.java != java() || !launch.environment.is_empty() {
+        return start(launch);
+    }
+    let shared = SHARED.get_or_init(|| {
+        let folder = Path::new(env!("OUT_DIR")).join("shared");
+        let (worker, cancel) = (WorkerFiles::unpack(&folder).unwrap(), Cancel::default());
+        start(Launch { worker, working_directory: folder.clone(), folder, cancel, ..launch }).unwrap()
+    });
+    Ok(shared.clone())
+}
+
+type Started = (Arc<Compiler>, String);
+
+fn java() -> PathBuf {
+    env::var_os("JAVA_HOME").map_or("java".into(), |home| Path::new(&home).join("bin/java"))
 }
 
 /// Fetches `group:name:version` through Maven, once for all test runs.

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,8 @@ use serde_json::Value as Json;
 use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 use xtask::Profile;
+
+use crate::turns::Turn;
 
 /// Only against hangs: no test asserts a speed.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -119,7 +121,8 @@ impl Project {
         self.start(Command::new(program).args(arguments), None).wait()
     }
 
-    pub fn start(&self, command: &mut Command, turn: Option<MutexGuard<'static, ()>>) -> Started {
+    pub fn start(&self, command: &mut Command, turn: Option<Turn>) -> Started {
+        let turn = turn.or_else(Turn::at_core);
         let log = NamedTempFile::new().unwrap();
         let sink = || File::options().append(true).open(log.path()).unwrap();
         command.envs([("MAVEN_OPTS", BRIEF_JVM), ("GRADLE_OPTS", BRIEF_JVM)]).envs(self.environment.iter().copied());
@@ -128,10 +131,8 @@ impl Project {
     }
 }
 
-/// Maven 3.8 does not guard its local repository against a second process.
-fn repository_turn() -> MutexGuard<'static, ()> {
-    static REPOSITORY: Mutex<()> = Mutex::new(());
-    let turn = REPOSITORY.lock().unwrap_or_else(PoisonError::into_inner);
+fn repository_turn() -> Turn {
+    let turn = Turn::at_repository();
     LazyLock::force(&INSTALLED);
     turn
 }
@@ -140,7 +141,7 @@ fn repository_turn() -> MutexGuard<'static, ()> {
 pub struct Started {
     pub child: Child,
     log: NamedTempFile,
-    _turn: Option<MutexGuard<'static, ()>>,
+    _turn: Option<Turn>,
 }
 
 impl Started {

@@ -12,4 +12,5 @@ mod harness;
 mod interruption;
 mod model;
 mod toolbox;
+mod turns;
 mod unusable;

@@ -118,7 +118,11 @@ fn test() -> Result<()> {
     run(Profile::Test.java_build()?.args(["--quiet", "--non-recursive", "checkstyle:check"]))?;
     run(Profile::Test.java_build()?.arg("test"))?;
     let sharing = format!("-XX:SharedArchiveFile='{}'", archive_javac()?.display());
-    run(cargo().args(["test", "--workspace", "--no-fail-fast"]).env("JAVA_TOOL_OPTIONS", sharing))
+    let tests = |arguments: &[&str]| {
+        run(cargo().args(["test", "--workspace", "--no-fail-fast"]).args(arguments).env("JAVA_TOOL_OPTIONS", &sharing))
+    };
+    // The end-to-end tests take turns among themselves.
+    tests(&["--lib", "--bins"]).and(tests(&["--test", "it", "--", "--test-threads=64"]))
 }
 
 /// The tests start javac hundreds of times, and a class-data archive saves a third of each start.

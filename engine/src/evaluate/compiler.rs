@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -62,8 +62,14 @@ impl Compiler {
         self.attempt(request)?.or_else(|_| self.attempt(request)?)
     }
 
-    /// The name and version of the JDK.
-    pub fn identify(&mut self) -> Result<String> {
+    /// With the name and version of its JDK.
+    pub(super) fn start(launch: Launch) -> Result<(Arc<Compiler>, String)> {
+        let mut compiler = Compiler::new(launch);
+        let name = compiler.identify()?;
+        Ok((Arc::new(compiler), name))
+    }
+
+    fn identify(&mut self) -> Result<String> {
         let mut jdk = self.call(&Identify {})?;
         // JDK 8 keeps javac in a jar beside its runtime.
         let tools = Path::new(&jdk.home).join("../lib/tools.jar");

@@ -45,7 +45,7 @@ pub struct Workspace {
     /// The classes of tests that the run has added, each with its module.
     pub(super) added: Mutex<HashSet<(usize, String)>>,
     /// Both by `java` executable.
-    compilers: HashMap<PathBuf, Compiler>,
+    compilers: HashMap<PathBuf, Arc<Compiler>>,
     jdk_names: HashMap<PathBuf, String>,
     javacs: Vec<OnceLock<Javac>>,
     open_sources: Mutex<HashMap<String, Weak<SourceFile>>>,
@@ -269,8 +269,11 @@ impl Workspace {
     fn start_compiler(&mut self, module: &Module) -> Result<()> {
         let java = module.compiler_java.as_ref().unwrap_or(&module.java);
         if !self.compilers.contains_key(java) {
-            let mut compiler = Compiler::new(self.compiler_launch(module, java));
-            self.jdk_names.insert(java.clone(), compiler.identify()?);
+            let start = Compiler::start;
+            #[cfg(test)]
+            let start = |launch| crate::testing::shared_compiler(module, launch, start);
+            let (compiler, name) = start(self.compiler_launch(module, java))?;
+            self.jdk_names.insert(java.clone(), name);
             self.compilers.insert(java.clone(), compiler);
         }
         if !self.jdk_names.contains_key(&module.java) {
