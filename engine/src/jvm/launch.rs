@@ -15,7 +15,11 @@ use crate::{Cancel, IoContext, Result};
 
 const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
 /// The classes and packages that the JDK's own code must be able to see.
-const BOOT_CLASSES: &[&str] = &["dev/ginrs/worker/runtime/Effects.class", "dev/ginrs/worker/profile/taps/"];
+const BOOT_CLASSES: &[&str] = &[
+    "dev/ginrs/worker/runtime/Effects.class",
+    "dev/ginrs/worker/runtime/ByName.class",
+    "dev/ginrs/worker/profile/taps/",
+];
 const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
 
 /// The embedded worker, written out for JVMs to load.
@@ -46,6 +50,13 @@ impl WorkerFiles {
 
     pub fn jar(&self) -> PathBuf {
         self.folder.join("worker.jar")
+    }
+
+    /// A `JAVA_TOOL_OPTIONS` under which neither identity hashes nor the order of reflection vary between runs.
+    pub fn steady_options(&self) -> String {
+        let (boot, jar) = (self.boot_folder(), self.jar());
+        let agent = format!(r#""-Xbootclasspath/a:{}" "-javaagent:{}=order""#, boot.display(), jar.display());
+        format!("-XX:+UnlockExperimentalVMOptions -XX:hashCode=2 {agent}")
     }
 
     fn boot_folder(&self) -> PathBuf {

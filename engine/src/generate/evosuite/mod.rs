@@ -24,6 +24,8 @@ pub const SUFFIX: &str = "_ESTest";
 const OWN_GENERATOR: &str = "`generate-tests` works on every JDK";
 /// Long enough that only the count of statements ends a search, so that a seed repeats.
 const LONGEST_SEARCH: Duration = Duration::from_secs(900);
+/// The phases after the search, which it otherwise cuts short by the clock.
+const LATER_PHASES: [&str; 4] = ["minimization", "assertion", "junit_check", "write_junit"];
 const TIME_TO_FINISH: Duration = Duration::from_secs(600);
 const VERSION_OF_RELEASE_ZERO: u32 = 44;
 /// The header with its timestamp, and the imports of a runtime that the project does not have.
@@ -133,7 +135,14 @@ impl EvoSuite {
             format!("-Dglobal_timeout={}", longest.as_secs()),
         ]);
         command.args(["-Dno_runtime_dependency=true", "-Dshow_progress=false", "-Dnew_statistics=false"]);
-        let ended = run_tool(command, longest + TIME_TO_FINISH, &workspace.cancel)?;
+        let mut limit = longest + TIME_TO_FINISH;
+        if matches!(effort, Effort::Statements(_)) {
+            // Only a variable reaches the JVM that it starts for the search.
+            command.env("JAVA_TOOL_OPTIONS", launch.worker.steady_options());
+            command.args(LATER_PHASES.map(|phase| format!("-D{phase}_timeout={}", longest.as_secs())));
+            limit += longest * LATER_PHASES.len() as u32;
+        }
+        let ended = run_tool(command, limit, &workspace.cancel)?;
 
         // It exits with 0 whether or not it wrote anything.
         let Ok(bytes) = fs::read(written.join(class.replace('.', "/") + SUFFIX + ".java")) else {

@@ -1,6 +1,7 @@
 package dev.ginrs.worker;
 
 import dev.ginrs.worker.runtime.EffectHooks;
+import dev.ginrs.worker.runtime.MemberOrder;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -13,7 +14,12 @@ public final class Agent {
     private Agent() {
     }
 
+    /** With the option {@code order}, it only puts reflection in order, for a program that is not a worker. */
     public static void premain(String options, Instrumentation given) throws UnmodifiableClassException {
+        if ("order".equals(options)) {
+            MemberOrder.install(given);
+            return;
+        }
         instrumentation = given;
         EffectHooks.install(given);
         lendToByteBuddy();
@@ -33,7 +39,10 @@ public final class Agent {
                 // It came with a later release.
             }
         }
-        instrumentation.retransformClasses(classes.toArray(new Class<?>[0]));
+        // JDK 8 throws when it is given none.
+        if (!classes.isEmpty()) {
+            instrumentation.retransformClasses(classes.toArray(new Class<?>[0]));
+        }
     }
 
     /** Mockito then has no agent to attach, for which it may start a process, open a socket or write outside. */
