@@ -10,6 +10,7 @@ mod generated;
 mod gradle;
 mod harness;
 mod interruption;
+mod java_8;
 mod model;
 mod toolbox;
 mod turns;

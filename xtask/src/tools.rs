@@ -16,7 +16,6 @@ const ZIGBUILD: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.17.1"];
 
 /// The launcher of a Gradle with this major version: the one in `GRADLE<major>_HOME`, on the PATH, or our own.
 pub fn gradle(major: &str) -> Result<PathBuf> {
-    static INSTALLING: Mutex<()> = Mutex::new(());
     let name = if cfg!(windows) { "gradle.bat" } else { "gradle" };
     let variable = format!("GRADLE{major}_HOME");
     if let Some(home) = env::var_os(&variable) {
@@ -29,14 +28,28 @@ pub fn gradle(major: &str) -> Result<PathBuf> {
 
     let version = GRADLES.iter().find(|version| version.split('.').next() == Some(major));
     let version = version.with_context(|| format!("gin is not tested with Gradle {major}"))?;
-    let folder = target().join(format!("tools/gradle-{version}"));
-    let launcher = folder.join("bin").join(name);
+    from_conda("gradle", version, name, &variable)
+}
+
+/// The `java` of a JDK 8: the one in `JAVA8_HOME`, or our own.
+pub fn java_8() -> Result<PathBuf> {
+    let name = format!("java{}", env::consts::EXE_SUFFIX);
+    match env::var_os("JAVA8_HOME") {
+        Some(home) => Ok(PathBuf::from(home).join("bin").join(name)),
+        None => from_conda("openjdk", "8", &name, "JAVA8_HOME"),
+    }
+}
+
+fn from_conda(package: &str, version: &str, program: &str, variable: &str) -> Result<PathBuf> {
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    let folder = target().join(format!("tools/{package}-{version}"));
+    let launcher = folder.join("bin").join(program);
     let _turn = INSTALLING.lock().unwrap_or_else(PoisonError::into_inner);
     if !launcher.exists() {
         let mut install = Command::new("micromamba");
         install.args(["create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]).arg(&folder);
-        run(install.arg(format!("gradle={version}"))).with_context(|| {
-            format!("the tests need Gradle {major}: set {variable}, or install micromamba, which fetches it")
+        run(install.arg(format!("{package}={version}"))).with_context(|| {
+            format!("the tests need {package} {version}: set {variable}, or install micromamba, which fetches it")
         })?;
     }
     Ok(launcher)

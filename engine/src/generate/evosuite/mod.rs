@@ -140,6 +140,8 @@ impl EvoSuite {
             // Only a variable reaches the JVM that it starts for the search.
             command.env("JAVA_TOOL_OPTIONS", launch.worker.steady_options());
             command.args(LATER_PHASES.map(|phase| format!("-D{phase}_timeout={}", longest.as_secs())));
+            // Past these shares of its time limit, it draws more random numbers.
+            command.args(["-Dfunctional_mocking_percent=1", "-Dreflection_start_percent=1"]);
             limit += longest * LATER_PHASES.len() as u32;
         }
         let ended = run_tool(command, limit, &workspace.cancel)?;
