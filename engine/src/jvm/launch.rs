@@ -52,11 +52,14 @@ impl WorkerFiles {
         self.folder.join("worker.jar")
     }
 
-    /// A `JAVA_TOOL_OPTIONS` under which neither identity hashes nor the order of reflection vary between runs.
+    /// A `JAVA_TOOL_OPTIONS` under which identity hashes, stack traces, and the order of reflection and of class
+    /// loading are the same in every run.
     pub fn steady_options(&self) -> String {
         let (boot, jar) = (self.boot_folder(), self.jar());
         let agent = format!(r#""-Xbootclasspath/a:{}" "-javaagent:{}=order""#, boot.display(), jar.display());
-        format!("-XX:+UnlockExperimentalVMOptions -XX:hashCode=2 {agent}")
+        // The verifier loads classes in the JVM's own order of methods.
+        let flags = "-XX:hashCode=2 -XX:-OmitStackTraceInFastThrow -XX:-BytecodeVerificationRemote";
+        format!("-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions {flags} {agent}")
     }
 
     fn boot_folder(&self) -> PathBuf {
@@ -120,4 +123,18 @@ fn url(path: &Path) -> String {
     let slashed = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let encoded = percent_encode(slashed.trim_start_matches('/').as_bytes(), ESCAPED_IN_URLS);
     format!("file:/{encoded}{}", if path.is_dir() { "/" } else { "" })
+}
+
+#[test]
+fn under_steady_options_reflection_loads_classes_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let members =
+        "DAFCHBGE".chars().map(|name| format!("interface Kind{name} {{}} void take(Kind{name} it) {{}}")).join("");
+    let main = "public static void main(String[] none) { Main.class.getDeclaredMethods(); }";
+    fs::write(folder.path().join("Main.java"), format!("public class Main {{ {members} {main} }}")).unwrap();
+    let mut java = Command::new("java");
+    java.env("JAVA_TOOL_OPTIONS", WorkerFiles::unpack(folder.path()).unwrap().steady_options());
+    let printed = java.args(["-verbose:class", "Main.java"]).current_dir(&folder).output().unwrap().stdout;
+    let printed = String::from_utf8_lossy(&printed);
+    assert_eq!(printed.split("Main$Kind").skip(1).map(|rest| &rest[..1]).join(""), "ABCDEFGH");
 }
