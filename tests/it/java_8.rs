@@ -1,6 +1,6 @@
 //! Both generators of tests, on the oldest JDK.
 
-use crate::harness::Project;
+use crate::harness::{Ended, Project};
 
 const GROUP: &str = r#"public class Group {
     private String name, chosen;
@@ -14,16 +14,22 @@ const GROUP: &str = r#"public class Group {
     public boolean isEmpty() { return chosen == null; }
 }"#;
 
-/// What a job writes for `Group`.
-fn generated(job: &str, flags: &[&str], file: &str) -> String {
+fn run_on(source: &str, job: &str, flags: &[&str]) -> (Project, Ended) {
     let java = xtask::tools::java_8().unwrap();
     let home = java.ancestors().nth(2).unwrap().to_str().unwrap();
     let mut project = Project::empty();
-    project.write("src/main/java/Group.java", GROUP);
+    project.write("src/main/java/Group.java", source);
     project.write("src/test/java/GroupTest.java", "class GroupTest {}");
     // The suite's own options are for a later JDK.
     project.environment.push(("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1"));
-    project.gin(&[&[job, "--java-home", home, "--output", "out"], flags].concat()).succeeds();
+    let run = project.gin(&[&[job, "--java-home", home, "--output", "out"], flags].concat());
+    (project, run)
+}
+
+/// What a job writes for `Group`.
+fn generated(job: &str, flags: &[&str], file: &str) -> String {
+    let (project, run) = run_on(GROUP, job, flags);
+    run.succeeds();
     project.read(&format!("out/java/{file}.java"))
 }
 
@@ -38,4 +44,11 @@ fn evosuite_gives_the_same_tests_twice() {
     let [first, second] = [(); 2].map(|()| generated("evosuite", &["--statement-budget", "1000"], "Group_ESTest"));
     assert!(first.contains(".isRequired()"), "{first}");
     assert_eq!(first, second);
+}
+
+#[test]
+fn evosuite_gives_up_on_a_class_that_it_cannot_construct() {
+    let source = "public abstract class Group { public int sign(int n) { return n < 0 ? -1 : 1; } }";
+    let (_project, run) = run_on(source, "evosuite", &[]);
+    run.exits_with(2).says("no way to call the class").says("generate-tests");
 }

@@ -116,35 +116,49 @@ impl EvoSuite {
         let classpath = env::join_paths(classpath.collect::<Result<Vec<_>>>()?)
             .map_err(|cause| Error::Input(format!("EvoSuite cannot take the class path: {cause}.")))?;
 
-        let (condition, budget, longest) = match effort {
-            Effort::Statements(count) => ("MaxStatements", count as u64, LONGEST_SEARCH),
-            Effort::Time(time) => ("MaxTime", time.as_secs().max(1), time + Duration::from_secs(1)),
+        let search = |condition: &str, budget: u64, longest: Duration| {
+            let mut command = Command::new(self.jdk.java());
+            set_environment(&mut command, &launch.environment);
+            command
+                .env("JAVA_HOME", &self.jdk.home)
+                .env_remove(crate::model::KEY_VARIABLE)
+                .current_dir(&launch.working_directory);
+            command.arg("-jar").arg(&self.jar).args(["-class", class, "-seed", &seed.cast_signed().to_string()]);
+            command.arg("-projectCP").arg(&classpath).arg(format!("-Dtest_dir={}", written.display()));
+            command.args([
+                format!("-Dstopping_condition={condition}"),
+                format!("-Dsearch_budget={budget}"),
+                format!("-Dglobal_timeout={}", longest.as_secs()),
+            ]);
+            command.args(["-Dno_runtime_dependency=true", "-Dshow_progress=false", "-Dnew_statistics=false"]);
+            command
         };
-
-        let mut command = Command::new(self.jdk.java());
-        set_environment(&mut command, &launch.environment);
-        command
-            .env("JAVA_HOME", &self.jdk.home)
-            .env_remove(crate::model::KEY_VARIABLE)
-            .current_dir(&launch.working_directory);
-        command.arg("-jar").arg(&self.jar).args(["-class", class, "-seed", &seed.cast_signed().to_string()]);
-        command.arg("-projectCP").arg(classpath).arg(format!("-Dtest_dir={}", written.display()));
-        command.args([
-            format!("-Dstopping_condition={condition}"),
-            format!("-Dsearch_budget={budget}"),
-            format!("-Dglobal_timeout={}", longest.as_secs()),
-        ]);
-        command.args(["-Dno_runtime_dependency=true", "-Dshow_progress=false", "-Dnew_statistics=false"]);
-        let mut limit = longest + TIME_TO_FINISH;
-        if matches!(effort, Effort::Statements(_)) {
+        let steady = |mut command: Command| {
             // Only a variable reaches the JVM that it starts for the search.
             command.env("JAVA_TOOL_OPTIONS", launch.worker.steady_options());
-            command.args(LATER_PHASES.map(|phase| format!("-D{phase}_timeout={}", longest.as_secs())));
+            command.args(LATER_PHASES.map(|phase| format!("-D{phase}_timeout={}", LONGEST_SEARCH.as_secs())));
             // Past these shares of its time limit, it draws more random numbers.
             command.args(["-Dfunctional_mocking_percent=1", "-Dreflection_start_percent=1"]);
-            limit += longest * LATER_PHASES.len() as u32;
-        }
-        let ended = run_tool(command, limit, &workspace.cancel)?;
+            command
+        };
+
+        let (command, longest) = match effort {
+            Effort::Time(time) => {
+                let longest = time + Duration::from_secs(1);
+                (search("MaxTime", time.as_secs().max(1), longest), longest)
+            }
+            Effort::Statements(count) => {
+                // A search that can make no call would never spend its statements.
+                let mut trial = steady(search("MaxGenerations", 1, LONGEST_SEARCH));
+                trial.args(["-Dpopulation=5", "-Dminimize=false", "-Dassertions=false", "-Djunit_tests=false"]);
+                if run_tool(trial, TIME_TO_FINISH, &workspace.cancel)?.output.contains(" generations, 0 statements") {
+                    return Ok(Err("EvoSuite wrote nothing; it finds no way to call the class".to_owned()));
+                }
+                let phases = 1 + LATER_PHASES.len() as u32;
+                (steady(search("MaxStatements", count as u64, LONGEST_SEARCH)), LONGEST_SEARCH * phases)
+            }
+        };
+        let ended = run_tool(command, longest + TIME_TO_FINISH, &workspace.cancel)?;
 
         // It exits with 0 whether or not it wrote anything.
         let Ok(bytes) = fs::read(written.join(class.replace('.', "/") + SUFFIX + ".java")) else {
@@ -154,7 +168,11 @@ impl EvoSuite {
                 why.map_or(String::new(), |why| format!("; it {why}"))
             )));
         };
-        Ok(Ok(in_dialect(&String::from_utf8_lossy(&bytes), workspace.dialect(module))))
+        let text = String::from_utf8_lossy(&bytes);
+        if text.contains("void notGeneratedAnyTest()") {
+            return Ok(Err("EvoSuite wrote nothing but an empty test".to_owned()));
+        }
+        Ok(Ok(in_dialect(&text, workspace.dialect(module))))
     }
 }
 
