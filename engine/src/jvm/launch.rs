@@ -52,8 +52,8 @@ impl WorkerFiles {
         self.folder.join("worker.jar")
     }
 
-    /// A `JAVA_TOOL_OPTIONS` under which identity hashes, stack traces, and the order of reflection and of class
-    /// loading are the same in every run.
+    /// A `JAVA_TOOL_OPTIONS` under which identity hashes, stack traces, shuffles, and the order of reflection and
+    /// of class loading are the same in every run.
     pub fn steady_options(&self) -> String {
         let (boot, jar) = (self.boot_folder(), self.jar());
         let agent = format!(r#""-Xbootclasspath/a:{}" "-javaagent:{}=order""#, boot.display(), jar.display());
@@ -125,16 +125,35 @@ fn url(path: &Path) -> String {
     format!("file:/{encoded}{}", if path.is_dir() { "/" } else { "" })
 }
 
-#[test]
-fn under_steady_options_reflection_loads_classes_by_name() {
-    let folder = tempfile::tempdir().unwrap();
-    let members =
-        "DAFCHBGE".chars().map(|name| format!("interface Kind{name} {{}} void take(Kind{name} it) {{}}")).join("");
-    let main = "public static void main(String[] none) { Main.class.getDeclaredMethods(); }";
-    fs::write(folder.path().join("Main.java"), format!("public class Main {{ {members} {main} }}")).unwrap();
-    let mut java = Command::new("java");
-    java.env("JAVA_TOOL_OPTIONS", WorkerFiles::unpack(folder.path()).unwrap().steady_options());
-    let printed = java.args(["-verbose:class", "Main.java"]).current_dir(&folder).output().unwrap().stdout;
-    let printed = String::from_utf8_lossy(&printed);
-    assert_eq!(printed.split("Main$Kind").skip(1).map(|rest| &rest[..1]).join(""), "ABCDEFGH");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed_under_steady_options(members: &str, main: &str, flags: &[&str]) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let source =
+            format!("import java.util.*; class Main {{ {members} public static void main(String[] a) {{ {main} }} }}");
+        fs::write(folder.path().join("Main.java"), source).unwrap();
+        let mut java = Command::new("java");
+        java.env("JAVA_TOOL_OPTIONS", WorkerFiles::unpack(folder.path()).unwrap().steady_options());
+        let printed = java.args(flags).arg("Main.java").current_dir(&folder).output().unwrap().stdout;
+        String::from_utf8_lossy(&printed).into_owned()
+    }
+
+    #[test]
+    fn reflection_loads_classes_by_name() {
+        let member = |name| format!("interface Kind{name} {{}} void take(Kind{name} it) {{}}");
+        let members = "DAFCHBGE".chars().map(member).join("");
+        let printed = printed_under_steady_options(&members, "Main.class.getDeclaredMethods();", &["-verbose:class"]);
+        assert_eq!(printed.split("Main$Kind").skip(1).map(|rest| &rest[..1]).join(""), "ABCDEFGH");
+    }
+
+    #[test]
+    fn shuffles_are_seeded() {
+        let main = "Integer[] one = {1, 2, 3, 4, 5, 6, 7, 8, 9}, other = one.clone();
+            Collections.shuffle(Arrays.asList(one));
+            Collections.shuffle(Arrays.asList(other), new Random(0));
+            System.out.print(Arrays.equals(one, other));";
+        assert_eq!(printed_under_steady_options("", main, &[]), "true");
+    }
 }

@@ -2,6 +2,7 @@ package dev.ginrs.worker;
 
 import dev.ginrs.worker.runtime.EffectHooks;
 import dev.ginrs.worker.runtime.MemberOrder;
+import dev.ginrs.worker.runtime.SeededShuffle;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -14,10 +15,11 @@ public final class Agent {
     private Agent() {
     }
 
-    /** With the option {@code order}, it only puts reflection in order, for a program that is not a worker. */
+    /** With the option {@code order}, it only steadies reflection and shuffles, for a program that is no worker. */
     public static void premain(String options, Instrumentation given) throws UnmodifiableClassException {
         if ("order".equals(options)) {
             MemberOrder.install(given);
+            SeededShuffle.install(given);
             return;
         }
         instrumentation = given;
