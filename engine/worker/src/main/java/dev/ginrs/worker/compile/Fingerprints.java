@@ -44,7 +44,11 @@ public final class Fingerprints extends Remapper {
         return method == null ? null : once(owner + name + descriptor, () -> {
             ClassWriter writer = new ClassWriter(0);
             writer.visit(Opcodes.V1_8, 0, "A", null, null, null);
-            method.accept(new MethodRemapper(writer.visitMethod(0, "a", "()V", null, null), this));
+            // Only annotations on parameters need the descriptor. Stored profiles hold digests without it.
+            boolean isAnnotated =
+                    method.visibleParameterAnnotations != null || method.invisibleParameterAnnotations != null;
+            String written = isAnnotated ? mapMethodDesc(descriptor) : "()V";
+            method.accept(new MethodRemapper(writer.visitMethod(0, "a", written, null, null), this));
             return writer;
         });
     }
