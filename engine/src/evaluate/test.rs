@@ -73,6 +73,9 @@ pub struct TestResult {
     pub actual: Option<String>,
     /// How it reached outside its worker, such as "opens a socket".
     pub external: Option<String>,
+    /// It, or the set-up before it, started a server on a port of its own choice.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fixed_port: bool,
     pub wall_nanos: i64,
     pub cpu_nanos: i64,
     pub allocated_bytes: i64,
@@ -97,6 +100,7 @@ impl TestResult {
             expected: None,
             actual: None,
             external: None,
+            fixed_port: false,
             wall_nanos: 0,
             cpu_nanos: 0,
             allocated_bytes: 0,

@@ -159,9 +159,10 @@ impl Workload {
         (!self.original.reached || self.tests().is_empty()).then_some("no passing test reaches it")
     }
 
-    /// Whether only one variant may run at a time: a test reaches outside its worker, or has the build's whole heap.
+    /// Whether only one variant may run at a time: a test reaches outside its worker, takes a certain port, or has the
+    /// build's whole heap.
     pub(super) fn runs_alone(&self) -> bool {
-        self.mode == Mode::OwnJvm || self.original().iter().any(|result| result.external.is_some())
+        self.mode == Mode::OwnJvm || self.original().iter().any(|result| result.external.is_some() || result.fixed_port)
     }
 
     fn settle(&mut self, lane: &mut Lane) -> Result<()> {

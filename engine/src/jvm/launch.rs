@@ -17,6 +17,8 @@ const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar")
 /// The classes and packages that the JDK's own code must be able to see.
 const BOOT_CLASSES: &[&str] = &[
     "dev/ginrs/worker/runtime/Effects.class",
+    "dev/ginrs/worker/runtime/Guests.class",
+    "dev/ginrs/worker/runtime/Servers.class",
     "dev/ginrs/worker/runtime/ByName.class",
     "dev/ginrs/worker/profile/taps/",
 ];
@@ -60,6 +62,13 @@ impl WorkerFiles {
         // The verifier loads classes in the JVM's own order of methods.
         let flags = "-XX:hashCode=2 -XX:-OmitStackTraceInFastThrow -XX:-BytecodeVerificationRemote";
         format!("-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions {flags} {agent}")
+    }
+
+    /// A `JAVA_TOOL_OPTIONS` under which the tests of a real build are confined to a folder, as a worker's are.
+    pub fn confining_options(&self, folder: &Path) -> String {
+        let (boot, jar, folder) = (self.boot_folder(), self.jar(), folder.display());
+        let agent = format!(r#""-Xbootclasspath/a:{}" "-javaagent:{}=build:{folder}""#, boot.display(), jar.display());
+        format!(r#"{agent} "-Djava.io.tmpdir={folder}/tmp""#)
     }
 
     fn boot_folder(&self) -> PathBuf {

@@ -101,7 +101,7 @@ fn the_original_has_the_builds_heap_and_reaches_outside_once() {
         @Test public void waits() throws Exception {
             java.util.concurrent.CountDownLatch bound = new java.util.concurrent.CountDownLatch(1);
             java.util.concurrent.ForkJoinPool.commonPool().submit(() -> {
-                new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress()).close();
+                new java.net.Socket(java.net.InetAddress.getLoopbackAddress(), Integer.getInteger("port")).close();
                 bound.countDown();
                 return null;
             });
@@ -129,7 +129,7 @@ fn the_original_has_the_builds_heap_and_reaches_outside_once() {
     let baseline = baseline(&fixture);
     assert!(reason(&baseline, "p.OutsideTest.connects").starts_with("passes, but opens a socket"));
     assert!(reason(&baseline, "p.OutsideTest.waits").starts_with("passes, but opens a socket"));
-    assert!(reason(&baseline, "p.OutsideTest.starts").starts_with("passes, but starts a process"));
+    assert!(reason(&baseline, "p.OutsideTest.starts").starts_with("passes, but starts a JVM"));
     assert_eq!(
         names(&baseline.loading(&["p.Calc".into()])),
         ["p.HeapTest.exits", "p.HeapTest.roomy", "p.OutsideTest.stays"]
@@ -142,6 +142,6 @@ fn the_original_has_the_builds_heap_and_reaches_outside_once() {
     assert_eq!(failures[0].as_ref().unwrap().status, Status::Failed);
 
     server.set_nonblocking(true).unwrap();
-    assert!(server.accept().is_ok());
+    assert!(server.accept().is_ok() && server.accept().is_ok());
     assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }

@@ -33,7 +33,7 @@ public class CalcTest {
     }
     @Test public void other() { assertEquals("a", Calc.sum("a")); }
     @Test public void broken() { assertEquals("abc", "abd"); }
-    @Test public void listens() throws Exception { new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress()).close(); }
+    @Test public void launches() throws Exception { new ProcessBuilder("git", "--version").start().waitFor(); }
     @Ignore @Test public void ignored() { }
 }"#;
 
@@ -91,7 +91,7 @@ fn the_baseline_knows_what_passes_and_what_each_test_reaches() {
     assert_eq!(names(&baseline.covering(&fixture.target("p.Calc.sum(int)"))), ["p.CalcTest.sums"]);
     assert_eq!(names(&baseline.covering(&fixture.target("p.Calc.sum(String)"))), ["p.CalcTest.other"]);
     assert!(reason(&baseline, "p.CalcTest.broken").contains("ComparisonFailure"));
-    assert!(reason(&baseline, "p.CalcTest.listens").contains("opens a socket"));
+    assert!(reason(&baseline, "p.CalcTest.launches").contains("starts a process"));
     assert_eq!((baseline.passing().count(), baseline.set_aside().len()), (2, 2));
 }
 

@@ -22,6 +22,9 @@ public final class Agent {
             SeededShuffle.install(given);
             return;
         }
+        if (options != null && !Guest.enter(options)) {
+            return;
+        }
         instrumentation = given;
         EffectHooks.install(given);
         lendToByteBuddy();

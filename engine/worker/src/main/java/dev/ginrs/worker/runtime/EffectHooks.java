@@ -17,8 +17,8 @@ import org.objectweb.asm.Type;
 
 /** Makes the JDK report exits, sockets, processes and writes to {@link Effects}, whichever library asks for them. */
 public final class EffectHooks implements ClassFileTransformer {
-    /** The one effect that takes a number. */
-    private static final String EXIT = "exit";
+    private static final String ADDRESS = "Ljava/net/SocketAddress;";
+    private static final String HOST = "Ljava/net/InetAddress;";
     private static final String FILE = "Ljava/io/File;";
     private static final String PATH = "Ljava/nio/file/Path;";
 
@@ -41,12 +41,10 @@ public final class EffectHooks implements ClassFileTransformer {
     }
 
     private void onEffects() {
-        on("java/lang/Runtime", "exit( halt(", EXIT, 1);
-        on("java/lang/ProcessImpl", "start(", "process");
-        on("java/net/Socket", "connect( bind(", "socket");
-        on("java/net/ServerSocket", "bind(", "socket");
-        on("java/net/DatagramSocket", "connect( bind( send(", "socket");
-        on("sun/nio/ch/Net", "connect( bind(", "socket");
+        on("java/lang/Runtime", "exit( halt(", "exit", 1);
+        on("java/lang/ProcessBuilder", "start()", "launch", 0);
+        on("java/lang/ProcessImpl", "start(", "process", 0);
+        onSockets();
         on("java/io/FileOutputStream", "<init>(" + FILE + "Z", "write", 1);
         on("java/io/RandomAccessFile", "<init>(" + FILE + "Ljava/lang/String;", "open", 1, 2);
         on("java/io/File", "delete( createNewFile( renameTo( setLastModified( setReadOnly( setWritable(", "write", 0);
@@ -59,6 +57,21 @@ public final class EffectHooks implements ClassFileTransformer {
         on("java/nio/file/Files", "createDirectory(", "makeFolder", 0);
         on("java/nio/file/Files", "newByteChannel(" + PATH + "Ljava/util/Set;", "open", 0, 1);
         on("java/nio/channels/FileChannel", "open(" + PATH + "Ljava/util/Set;", "open", 0, 1);
+    }
+
+    private void onSockets() {
+        for (String server : new String[] {"java/net/ServerSocket", "java/net/DatagramSocket",
+            "sun/nio/ch/ServerSocketChannelImpl", "sun/nio/ch/AsynchronousServerSocketChannelImpl",
+            "sun/nio/ch/DatagramChannelImpl"}) {
+            on(server, "bind(" + ADDRESS, "bind", 0, 1);
+        }
+        on("java/net/Socket", "connect(" + ADDRESS, "connect", 1);
+        on("java/net/DatagramSocket", "connect(" + ADDRESS, "connect", 1);
+        on("java/net/DatagramSocket", "connect(" + HOST, "connect", 1, 2);
+        on("java/net/DatagramSocket", "send(", "send", 1);
+        on("sun/nio/ch/DatagramChannelImpl", "send(Ljava/io/FileDescriptor;Ljava/nio/ByteBuffer;", "connect", 3);
+        on("sun/nio/ch/SocketChannelImpl", "connect(" + ADDRESS, "connect", 1);
+        on("sun/nio/ch/Net", "connect(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;" + HOST, "connect", 2, 3);
     }
 
     private void applyWith(Instrumentation instrumentation) throws UnmodifiableClassException {
@@ -98,7 +111,7 @@ public final class EffectHooks implements ClassFileTransformer {
                 MethodVisitor method = super.visitMethod(access, name, type, generic, thrown);
                 for (Hook hook : wanted) {
                     if ((name + type).startsWith(hook.method)) {
-                        method = hook.before(method);
+                        method = hook.before(method, access, type);
                     }
                 }
                 return method;
@@ -118,14 +131,18 @@ public final class EffectHooks implements ClassFileTransformer {
             this.slots = slots;
         }
 
-        MethodVisitor before(MethodVisitor next) {
+        /** No hooked method takes a long or a double before a slot that is passed on. */
+        MethodVisitor before(MethodVisitor next, int access, String type) {
+            Type[] parameters = Type.getArgumentTypes(type);
+            int first = (access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
             return new MethodVisitor(Opcodes.ASM9, next) {
                 @Override
                 public void visitCode() {
                     super.visitCode();
                     StringBuilder descriptor = new StringBuilder("(");
-                    Type argument = effect.equals(EXIT) ? Type.INT_TYPE : Type.getType(Object.class);
                     for (int slot : slots) {
+                        boolean isNumber = slot >= first && parameters[slot - first].equals(Type.INT_TYPE);
+                        Type argument = isNumber ? Type.INT_TYPE : Type.getType(Object.class);
                         visitVarInsn(argument.getOpcode(Opcodes.ILOAD), slot);
                         descriptor.append(argument.getDescriptor());
                     }

@@ -2,6 +2,10 @@ package dev.ginrs.worker.runtime;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.DatagramPacket;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -74,7 +78,7 @@ public final class Effects {
 
     @SuppressWarnings("removal")
     public static void exit(int status) {
-        if (ownFolder != null) {
+        if (ownFolder != null && !Guests.isOne()) {
             // A test that expects the exit catches it with a security manager.
             SecurityManager manager = System.getSecurityManager();
             if (manager != null) {
@@ -89,12 +93,39 @@ public final class Effects {
         resources.add(String.valueOf(name));
     }
 
-    public static void socket() {
-        reach("opens a socket");
+    public static void bind(Object socket, Object address) {
+        if (!Servers.admit(socket, address)) {
+            reach("opens a socket");
+        }
     }
 
-    public static void process() {
-        reach("starts a process");
+    public static void connect(Object address) {
+        if (address != null && !Servers.isOwn((SocketAddress) address)) {
+            reach("opens a socket");
+        }
+    }
+
+    public static void connect(Object host, int port) {
+        connect(new InetSocketAddress((InetAddress) host, port));
+    }
+
+    public static void send(Object packet) {
+        if (packet != null && ((DatagramPacket) packet).getAddress() != null) {
+            connect(((DatagramPacket) packet).getSocketAddress());
+        }
+    }
+
+    public static void launch(Object builder) {
+        if (!externalAllowed) {
+            Guests.confine((ProcessBuilder) builder);
+        }
+    }
+
+    public static void process(Object command) {
+        String effect = Guests.effectOf((String[]) command);
+        if (effect != null) {
+            reach(effect);
+        }
     }
 
     /** Takes a file, a path or a name; the mode is that of a random access file, or a set of open options. */
@@ -136,7 +167,7 @@ public final class Effects {
     }
 
     private static void reach(String what) {
-        if (ownFolder == null) {
+        if (ownFolder == null || Guests.isBuildAtWork()) {
             return;
         }
         if (external == null) {

@@ -25,6 +25,7 @@ public final class TestResult {
     String expected;
     String actual;
     String external;
+    boolean fixedPort;
     long wallNanos;
     long cpuNanos;
     long allocatedBytes;

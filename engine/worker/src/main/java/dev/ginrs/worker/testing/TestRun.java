@@ -5,6 +5,7 @@ import dev.ginrs.worker.Session;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import dev.ginrs.worker.runtime.Probes;
+import dev.ginrs.worker.runtime.Servers;
 import dev.ginrs.worker.testing.TestResult.Status;
 import dev.ginrs.worker.watch.Sightings;
 import java.lang.management.ManagementFactory;
@@ -63,6 +64,7 @@ public final class TestRun {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
         Framework framework = Session.current().framework();
+        Servers.allow(true);
         for (int index = 0; index < selections.size() && !stopped(); index++) {
             thread.setContextClassLoader(loader);
             beginClass(selections.get(index));
@@ -75,6 +77,7 @@ public final class TestRun {
             endClass();
         }
         Guard.arm(Long.MAX_VALUE);
+        Servers.allow(false);
         thread.setContextClassLoader(before);
     }
 
@@ -155,6 +158,7 @@ public final class TestRun {
                 running.calls = new HashMap<>();
                 Probes.drainInto(running.calls);
             }
+            running.fixedPort = Servers.takeFixedPort();
             judge(running);
             report(running);
             running = null;
