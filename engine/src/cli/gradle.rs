@@ -1,12 +1,12 @@
 //! A Gradle build, as the plugin describes it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
-use crate::jvm::{GRADLE, GRADLE_WRAPPER};
+use crate::jvm::{GRADLE, GRADLE_WRAPPER, output_of};
 use crate::project::Project;
-use crate::{Error, Host, IoContext, Result};
+use crate::{Cancel, Error, Host, IoContext, Result};
 use itertools::Itertools;
 
 const SCRIPTS: [&str; 4] = ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
@@ -31,7 +31,8 @@ impl Gradle {
         command.args(["--quiet", "--no-configuration-cache", "ginDescribe"]).args(arguments);
         command.arg(format!("-Pginrs.answer={}", answer.display()));
         command.args(script.iter().flat_map(|script| [Path::new("--init-script"), script]));
-        let output = command.current_dir(&self.folder).stdin(Stdio::null()).output().map_err(|cause| {
+        command.current_dir(&self.folder);
+        let output = output_of(command, &Cancel::default()).map_err(|cause| {
             let program = program.display();
             Error::Input(format!("`{program}` did not start ({cause}). Install Gradle, or give `--classpath`."))
         })?;

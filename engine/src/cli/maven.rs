@@ -1,14 +1,14 @@
 //! A Maven build as the plugin describes it, and jars from Maven's repositories.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
 
 use super::gradle::installed;
-use crate::jvm::MAVEN;
+use crate::jvm::{MAVEN, output_of};
 use crate::project::Project;
-use crate::{Artifact, Error, Host, IoContext, Result, VERSION};
+use crate::{Artifact, Cancel, Error, Host, IoContext, Result, VERSION};
 use itertools::Itertools;
 use tempfile::TempDir;
 
@@ -75,8 +75,8 @@ pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &d
         if let Some(settings) = &settings {
             command.arg("--global-settings").arg(settings).env("GIN_HOME", settings.with_file_name(""));
         }
-        command.arg(format!("-Dginrs.description={}", answer.display())).current_dir(root).stdin(Stdio::null());
-        let output = command.output().map_err(|cause| {
+        command.arg(format!("-Dginrs.description={}", answer.display())).current_dir(root);
+        let output = output_of(command, &Cancel::default()).map_err(|cause| {
             Error::Input(format!("`mvn` did not start ({cause}). Install Maven, or give `--classpath`."))
         })?;
         let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
@@ -111,11 +111,12 @@ fn temporary_folder() -> Result<TempDir> {
 }
 
 fn run_goal(goal: &str, folder: &Path, properties: &[String]) -> Result<(), String> {
-    let output = Command::new(MAVEN)
+    let mut command = Command::new(MAVEN);
+    command
         .args(["--batch-mode", "--quiet", "--non-recursive", &format!("{DEPENDENCY_PLUGIN}:{goal}")])
         .args(properties.iter().map(|property| format!("-D{property}")))
-        .current_dir(folder)
-        .output()
+        .current_dir(folder);
+    let output = output_of(command, &Cancel::default())
         .map_err(|cause| format!("gin needs Maven, and `mvn` did not start ({cause})."))?;
     if output.status.success() {
         return Ok(());

@@ -11,6 +11,7 @@ use tempfile::{NamedTempFile, TempPath};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
+use super::set_environment;
 use crate::{Cancel, IoContext, Result};
 
 const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
@@ -104,10 +105,7 @@ impl Launch {
             command.arg(flag("-javaagent:", &self.worker.jar()));
         }
         command.arg("-cp").arg(&classpath).arg("dev.ginrs.worker.Main").current_dir(&self.working_directory);
-        if !self.environment.is_empty() {
-            command.env_clear().envs(&self.environment);
-        }
-        command.env_remove(crate::model::KEY_VARIABLE);
+        set_environment(&mut command, &self.environment);
         Ok((command, classpath))
     }
 

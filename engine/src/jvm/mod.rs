@@ -1,6 +1,7 @@
 //! Child JVMs that run the worker, and the protocol spoken with them.
 
 mod connection;
+mod family;
 mod launch;
 mod platform;
 mod process;
@@ -20,7 +21,7 @@ pub use connection::{Connection, disk_full};
 pub use launch::{Launch, WorkerFiles};
 pub use platform::{GRADLE, GRADLE_WRAPPER, MAVEN, link, shell, shell_list};
 pub use process::Process;
-pub use tool::{Ended, run_tool, set_environment};
+pub use tool::{Ended, output_of, run_tool, set_environment};
 
 /// What the worker can be asked. It is serialised into the fields of a Java class.
 pub trait Request: Serialize {

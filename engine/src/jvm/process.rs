@@ -1,6 +1,6 @@
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{ChildStdin, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempPath;
 
 use super::connection::POLL;
+use super::family::{Daemons, Family};
 use super::{Connection, Death, Launch, disk_full, platform};
 use crate::{Cancel, Error, Result};
 
@@ -16,36 +17,33 @@ const KEPT_OUTPUT_BYTES: usize = 2000;
 
 /// A running worker. It ends by itself when its standard input closes, as it does when the engine is killed.
 pub struct Process {
-    child: Child,
+    family: Family,
     control: ChildStdin,
     last_output: Arc<Mutex<Vec<u8>>>,
     drain: Option<JoinHandle<()>>,
     command: String,
     cancel: Cancel,
-    killed: bool,
     _classpath: TempPath,
 }
 
 impl Process {
     pub fn spawn(launch: &Launch) -> Result<Process> {
         let (mut command, classpath) = launch.command()?;
-        platform::own_group(&mut command);
         let cannot_start = |cause: io::Error| {
             Error::Input(format!("cannot start {}: {cause}. Point JAVA_HOME at a JDK.", launch.java.display()))
         };
         let (output, writer) = io::pipe().map_err(cannot_start)?;
         command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(cannot_start)?).stderr(writer);
-        let mut child = command.spawn().map_err(cannot_start)?;
+        let mut family = Family::start(command, Daemons::Kill).map_err(cannot_start)?;
         let last_output = Arc::<Mutex<Vec<u8>>>::default();
         let kept = last_output.clone();
         Ok(Process {
-            control: child.stdin.take().expect("it was piped"),
-            child,
+            control: family.head.stdin.take().expect("it was piped"),
+            family,
             last_output,
             drain: Some(thread::spawn(move || keep_tail(output, &kept))),
             command: launch.java.display().to_string(),
             cancel: launch.cancel.clone(),
-            killed: false,
             _classpath: classpath,
         })
     }
@@ -69,7 +67,7 @@ impl Process {
                     }
                 }
                 Err(cause) if cause.kind() != ErrorKind::WouldBlock => return Err(broken(cause)),
-                Err(_) if self.child.try_wait().map_err(broken)?.is_some() => return Err(self.start_failure()),
+                Err(_) if self.family.head.try_wait().map_err(broken)?.is_some() => return Err(self.start_failure()),
                 Err(_) => thread::sleep(Duration::from_millis(2)),
             }
         }
@@ -81,7 +79,7 @@ impl Process {
 
     /// Why a worker that hung up ended.
     pub fn death(&mut self) -> Death {
-        let status = wait_briefly(|| self.child.try_wait().ok().flatten());
+        let status = wait_briefly(|| self.family.head.try_wait().ok().flatten());
         self.kill();
         let output = String::from_utf8_lossy(&self.last_output.lock().expect("no panic holds it")).trim().to_owned();
         let how = status.map_or("it hung up".to_owned(), |status| status.to_string());
@@ -90,11 +88,7 @@ impl Process {
     }
 
     pub fn kill(&mut self) {
-        if std::mem::replace(&mut self.killed, true) {
-            return;
-        }
-        platform::kill_group(&mut self.child);
-        let _ = self.child.wait();
+        self.family.kill();
         // A process that left the group could hold the pipe open for ever.
         if let Some(drain) = self.drain.take()
             && wait_briefly(|| drain.is_finished().then_some(())).is_some()

@@ -1,19 +1,19 @@
 //! Programs other than the worker, which run once to their end.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::process::{Command, ExitStatus, Stdio};
+use std::io::{self, Read};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::platform;
+use super::family::{Daemons, Family};
 use super::process::{keep_tail, wait_briefly};
 use crate::{Cancel, Error, Result};
 
-const POLL: Duration = Duration::from_millis(10);
+const POLL: Duration = Duration::from_millis(4);
 const SHOWN_LINES: usize = 12;
 
 pub struct Ended {
@@ -46,53 +46,101 @@ pub fn set_environment(command: &mut Command, environment: &BTreeMap<String, Str
     }
 }
 
-/// Runs a command in a process group of its own, which is killed however the command ends.
+/// Runs a command to its end or its time limit. Nothing that it starts outlives it, or the engine.
 pub fn run_tool(mut command: Command, limit: Duration, cancel: &Cancel) -> Result<Ended> {
     let program = command.get_program().display().to_string();
     let cannot_run = |cause: io::Error| Error::Input(format!("cannot run {program}: {cause}."));
-    platform::own_group(&mut command);
     let (output, writer) = io::pipe().map_err(cannot_run)?;
     command.stdin(Stdio::null()).stdout(writer.try_clone().map_err(cannot_run)?).stderr(writer);
-    let mut child = command.spawn().map_err(cannot_run)?;
-    // It holds the pipe's other end.
-    drop(command);
+    let family = Family::start(command, Daemons::Kill).map_err(cannot_run)?;
     let tail = Arc::<Mutex<Vec<u8>>>::default();
     let kept = tail.clone();
     let drain = thread::spawn(move || keep_tail(output, &kept));
 
-    let started = Instant::now();
-    let status = loop {
-        match child.try_wait() {
-            Ok(None) if started.elapsed() < limit && cancel.check().is_ok() => thread::sleep(POLL),
-            status => break status,
-        }
-    };
-    platform::kill_group(&mut child);
-    let _ = child.wait();
+    let status = wait_for(family, limit, cancel);
     wait_briefly(|| drain.is_finished().then_some(()));
     cancel.check()?;
     let output = String::from_utf8_lossy(&tail.lock().expect("no panic holds it")).into_owned();
     Ok(Ended { status: status.map_err(cannot_run)?, limit, output })
 }
 
-#[cfg(all(test, unix))]
+/// Takes the place of [`Command::output`], for questions to git and to the user's build, whose daemons may stay.
+pub fn output_of(mut command: Command, cancel: &Cancel) -> io::Result<Output> {
+    fn read_all(pipe: Option<impl Read + Send + 'static>) -> impl FnOnce() -> io::Result<Vec<u8>> {
+        let (mut pipe, mut bytes) = (pipe.expect("it was piped"), Vec::new());
+        let reader = thread::spawn(move || pipe.read_to_end(&mut bytes).map(|_| bytes));
+        || reader.join().expect("reading does not panic")
+    }
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut family = Family::start(command, Daemons::Spare)?;
+    let (stdout, stderr) = (read_all(family.head.stdout.take()), read_all(family.head.stderr.take()));
+    let status = wait_for(family, Duration::MAX, cancel)?.ok_or(io::ErrorKind::Interrupted)?;
+    Ok(Output { status, stdout: stdout()?, stderr: stderr()? })
+}
+
+/// `None` if the time limit or a cancel came first.
+fn wait_for(mut family: Family, limit: Duration, cancel: &Cancel) -> io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    loop {
+        match family.head.try_wait() {
+            Ok(None) if started.elapsed() < limit && cancel.check().is_ok() => thread::sleep(POLL),
+            status => return status,
+        }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::jvm::shell;
+    use crate::model::KEY_VARIABLE;
 
     #[test]
-    fn a_time_limit_or_a_cancel_ends_the_whole_group() {
+    fn an_end_a_time_limit_or_a_cancel_kills_every_descendant() {
         let folder = tempfile::TempDir::new().unwrap();
-        let command = || {
-            let mut command = platform::shell("(sleep 2; touch survived) & sleep 600");
+        let noted = |name| fs::read_to_string(folder.path().join(name)).ok().filter(|id| id.ends_with('\n'));
+        let command = |last: &str| {
+            let mut command = shell(&format!(
+                "env -i sleep 600 & echo $! > child; setsid sh -c 'echo $$ > daemon; exec sleep 600' &
+                 until [ -s daemon ]; do sleep 0.01; done; {last}"
+            ));
             command.current_dir(folder.path());
             command
         };
+        let assert_all_gone = || {
+            for name in ["child", "daemon"] {
+                let stat = format!("/proc/{}/stat", noted(name).unwrap().trim());
+                let is_gone = || fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z "));
+                assert!(wait_briefly(|| is_gone().then_some(())).is_some(), "the {name} lives");
+                fs::remove_file(folder.path().join(name)).unwrap();
+            }
+        };
         let cancel = Cancel::default();
-        let ended = run_tool(command(), Duration::from_millis(100), &cancel).unwrap();
+        assert_eq!(run_tool(command("true"), Duration::MAX, &cancel).unwrap().failure(), None);
+        assert_all_gone();
+        let ended = run_tool(shell("sleep 600"), Duration::from_millis(100), &cancel).unwrap();
         assert_eq!(ended.failure().unwrap(), "does not end within 100ms");
-        cancel.cancel();
-        assert!(matches!(run_tool(command(), Duration::from_secs(600), &cancel), Err(Error::Cancelled)));
-        thread::sleep(Duration::from_millis(2500));
-        assert!(!folder.path().join("survived").exists());
+        thread::scope(|scope| {
+            let running = scope.spawn(|| run_tool(command("wait"), Duration::MAX, &cancel));
+            while noted("daemon").is_none() {
+                thread::sleep(POLL);
+            }
+            cancel.cancel();
+            assert!(matches!(running.join().unwrap(), Err(Error::Cancelled)));
+        });
+        assert_all_gone();
+    }
+
+    #[test]
+    fn no_tool_gets_the_key() {
+        let command = || {
+            let mut command = shell(&format!("echo \"${KEY_VARIABLE},$OTHER\""));
+            command.envs([(KEY_VARIABLE, "secret"), ("OTHER", "kept")]);
+            command
+        };
+        assert_eq!(run_tool(command(), Duration::MAX, &Cancel::default()).unwrap().output, ",kept\n");
+        assert_eq!(output_of(command(), &Cancel::default()).unwrap().stdout, b",kept\n");
     }
 }

@@ -119,10 +119,7 @@ impl EvoSuite {
         let search = |condition: &str, budget: u64, longest: Duration| {
             let mut command = Command::new(self.jdk.java());
             set_environment(&mut command, &launch.environment);
-            command
-                .env("JAVA_HOME", &self.jdk.home)
-                .env_remove(crate::model::KEY_VARIABLE)
-                .current_dir(&launch.working_directory);
+            command.env("JAVA_HOME", &self.jdk.home).current_dir(&launch.working_directory);
             command.arg("-jar").arg(&self.jar).args(["-class", class, "-seed", &seed.cast_signed().to_string()]);
             command.arg("-projectCP").arg(&classpath).arg(format!("-Dtest_dir={}", written.display()));
             command.args([

@@ -19,7 +19,7 @@ pub fn run(line: &str, batch: &Batch) -> Result<Attempt> {
     command.env("GIN_CLASSES", batch.path("classes"));
     command.env("GIN_CLASSPATH", env::join_paths(batch.classpath()).unwrap_or_default());
     // Tools pass over what git ignores, and the batch lies in the build directory.
-    command.env("GIT_CEILING_DIRECTORIES", batch.folder.path()).env_remove(crate::model::KEY_VARIABLE);
+    command.env("GIT_CEILING_DIRECTORIES", batch.folder.path());
     let ended = run_tool(command, batch.time_limit(), &batch.workspace.cancel)?;
     // Many tools fail just because they found something.
     let report = if report.exists() { report } else { batch.path("printed") };

@@ -1,0 +1,46 @@
+//! The one place where the engine starts a process.
+
+use std::io;
+use std::process::{Child, Command};
+
+use super::platform::Keeper;
+use crate::model::KEY_VARIABLE;
+
+/// What becomes of descendants that have left their process group, as servers do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Daemons {
+    Kill,
+    /// Those of the user's own tools, such as Gradle's, may be serving another build by now.
+    Spare,
+}
+
+/// A process and all that it starts. None gets the model's key, and all end when this is dropped or the engine dies.
+pub struct Family {
+    pub head: Child,
+    keeper: Option<Keeper>,
+}
+
+impl Family {
+    /// Takes the command, since it holds the child's ends of any pipes.
+    pub fn start(mut command: Command, daemons: Daemons) -> io::Result<Family> {
+        command.env_remove(KEY_VARIABLE);
+        let mut keeper = Keeper::new(&mut command, daemons)?;
+        let mut family = Family { head: command.spawn()?, keeper: None };
+        let kept = keeper.keep(&family.head);
+        family.keeper = Some(keeper);
+        kept.map(|()| family)
+    }
+
+    pub fn kill(&mut self) {
+        if let Some(keeper) = self.keeper.take() {
+            keeper.kill(&mut self.head);
+            let _ = self.head.wait();
+        }
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
