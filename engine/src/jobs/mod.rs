@@ -8,6 +8,7 @@ mod equivalents;
 mod gate;
 mod generate;
 mod improve;
+mod isolate;
 pub(crate) mod merge;
 #[doc(hidden)]
 pub mod method_file;

@@ -9,6 +9,7 @@ use super::subjects::Subject;
 use crate::behaviour::Behaviour;
 use crate::edit::{Edit, Patch, Variant};
 use crate::evaluate::{SetAside, Target};
+use crate::jobs::isolate::Skipped;
 use crate::jobs::rules::{Hotspot, Production, Score};
 use crate::measure::{Benchmark, Confirmation};
 
@@ -41,13 +42,6 @@ impl Findings {
     pub fn note_progress(&mut self) {
         self.history.push(Moment { at: Instant::now(), variants: self.variants, passing: self.variants_passing });
     }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Skipped {
-    /// A method or a file.
-    pub what: String,
-    pub reason: String,
 }
 
 /// What became of a method, or of one patch for it.
@@ -111,8 +105,10 @@ pub enum Verdict {
     /// It passes the tests and behaves differently.
     TestGap,
     Rejected,
-    /// The budget ended first.
+    /// The budget ended first, or it cannot be timed.
     Unmeasured,
+    /// The search tried no variant of the method.
+    NotSearched,
     NothingFound,
 }
 

@@ -14,6 +14,7 @@ use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, Evaluator, Journal, Settings, Target, Workload, Workspace};
 use crate::jobs::Run;
 use crate::jobs::budget::Budget;
+use crate::jobs::isolate::isolate;
 use crate::jobs::rules::{Score, Vetted, Vetter};
 use crate::jobs::table::Growing;
 use crate::jvm::{Classes, MethodRef};
@@ -79,6 +80,19 @@ impl<'a> Lab<'a> {
             variants_per_second,
             time_left: self.budget.time_left(),
         });
+    }
+
+    /// Works on one method. After a fault of ours that method is skipped, and there is no result.
+    pub fn attempt<T>(
+        &mut self,
+        target: &Target,
+        work: impl FnOnce(&mut Self) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        Ok(isolate(self.run.host, target, || work(self))?.unwrap_or_else(|failed| {
+            self.found.skipped.push(failed);
+            self.fall_quiet();
+            None
+        }))
     }
 
     /// One more run of the tests, which the budget does not pay for.

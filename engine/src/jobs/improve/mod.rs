@@ -27,7 +27,6 @@ use crate::evaluate::{Baseline, Scope, Settings, Target, TestFilter, Workspace};
 use crate::report::units::counted;
 use crate::{Error, Result};
 use confirming::Confirmations;
-pub(super) use finding::Skipped;
 pub use finding::is_proved;
 use lab::Lab;
 use project_rules::Rules;
@@ -113,8 +112,8 @@ pub fn run(run: &Run) -> Result<Finished> {
     for promise in promises {
         accepted.extend(rewriting::confirm(lab, promise, confirmations)?);
     }
-    for subject in doubted {
-        if let Some(promise) = rewriting::look_again(lab, subject)? {
+    for doubt in doubted {
+        if let Some(promise) = rewriting::look_again(lab, doubt)? {
             accepted.extend(rewriting::confirm(lab, promise, confirmations)?);
         }
     }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::finding::{Finding, Findings, Moment, Verdict};
-use super::report::{evidence, gain, short_name};
+use super::report::{evidence, gain, no_patch, short_name};
 use crate::jobs::timings;
 use crate::report::units::counted;
 use crate::report::{Cell, Line, Report, Tone, units};
@@ -17,7 +17,7 @@ pub fn of(found: &Findings) -> String {
     let accepted = found.findings.iter().filter(|finding| finding.verdict == Verdict::Accepted).collect_vec();
     let answer = match accepted.len() {
         _ if !found.complete => "This run had not finished, so its patches were not yet tested together.".to_owned(),
-        0 => "Nothing found: no variant gave a confirmed, safe gain.".to_owned(),
+        0 => no_patch(found),
         count => {
             format!("{} accepted. Apply all.patch, beside this page, from the build's root.", counted(count, "patch"))
         }

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::finding::Skipped;
 use super::subjects::Subject;
 use crate::evaluate::{Baseline, Target, Workspace};
 use crate::jobs::Run;
+use crate::jobs::isolate::Skipped;
 use crate::jobs::rules::{Benchmarks, Exclusions, Hotspot, Production, Refusals, Vetter};
 use crate::report::units::counted;
 use crate::source::Method;

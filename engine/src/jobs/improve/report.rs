@@ -34,6 +34,7 @@ const COLUMNS: [&str; 15] = [
     "Patch",
 ];
 const SHOWN_GAPS: usize = 5;
+const SHOWN_NAMES: usize = 8;
 
 /// Brings the folder up to date with the findings, so that an interrupted run loses none.
 pub fn write(lab: &mut Lab) -> Result<()> {
@@ -124,22 +125,44 @@ pub fn conclude(run: &Run, found: &Findings) {
     list(Verdict::Stale, "for files edited during the run, so left out");
     list(Verdict::Accepted, "accepted");
 
-    let methods = found.findings.iter().map(|finding| &finding.method).unique().count();
-    let tried = format!("{} in {}", counted(found.variants, "variant"), counted(methods, "method"));
+    let untried = [(Verdict::NotSearched, "Not searched"), (Verdict::Unmeasured, "Not measured")];
+    for (verdict, title) in untried {
+        let by_cause = with(found, verdict).into_group_map_by(|finding| &finding.note);
+        for (cause, findings) in by_cause.into_iter().sorted_by_key(|&(cause, _)| cause) {
+            let names = findings.into_iter().map(short_name).unique().collect_vec();
+            let more = names.get(SHOWN_NAMES).map(|_| format!(" and {} more", names.len() - SHOWN_NAMES));
+            let names = names.iter().take(SHOWN_NAMES).join(", ") + &more.unwrap_or_default();
+            say(format!("{title}: {names} ({}).", one_line(cause)));
+        }
+    }
     let unmeasured = with(found, Verdict::Unmeasured).filter(|finding| finding.note.starts_with("the budget")).count();
     if unmeasured > 0 {
         say(format!("A larger `budget` would measure {} more.", counted(unmeasured, "candidate")));
     }
     say(format!("The report is {}", shown(crate::report::FILE)));
     if with(found, Verdict::Accepted).next().is_none() {
-        say(format!(
-            "Nothing found: {tried} gave no confirmed, safe gain. {} says what was tried.",
-            shown("improve.csv")
-        ));
+        say(format!("{} {} has a row for each method.", no_patch(found), shown("improve.csv")));
     } else {
-        say(format!("Tried {tried}; see {}.", shown("improve.csv")));
+        say(format!("Tried {}; see {}.", tried(found), shown("improve.csv")));
         run.say_how_to_apply();
     }
+}
+
+/// "Nothing found" is kept for a run that tried every target.
+pub fn no_patch(found: &Findings) -> String {
+    let is_open = |finding: &&Finding| matches!(finding.verdict, Verdict::NotSearched | Verdict::Unmeasured);
+    let failed = found.skipped.iter().filter(|skipped| skipped.is_fault()).map(|skipped| &skipped.what);
+    match found.findings.iter().filter(is_open).map(|finding| &finding.method).chain(failed).unique().count() {
+        0 if found.variants == 0 => "No patch: there was no variant to try.".to_owned(),
+        0 => format!("Nothing found: {} gave no confirmed, safe gain.", tried(found)),
+        open => format!("No patch, after {}, with {} left untried.", tried(found), counted(open, "target")),
+    }
+}
+
+fn tried(found: &Findings) -> String {
+    let searched = found.findings.iter().filter(|finding| finding.verdict != Verdict::NotSearched);
+    let methods = searched.unique_by(|finding| &finding.method).count();
+    format!("{} in {}", counted(found.variants, "variant"), counted(methods, "method"))
 }
 
 fn with(found: &Findings, verdict: Verdict) -> impl Iterator<Item = &Finding> {
@@ -152,7 +175,7 @@ fn folder_for(verdict: Verdict) -> Option<&'static str> {
         Verdict::Stale => Some("stale"),
         Verdict::Unchecked => Some("unchecked"),
         Verdict::TestGap => Some("test-gaps"),
-        Verdict::Rejected | Verdict::Unmeasured | Verdict::NothingFound => None,
+        Verdict::Rejected | Verdict::Unmeasured | Verdict::NotSearched | Verdict::NothingFound => None,
     }
 }
 

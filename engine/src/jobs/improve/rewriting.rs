@@ -37,8 +37,15 @@ impl Promise<'_> {
     }
 }
 
+/// A method whose rewrites did not seem to pay.
+pub struct Doubt<'s> {
+    subject: &'s Subject,
+    /// Without a timing, nothing speaks against them.
+    was_timed: bool,
+}
+
 /// Times each method's rewrites roughly. Gives those that seem to pay, and the methods where none did.
-pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<(Vec<Promise<'s>>, Vec<&'s Subject>)> {
+pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<(Vec<Promise<'s>>, Vec<Doubt<'s>>)> {
     let rank = |kind: &str| rewrite::kinds().position(|known| known == kind);
     let matched = subjects.iter().filter(|subject| !subject.rewrites.is_empty());
     // What is hot in a recording keeps its order, ahead of the rest.
@@ -54,24 +61,32 @@ pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<(Vec<Promise
             drop_all(lab, subject, Verdict::Unmeasured, &note);
         } else if lab.budget.fraction_spent() >= limit && lab.found.variants > 0 {
             drop_all(lab, subject, Verdict::Unmeasured, "the budget ended before it could be tried");
-        } else if let Some(scored) = best_selection(lab, subject)? {
-            promises.push(Promise { subject, scored });
         } else {
-            doubted.push(subject);
+            match lab.attempt(&subject.target, |lab| best_selection(lab, subject).map(Some))? {
+                Some(Ok(promise)) => promises.push(promise),
+                Some(Err(doubt)) => doubted.push(doubt),
+                None => {}
+            }
         }
     }
     Ok((promises, doubted))
 }
 
 /// In a new JVM, since a busy JIT or the profiles left by other methods can hide a gain.
-pub fn look_again<'s>(lab: &mut Lab, subject: &'s Subject) -> Result<Option<Promise<'s>>> {
+pub fn look_again<'s>(lab: &mut Lab, Doubt { subject, mut was_timed }: Doubt<'s>) -> Result<Option<Promise<'s>>> {
     if lab.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS {
         lab.fall_quiet();
-        if let Some(scored) = best_selection(lab, subject)? {
-            return Ok(Some(Promise { subject, scored }));
+        match lab.attempt(&subject.target, |lab| best_selection(lab, subject).map(Some))? {
+            Some(Ok(promise)) => return Ok(Some(promise)),
+            Some(Err(again)) => was_timed |= again.was_timed,
+            None => return Ok(None),
         }
     }
-    drop_all(lab, subject, Verdict::Rejected, "a rough timing showed no gain");
+    if was_timed {
+        drop_all(lab, subject, Verdict::Rejected, "a rough timing showed no gain");
+    } else {
+        drop_all(lab, subject, Verdict::Unmeasured, "its rewrites could not be compiled and timed");
+    }
     Ok(None)
 }
 
@@ -85,7 +100,14 @@ pub fn confirm(
     promise: Promise,
     confirmations: &mut Confirmations,
 ) -> Result<Option<(MethodRef, Scored)>> {
-    let Promise { subject, mut scored } = promise;
+    lab.attempt(&promise.subject.target, |lab| test_and_judge(lab, promise, confirmations))
+}
+
+fn test_and_judge(
+    lab: &mut Lab,
+    Promise { subject, mut scored }: Promise,
+    confirmations: &mut Confirmations,
+) -> Result<Option<(MethodRef, Scored)>> {
     let give_up = |lab: &mut Lab, patch, verdict, note: &str| {
         lab.found.findings.push(Finding::new(subject, patch, verdict, note));
         Ok(None)
@@ -96,7 +118,7 @@ pub fn confirm(
     lab.show("testing", Some(&subject.target), None);
     let workload = lab.workload(&subject.target)?;
     if let Some(why) = workload.unusable() {
-        return give_up(lab, scored.patch, Verdict::Rejected, why);
+        return give_up(lab, scored.patch, Verdict::Unmeasured, why);
     }
     let Some(patch) = sound_part(lab, subject, &workload, &scored.patch)? else {
         return give_up(lab, scored.patch, Verdict::Rejected, "a test fails with it");
@@ -109,7 +131,8 @@ pub fn confirm(
 }
 
 /// All together, and if that does not pay, each kind alone: one that loses can hide one that gains.
-fn best_selection(lab: &mut Lab, subject: &Subject) -> Result<Option<Scored>> {
+fn best_selection<'s>(lab: &mut Lab, subject: &'s Subject) -> Result<Result<Promise<'s>, Doubt<'s>>> {
+    let mut was_timed = false;
     lab.show("screening rewrites", Some(&subject.target), None);
     let kinds = subject.rewrites.iter().map(|rewrite| rewrite.kind).unique();
     let of_kind =
@@ -119,11 +142,13 @@ fn best_selection(lab: &mut Lab, subject: &Subject) -> Result<Option<Scored>> {
     {
         lab.found.variants += 1;
         let Some(classes) = lab.classes(&subject.target, &patch)? else { continue };
-        if let Some(cost) = lab.cost(&subject.target, &classes)?.filter(|&cost| cost < PROMISING) {
-            return Ok(Some(Scored::new(patch, cost)));
+        let Some(cost) = lab.cost(&subject.target, &classes)? else { continue };
+        if cost < PROMISING {
+            return Ok(Ok(Promise { subject, scored: Scored::new(patch, cost) }));
         }
+        was_timed = true;
     }
-    Ok(None)
+    Ok(Err(Doubt { subject, was_timed }))
 }
 
 /// The patch, or else its proved rewrites alone, if they pass the tests. One that cannot be checked is the last resort.

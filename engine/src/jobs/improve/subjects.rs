@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::finding::Skipped;
 use super::project_rules::Rules;
 use crate::edit::rewrite::{self, Rewrite};
 use crate::edit::{Operator, Site};
 use crate::evaluate::{self, Baseline, Target, Workspace, parallel};
 use crate::jobs::Run;
+use crate::jobs::isolate::{Skipped, isolate};
 use crate::jobs::rules::Refusals;
 use crate::report::units::counted;
 use crate::source::{Method, SourceFile};
@@ -153,7 +153,8 @@ impl<'a> Survey<'a> {
             };
             let is_wanted =
                 |method: &Method| (is_hot(method) || rewrites_of(method).is_some()) && self.includes(&file, method);
-            for target in self.workspace.targets_in(module, &file, is_wanted)? {
+            let targets = isolate(self.run.host, &path, || self.workspace.targets_in(module, &file, is_wanted))?;
+            for target in targets.map_err(|failed| self.skipped.push(failed)).unwrap_or_default() {
                 if baseline.calls(&target.reference) == 0 {
                     self.skipped
                         .push(Skipped { what: target.to_string(), reason: "no passing test reaches it".into() });
@@ -210,7 +211,8 @@ impl<'a> Survey<'a> {
             let fraction = position as f64 / paths.len() as f64;
             self.run.host.progress(&Progress { phase: "preview", fraction, ..Progress::default() });
             let (module, path) = &paths[position];
-            self.examine(*module, path).map(Some)
+            let reading = isolate(self.run.host, path, || self.examine(*module, path))?;
+            Ok(Some(reading.unwrap_or_else(|failed| Reading { failed: Some(failed), ..Reading::default() })))
         })?;
         let mut ruled_out = 0;
         for ((_, path), reading) in paths.iter().zip(read).filter_map(|(path, read)| Some((path, read?))) {
@@ -218,7 +220,7 @@ impl<'a> Survey<'a> {
                 self.run.host.warn(&format!("Skipped {what}: {reason}"));
             }
             ruled_out += reading.ruled_out.len();
-            self.skipped.extend(reading.unreadable.into_iter().chain(reading.ruled_out));
+            self.skipped.extend(reading.unreadable.into_iter().chain(reading.failed).chain(reading.ruled_out));
             self.matches.insert(path.clone(), reading.matches);
         }
         if ruled_out > 0 {
@@ -276,6 +278,8 @@ type Matches = Vec<(Method, Vec<Rewrite>)>;
 struct Reading {
     matches: Matches,
     unreadable: Vec<Skipped>,
+    /// The whole file, after a fault of ours.
+    failed: Option<Skipped>,
     /// By the project's own wish, so no cause for a warning.
     ruled_out: Vec<Skipped>,
 }

@@ -98,7 +98,7 @@ fn a_patch_keeps_to_the_rules_and_can_be_refused() {
 }
 
 #[test]
-fn a_suite_too_quick_to_time_still_gives_the_search_its_targets() {
+fn a_suite_too_quick_to_time_gives_targets_and_each_says_whether_it_was_searched() {
     let sums = "package p;
 public class Sums {
     public static int to(int last) {
@@ -107,12 +107,24 @@ public class Sums {
         return sum;
     }
     public static int one() { return 1; }
+    public static void purge(java.io.File file) {
+        if (file != null) {
+            file.delete();
+        }
+    }
 }";
     let test = "package p; public class SumsTest {
-        @org.junit.Test public void sums() { org.junit.Assert.assertEquals(7, Sums.to(3) + Sums.one()); } }";
+        @org.junit.Test public void sums() { Sums.purge(null); org.junit.Assert.assertEquals(7, Sums.to(3) + Sums.one()); } }";
     let folder = TempDir::new().unwrap();
     let files = [("src/main/java/p/Sums.java", sums), ("src/test/java/p/SumsTest.java", test)];
     let project = write_project(folder.path(), &files, JUNIT_4);
     let (result, log) = improve(&project, &[("edits", "STATEMENT"), ("evaluations", "1")]).unwrap();
-    assert!(result["findings"].as_array().unwrap().iter().any(|it| it["method"] == "p.Sums.to(int)"), "{log}");
+    let findings = result["findings"].as_array().unwrap().iter();
+    let verdicts = findings.map(|it| format!("{} {}", it["method"], it["verdict"])).sorted().collect_vec();
+    assert_eq!(
+        verdicts,
+        [r#""p.Sums.purge(java.io.File)" "not-searched""#, r#""p.Sums.to(int)" "nothing-found""#],
+        "{log}"
+    );
+    assert!(log.contains("Not searched: Sums.purge (it deletes files") && !log.contains("Nothing found"), "{log}");
 }

@@ -7,6 +7,7 @@ use crate::Host;
 use crate::behaviour::Drift;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, SetAside, Target, Test};
+use crate::jobs::isolate::Skipped;
 use crate::jobs::patch_file::short_name;
 use crate::repair::{Case, Suspicion};
 
@@ -90,12 +91,6 @@ pub struct Line {
     pub code: String,
     #[serde(flatten)]
     pub suspicion: Suspicion,
-}
-
-#[derive(Serialize)]
-pub struct Skipped {
-    pub what: String,
-    pub reason: String,
 }
 
 impl Findings {

@@ -14,6 +14,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::budget::Budget;
 use super::drawing::Edits;
+use super::isolate::isolate;
 use super::subjects::{self, Subject};
 use super::{Finished, Run, method_file};
 use crate::behaviour::Checker;
@@ -57,7 +58,8 @@ pub fn run(run: &Run) -> Result<Finished> {
         let total = lab.budget.evaluations_left;
         let evaluations = total / subjects.len() + usize::from(position < total % subjects.len());
         let time = lab.budget.left() / (subjects.len() - position).div_ceil(run.shard().count) as u32;
-        match lab.search(&mut *search, (position, subject), evaluations, time)? {
+        let work = || lab.search(&mut *search, (position, subject), evaluations, time);
+        match isolate(run.host, &subject.target, work)?.unwrap_or_else(|failed| Err(failed.reason)) {
             Ok(searched) => found.methods.push(searched),
             Err(why) => found.skip(run, subject, why),
         }

@@ -1,12 +1,14 @@
-//! The accepted patches together, on every test that loads a changed class.
+//! The accepted patches together: their behaviour where they could meet, and the tests.
 
 use itertools::Itertools;
 
-use super::finding::{Findings, Verdict};
+use super::finding::{Finding, Findings, Verdict};
 use super::halving::sift;
 use super::judge::Judge;
-use crate::edit::Variant;
-use crate::jobs::retest::retest;
+use crate::edit::{FileChange, Variant};
+use crate::jobs::differences::{Differences, differences};
+use crate::jobs::retest::{originals, retest};
+use crate::jvm::Classes;
 use crate::{Progress, Result};
 
 /// Gives all that stays accepted as one variant: the very text that was tested.
@@ -52,6 +54,51 @@ fn try_together(judge: &mut Judge, found: &Findings, positions: &[usize]) -> Res
         Ok(classes) => classes,
         Err(problems) => return Ok(Err(format!("it does not compile: {}", problems[0]))),
     };
+    let findings = positions.iter().map(|&position| &found.findings[position]).collect_vec();
+    for change in &variant.changes {
+        if let Some(why) = compare_again(judge, found, &findings, change, &classes)? {
+            return Ok(Err(why));
+        }
+    }
+    judge.checker.rest();
     let tested = retest(judge.workspace, judge.baseline, judge.evaluator, (&variant, &classes), judge.run.host)?;
     Ok(tested.map(|passed| (variant, passed)))
+}
+
+/// Why a file's patches do not behave the same in company. Each was compared alone, but the preconditions of one may
+/// rest on code that another changes, and an unproved one may rest on any code.
+fn compare_again(
+    judge: &mut Judge,
+    found: &Findings,
+    company: &[&Finding],
+    change: &FileChange,
+    classes: &Classes,
+) -> Result<Option<String>> {
+    let own = company.iter().filter(|finding| finding.file == change.file.path()).collect_vec();
+    if company.len() == 1 || matches!(own[..], [alone] if alone.is_proved()) {
+        return Ok(None);
+    }
+    let (workspace, variant) = (judge.workspace, Variant { changes: vec![change.clone()] });
+    let Ok(compiled) = workspace.compile(&variant)? else {
+        return Ok(Some("it needs the patches of another file".into()));
+    };
+    let Differences { methods, declarations } = differences(workspace, &originals(workspace, &variant)?, &compiled)?;
+    if let Some(declaration) = declarations.first() {
+        return Ok(Some(format!("with the other patches, {declaration}")));
+    }
+    for method in &methods {
+        let changes_it = |finding: &Finding| finding.built.targets.iter().find(|it| it.reference == *method).cloned();
+        let Some(target) = own.iter().find_map(|finding| changes_it(finding)) else {
+            return Ok(Some(format!(
+                "with the other patches it changes {}.{}, and alone not",
+                method.class, method.name
+            )));
+        };
+        let is_proved = own.iter().all(|finding| finding.is_proved() || changes_it(finding).is_none());
+        let behaviour = judge.behaviour(found, &target, (&variant, classes), is_proved)?;
+        if !behaviour.is_same() {
+            return Ok(Some(format!("with the other patches, {target} is {behaviour}")));
+        }
+    }
+    Ok(None)
 }

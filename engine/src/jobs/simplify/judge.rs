@@ -10,12 +10,14 @@ use super::finding::{Compared, Finding, Findings, Place, Verdict};
 use super::report;
 use super::scope::Scope;
 use super::screen::{self, Screen};
-use crate::behaviour::{Behaviour, Checker, Known};
+use crate::behaviour::{Behaviour, Checker};
+use crate::edit::Variant;
 use crate::evaluate::{Baseline, Evaluator, Journal, Target, Workspace};
 use crate::jobs::Run;
 use crate::jobs::budget::Budget;
+use crate::jobs::isolate::isolate;
 use crate::jobs::rules::Vetter;
-use crate::jvm::MethodRef;
+use crate::jvm::{Classes, MethodRef};
 use crate::measure::{self, Recording};
 use crate::source::measures::Measures;
 use crate::source::short_digest;
@@ -26,6 +28,7 @@ const QUICK_TESTS: Duration = Duration::from_millis(150);
 /// One run of the tests records this many methods.
 const RECORDED_TOGETHER: usize = 40;
 pub const NO_TIME: &str = "the budget ended before it could be checked";
+const UNCOMPARED: &str = "it changes an initialiser, which cannot be run beside its original";
 
 pub struct Judge<'a, 'w> {
     pub run: &'a Run<'a>,
@@ -34,22 +37,20 @@ pub struct Judge<'a, 'w> {
     pub vetter: Option<&'a Vetter<'a>>,
     pub baseline: &'a mut Baseline,
     pub evaluator: &'a mut Evaluator<'w>,
+    pub checker: Checker<'w>,
+    pub recordings: HashMap<MethodRef, Recording>,
 }
 
 /// What lasts from one finding to the next.
 struct Instruments<'w> {
     screen: Screen<'w>,
-    checker: Checker<'w>,
-    recordings: HashMap<MethodRef, Recording>,
     budget: Budget,
 }
 
 impl Judge<'_, '_> {
     /// Gives every pending finding its verdict, and writes each as it comes.
     pub fn judge_all(&mut self, found: &mut Findings, scope: &Scope, budget: Budget) -> Result<()> {
-        let checker = Checker::new(self.workspace, self.evaluator.settings().workers).merging_copies();
-        let instruments =
-            &mut Instruments { screen: Screen::new(self.workspace), checker, recordings: HashMap::new(), budget };
+        let instruments = &mut Instruments { screen: Screen::new(self.workspace), budget };
         // An unproved change is checked against the original method, so it must have that method to itself.
         found.findings.sort_by_key(|it| (it.is_proved(), !it.built.targets.is_empty()));
         let total = found.with(Verdict::Pending).count();
@@ -62,7 +63,9 @@ impl Judge<'_, '_> {
                 time_left: instruments.budget.time_left(),
                 ..Progress::default()
             });
-            let judged = self.judge(found, position, instruments)?;
+            let finding = &found.findings[position];
+            let judged = isolate(self.run.host, &finding.file, || self.judge(found, position, instruments))?
+                .unwrap_or_else(|failed| vec![finding.clone().judged(Verdict::Unchecked, failed.reason)]);
             let has_run = judged.iter().any(|it| !it.behaviour.is_empty());
             found.findings.splice(position..=position, judged);
             if has_run {
@@ -100,32 +103,22 @@ impl Judge<'_, '_> {
                 Err((verdict, note)) => split(&mut places, &is_hit, verdict, note),
             }
         }
-        if !finding.built.initialisers.is_empty()
-            && self.baseline.loading(&finding.built.classes.keys().cloned().collect_vec()).is_empty()
-        {
-            split(
-                &mut places,
-                &|place| place.methods.is_empty(),
-                Verdict::Unchecked,
-                "no passing test loads its class".into(),
-            );
+        if !finding.built.initialisers.is_empty() {
+            split(&mut places, &|place| place.methods.is_empty(), Verdict::Unchecked, UNCOMPARED.into());
         }
 
         let is_whole = places.len() == finding.places.len();
         let rest = if is_whole { vec![finding.clone()] } else { instruments.screen.screen(finding.at(places))? };
         for mut part in rest {
-            if part.verdict == Verdict::Pending {
+            if part.verdict == Verdict::Pending && !part.built.initialisers.is_empty() {
+                part = part.judged(Verdict::Unchecked, UNCOMPARED);
+            } else if part.verdict == Verdict::Pending {
                 let own = compared
                     .iter()
                     .filter(|(target, _)| part.built.targets.iter().any(|it| it.method == target.method));
-                let methods = own.map(|(target, behaviour)| (target.to_string(), behaviour.clone()));
-                let initialisers = part
-                    .built
-                    .initialisers
-                    .iter()
-                    .map(|name| (name.clone(), Behaviour::Same { inputs: 0, known: Known::Proved }));
-                part.behaviour =
-                    methods.chain(initialisers).map(|(method, behaviour)| Compared { method, behaviour }).collect();
+                part.behaviour = own
+                    .map(|(target, same)| Compared { method: target.to_string(), behaviour: same.clone() })
+                    .collect();
                 part = instruments.budget.aside(|| self.vet(part))?;
             }
             judged.push(part);
@@ -162,12 +155,7 @@ impl Judge<'_, '_> {
             let why = failure.map(|it| format!("{} fails with it ({})", it.test, it.cause()));
             return Ok(Err((Verdict::Rejected, why.unwrap_or_else(|| "its tests cannot run on it".into()))));
         }
-        let question = short_digest(Sha256::new_with_prefix(target.to_string()).chain_update(finding.text()));
-        let behaviour = self.journal.remember(&["behaviour", &question], || {
-            self.record(found, target, &mut instruments.recordings)?;
-            let recording = &instruments.recordings[&target.reference];
-            instruments.checker.check(target, recording, &variant, classes, finding.is_proved(), self.run.options.seed)
-        })?;
+        let behaviour = self.behaviour(found, target, (&variant, classes), finding.is_proved())?;
         Ok(match behaviour {
             Behaviour::Same { .. } => Ok(behaviour),
             Behaviour::Differs(_) => Err((Verdict::Rejected, format!("it passes its tests, but {behaviour}"))),
@@ -175,8 +163,26 @@ impl Judge<'_, '_> {
         })
     }
 
+    /// The classes may hold other patches than the variant's.
+    pub fn behaviour(
+        &mut self,
+        found: &Findings,
+        target: &Target,
+        (variant, classes): (&Variant, &Classes),
+        is_proved: bool,
+    ) -> Result<Behaviour> {
+        let code =
+            classes.values().fold(Sha256::new_with_prefix(target.to_string()), |sum, it| sum.chain_update(&it.0));
+        self.journal.remember(&["behaviour", &short_digest(code), &is_proved.to_string()], || {
+            self.record(found, target)?;
+            let recording = &self.recordings[&target.reference];
+            self.checker.check(target, recording, variant, classes, is_proved, self.run.options.seed)
+        })
+    }
+
     /// Records a method unless that is done, together with those whose turn comes next.
-    fn record(&self, found: &Findings, target: &Target, recordings: &mut HashMap<MethodRef, Recording>) -> Result<()> {
+    fn record(&mut self, found: &Findings, target: &Target) -> Result<()> {
+        let recordings = &mut self.recordings;
         if recordings.contains_key(&target.reference) {
             return Ok(());
         }

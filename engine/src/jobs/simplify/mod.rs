@@ -14,12 +14,15 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::budget::Budget;
 use super::rules::{Refusals, Vetter};
 use super::{Finished, Run, improve};
 use crate::Result;
+use crate::behaviour::Checker;
 use crate::evaluate::{self, Baseline, Evaluator, TestFilter, Workspace};
 use crate::report::units::counted;
 use finding::{Findings, Verdict};
@@ -52,7 +55,10 @@ pub fn run(run: &Run) -> Result<Finished> {
         }
         let vetter = budget.aside(|| vetter(run, workspace, &found))?;
         let evaluator = &mut Evaluator::new(workspace, settings).journalled(journal);
-        let mut judge = Judge { run, workspace, journal, vetter: vetter.as_ref(), baseline: &mut baseline, evaluator };
+        let checker = Checker::new(workspace, evaluator.settings().workers).merging_copies();
+        let (vetter, recordings) = (vetter.as_ref(), HashMap::new());
+        let mut judge =
+            Judge { run, workspace, journal, vetter, baseline: &mut baseline, evaluator, checker, recordings };
         judge.judge_all(&mut found, scope, budget)?;
         let all = deliver::deliver(&mut judge, &mut found)?;
         found.set_aside = baseline.set_aside().to_vec();

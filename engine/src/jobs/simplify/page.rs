@@ -15,7 +15,7 @@ pub fn of(found: &Findings) -> String {
     let accepted = found.with(Verdict::Accepted).collect_vec();
     let answer = match accepted.len() {
         _ if !found.complete => "This run had not finished, so its patches were not yet tested together.".to_owned(),
-        0 => "Nothing found: no simplification was shown to be safe.".to_owned(),
+        0 => super::report::no_patch(found).to_owned(),
         count => {
             format!("{} accepted. Apply all.patch, beside this page, from the build's root.", counted(count, "patch"))
         }

@@ -7,8 +7,10 @@ use itertools::Itertools;
 use super::finding::{Finding, Findings, Verdict};
 use super::judge::NO_TIME;
 use super::scope::{Scope, neighbours};
+use super::survey;
 use crate::Result;
 use crate::edit::Variant;
+use crate::jobs::isolate::Skipped;
 use crate::jobs::patch_file::{self, comment, one_line};
 use crate::jobs::{Run, table};
 use crate::report::units::counted;
@@ -62,10 +64,7 @@ pub fn conclude(run: &Run, found: &Findings) {
         say("A larger `budget` would check more.".to_owned());
     }
     if count(Verdict::Accepted) == 0 {
-        say(format!(
-            "Nothing found: no simplification was shown to be safe. {} says what was tried.",
-            run.shown(TABLE)
-        ));
+        say(format!("{} {} says what was tried.", no_patch(found), run.shown(TABLE)));
         return;
     }
     say(format!("{} accepted:", counted(count(Verdict::Accepted), "patch")));
@@ -77,6 +76,15 @@ pub fn conclude(run: &Run, found: &Findings) {
     }
     say(format!("The report is {}", run.shown(crate::report::FILE)));
     run.say_how_to_apply();
+}
+
+/// "Nothing found" is kept for a run that read and checked everything.
+pub fn no_patch(found: &Findings) -> &'static str {
+    let is_unread = |skipped: &Skipped| skipped.is_fault() || skipped.reason == survey::NO_TIME;
+    match found.skipped.iter().any(is_unread) || found.with(Verdict::Unchecked).next().is_some() {
+        true => "No patch: some code could not be read or checked.",
+        false => "Nothing found: no simplification was shown to be safe.",
+    }
 }
 
 pub fn stem(finding: &Finding) -> &str {

@@ -11,14 +11,14 @@ use crate::edit::{Edit, Patch};
 use crate::evaluate::{self, Workspace, parallel};
 use crate::jobs::Run;
 use crate::jobs::budget::Budget;
-use crate::jobs::improve::Skipped;
+use crate::jobs::isolate::{Skipped, isolate};
 use crate::report::units::counted;
 use crate::source::measures::Measures;
 use crate::{Error, Progress, Result};
 
 /// Reading stops here, to leave time for checking.
 const SHARE_FOR_READING: f64 = 0.5;
-const NO_TIME: &str = "the budget ended before it could be read";
+pub const NO_TIME: &str = "the budget ended before it could be read";
 
 pub fn survey(run: &Run, workspace: &Workspace, scope: &Scope, budget: &Budget) -> Result<Findings> {
     let paths = scope.paths(workspace).into_iter().enumerate().collect_vec();
@@ -30,7 +30,8 @@ pub fn survey(run: &Run, workspace: &Workspace, scope: &Scope, budget: &Budget) 
             if *position > 0 && budget.fraction_spent() > SHARE_FOR_READING {
                 return Ok(skipping(path, NO_TIME.to_owned()));
             }
-            read(run, workspace, scope, *module, path)
+            let reading = isolate(run.host, path, || read(run, workspace, scope, *module, path))?;
+            Ok(reading.unwrap_or_else(|failed| skipping(path, failed.reason)))
         })?;
     let mut found = Findings::default();
     for reading in readings {
