@@ -109,13 +109,13 @@ impl<'a> Checker<'a> {
     /// Why `check` could never say `Same`, from the bytecode alone. It takes milliseconds.
     pub fn forbidden(
         &mut self,
-        recording: &Recording,
+        module: usize,
         variant: &Variant,
         classes: &Classes,
         proved: bool,
     ) -> Result<Option<String>> {
         let change = self.change(variant, classes, proved)?;
-        let reason = self.call(recording.module, &Forbid { change: &change })?;
+        let reason = self.call(module, &Forbid { change: &change })?;
         reason.ok_or_else(|| Error::Fault("a worker ended while it read a variant".into()))
     }
 

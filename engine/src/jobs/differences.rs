@@ -1,5 +1,7 @@
 //! What differs between two compiles of some files.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -15,13 +17,19 @@ pub struct Differences {
 }
 
 pub fn differences(workspace: &Workspace, original: &Classes, variant: &Classes) -> Result<Differences> {
-    workspace.compiler(0).call(&Compare { original, variant })
+    let modules = || 0..workspace.project.modules.len();
+    let main_folders = modules().flat_map(|module| workspace.main_outputs(module)).collect();
+    let test_folders = modules().flat_map(|module| workspace.test_outputs(module)).collect();
+    workspace.compiler(0).call(&Compare { original, variant, main_folders, test_folders })
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Compare<'a> {
     original: &'a Classes,
     variant: &'a Classes,
+    main_folders: Vec<PathBuf>,
+    test_folders: Vec<PathBuf>,
 }
 
 impl Request for Compare<'_> {

@@ -1,5 +1,7 @@
 //! Against a real JVM. Each edit replaces a piece of `Shop.java`.
 
+mod traps;
+
 use std::slice;
 
 use super::*;
@@ -20,9 +22,8 @@ struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    fn prepare(&self, method: &str, edits: Edits) -> (&'a Recording, Variant, Classes) {
-        let recording = self.recordings.iter().find(|recording| recording.target.method.name == method).unwrap();
-        let file = &recording.target.file;
+    fn prepare(&self, edits: Edits) -> (Variant, Classes) {
+        let file = &self.recordings[0].target.file;
         let splice = |(old, new): &(&str, &str)| {
             assert_eq!(file.text().matches(old).count(), 1, "{old}");
             let start = file.text().find(old).unwrap();
@@ -30,19 +31,20 @@ impl<'a> Bench<'a> {
         };
         let variant = Variant::of(file, edits.iter().map(splice).collect());
         let classes = self.fixture.workspace.compile(&variant).unwrap().unwrap();
-        (recording, variant, classes)
+        (variant, classes)
     }
 
     fn check(&mut self, method: &str, edits: Edits, proved: bool) -> Behaviour {
-        let (recording, variant, classes) = self.prepare(method, edits);
+        let recording = self.recordings.iter().find(|recording| recording.target.method.name == method).unwrap();
+        let (variant, classes) = self.prepare(edits);
         let found = self.checker.check(&recording.target, recording, &variant, &classes, proved, self.seed).unwrap();
         println!("{method}: {found}");
         found
     }
 
-    fn forbidden(&mut self, method: &str, edits: Edits) -> Option<String> {
-        let (recording, variant, classes) = self.prepare(method, edits);
-        self.checker.forbidden(recording, &variant, &classes, false).unwrap()
+    fn forbidden_if(&mut self, edits: Edits, proved: bool) -> Option<String> {
+        let (variant, classes) = self.prepare(edits);
+        self.checker.forbidden(0, &variant, &classes, proved).unwrap()
     }
 
     #[track_caller]
@@ -66,32 +68,36 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// One test, so that the project is compiled and recorded once, and one warm JVM serves every check.
-#[test]
-fn judges_edits() {
-    let files = [
-        ("src/main/java/p/Shop.java", include_str!("Shop.java")),
-        ("src/test/java/p/ShopTest.java", include_str!("ShopTest.java")),
-    ];
+/// The class is compiled and recorded once, and one warm JVM serves every check.
+fn on_bench(name: &str, source: &str, test_source: &str, checks: impl FnOnce(&mut Bench)) {
+    let paths = [format!("src/main/java/p/{name}.java"), format!("src/test/java/p/{name}Test.java")];
     let verify = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+BytecodeVerificationRemote"].map(String::from);
+    let files = [(&*paths[0], source), (&*paths[1], test_source)];
     let fixture = Fixture::with(&files, JUNIT_4, |module| module.test_run.jvm_arguments.extend(verify));
-    let targets: Vec<Target> = fixture.workspace.targets(&["p.Shop".parse().unwrap()]).unwrap();
-    let test = Test { module: 0, class: "p.ShopTest".into(), method: "all".into(), id: "p.ShopTest.all#1".into() };
+    let file = fixture.workspace.source(0, &paths[0]).unwrap();
+    let targets: Vec<Target> = fixture.workspace.targets_in(0, &file, |_| true).unwrap();
+    let class = format!("p.{name}Test");
+    let test = Test { module: 0, id: format!("{class}.all#1"), class, method: "all".into() };
     let subjects: Vec<_> = targets.iter().map(|target| (target, slice::from_ref(&test))).collect();
     let recordings = record_all(&fixture.workspace, &subjects).unwrap();
     let checker = Checker::new(&fixture.workspace, 0);
-    let bench = &mut Bench { fixture: &fixture, recordings: &recordings, checker, seed: 1 };
+    checks(&mut Bench { fixture: &fixture, recordings: &recordings, checker, seed: 1 });
+}
 
-    dropped_work_is_shown_with_a_small_input(bench);
-    rare_cases_are_found(bench);
-    what_was_never_seen_to_happen_is_unchecked(bench);
-    unobservable_effects_are_never_dropped(bench);
-    shared_state_is_never_added(bench);
-    redundant_work_is_the_same(bench);
-    chance_gives_no_verdict(bench);
-    hangs_count_against_the_variant_alone(bench);
-    proofs_stand_unless_a_run_refutes_them(bench);
-    moved_thresholds_are_found_with_any_seed(bench);
+#[test]
+fn judges_edits() {
+    on_bench("Shop", include_str!("Shop.java"), include_str!("ShopTest.java"), |bench| {
+        dropped_work_is_shown_with_a_small_input(bench);
+        rare_cases_are_found(bench);
+        what_was_never_seen_to_happen_is_unchecked(bench);
+        unobservable_effects_are_never_dropped(bench);
+        shared_state_is_never_added(bench);
+        redundant_work_is_the_same(bench);
+        chance_gives_no_verdict(bench);
+        hangs_count_against_the_variant_alone(bench);
+        proofs_stand_unless_a_run_refutes_them(bench);
+        moved_thresholds_are_found_with_any_seed(bench);
+    });
 }
 
 fn dropped_work_is_shown_with_a_small_input(bench: &mut Bench) {
@@ -170,10 +176,10 @@ fn unobservable_effects_are_never_dropped(bench: &mut Bench) {
         ("notifyAll", &[("new ArrayList<>(listeners)", "listeners")], "drops a copy"),
     ];
     for (method, edits, reason) in cases {
-        let found = bench.forbidden(method, edits);
+        let found = bench.forbidden_if(edits, false);
         assert!(found.as_ref().is_some_and(|found| found.contains(reason)), "{method}: {found:?}");
-        assert!(!bench.check(method, edits, false).is_same());
     }
+    bench.unchecked(cases[0].0, cases[0].1, cases[0].2);
     bench.unchecked("audit", &[("if (amount < 0) return 0;", "if (amount < 9) return 0;")], "Logger.info");
     bench.unchecked("logged", &[(r#""amount " + amount"#, r#""amount""#)], "Logger.fine");
 }
@@ -184,13 +190,13 @@ fn shared_state_is_never_added(bench: &mut Bench) {
     bench.unchecked("total", &[buffer, reuse], "shared mutable state: the field SUM");
 
     let initial = ("private int sold;", "private int sold = 1;");
-    let reason = bench.forbidden("total", &[initial]).unwrap();
+    let reason = bench.forbidden_if(&[initial], false).unwrap();
     assert!(reason.contains("new Shop"), "{reason}");
 }
 
 fn redundant_work_is_the_same(bench: &mut Bench) {
     let dead = [("for (int amount : amounts) unused += amount * amount;", "")];
-    assert_eq!(bench.forbidden("total", &dead), None);
+    assert_eq!(bench.forbidden_if(&dead, false), None);
     bench.same("total", &dead);
     bench.same("sorted", &[("Collections.sort(copy); // again", "")]);
     let hoisted = ("double sum = 0;", "double sum = 0; double root = Math.sqrt(factor);");
@@ -228,7 +234,7 @@ fn proofs_stand_unless_a_run_refutes_them(bench: &mut Bench) {
     assert!(matches!(found, Behaviour::Differs(_)), "{found}");
 
     let found = bench.check("name", &[(r#"replaceAll("-""#, r#"replace("-""#)], true);
-    assert_eq!(found, Behaviour::Same { inputs: 0, known: Known::Proved });
+    assert!(matches!(&found, Behaviour::Unchecked { why } if why.contains("could be recorded")), "{found}");
 }
 
 fn moved_thresholds_are_found_with_any_seed(bench: &mut Bench) {

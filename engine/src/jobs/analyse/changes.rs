@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tree_sitter::Node;
 
 use crate::Result;
+use crate::behaviour::Checker;
 use crate::edit::{Edit, FileChange, Patch, Variant};
 use crate::evaluate::{Target, Workspace};
 use crate::jobs::differences::{Differences, differences};
@@ -27,6 +28,7 @@ impl Changes {
         let Differences { methods, declarations } = differences(workspace, &originals(workspace, variant)?, classes)?;
         let mut changes = Changes { methods: Vec::new(), unchecked: declarations };
         let mut unplaced: HashSet<&MethodRef> = methods.iter().filter(|method| method.name != "<clinit>").collect();
+        let mut with_other_constants = None;
         for change in &variant.changes {
             let Some(module) = workspace.module_of(change.file.path()) else { continue };
             let proved = is_proved(workspace, change)?;
@@ -36,7 +38,13 @@ impl Changes {
                 .extend(targets.filter(|target| unplaced.remove(&target.reference)).map(|target| (target, proved)));
             if !proved && !keeps_initialisers(change.file.text(), &change.text()) {
                 changes.unchecked.push(format!("it changes how {} sets up its fields", change.file.path()));
+            } else if initialisers(change.file.text()) != initialisers(&change.text()) {
+                with_other_constants = Some(module);
             }
+        }
+        // The check of a method judges the constants that come or go with it. Without one, they are still run.
+        if let Some(module) = with_other_constants.filter(|_| changes.methods.is_empty()) {
+            changes.unchecked.extend(Checker::new(workspace, 0).forbidden(module, variant, classes, false)?);
         }
         let unplaced = unplaced.into_iter().sorted().map(|method| format!("{}.{}", method.class, method.name));
         changes.unchecked.extend(unplaced.map(|name| format!("it changes {name}, which has no body in the source")));

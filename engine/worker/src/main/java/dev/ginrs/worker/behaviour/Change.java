@@ -35,7 +35,7 @@ final class Change {
     /** Why no run could vouch for it, or null. */
     String forbidden() {
         Rules rules = new Rules(original(), variant(), proved);
-        return (mergesCopies ? rules.firstBrokenDeclaration() : rules.firstBroken(edited))
+        return (mergesCopies ? rules.firstBrokenByMerging() : rules.firstBroken(edited))
                 .map("the edit "::concat).orElse(null);
     }
 }

@@ -3,6 +3,7 @@ package dev.ginrs.worker.behaviour;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.behaviour.code.Atomicity;
 import dev.ginrs.worker.behaviour.code.Body;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.calls.Call;
@@ -37,15 +38,19 @@ public final class Check implements Operation {
         if (before == null || after == null) {
             return Verdict.unchecked(forbidden != null ? forbidden : "only one version has the method");
         }
+        List<Call> recorded = calls == null ? Collections.emptyList() : Call.read(calls);
+        if (forbidden == null && recorded.stream().anyMatch(call -> call.inputs.holds(Atomicity::isThreadSafe))) {
+            forbidden = new Atomicity(before, after).changed().map(collection -> "the edit changes the calls on "
+                    + collection + ", and the tests pass a collection that threads may share").orElse(null);
+        }
         List<Evidence> evidence = Evidence.of(before, after);
         try {
             Comparison comparison = new Comparison(change, target, evidence, watch);
             Exploration exploration = new Exploration(comparison, evidence, change.proved, forbidden, new Random(seed));
-            Verdict difference = exploration.run(calls == null ? Collections.emptyList() : Call.read(calls), reach);
+            Verdict difference = exploration.run(recorded, reach);
             return difference != null ? difference : exploration.conclusion();
         } catch (Unrecordable e) {
-            boolean stands = change.proved && calls == null && forbidden == null;
-            return stands ? Verdict.same(0, true) : Verdict.unchecked(forbidden != null ? forbidden : e.getMessage());
+            return Verdict.unchecked(forbidden != null ? forbidden : e.getMessage());
         }
     }
 

@@ -2,6 +2,7 @@ package dev.ginrs.worker.behaviour;
 
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Identity;
 import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.run.Observation;
 import dev.ginrs.worker.behaviour.run.Side;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 
 /** Runs both versions on one input, and tells a real difference from chance. */
 final class Comparison {
@@ -27,25 +29,35 @@ final class Comparison {
     private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
     private static final int REPEATS = 10;
     private static final int CONTROLS = 3;
+    private static final Pattern MISUSE =
+            Pattern.compile("throws (NullPointer|ClassCast|ConcurrentModification)Exception");
 
     final Side original;
     final MethodRef target;
 
-    private final Side variant;
+    private Side variant;
     private final List<Side> controls = new ArrayList<>();
     private final Change change;
-    private final Evidence evidence;
+    private final List<Evidence> evidence;
+    private final boolean byIdentity;
     private final Watch watch;
     private long stepLimit = LEAST_STEPS;
 
     Comparison(Change change, MethodRef target, List<Evidence> evidence, Watch watch) throws Unrecordable {
         this.change = change;
         this.target = target;
-        this.evidence = evidence.get(0);
+        this.evidence = evidence;
+        byIdentity = Identity.matters(evidence.get(0).body, evidence.get(1).body);
         this.watch = watch;
         watch.begin(() -> null);
         original = newOriginal();
-        variant = new Side(change.variant(), change.original(), evidence.get(1), target);
+        reloadVariant();
+    }
+
+    /** In a new loader, the variant's enum constants and classes have other hashes. */
+    void reloadVariant() throws Unrecordable {
+        watch.begin(() -> null);
+        variant = new Side(change.variant(), change.original(), evidence.get(1), target, byIdentity);
         watch.end();
     }
 
@@ -125,7 +137,7 @@ final class Comparison {
     }
 
     private Side newOriginal() throws Unrecordable {
-        return new Side(change.original(), change.variant(), evidence, target);
+        return new Side(change.original(), change.variant(), evidence.get(0), target, byIdentity);
     }
 
     static final class Pair {
@@ -140,6 +152,14 @@ final class Comparison {
             this.original = original;
             this.variant = variant;
             this.differences = differences;
+        }
+
+        /**
+         * Whether the original trips over the rules of a made-up object: a collection that refuses null or keys of
+         * another class, or that changes when it is read. No working program passes it that.
+         */
+        boolean isMisuse() {
+            return input.isUnusual() && MISUSE.matcher(original.tell(Observation.ENDING, variant)).lookingAt();
         }
 
         /** Whether a caller could tell the versions apart. */

@@ -9,7 +9,6 @@ import dev.ginrs.worker.behaviour.inputs.Dictionary;
 import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.inputs.Mutator;
 import dev.ginrs.worker.behaviour.inputs.Seed;
-import dev.ginrs.worker.behaviour.run.Observation;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Camera;
 import dev.ginrs.worker.calls.Unrecordable;
@@ -83,7 +82,8 @@ public final class Drift implements Operation {
             throws Unrecordable, IOException, ClassNotFoundException {
         Random random = new Random(seed);
         Dictionary words = new Dictionary(original.allConstants(), random);
-        Mutator mutator = new Mutator(comparison.original, words, words, method -> false, random);
+        Mutator mutator = new Mutator(comparison.original, words, words, Collections.emptySet(),
+                Collections.emptyList(), random);
         List<Input> parents = seeds(comparison, random);
         parents.forEach(mutator::learn);
         Set<Input> tried = new HashSet<>(parents);
@@ -92,7 +92,8 @@ public final class Drift implements Operation {
             // The lower of two draws favours the recorded calls and their nearest kin.
             Input parent = parents.get(Math.min(random.nextInt(parents.size()), random.nextInt(parents.size())));
             Input input = mutator.vary(parent, Collections.emptyList());
-            if (input.isModest() && input.locale() == null && tried.add(input) && compare(comparison, input)) {
+            if (input.isModest() && input.isUnset() && !input.isUnusual()
+                    && tried.add(input) && compare(comparison, input)) {
                 parents.add(input);
             }
             if (counts.compared >= inputs || Watch.cpuNanos() > deadline) {
@@ -119,7 +120,7 @@ public final class Drift implements Operation {
     /** False if the original does not return, which shows that the input is unlike those of passing tests. */
     private boolean compare(Comparison comparison, Input input) throws Unrecordable {
         Comparison.Pair pair = comparison.run(input);
-        if (!returns(pair.original)) {
+        if (!pair.original.returns()) {
             return false;
         }
         if (pair.isObservable() && (variesByChance || counts.changed < CONFIRMATIONS)) {
@@ -129,13 +130,9 @@ public final class Drift implements Operation {
         counts.compared++;
         if (pair.isObservable()) {
             counts.changed++;
-            counts.broken += returns(pair.variant) ? 0 : 1;
+            counts.broken += pair.variant.returns() ? 0 : 1;
             counts.example = counts.example != null ? counts.example : comparison.text(input);
         }
         return true;
-    }
-
-    private static boolean returns(Observation seen) {
-        return seen.failure == null && seen.facets.getOrDefault(Observation.ENDING, "").startsWith("returns");
     }
 }

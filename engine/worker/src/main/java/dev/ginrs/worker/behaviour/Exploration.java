@@ -2,6 +2,7 @@ package dev.ginrs.worker.behaviour;
 
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Sensitivity;
 import dev.ginrs.worker.behaviour.inputs.Dictionary;
 import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.inputs.Mutator;
@@ -13,6 +14,7 @@ import dev.ginrs.worker.calls.Unrecordable;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -37,6 +39,9 @@ final class Exploration {
     private static final int LEAST_TRIALS = 2_000;
     private static final int LEAST_INPUTS = 100;
     private static final int MOST_DOUBTS = 20;
+    private static final int INVENTIONS = 1_000;
+    private static final int RELOADS = 6;
+    private static final int TRIALS_A_RELOAD = 50;
 
     private final Comparison comparison;
     private final List<Evidence> evidence;
@@ -54,6 +59,9 @@ final class Exploration {
     /** Stands in the way unless the edit is proved. */
     private String doubt;
     private String firstFailure = "no call of the method could be recorded";
+    /** No recorded call could be compared, so that every input is made up. */
+    private boolean invented;
+    private boolean returned;
 
     /** An edit with an {@code objection} is still run, since a difference tells more. */
     Exploration(Comparison comparison, List<Evidence> evidence, boolean proved, String objection, Random random) {
@@ -69,9 +77,16 @@ final class Exploration {
 
     /** Null if no difference was found. */
     Verdict run(List<Call> calls, Reach reach) throws Unrecordable {
+        Set<Sensitivity> aims = EnumSet.noneOf(Sensitivity.class);
+        evidence.forEach(version -> aims.addAll(version.sensitivities()));
         Mutator mutator = new Mutator(comparison.original, dictionary(Evidence::changedConstants),
-                dictionary(Evidence::allConstants), evidence.get(0)::sharesStatics, random);
+                dictionary(Evidence::allConstants), aims, Mutator.setters(comparison.original, evidence.get(0)),
+                random);
         Comparison.Pair found = replay(calls, mutator);
+        invented = found == null && corpus.isEmpty();
+        if (invented && reach != Reach.RECORDED) {
+            found = invent(mutator, reach);
+        }
         for (Iterator<Input> earlier = exposing.iterator(); found == null && earlier.hasNext(); ) {
             found = trial(earlier.next(), true);
         }
@@ -84,6 +99,9 @@ final class Exploration {
                 found = trial(input, false);
             }
         }
+        if (found == null && !proved && objection == null && !corpus.isEmpty() && aims.contains(Sensitivity.HASHING)) {
+            found = reload();
+        }
         return found == null ? null : comparison.differs(shrink(found));
     }
 
@@ -91,12 +109,13 @@ final class Exploration {
     Verdict conclusion() {
         if (objection != null) {
             return Verdict.unchecked(objection);
+        } else if (compared.isEmpty() || invented && !(returned && evidence.stream().allMatch(Evidence::wasReached))) {
+            return Verdict.unchecked(doubt != null ? doubt
+                    : firstFailure + ", and no made-up call ran the changed code to the end");
         } else if (proved) {
             return Verdict.same(compared.size(), true);
         } else if (doubt != null) {
             return Verdict.unchecked(doubt);
-        } else if (compared.isEmpty() || corpus.isEmpty()) {
-            return Verdict.unchecked(firstFailure);
         } else if (trials < LEAST_TRIALS) {
             return Verdict.unchecked("the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
@@ -130,19 +149,47 @@ final class Exploration {
         return null;
     }
 
+    /** Starts from calls that are built with constructors, factories and constants alone. */
+    private Comparison.Pair invent(Mutator mutator, Reach reach) throws Unrecordable {
+        Comparison.Pair found = null;
+        start = Watch.cpuNanos();
+        for (int i = 0; found == null && i < INVENTIONS && elapsed() < SECOND && doubts < MOST_DOUBTS; i++) {
+            Input input = mutator.invent();
+            if (input != null && (reach == Reach.ANY || input.isModest()) && tried.add(input.hashCode())) {
+                found = trial(input, corpus.isEmpty());
+            }
+        }
+        return found;
+    }
+
+    /** A table of keys that hash by identity may have the original's order by chance, but not in every loader. */
+    private Comparison.Pair reload() throws Unrecordable {
+        Comparison.Pair found = null;
+        start = Watch.cpuNanos();
+        for (int i = 0; found == null && i < RELOADS * TRIALS_A_RELOAD && elapsed() < SECOND; i++) {
+            if (i % TRIALS_A_RELOAD == 0) {
+                comparison.reloadVariant();
+            }
+            found = trial(corpus.pick().input, false);
+        }
+        return found;
+    }
+
     /** Gives the pair if it surely differs. */
     private Comparison.Pair trial(Input input, boolean keep) throws Unrecordable {
         Comparison.Pair pair = comparison.run(input);
         if (pair.variant == null) {
-            firstFailure = "on the recorded calls, the original " + pair.original.failure;
+            firstFailure = input.isRecorded() ? "on the recorded calls, the original " + pair.original.failure
+                    : firstFailure;
             return null;
         }
         if (!pair.differences.isEmpty()) {
-            return examine(pair);
+            return pair.isMisuse() ? null : examine(pair);
         }
         if (pair.original.opaque != null && doubt == null) {
             doubt = "the method leaves behind an object whose behaviour cannot be compared: " + pair.original.opaque;
         }
+        returned |= pair.original.returns();
         pair.original.trace.witness();
         pair.variant.trace.witness();
         // A recorded call is counted, and varied, in its open form.
@@ -171,7 +218,8 @@ final class Exploration {
             objection = objection != null ? objection : "the original " + sure.original.tell(facet, sure.variant)
                     + ", and the variant " + sure.variant.tell(facet, sure.original) + ", on " + call;
             corpus.offer(sure, true);
-        } else if (pair.variant.failure == null) {
+        } else if (pair.variant.failure == null && !pair.input.isUnusual()) {
+            // An unusual object may bring its own chance, such as the order of an identity map.
             doubts++;
             doubt = "what the method does varies from run to run: it once " + pair.original.tell(facet, pair.variant)
                     + ", on " + call;
@@ -187,7 +235,7 @@ final class Exploration {
             String facet = found.differences.iterator().next();
             Input shrunk = Shrinker.shrink(found.input, input -> {
                 Comparison.Pair pair = comparison.glance(input);
-                return pair.differences.contains(facet) && pair.isObservable();
+                return pair.differences.contains(facet) && pair.isObservable() && !pair.isMisuse();
             }, () -> elapsed() < SECOND);
             Comparison.Pair again = shrunk == found.input ? found : comparison.run(shrunk);
             again = again == found || again.differences.isEmpty() ? found : comparison.confirm(again);

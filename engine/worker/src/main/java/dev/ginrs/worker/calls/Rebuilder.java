@@ -95,7 +95,7 @@ public final class Rebuilder {
     }
 
     /** The instance that a literal or boxing gives; reading a snapshot from a file makes another. */
-    private static Object canonical(Object literal) {
+    public static Object canonical(Object literal) {
         if (literal instanceof String) {
             return ((String) literal).intern();
         } else if (literal instanceof Boolean) {

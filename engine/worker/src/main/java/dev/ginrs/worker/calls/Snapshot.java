@@ -2,6 +2,7 @@ package dev.ginrs.worker.calls;
 
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.function.Predicate;
 
 /**
  * Some objects and all that they reach, as they were at one moment. Two snapshots are equal when their graphs have the
@@ -21,6 +22,11 @@ public final class Snapshot implements Serializable {
     /** About how much memory one rebuilt copy takes. */
     public long bytes() {
         return bytes;
+    }
+
+    /** Whether it has an object whose class passes a test, by binary name. */
+    public boolean holds(Predicate<String> className) {
+        return Arrays.stream(nodes).anyMatch(node -> node.kind == Node.Kind.OBJECT && className.test(node.type));
     }
 
     @Override

@@ -3,6 +3,9 @@ package dev.ginrs.worker.compile;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.behaviour.code.Program;
+import dev.ginrs.worker.behaviour.code.Reflection;
+import dev.ginrs.worker.runtime.ClassStore;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +26,9 @@ public final class Compare implements Operation {
 
     private Map<String, byte[]> original;
     private Map<String, byte[]> variant;
+    /** Those of every module, where reflection on private members is looked for. */
+    private List<String> mainFolders;
+    private List<String> testFolders;
 
     private static final class Differences {
         /** Those in both versions whose code differs, with that of their lambdas and local classes. */
@@ -61,6 +67,9 @@ public final class Compare implements Operation {
                 differences.declarations.add("it adds " + name);
             }
         });
+        ClassStore store = new ClassStore(mainFolders, testFolders);
+        new Reflection(new Program(original, store), new Program(variant, store)).problems()
+                .forEach(problem -> differences.declarations.add("it " + problem));
         for (ClassNode type : before.namedClasses()) {
             for (MethodNode method : type.methods) {
                 String code = after.ofMethod(type.name, method.name, method.desc);
@@ -95,7 +104,8 @@ public final class Compare implements Operation {
                         || hidden && (method.access & Opcodes.ACC_PUBLIC) == 0;
                 if (!Fingerprints.isSynthetic(method.access)) {
                     all.put("the method " + owner + "." + method.name + method.desc, new Declaration(isInternal,
-                            method.access, method.visibleAnnotations, method.signature, method.exceptions));
+                            method.access, method.visibleAnnotations, method.signature, method.exceptions,
+                            describe(method.visibleParameterAnnotations), describe(method.annotationDefault)));
                 }
             }
         }
@@ -109,6 +119,9 @@ public final class Compare implements Operation {
     private static String describe(Object value) {
         if (value instanceof AnnotationNode) {
             return ((AnnotationNode) value).desc + describe(((AnnotationNode) value).values);
+        }
+        if (value instanceof List[]) {
+            return describe(Arrays.asList((Object[]) value));
         }
         if (value instanceof List) {
             return ((List<?>) value).stream().map(Compare::describe).collect(Collectors.joining(",", "(", ")"));

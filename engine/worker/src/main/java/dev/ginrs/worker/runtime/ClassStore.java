@@ -34,6 +34,14 @@ public final class ClassStore {
         return entry(name).main;
     }
 
+    public List<String> mainFolders() {
+        return mainFolders;
+    }
+
+    public List<String> testFolders() {
+        return testFolders;
+    }
+
     CodeSource codeSource(String name) {
         return entry(name).source;
     }

@@ -3,17 +3,12 @@ package dev.ginrs.worker.runtime;
 import java.io.ByteArrayInputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.util.Locale;
 import java.util.Properties;
-import java.util.TimeZone;
 
 /** The JDK's settings that tests commonly change, as they stood before one variant ran. */
 @SuppressWarnings("removal")
 public final class GlobalState {
-    private final TimeZone timeZone = TimeZone.getDefault();
-    private final Locale locale = Locale.getDefault();
-    private final Locale displayLocale = Locale.getDefault(Locale.Category.DISPLAY);
-    private final Locale formatLocale = Locale.getDefault(Locale.Category.FORMAT);
+    private final Defaults defaults = new Defaults();
     private final Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
     private final Properties properties = (Properties) System.getProperties().clone();
     private final SecurityManager securityManager = System.getSecurityManager();
@@ -31,10 +26,7 @@ public final class GlobalState {
     }
 
     public void restore() {
-        TimeZone.setDefault(timeZone);
-        Locale.setDefault(locale);
-        Locale.setDefault(Locale.Category.DISPLAY, displayLocale);
-        Locale.setDefault(Locale.Category.FORMAT, formatLocale);
+        defaults.restore();
         Thread.setDefaultUncaughtExceptionHandler(handler);
         System.setProperties(properties);
         silenceStreams();

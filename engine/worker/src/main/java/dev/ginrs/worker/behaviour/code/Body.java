@@ -8,12 +8,15 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -35,6 +38,8 @@ public final class Body {
     private List<Statement> statements;
     private Frame<SourceValue>[] frames;
     private String fingerprint;
+    private Origins origins;
+    private Boolean comparesInConstantTime;
 
     Body(Program program, ClassNode owner, MethodNode method) {
         this.program = program;
@@ -69,6 +74,41 @@ public final class Body {
 
     Stream<AbstractInsnNode> instructions() {
         return Arrays.stream(method.instructions.toArray()).filter(insn -> insn.getOpcode() >= 0);
+    }
+
+    Stream<Value> values() {
+        return instructions().map(insn -> new Value(this, insn));
+    }
+
+    Origins origins() {
+        if (origins == null) {
+            origins = new Origins(this);
+        }
+        return origins;
+    }
+
+    boolean comparesInConstantTime() {
+        if (comparesInConstantTime == null) {
+            comparesInConstantTime = Secrets.isComparison(this);
+        }
+        return comparesInConstantTime;
+    }
+
+    /** The first and last positions of the innermost loop around an instruction, or null. */
+    int[] loopAround(AbstractInsnNode insn) {
+        int[] loop = null;
+        for (AbstractInsnNode jump = insn; jump != null; jump = jump.getNext()) {
+            int start = jump instanceof JumpInsnNode ? position(((JumpInsnNode) jump).label) : Integer.MAX_VALUE;
+            if (start <= position(insn) && (loop == null || start >= loop[0])) {
+                loop = new int[] {start, position(jump)};
+            }
+        }
+        return loop;
+    }
+
+    /** This method, with the lambdas, local classes and methods that it uses and that another version lacks. */
+    List<Body> withParts(Program other) {
+        return reachable(callee -> other.counterpart(callee) == null);
     }
 
     int position(AbstractInsnNode insn) {
@@ -111,19 +151,24 @@ public final class Body {
 
     /** This method and all of the project's that it may run, nearest first. */
     List<Body> reachable() {
+        return reachable(callee -> true);
+    }
+
+    private List<Body> reachable(Predicate<Body> follows) {
         Set<Body> seen = new HashSet<>(Collections.singleton(this));
         List<Body> found = new ArrayList<>(seen);
         for (int i = 0; i < found.size(); i++) {
             Body caller = found.get(i);
-            caller.instructions().flatMap(insn -> caller.used(insn).stream()).filter(seen::add).forEach(found::add);
+            caller.instructions().flatMap(insn -> caller.used(insn).stream()).filter(follows).filter(seen::add)
+                    .forEach(found::add);
         }
         return found;
     }
 
-    /** The fields of {@link Program#isStaticState} that it may use. */
-    Set<String> staticState() {
-        return reachable().stream().flatMap(Body::instructions).filter(program::isStaticState).map(Instructions::names)
-                .collect(Collectors.toSet());
+    /** The fields of {@link Program#isStaticState} that it may use, as {@code pkg.Class.field}. */
+    public Set<String> staticState() {
+        return reachable().stream().flatMap(Body::instructions).filter(program::isStaticState)
+                .map(insn -> program.nameOf((FieldInsnNode) insn)).collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** Names outlast the renumbering of slots. The compiler's own variables have none. */

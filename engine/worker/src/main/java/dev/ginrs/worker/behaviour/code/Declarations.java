@@ -14,7 +14,6 @@ import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
-import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** The rules for what a variant declares and initialises. Each reason completes "the edit ...". */
@@ -22,8 +21,8 @@ final class Declarations {
     private static final Pattern IMMUTABLE = Pattern.compile("[ZBCSIJFD]|Ljava/(lang/(String|Boolean|Byte|Character"
             + "|Short|Integer|Long|Float|Double|Class)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
             + "|util/(regex/Pattern|Locale|UUID)|nio/charset/Charset);");
-    private static final Pattern LOOKUP = Pattern.compile(
-            "java/util/(Set|HashSet|EnumSet|List|Map|HashMap|EnumMap|BitSet)\\.(contains\\w*|get\\w*|indexOf|size)\\(");
+    /** A proof that these are only read is enough. Other classes change as they work. */
+    private static final Pattern TABLE = Pattern.compile("\\[.*|Ljava/util/\\w*(Collection|List|Set|Map);");
 
     private final Program original;
     private final Program variant;
@@ -46,6 +45,7 @@ final class Declarations {
             if (!Program.isLocal(before.name)) {
                 problems.add(variant.overlays(before.name) ? changed(before, variant.find(before.name))
                         : "removes the class " + before.name.replace('/', '.'));
+                problems.add(proved ? null : new Initialisation(original, variant, before).problemWithRemoved());
             }
         }
         for (ClassNode after : variant.changedClasses()) {
@@ -53,6 +53,7 @@ final class Declarations {
             after.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
                     .filter(field -> before == null || Program.field(before, field.name) == null)
                     .forEach(field -> problems.add(addedField(after, field, before == null)));
+            problems.add(new Initialisation(variant, original, after).problemWithAdded());
         }
         return problems.stream();
     }
@@ -79,11 +80,25 @@ final class Declarations {
                 return "adds " + method + ", which may override a method or be overridden";
             }
         }
+        if (hasInitialiser(before) != hasInitialiser(after) && hasComputedSerialVersion(before)) {
+            return "changes the serialVersionUID that is computed for " + before.name.replace('/', '.');
+        }
         return proved || initialisation(original, before, after).equals(initialisation(variant, after, before)) ? null
                 : "changes the static initialisation of " + before.name.replace('/', '.');
     }
 
-    /** The statements of the static initialiser, less those that only set a field which the other version lacks. */
+    private static boolean hasInitialiser(ClassNode type) {
+        return type.methods.stream().anyMatch(method -> method.name.equals("<clinit>"));
+    }
+
+    private boolean hasComputedSerialVersion(ClassNode type) {
+        return Program.field(type, "serialVersionUID") == null && !type.superName.equals("java/lang/Record")
+                && (type.access & (Opcodes.ACC_ENUM | Opcodes.ACC_INTERFACE)) == 0
+                && original.lineage(type.name).stream()
+                        .anyMatch(each -> each.interfaces.contains("java/io/Serializable"));
+    }
+
+    /** The statements of the static initialiser, less those that {@link Initialisation} judges. */
     private static List<String> initialisation(Program program, ClassNode type, ClassNode other) {
         Body initialiser = program.declared(type.name, "<clinit>", "()V");
         if (initialiser == null) {
@@ -94,8 +109,7 @@ final class Declarations {
                 && Program.field(other, ((FieldInsnNode) insn).name) == null;
         return initialiser.statements().stream()
                 .filter(part -> !part.has(insn -> insn.getOpcode() == Opcodes.RETURN))
-                .filter(part -> !part.has(isOwnField) || part.has(insn -> Effect.of(initialiser, insn) != null
-                        || insn.getOpcode() == Opcodes.PUTSTATIC && !isOwnField.test(insn)))
+                .filter(part -> !part.has(isOwnField))
                 .map(Statement::key).collect(Collectors.toList());
     }
 
@@ -105,29 +119,23 @@ final class Declarations {
                     : "adds state that calls share: the field " + field.name;
         }
         boolean constant = (field.access & Opcodes.ACC_FINAL) != 0
-                && (proved || isImmutable(field.desc) || isOnlyRead(owner, field));
+                && (isImmutable(field.desc) || proved && TABLE.matcher(field.desc).matches() || isTable(owner, field));
         return constant ? null : "adds shared mutable state: the field " + field.name;
     }
 
-    /** Whether a private table is only ever looked into, once its class is initialised. */
-    private boolean isOnlyRead(ClassNode owner, FieldNode field) {
+    /** Whether it is a private table of immutable values, which is only read. */
+    private boolean isTable(ClassNode owner, FieldNode field) {
         boolean holdsValues = field.desc.startsWith("[") ? isImmutable(field.desc.substring(1))
                 : field.signature == null || Arrays.stream(field.signature.replaceAll("^[^<]*<|>;$", "")
                         .split("(?<=;)")).allMatch(Declarations::isImmutable);
-        Predicate<AbstractInsnNode> loadsIt = insn -> insn.getOpcode() == Opcodes.GETSTATIC
-                && ((FieldInsnNode) insn).owner.equals(owner.name) && ((FieldInsnNode) insn).name.equals(field.name);
-        return holdsValues && (field.access & Opcodes.ACC_PRIVATE) != 0 && variant.changedClasses().stream()
-                .flatMap(type -> variant.bodies(type).stream()).filter(body -> !body.method.name.equals("<clinit>"))
-                .allMatch(body -> body.instructions().filter(loadsIt).allMatch(load -> isLookedInto(body, load)));
+        return holdsValues && (field.access & Opcodes.ACC_PRIVATE) != 0
+                && isOnlyRead(variant, new FieldInsnNode(Opcodes.GETSTATIC, owner.name, field.name, field.desc));
     }
 
-    private static boolean isLookedInto(Body body, AbstractInsnNode load) {
-        return body.statementOf(load).has(insn -> {
-            int depth = Instructions.within(insn, Opcodes.IALOAD, Opcodes.SALOAD) ? 1
-                    : insn.getOpcode() == Opcodes.ARRAYLENGTH ? 0
-                    : Instructions.calls(insn, LOOKUP) ? Instructions.operands((MethodInsnNode) insn).size() - 1 : -1;
-            return depth >= 0 && body.operand(insn, depth).contains(load);
-        });
+    /** Whether a static field's array or collection is only ever looked into, once its class is initialised. */
+    static boolean isOnlyRead(Program program, FieldInsnNode field) {
+        return program.accesses(field).stream().filter(access -> !access.body.method.name.equals("<clinit>"))
+                .allMatch(access -> access.uses().stream().allMatch(Use::isLookup));
     }
 
     private static boolean isDisposable(FieldNode field) {

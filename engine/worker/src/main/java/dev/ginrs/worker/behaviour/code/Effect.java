@@ -26,6 +26,7 @@ public final class Effect {
             "java/util/(\\w*Random|Timer\\w*|Scanner|ServiceLoader|\\w*ResourceBundle|Observ\\w+|Properties|TimeZone"
                     + "|\\w*Calendar|WeakHashMap)\\.",
             "java/lang/String\\.(getBytes\\(\\)|<init>\\(\\[B(II)?\\))",
+            "java/io/ByteArrayOutputStream\\.toString\\(\\)",
             "java/lang/(Integer|Long|Boolean)\\.get(Integer|Long|Boolean)",
             "java/lang/Class\\.(forName|newInstance|getResource)",
             "java/util/Date\\.<init>\\(\\)",
@@ -36,6 +37,8 @@ public final class Effect {
             + "|java/util/Collections\\.synchronized");
     private static final Pattern FILL = Pattern.compile("java/util/Arrays\\.fill\\(");
     private static final Pattern FILL_TEXT = Pattern.compile("java/util/Arrays\\.fill\\(\\[[BC]");
+
+    private static final Effect SNAPSHOT = new Effect("a copy of a collection that threads may share", false);
 
     /** A noun phrase, such as "a call of Logger.info". */
     public final String name;
@@ -62,7 +65,22 @@ public final class Effect {
             return new Effect("the wiping of an array", false);
         }
         MethodInsnNode call = Instructions.callOf(insn);
-        return call == null ? null : ofCall(body.program, call);
+        if (call == null) {
+            return null;
+        } else if (Identity.interns(new Value(body, insn))) {
+            return new Effect("the interning of a string", false);
+        }
+        Effect effect = ofCall(body.program, call);
+        if (effect != null || body.program.resolve(call) != null || !Sharing.isSharedBy(body, insn)) {
+            return effect;
+        }
+        return Instructions.calls(call, Rules.COPY) ? SNAPSHOT : new Effect("a call of "
+                + Instructions.display(call.owner, call.name) + " on an object that threads may share", true);
+    }
+
+    /** Whether its operands are part of it. One way to copy a collection is as good as another. */
+    public boolean hasOperands() {
+        return this != SNAPSHOT;
     }
 
     /** This effect, as the callers of a method that leads to it see it. */
@@ -76,7 +94,11 @@ public final class Effect {
         if (callee != null) {
             boolean unknown = callee.is(Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE) || call.name.matches("close|flush");
             boolean locks = callee.is(Opcodes.ACC_SYNCHRONIZED);
-            return unknown || locks ? new Effect(name, locks) : null;
+            if (unknown || locks) {
+                return new Effect(name, locks);
+            }
+            return !callee.isGenerated() && callee.comparesInConstantTime()
+                    ? new Effect("the constant-time comparison " + callee, false) : null;
         }
         String member = program.foreignAncestor(call.owner) + "." + call.name + call.desc;
         if (SYNCHRONISING.matcher(member).lookingAt()) {
@@ -88,7 +110,7 @@ public final class Effect {
         return plain && !inherited ? null : new Effect(name, false);
     }
 
-    private static boolean isWipe(Body body, AbstractInsnNode insn) {
+    static boolean isWipe(Body body, AbstractInsnNode insn) {
         boolean storesZero = (Instructions.within(insn, Opcodes.BASTORE, Opcodes.CASTORE)
                 || Instructions.calls(insn, FILL)) && body.operand(insn, 0).stream().allMatch(Effect::isZero);
         return storesZero || Instructions.calls(insn, FILL_TEXT);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -29,12 +30,14 @@ public final class Evidence {
     private final Map<String, Map<Integer, Site>> byMethod = new HashMap<>();
     private final Set<String> classes = new HashSet<>();
     private final List<Statement> changed;
-    private final Body body;
+    public final Body body;
+    private final Set<String> staticState;
 
     /** For the version that {@code body} belongs to, which messages call {@code version}. */
     private Evidence(Body body, Body otherBody, Alignment alignment, String version) {
         this.body = body;
         this.version = version;
+        staticState = body.staticState();
         other = otherBody.program;
         changed = alignment.changed(body);
         List<Statement> otherChanged = alignment.changed(otherBody);
@@ -74,11 +77,33 @@ public final class Evidence {
         return sites.stream().map(Site::missing).filter(Optional::isPresent).map(Optional::get).findFirst();
     }
 
-    /** Whether another method of the class uses a static field that this one does, and so may prepare its state. */
+    /** Whether another method uses a static field that this one does, and so may prepare its state. */
     public boolean sharesStatics(Method sibling) {
         Body found = body.program.declared(Type.getInternalName(sibling.getDeclaringClass()), sibling.getName(),
                 Type.getMethodDescriptor(sibling));
-        return found != null && !Collections.disjoint(found.staticState(), body.staticState());
+        return found != null && !Collections.disjoint(found.staticState(), staticState);
+    }
+
+    /** The classes whose static state it uses, by binary name. */
+    public Set<String> stateOwners() {
+        return staticState.stream().map(field -> field.substring(0, field.lastIndexOf('.')))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** What the JDK's methods are sensitive to that changed code calls, or that take its results. */
+    public Set<Sensitivity> sensitivities() {
+        List<AbstractInsnNode> code = new ArrayList<>();
+        roles.keySet().forEach(part -> part.instructions.forEach(insn -> {
+            code.add(insn);
+            part.body.generatedFor(insn).forEach(lambda -> lambda.instructions().forEach(code::add));
+        }));
+        return Arrays.stream(Sensitivity.values()).filter(kind -> code.stream().anyMatch(kind::concerns))
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether an input has run changed code, or this version has none. */
+    public boolean wasReached() {
+        return changed.isEmpty() || sites.stream().anyMatch(site -> site.role == Site.Role.CHANGED && site.wasSeen());
     }
 
     /** The constants of the changed statements, with those of the static fields that they read. */

@@ -2,14 +2,19 @@ package dev.ginrs.worker.behaviour.code;
 
 import dev.ginrs.worker.runtime.ClassStore;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -24,9 +29,11 @@ public final class Program {
     private static final Pattern LOCAL_CLASS = Pattern.compile("\\$\\d");
 
     private final Map<String, byte[]> overlay;
-    private final ClassStore store;
+    final ClassStore store;
     private final Map<String, Optional<ClassNode>> classes = new HashMap<>();
     private final Map<MethodNode, Body> bodies = new IdentityHashMap<>();
+    private final Map<String, List<Value>> references = new HashMap<>();
+    private final Map<String, Boolean> mentioned = new HashMap<>();
 
     /** The overlay's classes, by binary name, replace the build's. */
     public Program(Map<String, byte[]> overlay, ClassStore store) {
@@ -94,8 +101,57 @@ public final class Program {
     }
 
     /** The project's class that declares a field, or null. */
-    public ClassNode ownerOf(FieldInsnNode access) {
+    ClassNode ownerOf(FieldInsnNode access) {
         return lineage(access.owner).stream().filter(type -> field(type, access.name) != null).findFirst().orElse(null);
+    }
+
+    /** A field as {@code pkg.Class.field}. */
+    public String nameOf(FieldInsnNode access) {
+        ClassNode owner = ownerOf(access);
+        return (owner == null ? access.owner : owner.name).replace('/', '.') + "." + access.name;
+    }
+
+    /** The reads and writes of one of the project's fields. */
+    List<Value> accesses(FieldInsnNode access) {
+        ClassNode owner = ownerOf(access);
+        return owner == null ? Collections.emptyList() : references(owner, access.name, access.desc,
+                field(owner, access.name).access, insn -> insn instanceof FieldInsnNode
+                        && ((FieldInsnNode) insn).name.equals(access.name) && ownerOf((FieldInsnNode) insn) == owner);
+    }
+
+    /** The calls and method references that may lead to a method. */
+    List<Value> callers(Body callee) {
+        MethodNode method = callee.method;
+        Set<String> supertypes = new HashSet<>();
+        if (!callee.is(Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE) && !method.name.equals("<init>")) {
+            lineage(callee.owner.name).forEach(type -> supertypes.add(type.name));
+        }
+        return references(callee.owner, method.name, method.desc, method.access, insn -> {
+            MethodInsnNode call = Instructions.callOf(insn);
+            return call != null && call.name.equals(method.name) && call.desc.equals(method.desc)
+                    && (supertypes.contains(call.owner) || resolve(call) == callee);
+        });
+    }
+
+    /** Whether any class file holds some text. */
+    boolean mentions(String text) {
+        return mentioned.computeIfAbsent(text, key -> mentioning(key).findAny().isPresent());
+    }
+
+    private Stream<String> mentioning(String text) {
+        Stream<String> changed = overlay.keySet().stream().sorted()
+                .filter(name -> Catalogue.holds(overlay.get(name), text)).map(name -> name.replace('.', '/'));
+        return Stream.concat(changed, Catalogue.of(store).mentioning(text).stream().filter(name -> !overlays(name)));
+    }
+
+    private List<Value> references(ClassNode owner, String member, String descriptor, int access,
+            Predicate<AbstractInsnNode> refers) {
+        String nest = (access & Opcodes.ACC_PRIVATE) == 0 ? "" : owner.name.replaceAll("\\$.*", "");
+        String name = member.equals("<init>") ? owner.name : member;
+        return references.computeIfAbsent(owner.name + "." + member + descriptor, key -> mentioning(name)
+                .filter(type -> type.startsWith(nest) && Catalogue.holds(bytes(type), descriptor))
+                .flatMap(type -> bodies(find(type)).stream()).flatMap(Body::values)
+                .filter(value -> refers.test(value.insn)).collect(Collectors.toList()));
     }
 
     /** Whether it uses a static field of the project that may change, or hold something that does. */
@@ -126,7 +182,7 @@ public final class Program {
     }
 
     /** Superclasses come before interfaces. */
-    private List<ClassNode> lineage(String className) {
+    List<ClassNode> lineage(String className) {
         List<ClassNode> types = new ArrayList<>();
         for (ClassNode type = find(className); type != null; type = find(type.superName)) {
             types.add(type);

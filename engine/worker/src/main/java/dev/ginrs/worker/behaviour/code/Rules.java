@@ -10,20 +10,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The changes that no run can vouch for. Each reason completes "the edit ...". */
 public final class Rules {
-    private static final Pattern COPY = Pattern.compile("[^.]+\\.(clone|copyOf\\w*|toArray)\\("
+    static final Pattern COPY = Pattern.compile("[^.]+\\.(clone|copyOf\\w*|toArray)\\("
             + "|java/util/\\w+\\.<init>\\(Ljava/util/(Collection|Map);");
 
     private final Program original;
@@ -39,32 +37,54 @@ public final class Rules {
 
     /** {@code edited} names the methods whose source changed, as {@code pkg.Class.name}: each gets its own check. */
     public Optional<String> firstBroken(Set<String> edited) {
-        Stream<String> declarations = new Declarations(original, variant, proved).problems();
+        return firstBroken((before, after) -> {
+            String problem = problem(before, after, edited);
+            return problem != null ? problem : hazard(before, after);
+        });
+    }
+
+    /** For proved edits that merge copies of code, whose effects cannot be counted beforehand. */
+    public Optional<String> firstBrokenByMerging() {
+        return firstBroken(Rules::hazard);
+    }
+
+    private Optional<String> firstBroken(BiFunction<Body, Body, String> rule) {
+        Stream<String> declarations = Stream.concat(new Declarations(original, variant, proved).problems(),
+                new Reflection(original, variant).problems().stream());
         Stream<String> code = original.changedClasses().stream().flatMap(type -> original.bodies(type).stream())
-                .map(before -> problem(before, variant.counterpart(before), edited));
+                .filter(before -> !before.method.name.equals("<clinit>")).map(before -> {
+                    Body after = variant.counterpart(before);
+                    return after == null || before.fingerprint().equals(after.fingerprint()) ? null
+                            : rule.apply(before, after);
+                });
         return Stream.concat(declarations, code).filter(Objects::nonNull).findFirst();
     }
 
-    public Optional<String> firstBrokenDeclaration() {
-        return new Declarations(original, variant, proved).problems().filter(Objects::nonNull).findFirst();
+    /** What would show only on other threads, to a clock, or in another JVM. A proof is no excuse. */
+    private static String hazard(Body before, Body after) {
+        return Stream.<BiFunction<Body, Body, String>>of(SharedState::problem, Secrets::problem, Identity::orderProblem,
+                (old, now) -> new Atomicity(old, now).problem(), Rules::lineSeparatorProblem)
+                .map(rule -> rule.apply(before, after)).filter(Objects::nonNull).findFirst().orElse(null);
+    }
+
+    private static String lineSeparatorProblem(Body before, Body after) {
+        return usesLineSeparator(before) == usesLineSeparator(after) ? null
+                : "changes whether the platform's line separator is used";
+    }
+
+    private static boolean usesLineSeparator(Body root) {
+        return root.reachable().stream().flatMap(Body::values).anyMatch(value ->
+                Instructions.names(value.insn).startsWith("java/lang/System.lineSeparator")
+                        || value.literal() != null && value.literal().replace("%%", "").contains("%n"));
     }
 
     private String problem(Body before, Body after, Set<String> edited) {
-        if (after == null || before.method.name.equals("<clinit>")
-                || before.fingerprint().equals(after.fingerprint())) {
-            return null;
-        }
         String effects = effectProblem(effects(before), effects(after));
         if (effects != null || proved) {
             return effects;
         }
         if (!edited.contains(before.owner.name.replace('/', '.') + "." + before.method.name)) {
             return "changes what " + before + " does from outside its body";
-        }
-        Set<String> written = staticsWritten(after);
-        written.removeAll(staticsWritten(before));
-        if (!written.isEmpty()) {
-            return "adds shared mutable state: it writes the static field " + written.iterator().next();
         }
         return orderProblem(before, after);
     }
@@ -152,12 +172,6 @@ public final class Rules {
         return callee.reachable().stream().flatMap(body -> body.instructions().map(insn -> Effect.of(body, insn)))
                 .filter(Objects::nonNull).min(Comparator.comparing(effect -> !effect.synchronises))
                 .map(effect -> effect.through(callee));
-    }
-
-    private static Set<String> staticsWritten(Body root) {
-        return root.reachable().stream().filter(body -> !body.method.name.equals("<clinit>"))
-                .flatMap(Body::instructions).filter(insn -> insn.getOpcode() == Opcodes.PUTSTATIC)
-                .map(insn -> ((FieldInsnNode) insn).name).collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static long copies(List<Statement> statements) {

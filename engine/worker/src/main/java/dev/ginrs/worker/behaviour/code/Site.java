@@ -75,6 +75,10 @@ public final class Site {
         seen.set(outcome);
     }
 
+    boolean wasSeen() {
+        return !seen.isEmpty();
+    }
+
     Site want(int outcome, String what) {
         wanted.put(outcome, what);
         return this;

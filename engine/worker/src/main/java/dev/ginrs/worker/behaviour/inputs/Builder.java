@@ -11,7 +11,6 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -40,13 +39,15 @@ final class Builder {
                 IntStream.range(0, parts.length).forEach(i -> Array.set(array, i, parts[i]));
                 return array;
             case COLLECTION:
-                Collection<Object> collection = (Collection<Object>) classOf(recipe).getConstructor().newInstance();
-                Collections.addAll(collection, parts);
-                return collection;
             case MAP:
-                Map<Object, Object> map = (Map<Object, Object>) classOf(recipe).getConstructor().newInstance();
-                IntStream.range(0, parts.length / 2).forEach(i -> map.put(parts[2 * i], parts[2 * i + 1]));
-                return map;
+                if (recipe.value != null) {
+                    return ((Container) recipe.value).make(parts);
+                }
+                Object empty = Access.open(classOf(recipe).getDeclaredConstructor()).newInstance();
+                return recipe.kind == Recipe.Kind.MAP ? Container.paired((Map<Object, Object>) empty, parts)
+                        : Container.filled((Collection<Object>) empty, parts);
+            case SAMPLE:
+                return ((Sample) recipe.value).maker.get();
             case CONSTANT:
                 return Access.open(classOf(recipe).getDeclaredField((String) recipe.value)).get(null);
             case MADE:
@@ -63,9 +64,14 @@ final class Builder {
             case ALIAS:
                 return roots[(Integer) recipe.value];
             default:
-                // Never the instance of a literal in the code, which a careless == would take it for.
-                return recipe.value instanceof String ? new String((String) recipe.value) : recipe.value;
+                return fresh(recipe.value);
         }
+    }
+
+    /** Never the instance of a literal in the code or of another input, which a careless == would take it for. */
+    private static Object fresh(Object literal) {
+        return literal instanceof String ? new String((String) literal)
+                : literal instanceof Number ? Scalars.as(literal.getClass(), (Number) literal) : literal;
     }
 
     /** Both versions would refuse an input of the wrong type alike, and that must not count as agreement. */

@@ -4,13 +4,11 @@ import dev.ginrs.worker.calls.Access;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,30 +20,34 @@ import java.util.stream.IntStream;
 final class Generator {
     private static final int DEEPEST = 4;
     private static final int MOST_EXAMPLES = 64;
-    private static final List<String> CHARSETS = Arrays.asList("UTF_8", "UTF_16", "ISO_8859_1", "US_ASCII");
 
-    final Types types = new Types();
-
+    final Types types;
+    final Generics generics = new Generics();
     private final Random random;
     private final Scalars scalars;
     private final ClassLoader loader;
     private final Map<Class<?>, List<Recipe>> examples = new LinkedHashMap<>();
+    /** The type that each example had where it was found. Its class alone does not tell its type arguments. */
+    private final Map<Recipe, Type> declared = new HashMap<>();
 
     Generator(Random random, Scalars scalars, ClassLoader loader) {
         this.random = random;
         this.scalars = scalars;
         this.loader = loader;
+        types = new Types(loader);
     }
 
     /** Keeps a recorded value and its parts, to be used wherever their types fit. */
-    void learn(Recipe recipe) {
+    void learn(Recipe recipe, Type type) {
         if (recipe.type != null) {
             List<Recipe> known = examples.computeIfAbsent(classOf(recipe), key -> new ArrayList<>());
-            if (known.size() < MOST_EXAMPLES && !known.contains(recipe)) {
+            if (known.size() < MOST_EXAMPLES && declared.putIfAbsent(recipe, type) == null) {
                 known.add(recipe);
             }
         }
-        recipe.parts.stream().limit(MOST_EXAMPLES).forEach(this::learn);
+        for (int i = 0; i < Math.min(recipe.parts.size(), MOST_EXAMPLES); i++) {
+            learn(recipe.parts.get(i), generics.element(classOf(recipe), type, i));
+        }
     }
 
     Class<?> classOf(Recipe recipe) {
@@ -62,30 +64,61 @@ final class Generator {
         if (!raw.isPrimitive() && (random.nextInt(depth == 0 ? 12 : 40) == 0 || depth > DEEPEST)) {
             return Recipe.NULL;
         }
-        List<Class<?>> fitting = examples.keySet().stream().filter(boxed::isAssignableFrom)
-                .collect(Collectors.toList());
-        boolean hasElements = type instanceof ParameterizedType && Access.isJdk(raw);
-        Recipe example = fitting.isEmpty() ? Recipe.NULL : pick(examples.get(pick(fitting)));
-        if (example != Recipe.NULL && !hasElements && random.nextInt(4) == 0) {
+        Recipe example = example(type, boxed);
+        if (example != Recipe.NULL && random.nextInt(4) == 0) {
             return example;
         }
         Class<?> concrete = example != Recipe.NULL && !Access.isJdk(classOf(example)) ? classOf(example) : boxed;
         Recipe made = make(type, concrete, depth);
+        if (made == null && example == Recipe.NULL || random.nextInt(4) == 0) {
+            Class<?> subtype = subtype(type);
+            Recipe other = subtype == null ? null : make(type, subtype, depth);
+            made = other == null ? made : other.asSubstitute();
+        }
         return made != null ? made : example;
     }
 
-    /** A call of a constructor or method; {@code subject} is null unless it is an instance method. */
-    Recipe call(Executable executable, Recipe subject, int depth) {
+    /** A call that makes or changes a {@code wanted}; {@code subject} is null unless it is an instance method. */
+    Recipe call(Executable executable, Recipe subject, Type wanted, int depth) {
         List<Recipe> parts = new ArrayList<>(subject == null ? Collections.emptyList() : Arrays.asList(subject));
-        Types.parameters(executable).forEach(parameter -> parts.add(draw(parameter, depth + 1)));
-        Class<?> made = executable instanceof Method ? ((Method) executable).getReturnType()
-                : executable.getDeclaringClass();
-        return subject == null ? new Recipe(Recipe.Kind.MADE, made.getName(), new Member(executable), parts)
-                : new Recipe(Recipe.Kind.USED, subject.type, new Member(executable), parts);
+        parameters(executable, subject, wanted).forEach(parameter -> parts.add(draw(parameter, depth + 1)));
+        return subject != null ? new Recipe(Recipe.Kind.USED, subject.type, new Member(executable), parts)
+                : new Recipe(Recipe.Kind.MADE, Types.raw(result(executable)).getName(), new Member(executable), parts);
+    }
+
+    List<Type> parameters(Executable executable, Recipe subject, Type wanted) {
+        return generics.parameters(executable, subject == null ? result(executable) : classOf(subject), wanted);
+    }
+
+    /** The same elements in a collection of another class; or the collection itself, if none was found to fit. */
+    Recipe rehouse(Recipe collection, Type type) {
+        Class<?> subtype = random.nextBoolean() ? subtype(type) : null;
+        Recipe other = subtype != null && types.isFillable(subtype) ? empty(subtype, null)
+                : container(type, Types.raw(type), random.nextInt(4) > 0);
+        return other != null && other.kind == collection.kind ? other.with(collection.parts) : collection;
     }
 
     <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
+    }
+
+    private Recipe example(Type type, Class<?> boxed) {
+        List<Class<?>> fitting = examples.keySet().stream().filter(boxed::isAssignableFrom)
+                .filter(known -> !examples.get(known).isEmpty()).collect(Collectors.toList());
+        Recipe example = fitting.isEmpty() ? null : pick(examples.get(pick(fitting)));
+        return example != null && (generics.isAssignable(type, classOf(example))
+                || generics.isAssignable(type, declared.get(example))) ? example : Recipe.NULL;
+    }
+
+    private Class<?> subtype(Type type) {
+        List<Class<?>> subtypes = types.subtypes(Types.raw(type));
+        Class<?> subtype = subtypes.isEmpty() ? null : pick(subtypes);
+        return subtype != null && generics.canBe(subtype, type) ? subtype : null;
+    }
+
+    private static Type result(Executable executable) {
+        return executable instanceof Method ? ((Method) executable).getGenericReturnType()
+                : executable.getDeclaringClass();
     }
 
     /** Null where there is no way to make one. */
@@ -94,35 +127,65 @@ final class Generator {
             return Recipe.literal(scalars.draw(raw));
         } else if (raw.isAssignableFrom(String.class) && (raw != CharSequence.class || random.nextInt(4) > 0)) {
             // Within a collection, one type: its elements may have to be compared with each other.
-            boolean number = depth == 0 && raw.isAssignableFrom(Integer.class) && random.nextInt(3) == 0;
-            return Recipe.literal(scalars.draw(number ? Integer.class : String.class));
+            boolean number = depth == 0 && random.nextInt(3) == 0 && generics.isAssignable(type, Integer.class);
+            return !number && !generics.isAssignable(type, String.class) ? null
+                    : Recipe.literal(scalars.draw(number ? Integer.class : String.class));
         } else if (raw == Number.class) {
             return Recipe.literal(scalars.draw(pick(Arrays.asList(Integer.class, Long.class, Double.class))));
-        } else if (raw == Charset.class) {
-            return Recipe.constant(StandardCharsets.class, pick(CHARSETS));
-        } else if (raw.isArray()) {
-            return sequence(Recipe.Kind.ARRAY, raw, type, depth);
-        }
-        List<Class<?>> containers = Types.CONTAINERS.stream().filter(raw::isAssignableFrom)
-                .collect(Collectors.toList());
-        if (!containers.isEmpty()) {
-            Class<?> container = random.nextBoolean() ? containers.get(0) : pick(containers);
-            return sequence(Map.class.isAssignableFrom(container) ? Recipe.Kind.MAP : Recipe.Kind.COLLECTION, container,
-                    type, depth);
         } else if (raw.isEnum()) {
             List<String> names = Arrays.stream(raw.getDeclaredFields()).filter(Field::isEnumConstant)
                     .map(Field::getName).collect(Collectors.toList());
             return names.isEmpty() ? null : Recipe.constant(raw, pick(names));
         }
-        List<Executable> makers = types.makers(raw);
-        return makers.isEmpty() ? null : call(pick(makers), null, depth);
+        Recipe container = raw.isArray() || types.isFillable(raw) && random.nextInt(4) > 0 ? empty(raw, null)
+                : container(type, raw, random.nextInt(5) == 0);
+        return container != null ? fill(container, type, depth) : object(type, raw, depth);
     }
 
-    private Recipe sequence(Recipe.Kind kind, Class<?> container, Type type, int depth) {
-        boolean flat = depth == 0 || container.isArray() && container.getComponentType().isPrimitive();
-        int count = (flat ? scalars.length() : random.nextInt(4)) * (kind == Recipe.Kind.MAP ? 2 : 1);
-        List<Recipe> parts = IntStream.range(0, count).mapToObj(i -> draw(Types.element(type, i), depth + 1))
+    private Recipe object(Type type, Class<?> raw, int depth) {
+        List<Executable> makers = types.makers(raw);
+        List<Sample> samples = Sample.of(raw);
+        List<Field> constants = types.constants(raw);
+        if (!samples.isEmpty() && (makers.isEmpty() || random.nextBoolean())) {
+            return new Recipe(Recipe.Kind.SAMPLE, raw.getName(), pick(samples), Collections.emptyList());
+        } else if (!constants.isEmpty() && (makers.isEmpty() || random.nextInt(4) == 0)) {
+            Field constant = pick(constants);
+            return generics.isAssignable(type, constant.getGenericType()) ? Recipe.constant(raw, constant.getName())
+                    : null;
+        }
+        Executable maker = makers.isEmpty() ? null : pick(makers);
+        return maker != null && generics.canBe(result(maker), type) ? call(maker, null, type, depth) : null;
+    }
+
+    /** An empty collection of the JDK's, or null if none is a {@code raw}. */
+    private Recipe container(Type type, Class<?> raw, boolean special) {
+        List<Class<?>> usual = Types.CONTAINERS.stream().filter(raw::isAssignableFrom).collect(Collectors.toList());
+        if (!special && !usual.isEmpty()) {
+            return empty(random.nextBoolean() ? usual.get(0) : pick(usual), null);
+        }
+        List<Container> fitting = Arrays.stream(Container.values()).filter(each -> raw.isAssignableFrom(each.type)
+                && each.key.isAssignableFrom(Types.raw(generics.element(each.type, type, 0))))
                 .collect(Collectors.toList());
-        return new Recipe(kind, container.getName(), null, parts);
+        if (fitting.isEmpty()) {
+            return usual.isEmpty() ? null : empty(usual.get(0), null);
+        }
+        Container chosen = pick(fitting);
+        return empty(chosen.type, chosen).asSubstitute();
+    }
+
+    private static Recipe empty(Class<?> type, Container special) {
+        Recipe.Kind kind = type.isArray() ? Recipe.Kind.ARRAY
+                : Map.class.isAssignableFrom(type) ? Recipe.Kind.MAP : Recipe.Kind.COLLECTION;
+        Recipe empty = new Recipe(kind, type.getName(), special, Collections.emptyList());
+        return type.isArray() || Access.isJdk(type) ? empty : empty.asSubstitute();
+    }
+
+    private Recipe fill(Recipe empty, Type type, int depth) {
+        Class<?> container = classOf(empty);
+        boolean flat = depth == 0 || container.isArray() && container.getComponentType().isPrimitive();
+        int count = (flat ? scalars.length() : random.nextInt(4)) * (empty.kind == Recipe.Kind.MAP ? 2 : 1);
+        Type[] elements = {generics.element(container, type, 0), generics.element(container, type, 1)};
+        return empty.with(IntStream.range(0, count).mapToObj(i -> draw(elements[i % 2], depth + 1))
+                .collect(Collectors.toList()));
     }
 }

@@ -8,40 +8,36 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** One call to try, and what happens before it. */
 public final class Input implements Arrangement {
-    /** Its rules for upper and lower case differ from nearly all others. */
-    private static final Locale TURKISH = Locale.forLanguageTag("tr-TR");
-
     /** Calls of public static methods, which may fill a cache or set an option. */
     final List<Recipe> prelude;
     /** The receiver, or null, and then the arguments. */
     final List<Recipe> roots;
-    final boolean turkish;
+    final Setting setting;
 
-    Input(List<Recipe> prelude, List<Recipe> roots, boolean turkish) {
+    Input(List<Recipe> prelude, List<Recipe> roots, Setting setting) {
         this.prelude = prelude;
         this.roots = roots;
-        this.turkish = turkish;
+        this.setting = setting;
     }
 
     Input withRoot(int index, Recipe root) {
         List<Recipe> changed = new ArrayList<>(roots);
         changed.set(index, root);
-        return new Input(prelude, changed, turkish);
+        return new Input(prelude, changed, setting);
     }
 
     Input withPrelude(List<Recipe> calls) {
-        return new Input(calls, roots, turkish);
+        return new Input(calls, roots, setting);
     }
 
     /** Whether it is a call just as a test made it. */
     public boolean isRecorded() {
-        return prelude.isEmpty() && !turkish && roots.stream().allMatch(root -> root.kind == Recipe.Kind.RECORDED
+        return prelude.isEmpty() && isUnset() && roots.stream().allMatch(root -> root.kind == Recipe.Kind.RECORDED
                 && ((Recipe.Recorded) root.value).snapshot == ((Recipe.Recorded) roots.get(0).value).snapshot);
     }
 
@@ -51,12 +47,22 @@ public final class Input implements Arrangement {
     }
 
     public long size() {
-        return Stream.concat(prelude.stream(), roots.stream()).mapToLong(part -> part.size).sum() + (turkish ? 1 : 0);
+        return Stream.concat(prelude.stream(), roots.stream()).mapToLong(part -> part.size).sum() + (isUnset() ? 0 : 1);
+    }
+
+    /** Whether it leaves the JVM's defaults as they are. */
+    public boolean isUnset() {
+        return setting == Setting.NONE;
+    }
+
+    /** Whether it holds a made-up object of another class than the usual one for its type. */
+    public boolean isUnusual() {
+        return Stream.concat(prelude.stream(), roots.stream()).anyMatch(part -> part.isUnusual);
     }
 
     @Override
-    public Locale locale() {
-        return turkish ? TURKISH : null;
+    public void settle() {
+        setting.apply.run();
     }
 
     @Override
@@ -73,18 +79,18 @@ public final class Input implements Arrangement {
 
     @Override
     public int hashCode() {
-        return Objects.hash(prelude, roots, turkish);
+        return Objects.hash(prelude, roots, setting);
     }
 
     @Override
     public boolean equals(Object other) {
         return other instanceof Input && prelude.equals(((Input) other).prelude) && roots.equals(((Input) other).roots)
-                && turkish == ((Input) other).turkish;
+                && setting == ((Input) other).setting;
     }
 
     /** As Java statements, or near to it. */
     public String text(Executable target) {
-        StringBuilder text = new StringBuilder(turkish ? "Locale.setDefault(Locale.forLanguageTag(\"tr-TR\")); " : "");
+        StringBuilder text = new StringBuilder(setting.text);
         prelude.forEach(call -> text.append(call).append("; "));
         boolean hasReceiver = target instanceof Method && !Modifier.isStatic(target.getModifiers());
         text.append(hasReceiver ? roots.get(0) + "." + target.getName() : new Member(target));

@@ -1,21 +1,29 @@
 package dev.ginrs.worker.behaviour.inputs;
 
+import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Sensitivity;
 import dev.ginrs.worker.behaviour.run.Side;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Predicate;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Makes new inputs from earlier ones. It never sets a field, so every object is one that a caller could have. */
 public final class Mutator {
     private static final int LONGEST_PRELUDE = 3;
     private static final int LARGEST = 200_000;
+    private static final int MOST_OWNERS = 16;
+    /** So many keys in one bucket make a {@code HashMap} turn it into a tree, with an order of its own. */
+    private static final int COLLIDING = 12;
 
     private final Random random;
     private final Scalars scalars;
@@ -23,34 +31,70 @@ public final class Mutator {
     private final ClassLoader loader;
     private final List<Type> rootTypes = new ArrayList<>();
     private final List<Method> staticMethods;
+    private final Set<Sensitivity> aims;
+    private final Executable target;
     private final int firstRoot;
     /** Operands of a comparison that this change should make meet, or null. */
     private Number[] steering;
 
     /**
      * {@code changed} holds the words of the changed statements, and {@code all} those of all the code that runs.
-     * {@code prepares} picks the static methods that are worth calling first.
+     * {@code staticMethods} are worth calling first.
      */
-    public Mutator(Side side, Dictionary changed, Dictionary all, Predicate<Method> prepares, Random random) {
+    public Mutator(Side side, Dictionary changed, Dictionary all, Set<Sensitivity> aims, List<Method> staticMethods,
+            Random random) {
         this.random = random;
+        this.aims = aims;
+        this.staticMethods = staticMethods;
         loader = side.loader;
-        scalars = new Scalars(random, changed, all);
+        scalars = new Scalars(random, changed, all, Dictionary.of(aims));
         generator = new Generator(random, scalars, loader);
-        Executable target = side.callee.executable();
+        target = side.callee.executable();
         rootTypes.add(target.getDeclaringClass());
         rootTypes.addAll(Types.parameters(target));
         firstRoot = target instanceof Method && !Types.isStatic(target) ? 0 : 1;
-        staticMethods = generator.types.methods(target.getDeclaringClass()).stream().filter(Types::isStatic)
-                .filter(prepares).collect(Collectors.toList());
+    }
+
+    /** The public static methods that may set what a version reads: of its own class, and of those that hold it. */
+    public static List<Method> setters(Side side, Evidence version) {
+        Types types = new Types(side.loader);
+        Set<Method> found = new LinkedHashSet<>();
+        String own = side.callee.executable().getDeclaringClass().getName();
+        Stream.concat(Stream.of(own), version.stateOwners().stream().limit(MOST_OWNERS)).forEach(owner -> {
+            try {
+                types.methods(Class.forName(owner, false, side.loader)).stream().filter(Types::isStatic)
+                        .filter(version::sharesStatics).forEach(found::add);
+            } catch (ClassNotFoundException | LinkageError optionalLibraryMissing) {
+                // The other classes may serve.
+            }
+        });
+        return new ArrayList<>(found);
     }
 
     public void learn(Input recorded) {
-        recorded.roots.forEach(generator::learn);
+        try {
+            IntStream.range(0, rootTypes.size()).forEach(i -> generator.learn(recorded.roots.get(i), rootTypes.get(i)));
+        } catch (LinkageError | TypeNotPresentException optionalLibraryMissing) {
+            // There are fewer examples to draw on.
+        }
+    }
+
+    /** A call that owes nothing to a recorded one. Null if this try gave none. */
+    public Input invent() {
+        try {
+            List<Recipe> roots = IntStream.range(0, rootTypes.size())
+                    .mapToObj(i -> i < firstRoot ? Recipe.NULL : generator.draw(rootTypes.get(i), 0))
+                    .collect(Collectors.toList());
+            return firstRoot > 0 || isReceiver(roots.get(0)) ? new Input(Collections.emptyList(), roots, Setting.NONE)
+                    : null;
+        } catch (LinkageError | TypeNotPresentException optionalLibraryMissing) {
+            return null;
+        }
     }
 
     /** {@code comparisons} are those that the parent's run made. */
     public Input vary(Input parent, List<Number[]> comparisons) {
-        Input input = new Input(parent.prelude, parent.roots, random.nextInt(8) == 0);
+        Input input = new Input(parent.prelude, parent.roots, Setting.draw(aims, random));
         try {
             do {
                 steering = comparisons.isEmpty() || random.nextInt(5) > 0 ? null : generator.pick(comparisons);
@@ -60,6 +104,14 @@ public final class Mutator {
             return parent;
         }
         return input.size() > Math.max(LARGEST, parent.size()) ? parent : input;
+    }
+
+    /** No caller could make this call on a made-up object whose class overrides the method. */
+    private boolean isReceiver(Recipe root) {
+        boolean isOverridden = root.isUnusual && generator.types.methods(generator.classOf(root)).stream()
+                .anyMatch(method -> method.getName().equals(target.getName()) && !method.equals(target)
+                        && Arrays.equals(method.getParameterTypes(), target.getParameterTypes()));
+        return root != Recipe.NULL && !isOverridden;
     }
 
     private Input varyOnce(Input input) throws ReflectiveOperationException {
@@ -76,22 +128,23 @@ public final class Mutator {
         int other = firstRoot + random.nextInt(roots);
         Class<?> type = Types.raw(rootTypes.get(index));
         if (other != index && index > 0 && random.nextInt(6) == 0
-                && type.isAssignableFrom(Types.raw(rootTypes.get(other)))) {
+                && type.isAssignableFrom(Types.raw(rootTypes.get(other)))
+                && generator.generics.isAssignable(rootTypes.get(index), rootTypes.get(other))) {
             boolean alias = other < index && !Scalars.isScalar(Types.boxed(type)) && random.nextBoolean();
             return input.withRoot(index, alias ? new Recipe(Recipe.Kind.ALIAS, null, other, Collections.emptyList())
                     : input.roots.get(other));
         }
         Recipe root = vary(input.roots.get(index), rootTypes.get(index), 0);
-        return index == 0 && root == Recipe.NULL ? input : input.withRoot(index, root);
+        return index == 0 && !isReceiver(root) ? input : input.withRoot(index, root);
     }
 
     private List<Recipe> varyPrelude(List<Recipe> prelude) throws ReflectiveOperationException {
         List<Recipe> calls = new ArrayList<>(prelude);
         int index = random.nextInt(calls.size() + 1);
         if (index == calls.size() && index < LONGEST_PRELUDE) {
-            calls.add(generator.call(generator.pick(staticMethods), null, 0));
+            calls.add(generator.call(generator.pick(staticMethods), null, Object.class, 0));
         } else if (index < calls.size() && random.nextBoolean()) {
-            calls.set(index, varyCall(calls.get(index), 0));
+            calls.set(index, varyCall(calls.get(index), Object.class, 0));
         } else {
             calls.remove(random.nextInt(calls.size()));
         }
@@ -102,18 +155,27 @@ public final class Mutator {
         if (recipe.type == null || steering == null && random.nextInt(8) == 0) {
             return generator.draw(type, depth);
         }
+        boolean isCollection = recipe.kind == Recipe.Kind.COLLECTION || recipe.kind == Recipe.Kind.MAP;
+        if (isCollection && steering == null && random.nextInt(recipe.isUnusual ? 3 : 8) == 0) {
+            return generator.rehouse(recipe, type);
+        } else if (aims.contains(Sensitivity.HASHING) && steering == null
+                && (isCollection || recipe.isSequence()) && random.nextInt(16) == 0) {
+            return withCollisions(recipe, type, depth);
+        }
         switch (recipe.kind) {
             case LITERAL:
                 return Recipe.literal(steering == null ? scalars.vary(recipe.value) : steer(recipe.value));
             case ARRAY:
             case COLLECTION:
-                return varySequence(recipe, Types.raw(type) == Object.class ? generator.classOf(recipe) : type, depth);
+                return varySequence(recipe, type, depth);
             case MAP:
                 return varyMap(recipe, type, depth);
             case MADE:
             case USED:
-                return !recipe.parts.isEmpty() && random.nextInt(3) > 0 ? varyCall(recipe, depth)
+                return !recipe.parts.isEmpty() && random.nextInt(3) > 0 ? varyCall(recipe, type, depth)
                         : use(recipe, type, depth);
+            case CONSTANT:
+                return generator.classOf(recipe).isEnum() ? generator.draw(type, depth) : use(recipe, type, depth);
             case RECORDED:
                 return use(recipe, type, depth);
             default:
@@ -130,19 +192,20 @@ public final class Mutator {
         List<Method> methods = generator.types.methods(generator.classOf(subject)).stream()
                 .filter(method -> !Types.isStatic(method)).collect(Collectors.toList());
         return methods.isEmpty() || random.nextInt(4) == 0 ? generator.draw(type, depth)
-                : generator.call(generator.pick(methods), subject, depth);
+                : generator.call(generator.pick(methods), subject, type, depth);
     }
 
-    private Recipe varyCall(Recipe call, int depth) throws ReflectiveOperationException {
+    private Recipe varyCall(Recipe call, Type type, int depth) throws ReflectiveOperationException {
         if (call.parts.isEmpty()) {
             return call;
         }
-        List<Type> types = new ArrayList<>(Types.parameters(((Member) call.value).in(loader)));
+        List<Type> types = new ArrayList<>(generator.parameters(((Member) call.value).in(loader),
+                call.kind == Recipe.Kind.USED ? call : null, type));
         if (call.kind == Recipe.Kind.USED) {
             if (random.nextInt(6) == 0) {
                 return call.parts.get(0);
             }
-            types.add(0, generator.classOf(call));
+            types.add(0, type);
         }
         int index = random.nextInt(types.size());
         return call.with(index, vary(call.parts.get(index), types.get(index), depth + 1));
@@ -211,12 +274,29 @@ public final class Mutator {
         return map.with(parts);
     }
 
+    /** Adds strings or numbers that share a bucket in any hash table. Each call adds some of the same few. */
+    private Recipe withCollisions(Recipe container, Type type, int depth) {
+        Class<?> key = Types.boxed(Types.raw(elementType(container, type, 0)));
+        if (key != String.class && key != Integer.class && key != Long.class) {
+            return container;
+        }
+        List<Recipe> parts = new ArrayList<>(container.parts);
+        for (int i = random.nextBoolean() ? 2 * COLLIDING : 1 + random.nextInt(COLLIDING); i > 0; i--) {
+            int bits = random.nextInt(2 * COLLIDING);
+            String text = Integer.toBinaryString(32 | bits).replace("0", "Aa").replace("1", "BB");
+            parts.add(Recipe.literal(key == String.class ? text : Scalars.as(key, bits * 0x10001)));
+            if (container.kind == Recipe.Kind.MAP) {
+                parts.add(generator.draw(elementType(container, type, 1), depth + 1));
+            }
+        }
+        return container.with(parts);
+    }
+
     /** Where the declaration leaves it open, as {@code List<T>} does, the elements that are there decide. */
     private Type elementType(Recipe container, Type type, int index) {
-        Class<?> actual = generator.classOf(container);
-        Type declared = actual.isArray() && actual != Types.raw(type) ? actual.getComponentType()
-                : Types.element(type, index);
-        boolean open = Types.raw(declared).isAssignableFrom(String.class) && container.parts.size() > index;
+        Type declared = generator.generics.element(generator.classOf(container), type, index);
+        boolean open = Types.raw(declared).isAssignableFrom(String.class) && container.parts.size() > index
+                && container.parts.get(index).type != null;
         return open ? generator.classOf(container.parts.get(index)) : declared;
     }
 }

@@ -5,6 +5,8 @@ import dev.ginrs.worker.behaviour.run.Values;
 import dev.ginrs.worker.calls.Snapshot;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -21,11 +23,14 @@ final class Recipe {
         LITERAL,
         /** Of the array class {@code type}. */
         ARRAY,
+        /** A {@link Container} in {@code value}, or else a class {@code type} that is made empty and then filled. */
         COLLECTION,
-        /** Its parts are keys and values in turn. */
+        /** Likewise. Its parts are keys and values in turn. */
         MAP,
         /** The static field {@code value} of {@code type}. */
         CONSTANT,
+        /** The {@link Sample} in {@code value}. */
+        SAMPLE,
         /** The result of a public constructor or static method, the {@link Member} in {@code value}. */
         MADE,
         /** Its first part, after a public method was called on it with the others. */
@@ -44,14 +49,23 @@ final class Recipe {
     /** Grows with the effort of reading it; the shrinker lowers it. */
     final long size;
 
+    /** It or a part is of a subclass or a special collection, which was chosen in place of the usual class. */
+    final boolean isUnusual;
+    private final boolean isSubstitute;
     private final int hash;
 
     Recipe(Kind kind, String type, Object value, List<Recipe> parts) {
+        this(kind, type, value, parts, false);
+    }
+
+    private Recipe(Kind kind, String type, Object value, List<Recipe> parts, boolean isSubstitute) {
+        this.isSubstitute = isSubstitute;
+        isUnusual = isSubstitute || parts.stream().anyMatch(part -> part.isUnusual);
         this.kind = kind;
         this.type = type;
         this.value = value;
         this.parts = parts;
-        size = ownSize() + parts.stream().mapToLong(part -> part.size).sum();
+        size = ownSize() + (isSubstitute ? 2 : 0) + parts.stream().mapToLong(part -> part.size).sum();
         hash = Objects.hash(kind.ordinal(), type, value, parts);
     }
 
@@ -65,7 +79,17 @@ final class Recipe {
     }
 
     Recipe with(List<Recipe> otherParts) {
-        return new Recipe(kind, type, value, otherParts);
+        return new Recipe(kind, type, value, otherParts, isSubstitute);
+    }
+
+    Recipe asSubstitute() {
+        return new Recipe(kind, type, value, parts, true);
+    }
+
+    Recipe inUsualContainer() {
+        Class<?> usual = kind == Kind.MAP ? HashMap.class : type != null && type.endsWith("Set") ? HashSet.class
+                : ArrayList.class;
+        return kind == Kind.MAP || kind == Kind.COLLECTION ? new Recipe(kind, usual.getName(), null, parts) : this;
     }
 
     Recipe with(int index, Recipe part) {
@@ -109,6 +133,11 @@ final class Recipe {
                 return "new " + Values.name(array) + " {" + list(parts).replace("(byte) ", "") + "}";
             case COLLECTION:
             case MAP:
+                if (value != null) {
+                    return ((Container) value).text(list(parts));
+                } else if (isSubstitute) {
+                    return "filled(new " + Values.name(type) + "()" + (parts.isEmpty() ? "" : ", ") + list(parts) + ")";
+                }
                 String contents = (kind == Kind.MAP ? "Map.of(" : "Arrays.asList(") + list(parts) + ")";
                 return "new " + Values.name(type) + "<>(" + (parts.isEmpty() ? "" : contents) + ")";
             case CONSTANT:

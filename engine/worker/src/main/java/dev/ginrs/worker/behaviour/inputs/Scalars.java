@@ -25,11 +25,13 @@ final class Scalars {
     private final Random random;
     private final Dictionary changed;
     private final Dictionary all;
+    private final Dictionary aimed;
 
-    Scalars(Random random, Dictionary changed, Dictionary all) {
+    Scalars(Random random, Dictionary changed, Dictionary all, Dictionary aimed) {
         this.random = random;
         this.changed = changed;
         this.all = all;
+        this.aimed = aimed;
     }
 
     static boolean isScalar(Class<?> boxed) {
@@ -158,6 +160,9 @@ final class Scalars {
 
     /** Never empty. */
     private String word() {
+        if (!aimed.words.isEmpty() && random.nextInt(6) == 0) {
+            return pick(aimed.words);
+        }
         Dictionary source = random.nextBoolean() ? changed : all;
         int choice = random.nextInt(10);
         if (choice < 4 && !source.words.isEmpty()) {
@@ -176,6 +181,9 @@ final class Scalars {
     }
 
     private Number number(boolean fractional) {
+        if (random.nextInt(6) == 0) {
+            return !aimed.numbers.isEmpty() && random.nextBoolean() ? pick(aimed.numbers) : awkward(fractional);
+        }
         Dictionary source = random.nextBoolean() ? changed : all;
         int choice = random.nextInt(10);
         if (choice < 3 && !source.numbers.isEmpty()) {
@@ -187,6 +195,19 @@ final class Scalars {
             return choice == 5 ? FRACTIONS[random.nextInt(FRACTIONS.length)] : random.nextGaussian() * 100;
         }
         return choice == 7 ? random.nextLong() >> random.nextInt(Long.SIZE) : (long) random.nextInt(24) - 4;
+    }
+
+    /** Next to a power of two or ten or a square, where rounding and overflow show; or a half, or any bits at all. */
+    private Number awkward(boolean fractional) {
+        long root = random.nextLong() >>> Integer.SIZE + random.nextInt(Integer.SIZE);
+        long[] round = {1L << random.nextInt(Long.SIZE), (long) Math.pow(10, random.nextInt(19)), root * root};
+        long whole = (round[random.nextInt(round.length)] + random.nextInt(3) - 1) * (random.nextInt(4) == 0 ? -1 : 1);
+        if (!fractional) {
+            return whole;
+        }
+        double[] choices = {whole, (root + 0.5) / Math.pow(10, random.nextInt(4)), -root - 0.5,
+            Double.longBitsToDouble(random.nextLong())};
+        return choices[random.nextInt(choices.length)];
     }
 
     private <T> T pick(List<T> choices) {

@@ -19,6 +19,8 @@ import java.util.stream.IntStream;
 public final class Seed {
     private static final int MOST_ELEMENTS = 4096;
     private static final int DEEPEST = 4;
+    private static final String VIEWS =
+            "java\\.util\\.(Arrays|ImmutableCollections|Collections)\\$(?!Unmod|Sync|Check).*";
 
     public final Input exact;
     /** Its strings, arrays and collections are spelt out; other objects stay as recorded. */
@@ -36,8 +38,8 @@ public final class Seed {
             Recipe spelt = spell(values[i], 0);
             opened.add(spelt == null ? recorded.get(i) : spelt);
         }
-        exact = new Input(Collections.emptyList(), recorded, false);
-        open = new Input(Collections.emptyList(), opened, false);
+        exact = new Input(Collections.emptyList(), recorded, Setting.NONE);
+        open = new Input(Collections.emptyList(), opened, Setting.NONE);
     }
 
     /** Null for an object that only its own methods may change. */
@@ -47,7 +49,9 @@ public final class Seed {
         } else if (value instanceof Enum) {
             return Recipe.constant(((Enum<?>) value).getDeclaringClass(), ((Enum<?>) value).name());
         }
-        Class<?> type = value.getClass();
+        // Such as what Arrays.asList or List.of gave. The exact call keeps the class, and variations change it.
+        boolean isView = value instanceof List && value.getClass().getName().matches(VIEWS);
+        Class<?> type = isView ? ArrayList.class : value.getClass();
         List<Object> elements = new ArrayList<>();
         Recipe.Kind kind = type.isArray() ? Recipe.Kind.ARRAY
                 : value instanceof Map ? Recipe.Kind.MAP : Recipe.Kind.COLLECTION;

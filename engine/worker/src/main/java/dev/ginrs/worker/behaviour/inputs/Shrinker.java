@@ -29,10 +29,11 @@ public final class Shrinker {
 
     private static List<Input> smaller(Input input) {
         List<Input> found = new ArrayList<>();
-        found.add(new Input(input.prelude, input.roots, false));
+        found.add(new Input(input.prelude, input.roots, Setting.NONE));
         Recipe prelude = new Recipe(Recipe.Kind.COLLECTION, null, null, input.prelude);
         smaller(prelude).forEach(fewer -> found.add(input.withPrelude(fewer.parts)));
         for (int i = 0; i < input.roots.size(); i++) {
+            found.add(input.withRoot(i, input.roots.get(i).inUsualContainer()));
             for (Recipe root : smaller(input.roots.get(i))) {
                 found.add(input.withRoot(i, root));
             }

@@ -1,14 +1,20 @@
 package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.behaviour.code.Catalogue;
+import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.calls.Access;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.Serializable;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -27,6 +33,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.HashMap;
@@ -38,6 +46,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -61,35 +70,39 @@ final class Types {
             jdk(Duration.class, "ofMillis", long.class),
             jdk(LocalDate.class, "ofEpochDay", long.class),
             jdk(Locale.class, "forLanguageTag", String.class), jdk(UUID.class, null, long.class, long.class),
-            jdk(Optional.class, "empty"));
+            jdk(Optional.class, "empty"), jdk(Optional.class, "of", Object.class), jdk(Random.class, null, long.class));
+    /** So many classes implement these that none says anything about the method. */
+    private static final List<Class<?>> TOO_GENERAL = Arrays.asList(Object.class, Serializable.class, Cloneable.class,
+            Comparable.class, Runnable.class, AutoCloseable.class, Closeable.class);
 
     private final Map<Class<?>, List<Executable>> makers = new HashMap<>();
     private final Map<Class<?>, List<Method>> methods = new HashMap<>();
+    private final Map<Class<?>, List<Class<?>>> subtypes = new HashMap<>();
+    private final Map<Class<?>, List<Field>> constants = new HashMap<>();
+    private final ClassLoader loader;
+
+    Types(ClassLoader loader) {
+        this.loader = loader;
+    }
 
     static Class<?> raw(Type type) {
-        if (type instanceof ParameterizedType) {
-            return raw(((ParameterizedType) type).getRawType());
-        } else if (type instanceof GenericArrayType) {
-            return Array.newInstance(raw(((GenericArrayType) type).getGenericComponentType()), 0).getClass();
-        } else if (type instanceof WildcardType) {
-            return raw(((WildcardType) type).getUpperBounds()[0]);
+        Type bound = bound(type);
+        if (bound instanceof GenericArrayType) {
+            return Array.newInstance(raw(((GenericArrayType) bound).getGenericComponentType()), 0).getClass();
         }
-        return type instanceof TypeVariable ? raw(((TypeVariable<?>) type).getBounds()[0]) : (Class<?>) type;
+        return (Class<?>) (bound instanceof ParameterizedType ? ((ParameterizedType) bound).getRawType() : bound);
+    }
+
+    /** The upper bound of a variable or wildcard, and any other type itself. */
+    static Type bound(Type type) {
+        if (type instanceof WildcardType) {
+            return bound(((WildcardType) type).getUpperBounds()[0]);
+        }
+        return type instanceof TypeVariable ? bound(((TypeVariable<?>) type).getBounds()[0]) : type;
     }
 
     static Class<?> boxed(Class<?> type) {
         return MethodType.methodType(type).wrap().returnType();
-    }
-
-    /** The type of an element; for a map, of its keys at even indexes and its values at odd ones. */
-    static Type element(Type container, int index) {
-        if (container instanceof GenericArrayType) {
-            return ((GenericArrayType) container).getGenericComponentType();
-        } else if (container instanceof ParameterizedType) {
-            Type[] arguments = ((ParameterizedType) container).getActualTypeArguments();
-            return arguments[index % arguments.length];
-        }
-        return raw(container).isArray() ? raw(container).getComponentType() : Object.class;
     }
 
     /** Generic ones, where the compiler added no parameter of its own. */
@@ -116,6 +129,64 @@ final class Types {
                     && (isPublic ? Modifier.isPublic(maker.getModifiers()) : !Modifier.isPrivate(maker.getModifiers())))
                     .sorted(Comparator.comparing(Executable::toString)).collect(Collectors.toList());
         });
+    }
+
+    /** The project's own subclasses and implementations of a type that can be made. */
+    List<Class<?>> subtypes(Class<?> type) {
+        return subtypes.computeIfAbsent(type, key -> {
+            if (Modifier.isFinal(type.getModifiers()) || type.isEnum() || TOO_GENERAL.contains(type)) {
+                return Collections.emptyList();
+            }
+            Catalogue catalogue = Catalogue.of(Session.current().classes());
+            Map<String, Boolean> known = new HashMap<>();
+            return catalogue.classes().stream().filter(name -> !Program.isLocal(name))
+                    .filter(name -> inherits(name, type, catalogue, known)).map(this::load)
+                    .filter(found -> found != null && found != type && canBeMade(found)).collect(Collectors.toList());
+        });
+    }
+
+    /** The public constants of a project's class that are instances of it. */
+    List<Field> constants(Class<?> type) {
+        return constants.computeIfAbsent(type, key -> Arrays.stream(isProjects(type) ? type.getFields() : new Field[0])
+                .filter(field -> Modifier.isStatic(field.getModifiers()) && Modifier.isFinal(field.getModifiers())
+                        && field.getDeclaringClass() == type && type.isAssignableFrom(field.getType()))
+                .sorted(Comparator.comparing(Field::getName)).collect(Collectors.toList()));
+    }
+
+    /** Whether it is a project's collection or map that can be made empty. */
+    boolean isFillable(Class<?> type) {
+        return (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) && isProjects(type)
+                && makers(type).stream()
+                        .anyMatch(maker -> maker instanceof Constructor && maker.getParameterCount() == 0);
+    }
+
+    /** Goes by the class files, so that only the classes that fit are loaded. */
+    private boolean inherits(String name, Class<?> type, Catalogue catalogue, Map<String, Boolean> known) {
+        if (!known.containsKey(name)) {
+            List<String> parents = catalogue.supertypes(name);
+            Class<?> foreign = parents == null ? load(name) : null;
+            known.put(name, parents == null ? foreign != null && type.isAssignableFrom(foreign)
+                    : name.replace('/', '.').equals(type.getName())
+                            || parents.stream().anyMatch(parent -> inherits(parent, type, catalogue, known)));
+        }
+        return known.get(name);
+    }
+
+    private boolean canBeMade(Class<?> type) {
+        try {
+            // A private class is whatever its outer class makes it, so its constructors are no way for a caller.
+            return !Modifier.isPrivate(type.getModifiers()) && (!makers(type).isEmpty() || !constants(type).isEmpty());
+        } catch (LinkageError optionalLibraryMissing) {
+            return false;
+        }
+    }
+
+    private Class<?> load(String name) {
+        try {
+            return Class.forName(name.replace('/', '.'), false, loader);
+        } catch (ClassNotFoundException | LinkageError optionalLibraryMissing) {
+            return null;
+        }
     }
 
     /** The public methods that the project's main code declares for a type, static ones included. */

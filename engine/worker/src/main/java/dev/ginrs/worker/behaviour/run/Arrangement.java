@@ -1,13 +1,13 @@
 package dev.ginrs.worker.behaviour.run;
 
 import dev.ginrs.worker.calls.Unrecordable;
-import java.util.Locale;
+import java.lang.reflect.InvocationTargetException;
 
 /** Makes the receiver and arguments of one call, with the classes of one version. */
 public interface Arrangement {
     /** A step that throws is reported as the cause of an {@link InvocationTargetException}. */
     Object[] build(Side side) throws Unrecordable, ReflectiveOperationException;
 
-    /** The default locale for the call, or null to leave it. */
-    Locale locale();
+    /** Sets the JVM's default locale or time zone for the call, if it is to run under another. */
+    void settle();
 }

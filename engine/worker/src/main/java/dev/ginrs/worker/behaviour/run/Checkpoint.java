@@ -61,7 +61,10 @@ final class Checkpoint {
     }
 
     private static boolean hasChanged(Object object, Object state) {
-        if (!(state instanceof Object[])) {
+        if (object == null) {
+            // An identity map's stand-in for null has no state, and comes back from ours as null.
+            return false;
+        } else if (!(state instanceof Object[])) {
             return state != null && !Objects.deepEquals(object, state);
         }
         Object[] then = (Object[]) state;

@@ -2,6 +2,7 @@ package dev.ginrs.worker.behaviour.run;
 
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Camera;
 import dev.ginrs.worker.calls.Layout;
 import dev.ginrs.worker.calls.Unrecordable;
 import java.io.ByteArrayOutputStream;
@@ -15,9 +16,12 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -34,27 +38,32 @@ public final class Description {
     private static final Set<String> CONTAINERS = Stream.of("ArrayList", "LinkedList", "ArrayDeque", "Vector", "Stack",
             "HashSet", "LinkedHashSet", "TreeSet", "HashMap", "LinkedHashMap", "TreeMap", "Hashtable", "EnumMap",
             "IdentityHashMap", "RegularEnumSet", "JumboEnumSet", "concurrent.ConcurrentHashMap",
+            "concurrent.CopyOnWriteArrayList", "concurrent.ConcurrentLinkedDeque", "concurrent.ConcurrentSkipListMap",
             "ImmutableCollections$SetN", "ImmutableCollections$MapN").map("java.util."::concat)
             .collect(Collectors.toSet());
+    private static final Field ACCESS_ORDER = Layout.of(LinkedHashMap.class).fields().stream()
+            .filter(field -> field.getName().equals("accessOrder")).findFirst().orElseThrow(IllegalStateException::new);
     private static final Pattern JVM_MESSAGE = Pattern.compile("-?\\d+|/ by zero|Index -?\\d+ out of bounds.*"
             + "|.* cannot be cast to .*");
 
     private final Map<Object, String> seen = new IdentityHashMap<>();
     private final Function<Object, String> origin;
+    private final boolean byIdentity;
     private StringBuilder text;
     private String root;
     private int objectsInRoot;
     private String opaque;
 
     /** {@code origin} says where an object was before the call, as a comment; it gives null for a new one. */
-    Description(Function<Object, String> origin) {
+    Description(Function<Object, String> origin, boolean byIdentity) {
         this.origin = origin;
+        this.byIdentity = byIdentity;
     }
 
     /** Null if it is too large. */
     public static String orNull(Object value) {
         try {
-            return new Description(object -> "").of("it", value);
+            return new Description(object -> "", false).of("it", value);
         } catch (Unrecordable tooLarge) {
             return null;
         }
@@ -97,7 +106,7 @@ public final class Description {
         }
         Values.Sort sort = Values.sortOf(value);
         if (sort == Values.Sort.VALUE) {
-            text.append(Values.text(value));
+            text.append(byIdentity ? identity(value) : "").append(Values.text(value));
         } else if (value instanceof Enum && (seen.containsKey(value) || !hasState(value))) {
             text.append(nameOf(value));
         } else if (value.getClass().isArray() && Array.getLength(value) == 0) {
@@ -105,7 +114,7 @@ public final class Description {
         } else if (seen.containsKey(value)) {
             text.append("<the very object that is ").append(seen.get(value)).append('>');
         } else {
-            seen.put(value, objectsInRoot++ == 0 ? root : "part " + (objectsInRoot - 1) + " of " + root);
+            remember(value);
             String from = origin.apply(value);
             text.append(from == null ? "" : from).append(nameOf(value));
             if (from == null && (sort == Values.Sort.OPAQUE || isLambda(value) || Program.isLocal(typeOf(value)))) {
@@ -115,6 +124,23 @@ public final class Description {
                 writeContents(value, depth + 1);
             }
         }
+    }
+
+    private void remember(Object value) {
+        seen.put(value, objectsInRoot++ == 0 ? root : "part " + (objectsInRoot - 1) + " of " + root);
+    }
+
+    /** Which of the equal strings or boxes it is, as a comment. */
+    private String identity(Object value) {
+        if (!(value instanceof String) && !Camera.isBox(value)) {
+            return "";
+        } else if (Values.isCanonical(value)) {
+            return value instanceof String ? "/* interned */ " : "";
+        } else if (seen.containsKey(value)) {
+            return "/* the very object that is " + seen.get(value) + " */ ";
+        }
+        remember(value);
+        return "/* a separate object */ ";
     }
 
     private void writeContents(Object value, int depth) throws Unrecordable {
@@ -146,11 +172,11 @@ public final class Description {
         List<Object> entries = new ArrayList<>(isMap ? ((Map<?, ?>) container).entrySet() : (Collection<?>) container);
         UnaryOperator<Object> key = entry -> isMap ? ((Map.Entry<?, ?>) entry).getKey() : entry;
         boolean hashed = typeOf(container).contains("Hash") && !typeOf(container).contains("Linked");
-        if (container instanceof IdentityHashMap || hashed && entries.stream().map(key).anyMatch(found ->
-                found instanceof Class || found instanceof Enum || Values.sortOf(found) != Values.Sort.VALUE)) {
+        if (container instanceof IdentityHashMap
+                || hashed && !entries.stream().map(key).allMatch(Values::hasSteadyHash)) {
             Map<Object, String> texts = new IdentityHashMap<>();
             for (Object entry : entries) {
-                Description apart = new Description(object -> "");
+                Description apart = new Description(object -> "", false);
                 apart.seen.put(container, "its table");
                 apart.text = new StringBuilder();
                 apart.write(key.apply(entry), depth);
@@ -158,7 +184,7 @@ public final class Description {
             }
             entries.sort(Comparator.comparing(texts::get));
         }
-        text.append('[');
+        text.append(ordering(container)).append('[');
         for (int i = 0; i < entries.size(); i++) {
             text.append(i == 0 ? "" : ", ");
             write(key.apply(entries.get(i)), depth);
@@ -168,6 +194,16 @@ public final class Description {
             }
         }
         text.append(']');
+    }
+
+    /** What decides where later elements go. */
+    private static String ordering(Object container) {
+        if (container instanceof LinkedHashMap) {
+            return (Boolean) Access.read(ACCESS_ORDER, container) ? " in access order " : "";
+        }
+        Object comparator = container instanceof SortedMap ? ((SortedMap<?, ?>) container).comparator()
+                : container instanceof SortedSet ? ((SortedSet<?>) container).comparator() : null;
+        return comparator == null ? "" : " with a comparator ";
     }
 
     private void writeFields(Object value, int depth) throws Unrecordable {

@@ -28,6 +28,10 @@ public final class Observation {
 
     List<String> effects;
 
+    public boolean returns() {
+        return failure == null && facets.getOrDefault(ENDING, "").startsWith("returns");
+    }
+
     /** The facets in which the two differ, the ending first. */
     public Set<String> differences(Observation other) {
         if (failure != null || other.failure != null) {

@@ -126,7 +126,7 @@ final class Probing {
                 code.add(new LdcInsnNode(effect.name));
                 hook("refuse", "(Ljava/lang/String;)V");
             }
-            copyOperands(call == null ? Collections.emptyList() : Instructions.operands(call));
+            copyOperands(call == null || !effect.hasOperands() ? Collections.emptyList() : Instructions.operands(call));
             code.add(new LdcInsnNode(effect.name));
             hook("effect", "(" + OBJECTS + "Ljava/lang/String;)V");
         });
@@ -137,7 +137,7 @@ final class Probing {
             // Initialises the class, as the access itself would.
             code.add(new FieldInsnNode(Opcodes.GETSTATIC, access.owner, access.name, access.desc));
             code.add(new InsnNode(Type.getType(access.desc).getSize() == 1 ? Opcodes.POP : Opcodes.POP2));
-            code.add(new LdcInsnNode(body.program().ownerOf(access).name.replace('/', '.') + "." + access.name));
+            code.add(new LdcInsnNode(body.program().nameOf(access)));
             hook("touch", "(Ljava/lang/String;)V");
         });
     }

@@ -8,6 +8,7 @@ import dev.ginrs.worker.calls.Callee;
 import dev.ginrs.worker.calls.Ending;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.runtime.Defaults;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import java.io.ByteArrayOutputStream;
@@ -15,7 +16,6 @@ import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,13 +33,17 @@ public final class Side {
 
     private final Evidence evidence;
     private final Program counterpart;
+    private final boolean byIdentity;
     private final Statics statics;
     private final Deque<Checkpoint> checkpoints = new ArrayDeque<>();
     private final Capture out = new Capture();
     private final Capture err = new Capture();
     private Trace trace;
 
-    public Side(Program program, Program counterpart, Evidence evidence, MethodRef target) throws Unrecordable {
+    /** With {@code byIdentity}, equal strings and boxes differ unless they are the same object. */
+    public Side(Program program, Program counterpart, Evidence evidence, MethodRef target, boolean byIdentity)
+            throws Unrecordable {
+        this.byIdentity = byIdentity;
         this.evidence = evidence;
         this.counterpart = counterpart;
         Map<String, Optional<byte[]>> defined = new ConcurrentHashMap<>();
@@ -61,16 +65,14 @@ public final class Side {
         trace = new Trace(evidence.sites(), statics, limitsArrays);
         seen.trace = trace;
         seen.effects = trace.effects;
-        Locale locale = Locale.getDefault();
+        Defaults defaults = new Defaults();
         System.setOut(out.restart());
         System.setErr(err.restart());
         Guard.arm(stepLimit);
         Hooks.follow(trace);
         try {
             Object[] inputs = input.build(this);
-            if (input.locale() != null) {
-                Locale.setDefault(input.locale());
-            }
+            input.settle();
             call(inputs, seen);
         } catch (InvocationTargetException e) {
             fail(seen, "throws " + Values.name(e.getCause().getClass().getName()) + " in an earlier call", false);
@@ -83,7 +85,7 @@ public final class Side {
             seen.steps = Guard.steps();
             noteStops(seen);
             Guard.arm(Long.MAX_VALUE);
-            Locale.setDefault(locale);
+            defaults.restore();
             while (!checkpoints.isEmpty()) {
                 checkpoints.pop().restore();
             }
@@ -109,10 +111,10 @@ public final class Side {
     private void describe(Object[] inputs, Checkpoint passed, Ending ending, Observation seen) throws Unrecordable {
         boolean[] inResult = {false};
         Description description = new Description(object -> passed.holds(object) ? inResult[0] ? "/* passed in */ " : ""
-                : statics.holds(object) ? "/* static */ " : null);
+                : statics.holds(object) ? "/* static */ " : null, byIdentity);
         seen.facets.put(Observation.ENDING, null);
         for (int i = 0; i < inputs.length; i++) {
-            if (Values.sortOf(inputs[i]) != Values.Sort.VALUE) {
+            if (Values.sortOf(inputs[i]) != Values.Sort.VALUE || byIdentity) {
                 String name = i == 0 ? "the receiver" : "argument " + i;
                 seen.facets.put(name, "leaves " + name + " as " + description.of(name, inputs[i]));
             }

@@ -9,18 +9,18 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The static fields of one loader that a run used. They are put back after it, so that every input starts alike. */
-final class Statics {
+public final class Statics {
     private final ClassLoader loader;
     private final Map<String, Saved> known = new HashMap<>();
     private final Map<String, Saved> touched = new HashMap<>();
     private Unrecordable failure;
 
-    Statics(ClassLoader loader) {
+    public Statics(ClassLoader loader) {
         this.loader = loader;
     }
 
     /** Takes {@code pkg.Class.field}, before the field is used. */
-    void touch(String name) {
+    public void touch(String name) {
         if (touched.containsKey(name) || failure != null) {
             return;
         }
@@ -41,7 +41,7 @@ final class Statics {
     }
 
     /** The new values of the fields whose contents are no longer the same. */
-    Map<String, Object> changed() throws Unrecordable {
+    public Map<String, Object> changed() throws Unrecordable {
         if (failure != null) {
             throw failure;
         }
@@ -56,7 +56,7 @@ final class Statics {
         return changed;
     }
 
-    void restore() throws IllegalAccessException {
+    public void restore() throws IllegalAccessException {
         for (Saved saved : touched.values()) {
             saved.contents.restore();
             if (!Modifier.isFinal(saved.field.getModifiers())) {

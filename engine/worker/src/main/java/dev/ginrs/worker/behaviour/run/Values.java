@@ -2,9 +2,12 @@ package dev.ginrs.worker.behaviour.run;
 
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Layout;
+import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Resources;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Sorts objects into plain values, objects whose fields are their state, and those that cannot be looked into. */
@@ -29,6 +32,18 @@ public final class Values {
         }
     };
 
+    private static final int DEEPEST_KEY = 4;
+    private static final ClassValue<Boolean> OVERRIDES_HASH = new ClassValue<Boolean>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            try {
+                return type.getMethod("hashCode").getDeclaringClass() != Object.class;
+            } catch (NoSuchMethodException | LinkageError optionalLibraryMissing) {
+                return false;
+            }
+        }
+    };
+
     private Values() {
     }
 
@@ -46,6 +61,28 @@ public final class Values {
             return (Long) left == ((Integer) right).longValue();
         }
         return left == right || left != null && sortOf(left) == Sort.VALUE && left.equals(right);
+    }
+
+    /** Whether a string or box is the one that a literal or boxing gives. */
+    static boolean isCanonical(Object value) {
+        return value == Rebuilder.canonical(value instanceof String ? new String((String) value) : value);
+    }
+
+    /** Whether a key has the same hash in every JVM and loader. */
+    static boolean hasSteadyHash(Object key) {
+        return hasSteadyHash(key, DEEPEST_KEY);
+    }
+
+    private static boolean hasSteadyHash(Object key, int depth) {
+        if (key instanceof Class || key instanceof Enum || sortOf(key) == Sort.VALUE) {
+            return !(key instanceof Class || key instanceof Enum || key instanceof Pattern);
+        } else if (key instanceof Object[]) {
+            return 0 < depth && depth < DEEPEST_KEY
+                    && Arrays.stream((Object[]) key).allMatch(part -> hasSteadyHash(part, depth - 1));
+        }
+        return depth > 0 && sortOf(key) == Sort.STRUCTURE && OVERRIDES_HASH.get(key.getClass())
+                && Layout.of(key.getClass()).fields().stream().map(field -> Access.read(field, key))
+                        .allMatch(part -> hasSteadyHash(part, depth - 1));
     }
 
     /** A plain value as Java source, or as near to it as its text allows. */

@@ -1,0 +1,194 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+
+/** The rules for static fields that come or go with their initialisers. Each reason completes "the edit ...". */
+final class Initialisation {
+    /** Libraries call these on the objects that they are given. */
+    private static final Pattern CALLBACK = Pattern.compile("toString|hashCode|equals|compare(To)?|run|call|get|apply");
+    private static final Pattern REFLECTION = Pattern.compile("java/util/ServiceLoader\\."
+            + "|java/lang/(Class\\.(forName|newInstance)|reflect/\\w+\\.(invoke|newInstance))");
+    /** Looking into such a map changes it. */
+    private static final Pattern RESTLESS = Pattern.compile("java/util/(LinkedHashMap\\.<init>\\(IFZ|WeakHashMap)");
+
+    private final Program program;
+    private final Program other;
+    private final ClassNode type;
+    private final Body initialiser;
+
+    /** For a class of one version, and its fields that the other lacks. */
+    Initialisation(Program program, Program other, ClassNode type) {
+        this.program = program;
+        this.other = other;
+        this.type = type;
+        initialiser = program.declared(type.name, "<clinit>", "()V");
+    }
+
+    /** A constant must have the value that its expression would give at any later time, and have it before any use. */
+    String problemWithAdded() {
+        for (Statement statement : statements()) {
+            String field = "the new field " + ownField(statement).orElse("of " + type.name.replace('/', '.'));
+            List<Value> code = code(statement);
+            Optional<String> input = code.stream().map(value -> unsteady(value, code)).filter(Objects::nonNull)
+                    .findFirst();
+            if (input.isPresent()) {
+                return "sets " + field + " once, from " + input.get();
+            } else if (isInCycle(code)) {
+                return "sets " + field + " from a class whose initialiser uses this one, so either may be seen unset";
+            } else if (statement.instructions.stream().filter(this::isOwn).filter(Instructions::writesHeap)
+                    .anyMatch(store -> isReadEarly(statement, (FieldInsnNode) store))) {
+                return "lets an initialiser that runs earlier read " + field + " before it is set";
+            }
+        }
+        return null;
+    }
+
+    String problemWithRemoved() {
+        return statements().stream().flatMap(statement -> code(statement).stream()).map(this::effect)
+                .filter(Objects::nonNull).map(effect -> "drops " + effect + " from a static initialiser")
+                .findFirst().orElse(null);
+    }
+
+    private List<Statement> statements() {
+        if (initialiser == null || (type.access & Opcodes.ACC_SYNTHETIC) != 0) {
+            return Collections.emptyList();
+        }
+        return initialiser.statements().stream().filter(part -> !other.overlays(type.name) || part.has(this::isOwn))
+                .collect(Collectors.toList());
+    }
+
+    private Optional<String> ownField(Statement statement) {
+        return statement.instructions.stream().filter(this::isOwn).map(insn -> ((FieldInsnNode) insn).name)
+                .reduce((earlier, later) -> later);
+    }
+
+    /** Whether it uses a static field that only this version has. */
+    private boolean isOwn(AbstractInsnNode insn) {
+        ClassNode owner = Instructions.within(insn, Opcodes.GETSTATIC, Opcodes.PUTSTATIC)
+                ? program.ownerOf((FieldInsnNode) insn) : null;
+        if (owner == null || !program.overlays(owner.name) || ((FieldInsnNode) insn).name.startsWith("$")) {
+            return false;
+        }
+        return !other.overlays(owner.name)
+                || Program.field(other.find(owner.name), ((FieldInsnNode) insn).name) == null;
+    }
+
+    private List<Value> code(Statement statement) {
+        Stream<Value> called = statement.instructions.stream().flatMap(insn -> initialiser.used(insn).stream())
+                .flatMap(callee -> callee.reachable().stream()).distinct().flatMap(Body::values);
+        return Stream.concat(statement.instructions.stream().map(insn -> new Value(initialiser, insn)), called)
+                .collect(Collectors.toList());
+    }
+
+    private String effect(Value value) {
+        if (value.insn.getOpcode() == Opcodes.PUTSTATIC && !isOwn(value.insn)) {
+            return "a write of " + program.nameOf((FieldInsnNode) value.insn);
+        }
+        Effect effect = Effect.of(value.body, value.insn);
+        return effect == null || Effect.isWipe(value.body, value.insn) ? null : effect.name;
+    }
+
+    private String unsteady(Value value, List<Value> code) {
+        if (value.insn.getOpcode() == Opcodes.GETSTATIC && program.isStaticState(value.insn) && !isOwn(value.insn)) {
+            FieldInsnNode read = (FieldInsnNode) value.insn;
+            return isSteady(read, code) ? null : program.nameOf(read) + ", which can change";
+        } else if (Instructions.calls(value.insn, RESTLESS)) {
+            return "a map that changes when it is read";
+        }
+        String setting = Sensitivity.defaultReadBy(value);
+        return setting != null ? setting + ", which can change" : effect(value);
+    }
+
+    private boolean isSteady(FieldInsnNode read, List<Value> code) {
+        FieldNode field = program.resolve(read);
+        if (!isFinal(field)) {
+            return false;
+        } else if (!isProjects(field.desc)) {
+            return (field.access & Opcodes.ACC_PRIVATE) != 0 && Declarations.isOnlyRead(program, read);
+        }
+        return code.stream().filter(value -> value.insn.getOpcode() == Opcodes.GETFIELD)
+                .map(value -> program.resolve((FieldInsnNode) value.insn))
+                .allMatch(part -> isFinal(part) && (Declarations.isImmutable(part.desc) || isProjects(part.desc)));
+    }
+
+    private static boolean isFinal(FieldNode field) {
+        return field != null && (field.access & Opcodes.ACC_FINAL) != 0;
+    }
+
+    private boolean isProjects(String descriptor) {
+        return descriptor.startsWith("L") && program.find(Type.getType(descriptor).getInternalName()) != null;
+    }
+
+    private boolean isInCycle(List<Value> code) {
+        List<Body> others = code.stream().filter(value -> initialises(value.insn) != type)
+                .flatMap(value -> initialisers(initialises(value.insn))).distinct().collect(Collectors.toList());
+        return mayRun(others.stream().flatMap(Body::values)).stream()
+                .anyMatch(value -> initialises(value.insn) == type);
+    }
+
+    private boolean isReadEarly(Statement statement, FieldInsnNode store) {
+        Stream<Value> earlier = initialiser.statements().subList(0, statement.index).stream()
+                .flatMap(part -> part.instructions.stream()).map(insn -> new Value(initialiser, insn));
+        List<Value> reads = program.accesses(store);
+        return mayRun(Stream.concat(initialisers(type).flatMap(Body::values), earlier)).stream()
+                .anyMatch(value -> reads.contains(value) || Instructions.calls(value.insn, REFLECTION));
+    }
+
+    /** Some code, and all that it may call or initialise. A method counts once an object that has it is made. */
+    private Set<Value> mayRun(Stream<Value> start) {
+        Set<Value> found = start.collect(Collectors.toCollection(LinkedHashSet::new));
+        Set<Body> entered = new HashSet<>();
+        Set<Body> overriding = new HashSet<>();
+        Set<String> called = new HashSet<>();
+        for (List<Value> latest = new ArrayList<>(found); !latest.isEmpty(); found.addAll(latest)) {
+            List<Body> next = new ArrayList<>();
+            for (Value value : latest) {
+                next.addAll(value.body.used(value.insn));
+                initialisers(initialises(value.insn)).forEach(next::add);
+                MethodInsnNode call = Instructions.callOf(value.insn);
+                if (call != null && call.name.equals("<init>")) {
+                    program.lineage(call.owner).forEach(made -> overriding.addAll(program.bodies(made)));
+                } else if (call != null) {
+                    called.add(call.name + call.desc);
+                }
+            }
+            overriding.stream().filter(body -> called.contains(body.method.name + body.method.desc)
+                    || CALLBACK.matcher(body.method.name).matches()).forEach(next::add);
+            latest = next.stream().filter(entered::add).flatMap(Body::values).collect(Collectors.toList());
+        }
+        return found;
+    }
+
+    /** The project's class that an instruction initialises, or null. */
+    private ClassNode initialises(AbstractInsnNode insn) {
+        if (Instructions.within(insn, Opcodes.GETSTATIC, Opcodes.PUTSTATIC)) {
+            return program.ownerOf((FieldInsnNode) insn);
+        }
+        return insn.getOpcode() == Opcodes.NEW ? program.find(((TypeInsnNode) insn).desc)
+                : insn.getOpcode() == Opcodes.INVOKESTATIC ? program.find(((MethodInsnNode) insn).owner) : null;
+    }
+
+    /** Those of a class and its supertypes, but for the one under way. */
+    private Stream<Body> initialisers(ClassNode start) {
+        return start == null ? Stream.empty() : program.lineage(start.name).stream().filter(each -> each != type)
+                .map(each -> program.declared(each.name, "<clinit>", "()V")).filter(Objects::nonNull);
+    }
+}

@@ -1,0 +1,136 @@
+package dev.ginrs.worker.behaviour.code;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Finds changes that only reflection can notice. Each reason completes "it ..." or "the edit ...". */
+public final class Reflection {
+    private static final Pattern SERIAL = Pattern.compile("(read|write)(Object(NoData)?|Resolve|Replace)"
+            + "|serial(VersionUID|PersistentFields)");
+    private static final Pattern JDK = Pattern.compile("java/(lang|util)/");
+
+    private final Program original;
+    private final Program variant;
+    private Lookups lookups;
+
+    public Reflection(Program original, Program variant) {
+        this.original = original;
+        this.variant = variant;
+    }
+
+    public List<String> problems() {
+        List<String> problems = new ArrayList<>();
+        for (ClassNode before : original.changedClasses()) {
+            if (!Program.isLocal(before.name)) {
+                compare(before, variant.overlays(before.name) ? variant.find(before.name) : new ClassNode(), problems);
+            }
+        }
+        List<String> kept = variant.changedClasses().stream().filter(type -> Program.isLocal(type.name))
+                .map(Reflection::traits).collect(Collectors.toCollection(ArrayList::new));
+        Map<String, List<ClassNode>> telling = original.changedClasses().stream()
+                .filter(type -> Program.isLocal(type.name) && !traits(type).isEmpty())
+                .collect(Collectors.groupingBy(Reflection::traits, TreeMap::new, Collectors.toList()));
+        telling.forEach((traits, types) -> {
+            if (Collections.frequency(kept, traits) < types.size() && types.stream().filter(type ->
+                    isHandedOut(original, type)).count() > handedOut(traits)) {
+                problems.add("loses the generic type or the annotations of an anonymous class in "
+                        + types.get(0).outerClass.replace('/', '.') + ", which reflection can read");
+            }
+        });
+        problems.removeIf(Objects::isNull);
+        return problems;
+    }
+
+    private void compare(ClassNode before, ClassNode after, List<String> problems) {
+        if (after.name == null) {
+            String name = before.name.replace('/', '.');
+            problems.add(removed(Lookups.Kind.CLASS, before, name, before.visibleAnnotations));
+        }
+        before.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
+                .filter(field -> Program.field(after, field.name) == null).forEach(field ->
+                        problems.add(removed(Lookups.Kind.FIELD, before, field.name, field.visibleAnnotations)));
+        for (Body body : original.bodies(before)) {
+            MethodNode method = body.method;
+            Body now = after.name == null ? null : variant.counterpart(body);
+            if (now == null && !body.isGenerated() && !method.name.equals("<clinit>")) {
+                Lookups.Kind kind = method.name.equals("<init>") ? Lookups.Kind.CONSTRUCTOR : Lookups.Kind.METHOD;
+                problems.add(removed(kind, before, method.name, method.visibleAnnotations));
+            } else if (now != null && !body.is(Opcodes.ACC_PRIVATE) && !names(method).equals(names(now.method))) {
+                problems.add("renames a parameter of " + body + ", whose name reflection can read");
+            }
+        }
+    }
+
+    private String removed(Lookups.Kind kind, ClassNode owner, String name, List<AnnotationNode> annotations) {
+        String why;
+        if (isForFrameworks(annotations) || isForFrameworks(owner.visibleAnnotations)) {
+            why = "a framework may find by its annotations";
+        } else if (SERIAL.matcher(name).matches()) {
+            why = "serialisation finds by its name";
+        } else {
+            lookups = lookups != null ? lookups : new Lookups(original.store);
+            why = lookups.finder(kind, owner.name, name).map(finder -> finder + " may find by reflection").orElse(null);
+        }
+        return why == null ? null
+                : "removes " + (kind == Lookups.Kind.CLASS ? name : Instructions.display(owner.name, name)) + ", which "
+                        + why;
+    }
+
+    private static boolean isForFrameworks(List<AnnotationNode> annotations) {
+        return annotations != null && annotations.stream()
+                .anyMatch(annotation -> !annotation.desc.matches("Ljava/lang/.*|.*(Null|null|ThreadSafe|Immutable).*"));
+    }
+
+    private static List<String> names(MethodNode method) {
+        return method.parameters == null ? Collections.emptyList()
+                : method.parameters.stream().map(parameter -> parameter.name).collect(Collectors.toList());
+    }
+
+    /** What reflection reads from a local class, and cannot from a lambda. */
+    private static String traits(ClassNode type) {
+        return Objects.toString(type.signature, "") + type.methods.stream()
+                .filter(method -> isForFrameworks(method.visibleAnnotations)).map(method -> method.name)
+                .collect(Collectors.joining());
+    }
+
+    private long handedOut(String traits) {
+        return variant.changedClasses().stream().filter(type -> Program.isLocal(type.name))
+                .filter(type -> traits(type).equals(traits) && isHandedOut(variant, type)).count();
+    }
+
+    /** Whether an instance may come to code that does more than call it. The JDK's own code never asks for its type. */
+    private static boolean isHandedOut(Program program, ClassNode type) {
+        return program.changedClasses().stream().flatMap(each -> program.bodies(each).stream()).flatMap(Body::values)
+                .filter(value -> value.insn.getOpcode() == Opcodes.NEW && value.type().equals("L" + type.name + ";"))
+                .anyMatch(instance -> instance.reaches(Reflection::handsOut));
+    }
+
+    private static boolean handsOut(Use use) {
+        MethodInsnNode call = Instructions.callOf(use.insn);
+        if (call == null) {
+            FieldNode field = use.isStore() ? use.body.program.resolve((FieldInsnNode) use.insn) : null;
+            int hidden = Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC;
+            return use.isStore() && (field == null || (field.access & hidden) == 0)
+                    || use.insn.getOpcode() == Opcodes.AASTORE || use.insn.getOpcode() == Opcodes.ARETURN
+                    && (!use.body.is(Opcodes.ACC_PRIVATE) || use.body.isGenerated());
+        } else if (use.index == 0 && call.getOpcode() != Opcodes.INVOKESTATIC) {
+            // A library's superclass may read the type arguments in its constructor.
+            return call.name.equals("getClass") || call.name.equals("<init>") && use.callee() == null
+                    && !Instructions.calls(call, JDK);
+        }
+        return use.callee() == null && (!Instructions.calls(call, JDK) || use.type().equals("Ljava/lang/Object;"));
+    }
+}
