@@ -1,13 +1,13 @@
 //! Times a variant in a number of new JVMs that is fixed beforehand.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::duel::{self, Duel, Order, Plan, Purpose, Sample, Work};
-use super::verdict::{self, Confirmation, Figures, Larger, Verdict};
+use super::verdict::{self, Confirmation, Figures, Larger};
 use super::{Basis, Calls, Recording};
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::Workspace;
@@ -16,10 +16,10 @@ use crate::{IoContext, Result};
 
 const PLAN: Plan = Plan { window_millis: 80, measure_millis: 240, rounds: 9, limit_millis: 5000 };
 const LARGER_PLAN: Plan = Plan { window_millis: 50, measure_millis: 100, rounds: 5, limit_millis: 1500 };
-/// The last JVMs go on to larger inputs, once their own measurement is over.
+/// The last JVMs go on to larger inputs and misses, once their own measurement is over.
 const JVMS_FOR_LARGER: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(20);
-const ENLARGING_PATIENCE: Duration = Duration::from_secs(5);
+const ENLARGING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// About how long [`confirm`] takes on two cores when it accepts. A clear rejection takes a third of that.
 pub fn estimate(recording: &Recording, candidates: usize) -> Duration {
@@ -49,9 +49,7 @@ pub fn confirm(
     let method = &recording.target.reference;
     let jvms = verdict::jvms(candidates);
     let mut samples = Vec::new();
-    let mut enlarged = None;
-    let mut larger_samples = Vec::new();
-
+    let mut workloads = Vec::new();
     while samples.len() < jvms && !verdict::is_hopeless(&samples) {
         let order = if samples.len() % 2 == 0 { Order::OriginalFirst } else { Order::VariantFirst };
         let duel = Duel { method, work: &work, original, variant, order, plan: PLAN };
@@ -60,25 +58,28 @@ pub fn confirm(
             Ok(sample) => samples.push(sample),
             Err(failure) => return Ok(confirmation.unmeasured(&failure)),
         }
-        if samples.len() + JVMS_FOR_LARGER == jvms {
-            enlarged = enlarge(&mut jvm, recording)?;
-        } else if let Some(Enlarged { work, .. }) = &enlarged {
-            match (Duel { work, plan: LARGER_PLAN, ..duel }).run(&mut jvm, PATIENCE)? {
-                Ok(sample) => larger_samples.push(sample),
-                Err(failure) => return Ok(confirmation.unmeasured(&format!("on larger inputs {failure}"))),
+        for workload in workloads.iter_mut().filter(|workload: &&mut Workload| workload.is_open()) {
+            match (Duel { work: &workload.work, plan: LARGER_PLAN, ..duel }).run(&mut jvm, PATIENCE)? {
+                Ok(sample) => workload.samples.push(sample),
+                Err(failure) => return Ok(confirmation.unmeasured(&format!("on {} {failure}", workload.name()))),
             }
         }
+        if samples.len() + JVMS_FOR_LARGER == jvms {
+            workloads = other_workloads(&mut jvm, recording)?;
+        }
     }
-
     let figures = Figures::of(&samples, candidates);
     confirmation.jvms = samples.len();
     confirmation.verdict = if samples.len() < jvms { figures.rejection() } else { figures.verdict() };
-    confirmation.larger = enlarged.and_then(|enlarged| enlarged.compare(&larger_samples, &figures));
-    if confirmation.is_accepted() && confirmation.larger.as_ref().is_some_and(Larger::is_loss) {
-        confirmation.verdict = Verdict::SlowerOnLargerInputs;
-    }
+    workloads.retain(|workload| workload.samples.len() == JVMS_FOR_LARGER && workload.is_open());
+    let (misses, larger): (Vec<_>, Vec<_>) = workloads.into_iter().partition(Workload::is_misses);
+    confirmation.misses = misses.first().map(|workload| verdict::speed_up(&workload.samples));
+    confirmation.larger = larger
+        .into_iter()
+        .map(|it| Larger::of(it.part, it.factor, it.count, &it.samples, &figures))
+        .min_by(|one, other| one.speed_up.estimate.total_cmp(&other.speed_up.estimate));
     confirmation.figures = Some(figures);
-    Ok(confirmation)
+    Ok(confirmation.less_losses())
 }
 
 /// By the compiler that made the variant, which may not be the build's. Where that fails, the build's classes serve.
@@ -87,40 +88,56 @@ fn compile_original(workspace: &Workspace, recording: &Recording) -> Result<Clas
     Ok(workspace.compile(&Variant { changes: vec![unchanged] })?.unwrap_or_default())
 }
 
-struct Enlarged {
+/// Calls on which a gain may turn into a loss.
+struct Workload {
     work: Work,
+    /// What grew, unless all the arguments did.
+    part: Option<String>,
     factor: u32,
     count: usize,
+    samples: Vec<Sample>,
 }
 
-impl Enlarged {
-    fn compare(self, samples: &[Sample], recorded: &Figures) -> Option<Larger> {
-        (samples.len() == JVMS_FOR_LARGER).then(|| Larger::of(self.factor, self.count, samples, recorded))
+impl Workload {
+    fn is_misses(&self) -> bool {
+        matches!(self.work, Work::Misses(_))
+    }
+
+    fn name(&self) -> &str {
+        if self.is_misses() { "misses" } else { "larger inputs" }
+    }
+
+    /// A part is timed only to find a loss, and one JVM that shows none settles that.
+    fn is_open(&self) -> bool {
+        self.part.is_none() || self.samples.iter().all(|sample| verdict::is_loss(sample.speed_up()))
     }
 }
 
-/// `None` where the arguments have no size, or the original does not cope with larger ones.
-fn enlarge(jvm: &mut Jvm, recording: &Recording) -> Result<Option<Enlarged>> {
-    let Some(calls) = recording.timed_calls() else { return Ok(None) };
-    let file = calls.file.with_extension("larger");
-    let request = Enlarge { method: &recording.target.reference, calls: calls.held_file() };
-    match duel::survive(jvm.call(&request, ENLARGING_PATIENCE)?)? {
-        Ok(LargerCalls { factor, count, calls }) if count > 0 => {
-            fs::write(&file, calls.0).cannot("write", &file)?;
-            Ok(Some(Enlarged { work: Work::Calls(file), factor, count }))
-        }
-        _ => Ok(None),
-    }
+/// Empty where the calls have no size, or the original does not cope with larger ones.
+fn other_workloads(jvm: &mut Jvm, recording: &Recording) -> Result<Vec<Workload>> {
+    let Some(calls) = recording.timed_calls() else { return Ok(Vec::new()) };
+    let request = Enlarge { method: &recording.target.reference, calls: calls.held_file(), all_calls: &calls.file };
+    let found = duel::survive(jvm.call(&request, ENLARGING_PATIENCE)?)?.unwrap_or_default();
+    let store = |(index, OtherCalls { part, factor, count, calls: bytes }): (usize, OtherCalls)| {
+        let file = calls.file.with_extension(format!("other{index}"));
+        fs::write(&file, bytes.0).cannot("write", &file)?;
+        let work = if factor == 1 { Work::Misses(file) } else { Work::Calls(file) };
+        Ok(Workload { work, part, factor, count, samples: Vec::new() })
+    };
+    found.into_iter().enumerate().map(store).collect()
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Enlarge<'a> {
     method: &'a MethodRef,
     calls: PathBuf,
+    all_calls: &'a Path,
 }
 
 #[derive(Deserialize)]
-struct LargerCalls {
+struct OtherCalls {
+    part: Option<String>,
     factor: u32,
     count: usize,
     calls: Bytes,
@@ -128,5 +145,5 @@ struct LargerCalls {
 
 impl Request for Enlarge<'_> {
     const OPERATION: &'static str = "timing.Enlarge";
-    type Reply = LargerCalls;
+    type Reply = Vec<OtherCalls>;
 }

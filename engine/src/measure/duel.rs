@@ -61,6 +61,8 @@ pub(super) fn survive<T>(answer: Answer<T>) -> Result<Result<T, String>> {
 #[serde(rename_all = "camelCase")]
 pub(super) enum Work {
     Calls(PathBuf),
+    /// Calls that start with nothing remembered in static fields.
+    Misses(PathBuf),
     Tests(Vec<Test>),
 }
 

@@ -218,6 +218,34 @@ fn rejects_a_gain_that_turns_into_a_loss() {
 }
 
 #[test]
+fn a_larger_receiver_and_a_miss_are_timed_too() {
+    let project = Project::new(
+        "final List<String> names = new ArrayList<>();
+        static final Map<String, Integer> STARTS = new HashMap<>();
+        int found(List<String> wanted) {
+            int found = STARTS.computeIfAbsent(wanted.get(0), String::length);
+            for (String name : wanted) if (names.contains(name)) found++;
+            return found;
+        }",
+        r#"@Test public void all() {
+            A a = new A();
+            for (int i = 100; i < 400; i++) a.names.add("n" + i);
+            a.found(new ArrayList<>(a.names));
+        }"#,
+    );
+    let [found] = project.record(["found"]);
+    let hashed = r#"int found = STARTS.computeIfAbsent(wanted.get(0), key -> key.repeat(50000).split("n").length);
+        Set<String> all = new HashSet<>(names);
+        for (String name : wanted) if (all.contains(name)) found++;
+        return found;"#;
+    let hashed = project.confirm(&found, hashed);
+    assert!(!hashed.is_accepted() && hashed.figures.unwrap().speed_up.estimate > 1.0);
+    assert!(hashed.misses.unwrap().estimate < 0.95);
+    let larger = hashed.larger.unwrap();
+    assert!(larger.is_loss() && larger.part.as_deref() == Some("A.names"), "{larger:?}");
+}
+
+#[test]
 fn the_timer_restores_inputs_and_outlives_bad_variants() {
     let project = Project::new(
         "static void sort(int[] a) { Arrays.sort(a); }",

@@ -38,6 +38,15 @@ pub(super) fn is_hopeless(samples: &[Sample]) -> bool {
     speed_up * benefit_of_doubt < needed || samples.iter().any(|sample| !sample.warm)
 }
 
+/// The estimate is enough: doubt counts against a patch.
+pub(super) fn is_loss(speed_up: f64) -> bool {
+    speed_up < LOSS
+}
+
+pub(super) fn speed_up(samples: &[Sample]) -> Interval {
+    Interval::of_ratio(&samples.iter().map(Sample::speed_up).collect::<Vec<_>>(), RISK)
+}
+
 fn is_leaner(sample: &Sample) -> bool {
     share_of_bytes_saved(sample) >= LEAST_SHARE_OF_BYTES_SAVED
 }
@@ -53,6 +62,8 @@ pub struct Confirmation {
     /// `None` when nothing could be measured.
     pub figures: Option<Figures>,
     pub larger: Option<Larger>,
+    /// For a method that remembers results, the speed-up on calls whose results it does not have yet.
+    pub misses: Option<Interval>,
     pub jvms: usize,
     /// How many recorded calls were cycled through; 0 when the method was timed through its tests.
     pub calls: usize,
@@ -99,10 +110,12 @@ pub struct Figures {
     pub warm: bool,
 }
 
-/// The same comparison, on arguments that are `factor` times as long.
+/// The same comparison, on inputs that are `factor` times as long.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Larger {
+    /// The argument or field that grew, unless all the arguments did.
+    pub part: Option<String>,
     pub factor: u32,
     pub calls: usize,
     pub speed_up: Interval,
@@ -116,6 +129,7 @@ impl Confirmation {
             verdict: Verdict::Unmeasured,
             figures: None,
             larger: None,
+            misses: None,
             jvms: 0,
             calls: recording.timed_calls().map_or(0, |calls| calls.held_back),
             held_back: recording.timed_calls().is_some_and(|calls| !calls.shared),
@@ -130,6 +144,16 @@ impl Confirmation {
 
     pub(super) fn unmeasured(self, failure: &str) -> Confirmation {
         Confirmation { failure: Some(failure.to_owned()), ..self }
+    }
+
+    /// Takes back a gain that turns into a loss on other calls.
+    pub(super) fn less_losses(mut self) -> Confirmation {
+        if self.is_accepted() && self.misses.as_ref().is_some_and(|misses| is_loss(misses.estimate)) {
+            self.verdict = Verdict::Slower;
+        } else if self.is_accepted() && self.larger.as_ref().is_some_and(Larger::is_loss) {
+            self.verdict = Verdict::SlowerOnLargerInputs;
+        }
+        self
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -156,9 +180,13 @@ impl fmt::Display for Confirmation {
         } else if !figures.steady {
             write!(f, "; the JIT had not finished")?;
         }
+        if let Some(misses) = &self.misses {
+            write!(f, "; {:.2}x on calls whose results it has yet to remember", misses.estimate)?;
+        }
         match &self.larger {
             Some(larger) if larger.grows || larger.is_loss() => {
-                write!(f, "; {:.2}x on inputs {} times as long", larger.speed_up.estimate, larger.factor)
+                let grown = larger.part.as_ref().map_or("on inputs".to_owned(), |part| format!("with {part}"));
+                write!(f, "; {:.2}x {grown} {} times as long", larger.speed_up.estimate, larger.factor)
             }
             _ => Ok(()),
         }
@@ -210,14 +238,19 @@ impl Figures {
 }
 
 impl Larger {
-    pub(super) fn of(factor: u32, calls: usize, samples: &[Sample], recorded: &Figures) -> Larger {
-        let speed_up = Interval::of_ratio(&samples.iter().map(Sample::speed_up).collect::<Vec<_>>(), RISK);
-        Larger { factor, calls, speed_up, grows: speed_up.low > recorded.speed_up.high }
+    pub(super) fn of(
+        part: Option<String>,
+        factor: u32,
+        calls: usize,
+        samples: &[Sample],
+        recorded: &Figures,
+    ) -> Larger {
+        let speed_up = speed_up(samples);
+        Larger { part, factor, calls, speed_up, grows: speed_up.low > recorded.speed_up.high }
     }
 
-    /// The estimate is enough: doubt counts against a patch.
     pub fn is_loss(&self) -> bool {
-        self.speed_up.estimate < LOSS
+        is_loss(self.speed_up.estimate)
     }
 }
 

@@ -19,6 +19,8 @@ public final class Compare implements Operation {
     private MethodRef method;
     /** A file of recorded calls; or else null, and the tests are timed. */
     private String calls;
+    /** In place of {@code calls}, a file of those before which the static fields are put back. */
+    private String misses;
     private List<TestId> tests;
     private Map<String, byte[]> original;
     private Map<String, byte[]> variant;
@@ -30,7 +32,7 @@ public final class Compare implements Operation {
 
     @Override
     public Object run(Channel channel) throws IOException, ClassNotFoundException {
-        List<Call> recorded = calls == null ? null : Call.read(calls);
+        List<Call> recorded = tests != null ? null : Call.read(calls != null ? calls : misses);
         Meters.touchYoungHeap();
         Reply reply = new Reply();
         try {
@@ -54,8 +56,11 @@ public final class Compare implements Operation {
 
     private Side side(Map<String, byte[]> classes, List<Call> recorded)
             throws Unrecordable, ReflectiveOperationException {
-        return recorded == null ? new TestSide(classes, method, tests)
-                : new ReplaySide(new Replays(Session.current().plainLoader(classes), method), recorded);
+        if (recorded == null) {
+            return new TestSide(classes, method, tests);
+        }
+        Replays replays = new Replays(Session.current().plainLoader(classes), method);
+        return new ReplaySide(replays, recorded, misses != null ? new Memory(replays, classes, method) : null);
     }
 
     private static void agreeOnRebuilding(ReplaySide first, ReplaySide second) {

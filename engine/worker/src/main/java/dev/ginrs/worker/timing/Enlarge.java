@@ -5,58 +5,133 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Camera;
 import dev.ginrs.worker.calls.Snapshot;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Guard;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** Makes larger versions of recorded calls, on which the original still returns in good time. */
+/**
+ * Makes other workloads from recorded calls, on which a gain may turn into a loss: larger calls on which the original
+ * still returns in good time, and the calls whose results it has yet to remember.
+ */
 public final class Enlarge implements Operation {
     /** Each is tried only if the one before went well, so that a cost that explodes with size is met early. */
     private static final int[] FACTORS = {4, 32};
+    private static final int[] FACTORS_ALONE = {4, 32, 256};
+    private static final int MAX_PLACES = 6;
     private static final int MAX_CALLS = 16;
     private static final long MAX_STEPS = 20_000_000;
     private static final long CALL_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
     private static final long PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
 
     private MethodRef method;
+    /** The calls that were timed, and all that were recorded. */
     private String calls;
+    private String allCalls;
 
     @Override
     public Object run(Channel channel) throws IOException, ClassNotFoundException, Unrecordable {
         Replays replays = new Replays(Session.current().guardedLoader(Collections.emptyMap()), method);
+        List<Workload> workloads = new ArrayList<>();
+        workloads.add(new Workload(null, 1, misses(replays, Call.read(allCalls))));
         List<Call> recorded = Call.read(calls);
-        List<Call> best = new ArrayList<>();
-        Reply reply = new Reply();
-        for (int factor : FACTORS) {
-            List<Call> enlarged = new ArrayList<>();
-            recorded = enlargeSome(replays, recorded, factor, enlarged);
-            if (!enlarged.isEmpty()) {
-                best = enlarged;
-                reply.factor = factor;
-                reply.count = best.size();
+        Map<String, Boolean> isArgument = places(replays, recorded);
+        workloads.add(enlarge(replays, recorded, null, Place::isArgument, FACTORS, channel));
+        if (isArgument.size() > 1 || isArgument.containsValue(false)) {
+            for (String name : isArgument.keySet().stream().limit(MAX_PLACES).collect(Collectors.toList())) {
+                Predicate<Place> alone = place -> place.name.equals(name);
+                workloads.add(enlarge(replays, recorded, name, alone, FACTORS_ALONE, channel));
             }
         }
-        reply.calls = Call.encode(best);
-        return reply;
+        if (isArgument.size() > 1 && isArgument.containsValue(false)) {
+            workloads.add(enlarge(replays, recorded, "arguments and fields", place -> true, FACTORS, channel));
+        }
+        workloads.removeIf(workload -> workload.count == 0);
+        return workloads;
+    }
+
+    /** By name, whether each place that can grow is an argument. */
+    private static Map<String, Boolean> places(Replays replays, List<Call> recorded) {
+        Map<String, Boolean> places = new LinkedHashMap<>();
+        for (Call call : recorded) {
+            try {
+                Place.of(replays.rebuilder.rebuild(call.inputs), replays)
+                        .forEach(place -> places.put(place.name, place.isArgument()));
+            } catch (Unrecordable | RuntimeException unusable) {
+                continue;
+            }
+        }
+        return places;
+    }
+
+    /**
+     * The calls that leave something in a static field. Failing those, the ones that change their receiver, where
+     * most do not: as many repeats of a call as a test likes may follow its one miss.
+     */
+    private List<Call> misses(Replays replays, List<Call> recorded) {
+        Memory memory = new Memory(replays, Collections.emptyMap(), method);
+        List<Call> statics = new ArrayList<>();
+        List<Call> receivers = new ArrayList<>();
+        List<Call> returning = recorded.stream().filter(call -> !call.threw).collect(Collectors.toList());
+        long end = System.nanoTime() + 10 * PASS_NANOS;
+        for (int i = 0; i < returning.size() && statics.size() < MAX_CALLS && System.nanoTime() < end; i++) {
+            try {
+                Object[] inputs = replays.rebuilder.rebuild(returning.get(i).inputs);
+                Snapshot receiver = replays.camera.take(new Object[] {inputs[0]});
+                boolean returned = replays.invoke(inputs).thrown == null;
+                if (returned && memory.hasChanged()) {
+                    statics.add(returning.get(i));
+                } else if (returned && !receiver.equals(replays.camera.take(new Object[] {inputs[0]}))) {
+                    receivers.add(returning.get(i));
+                }
+            } catch (Unrecordable unusable) {
+                continue;
+            } finally {
+                memory.forget();
+            }
+        }
+        return !statics.isEmpty() || 2 * receivers.size() > returning.size() ? statics
+                : receivers.subList(0, Math.min(receivers.size(), MAX_CALLS));
+    }
+
+    private static Workload enlarge(Replays replays, List<Call> recorded, String part, Predicate<Place> grows,
+            int[] factors, Channel channel) throws IOException {
+        Workload best = new Workload(part, 1, Collections.emptyList());
+        List<Call> sources = recorded;
+        for (int factor : factors) {
+            List<Call> enlarged = new ArrayList<>();
+            sources = enlargeSome(replays, sources, grows, factor, enlarged);
+            best = enlarged.isEmpty() ? best : new Workload(part, factor, enlarged);
+            channel.event(null);
+        }
+        return best;
     }
 
     /** Returns the calls that could be enlarged. */
-    private static List<Call> enlargeSome(Replays replays, List<Call> calls, int factor, List<Call> enlarged) {
+    private static List<Call> enlargeSome(Replays replays, List<Call> calls, Predicate<Place> grows, int factor,
+            List<Call> enlarged) {
         List<Call> sources = new ArrayList<>();
         List<Call> shuffled = new ArrayList<>(calls);
         Collections.shuffle(shuffled, new Random(0));
         long spent = 0;
-        for (int i = 0; i < shuffled.size() && enlarged.size() < MAX_CALLS && spent < PASS_NANOS; i++) {
+        long bytes = 0;
+        for (int i = 0; i < shuffled.size() && enlarged.size() < MAX_CALLS && spent < PASS_NANOS
+                && bytes < Camera.MAX_BYTES; i++) {
             Call call = shuffled.get(i);
             try {
                 Object[] inputs = replays.rebuilder.rebuild(call.inputs);
-                if (!Scaling.scale(inputs, factor)) {
+                List<Place> places = Place.of(inputs, replays).stream().filter(grows).collect(Collectors.toList());
+                if (!Scaling.scale(inputs, places, factor)) {
                     continue;
                 }
                 Snapshot larger = replays.camera.take(inputs);
@@ -65,6 +140,7 @@ public final class Enlarge implements Operation {
                 if (nanos > 0 && nanos < CALL_NANOS) {
                     sources.add(call);
                     enlarged.add(new Call(larger, call.test, false, 0));
+                    bytes += larger.bytes();
                 }
             } catch (Unrecordable | RuntimeException unusable) {
                 continue;
@@ -86,9 +162,19 @@ public final class Enlarge implements Operation {
         }
     }
 
-    private static final class Reply {
-        int factor;
-        int count;
-        byte[] calls;
+    private static final class Workload {
+        /** What grew; null for all the arguments. */
+        final String part;
+        /** With 1, nothing grew, and the calls are misses. */
+        final int factor;
+        final int count;
+        final byte[] calls;
+
+        Workload(String part, int factor, List<Call> calls) throws IOException {
+            this.part = part;
+            this.factor = factor;
+            this.calls = Call.encode(calls);
+            count = calls.size();
+        }
     }
 }

@@ -20,6 +20,7 @@ final class ReplaySide implements Side {
 
     private final Replays replays;
     private final List<Call> calls;
+    private final Memory memory;
     private final MethodHandle loop;
     private final Class<?>[] elements;
     private final Object[][] reusable;
@@ -33,7 +34,9 @@ final class ReplaySide implements Side {
     private long totalCalls;
     private long totalNanos;
 
-    ReplaySide(Replays replays, List<Call> calls) throws ReflectiveOperationException, Unrecordable {
+    /** With a {@code memory}, each slice is one pass, which starts with nothing remembered. */
+    ReplaySide(Replays replays, List<Call> calls, Memory memory) throws ReflectiveOperationException, Unrecordable {
+        this.memory = memory;
         this.replays = replays;
         this.calls = calls;
         loop = CallLoop.over(replays.callee.handle());
@@ -67,6 +70,9 @@ final class ReplaySide implements Side {
         if (columns == null || !changing.isEmpty()) {
             fill(rows);
         }
+        if (memory != null) {
+            memory.forget();
+        }
         // A young array, since storing into an old one costs the collector more than the caller of a method would pay.
         columns[elements.length - 1] = Array.newInstance(elements[elements.length - 1], rows);
 
@@ -85,7 +91,9 @@ final class ReplaySide implements Side {
         }
         totalCalls += slice.calls;
         totalNanos += nanos;
-        resize(nanos);
+        if (memory == null) {
+            resize(nanos);
+        }
         return slice;
     }
 

@@ -2,11 +2,11 @@ package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Layout;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +20,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * Makes a call's strings, arrays and collections longer, by repeating what they hold. In a collection or an array of
@@ -31,15 +32,17 @@ final class Scaling {
     private Scaling() {
     }
 
-    /** Replaces arguments, and never changes one, as it may be a constant. Returns whether any grew. */
-    static boolean scale(Object[] inputs, int factor) {
+    /** Replaces what is at some places, and never changes it, as it may be a constant. Returns whether any grew. */
+    static boolean scale(Object[] inputs, List<Place> places, int factor) {
         Map<Object, Object> scaled = new IdentityHashMap<>();
         Set<Integer> lengths = new HashSet<>();
-        for (int i = 1; i < inputs.length; i++) {
-            int length = length(inputs[i]);
-            if (length > 0 && (long) length * factor <= Camera.MAX_BYTES) {
-                lengths.add(length);
-                inputs[i] = scaled.computeIfAbsent(inputs[i], value -> larger(value, factor));
+        boolean grew = false;
+        for (Place place : places) {
+            int length = length(place.value);
+            if ((long) length * factor <= Camera.MAX_BYTES
+                    && place.replace(scaled.computeIfAbsent(place.value, value -> larger(value, factor)))) {
+                grew = true;
+                lengths.add(place.isArgument() ? length : 0);
             }
         }
         // Such as the length in (bytes, offset, length). A 1 is more often something else.
@@ -48,10 +51,10 @@ final class Scaling {
                 inputs[i] = (Integer) inputs[i] * factor;
             }
         }
-        return !lengths.isEmpty();
+        return grew;
     }
 
-    private static int length(Object value) {
+    static int length(Object value) {
         if (value == null) {
             return 0;
         } else if (value.getClass().isArray()) {
@@ -61,7 +64,7 @@ final class Scaling {
         } else if (!Access.isJdk(value.getClass())) {
             return 0;
         }
-        return value instanceof List || value instanceof Set ? ((Collection<?>) value).size()
+        return value instanceof Collection ? ((Collection<?>) value).size()
                 : value instanceof Map ? ((Map<?, ?>) value).size() : 0;
     }
 
@@ -76,7 +79,7 @@ final class Scaling {
             Collection<Object> larger = emptyLike((Collection<?>) value);
             for (int copy = 0; copy < factor; copy++) {
                 for (Object element : (Collection<?>) value) {
-                    larger.add(varied(element, copy));
+                    larger.add(value instanceof Set ? distinct(element, copy) : varied(element, copy));
                 }
             }
             return larger;
@@ -93,10 +96,10 @@ final class Scaling {
     private static Map<Object, Object> largerMap(Map<?, ?> map, int factor) {
         Map<Object, Object> larger = map instanceof SortedMap
                 ? new TreeMap<>(((SortedMap<Object, ?>) map).comparator())
-                : map.getClass() == HashMap.class ? new HashMap<>() : new LinkedHashMap<>();
+                : ofSameClass(map, new LinkedHashMap<>());
         for (int copy = 0; copy < factor; copy++) {
             for (Map.Entry<?, ?> entry : map.entrySet()) {
-                larger.put(varied(entry.getKey(), copy), entry.getValue());
+                larger.put(distinct(entry.getKey(), copy), entry.getValue());
             }
         }
         return larger;
@@ -104,11 +107,33 @@ final class Scaling {
 
     @SuppressWarnings("unchecked")
     private static Collection<Object> emptyLike(Collection<?> collection) {
-        if (collection instanceof List) {
-            return collection instanceof RandomAccess ? new ArrayList<>() : new LinkedList<>();
+        if (collection instanceof SortedSet) {
+            return new TreeSet<>(((SortedSet<Object>) collection).comparator());
+        } else if (collection instanceof Set) {
+            return ofSameClass(collection, new LinkedHashSet<>());
         }
-        return collection instanceof SortedSet ? new TreeSet<>(((SortedSet<Object>) collection).comparator())
-                : collection.getClass() == HashSet.class ? new HashSet<>() : new LinkedHashSet<>();
+        return ofSameClass(collection, collection instanceof RandomAccess ? new ArrayList<>() : new LinkedList<>());
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T> T ofSameClass(Object collection, T otherwise) {
+        try {
+            return (T) collection.getClass().getConstructor().newInstance();
+        } catch (ReflectiveOperationException viewOrImmutable) {
+            return otherwise;
+        }
+    }
+
+    /** A set would drop a repeated object, so it gets a copy with other strings and numbers in its fields. */
+    private static Object distinct(Object key, int copy) {
+        if (copy == 0 || key == null || key instanceof Enum || Access.isJdk(key.getClass())
+                || key.getClass().isArray()) {
+            return varied(key, copy);
+        }
+        Layout layout = Layout.of(key.getClass());
+        Object other = Access.allocate(key.getClass());
+        IntStream.range(0, layout.fields().size()).forEach(i -> layout.set(other, i, varied(layout.get(key, i), copy)));
+        return other;
     }
 
     private static Object varied(Object element, int copy) {
