@@ -25,6 +25,12 @@ fn awkward_variant() -> Variant {
         replacing(&file("src/BomContext.java", format!("\u{feff}{CLASS}").as_bytes(), "UTF-8"), "1", "0"),
         replacing(&file("src/Open.java", CLASS.trim_end().as_bytes(), "UTF-8"), "}", "} // end"),
         replacing(&file("src/OpenContext.java", crlf.trim_end().as_bytes(), "UTF-8"), "3", "4"),
+        replacing(&file("src/Mac.java", CLASS.replace('\n', "\r").as_bytes(), "UTF-8"), "2;", "2;\n    int four;"),
+        replacing(
+            &file("src/Mixed.java", CLASS.replace(";\n", ";\r").replace("\r\n", "\r\r\n").as_bytes(), "UTF-8"),
+            "3",
+            "4",
+        ),
         replacing(&file("src/Latin.java", b"// \xe9\nclass A {}\n", "ISO-8859-1"), "A", "\u{c4}"),
     ];
     Variant { changes }
@@ -85,12 +91,49 @@ fn our_diffs_read_back() {
 const DIFF: &str = "--- a/src/A.java\n+++ b/src/A.java\n@@ -2,3 +2,3 @@ class A {\n     int one = 1;\n \n\
                     -    int two = 2;\n+    int two = 22;\n";
 
+const MAIL: &str = "From 0123456789abcdef0123456789abcdef01234567 Mon Sep 17 00:00:00 2001\nSubject: Fix\n\n";
+
+#[test]
+fn several_commits_read_as_git_shows_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let git = |arguments: &[&str]| {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
+        let output = Command::new("git").args(identity).args(arguments).current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        output.stdout
+    };
+    git(&["init"]);
+    let last = CLASS.replace("2;", "23;\n    int four;");
+    for text in [CLASS, &CLASS.replace('2', "22"), &CLASS.replace('2', "23"), &last] {
+        fs::write(folder.path().join("A.java"), text).unwrap();
+        git(&["add", "."]);
+        git(&[
+            "commit",
+            "-m",
+            "Count\n\n- one\n+ two\n@@ -1 +1 @@\nrename from then\n--- a/B\n+++ b/B\n@@ -1 +1 @@\n-",
+        ]);
+    }
+    let original = file("A.java", CLASS.as_bytes(), "UTF-8");
+    for command in
+        ["format-patch --stdout -3", "format-patch --stdout --attach -3", "log -p --stat -3", "show @~2 @~ @"]
+    {
+        let diff = String::from_utf8(git(&command.split(' ').collect::<Vec<_>>())).unwrap();
+        for diff in [format!("\u{feff}{}", diff.replace('\n', "\r\n")), diff] {
+            assert_eq!(read(diff.as_bytes(), &[&original]).unwrap(), [&*last], "{diff}");
+        }
+    }
+}
+
 #[test]
 fn diffs_read_as_people_pass_them_on() {
     let git_header = "diff --git a/src/A.java b/src/A.java\nindex 1234567..89abcde 100644\n";
     let utf16 = format!("\u{feff}{DIFF}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let variants = [
         format!("Subject: Fix\n\n---\n src/A.java | 2 +-\n\n{git_header}{DIFF}-- \n2.39\n"),
+        format!("Subject: Fix\n\nrename from last week\ncopy from there\n--- was\n+++ is\n\n{git_header}{DIFF}"),
+        format!("{MAIL}It undoes\n{}\n---\n{git_header}{DIFF}-- \n2.39\n", DIFF.replace("22", "5")),
+        format!("{DIFF}\nNotes:\n@@ marks a hunk.\nBinary files are left out.\nGIT binary patch too\n"),
+        format!("\x1b[1m{}", DIFF.replace("\n+ ", "\x1b[m\n\x1b[32m+ ")),
         format!("Here is the fix:\n\n```diff\n{DIFF}```\n\n- it doubles the digit\n"),
         format!("\u{feff}{}", DIFF.replace('\n', "\r\n")),
         DIFF.replace("-2,3 +2,3", "-40,3 +40,3"),
@@ -118,7 +161,11 @@ fn diffs_that_cannot_be_trusted_are_refused_with_the_cause() {
         (format!("{DIFF}+    int more;\n"), "as many lines"),
         (DIFF.replace("-2,3 +2,3", "-2,999999999 +2,999999999"), "as many lines"),
         (DIFF.replace("-2,3 +2,3", "..."), "lacks its line numbers"),
-        (DIFF.repeat(2), "another hunk"),
+        (DIFF.repeat(2), "does not match the file"),
+        (format!("{DIFF}{}", &DIFF[DIFF.find("@@").unwrap()..]), "another hunk"),
+        (format!("diff --git a/src/A.java b/B\nsimilarity index 90%\ncopy from src/A.java\n{DIFF}"), "copy from src"),
+        (format!("{DIFF}Binary files a/x and b/x differ\n"), "Binary files"),
+        (format!("Content-Transfer-Encoding: quoted-printable\n\n{DIFF}"), "git mailinfo"),
         (DIFF.replace("A.java", "B.java"), "Take `b/src/B.java` out"),
         (DIFF.replace("a/src/A.java", "/dev/null"), "sources that exist"),
         (format!("{DIFF}diff --git a/B b/C\nrename from B\nrename to C\n"), "rename from B"),

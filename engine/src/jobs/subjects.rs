@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::evaluate::{Baseline, Scope, SetAside, Settings, Target, Test, TestFilter, Workspace};
 use crate::jobs::Run;
 use crate::jobs::method_file::Row;
-use crate::source::MethodPattern;
+use crate::source::{MethodPattern, SourceFile};
 use crate::{Error, Host, Result};
 
 /// Profiles list methods of anonymous and local classes, which here belong to the method that holds them.
@@ -84,7 +84,7 @@ fn listed(workspace: &Workspace, host: &dyn Host, rows: Vec<Row>, only: &[Method
 fn covered(workspace: &Workspace, host: &dyn Host, baseline: &Baseline) -> Result<Vec<Target>> {
     let mut covered = Vec::new();
     for (module, path) in workspace.source_paths() {
-        match workspace.source(module, &path) {
+        match workspace.source(module, &path).inspect(|file| warn_if_unread(host, file)) {
             Ok(file) => covered.extend(
                 workspace
                     .targets_in(module, &file, |_| true)?
@@ -133,6 +133,12 @@ fn with_tests(host: &dyn Host, baseline: &Baseline, wanted: Vec<Wanted>) -> Resu
     }
     warn_of(host, "Skipped, as none of their passing tests reaches them", unreached);
     if subjects.is_empty() { Err(nothing_left()) } else { Ok((subjects, set_aside)) }
+}
+
+pub(super) fn warn_if_unread(host: &dyn Host, file: &SourceFile) {
+    if let Some(why) = file.unread() {
+        host.warn(&format!("Skipped some or all of {}: {why}", file.path()));
+    }
 }
 
 fn nothing_left() -> Error {

@@ -3,6 +3,7 @@
 mod charset;
 mod exclusion;
 pub mod facts;
+mod line_ends;
 pub mod marks;
 pub mod measures;
 pub mod members;
@@ -23,6 +24,7 @@ use crate::{Error, Result};
 use charset::Charset;
 pub use exclusion::Exclusion;
 pub use facts::Facts;
+pub use line_ends::without_lone_returns;
 pub use method::Method;
 pub use pattern::MethodPattern;
 
@@ -35,6 +37,8 @@ pub struct SourceFile {
     charset: Charset,
     has_bom: bool,
     text: String,
+    /// The text as it was saved, if that has lines which end in a carriage return alone.
+    saved: Option<String>,
     line_starts: Vec<usize>,
     tree: Tree,
     methods: Vec<Method>,
@@ -50,15 +54,26 @@ impl SourceFile {
         }
         let charset = Charset::named(java_charset.unwrap_or("UTF-8"))?;
         let (has_bom, bytes) = bytes.strip_prefix(BOM.as_bytes()).map_or((false, bytes), |rest| (true, rest));
-        let text = charset.decode(bytes).ok_or_else(|| {
+        let saved = charset.decode(bytes).ok_or_else(|| {
             Error::Input(format!(
                 "{path} is not valid {charset}. Set the build's source encoding to the one that the file is saved in."
             ))
         })?;
+        let text = line_ends::without_lone_returns(&saved).into_owned();
+        let saved = (saved != text).then_some(saved);
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let tree = syntax::parse(&text);
-        let mut file =
-            SourceFile { path, charset, has_bom, text, line_starts, tree, methods: Vec::new(), stamp: OnceLock::new() };
+        let mut file = SourceFile {
+            path,
+            charset,
+            has_bom,
+            text,
+            saved,
+            line_starts,
+            tree,
+            methods: Vec::new(),
+            stamp: OnceLock::new(),
+        };
         file.methods = method::declared_in(&file);
         Ok(file)
     }
@@ -67,7 +82,8 @@ impl SourceFile {
         &self.path
     }
 
-    /// The text without a byte order mark, with line ends as saved. All offsets count its bytes.
+    /// The text without a byte order mark, with line ends as saved, but for a line feed in the place of a lone
+    /// carriage return. All offsets count its bytes.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -84,12 +100,29 @@ impl SourceFile {
     /// The bytes of this file if its text were `text`. A character that the charset lacks becomes a Java escape.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let bom = if self.has_bom { BOM } else { "" };
-        [bom.as_bytes(), &self.charset.encode(text)].concat()
+        let restored = self.saved.as_ref().map(|saved| line_ends::restore(saved, &self.text, text));
+        [bom.as_bytes(), &self.charset.encode(restored.as_deref().unwrap_or(text))].concat()
     }
 
     /// The text of some bytes in this file's charset, if they are valid in it.
     pub fn decode_part(&self, bytes: &[u8]) -> Option<String> {
-        self.charset.decode(bytes)
+        Some(line_ends::without_lone_returns(&self.charset.decode(bytes)?).into_owned())
+    }
+
+    /// Whether some of its lines end in a carriage return alone, which diff tools take for no line end.
+    pub fn has_lone_returns(&self) -> bool {
+        self.saved.is_some()
+    }
+
+    /// Why [`Self::methods`] may lack some of the file's, in words that read on from its name.
+    pub fn unread(&self) -> Option<String> {
+        let is_in_method = |node: &Node| self.methods.iter().any(|method| method.span.contains(&node.start_byte()));
+        let root = self.tree.root_node();
+        let errors = root.has_error().then(|| syntax::descendants(root).filter(|it| it.is_error() || it.is_missing()));
+        let classless = syntax::children(root).into_iter().filter(|node| node.kind() == "method_declaration");
+        let first =
+            errors.into_iter().flatten().find(|node| !is_in_method(node)).into_iter().chain(classless).next()?;
+        Some(format!("its syntax at line {} is not understood", self.line_of(first.start_byte())))
     }
 
     /// The methods and constructors with a body, in top-level and member types, in source order.

@@ -30,6 +30,30 @@ fn files_round_trip_byte_for_byte() {
 }
 
 #[test]
+fn a_carriage_return_alone_ends_a_line_and_is_kept() {
+    let lines = ["// A remark.", "class A {", "  void a() {}", "", "  void b() {}", "}"];
+    let join = |lines: &[&str], ends: &[&str]| lines.iter().zip(ends.iter().cycle()).flat_map(|(a, b)| [a, b]).join("");
+    for ends in [&["\r"][..], &["\r", "\r\n", "\r"], &["\r", "\n", "\r", "\r", "\n", ""]] {
+        let saved = join(&lines, ends);
+        let file = file(&saved);
+        assert_eq!(file.methods().iter().map(|method| *method.lines.start()).collect_vec(), [3, 5]);
+        assert_eq!(file.encode(file.text()), saved.as_bytes());
+        let edited = file.text().replace("a() {}", "a() {\n  }");
+        assert_eq!(file.encode(&edited), saved.replace("a() {}", "a() {\r  }").as_bytes());
+    }
+}
+
+#[test]
+fn syntax_that_may_hide_methods_is_named() {
+    assert_eq!(file("class A { void a() { int \\u0061 = 1; } }").unread(), None);
+    for text in ["\nclass \\u0041 { void a() {} }", "\nvoid main() {}", "class A {\nvoid \\u0061() {} }"] {
+        let file = file(text);
+        let is_named = file.methods().iter().any(|method| !method.parses);
+        assert!(is_named || file.unread().unwrap().contains("line 2"), "{text}");
+    }
+}
+
+#[test]
 fn a_character_that_the_charset_lacks_becomes_an_escape() {
     let file = SourceFile::decode("A.java".into(), b"", Some("ISO-8859-1")).unwrap();
     assert_eq!(file.encode("\u{e9}\u{1f600}"), b"\xe9\\ud83d\\ude00");

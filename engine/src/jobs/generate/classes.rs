@@ -34,6 +34,7 @@ pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host)
             Err(Error::Input(_)) => continue,
             file => file?,
         };
+        crate::jobs::subjects::warn_if_unread(host, &file);
         for name in with_code(&file, |class| nests.top_level(module, class))
             .filter(|it| patterns.is_empty() || patterns.iter().any(|pattern| covers(pattern, it)))
         {

@@ -245,7 +245,8 @@ impl<'a> Survey<'a> {
         let families = &self.run.options.edits;
         let rewrites_allowed = !self.run.options.is_given("edits")
             || families.iter().any(|family| family.operators.contains(&Operator::Rewrite));
-        let mut reading = Reading::default();
+        let mut reading =
+            Reading { unreadable: file.unread().map(whole_file).unwrap_or_default(), ..Reading::default() };
         let mut facts = None;
         for method in file.methods().iter().filter(|method| self.is_named(method)) {
             let skipped = |reason| Skipped { what: method.to_string(), reason };

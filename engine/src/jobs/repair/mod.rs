@@ -106,7 +106,7 @@ fn in_classes_of_failing_calls(run: &Run, workspace: &Workspace, baseline: &Base
         classes.iter().any(|class| class.split(['.', '$']).any(|part| part == stem))
     };
     for (module, path) in likely.into_iter().chain(others.into_iter().filter(|(_, path)| is_named_for_one(path))) {
-        match workspace.source(module, &path) {
+        match workspace.source(module, &path).inspect(|file| super::subjects::warn_if_unread(run.host, file)) {
             Ok(file) => targets.extend(workspace.targets_in(module, &file, |method| classes.contains(&*method.class))?),
             Err(Error::Input(why)) => run.host.warn(&format!("Skipped: {why}")),
             Err(error) => return Err(error),
