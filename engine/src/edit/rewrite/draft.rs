@@ -120,9 +120,9 @@ impl<'a> Draft<'a> {
 
     /// The name of a new local: the first of `names` that is free, or else the first with a number.
     pub fn local(&mut self, names: &[&str]) -> String {
-        let taken = super::names::taken_near(self.site);
-        let free = names.iter().find(|name| !taken.contains(**name)).map(|name| (*name).to_owned());
-        self.rewrite.locals.push(free.unwrap_or_else(|| super::names::numbered(names[0], "", |it| taken.contains(it))));
+        let is_taken = |name: &str| super::names::is_taken_near(self.site, name);
+        let free = names.iter().find(|name| !is_taken(name)).map(|name| (*name).to_owned());
+        self.rewrite.locals.push(free.unwrap_or_else(|| super::names::numbered(names[0], "", is_taken)));
         Piece::Local(self.rewrite.locals.len() - 1).to_string()
     }
 

@@ -1,7 +1,5 @@
 //! Names for new constants and locals.
 
-use std::collections::HashSet;
-
 use super::code::Code;
 use crate::source::facts::SymbolKind;
 
@@ -22,14 +20,15 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|word| !word.is_empty())
 }
 
-/// The names that a new local at `site` would clash with or hide.
-pub fn taken_near(site: Code<'_>) -> HashSet<&str> {
+/// Whether a new local at `site` would clash with a name, or hide one.
+pub fn is_taken_near(site: Code, name: &str) -> bool {
     let method = site.ancestors().filter(|it| it.is_routine() && !it.is("class_body")).last().unwrap_or(site);
     let is_method_name =
         |name: Code| name.parent().is_some_and(|it| it.is("method_invocation") && it.field("name") == Some(name));
-    let used = method.descendants().filter(|&it| it.is("identifier") && !is_method_name(it)).map(Code::text);
-    let fields = site.facts().symbols().filter(|(_, it)| it.kind == SymbolKind::Field && it.site.is_some());
-    used.chain(fields.map(|(_, field)| field.name.as_str())).collect()
+    let is_use = |it: Code| it.is("identifier") && it.text() == name && !is_method_name(it);
+    // This is asked at every statement of a method, and its text is far quicker to search than its tree.
+    method.text().contains(name) && method.descendants().any(is_use)
+        || site.facts().symbols().any(|(_, it)| it.kind == SymbolKind::Field && it.site.is_some() && it.name == name)
 }
 
 /// `charsToTrim` as `CHARS_TO_TRIM`.

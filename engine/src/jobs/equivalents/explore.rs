@@ -125,11 +125,15 @@ impl<'a> Explorer<'a> {
                 break;
             }
             self.show_progress("Analysing the originals");
+            let budget = &self.budget;
             let compiled = parallel::map(&mut self.subject.lanes(), files, |(), (module, path)| {
                 run.cancel.check()?;
-                Program::compile(workspace, *module, path, workspace.source(*module, path)?.text())
+                let is_in_time = *path == files[0].1 || budget.fraction_spent() <= EXPLORING_SHARE / 3.0;
+                let compile = || Program::compile(workspace, *module, path, workspace.source(*module, path)?.text());
+                is_in_time.then(compile).transpose()
             })?;
-            let (programs, problems): (Vec<_>, Vec<_>) = compiled.into_iter().partition_result();
+            self.results.totals.is_cut_short |= compiled.iter().any(Option::is_none);
+            let (programs, problems): (Vec<_>, Vec<_>) = compiled.into_iter().flatten().partition_result();
             problems.iter().for_each(|it| run.host.warn(&format!("Skipped a file that does not compile alone: {it}")));
             for (analysis, program) in self.subject.analyse(&programs.iter().collect_vec())?.into_iter().zip(programs) {
                 self.texts.insert(digest(&program.path, &program.text));
@@ -193,7 +197,11 @@ impl<'a> Explorer<'a> {
             let namesake = original.methods().iter().find(|method| method.to_string() == own.to_string());
             namesake.or(node.origin.as_ref().and_then(|origin| origin.method.as_ref())).cloned()
         };
-        let mut steps = subject.steps(program.module, &file, &facts);
+        // A large file must leave time to try the steps that were found in it.
+        let halfway = self.budget.left() / 2;
+        let is_late = || self.budget.left() <= halfway || subject.run.cancel.check().is_err();
+        let mut steps = subject.steps(program.module, &file, &facts, is_late);
+        self.results.totals.is_cut_short |= is_late();
         steps.retain(|step| subject.may_change(&original, method_of(step).as_ref()));
         steps.retain(|step| subject.analyzer.is_none() || !heuristics::is_suppressed(&file, step));
         steps.shuffle(&mut self.random);
@@ -212,15 +220,20 @@ impl<'a> Explorer<'a> {
     fn judge(&mut self, batch: Vec<(String, Origin)>) -> Result<Vec<Arc<Node>>> {
         let Subject { workspace, run, .. } = self.subject;
         self.show_progress("Trying equivalents");
-        let compiled = parallel::map(&mut self.subject.lanes(), &batch, |(), (text, origin)| {
+        // Testing compiles them again, so compiling gets half of the time.
+        let (budget, halfway) = (&self.budget, self.budget.left() / 2);
+        let numbered = batch.iter().enumerate().collect_vec();
+        let compiled = parallel::map(&mut self.subject.lanes(), &numbered, |(), (position, (text, origin))| {
             run.cancel.check()?;
-            origin.parent.program.with_text(workspace, text)
+            let is_in_time = *position == 0 || budget.left() > halfway;
+            is_in_time.then(|| origin.parent.program.with_text(workspace, text)).transpose()
         })?;
         let mut variants = Vec::new();
         for (program, (_, origin)) in compiled.into_iter().zip(batch) {
             match program {
-                Ok(program) => variants.push((program, origin)),
-                Err(problem) => self.results.add_uncompilable(&origin, &problem),
+                Some(Ok(program)) => variants.push((program, origin)),
+                Some(Err(problem)) => self.results.add_uncompilable(&origin, &problem),
+                None => self.results.totals.is_cut_short = true,
             }
         }
         self.budget.evaluations_left -= variants.len();

@@ -111,7 +111,7 @@ fn build(subject: &Subject, pair: &Pair, cut: &Cut) -> Result<Option<(Pair, Trac
 fn same_step(subject: &Subject, program: &Program, step: &Step, shift: &Trace) -> Result<Option<Step>> {
     let (file, facts) = program.describe(subject.workspace)?;
     let place = (shift.forward(step.at.start), shift.forward(step.at.end - 1));
-    let mut steps = subject.steps(program.module, &file, &facts).into_iter();
+    let mut steps = subject.steps(program.module, &file, &facts, || false).into_iter();
     Ok(steps.find(|it| {
         it.form == step.form && it.context == step.context && (Some(it.at.start), Some(it.at.end - 1)) == place
     }))

@@ -12,6 +12,7 @@ use super::analyzers::Analyzer;
 use super::differences::{Difference, Edit};
 use super::program::{Analysis, Program, Warning};
 use crate::edit::rewrite::equivalent::{self, Step, Transformation};
+use crate::edit::rewrite::simplify;
 use crate::evaluate::{Target, Workspace};
 use crate::jobs::Run;
 use crate::jobs::rules::Exclusions;
@@ -61,7 +62,11 @@ impl<'a> Subject<'a> {
                 continue;
             }
             match self.workspace.source(module, &path) {
-                Ok(file) => files.extend(self.exclusions.of_file(&file).is_none().then_some((module, path))),
+                Ok(file) if self.exclusions.of_file(&file).is_some() => {}
+                Ok(file) if simplify::is_understood(&file) => files.push((module, path)),
+                Ok(_) => {
+                    self.run.host.warn(&format!("Skipped {path}: its syntax is not understood, or nests too deeply"))
+                }
                 Err(Error::Input(why)) => self.run.host.warn(&format!("Skipped: {why}")),
                 Err(error) => return Err(error),
             }
@@ -84,8 +89,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn steps(&self, module: usize, file: &SourceFile, facts: &Facts) -> Vec<Step> {
-        equivalent::steps(file, facts, self.transformations, &self.annotations[module])
+    pub fn steps(&self, module: usize, file: &SourceFile, facts: &Facts, is_late: impl Fn() -> bool) -> Vec<Step> {
+        equivalent::steps(file, facts, self.transformations, &self.annotations[module], is_late)
     }
 
     pub fn analyse(&self, programs: &[&Program]) -> Result<Vec<Analysis>> {

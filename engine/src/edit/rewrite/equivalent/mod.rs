@@ -94,8 +94,14 @@ impl Transformation {
 }
 
 /// Every step that the wanted transformations can take in a file, in source order. `annotations` are those of
-/// [`library_annotations`] that the file can use.
-pub fn steps(file: &SourceFile, facts: &Facts, wanted: &[Transformation], annotations: &[&str]) -> Vec<Step> {
+/// [`library_annotations`] that the file can use. The search ends early once `is_late` says so.
+pub fn steps(
+    file: &SourceFile,
+    facts: &Facts,
+    wanted: &[Transformation],
+    annotations: &[&str],
+    is_late: impl Fn() -> bool,
+) -> Vec<Step> {
     let root = file.tree().root_node();
     // A Unicode escape can spell a name that the checks for free names would not see.
     let hides_names = |code: Code| code.is("identifier") && code.text().contains('\\');
@@ -109,6 +115,9 @@ pub fn steps(file: &SourceFile, facts: &Facts, wanted: &[Transformation], annota
     }
     let mut steps = Vec::new();
     for code in context.root().descendants() {
+        if !steps.is_empty() && is_late() {
+            break;
+        }
         for &transformation in wanted {
             let mut found = transformation.forms().iter().filter_map(|form| (form.find)(code)).collect_vec();
             if transformation == Transformation::SwapAnnotation {

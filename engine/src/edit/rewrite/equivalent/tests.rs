@@ -20,7 +20,7 @@ const MIXED: usize = 4;
 
 fn steps_in(fixture: &Fixture, text: &str, wanted: &[Transformation]) -> Vec<Step> {
     let file = SourceFile::decode(PATH.into(), text.as_bytes(), None).unwrap();
-    steps(&file, &evaluate::facts(&fixture.workspace, 0, &file).unwrap(), wanted, &[])
+    steps(&file, &evaluate::facts(&fixture.workspace, 0, &file).unwrap(), wanted, &[], || false)
 }
 
 /// Takes many steps in one pass, from the end of the text back, wherever they do not meet.
@@ -97,4 +97,14 @@ fn the_trace_follows_moved_code() {
     assert_eq!(trace.forward(text.find("for").unwrap()), None);
     let written = new.find("while").unwrap();
     assert!(trace.wrote(&(written..written + 1)) && trace.backward(written).is_none());
+}
+
+#[test]
+fn the_search_for_steps_ends_when_it_is_late() {
+    let text = "class Shapes { int f(int x) { if (x == 1) { x = 2; } else if (x == 3) { x = 4; } return x; } }";
+    let fixture = Fixture::new(&[(PATH, text)]);
+    let file = fixture.workspace.source(0, PATH).unwrap();
+    let facts = evaluate::facts(&fixture.workspace, 0, &file).unwrap();
+    let count = |is_late| steps(&file, &facts, &[Transformation::DeadCode], &[], || is_late).len();
+    assert_eq!((count(false), count(true)), (8, 2));
 }
