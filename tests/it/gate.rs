@@ -27,3 +27,14 @@ fn a_regression_on_a_branch_fails_the_goal_and_is_annotated() {
     assert!(project.read("job summary.md").contains("Performance gate: failed"));
     git("diff --quiet HEAD");
 }
+
+#[test]
+fn a_repository_of_another_user_is_named_with_its_remedy() {
+    let mut project = Project::empty();
+    project.write("src/main/java/A.java", "class A {}");
+    project.run("git", &["init"]).succeeds();
+    // Only root could really give the folder away. The user's own settings may trust every folder.
+    project.environment =
+        vec![("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"), ("GIT_CONFIG_GLOBAL", "none"), ("GIT_CONFIG_NOSYSTEM", "1")];
+    project.gin(&["gate", "--base", "main"]).exits_with(2).says("belongs to another user").says("--add safe.directory");
+}

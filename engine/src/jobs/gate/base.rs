@@ -25,7 +25,7 @@ impl Base {
         let commit = repository.merge_base(revision)?;
         run.host.info(&format!("Building the merge base with {revision}, {commit:.10}."));
         run.host.progress(&Progress { phase: "building the base", ..Progress::default() });
-        let root = repository.check_out(&commit, &run.output.scratch().join("checkout"))?;
+        let root = repository.check_out(&commit, &run.output.scratch().join("checkout"), run.cancel)?;
         let open = || {
             let mut project = run.host.describe(&root)?;
             // Another JDK would do other work in every method.

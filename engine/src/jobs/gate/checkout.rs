@@ -1,11 +1,13 @@
-//! The merge base, checked out in a scratch folder. The user's repository is only read.
+//! The merge base, checked out in a scratch folder. The user's repository gains at most the objects that it lacked.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Error, IoContext, Result};
+use crate::jvm::output_of;
+use crate::{Cancel, Error, IoContext, Result};
 
 /// Set while a git hook runs, and they would turn a command in the scratch copy on the user's repository.
 const REDIRECTIONS: [&str; 6] =
@@ -13,6 +15,15 @@ const REDIRECTIONS: [&str; 6] =
 const UNSHALLOW: &str = "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` for actions/checkout, or \
                          `GIT_DEPTH: 0` on GitLab.";
 const SUBMODULE_MODE: &str = "160000 commit ";
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+/// These would write beside the user's index, or go on into submodules. What LFS cannot fetch stays a pointer.
+const SETTINGS: [&str; 5] = [
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "index.sparse=false",
+    "submodule.recurse=false",
+    "lfs.skipdownloaderrors=true",
+];
 
 pub struct Repository {
     top: PathBuf,
@@ -22,8 +33,11 @@ pub struct Repository {
 
 impl Repository {
     pub fn around(root: &Path) -> Result<Repository> {
-        let outside = |why| {
+        let outside = |why: String| {
             let root = root.display();
+            if why.contains("safe.directory") {
+                return Error::Input(format!("`base` cannot use the repository around {root}. {why}"));
+            }
             Error::Input(format!("`base` needs a git repository around {root}; without one, use `baseline`. {why}"))
         };
         Ok(Repository {
@@ -54,11 +68,13 @@ impl Repository {
     }
 
     /// Gives the build's root in the copy, whose folders keep their names.
-    pub fn check_out(&self, commit: &str, scratch: &Path) -> Result<PathBuf> {
+    pub fn check_out(&self, commit: &str, scratch: &Path, cancel: &Cancel) -> Result<PathBuf> {
         fs::create_dir_all(scratch).cannot("create", scratch)?;
         let copy = scratch.join(self.top.file_name().unwrap_or("repository".as_ref()));
-        clone(&self.top, commit, &copy).map_err(|why| Error::Input(format!("cannot check out the base: {why}")))?;
         let root: PathBuf = copy.join(&self.prefix).components().collect();
+        let cloned = clone(&self.top, commit, &copy, &root, cancel);
+        cancel.check()?;
+        cloned.map_err(|why| Error::Input(format!("cannot check out the base: {why}")))?;
         if !root.is_dir() {
             return Err(Error::Input(format!(
                 "the base {commit:.10} has no folder {}. Commit the project, and name a base that has it.",
@@ -69,28 +85,91 @@ impl Repository {
     }
 }
 
-/// A clone, since build plugins may ask git about it. It borrows the objects, and takes submodules from the user's.
-fn clone(repository: &Path, commit: &str, copy: &Path) -> Result<(), String> {
-    let flags = ["clone", "--quiet", "--shared", "--no-checkout", "--template=", "--"].map(OsStr::new);
-    git(repository, flags.into_iter().chain([repository.as_os_str(), copy.as_os_str()]))?;
-    git(copy, ["-c", "core.hooksPath=.git/no-hooks", "checkout", "--quiet", "--detach", commit])?;
-    let entries = git(copy, ["ls-tree", "-r", "-z", "HEAD"])?;
-    let submodules = entries.split('\0').filter_map(|entry| entry.strip_prefix(SUBMODULE_MODE)?.split_once('\t'));
-    for (commit, path) in submodules.filter(|(_, path)| repository.join(path).join(".git").exists()) {
-        clone(&repository.join(path), commit, &copy.join(path))?;
+/// The files are written by the user's repository, through another index. Only it has the settings and credentials
+/// that a partial clone, a sparse checkout and filters such as LFS need. Submodules come from the user's likewise.
+fn clone(repository: &Path, commit: &str, copy: &Path, build_root: &Path, cancel: &Cancel) -> Result<(), String> {
+    let place = repository.display();
+    git(repository, ["rev-parse", "--git-dir"])?;
+    if git(repository, ["cat-file", "-e", commit]).is_err() {
+        return Err(format!("{place} lacks the commit {commit:.10}. Run `git fetch origin {commit}` there."));
+    }
+    borrow_history(repository, commit, copy)?;
+    let on_copy = |arguments: &[&str]| {
+        let mut command = command(repository);
+        command.env("GIT_INDEX_FILE", copy.join(".git/index")).arg("--work-tree").arg(copy);
+        command.arg("-c").arg(format!("core.hooksPath={}", copy.join(".git/no-hooks").display()));
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+        answer(command, cancel)
+    };
+    let remedy = format!("Check that `git worktree add --detach FOLDER {commit:.10}` works in {place}.");
+    on_copy(&["read-tree", "--reset", "-u", commit]).map_err(|why| format!("{why}\n{remedy}"))?;
+    // git may succeed without a file whose content it could not get.
+    if let Some(missing) = on_copy(&["ls-files", "--deleted"])?.lines().next() {
+        return Err(format!("git could not get {missing}. {remedy}"));
+    }
+    for entry in git(repository, ["ls-tree", "-r", "-z", commit])?.split_terminator('\0') {
+        let Some((object, path)) = entry.split_once('\t') else { continue };
+        let (ours, theirs) = (repository.join(path), copy.join(path));
+        if let Some(commit) = object.strip_prefix(SUBMODULE_MODE).filter(|_| ours.join(".git").exists()) {
+            clone(&ours, commit, &theirs, build_root, cancel)?;
+        } else if theirs.starts_with(build_root) && is_pointer(&theirs) && ours.is_file() && !is_pointer(&ours) {
+            return Err(format!("Git LFS could not get {path}. Run `git lfs fetch origin {commit}` in {place}."));
+        }
     }
     Ok(())
 }
 
+/// Makes `copy` a repository at `commit` with the user's objects and names, since build plugins may ask git about it.
+fn borrow_history(repository: &Path, commit: &str, copy: &Path) -> Result<(), String> {
+    let format = format!("--object-format={}", git(repository, ["rev-parse", "--show-object-format"])?);
+    let mut init = command(repository);
+    init.env("GIT_DEFAULT_REF_FORMAT", "files").args(["init", "--quiet", "--template=", &format, "--"]).arg(copy);
+    answer(init, &Cancel::default())?;
+    let users = |name| git(repository, ["rev-parse", "--git-path", name]).map(|path| repository.join(path));
+    let (objects, shallow, own) = (users("objects")?, users("shallow")?, copy.join(".git"));
+    let names = git(repository, ["for-each-ref", "--format=%(objectname) %(refname)"])?;
+    let prepare = || {
+        fs::write(own.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        if shallow.exists() {
+            fs::copy(&shallow, own.join("shallow"))?;
+        }
+        fs::write(own.join("packed-refs"), names.lines().map(|line| format!("{line}\n")).collect::<String>())?;
+        fs::write(own.join("HEAD"), format!("{commit}\n"))
+    };
+    prepare().map_err(|cause| format!("cannot write in {} ({cause}).", own.display()))
+}
+
+fn is_pointer(file: &Path) -> bool {
+    let mut start = [0; LFS_POINTER.len()];
+    file.is_file() && File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == LFS_POINTER
+}
+
 fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, String> {
+    let mut command = command(folder);
+    command.args(arguments);
+    answer(command, &Cancel::default())
+}
+
+fn command(folder: &Path) -> Command {
     let mut command = Command::new("git");
     for name in REDIRECTIONS {
         command.env_remove(name);
     }
-    let output = command.current_dir(folder).args(arguments).output();
-    let output = output.map_err(|cause| format!("`git` did not start ({cause})."))?;
+    command.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0");
+    command
+}
+
+fn answer(command: Command, cancel: &Cancel) -> Result<String, String> {
+    let output = output_of(command, cancel).map_err(|cause| format!("`git` did not start ({cause})."))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    match text(&output.stderr) {
+        _ if output.status.success() => Ok(text(&output.stdout)),
+        why if why.contains("safe.directory") => Err(format!(
+            "It belongs to another user, as is common in a container, and git does not trust it. Run the build as its \
+             owner, or mark it as safe as git says:\n{why}"
+        )),
+        why => Err(why),
+    }
 }
 
 #[cfg(test)]
@@ -123,13 +202,82 @@ mod tests {
         let fork = forked(&top);
         let repository = Repository::around(&top.join("my build")).unwrap();
         assert_eq!(repository.merge_base("main").unwrap(), fork);
-        let root = repository.check_out(&fork, &folder.path().join("scratch")).unwrap();
+        let root = repository.check_out(&fork, &folder.path().join("scratch"), &Cancel::default()).unwrap();
         assert!(root.ends_with("top/my build"));
         assert_eq!(fs::read_to_string(root.join("file")).unwrap(), "fork");
         assert_eq!(git(&top, ["status", "--porcelain", "--branch"]).unwrap(), "## topic");
         for unknown in ["mian", "--all"] {
             assert!(repository.merge_base(unknown).unwrap_err().to_string().contains("does not know"));
         }
+    }
+
+    /// Runs lines of arguments in a folder.
+    fn run(folder: &Path, lines: &[&str]) {
+        let settings = "-c user.name=test -c user.email=test@example.org -c protocol.file.allow=always";
+        lines.iter().for_each(|line| drop(git(folder, format!("{settings} {line}").split(' ')).unwrap()));
+    }
+
+    /// The build's folder at the merge base with `main`, of which the user's checkout must show nothing.
+    fn base_of(checkout: &Path) -> Result<PathBuf> {
+        let status = || git(checkout, ["status", "--porcelain", "--branch"]);
+        let (repository, before) = (Repository::around(&checkout.join("my build"))?, status());
+        let scratch = tempfile::tempdir_in(checkout.parent().unwrap()).unwrap().keep();
+        let root = repository.check_out(&repository.merge_base("main")?, &scratch, &Cancel::default());
+        assert_eq!(status(), before);
+        root
+    }
+
+    #[test]
+    fn every_kind_of_checkout_gives_the_bases_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, top) = (folder.path(), folder.path().join("top"));
+        let fork = forked(&top);
+        run(
+            &top,
+            &["config uploadpack.allowFilter true", &format!("tag v1 {fork}"), "worktree add --detach ../linked"],
+        );
+        let kinds = [
+            ("blobless", "--filter=blob:none"),
+            ("treeless", "--filter=tree:0"),
+            ("shallow", "--filter=blob:none --depth=2 --no-single-branch"),
+            ("sparse", "--filter=blob:none --sparse"),
+            ("stranded", "--filter=blob:none"),
+        ];
+        for (name, flags) in kinds {
+            run(folder, &[&format!("clone --no-local {flags} top {name}")]);
+        }
+        git(&folder.join("sparse"), ["sparse-checkout", "set", "--sparse-index", "my build"]).unwrap();
+        for name in ["linked", "blobless", "treeless", "shallow", "sparse"] {
+            let root = base_of(&folder.join(name)).unwrap();
+            assert_eq!(fs::read_to_string(root.join("file")).unwrap(), "fork", "{name}");
+            assert_eq!(git(&root, ["describe", "--tags", "--dirty"]).unwrap(), "v1", "{name}");
+        }
+        run(&folder.join("stranded"), &["remote set-url origin ../gone"]);
+        assert!(base_of(&folder.join("stranded")).unwrap_err().to_string().contains("git worktree add"));
+    }
+
+    #[test]
+    fn the_users_filters_and_submodules_apply() {
+        let folder = tempfile::tempdir().unwrap();
+        let (top, library) = (folder.path().join("top"), folder.path().join("library"));
+        forked(&library);
+        forked(&top);
+        // As Git LFS does, the filter keeps the content beside the objects, and commits a pointer.
+        let pointer = str::from_utf8(LFS_POINTER).unwrap();
+        let clean = format!("cat > $(git rev-parse --git-dir)/large; echo {pointer}");
+        for (name, filter) in [("clean", &*clean), ("smudge", "cat $(git rev-parse --git-dir)/large || cat")] {
+            git(&top, ["config", &format!("filter.large.{name}"), filter]).unwrap();
+        }
+        fs::write(top.join(".gitattributes"), "*.bin filter=large").unwrap();
+        fs::write(top.join("my build/data.bin"), "content").unwrap();
+        run(&top, &["submodule add ../library part", "add .", "commit -m more", "branch -f main"]);
+        run(&top.join("part"), &["checkout main"]);
+        let root = base_of(&top).unwrap();
+        let read = |path| fs::read_to_string(root.join(path)).unwrap();
+        assert_eq!([read("data.bin"), read("../part/my build/file")], ["content", "topic"]);
+
+        git(&top, ["config", "filter.large.smudge", "cat"]).unwrap();
+        assert!(base_of(&top).unwrap_err().to_string().contains("git lfs fetch origin"));
     }
 
     #[test]
