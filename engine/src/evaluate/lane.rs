@@ -37,6 +37,7 @@ pub struct Rules {
     pub limits: BTreeMap<String, Limit>,
     pub otherwise: Limit,
     pub fail_fast: bool,
+    pub stop_at_time_out: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -49,7 +50,7 @@ impl Rules {
     /// Every test runs, with no limit but time.
     pub fn unguarded(timeout: Duration) -> Rules {
         let otherwise = Limit { steps: i64::MAX, millis: timeout.as_millis() as u64 };
-        Rules { limits: BTreeMap::new(), otherwise, fail_fast: false }
+        Rules { limits: BTreeMap::new(), otherwise, fail_fast: false, stop_at_time_out: false }
     }
 }
 

@@ -85,6 +85,7 @@ impl TestClass {
             let selection =
                 Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
             let (allow_external, on_class_path) = (manner == Manner::Unconfined, manner != Manner::Apart);
+            let ends_class = |status| rules.stop_at_time_out && status == Status::TimedOut;
             let (rules, profiled) = (rules.clone(), lane.tuning() == Tuning::Profile);
             let request = Observe { selection, rules, allow_external, on_class_path, profiled };
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
@@ -95,7 +96,9 @@ impl TestClass {
                         return Err(error);
                     }
                     let has_more = observed.report.abandoned
-                        && results().next_back().is_some_and(|last| !last.test.method.is_empty());
+                        && results()
+                            .next_back()
+                            .is_some_and(|last| !last.test.method.is_empty() && !ends_class(last.status));
                     excluded.extend(results().map(|result| regex::escape(&result.test.method)));
                     observation.add(self.module, observed);
                     if has_more {

@@ -164,6 +164,10 @@ impl<'a> Runner<'a> {
         let subject = Some(class.name.clone());
         let phase = if self.cache.is_some() { "baseline" } else { "profile" };
         self.host.progress(&Progress { phase, subject, fraction, ..Progress::default() });
+        if self.settings.impatient {
+            let rules = Rules::unguarded(self.settings.timeout.unwrap_or(ORIGINAL_TIMEOUT));
+            return class.observe(lane, &Rules { stop_at_time_out: true, ..rules }, manner);
+        }
         let patient = Rules::unguarded(self.settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT));
         if !self.settings.keep_failing {
             return class.observe(lane, &patient, manner);

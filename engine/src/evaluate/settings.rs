@@ -22,6 +22,8 @@ pub struct Settings {
     pub in_bulk: bool,
     /// The baseline begins on a worker's heap, so that a test which takes gigabytes only if it finds them is skipped.
     pub frugal: bool,
+    /// On the original too, `timeout` may be short, and a class of tests ends at the first that exceeds it.
+    pub impatient: bool,
     /// Tests that fail on the original are run on variants too.
     pub keep_failing: bool,
     /// Those of them that never end.
@@ -41,6 +43,7 @@ impl Default for Settings {
             allow_external: false,
             in_bulk: false,
             frugal: false,
+            impatient: false,
             keep_failing: false,
             hanging: Vec::new(),
         }

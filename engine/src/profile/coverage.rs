@@ -25,6 +25,11 @@ impl Profile {
         Stacks::new(tests.flat_map(Stacks::nodes).chain(initialisers.flat_map(|(_, tree)| tree)).cloned())
     }
 
+    /// A sentence for each class or method whose figures are incomplete.
+    pub fn gaps(&self) -> Vec<String> {
+        self.inventory.gaps(self.classes.iter().flat_map(|class| &class.uncounted))
+    }
+
     /// The passing tests that reach each method. What a class's set-up reaches, all of its tests do.
     pub fn covering_tests(&self) -> BTreeMap<&Arc<str>, Vec<&Test>> {
         fn methods(stacks: &Stacks) -> impl Iterator<Item = &Arc<str>> {

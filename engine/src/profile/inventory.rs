@@ -25,6 +25,13 @@ const DIGEST_BYTES: usize = 8;
 pub struct Inventory {
     /// In the project's order.
     pub modules: Vec<ModuleCode>,
+    /// Otherwise the main code's local and anonymous classes are part of the methods that hold them, as those of tests
+    /// always are.
+    #[serde(default, rename = "namesLocalClasses")]
+    pub names_local_classes: bool,
+    /// A sentence for each class or method that is known only by the digest of its file.
+    #[serde(skip)]
+    pub unreadable: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,7 +39,7 @@ pub struct ModuleCode {
     pub name: String,
     /// As [`Workspace::jdk`] gives it.
     pub jdk: String,
-    /// By binary name. Local and anonymous classes are part of the methods that hold them.
+    /// By binary name, or for a local or anonymous class by where it stands, as in `Shop$sort$Comparator`.
     pub main: BTreeMap<String, ClassCode>,
     pub tests: BTreeMap<String, ClassCode>,
     /// What the tests' class path has besides the project's modules, by file name.
@@ -48,14 +55,16 @@ pub struct ClassCode {
     pub path: Option<String>,
     /// Of all but its methods: supertypes, annotations, fields and constants.
     pub digest: String,
+    #[serde(default, rename = "local", skip_serializing_if = "std::ops::Not::not")]
+    pub is_local: bool,
     /// By the names that frames have. Where there is no source, parameters are erased.
     pub methods: BTreeMap<Arc<str>, MethodCode>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MethodCode {
-    /// Of its bytecode, modifiers and annotations, with its lambdas and local classes. Comments, layout and the names
-    /// of variables do not count.
+    /// Of its bytecode, modifiers and annotations, with its lambdas. Comments, layout and the names of variables do
+    /// not count.
     pub digest: String,
     /// Absent where the main sources do not declare it, as for a static initialiser.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -72,42 +81,49 @@ impl Inventory {
         classes.flat_map(|class| class.methods.iter().map(move |(name, method)| (name, method, class)))
     }
 
-    pub fn of(workspace: &Workspace) -> Result<Inventory> {
-        Inventory::take(workspace).map(|(inventory, _)| inventory)
+    /// A sentence for each class or method that could not be read, or is among those that could not take counters.
+    pub fn gaps<'n>(&self, uncounted: impl IntoIterator<Item = &'n Arc<str>>) -> Vec<String> {
+        let sentence = |name| format!("The work of {name} is not counted: it is too large, or of an unknown form.");
+        self.unreadable.iter().cloned().chain(uncounted.into_iter().unique().map(sentence)).collect()
     }
 
-    pub(super) fn take(workspace: &Workspace) -> Result<(Inventory, Frames)> {
-        let declared = declared_methods(workspace)?;
+    pub(super) fn take(workspace: &Workspace, names_local_classes: bool) -> Result<(Inventory, Frames)> {
         let mut frames = Frames::new();
-        let mut modules = Vec::new();
+        let (mut modules, mut unreadable) = (Vec::new(), Vec::new());
+        let paths = workspace.source_paths().into_iter().into_group_map();
         for (index, module) in workspace.project.modules.iter().enumerate() {
             let mut resources = BTreeMap::new();
-            let mut survey = |set: &str, folder: PathBuf| {
+            let mut survey = |set: &str, folder: PathBuf, names_local_classes| {
                 let (classes, others): (Vec<_>, Vec<_>) =
                     files(&folder).partition(|(name, _)| name.ends_with(".class") && !name.starts_with("META-INF/"));
                 for (name, path) in others {
                     resources.insert(format!("{set}/{name}"), file_digest(&path)?);
                 }
-                let families = classes.into_iter().map(|(name, path)| (top_level(&name).to_owned(), path));
-                workspace.compiler(index).call(&Survey { families: families.into_group_map().into_values().collect() })
+                let classes =
+                    classes.into_iter().map(|(name, path)| (name.trim_end_matches(".class").to_owned(), path));
+                let families = classes.into_group_map_by(|(name, _)| top_level(name).to_owned());
+                let families = families.into_values().map(BTreeMap::from_iter).collect();
+                workspace.compiler(index).call(&Survey { families, names_local_classes })
             };
-            let main = survey("main", workspace.main_classes(index))?;
-            let tests = survey("test", workspace.test_classes(index))?;
+            let main = survey("main", workspace.main_classes(index), names_local_classes)?;
+            let tests = survey("test", workspace.test_classes(index), false)?;
+            unreadable.extend(main.iter().flat_map(SurveyedClass::problems));
+            let paths = paths.get(&index).map_or(&[][..], Vec::as_slice);
+            let declared = declared_methods(workspace, index, paths, &main)?;
             modules.push(ModuleCode {
                 name: module.name.clone(),
                 jdk: workspace.jdk(index).to_owned(),
-                main: name_classes(main, &declared, &mut frames),
-                tests: name_classes(tests, &HashMap::new(), &mut Frames::new()),
+                main: name_classes(main, &declared, paths, &mut frames),
+                tests: name_classes(tests, &HashMap::new(), &[], &mut Frames::new()),
                 libraries: libraries(workspace, module, &mut resources)?,
                 resources,
             });
         }
-        Ok((Inventory { modules }, frames))
+        Ok((Inventory { modules, names_local_classes, unreadable }, frames))
     }
 }
 
-fn top_level(class_file: &str) -> &str {
-    let name = class_file.trim_end_matches(".class");
+fn top_level(name: &str) -> &str {
     let simple = name.rfind('/').map_or(0, |slash| slash + 1);
     name[simple..].find('$').map_or(name, |dollar| &name[..simple + dollar])
 }
@@ -118,15 +134,22 @@ struct Declared {
     lines: RangeInclusive<usize>,
 }
 
-fn declared_methods(workspace: &Workspace) -> Result<HashMap<MethodRef, Declared>> {
+fn declared_methods(
+    workspace: &Workspace,
+    module: usize,
+    paths: &[String],
+    classes: &[SurveyedClass],
+) -> Result<HashMap<MethodRef, Declared>> {
+    let unreadable = classes.iter().filter(|class| class.unreadable.is_some()).map(|class| &class.name).collect_vec();
     let mut declared = HashMap::new();
-    for (module, path) in workspace.source_paths() {
-        let file = match workspace.source(module, &path) {
+    for path in paths {
+        let file = match workspace.source(module, path) {
             // Its methods are named from their bytecode, like generated ones.
             Err(Error::Input(_)) => continue,
             file => file?,
         };
-        for Target { method, reference, .. } in workspace.targets_in(module, &file, |_| true)? {
+        let targets = workspace.targets_in(module, &file, |method| !unreadable.contains(&&method.class))?;
+        for Target { method, reference, .. } in targets {
             declared.insert(reference, Declared { name: method.to_string(), path: path.clone(), lines: method.lines });
         }
     }
@@ -136,23 +159,26 @@ fn declared_methods(workspace: &Workspace) -> Result<HashMap<MethodRef, Declared
 fn name_classes(
     classes: Vec<SurveyedClass>,
     declared: &HashMap<MethodRef, Declared>,
+    paths: &[String],
     frames: &mut Frames,
 ) -> BTreeMap<String, ClassCode> {
     let mut named = BTreeMap::new();
     for class in classes {
-        let mut code = ClassCode { digest: class.digest, ..ClassCode::default() };
-        for SurveyedMethod { reference, parameters, digest, held } in class.methods {
+        let path = class.source_among(paths).cloned();
+        let mut code = ClassCode { digest: class.digest, is_local: class.is_local, path, ..ClassCode::default() };
+        for SurveyedMethod { reference, parameters, digest, held, lines, .. } in class.methods {
             let source = declared.get(&reference);
-            let erased = || format!("{}.{}({})", reference.class, reference.name, parameters.join(","));
+            let erased = || format!("{}.{}({})", class.name, reference.name, parameters.join(","));
             let mut name = source.map_or_else(erased, |source| source.name.clone());
             if code.methods.contains_key(&*name) {
                 // Overloads may differ only in a package, or in the bound of a type variable.
-                name = format!("{}.{}{}", reference.class, reference.name, reference.descriptor);
+                name = format!("{}.{}{}", class.name, reference.name, reference.descriptor);
             }
             let method: Arc<str> = name.into();
             let source = source.filter(|source| source.name == *method);
             code.path = code.path.or_else(|| source.map(|source| source.path.clone()));
-            code.methods.insert(method.clone(), MethodCode { digest, lines: source.map(|it| it.lines.clone()) });
+            let lines = source.map(|it| it.lines.clone()).or(lines.map(|[first, last]| first..=last));
+            code.methods.insert(method.clone(), MethodCode { digest, lines });
             for Held { reference, label } in held {
                 frames.insert(reference, Frame { method: method.clone(), inner: Some(label.into()) });
             }
@@ -228,15 +254,38 @@ fn digest(content: impl AsRef<[u8]>) -> String {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Survey {
-    families: Vec<Vec<PathBuf>>,
+    families: Vec<BTreeMap<String, PathBuf>>,
+    names_local_classes: bool,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct SurveyedClass {
     name: String,
     digest: String,
+    is_local: bool,
+    /// Only of a local class, as are the lines of its methods.
+    source_file: Option<String>,
+    unreadable: Option<String>,
     methods: Vec<SurveyedMethod>,
+}
+
+impl SurveyedClass {
+    fn source_among<'p>(&self, paths: &'p [String]) -> Option<&'p String> {
+        let package = self.name.rsplit_once('.').map_or("", |(package, _)| package).replace('.', "/");
+        let tail = Path::new(&package).join(self.source_file.as_ref()?);
+        paths.iter().find(|path| Path::new(path).ends_with(&tail))
+    }
+
+    fn problems(&self) -> impl Iterator<Item = String> {
+        let own = self.unreadable.iter().map(|why| (self.name.clone(), why));
+        let methods = self.methods.iter().filter_map(|method| {
+            Some((format!("{}.{}", self.name, method.reference.name), method.unreadable.as_ref()?))
+        });
+        own.chain(methods).map(|(name, why)| format!("The bytecode of {name} cannot be read ({why})."))
+    }
 }
 
 #[derive(Deserialize)]
@@ -244,8 +293,10 @@ struct SurveyedMethod {
     reference: MethodRef,
     parameters: Vec<String>,
     digest: String,
-    /// Its lambdas, and the methods of its local classes.
+    /// Its lambdas, and the methods of local classes that are not named.
     held: Vec<Held>,
+    lines: Option<[usize; 2]>,
+    unreadable: Option<String>,
 }
 
 #[derive(Deserialize)]

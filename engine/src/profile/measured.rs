@@ -1,21 +1,30 @@
 //! From what a worker counted to stacks that are named as in the source.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use regex::Regex;
 use serde::Deserialize;
 
 use super::inventory::Frames;
-use super::{ClassCost, Cost, Frame, Node, Stacks, TestCost, overhead};
-use crate::evaluate::{Observation, TestClass, TestResult};
+use super::{ClassCost, Cost, Ending, Failure, Frame, Node, Stacks, TestCost, overhead};
+use crate::evaluate::{Observation, Status, TestClass, TestResult};
 use crate::jvm::{Bytes, MethodRef};
 use crate::{Error, Result};
+
+/// Frameworks and executors wrap these errors in their own, and JUnit 5's `assertTimeout` fails as an assertion.
+static EXHAUSTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"java\.lang\.(OutOfMemory|StackOverflow)Error").expect("it is valid"));
+static TIME_OUT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"execution (timed out after|exceeded timeout of) \d").expect("it is valid"));
 
 #[derive(Deserialize)]
 struct Measure {
     cuts: Vec<Cut>,
     methods: HashMap<u64, MethodRef>,
     cold: bool,
+    uncounted: Vec<MethodRef>,
 }
 
 #[derive(Deserialize)]
@@ -40,11 +49,13 @@ pub(super) fn class_cost(
     allow_external: bool,
 ) -> Result<ClassCost> {
     let mut parts = HashMap::<Option<String>, Part>::new();
-    let mut was_cold = false;
+    let (mut was_cold, mut uncounted) = (false, BTreeSet::new());
     for attempt in observation.costs {
-        let Measure { cuts, methods, cold } =
+        let Measure { cuts, methods, cold, uncounted: left } =
             serde_json::from_value(attempt).map_err(|cause| Error::Fault(format!("a worker's profile: {cause}")))?;
         was_cold |= cold;
+        let name = |it: &MethodRef| if it.name.is_empty() { (*it.class).into() } else { frame_of(it, frames).method };
+        uncounted.extend(left.iter().map(name));
         let frames = methods.into_iter().map(|(id, method)| (id, frame_of(&method, frames))).collect();
         for cut in cuts {
             let part = parts.entry(cut.test).or_default();
@@ -53,16 +64,18 @@ pub(super) fn class_cost(
         }
     }
     let set_up = parts.remove(&None).unwrap_or_default();
-    let (mut tests, mut set_aside) = (Vec::new(), Vec::new());
+    let (mut tests, mut set_aside, mut endings) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (result, _) in observation.tests {
-        if let Some(reason) = objection(&result, allow_external) {
+        let part = parts.entry(Some(result.test.id.clone())).or_default();
+        let (stacks, wall_nanos) = (Stacks::new(std::mem::take(&mut part.stacks)), result.wall_nanos.unsigned_abs());
+        if let Some((failure, reason)) = objection(&result, allow_external) {
+            endings.insert(result.test.clone(), Ending { failure, stacks, wall_nanos });
             set_aside.push((result.test, reason));
         } else if result.passed() && !result.test.method.is_empty() {
-            let part = parts.entry(Some(result.test.id.clone())).or_default();
             tests.push(TestCost {
-                stacks: Stacks::new(std::mem::take(&mut part.stacks)),
+                stacks,
                 initialised: part.initialisation.iter().map(|node| node.frame.method.clone()).collect(),
-                wall_nanos: result.wall_nanos.unsigned_abs(),
+                wall_nanos,
                 test: result.test,
             });
         }
@@ -73,6 +86,8 @@ pub(super) fn class_cost(
         name: class.name.clone(),
         tests,
         set_aside,
+        endings,
+        uncounted,
         set_up: Stacks::new(set_up.stacks),
         initialisation: Stacks::new(initialisation),
         wall_nanos: observation.nanos,
@@ -80,12 +95,20 @@ pub(super) fn class_cost(
     })
 }
 
-/// Reads on from the test's name.
-fn objection(result: &TestResult, allow_external: bool) -> Option<String> {
-    match &result.external {
-        Some(effect) if !allow_external => Some(format!("{effect}; `allowExternal` would let it")),
-        _ => result.failed().then(|| format!("fails ({})", result.cause())),
-    }
+/// With words that read on from the test's name.
+fn objection(result: &TestResult, allow_external: bool) -> Option<(Failure, String)> {
+    let cause = result.cause();
+    let failure = match &result.external {
+        Some(effect) if !allow_external => {
+            return Some((Failure::Refused, format!("{effect}; `allowExternal` would let it")));
+        }
+        _ if !result.failed() => return None,
+        _ if result.status == Status::TimedOut => Failure::Stalled,
+        _ if result.status == Status::Crashed || EXHAUSTION.is_match(&cause) => Failure::Exhausted,
+        _ if result.never_ended() || TIME_OUT.is_match(&cause) => Failure::TimedOut,
+        _ => Failure::Wrong,
+    };
+    Some((failure, format!("fails ({cause})")))
 }
 
 /// The inventory lacks only a local class that no method uses by name.

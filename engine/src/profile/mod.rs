@@ -20,7 +20,7 @@ pub use profiler::Profiler;
 pub use stacks::{Cost, Frame, MethodCost, Node, Stacks};
 pub use stored::Stored;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::evaluate::Test;
@@ -41,6 +41,10 @@ pub struct ClassCost {
     pub tests: Vec<TestCost>,
     /// The tests that ran and did not pass, each with words that read on from its name. Their cost is left out.
     pub set_aside: Vec<(Test, String)>,
+    /// How each of those ended. This is not stored.
+    pub endings: BTreeMap<Test, Ending>,
+    /// The methods and whole classes that could not take counters, so that their work is missing.
+    pub uncounted: BTreeSet<Arc<str>>,
     /// What ran between the tests: set-up for the class, sources of arguments, and under most frameworks the test
     /// class's constructor. So it may grow with the number of tests.
     pub set_up: Stacks,
@@ -61,6 +65,28 @@ pub struct TestCost {
     pub initialised: BTreeSet<Arc<str>>,
     /// With the test's own code and the counters.
     pub wall_nanos: u64,
+}
+
+/// A test that did not pass.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ending {
+    pub failure: Failure,
+    /// As far as it came. Empty if it had to be abandoned.
+    pub stacks: Stacks,
+    pub wall_nanos: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// Our limit stopped it.
+    Stalled,
+    /// Its own limit did.
+    TimedOut,
+    /// It filled the heap or the stack, or ended its JVM.
+    Exhausted,
+    /// It reaches outside its worker.
+    Refused,
+    Wrong,
 }
 
 impl ClassCost {

@@ -1,15 +1,16 @@
 //! Runs classes of tests under counters.
 
 use std::collections::HashSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::inventory::Frames;
 use super::{ClassCost, Inventory, measured};
 use crate::evaluate::{self, Lane, Runner, Scope, Settings, TestClass, TestFilter, Tuning, Workspace};
+use crate::jvm::MethodRef;
 use crate::{Host, Result};
 
 pub struct Profiler<'w> {
-    workspace: &'w Workspace,
+    pub workspace: &'w Workspace,
     settings: Settings,
     inventory: Inventory,
     frames: Frames,
@@ -17,9 +18,19 @@ pub struct Profiler<'w> {
 }
 
 impl<'w> Profiler<'w> {
-    /// Takes the inventory, and starts no JVM for tests yet. It uses `workers`, `timeout` and `allow_external`.
+    /// Takes the inventory, and starts no JVM for tests yet. It uses `workers`, `timeout`, `impatient` and
+    /// `allow_external`.
     pub fn new(workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
-        let (inventory, frames) = Inventory::take(workspace)?;
+        Profiler::start(workspace, settings, true)
+    }
+
+    /// One that names methods as an earlier inventory does.
+    pub fn like(earlier: &Inventory, workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
+        Profiler::start(workspace, settings, earlier.names_local_classes)
+    }
+
+    fn start(workspace: &'w Workspace, settings: &Settings, names_local_classes: bool) -> Result<Profiler<'w>> {
+        let (inventory, frames) = Inventory::take(workspace, names_local_classes)?;
         let lanes = (0..settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Profile)).collect();
         Ok(Profiler { workspace, settings: settings.clone(), inventory, frames, lanes })
     }
@@ -30,6 +41,15 @@ impl<'w> Profiler<'w> {
 
     pub fn into_inventory(self) -> Inventory {
         self.inventory
+    }
+
+    /// How the JVM knows a method of the inventory.
+    pub fn reference(&self, method: &str) -> Option<&MethodRef> {
+        self.frames.iter().find(|(_, frame)| *frame.method == *method && frame.inner.is_none()).map(|(it, _)| it)
+    }
+
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.settings.timeout = timeout;
     }
 
     /// The classes that the build's filter and `tests` let through.

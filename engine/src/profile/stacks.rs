@@ -59,7 +59,7 @@ pub struct MethodCost {
 pub struct Frame {
     /// Such as `pkg.Outer$Inner.name(int,List<T>)`: a key of [`super::ClassCode::methods`].
     pub method: Arc<str>,
-    /// For code that the method holds: `lambda`, or the name of a method of a local or anonymous class.
+    /// For code that the method holds: `lambda`, or the name of a method of a local class that has no name itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inner: Option<Arc<str>>,
 }
@@ -145,7 +145,7 @@ impl Stacks {
         totals
     }
 
-    /// Lambdas and local classes count as part of the method that holds them.
+    /// Lambdas count as part of the method that holds them.
     pub fn by_method(&self) -> BTreeMap<Arc<str>, MethodCost> {
         let mut methods = BTreeMap::<Arc<str>, MethodCost>::new();
         let mut path: Vec<&str> = Vec::new();

@@ -1,9 +1,10 @@
 //! A profile as `result.json` holds it, for the gate to read in any later release. `docs/profile.md` has the format.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -16,7 +17,7 @@ use crate::evaluate::Test;
 use crate::jvm::Bytes;
 use crate::{Error, IoContext, Result};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Raised whenever the same code would give other counts.
 const COUNTING: u32 = 1;
 /// For the file, and for all its classes unpacked.
@@ -47,6 +48,8 @@ struct StoredClass {
 struct Costs {
     tests: Vec<StoredTest>,
     set_aside: Vec<(Test, String)>,
+    #[serde(default)]
+    uncounted: BTreeSet<Arc<str>>,
     set_up: Vec<Row>,
     initialisation: Vec<Row>,
 }
@@ -109,7 +112,7 @@ fn parse(text: &str) -> Result<Profile, String> {
     let document: Document<Versions> =
         serde_json::from_str(text).map_err(|cause| format!("is not the JSON of a profile ({cause})"))?;
     match (document.profile, document.job) {
-        (Some(Versions { format: FORMAT, counting: Some(COUNTING) }), _) => {}
+        (Some(Versions { format: 1..=FORMAT, counting: Some(COUNTING) }), _) => {}
         (Some(_), _) => return Err("comes from a release of gin that stores or counts differently".into()),
         (None, Some(job)) if job != "profile" => return Err(format!("is the result of the {job:.30} job")),
         (None, _) => return Err("holds no measurements".into()),
@@ -155,6 +158,8 @@ impl StoredClass {
         Some(ClassCost {
             tests: costs.tests.into_iter().map(test).collect::<Option<_>>()?,
             set_aside: costs.set_aside,
+            endings: BTreeMap::new(),
+            uncounted: costs.uncounted,
             set_up: stacks(costs.set_up)?,
             initialisation: stacks(costs.initialisation)?,
             module: self.module,
@@ -174,6 +179,7 @@ impl Numbers {
         let costs = Costs {
             tests: class.tests.iter().map(|test| self.test(test)).collect(),
             set_aside: class.set_aside.clone(),
+            uncounted: class.uncounted.clone(),
             set_up: self.rows(&class.set_up),
             initialisation: self.rows(&class.initialisation),
         };

@@ -33,7 +33,10 @@ fn random_profile(rng: &mut ChaCha8Rng) -> Profile {
         initialisation: random_stacks(rng),
         ..ClassCost::default()
     };
-    Profile { inventory: Inventory { modules: vec![ModuleCode::default()] }, classes: vec![class] }
+    Profile {
+        inventory: Inventory { modules: vec![ModuleCode::default()], ..Inventory::default() },
+        classes: vec![class],
+    }
 }
 
 fn read(text: impl AsRef<[u8]>) -> crate::Result<Profile> {
@@ -82,7 +85,7 @@ fn other_files_are_refused_with_the_cause() {
         ("Project,MethodIndex".to_owned(), "not the JSON of a profile"),
         (good.to_string()[..500].to_owned(), "not the JSON of a profile"),
         (json!({ "job": "improve" }).to_string(), "the result of the improve job"),
-        (with("/profile/format", json!(2)), "stores or counts differently"),
+        (with("/profile/format", json!(3)), "stores or counts differently"),
         (with("/profile/counting", json!(0)), "stores or counts differently"),
         (with("/profile/frames", json!([])), "damaged"),
         (with("/profile/classes/0/module", json!(1)), "damaged"),
@@ -94,4 +97,19 @@ fn other_files_are_refused_with_the_cause() {
     }
     let empty = tempfile::tempdir().unwrap();
     assert!(Profile::read(empty.path()).unwrap_err().to_string().contains("result.json does not exist"));
+}
+
+#[test]
+fn a_class_that_cannot_be_read_costs_only_itself() {
+    let source = "package p; class A { int a() { return 1; } static class B { int b() { return 2; } } }";
+    let fixture = crate::testing::Fixture::new(&[("src/main/java/p/A.java", source)]);
+    let file = fixture.workspace.main_classes(0).join("p/A$B.class");
+    let mut bytes = fs::read(&file).unwrap();
+    // The low byte of its major version.
+    bytes[7] = 200;
+    fs::write(&file, bytes).unwrap();
+    let inventory = Profiler::new(&fixture.workspace, &Default::default()).unwrap().into_inventory();
+    assert_eq!(inventory.methods().map(|(name, ..)| &**name).collect_vec(), ["p.A.<init>()", "p.A.a()"]);
+    assert!(inventory.modules[0].main.contains_key("p.A$B"));
+    assert!(matches!(&inventory.unreadable[..], [it] if it.contains("p.A$B") && it.contains("version 200")));
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::changes::Name;
+use super::clock::Readings;
 use super::growth::{Count, Growth, Growths};
 use crate::profile::Stacks;
 
@@ -34,12 +35,14 @@ pub struct Case {
     pub class_wall: Duration,
     /// From the last round.
     pub stacks: [Stacks; 2],
+    pub clock: Readings,
     rounds: Vec<Growths>,
 }
 
 impl Case {
     pub fn new(origin: Origin, walls: [Duration; 2], class_wall: Duration) -> Case {
-        Case { origin, walls, class_wall, causes: BTreeSet::new(), stacks: Default::default(), rounds: Vec::new() }
+        let (causes, stacks, clock, rounds) = Default::default();
+        Case { origin, walls, class_wall, causes, stacks, clock, rounds }
     }
 
     pub fn add(&mut self, round: Growths, stacks: [&Stacks; 2], causes: BTreeSet<Name>) {
@@ -51,6 +54,10 @@ impl Case {
     /// Before rounds among other tests than the last ones had.
     pub fn forget_repeats(&mut self) {
         self.rounds.truncate(1);
+    }
+
+    pub fn rounds(&self) -> usize {
+        self.rounds.len()
     }
 
     pub fn methods(&self) -> impl Iterator<Item = &Name> {
@@ -114,19 +121,21 @@ pub fn assess(cases: &[&Case], method: &str, count: Count, threshold: f64) -> (S
     }
 }
 
-/// Over all the tests; or over the steady ones, lest a large test with random input hide it; or in most tests, lest one
-/// with a huge input do so.
+/// Over all the tests; or over the steady ones, lest a large test with random input hide it; or in most tests, or
+/// glaringly in a few, lest one with a huge input do so.
 fn excess(cases: &[&Case], method: &str, count: Count, threshold: f64) -> Option<Growth> {
     let steady = cases.iter().copied().filter(|case| case.spread(method, count) == 0.0).collect_vec();
     let is_steep = |case: &&Case| case.cautious(method, count).is_steep(count, threshold);
     let steep = cases.iter().copied().filter(is_steep).collect_vec();
-    let is_most = steep.len() >= LEAST_MAJORITY
-        && 2 * steep.len() > cases.len()
-        && steady.iter().map(|case| case.mean(method, count).increase).sum::<f64>() > 0.0;
+    let loses = steady.iter().map(|case| case.mean(method, count).increase).sum::<f64>() > 0.0;
+    let is_most = loses && steep.len() >= LEAST_MAJORITY && 2 * steep.len() > cases.len();
+    let is_glaring = |case: &&Case| loses && case.cautious(method, count).is_glaring(count);
+    let glaring = steep.iter().copied().filter(is_glaring).collect_vec();
     let exceeds = |group: &&[&Case]| {
         group.iter().map(|case| case.cautious(method, count)).sum::<Growth>().exceeds(count, threshold)
     };
-    let group = [cases, &steady].into_iter().chain(is_most.then_some(&steep[..])).find(exceeds)?;
+    let group =
+        [cases, &steady].into_iter().chain(is_most.then_some(&steep[..])).chain([&glaring[..]]).find(exceeds)?;
     Some(group.iter().map(|case| case.mean(method, count)).sum())
 }
 
@@ -165,6 +174,15 @@ mod tests {
         assert_eq!(standing(&with(case([(1e6, 1e6); 2]))), Standing::Exceeds);
         assert_eq!(standing(&with(case((0..6).map(|round| (1e6, f64::from(round) * 3e5))))), Standing::Exceeds);
         assert_eq!(standing(&with(case([(1e6, 5e5); 2]))), Standing::Within);
+    }
+
+    #[test]
+    fn a_single_test_counts_among_large_ones_if_it_grows_glaringly() {
+        let among_large = |one: (f64, f64), large: f64| standing(&[case([one; 2]), case([(1e8, large); 2])]);
+        assert_eq!(among_large((1e4, 1e5), 1e8), Standing::Exceeds);
+        assert_eq!(among_large((1e5, 1.5e5), 1e8), Standing::Within);
+        assert_eq!(among_large((1e2, 1e3), 1e8), Standing::Within);
+        assert_eq!(among_large((1e4, 1e5), 9e7), Standing::Within);
     }
 
     #[test]

@@ -14,6 +14,8 @@ pub type Name = Arc<str>;
 pub struct Changes {
     /// For each module of the working tree, its position in the reference.
     pub modules: Vec<Option<usize>>,
+    /// The modules whose main classes differ.
+    pub in_modules: BTreeSet<usize>,
     pub edited: BTreeSet<Name>,
     pub added: BTreeSet<Name>,
     pub removed: BTreeSet<Name>,
@@ -69,6 +71,11 @@ impl Changes {
         for (index, module) in new.modules.iter().enumerate() {
             if let Some(counterpart) = changes.modules[index] {
                 changes.add_files(index, &old.modules[counterpart], module);
+            }
+            let mut changed = changes.edited.iter().chain(&changes.added).map(|method| class_of(method));
+            let has = |class: &str| module.main.contains_key(class);
+            if changed.any(has) || changes.declarations.iter().any(|class| has(class)) {
+                changes.in_modules.insert(index);
             }
         }
         changes

@@ -12,6 +12,7 @@ use super::case::{Case, Standing, assess};
 use super::changes::{Changes, Name, class_of, is_initialiser};
 use super::growth::Count;
 use super::measuring::Bench;
+use crate::profile::Failure;
 
 const NAMED_CAUSES: usize = 3;
 
@@ -35,6 +36,8 @@ pub enum Kind {
     Class,
     Library,
     Resource,
+    /// One that a change broke or slowed, where it is not known which.
+    Test,
 }
 
 /// The cost of one call on each side.
@@ -80,9 +83,57 @@ pub struct Finding {
     pub related: Vec<Name>,
     /// The file of a patch that undoes the regression.
     pub patch: Option<String>,
+    /// It allocates more, and its work falls by a greater factor.
+    pub trades_memory: bool,
+    /// How many times as long a whole test now takes through it.
+    #[serde(skip)]
+    pub setback: Option<f64>,
 }
 
 impl Finding {
+    pub fn new(method: Name, kind: Kind) -> Finding {
+        let (note, path, lines, tests, related, patch, trades_memory, setback) = Default::default();
+        let (verdict, [work, allocation, time]) = (Verdict::Passed, [None; 3]);
+        Finding {
+            method,
+            kind,
+            verdict,
+            note,
+            path,
+            lines,
+            tests,
+            work,
+            allocation,
+            time,
+            related,
+            patch,
+            trades_memory,
+            setback,
+        }
+    }
+
+    /// Adds a sentence to the note.
+    pub fn name_related(&mut self, opening: &str) {
+        if !self.related.is_empty() {
+            let more = if self.related.len() > NAMED_CAUSES { ", and more" } else { "" };
+            self.note += &format!(" {opening}: {}{more}.", self.related.iter().take(NAMED_CAUSES).join(", "));
+        }
+    }
+
+    /// Lets more allocation pass where the work of the method, or of its tests, falls by a greater factor.
+    fn weigh_allocation(&mut self, cases: &[&Case]) {
+        let (Some(work), Some(allocation)) = (self.work, &mut self.allocation) else { return };
+        let [before, after] =
+            [0, 1].map(|side| cases.iter().map(|it| it.stacks[side].total().work as f64).sum::<f64>());
+        let gain = work.ratio().recip().max(before / after);
+        if allocation.standing > Standing::Within && work.standing == Standing::Within && gain > allocation.ratio() {
+            (allocation.standing, self.trades_memory) = (Standing::Within, true);
+            if self.verdict == Verdict::Passed {
+                self.note = format!("It allocates {allocation} as much, for {gain:.2}x less work.");
+            }
+        }
+    }
+
     /// Each with its name and unit.
     pub fn figures(&self) -> impl Iterator<Item = (&'static str, &'static str, Figure)> {
         let all =
@@ -99,7 +150,7 @@ impl Finding {
     /// The greatest of the ratios that are over their thresholds.
     pub fn excess(&self) -> Option<f64> {
         let figures = self.figures().map(|(.., figure)| figure).filter(|it| it.standing == Standing::Exceeds);
-        figures.map(|figure| figure.ratio()).max_by(f64::total_cmp)
+        figures.map(|figure| figure.ratio()).chain(self.setback).max_by(f64::total_cmp)
     }
 
     /// Sets the verdict by the worst figure, unless all are within their thresholds.
@@ -127,9 +178,7 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
     let blank = |name: &Name, kind| {
         let (path, lines) = places.get(name).map_or((None, None), |&(path, lines)| (path.clone(), lines.clone()));
         let tests = caused.get(name).map_or(0, |tests| tests.iter().filter(|test| !test.method.is_empty()).count());
-        let (method, verdict, note, related) = (name.clone(), Verdict::Passed, String::new(), Vec::new());
-        let [work, allocation, time] = [None; 3];
-        Finding { method, kind, verdict, note, path, lines, tests, work, allocation, time, related, patch: None }
+        Finding { path, lines, tests, ..Finding::new(name.clone(), kind) }
     };
 
     let mut findings = BTreeMap::new();
@@ -156,8 +205,10 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
                 [0.0, growth.increase].map(|more| (growth.before + more).max(0.0) / growth.calls.max(1.0));
             Some(Figure { before, after, standing })
         });
+        finding.weigh_allocation(&cases);
         finding.judge();
-        if !changes.touches(method) && finding.verdict == Verdict::Regressed {
+        let is_dearer = finding.figures().any(|(.., figure)| figure.standing >= Standing::Suspected);
+        if !changes.touches(method) && (is_dearer || finding.trades_memory) {
             (finding.related, finding.tests) = (likeliest_causes(method, &cases), cases.len());
             dearer.push(finding);
         } else if changes.touches(method) {
@@ -174,16 +225,16 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
     }
     for mut finding in dearer {
         if let [cause] = &finding.related[..]
-            && let Some(culprit) = findings.get_mut(cause).filter(|it| it.verdict != Verdict::Regressed)
+            && let Some(culprit) = findings.get_mut(cause).filter(|it| it.verdict > finding.verdict)
+            && finding.verdict != Verdict::Passed
         {
-            culprit.verdict = Verdict::Regressed;
-            culprit.note = format!("It makes {} dearer. {}", finding.method, finding.note);
+            culprit.verdict = finding.verdict;
+            let verb = if finding.verdict == Verdict::Regressed { "makes" } else { "may make" };
+            culprit.note = format!("It {verb} {} dearer. {}", finding.method, finding.note);
             (culprit.work, culprit.allocation) = (finding.work, finding.allocation);
             culprit.related = vec![finding.method.clone()];
         }
-        let more = if finding.related.len() > NAMED_CAUSES { ", and more" } else { "" };
-        let causes = finding.related.iter().take(NAMED_CAUSES).join(", ");
-        finding.note += &format!(" Its own code is the same. What changed around it: {causes}{more}.");
+        finding.name_related("Its own code is the same. What changed around it");
         findings.insert(finding.method.clone(), finding);
     }
     findings.into_values().collect()
@@ -213,13 +264,16 @@ fn coverage(bench: &Bench, finding: &Finding, is_compared: bool) -> (Verdict, St
     let name = &finding.method;
     let unmeasured = |why: String| (Verdict::Unmeasured, why);
     let is_new = changes.added.contains(name);
-    if let Some((test, (_, why))) = evidence.lost.iter().find(|(_, (causes, _))| causes.contains(name)) {
-        return unmeasured(format!("{test} passed before the change, and now {why}."));
+    if let Some((test, _)) = evidence.lost.iter().find(|(_, lost)| lost.causes.contains(name)) {
+        return unmeasured(format!("{test} passed before the change, and now {}.", evidence.set_aside[test].why));
     }
-    if finding.kind == Kind::Library && !left_out.is_empty() {
-        return unmeasured(format!("The budget ended before {} classes of tests.", left_out.len()));
+    if evidence.uncounted.contains(name) || evidence.uncounted.contains(owner(finding)) {
+        return unmeasured("Its work cannot be counted: it is too large, or of an unknown form.".into());
     }
     if is_compared {
+        if let Some(why) = blind_spot(bench, finding).filter(|_| !is_new) {
+            return unmeasured(format!("It is within the thresholds in the tests that were compared, but {why}."));
+        }
         let note = match () {
             () if is_new => "Its cost counts for the methods that call it.",
             () if is_initialiser(name) => "It runs once, so only its effect on other methods counts.",
@@ -227,19 +281,49 @@ fn coverage(bench: &Bench, finding: &Finding, is_compared: bool) -> (Verdict, St
         };
         return (if is_new { Verdict::New } else { Verdict::Passed }, note.to_owned());
     }
-    match evidence.uncompared.values().find(|(causes, _)| causes.contains(name)) {
+    match evidence.uncompared.values().find(|it| it.causes.contains(name)) {
         // Otherwise it may be an old method under a new signature.
         Some(_) if is_new && changes.removed.iter().all(|old| class_of(old) != class_of(name)) => {
             (Verdict::New, "The reference has nothing to compare it with.".to_owned())
         }
         Some(_) if !bench.is_stored() => unmeasured("The tests that run it do not pass on the base's code.".into()),
-        Some((_, why)) => unmeasured(format!("The tests that run it {why}. `base` can compare such tests.")),
+        Some(it) => unmeasured(format!("The tests that run it {}. `base` can compare such tests.", it.why)),
         None if !left_out.is_empty() => unmeasured("The budget ended before a test ran it.".into()),
         None => match evidence.set_aside.iter().next() {
-            Some((test, why)) => unmeasured(format!("No passing test runs it. One that might, {test}, {why}.")),
+            Some((test, it)) => unmeasured(format!("No passing test runs it. One that might, {test}, {}.", it.why)),
             None => unmeasured("No test runs it.".into()),
         },
     }
+}
+
+/// What could have shown a regression and was not compared, as a clause.
+fn blind_spot(bench: &Bench, finding: &Finding) -> Option<String> {
+    let Bench { evidence, left_out, uses, .. } = bench;
+    let name = &finding.method;
+    if let [first, rest @ ..] = &left_out[..] {
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        return Some(format!("the budget ended before {}{more}", first.name));
+    }
+    let changed = evidence.uncompared.iter().find(|(_, it)| it.was_there && it.causes.contains(name));
+    let changed = changed.map(|(test, _)| format!("{test}, which runs it too, has changed and cannot be compared"));
+    changed.or_else(|| {
+        let mut cut_short = evidence.set_aside.iter().filter(|(test, aside)| {
+            // The reference shows what a lost test runs.
+            aside.failure != Failure::Wrong && !evidence.lost.contains_key(test)
+        });
+        let (test, aside) = cut_short.find(|(test, aside)| {
+            let distance = || uses.distance(&test.class, owner(finding));
+            aside
+                .causes
+                .as_ref()
+                .map_or_else(|| distance().is_some(), |ran| ran.contains(name) || distance() == Some(0))
+        })?;
+        Some(format!("{test}, which may run it too, {}", aside.why))
+    })
+}
+
+fn owner(finding: &Finding) -> &str {
+    if finding.kind == Kind::Method { class_of(&finding.method) } else { &finding.method }
 }
 
 /// The new method below a regressed one that costs most, if that is half of the increase or more.

@@ -10,6 +10,8 @@ use crate::profile::{Cost, Stacks};
 const MOST_OF_NET: f64 = 2.0;
 /// An estimate repeats exactly, so measuring again never shows its error, and an extracted method is enough to shift it.
 const STANDARD_ERRORS: f64 = 4.0;
+/// One test speaks for itself if a cost grows by this share, and by this many times the least increase that counts.
+const GLARING: (f64, f64) = (1.0, 100.0);
 
 /// The measures that carry between machines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,10 @@ impl Growth {
         let least = self.increase - STANDARD_ERRORS * self.variance.sqrt();
         let shows = |cost: f64, calls: f64| least > threshold * cost && least >= floor * calls;
         shows(self.before, self.calls) || shows(self.whole.max(self.before), self.entries)
+    }
+
+    pub fn is_glaring(&self, count: Count) -> bool {
+        self.is_steep(count, GLARING.0) && self.increase >= GLARING.1 * count.floors().1
     }
 
     pub fn exceeds(&self, count: Count, threshold: f64) -> bool {

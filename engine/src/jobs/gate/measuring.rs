@@ -1,6 +1,6 @@
 //! Runs the chosen tests on both sides, and again wherever a method seems to cost more.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
@@ -9,18 +9,23 @@ use itertools::Itertools;
 use super::Thresholds;
 use super::case::{Case, MOST_ROUNDS, Origin, Standing, assess};
 use super::changes::{Changes, Name};
+use super::clock;
 use super::evidence::{Evidence, Pair};
 use super::growth::Count;
-use super::uses::{Altered, Reach, Uses};
+use super::uses::{Altered, Uses};
 use crate::Result;
 use crate::evaluate::{Test, TestClass};
 use crate::jobs::Run;
-use crate::profile::{ClassCost, Profiler};
+use crate::profile::{ClassCost, Failure, Profiler};
 
-/// The first pass leaves the rest of the budget for measuring again.
-const FIRST_PASS: f64 = 0.5;
-/// Once every change has been measured, classes far from it are begun only within this share of the budget.
-const PATIENCE: f64 = 0.05;
+/// However long the first pass took, measuring again gets this share of the budget.
+const FOR_CONFIRMING: f64 = 0.5;
+const CLASSES_AT_ONCE: usize = 8;
+/// A test that is known to end on the reference gets so many times its class's time there, and at least this long.
+const PATIENCE: (u32, Duration) = (10, Duration::from_secs(10));
+/// A limit that the reference keeps by less than this ratio may be missed by chance, or on a slower machine.
+const CLEAR_MARGIN: u32 = 3;
+const SIGHTINGS_WITHOUT_MARGIN: usize = 5;
 /// One method's suspects are measured again in portions of about this time, from so many classes.
 const PORTION: Duration = Duration::from_millis(1500);
 const CLASSES_IN_PORTION: usize = 3;
@@ -39,7 +44,7 @@ pub struct Bench<'w> {
     pub thresholds: &'w Thresholds,
     pub head: Profiler<'w>,
     pub reference: Reference<'w>,
-    pub started: Instant,
+    pub deadline: Instant,
     pub evidence: Evidence,
     /// The classes that ran, and those that could have reached a change and were not begun.
     pub ran: Vec<TestClass>,
@@ -47,34 +52,41 @@ pub struct Bench<'w> {
 }
 
 impl<'w> Bench<'w> {
-    pub fn deadline(&self, share: f64) -> Instant {
-        self.started + self.run.options.budget.mul_f64(share)
-    }
-
-    pub fn first_pass(&mut self, selected: &[(Reach, TestClass)]) -> Result<()> {
-        for (reach, group) in &selected.iter().chunk_by(|(reach, _)| *reach) {
-            let classes = group.map(|(_, class)| class.clone()).collect_vec();
-            let size = if reach == Reach::Near { classes.len() } else { 2 * self.run.options.workers.get() };
-            for classes in classes.chunks(size) {
-                let is_wanted = reach == Reach::Near || self.lacks_evidence();
-                if reach == Reach::Remote && !is_wanted {
-                    return Ok(());
-                }
-                let deadline = self.deadline(if is_wanted { FIRST_PASS } else { PATIENCE });
-                let done = self.compare(Origin::Reference, classes, Some(deadline))?;
-                for class in classes {
-                    let ran = done.contains(&(class.module, class.name.clone()));
-                    if ran { &mut self.ran } else { &mut self.left_out }.push(class.clone());
+    /// Runs the classes in their order for as long as the budget lasts.
+    pub fn first_pass(&mut self, classes: Vec<TestClass>) -> Result<()> {
+        let mut pending = VecDeque::from(classes);
+        while !pending.is_empty() && !self.is_late() {
+            let size = CLASSES_AT_ONCE.max(2 * self.run.options.workers.get()).min(pending.len());
+            let classes = pending.drain(..size).collect_vec();
+            let narrowed = classes.iter().map(|class| self.without_stalled(class, None)).collect_vec();
+            let done = self.compare(Origin::Reference, &narrowed, Some(self.deadline))?;
+            let is_done = |class: &TestClass| done.contains(&(class.module, class.name.clone()));
+            let first_runs = classes.iter().filter(|it| is_done(it) && self.class(it.module, &it.name).is_none());
+            self.ran.extend(first_runs.cloned().collect_vec());
+            self.confirm_losses()?;
+            // A test that stalls ends the run of its class, which then runs again without it.
+            for (class, narrowed) in classes.into_iter().zip(narrowed).rev() {
+                if !is_done(&class) || self.without_stalled(&class, None).methods != narrowed.methods {
+                    pending.push_front(class);
                 }
             }
+            // Where one test is known to hang, more will, and none should get the full time.
+            let hangs = self.evidence.stalled.iter().any(|test| self.evidence.lost.contains_key(test));
+            self.be_patient(hangs.then_some(Duration::ZERO));
         }
+        self.be_patient(None);
+        self.left_out = pending.into();
+        self.deadline = self.deadline.max(Instant::now() + self.run.options.budget.mul_f64(FOR_CONFIRMING));
         Ok(())
+    }
+
+    pub fn is_late(&self) -> bool {
+        Instant::now() >= self.deadline
     }
 
     /// The tests that ran a change and have no like on the reference.
     pub fn uncompared(&self) -> Vec<TestClass> {
-        let by_class = self.evidence.uncompared.keys().into_group_map_by(|test| (test.module, &test.class));
-        self.ran.iter().filter_map(|class| Some(only(class, by_class.get(&(class.module, &class.name))?))).collect()
+        self.classes_of(self.evidence.uncompared.keys())
     }
 
     /// Runs the working tree's version of some tests on the base's code.
@@ -82,14 +94,67 @@ impl<'w> Bench<'w> {
         if let Reference::Built(profilers) = &mut self.reference {
             profilers.insert(Origin::WorkingTree, profiler);
         }
-        self.compare(Origin::WorkingTree, classes, Some(self.deadline(1.0))).map(drop)
+        for class in classes {
+            self.compare(Origin::WorkingTree, std::slice::from_ref(class), Some(self.deadline))?;
+        }
+        Ok(())
+    }
+
+    /// Runs each test again that passed on the reference and here ran out of time, memory or stack. The first is
+    /// confirmed whatever the budget.
+    pub fn confirm_losses(&mut self) -> Result<()> {
+        loop {
+            let lost = &self.evidence.lost;
+            let Some((test, loss)) = lost.iter().find(|(_, it)| it.sightings > 0 && it.is_confirmed.is_none()) else {
+                return Ok(());
+            };
+            if self.is_late() && lost.values().any(|it| it.is_confirmed == Some(true)) {
+                return Ok(());
+            }
+            let (test, origin, class_wall) = (test.clone(), loss.origin, loss.class_wall);
+            let is_timed = matches!(self.evidence.set_aside[&test].failure, Failure::Stalled | Failure::TimedOut);
+            let is_close = is_timed && !test.method.is_empty() && CLEAR_MARGIN * loss.walls[0] > loss.walls[1];
+            let needed = if is_close { SIGHTINGS_WITHOUT_MARGIN } else { 2 };
+            // What the other tests of its class leave behind may be the cause.
+            let class = match self.class(test.module, &test.class).filter(|_| origin == Origin::Reference) {
+                Some(class) => vec![self.without_stalled(class, Some(&test))],
+                None => self.classes_of([&test]),
+            };
+            self.be_patient(Some(class_wall));
+            let sightings = |bench: &Bench| bench.evidence.lost.get(&test).map(|it| it.sightings);
+            let is_comparable = !is_close || !self.is_stored();
+            while let Some(seen) = sightings(self).filter(|&seen| is_comparable && seen < needed) {
+                self.compare(origin, &class, None)?;
+                if sightings(self) == Some(seen) {
+                    break;
+                }
+            }
+            self.be_patient(None);
+            if let Some(loss) = self.evidence.lost.get_mut(&test) {
+                loss.is_confirmed = Some(is_comparable && loss.sightings >= needed);
+            }
+        }
+    }
+
+    /// Runs the tests again that took longer as a whole, unless their time is explained.
+    pub fn watch_the_clock(&mut self, threshold: f64, is_explained: impl Fn(&Case) -> bool) -> Result<()> {
+        for (origin, _) in [Origin::Reference, Origin::WorkingTree].into_iter().cartesian_product(1..clock::ROUNDS) {
+            let slower = self.evidence.cases.iter().filter(|(test, case)| {
+                let is_open = case.origin == origin && case.clock.needs_another_round(threshold);
+                is_open && !test.method.is_empty() && !self.evidence.lost.contains_key(test) && !is_explained(case)
+            });
+            for class in self.classes_of(slower.map(|(test, _)| test)) {
+                self.compare(origin, &[class], Some(self.deadline))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn measure_suspects_again(&mut self) -> Result<()> {
         let mut tried = HashSet::new();
         loop {
             let suspects = self.suspects(&tried);
-            if suspects.is_empty() || Instant::now() > self.deadline(1.0) {
+            if suspects.is_empty() || self.is_late() {
                 return Ok(());
             }
             let class_of = |test: &Test| (test.module, self.evidence.cases[test].origin, test.class.clone());
@@ -103,27 +168,37 @@ impl<'w> Bench<'w> {
 
     /// A stored run had the whole class, and its tests shared their caches. So must this one.
     pub fn class_for(&self, tests: &[&Test]) -> TestClass {
-        let class = self.ran.iter().find(|class| (class.module, &class.name) == (tests[0].module, &tests[0].class));
-        let class = class.expect("its tests have cases");
-        if self.is_stored() || tests.iter().any(|test| test.method.is_empty()) {
-            class.clone()
-        } else {
-            only(class, tests)
-        }
+        let class = self.class(tests[0].module, &tests[0].class).expect("its tests have cases");
+        self.without_stalled(&if self.is_stored() { class.clone() } else { only(class, tests) }, None)
     }
 
     pub fn is_stored(&self) -> bool {
         matches!(self.reference, Reference::Stored(_))
     }
 
-    fn lacks_evidence(&self) -> bool {
-        let mut reached = self.evidence.reached();
-        if !self.is_stored() {
-            reached.extend(self.evidence.uncompared.values().flat_map(|(causes, _)| causes));
-        }
-        // A new method is reached through an edited one, or has nothing to be compared with.
-        let wanted = self.changes.edited.iter().chain(&self.changes.declarations).chain(self.changes.resources.keys());
-        wanted.into_iter().any(|name| !reached.contains(name))
+    /// One of those that ran.
+    fn class(&self, module: usize, name: &str) -> Option<&TestClass> {
+        self.ran.iter().find(|class| class.module == module && class.name == name)
+    }
+
+    fn classes_of<'t>(&self, tests: impl IntoIterator<Item = &'t Test>) -> Vec<TestClass> {
+        let by_class = tests.into_iter().into_group_map_by(|test| (test.module, &test.class));
+        self.ran.iter().filter_map(|class| Some(only(class, by_class.get(&(class.module, &class.name))?))).collect()
+    }
+
+    fn without_stalled(&self, class: &TestClass, but: Option<&Test>) -> TestClass {
+        let stalled = self.evidence.stalled.iter().filter(|it| (it.module, &it.class) == (class.module, &class.name));
+        let methods =
+            stalled.map(|test| &test.method).filter(|it| !it.is_empty() && Some(*it) != but.map(|it| &it.method));
+        let mut class = class.clone();
+        class.methods.excluded.extend(methods.dedup().map(|method| regex::escape(method)));
+        class
+    }
+
+    /// Limits the working tree's tests by a time that they took on the reference, or else as the options do.
+    fn be_patient(&mut self, known: Option<Duration>) {
+        let derived = known.map(|known| (PATIENCE.0 * known).max(PATIENCE.1));
+        self.head.set_timeout(self.run.options.timeout.or(derived));
     }
 
     /// The next portion of tests for each method in doubt, each with that method. The first time, a single test is
@@ -166,7 +241,11 @@ impl<'w> Bench<'w> {
         }
         let started = Instant::now();
         for round in 1..MOST_ROUNDS {
-            if self.compare(origin, std::slice::from_ref(&class), Some(self.deadline(1.0)))?.is_empty() && round > 1 {
+            let rounds =
+                |bench: &Bench| suspects.iter().map(|(test, _)| bench.evidence.cases[test].rounds()).sum::<usize>();
+            let before = rounds(self);
+            self.compare(origin, std::slice::from_ref(&class), Some(self.deadline))?;
+            if rounds(self) == before && round > 1 {
                 break;
             }
             let is_steady = suspects.iter().all(|(test, method)| {
@@ -181,7 +260,7 @@ impl<'w> Bench<'w> {
         Ok(())
     }
 
-    /// Gives the classes whose runs count.
+    /// Gives the classes that ran on both sides.
     fn compare(
         &mut self,
         origin: Origin,
@@ -189,11 +268,10 @@ impl<'w> Bench<'w> {
         deadline: Option<Instant>,
     ) -> Result<HashSet<(usize, String)>> {
         let Bench { run, changes, head, reference, .. } = self;
-        let mut measure = || head.measure(classes, deadline, run.host);
-        let mut measured = HashMap::new();
+        let measured: HashMap<_, _>;
         let mut expected = HashSet::new();
         let (olds, news) = match reference {
-            Reference::Stored(stored) => (&*stored, measure()?),
+            Reference::Stored(stored) => (&*stored, head.measure(classes, deadline, run.host)?),
             Reference::Built(profilers) => {
                 let base = profilers.get_mut(&origin).expect("tests come from where they were found");
                 let theirs = classes.iter().filter_map(|class| {
@@ -203,18 +281,30 @@ impl<'w> Bench<'w> {
                 });
                 let theirs = theirs.collect_vec();
                 expected.extend(theirs.iter().map(|class| (class.module, class.name.clone())));
-                let mut measure_base = || base.measure(&theirs, deadline, run.host);
-                // Counts do not depend on the load, so the sides may run at once.
-                let (olds, news) = if run.options.workers.get() == 1 || run.options.allow_external {
-                    (measure_base(), measure())
-                } else {
-                    thread::scope(|scope| {
-                        let (other, news) = (scope.spawn(measure_base), measure());
-                        (other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), news)
-                    })
+                let mut measure_base = |deadline| -> Result<HashMap<_, _>> {
+                    let olds = base.measure(&theirs, deadline, run.host)?.into_iter();
+                    Ok(olds.map(|class| ((class.module, class.name.clone()), class)).collect())
                 };
-                measured.extend(olds?.into_iter().map(|class| ((class.module, class.name.clone()), class)));
-                (&measured, news?)
+                // Counts do not depend on the load, so the sides may run at once.
+                let news = if run.options.workers.get() == 1 || run.options.allow_external {
+                    // The working tree needs the other half of the time for the same classes.
+                    let halfway = |end: Instant| end - end.saturating_duration_since(Instant::now()) / 2;
+                    measured = measure_base(deadline.map(halfway))?;
+                    let is_missing = |key: (usize, String)| expected.contains(&key) && !measured.contains_key(&key);
+                    let begun = classes.iter().filter(|class| {
+                        !changes.modules[class.module].is_some_and(|module| is_missing((module, class.name.clone())))
+                    });
+                    head.measure(&begun.cloned().collect_vec(), deadline.filter(|_| measured.is_empty()), run.host)?
+                } else {
+                    let (olds, news) = thread::scope(|scope| {
+                        let other = scope.spawn(|| measure_base(deadline));
+                        let news = head.measure(classes, deadline, run.host);
+                        (other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), news)
+                    });
+                    measured = olds?;
+                    news?
+                };
+                (&measured, news)
             }
         };
         let mut done = HashSet::new();
@@ -224,18 +314,17 @@ impl<'w> Bench<'w> {
             if old.is_none() && key.is_some_and(|key| expected.contains(&key)) {
                 continue;
             }
-            // The stored run may have been warm, so only a warm one can confirm an increase.
-            let is_repeat = || self.ran.iter().any(|class| (class.module, &class.name) == (new.module, &new.name));
-            if new.was_cold && run.options.baseline.is_some() && is_repeat() {
-                continue;
-            }
             let altered = match origin {
                 Origin::Reference => self.uses.altered(changes, &new.name),
                 Origin::WorkingTree => Altered::Only(HashSet::new()),
             };
             let libraries = changes.libraries.iter().filter(|(_, modules)| modules.contains(&new.module));
             let ambient: BTreeSet<Name> = libraries.chain(&changes.resources).map(|(name, _)| name.clone()).collect();
-            self.evidence.add(&Pair { old, new, origin, altered: &altered }, changes, &ambient);
+            let pair = Pair { old, new, origin, altered: &altered, ambient: &ambient };
+            self.evidence.add_failures(&pair, changes);
+            // The stored run may have been warm, so only a warm one can confirm an increase.
+            let is_unfit_to_repeat = new.was_cold && run.options.baseline.is_some();
+            self.evidence.add_costs(&pair, changes, is_unfit_to_repeat);
             done.insert((new.module, new.name.clone()));
         }
         Ok(done)
@@ -243,5 +332,8 @@ impl<'w> Bench<'w> {
 }
 
 fn only(class: &TestClass, tests: &[&Test]) -> TestClass {
+    if tests.iter().any(|test| test.method.is_empty()) {
+        return class.clone();
+    }
     class.only(&tests.iter().map(|test| &*test.method).unique().collect_vec())
 }

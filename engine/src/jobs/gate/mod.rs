@@ -6,12 +6,14 @@ mod baseline;
 mod case;
 mod changes;
 mod checkout;
+mod clock;
 mod evidence;
 mod findings;
 mod growth;
 mod measuring;
 mod outcome;
 mod remedy;
+mod setbacks;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -23,7 +25,7 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::{Finished, Run};
-use crate::evaluate::{Settings, Target, TestFilter, Workspace};
+use crate::evaluate::{Settings, Target, TestClass, TestFilter, Workspace};
 use crate::options::Options;
 use crate::profile::{Profile, Profiler};
 use crate::{Error, Result};
@@ -68,13 +70,16 @@ pub fn run(run: &Run) -> Result<Finished> {
         (Some(revision), None) => {
             let base = Base::build(run, revision)?;
             let workspace = open(&base.alike(&run.project))?;
-            let gate = Gate::new(run, &workspace, &accepted, tests)?;
-            gate.against_base(&base, revision)?
+            workspace.require_tests()?;
+            let head = Profiler::new(&workspace, &settings(run))?;
+            Gate { run, accepted: &accepted, tests, head }.against_base(&base, revision)?
         }
         (None, Some(path)) => {
             let profile = baseline::read(path)?;
             let workspace = open(&run.project)?;
-            Gate::new(run, &workspace, &accepted, tests)?.against_baseline(profile, path)?
+            workspace.require_tests()?;
+            let head = Profiler::like(&profile.inventory, &workspace, &settings(run))?;
+            Gate { run, accepted: &accepted, tests, head }.against_baseline(profile, path)?
         }
         _ => {
             return Err(Error::Input(
@@ -90,22 +95,16 @@ pub fn run(run: &Run) -> Result<Finished> {
 
 struct Gate<'w> {
     run: &'w Run<'w>,
-    workspace: &'w Workspace,
     accepted: &'w Accepted,
     tests: Option<TestFilter>,
     head: Profiler<'w>,
 }
 
-impl<'w> Gate<'w> {
-    fn new(run: &'w Run, workspace: &'w Workspace, accepted: &'w Accepted, tests: Option<TestFilter>) -> Result<Self> {
-        workspace.require_tests()?;
-        Ok(Gate { run, workspace, accepted, tests, head: Profiler::new(workspace, &settings(run))? })
-    }
-
+impl Gate<'_> {
     fn against_base(self, base: &Base, revision: &str) -> Result<Outcome> {
         let profiler = Profiler::new(&base.workspace, &settings(self.run))?;
         let mut changes = Changes::between(profiler.inventory(), self.head.inventory());
-        changes.test_files.extend(base.test_files(self.workspace));
+        changes.test_files.extend(base.test_files(self.head.workspace));
         let reference = Reference::Built([(Origin::Reference, profiler)].into());
         let outcome = Outcome::new(self.run, format!("{:.10}, the merge base with {revision}", base.commit));
         self.judge(&changes, reference, Some(base), outcome)
@@ -127,7 +126,8 @@ impl<'w> Gate<'w> {
         base: Option<&Base>,
         mut outcome: Outcome,
     ) -> Result<Outcome> {
-        let Gate { run, workspace, accepted, tests, head } = self;
+        let Gate { run, accepted, tests, head } = self;
+        let workspace = head.workspace;
         let classes = head.test_classes(tests.as_ref())?;
         if classes.is_empty() {
             return Err(Error::Input("no tests match both the build's filter and `tests`. Check their names.".into()));
@@ -137,7 +137,12 @@ impl<'w> Gate<'w> {
         }
         let uses = Uses::read(workspace, changes)?;
         let all = classes.len();
-        let selected = uses.select(changes, classes, |module, other| workspace.sees(module, other));
+        let has_run_it = |class: &TestClass| {
+            let Reference::Stored(stored) = &reference else { return false };
+            let before = changes.modules[class.module].and_then(|module| stored.get(&(module, class.name.clone())));
+            before.is_some_and(|before| !evidence::causes(before.stacks(), changes).is_empty())
+        };
+        let selected = uses.select(changes, classes, |module, other| workspace.sees(module, other), has_run_it);
         run.host.info(&format!("{} of {all} classes of tests can reach what changed.", selected.len()));
         let Options { work_threshold, allocation_threshold, time_threshold, .. } = run.options;
         let thresholds = Thresholds { work: work_threshold.share(), allocation: allocation_threshold.share() };
@@ -149,22 +154,27 @@ impl<'w> Gate<'w> {
             thresholds: &thresholds,
             head,
             reference,
-            started: Instant::now(),
+            deadline: Instant::now() + run.options.budget,
             evidence: Evidence::default(),
             ran: Vec::new(),
             left_out: Vec::new(),
         };
-        bench.first_pass(&selected)?;
+        bench.first_pass(selected.into_iter().map(|(_, class)| class).collect())?;
         let uncompared = bench.uncompared();
         if let Some(base) = base.filter(|_| !uncompared.is_empty()) {
             mixed = base.with_tests_of(workspace, changes, run)?;
             bench.borrow_tests(Profiler::new(&mixed, &settings(run))?, &uncompared)?;
         }
         bench.measure_suspects_again()?;
+        bench.confirm_losses()?;
 
         let mut findings = findings::find(&bench);
-        if let Some(base) = base.filter(|_| time_threshold.share().is_finite()) {
-            time(&bench, [&base.workspace, workspace], &mut findings)?;
+        setbacks::blame_losses(&bench, &mut findings);
+        let threshold = time_threshold.share();
+        if base.is_some() && threshold.is_finite() {
+            time(&bench, threshold, &mut findings)?;
+            bench.watch_the_clock(threshold, |case| setbacks::is_explained(&case.causes, &findings))?;
+            setbacks::blame_slow_tests(&bench, threshold, &mut findings);
         }
         let used = findings::accept(&mut findings, accepted);
         for finding in findings.iter_mut().filter(|it| it.verdict == Verdict::Regressed).take(MOST_REMEDIES) {
@@ -179,17 +189,31 @@ impl<'w> Gate<'w> {
 }
 
 /// Only what the counts let pass needs the clock.
-fn time(bench: &Bench, workspaces: [&Workspace; 2], findings: &mut [Finding]) -> Result<()> {
-    let is_due = |it: &&mut Finding| it.verdict == Verdict::Passed && bench.changes.edited.contains(&it.method);
-    let mut due = findings.iter_mut().filter(is_due).filter(|finding| finding.lines.is_some()).collect_vec();
-    let targets: Vec<_> = due.iter().filter_map(|it| target(workspaces[1], it).transpose()).try_collect()?;
-    let figures = timing::time(bench, workspaces, &targets, bench.run.options.time_threshold.share())?;
-    for finding in &mut due {
-        finding.time = figures.get(&finding.method).copied();
-        if finding.time.is_none() {
-            finding.note = "It was counted, but its tests do not lend themselves to timing within the budget.".into();
-        }
+fn time(bench: &Bench, threshold: f64, findings: &mut [Finding]) -> Result<()> {
+    let is_due = |it: &&mut Finding| {
+        let is_counted = it.verdict != Verdict::Regressed && it.work.is_some() && it.lines.is_some();
+        is_counted && bench.changes.edited.contains(&it.method) && !bench.evidence.uncounted.contains(&it.method)
+    };
+    let due = findings.iter_mut().filter(is_due).collect_vec();
+    let figures = timing::time(bench, &due.iter().map(|it| it.method.clone()).collect_vec(), threshold)?;
+    for finding in due {
+        let figure = figures.get(&finding.method);
+        finding.time = figure.copied().flatten();
         finding.judge();
+        let doubt = match figure {
+            _ if finding.verdict != Verdict::Passed => continue,
+            None => {
+                finding.note = format!("{} Its tests can be timed only as a whole.", finding.note).trim().into();
+                continue;
+            }
+            Some(None) => "It was counted, and the budget ended before it was timed.".to_owned(),
+            // The clock lets a cold or brief method take longer, which is no proof that the memory bought anything.
+            Some(Some(time)) if finding.trades_memory && time.ratio() > 1.0 + threshold => {
+                format!("{} Its time, {time}, may be worse.", finding.note)
+            }
+            Some(Some(_)) => continue,
+        };
+        (finding.verdict, finding.note) = (Verdict::Unmeasured, doubt);
     }
     Ok(())
 }
@@ -205,5 +229,5 @@ fn target(workspace: &Workspace, finding: &Finding) -> Result<Option<Target>> {
 fn settings(run: &Run) -> Settings {
     let Options { workers, timeout, allow_external, .. } = run.options;
     let workers = if run.options.base.is_some() { (workers.get() / 2).max(1) } else { workers.get() };
-    Settings { workers, timeout, allow_external, ..Settings::default() }
+    Settings { workers, timeout, allow_external, impatient: true, ..Settings::default() }
 }

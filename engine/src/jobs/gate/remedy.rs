@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::sync::Arc;
-use std::time::Instant;
 
 use itertools::Itertools;
 
@@ -31,7 +30,7 @@ pub fn find(bench: &mut Bench, workspace: &Workspace, finding: &Finding, target:
     let file = &target.file;
     let is_suspect = |method: &&Method| **method == target.method || bench.changes.added.contains(&*method.to_string());
     let methods = file.methods().iter().filter(is_suspect).filter(|it| rewrite::may_match(file, it)).collect_vec();
-    if methods.is_empty() || workspace.is_stale(file.path()) || Instant::now() > bench.deadline(1.0) {
+    if methods.is_empty() || workspace.is_stale(file.path()) || bench.is_late() {
         return Ok(None);
     }
     let refusals = Refusals::read(&workspace.project.root, None)?;

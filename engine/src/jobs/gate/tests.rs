@@ -287,12 +287,154 @@ fn against_a_baseline_only_unchanged_tests_are_compared() {
 
 #[test]
 fn waiting_shows_on_the_clock() {
-    let repository = Repository::new(FILES);
+    // Its second pass in one class loader does nothing, so only the test as a whole can be timed.
+    let once = "package p; public class OnceTest { static int runs;
+        @org.junit.Test public void once() { if (runs++ == 0) Shop.untested(1); } }";
+    let repository = Repository::new(&[FILES, &[("src/test/java/p/OnceTest.java", once)]].concat());
     let sleep = "{ java.util.concurrent.locks.LockSupport.parkNanos(20_000_000); return n; }";
-    repository.edit(&[(SHOP, "{ return n; }", sleep)]);
-    assert!(repository.run(Job::Gate, &[("base", "HEAD"), ("tests", "ShopTest#pauses")]).unwrap().is_some());
-    repository.assert_verdicts("regressed", &["Shop.pause"]);
-    assert!(repository.read("target/gin/gate/gate.csv").contains("A call costs more: time"));
+    let longer = "java.util.concurrent.locks.LockSupport.parkNanos(300_000_000); return n + 1;";
+    repository.edit(&[(SHOP, "{ return n; }", sleep), (SHOP, "return n + 1;", longer)]);
+    assert!(repository.run(Job::Gate, &[("base", "HEAD"), ("tests", "ShopTest#pauses,OnceTest")]).unwrap().is_some());
+    repository.assert_verdicts("regressed", &["Shop.pause", "Shop.untested"]);
+    let table = repository.read("target/gin/gate/gate.csv");
+    assert!(table.contains("A call costs more: time") && table.contains("p.OnceTest.once took"), "{table}");
+}
+
+#[test]
+fn a_test_that_no_longer_ends_fails_the_gate() {
+    let main = "package p; public class Work {
+        public static int spin(int n) { return n; }
+        public static int timed(int n) throws Exception { return n + 1; }
+        public static int deep(int n) { return n + 2; }
+        public static int large(int n) { return n + 3; }
+        public static int exit(int n) { return n + 4; }
+        public static int one(int n) { return n + 5; }
+        public static int other(int n) { return n + 6; }
+        public static int wrong(int n) { return n + 7; }
+        public static int fine(int n) { return n + 8; }
+        public static int rewritten(int n) { return n + 10; }
+    }";
+    let tests = "package p; import org.junit.*; public class WorkTest {
+        @Test public void recurses() { Work.deep(1); }
+        @Test public void fills() { Work.large(1); }
+        @Test public void exits() { Work.exit(1); }
+        @Test public void both() { Work.other(1); Work.one(1); }
+        @Test public void asserts() { Assert.assertEquals(8, Work.wrong(1)); }
+        @Test public void rewritten() { Work.rewritten(1); }
+    }";
+    let waiting = "package p; import org.junit.*; @FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)
+        public class WaitTest {
+            @Test public void a() { Work.spin(1); }
+            @Test public void b() { Work.fine(1); }
+            @Test(timeout = 1500) public void c() throws Exception { Work.timed(1); }
+        }";
+    let (path, test_path) = ("src/main/java/p/Work.java", "src/test/java/p/WorkTest.java");
+    let repository = Repository::new(&[(path, main), (test_path, tests), ("src/test/java/p/WaitTest.java", waiting)]);
+    repository.edit(&[
+        (path, "return n;", "while (n > 0) java.util.concurrent.locks.LockSupport.parkNanos(1000); return n;"),
+        (path, "return n + 1;", "Thread.sleep(60000); return n;"),
+        (path, "return n + 2;", "return deep(n) + 2;"),
+        (path, "return n + 3;", "return new long[Integer.MAX_VALUE].length;"),
+        (path, "return n + 4;", "System.exit(1); return n;"),
+        (path, "return n + 5;", "throw new StackOverflowError();"),
+        (path, "n + 6", "6 + n"),
+        (path, "n + 7", "n"),
+        (path, "n + 8", "8 + n"),
+        (path, "return n + 10;", "return rewritten(n) + 10;"),
+        (test_path, "Work.rewritten(1)", "Work.rewritten(2)"),
+    ]);
+    repository.write(".gin/accepted.txt", "p.Work.deep 100x\np.Work.large");
+    let options = [("base", "HEAD"), ("timeout", "2500ms"), ("timeThreshold", "off")];
+    assert!(repository.run(Job::Gate, &options).unwrap().is_some());
+    let regressed = ["Work.deep", "Work.exit", "Work.rewritten", "Work.spin", "Work.timed", "WorkTest.both"];
+    repository.assert_verdicts("regressed", &regressed);
+    repository.assert_verdicts("accepted", &["Work.large"]);
+    repository.assert_verdicts("passed", &["Work.fine"]);
+    repository.assert_verdicts("unmeasured", &["Work.one", "Work.other", "Work.wrong"]);
+}
+
+const KINDS_PATH: &str = "src/main/java/p/Kinds.java";
+const KINDS: &[(&str, &str)] = &[
+    (KINDS_PATH, include_str!("stored/Kinds.java")),
+    ("src/test/java/p/KindsTest.java", include_str!("stored/KindsTest.java")),
+];
+const SLOWER_KINDS: &[(&str, &str, &str)] = &[
+    (KINDS_PATH, "return turns(n + 1);", "return turns(9 * n);"),
+    (KINDS_PATH, "return turns(n + 3);", "return turns(9 * n);"),
+    (KINDS_PATH, "return turns(n + 4);", "return turns(9 * n);"),
+    (KINDS_PATH, "return turns(n + 5);", "return turns(9 * n);"),
+    (KINDS_PATH, "return turns(n + 6);", "return turns(6 + n);"),
+    // It takes the number of the anonymous classes after it.
+    (KINDS_PATH, "    static int turns", "    static Object first() { return new Object() {}; }\n    static int turns"),
+    (KINDS_PATH, "turns(50 * n) + new int[1000].length", "turns(n) + new int[1600].length"),
+    (KINDS_PATH, "turns(2 * n) + new int[1000].length", "turns(n) + new int[4000].length"),
+];
+
+#[test]
+fn local_classes_have_rows_and_memory_may_buy_less_work() {
+    let repository = Repository::new(KINDS);
+    repository.run(Job::Profile, &[]).unwrap();
+    repository.edit(SLOWER_KINDS);
+    assert!(repository.run(Job::Gate, &[("baseline", "target/gin/profile")]).unwrap().is_some());
+    let regressed =
+        ["Kinds$FIELD.of", "Kinds$Op$SLOW.of", "Kinds$anonymous$Cost.of", "Kinds$local$Mine.of", "Kinds.wasteful"];
+    repository.assert_verdicts("regressed", &regressed);
+    repository.assert_verdicts("passed", &["Kinds$anonymous$Cost2.of", "Kinds.thrifty"]);
+    let summary = repository.read("target/gin/gate/summary.md");
+    assert!(
+        summary.contains("### More allocation for less work") && summary.contains("for 49.87x less work"),
+        "{summary}"
+    );
+    assert!(repository.read("target/gin/gate/gate.csv").contains(&format!(",method,{KINDS_PATH},8,")));
+}
+
+/// The file was written by the first release, from the sources beside it compiled for Java 8.
+#[test]
+fn a_profile_of_the_first_format_is_still_a_baseline() {
+    let mut repository = Repository::new(KINDS);
+    let module = &mut repository.project.modules[0];
+    for set in [&mut module.main, &mut module.test] {
+        set.compiler_arguments = ["--release", "8"].map(String::from).into();
+    }
+    let mut stored: Json = serde_json::from_str(include_str!("stored/result.json")).unwrap();
+    assert_eq!(stored["profile"]["format"], 1);
+    // Its code calls nothing in the JDK, so the counts hold on any.
+    stored["profile"]["inventory"]["modules"][0]["jdk"] = Fixture::new(&[]).workspace.jdk(0).into();
+    repository.write("old.json", &stored.to_string());
+    repository.edit(&[SLOWER_KINDS[0], SLOWER_KINDS[3], SLOWER_KINDS[6]]);
+    assert!(repository.run(Job::Gate, &[("baseline", "old.json")]).unwrap().is_some());
+    repository.assert_verdicts("regressed", &["Kinds$Op.<clinit>", "Kinds.anonymous"]);
+    repository.assert_verdicts("passed", &["Kinds.thrifty"]);
+}
+
+#[test]
+fn far_tests_run_while_there_is_budget_and_what_is_not_measured_does_not_pass() {
+    let huge = format!("static int huge(int n) {{ {} return n; }}", "if (n < 0) n++; ".repeat(7000));
+    let main = format!("package p; public class Core {{ public static int of(int n) {{ return n; }} {huge} }}");
+    let test = |name: &str, call: &str| {
+        format!("package p; public class {name} {{ @org.junit.Test public void t() throws Exception {{ {call}; }} }}")
+    };
+    let near = test("NearTest", "Core.of(1); Core.huge(1)");
+    let hidden =
+        test("HiddenTest", r#"Class.forName("p.".concat("Core")).getMethod("of", int.class).invoke(null, 9999)"#);
+    let path = "src/main/java/p/Core.java";
+    let files =
+        [(path, &*main), ("src/test/java/p/NearTest.java", &near), ("src/test/java/p/HiddenTest.java", &hidden)];
+    let repository = Repository::new(&files);
+    repository.run(Job::Profile, &[]).unwrap();
+    assert!(repository.host.logged().contains("The work of p.Core.huge(int) is not counted"));
+
+    repository.edit(&[
+        (path, "{ return n; }", "{ for (int i = 1; i < n; i++) {} return n; }"),
+        (path, "n++;  return", "n--;  return"),
+    ]);
+    assert!(repository.run(Job::Gate, &[("base", "HEAD"), ("timeThreshold", "off")]).unwrap().is_some());
+    repository.assert_verdicts("regressed", &["Core.of"]);
+    repository.assert_verdicts("unmeasured", &["Core.huge"]);
+
+    assert_eq!(repository.run(Job::Gate, &[("baseline", "target/gin/profile"), ("budget", "1ms")]).unwrap(), None);
+    repository.assert_verdicts("passed", &[]);
+    assert!(repository.read("target/gin/gate/summary.md").starts_with("## Performance gate: incomplete"));
 }
 
 #[test]

@@ -9,8 +9,8 @@ use super::case::{Case, Origin, Standing};
 use super::changes::Name;
 use super::findings::Figure;
 use super::growth::Count;
-use super::measuring::Bench;
-use crate::evaluate::{Target, Test, Workspace};
+use super::measuring::{Bench, Reference};
+use crate::evaluate::Test;
 use crate::measure::{Interval, Timed, time_methods};
 use crate::{Progress, Result};
 
@@ -32,38 +32,44 @@ const FLOOR_NANOS: (f64, f64) = (200.0, 10e3);
 /// A module's tests, and the methods that they time.
 struct Workload<'t> {
     module: usize,
-    targets: Vec<&'t Target>,
+    origin: Origin,
+    targets: Vec<&'t Name>,
     tests: Vec<Test>,
     pass: Duration,
 }
 
-/// Times edited methods on the working tree and the base by turns. A method that cannot be timed has no figure.
-pub fn time(
-    bench: &Bench,
-    [base, head]: [&Workspace; 2],
-    targets: &[Target],
-    threshold: f64,
-) -> Result<BTreeMap<Name, Figure>> {
+/// Times edited methods on the working tree and the base by turns. One that cannot be timed is left out, and one for
+/// which the budget did not last has no figure.
+pub fn time(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
     let mut figures = BTreeMap::new();
-    for workload in workloads(bench, targets) {
+    let Reference::Built(bases) = &bench.reference else { return Ok(figures) };
+    for mut workload in workloads(bench, targets) {
         let Some(counterpart) = bench.changes.modules[workload.module] else { continue };
-        let methods = workload.targets.iter().map(|target| target.reference.clone()).collect_vec();
-        let mut pairs = vec![Vec::new(); methods.len()];
+        let profilers = [&bases[&workload.origin], &bench.head];
+        workload.targets.retain(|name| profilers.iter().all(|side| side.reference(name).is_some()));
+        // javac may have numbered an anonymous class differently on each side.
+        let methods = profilers
+            .map(|side| workload.targets.iter().filter_map(|name| side.reference(name).cloned()).collect_vec());
+        let mut pairs = vec![Vec::new(); workload.targets.len()];
         for round in 0..=PAIRS {
             let is_open = |pairs: &Vec<[Timed; 2]>| standing(pairs, threshold) == Standing::Suspected;
             let needs_warmth = pairs.iter().any(|pairs| is_open(pairs) && mean_ratio(pairs) < 2.0 * RATIO_WHILE_COLD);
             let time = if needs_warmth { CLOSER_LOOK } else { FIRST_LOOK };
             let expected = 2 * time.max(3 * workload.pass);
-            if Instant::now() + expected > bench.deadline(1.0) || round > 0 && !pairs.iter().any(is_open) {
+            let is_late = Instant::now() + expected > bench.deadline;
+            if is_late && round == 0 {
+                figures.extend(workload.targets.iter().map(|&name| (name.clone(), None)));
+            }
+            if is_late || round > 0 && !pairs.iter().any(is_open) {
                 break;
             }
             let fraction = round as f64 / (PAIRS + 1) as f64;
             bench.run.host.progress(&Progress { phase: "timing", fraction, ..Progress::default() });
             let mut sides = [None, None];
             for side in [round % 2, 1 - round % 2] {
-                let (workspace, module) = [(base, counterpart), (head, workload.module)][side];
+                let (workspace, module) = (profilers[side].workspace, [counterpart, workload.module][side]);
                 let limit = Duration::from_secs(20) + 5 * expected;
-                sides[side] = time_methods(workspace, module, (&methods, &workload.tests), time, limit)?;
+                sides[side] = time_methods(workspace, module, (&methods[side], &workload.tests), time, limit)?;
             }
             let [Some(old), Some(new)] = sides else { break };
             let net: f64 = old.iter().zip(&new).map(|(old, new)| new.nanos - old.nanos).sum();
@@ -75,10 +81,10 @@ pub fn time(
                 }
             }
         }
-        for (target, pairs) in workload.targets.iter().zip(pairs).filter(|(_, pairs)| !pairs.is_empty()) {
+        for (&name, pairs) in workload.targets.iter().zip(pairs).filter(|(_, pairs)| !pairs.is_empty()) {
             let before = pairs.iter().map(|[old, _]| old.nanos / old.calls).sum::<f64>() / pairs.len() as f64;
             let figure = Figure { before, after: before * mean_ratio(&pairs), standing: standing(&pairs, threshold) };
-            figures.insert(target.to_string().into(), figure);
+            figures.insert(name.clone(), Some(figure));
         }
     }
     Ok(figures)
@@ -114,31 +120,34 @@ fn mean_ratio(pairs: &[[Timed; 2]]) -> f64 {
 }
 
 /// For each method, the tests in which it does most for their time.
-fn workloads<'t>(bench: &Bench, targets: &'t [Target]) -> Vec<Workload<'t>> {
+fn workloads<'t>(bench: &Bench, targets: &'t [Name]) -> Vec<Workload<'t>> {
     let by_method = bench.evidence.by_method();
-    let mut modules = BTreeMap::<usize, (Vec<&Target>, BTreeSet<&Test>)>::new();
-    for target in targets {
-        let method = Name::from(target.to_string());
-        let usable = by_method.get(&method).into_iter().flatten().filter(|(test, case)| {
-            !test.method.is_empty() && case.origin == Origin::Reference && case.walls[0] <= SLOWEST_TEST
-        });
-        let worth = |case: &Case| case.mean(&method, Count::Work).before / case.walls[0].as_secs_f64().max(1e-6);
+    let mut modules = BTreeMap::<(usize, Origin), (Vec<&Name>, BTreeSet<&Test>)>::new();
+    for method in targets {
+        let usable = by_method
+            .get(method)
+            .into_iter()
+            .flatten()
+            .filter(|(test, case)| !test.method.is_empty() && case.walls[0] <= SLOWEST_TEST);
+        let worth = |case: &Case| case.mean(method, Count::Work).before / case.walls[0].as_secs_f64().max(1e-6);
         let share = PASS / targets.len() as u32;
         let ranked = usable.sorted_by(|(_, one), (_, other)| {
             (one.walls[0] > share).cmp(&(other.walls[0] > share)).then(worth(other).total_cmp(&worth(one)))
         });
         let ranked = ranked.collect_vec();
-        let Some((first, _)) = ranked.first() else { continue };
-        let (timed, tests) = modules.entry(first.module).or_default();
-        timed.push(target);
+        let Some((first, Case { origin, .. })) = ranked.first() else { continue };
+        let (timed, tests) = modules.entry((first.module, *origin)).or_default();
+        timed.push(method);
         let mut spent = Duration::ZERO;
-        for (test, case) in ranked.iter().filter(|(test, _)| test.module == first.module).take(MOST_TESTS) {
+        let alike = ranked.iter().filter(|(test, case)| test.module == first.module && case.origin == *origin);
+        for (test, case) in alike.take(MOST_TESTS) {
             spent += case.walls[0];
             tests.extend((test == first || spent <= share).then_some(test));
         }
     }
-    let workload = |(module, (targets, tests)): (usize, (_, BTreeSet<&Test>))| Workload {
+    let workload = |((module, origin), (targets, tests)): (_, (_, BTreeSet<&Test>))| Workload {
         module,
+        origin,
         targets,
         pass: tests.iter().map(|&test| bench.evidence.cases[test].walls[1]).sum(),
         tests: tests.into_iter().cloned().collect(),

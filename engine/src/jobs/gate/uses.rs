@@ -23,6 +23,8 @@ pub enum Reach {
     Far(usize),
     /// Only through a supertype of what changed, as when a framework finds the implementation.
     Remote,
+    /// Only through code that finds classes by name.
+    Reflective,
 }
 
 /// By binary name.
@@ -30,10 +32,12 @@ pub enum Reach {
 pub struct Uses(HashMap<String, ClassUses>);
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ClassUses {
     classes: Vec<String>,
     supertypes: Vec<String>,
     files: Vec<String>,
+    is_reflective: bool,
     /// Only in test code. A constructor goes by the name of its class.
     methods: Option<HashMap<String, Mentions>>,
 }
@@ -68,6 +72,10 @@ impl Altered {
     pub fn includes(&self, method: &str) -> bool {
         !matches!(self, Altered::Only(methods) if !methods.contains(method))
     }
+
+    pub fn includes_any(&self) -> bool {
+        !matches!(self, Altered::Only(methods) if methods.is_empty())
+    }
 }
 
 impl Uses {
@@ -81,31 +89,46 @@ impl Uses {
         })
     }
 
-    /// The classes of tests that can reach what changed, nearest first. `sees` tells which modules a module's tests see.
+    /// The classes of tests that can reach what changed, nearest first. `sees` tells which modules a module's tests see,
+    /// and `has_run_it` whether a class is known to run a change.
     pub fn select(
         &self,
         changes: &Changes,
         classes: Vec<TestClass>,
         sees: impl Fn(usize, usize) -> bool,
+        has_run_it: impl Fn(&TestClass) -> bool,
     ) -> Vec<(Reach, TestClass)> {
         let methods = changes.edited.iter().chain(&changes.added).map(|method| class_of(method));
         let reads_changed = |uses: &ClassUses| uses.files.iter().any(|file| changes.resources.contains_key(&**file));
         let readers = self.0.iter().filter(|(_, uses)| reads_changed(uses)).map(|(name, _)| name.as_str());
         let changed = methods.chain(changes.declarations.iter().map(|class| &**class)).chain(readers).collect_vec();
         let distances = self.distances(changed.clone());
-        let through_supertypes = self.distances(self.closure(changed, |uses| &uses.supertypes, |_| true));
+        // The names of local classes are our own, so take all that stand in the same top-level class.
+        let families: HashSet<&str> = changed.into_iter().map(outermost).collect();
+        let members = self.0.keys().map(String::as_str).filter(|class| families.contains(outermost(class)));
+        let through_supertypes = self.distances(self.closure(members.collect(), |uses| &uses.supertypes, |_| true));
+        let by_name = self.distances(self.0.iter().filter(|(_, uses)| uses.is_reflective).map(|(name, _)| &**name));
+        let sees_change = |module| changes.in_modules.iter().any(|&other| sees(module, other));
         let reach = |class: &TestClass| match distances.get(outermost(&class.name)) {
             _ if changes.libraries.values().any(|modules| modules.contains(&class.module)) => Some(Reach::Near),
+            _ if has_run_it(class) => Some(Reach::Near),
             Some(0) => Some(Reach::Near),
             Some(&distance) => Some(Reach::Far(distance)),
             // A library may read a resource that no class names.
             None if changes.resources.values().flatten().any(|&module| sees(class.module, module)) => {
                 Some(Reach::Far(usize::MAX))
             }
-            None => through_supertypes.contains_key(outermost(&class.name)).then_some(Reach::Remote),
+            None if !sees_change(class.module) => None,
+            None if through_supertypes.contains_key(outermost(&class.name)) => Some(Reach::Remote),
+            None => by_name.contains_key(outermost(&class.name)).then_some(Reach::Reflective),
         };
         let selected = classes.into_iter().filter_map(|class| Some((reach(&class)?, class)));
         selected.sorted_by_key(|(reach, class)| (*reach, class.module, distances.get(outermost(&class.name)))).collect()
+    }
+
+    /// Through how many other main classes a class of tests names the class of a change.
+    pub fn distance(&self, tests: &str, class: &str) -> Option<usize> {
+        self.distances([class]).get(outermost(tests)).copied()
     }
 
     /// Follows changed methods and files through the test code that a class uses. Methods go by their simple names,
@@ -232,6 +255,10 @@ mod tests {
             ("src/main/java/p/A.java", "package p; class A implements I { B b; } class B {} interface I {}"),
             ("src/test/java/p/ATest.java", TEST),
             ("src/test/java/p/Others.java", "package p; class BTest { B b; } class ITest { I i; } class NoTest {}"),
+            (
+                "src/test/java/p/ByTest.java",
+                "package p; class ByTest { ByTest(String it) throws Exception { Class.forName(it); } }",
+            ),
         ]);
         let files = |path: &str| [(path.to_owned(), Difference::Edited)].into();
         let mut changes = Changes { test_files: files("inputs/large.txt"), ..Changes::default() };
@@ -239,12 +266,12 @@ mod tests {
 
         let selected = |method: &str| {
             let class = |name| TestClass { module: 0, name: format!("p.{name}Test"), methods: Default::default() };
-            let changes = Changes { edited: [method.into()].into(), ..Changes::default() };
-            let selected = uses.select(&changes, ["A", "B", "I", "No"].map(class).into(), |_, _| true);
+            let changes = Changes { edited: [method.into()].into(), in_modules: [0].into(), ..Changes::default() };
+            let selected = uses.select(&changes, ["A", "B", "By", "I", "No"].map(class).into(), |_, _| true, |_| false);
             selected.iter().map(|(reach, class)| format!("{} {reach:?}", class.name)).join(", ")
         };
-        assert_eq!(selected("p.B.<init>()"), "p.BTest Near, p.ATest Far(1)");
-        assert_eq!(selected("p.A.<init>()"), "p.ATest Near, p.ITest Remote");
+        assert_eq!(selected("p.B.<init>()"), "p.BTest Near, p.ATest Far(1), p.ByTest Reflective");
+        assert_eq!(selected("p.A.<init>()"), "p.ATest Near, p.ITest Remote, p.ByTest Reflective");
 
         let altered = |changes: &Changes| {
             let altered = uses.altered(changes, "p.ATest");

@@ -37,7 +37,7 @@ const COLUMNS: [&str; 16] = [
 pub struct Method<'p> {
     pub method: Arc<str>,
     pub file: Option<&'p str>,
-    /// Absent where the source does not declare it, as for a static initialiser.
+    /// Absent for what is no target of other jobs: a static initialiser, say, or a method of an anonymous class.
     pub line: Option<usize>,
     pub own: Cost,
     pub total: Cost,
@@ -60,7 +60,7 @@ pub fn of<'p>(profile: &'p Profile, stacks: &Stacks) -> Vec<Method<'p>> {
         Method {
             method: method.clone(),
             file: place.and_then(|(_, class)| class.path.as_deref()),
-            line: place.and_then(|(code, _)| Some(*code.lines.as_ref()?.start())),
+            line: place.filter(|(_, class)| !class.is_local).and_then(|(code, _)| Some(*code.lines.as_ref()?.start())),
             own,
             total,
             covering_tests,

@@ -28,6 +28,8 @@ const NAMED_IN_LOG: usize = 10;
 struct Summary<'p> {
     passing_tests: usize,
     set_aside: Vec<SetAside>,
+    /// Whole sentences about code that could not be counted.
+    remarks: Vec<String>,
     total: Cost,
     /// The most own time first.
     methods: Vec<Method<'p>>,
@@ -47,6 +49,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let summary = &Summary {
         passing_tests: profile.classes.iter().map(|class| class.tests.len()).sum(),
         set_aside: set_aside.map(|(test, why)| SetAside { test: test.to_string(), reason: why.clone() }).collect(),
+        remarks: profile.gaps(),
         total: stacks.total(),
         methods: methods::of(&profile, &stacks),
     };
@@ -93,7 +96,8 @@ fn write(run: &Run, profile: &Profile, stacks: &Stacks, summary: &Summary) -> Re
 }
 
 fn conclude(run: &Run, summary: &Summary) {
-    let Summary { passing_tests, set_aside, total, methods } = summary;
+    let Summary { passing_tests, set_aside, remarks, total, methods } = summary;
+    remarks.iter().for_each(|remark| run.host.warn(remark));
     for SetAside { test, reason } in set_aside.iter().take(NAMED_IN_LOG) {
         run.host.warn(&format!("Set aside: {test} {reason}."));
     }

@@ -114,13 +114,15 @@ fn one_run_gives_each_methods_cost_and_tests() {
     assert!(row(".onlyBroken()").is_none());
     let most = ".most(List<?extendsT>,Map<String,T>)";
     assert_eq!((number(most, "Calls"), number(most, "Line")), (1.0, 17.0));
+    assert_eq!((number("$Op$PLUS.apply()", "Calls"), number("$most$Supplier.get()", "Calls")), (1.0, 1.0));
+    assert_eq!(cell("$Op$PLUS.apply()", "File"), "src/main/java/p/Shop.java");
     assert_eq!(cell("$Till.open(long...)", "File"), "src/main/java/p/Shop.java");
 
     let stacks = Profile::read(&results).unwrap().stacks().collapsed(|cost| cost.calls).replace("p.Shop", "");
     let expected = [
         format!("{most};{most}/lambda;.sum(int) 1"),
-        format!("{most};{most}/get 1"),
-        "$Op.<clinit>()/PLUS.apply 1".into(),
+        format!("{most};$most$Supplier.get() 1"),
+        "$Op$PLUS.apply() 1".into(),
         ".guarded(boolean);.none() 2".into(),
         // One of these follows a constructor that threw into the test.
         ".sum(int) 3".into(),

@@ -114,7 +114,8 @@ fn patches_keep_to_the_rules_and_apply_together() {
 fn a_patch_on_which_no_input_was_compared_stays_out() {
     let source = "package p;\n\npublic class Flags {\n    static final boolean IS_BARE = String.valueOf(1).length() == 0;\n\n    \
         static boolean isBare(String text) {\n        return text.length() == 0 == IS_BARE;\n    }\n}\n";
-    let test = "package p; public class FlagsTest { @org.junit.Test public void bare() { assert Flags.isBare(\"a\"); } }";
+    let test =
+        "package p; public class FlagsTest { @org.junit.Test public void bare() { assert Flags.isBare(\"a\"); } }";
     let trial = Trial::new(&[("src/main/java/p/Flags.java", source), ("src/test/java/p/FlagsTest.java", test)]);
     let ran = trial.run(Job::Simplify, "workers=1").unwrap();
     assert_eq!(ran.columns("simplify.csv", "Verdict Places"), ["accepted 7", "unchecked 4"]);

@@ -74,10 +74,11 @@ impl Outcome {
         self.stacks = [0, 1].map(|side| evidence.cases.values().map(|case| &case.stacks[side]).sum());
         let set_aside = evidence.set_aside.iter();
         self.set_aside =
-            set_aside.map(|(test, why)| SetAside { test: test.to_string(), reason: why.clone() }).collect();
+            set_aside.map(|(test, it)| SetAside { test: test.to_string(), reason: it.why.clone() }).collect();
         self.left_out = bench.left_out.iter().map(|class| class.name.clone()).collect();
         self.accepted_file = accepted.file.clone();
 
+        self.remarks.extend(bench.head.inventory().gaps(&evidence.uncounted));
         let mut remark = |count, one, many, rest: &str| {
             self.remarks.extend((count > 0).then(|| format!("{} {rest}", counted(count, one, many))));
         };
@@ -98,9 +99,19 @@ impl Outcome {
         failing.first().map(|first| format!("the gate failed at {}{more}. {}", first.method, self.headline()))
     }
 
+    /// A gate that did not fail has passed only if all that changed was measured.
+    fn result(&self) -> &'static str {
+        match self.failure() {
+            Some(_) => "failed",
+            None if self.with(Verdict::Unmeasured).next().is_some() => "incomplete",
+            None => "passed",
+        }
+    }
+
     pub fn write(&self, run: &Run) -> Result<()> {
         #[derive(Serialize)]
         struct Document<'a> {
+            result: &'static str,
             passed: bool,
             #[serde(flatten)]
             outcome: &'a Outcome,
@@ -110,7 +121,8 @@ impl Outcome {
         run.output.write("summary.md", &summary)?;
         run.output.write(report::FILE, self.report().html())?;
         self.remedies.iter().try_for_each(|(file, remedy)| run.output.write(file, &remedy.diff))?;
-        run.output.write_result(&Document { passed: self.failure().is_none(), outcome: self })?;
+        let result = self.result();
+        run.output.write_result(&Document { result, passed: result == "passed", outcome: self })?;
         self.log(run);
         ci::write(self, &summary, run)
     }
@@ -133,11 +145,11 @@ impl Outcome {
     }
 
     fn log(&self, run: &Run) {
-        let noteworthy = self.findings.iter().filter(|finding| finding.verdict <= Verdict::Accepted);
+        let noteworthy = self.findings.iter().filter(|it| it.verdict <= Verdict::Accepted || it.trades_memory);
         for Finding { method, verdict, note, patch, .. } in noteworthy.take(NAMED_IN_LOG) {
             let patch = patch.iter().map(|file| format!(" {} undoes it.", run.output.path(file).display())).join("");
             let line = format!("{method}: {verdict}. {note}{patch}");
-            if *verdict == Verdict::Accepted { run.host.info(&line) } else { run.host.warn(&line) }
+            if *verdict >= Verdict::Accepted { run.host.info(&line) } else { run.host.warn(&line) }
         }
         self.remarks.iter().for_each(|remark| run.host.warn(remark));
         run.host.info(&format!("Compared with {}. {}", self.reference, self.headline()));
@@ -169,8 +181,7 @@ impl Outcome {
 
     fn report(&self) -> Report {
         let mut report = Report::new("Gate", &self.headline());
-        let result = if self.failure().is_some() { "failed" } else { "passed" };
-        report.facts([("Result", result.to_owned()), ("Compared with", self.reference.clone())]);
+        report.facts([("Result", self.result().to_owned()), ("Compared with", self.reference.clone())]);
         if !self.findings.is_empty() {
             let row = |it: &Finding| {
                 let ratio = |figure: Option<Figure>| match figure {

@@ -11,7 +11,7 @@ const MOST_ROWS: usize = 100;
 const LONGEST_DIFF: usize = 50_000;
 
 pub fn markdown(outcome: &Outcome) -> String {
-    let result = if outcome.failure().is_some() { "failed" } else { "passed" };
+    let result = outcome.result();
     let headline = format!("{} Compared with {}.", outcome.headline(), outcome.reference);
     let mut parts = vec![format!("## Performance gate: {result}"), text(&headline)];
     let sections = [
@@ -28,7 +28,11 @@ pub fn markdown(outcome: &Outcome) -> String {
             parts.extend(ways_out(outcome, &findings));
         }
     }
-    let rest = outcome.findings.iter().filter(|finding| finding.verdict >= Verdict::Passed).collect_vec();
+    let passed = outcome.findings.iter().filter(|finding| finding.verdict >= Verdict::Passed);
+    let (trades, rest): (Vec<_>, Vec<_>) = passed.partition(|finding| finding.trades_memory);
+    if !trades.is_empty() {
+        parts.extend(["### More allocation for less work".into(), table(&trades)]);
+    }
     if !rest.is_empty() {
         parts.extend(["<details><summary>Passed and new</summary>".into(), table(&rest), "</details>".into()]);
     }

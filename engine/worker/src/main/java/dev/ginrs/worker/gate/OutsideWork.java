@@ -1,5 +1,6 @@
 package dev.ginrs.worker.gate;
 
+import dev.ginrs.worker.profile.Rewriting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.instrument.ClassFileTransformer;
@@ -7,15 +8,16 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Counts the work of the JDK and of libraries, wherever it is the same in every run and on every machine. */
-public final class OutsideWork implements ClassFileTransformer {
+public final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
     /** The parts of the JDK that work on data, rather than on classes, threads, files or the collector's state. */
     private static final String[] JDK = {
         "java/util/", "java/math/", "java/text/", "java/time/", "java/lang/String", "java/lang/AbstractStringBuilder",
@@ -49,7 +51,7 @@ public final class OutsideWork implements ClassFileTransformer {
         OutsideWork transformer = new OutsideWork();
         // The JVM shows a transformer none of the classes that it loads itself, so it must have them all by now.
         try {
-            rewrite(new ClassReader(String.class.getName()));
+            Rewriting.attempt(new ClassReader(String.class.getName()), transformer, new HashMap<>());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -63,8 +65,7 @@ public final class OutsideWork implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String owner, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-        // If this throws, as for a method that grows too large, the class stays as it is.
-        return owner != null && counts(loader, owner) ? rewrite(new ClassReader(bytes)) : null;
+        return owner != null && counts(loader, owner) ? Rewriting.of(owner, bytes, this) : null;
     }
 
     private boolean counts(ClassLoader loader, String owner) {
@@ -74,23 +75,18 @@ public final class OutsideWork implements ClassFileTransformer {
         return loader == system && !isAmong(owner, TOOLS);
     }
 
-    private static byte[] rewrite(ClassReader reader) {
-        ClassNode type = new ClassNode();
-        reader.accept(type, ClassReader.EXPAND_FRAMES);
+    @Override
+    public boolean apply(ClassNode type, Map<String, Integer> overflows) {
         Set<MethodNode> replaceable = Intrinsics.of(type);
         boolean changed = false;
         for (MethodNode method : type.methods) {
             boolean hasCode = (method.access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE)) == 0;
-            if (hasCode && !method.name.equals("<clinit>") && !replaceable.contains(method)) {
+            boolean fits = overflows.isEmpty() || !overflows.containsKey(method.name + method.desc);
+            if (hasCode && fits && !method.name.equals("<clinit>") && !replaceable.contains(method)) {
                 changed |= new Tally(type.name, method).add();
             }
         }
-        if (!changed) {
-            return null;
-        }
-        ClassWriter writer = new ClassWriter(reader, 0);
-        type.accept(writer);
-        return writer.toByteArray();
+        return changed;
     }
 
     private static boolean isAmong(String owner, String[] prefixes) {

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
@@ -25,6 +26,11 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** What each class of the project names: other classes and some files, and for test code, methods too. */
 public final class ReadUses implements Operation {
+    /** These find the project's classes by name or by scanning, so what they run need not be named anywhere. */
+    private static final Pattern FINDERS = Pattern.compile("java/util/ServiceLoader|javax/script/.*"
+            + "|(org/springframework|io/quarkus|io/micronaut|io/cucumber|cucumber|com/google/inject|org/jboss"
+            + "|org/jbehave|com/intuit/karate|org/glassfish/jersey/test|org/junit/platform/suite)/.*");
+
     private List<String> mainFolders;
     private List<String> testFolders;
     /** Paths, each with the words by which a string may name it. */
@@ -34,6 +40,8 @@ public final class ReadUses implements Operation {
         final Set<String> classes = new HashSet<>();
         final List<String> supertypes = new ArrayList<>();
         final Set<String> files = new HashSet<>();
+        /** It may run classes that it does not name. */
+        boolean isReflective;
         /** By name, where a constructor's is its class's. Null in main code. */
         Map<String, Mentions> methods;
     }
@@ -71,7 +79,12 @@ public final class ReadUses implements Operation {
                         readMethods(type, uses);
                     }
                 } catch (IllegalArgumentException | IndexOutOfBoundsException notAClass) {
-                    // Tests keep broken class files among their resources.
+                    // It is broken, or newer than we can read, and might use anything.
+                    String path = Paths.get(folder).relativize((Path) file).toString().replace('\\', '/');
+                    Uses unknown = new Uses();
+                    unknown.isReflective = true;
+                    unknown.methods = isTestCode ? new HashMap<>() : null;
+                    all.put(dotted(path.replaceFirst("\\.class$", "")), unknown);
                 }
             }
         }
@@ -82,7 +95,15 @@ public final class ReadUses implements Operation {
         reader.accept(new ClassRemapper(type, new Remapper(Opcodes.ASM9) {
             @Override
             public String map(String name) {
-                uses.classes.add(dotted(name).intern());
+                if (uses.classes.add(dotted(name).intern())) {
+                    uses.isReflective |= FINDERS.matcher(name).matches();
+                }
+                return name;
+            }
+
+            @Override
+            public String mapMethodName(String owner, String name, String descriptor) {
+                uses.isReflective |= name.equals("loadClass") || name.equals("forName") && owner.endsWith("/Class");
                 return name;
             }
 

@@ -1,12 +1,7 @@
 package dev.ginrs.worker.profile;
 
 import dev.ginrs.worker.MethodRef;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.ToIntFunction;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -17,29 +12,20 @@ final class Counters {
     }
 
     /** A method that would grow too large goes without its count of blocks, and failing that without a probe. */
-    static byte[] addTo(byte[] bytes, ToIntFunction<MethodRef> ids) {
-        Map<String, Integer> overflows = new HashMap<>();
-        while (true) {
-            ClassReader reader = new ClassReader(bytes);
-            ClassNode type = new ClassNode();
-            reader.accept(type, ClassReader.EXPAND_FRAMES);
+    static byte[] addTo(String name, byte[] bytes, ToIntFunction<MethodRef> ids) {
+        byte[] counted = Rewriting.of(name, bytes, (type, overflows) -> {
             for (MethodNode method : type.methods) {
                 int overflowed = overflows.getOrDefault(method.name + method.desc, 0);
                 if (overflowed < 2 && isCounted(type, method)) {
-                    int id = ids.applyAsInt(new MethodRef(type.name.replace('/', '.'), method.name, method.desc));
-                    new Probe(method, type.version).count(id, overflowed == 0);
+                    int id = ids.applyAsInt(new MethodRef(name, method.name, method.desc));
+                    if (!new Probe(method, type.version).count(id, overflowed == 0)) {
+                        Rewriting.leaveUncounted(name, method.name, method.desc);
+                    }
                 }
             }
-            ClassWriter writer = new ClassWriter(reader, 0);
-            type.accept(writer);
-            try {
-                return writer.toByteArray();
-            } catch (MethodTooLargeException e) {
-                if (overflows.merge(e.getMethodName() + e.getDescriptor(), 1, Integer::sum) > 2) {
-                    return bytes;
-                }
-            }
-        }
+            return true;
+        });
+        return counted == null ? bytes : counted;
     }
 
     /** Bridges, accessors and the tables of enum switches are javac's own. */

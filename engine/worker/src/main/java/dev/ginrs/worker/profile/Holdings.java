@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -24,19 +25,21 @@ final class Holdings {
     }
 
     private final Map<String, ClassNode> classes;
+    private final BiFunction<String, MethodNode, MethodRef> references;
     private final Set<MethodNode> given = new HashSet<>();
 
     /** Takes a top-level class and all within it, by internal name. */
-    Holdings(Map<String, ClassNode> classes) {
+    Holdings(Map<String, ClassNode> classes, BiFunction<String, MethodNode, MethodRef> references) {
         this.classes = classes;
+        this.references = references;
     }
 
     /** Also true for a member of a local class. */
-    boolean isLocal(String name) {
+    static boolean isLocal(String name, Map<String, ClassNode> classes) {
         ClassNode type = classes.get(name);
         return type != null && (type.outerClass != null
                 || type.innerClasses.stream().anyMatch(inner -> inner.name.equals(name) && inner.outerName != null
-                        && inner.outerName.length() < name.length() && isLocal(inner.outerName)));
+                        && inner.outerName.length() < name.length() && isLocal(inner.outerName, classes)));
     }
 
     List<Held> of(ClassNode type, MethodNode method) {
@@ -63,7 +66,7 @@ final class Holdings {
 
     private void use(String owner, String lambda, List<Held> held) {
         ClassNode type = classes.get(owner);
-        boolean isLocal = isLocal(owner);
+        boolean isLocal = isLocal(owner, classes);
         if (type == null || !isLocal && lambda == null) {
             return;
         }
@@ -71,7 +74,7 @@ final class Holdings {
             boolean isLambda = Counters.isLambda(method);
             if ((isLocal || isLambda && method.name.equals(lambda)) && given.add(method)) {
                 Held part = new Held();
-                part.reference = new MethodRef(owner.replace('/', '.'), method.name, method.desc);
+                part.reference = references.apply(owner, method);
                 part.label = isLambda ? "lambda" : method.name;
                 held.add(part);
                 held.addAll(of(type, method));

@@ -23,6 +23,7 @@ public final class Measure {
     private final List<Cut> cuts = new ArrayList<>();
     private final Map<Integer, MethodRef> methods = new HashMap<>();
     private final boolean cold = !installed;
+    private List<MethodRef> uncounted = Rewriting.uncounted();
 
     private static final class Cut {
         /** The id of the test that ended, or null for what ran between tests. */
@@ -54,12 +55,13 @@ public final class Measure {
         if (bytes == null || !Session.current().classes().isMain(name)) {
             return bytes;
         }
-        return COUNTED.computeIfAbsent(name, key -> Counters.addTo(bytes, Probes::register));
+        return COUNTED.computeIfAbsent(name, key -> Counters.addTo(name, bytes, Probes::register));
     }
 
     /** Gives all since the last cut to a test, or with null to the class's set-up. */
     public synchronized void cut(String test) {
         Harvest harvest = Harvest.take();
+        uncounted = Rewriting.uncounted();
         if (!harvest.stacks.isEmpty() || !harvest.initialisation.isEmpty()) {
             Cut cut = new Cut();
             cut.test = test;

@@ -59,11 +59,11 @@ final class Probe implements Opcodes {
         surround(list(onNode(entry, "()" + GIVES_NODE)), null);
     }
 
-    /** A constructor with several calls of {@code super}, as Groovy writes them, stays as it is. */
-    void count(int id, boolean withBlocks) {
+    /** False for a constructor with several calls of {@code super}, as Groovy writes them, which stays as it is. */
+    boolean count(int id, boolean withBlocks) {
         List<AbstractInsnNode> delegations = delegations();
         if (method.name.equals("<init>") && delegations.size() != 1) {
-            return;
+            return false;
         }
         if (withBlocks) {
             workByBlock().forEach((first, units) -> {
@@ -79,6 +79,7 @@ final class Probe implements Opcodes {
                 .forEach(handler -> insertAt(instructionAt(handler), tell("resume")));
         InsnList entry = list(new LdcInsnNode(id), onNode("enter", "(I)" + GIVES_NODE));
         surround(entry, delegations.isEmpty() ? null : delegations.get(0));
+        return true;
     }
 
     private void surround(InsnList entry, AbstractInsnNode delegation) {

@@ -7,31 +7,41 @@ import dev.ginrs.worker.compile.Fingerprints;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** The classes among some files, with a digest of each method and the lambdas and local classes that it holds. */
+/** The classes among some files, with a digest of each method and the lambdas that it holds. */
 public final class Survey implements Operation {
     private static final int DIGEST_LENGTH = 16;
 
-    /** Class files, grouped by their top-level class. */
-    private List<List<String>> families;
+    /** The paths of class files by their internal names, grouped by their top-level class. */
+    private List<Map<String, String>> families;
+    /** Otherwise a local or anonymous class is part of the method that holds it, as a lambda is. */
+    private boolean namesLocalClasses;
 
     private static final class SurveyedClass {
         String name;
         String digest;
+        boolean isLocal;
+        String sourceFile;
+        /** Why it is known only by the digest of its file. */
+        String unreadable;
         final List<SurveyedMethod> methods = new ArrayList<>();
     }
 
@@ -40,50 +50,119 @@ public final class Survey implements Operation {
         final List<String> parameters = new ArrayList<>();
         String digest;
         List<Holdings.Held> held;
+        /** The first and last that have code, in a local class. */
+        int[] lines;
+        String unreadable;
     }
 
     @Override
     public Object run(Channel channel) throws IOException {
         List<SurveyedClass> surveyed = new ArrayList<>();
-        for (List<String> family : families) {
-            Map<String, byte[]> files = new HashMap<>();
-            Map<String, ClassNode> classes = new TreeMap<>();
-            for (String name : family) {
-                Path path = Paths.get(name);
-                files.put(name, Files.readAllBytes(path));
-                ClassNode type = new ClassNode();
-                new ClassReader(files.get(name)).accept(type, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-                classes.put(type.name, type);
-            }
-            Fingerprints fingerprints = new Fingerprints(files);
-            Holdings holdings = new Holdings(classes);
-            for (ClassNode type : classes.values()) {
-                if (!holdings.isLocal(type.name) && (type.access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_MODULE)) == 0) {
-                    surveyed.add(survey(type, fingerprints, holdings));
+        for (Map<String, String> paths : families) {
+            Family family = new Family();
+            for (Map.Entry<String, String> file : paths.entrySet()) {
+                byte[] bytes = Files.readAllBytes(Paths.get(file.getValue()));
+                try {
+                    family.add(bytes);
+                } catch (RuntimeException unknownFormat) {
+                    SurveyedClass opaque = new SurveyedClass();
+                    opaque.name = file.getKey().replace('/', '.');
+                    opaque.digest = digest(bytes);
+                    opaque.unreadable = unknownFormat.toString();
+                    surveyed.add(opaque);
                 }
             }
+            surveyed.addAll(family.survey(namesLocalClasses));
         }
         return surveyed;
     }
 
-    private static SurveyedClass survey(ClassNode type, Fingerprints fingerprints, Holdings holdings) {
-        SurveyedClass surveyed = new SurveyedClass();
-        surveyed.name = type.name.replace('/', '.');
-        surveyed.digest = digest(withoutCode(type));
-        for (MethodNode method : type.methods) {
-            if (Counters.isCounted(type, method) && !Counters.isLambda(method)) {
-                SurveyedMethod member = new SurveyedMethod();
-                member.reference = new MethodRef(surveyed.name, method.name, method.desc);
-                for (Type parameter : Type.getArgumentTypes(method.desc)) {
-                    member.parameters.add(parameter.getClassName().replaceFirst(".*[.$]", ""));
+    private static final class Family {
+        private final Map<String, byte[]> files = new HashMap<>();
+        private final Map<String, ClassNode> compiled = new TreeMap<>();
+        private LocalNames names;
+        private Fingerprints fingerprints;
+        private Holdings holdings;
+
+        void add(byte[] bytes) {
+            ClassNode type = read(bytes, ClassReader.SKIP_DEBUG);
+            // A new constant pool can push a method over the JVM's limit, which must show here and not for the family.
+            written(type);
+            compiled.put(type.name, type);
+            files.put(type.name, bytes);
+        }
+
+        List<SurveyedClass> survey(boolean namesLocalClasses) {
+            names = new LocalNames(namesLocalClasses ? compiled : Collections.emptyMap());
+            boolean isRenamed = compiled.keySet().stream().anyMatch(name -> !names.map(name).equals(name));
+            Map<String, ClassNode> classes = new TreeMap<>();
+            Map<String, byte[]> renamed = new HashMap<>();
+            compiled.forEach((name, type) -> {
+                classes.put(names.map(name), isRenamed ? names.renamed(type) : type);
+                renamed.put(name, isRenamed ? written(classes.get(names.map(name))) : files.get(name));
+            });
+            fingerprints = new Fingerprints(renamed);
+            holdings = new Holdings(classes, names::reference);
+            return classes.values().stream()
+                    .filter(type -> (type.access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_MODULE)) == 0)
+                    .filter(type -> !Holdings.isLocal(type.name, classes))
+                    .map(this::survey).collect(Collectors.toList());
+        }
+
+        private SurveyedClass survey(ClassNode type) {
+            SurveyedClass surveyed = new SurveyedClass();
+            surveyed.name = type.name.replace('/', '.');
+            surveyed.digest = digest(withoutCode(type));
+            surveyed.isLocal = !compiled.containsKey(type.name);
+            ClassNode withLines = surveyed.isLocal ? read(files.get(names.original(type.name)), 0) : type;
+            surveyed.sourceFile = withLines.sourceFile;
+            for (int index = 0; index < type.methods.size(); index++) {
+                MethodNode method = type.methods.get(index);
+                if (Counters.isCounted(type, method) && !Counters.isLambda(method)) {
+                    SurveyedMethod member = survey(type, method);
+                    member.lines = linesOf(withLines.methods.get(index));
+                    surveyed.methods.add(member);
                 }
+            }
+            return surveyed;
+        }
+
+        private SurveyedMethod survey(ClassNode type, MethodNode method) {
+            SurveyedMethod member = new SurveyedMethod();
+            member.reference = names.reference(type.name, method);
+            for (Type parameter : Type.getArgumentTypes(method.desc)) {
+                member.parameters.add(parameter.getClassName().replaceFirst(".*[.$]", ""));
+            }
+            try {
                 String code = method.access + fingerprints.ofMethod(type.name, method.name, method.desc);
                 member.digest = digest(code.getBytes(StandardCharsets.UTF_8));
-                member.held = holdings.of(type, method);
-                surveyed.methods.add(member);
+            } catch (RuntimeException failure) {
+                member.digest = digest(files.get(names.original(type.name)));
+                member.unreadable = failure.toString();
             }
+            member.held = holdings.of(type, method);
+            return member;
         }
-        return surveyed;
+    }
+
+    /** Null for a constructor, which javac may have written. */
+    private static int[] linesOf(MethodNode method) {
+        IntSummaryStatistics lines = Arrays.stream(method.instructions.toArray())
+                .filter(LineNumberNode.class::isInstance).mapToInt(node -> ((LineNumberNode) node).line)
+                .summaryStatistics();
+        return lines.getCount() == 0 || method.name.startsWith("<") ? null : new int[] {lines.getMin(), lines.getMax()};
+    }
+
+    private static ClassNode read(byte[] bytes, int flags) {
+        ClassNode type = new ClassNode();
+        new ClassReader(bytes).accept(type, flags | ClassReader.SKIP_FRAMES);
+        return type;
+    }
+
+    private static byte[] written(ClassNode type) {
+        ClassWriter writer = new ClassWriter(0);
+        type.accept(writer);
+        return writer.toByteArray();
     }
 
     private static byte[] withoutCode(ClassNode type) {
@@ -94,9 +173,7 @@ public final class Survey implements Operation {
         rest.innerClasses.clear();
         rest.nestMembers = null;
         rest.permittedSubclasses = null;
-        ClassWriter writer = new ClassWriter(0);
-        rest.accept(writer);
-        return writer.toByteArray();
+        return written(rest);
     }
 
     private static String digest(byte[] bytes) {

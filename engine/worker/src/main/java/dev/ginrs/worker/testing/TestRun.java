@@ -35,6 +35,7 @@ public final class TestRun {
         /** For other tests, and for what runs between tests. */
         Limit otherwise = new Limit();
         boolean failFast;
+        boolean stopAtTimeOut;
         boolean countCalls;
     }
 
@@ -252,7 +253,8 @@ public final class TestRun {
     private void report(TestResult result) {
         if (!stopped && selection.wants(result.test.method, result.test.id) && reported.add(result.test.id)) {
             results.add(result);
-            stopped = rules.failFast && result.status != Status.PASSED;
+            stopped = rules.failFast && result.status != Status.PASSED
+                    || rules.stopAtTimeOut && result.status == Status.TIMED_OUT;
         }
     }
 
