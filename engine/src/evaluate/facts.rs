@@ -1,5 +1,7 @@
 //! Asks javac about a file.
 
+use std::path::PathBuf;
+
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -11,8 +13,9 @@ use crate::source::{Facts, SourceFile};
 /// What javac knows about a main source of `module`, or about another text in its place.
 pub fn facts(workspace: &Workspace, module: usize, file: &SourceFile) -> Result<Facts> {
     let javac = workspace.javac(module);
-    let mut facts =
-        workspace.compiler(module).call(&Describe { javac: &javac, path: file.path(), text: file.text() })?;
+    let outputs = (0..workspace.project.modules.len()).flat_map(|it| workspace.main_outputs(it)).collect();
+    let request = Describe { javac: &javac, path: file.path(), text: file.text(), outputs };
+    let mut facts = workspace.compiler(module).call(&request)?;
     facts.release = release(&javac.arguments).unwrap_or(facts.jdk);
     Ok(facts)
 }
@@ -30,6 +33,7 @@ struct Describe<'a> {
     javac: &'a Javac,
     path: &'a str,
     text: &'a str,
+    outputs: Vec<PathBuf>,
 }
 
 impl Request for Describe<'_> {

@@ -19,6 +19,7 @@ pub struct Facts {
     /// The feature version of the JDK that compiled the file.
     pub jdk: u32,
     pub members: Members,
+    pub elsewhere: Elsewhere,
     types: Vec<Type>,
     symbols: Vec<Symbol>,
     classes: Vec<Class>,
@@ -72,6 +73,7 @@ pub enum TypeKind {
 
 /// Something that a name can mean. `this`, `super` and an array's `length` are fields.
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Symbol {
     pub kind: SymbolKind,
     /// `<init>` for a constructor.
@@ -91,6 +93,10 @@ pub struct Symbol {
     pub peers: Option<Vec<String>>,
     pub thrown: Vec<TypeId>,
     pub constant: Option<Constant>,
+    /// A method of the JDK that runs no code and changes no state but what it is handed.
+    pub is_self_contained: bool,
+    /// Using it may initialise a class of the project whose initialiser is not self-contained.
+    pub initialises: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
@@ -139,9 +145,38 @@ pub struct Class {
     pub ty: TypeId,
     /// The names of inherited fields and member types.
     pub inherited: Vec<String>,
-    /// A supertype has a static field that could hold an instance, so instances may exist before the class's own
-    /// static fields are set.
-    pub inherits_instance: bool,
+    /// A supertype's initialiser may call it before its own static fields are set.
+    pub may_run_early: bool,
+    /// A supertype is neither the project's nor the JDK's.
+    pub extends_library: bool,
+    /// Its methods whose strings or boxes may reach a `==`. A constructor is `new`.
+    pub compared_by_identity: HashSet<String>,
+}
+
+/// What the main classes of all modules do, as their bytecode shows.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Elsewhere {
+    /// For a type from outside the project, which of a collection's methods its subtypes in the project define.
+    pub overridden: HashMap<String, HashSet<String>>,
+    pub lookups: Vec<Lookup>,
+    /// Some code asks for the class of an object that it was given.
+    pub inspects_classes: bool,
+    /// Some code sets the default locale or time zone.
+    pub sets_defaults: bool,
+    pub uses_libraries: bool,
+}
+
+/// A use of reflection that can reach private members.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lookup {
+    /// Otherwise it looks for fields.
+    pub is_method: bool,
+    /// The class that it looks in or a supertype, if one is known.
+    pub owner: Option<String>,
+    /// `None` where the name is built, or all members are listed.
+    pub name: Option<String>,
 }
 
 impl Facts {
@@ -273,6 +308,7 @@ impl Symbol {
 struct Reply {
     jdk: u32,
     members: Members,
+    elsewhere: Elsewhere,
     types: Vec<Type>,
     symbols: Vec<Symbol>,
     classes: Vec<Class>,
@@ -281,7 +317,7 @@ struct Reply {
 }
 
 impl From<Reply> for Facts {
-    fn from(Reply { jdk, members, types, symbols, classes, expressions, patterns }: Reply) -> Facts {
+    fn from(Reply { jdk, members, elsewhere, types, symbols, classes, expressions, patterns }: Reply) -> Facts {
         let mut declared = HashMap::<_, Vec<_>>::new();
         for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.site.is_some()) {
             declared.entry(symbol.name.clone()).or_default().push(SymbolId(index));
@@ -292,6 +328,18 @@ impl From<Reply> for Facts {
             references[symbol.0].push(range.clone());
         }
         references.iter_mut().for_each(|ranges| ranges.sort_by_key(|range| (range.start, range.end)));
-        Facts { release: jdk, jdk, members, types, symbols, classes, expressions, declared, references, patterns }
+        Facts {
+            release: jdk,
+            jdk,
+            members,
+            elsewhere,
+            types,
+            symbols,
+            classes,
+            expressions,
+            declared,
+            references,
+            patterns,
+        }
     }
 }

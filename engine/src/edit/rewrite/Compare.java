@@ -6,12 +6,14 @@ import java.net.URLClassLoader;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -109,12 +111,17 @@ final class Compare {
     private static Object collection(String kind, String elements, Random random) {
         if (kind.endsWith("Map")) {
             String[] types = elements.split(", ", 2);
-            Map<Object, Object> map = new LinkedHashMap<>();
+            Map<Object, Object> map = new LinkedHashMap<>(1, 1, random.nextBoolean());
             values(types[0], random).forEach(key -> map.put(key, value(types[1], random)));
             return map;
         }
-        Set<Object> set = new LinkedHashSet<>(values(elements, random));
-        return kind.endsWith("Set") ? set : values(elements, random);
+        List<Object> list = values(elements, random);
+        if (kind.endsWith("Set")) {
+            Set<Object> set = new LinkedHashSet<>(list);
+            return random.nextInt(4) == 0 ? Collections.unmodifiableSet(set) : set;
+        }
+        return Arrays.asList(list, list, Collections.unmodifiableList(list), new CopyOnWriteArrayList<>(list))
+                .get(random.nextInt(4));
     }
 
     private static List<Object> values(String type, Random random) {

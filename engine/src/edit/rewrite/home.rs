@@ -56,11 +56,12 @@ impl Home {
             members.iter().flat_map(|it| it.fields("declarator")).any(|it| name(it) == "serialVersionUID");
         let is_versioned = class.is("class_declaration") && facts[described.ty].is_a("java.io.Serializable");
         let needs_holder = is_interface(class)
-            || described.inherits_instance
             || is_versioned && !has_version
-            || class.is("enum_declaration") && constants_may_reach(class, site);
+            || class.may_run_before_constants(site)
+            || class.has_members_listed(SymbolKind::Field)
+            || class.has_members_listed(SymbolKind::Method);
 
-        let quiet = members.iter().take_while(|&&member| !(is_static(member) && may_run_project_code(member)));
+        let quiet = members.iter().take_while(|&&member| !(is_static(member) && member.may_run_project_code()));
         let after =
             quiet.take_while(|it| !it.is_routine()).filter(|it| is_static(**it) && it.has_modifier("final")).last();
         let classes = site.ancestors().filter(|&it| is_class(it) || is_anonymous(it));
@@ -188,58 +189,15 @@ fn is_anonymous(code: Code) -> bool {
     code.is("class_body") && code.parent().is_some_and(|parent| !is_class(parent))
 }
 
-/// Before Java 16 an inner class can have no static members. Its outer class is initialised before it runs.
+/// Before Java 16 an inner class can have no static members. Its outer class is initialised before it
+/// runs, unless it has static methods.
 fn is_inner(class: Code) -> bool {
     class.is("class_declaration")
         && !class.has_modifier("static")
+        && !members_of(class).iter().any(|it| it.is("method_declaration") && it.has_modifier("static"))
         && class.ancestors().find(|&outer| is_class(outer)).is_some_and(|outer| !is_interface(outer))
 }
 
-fn is_static(member: Code) -> bool {
+pub fn is_static(member: Code) -> bool {
     member.is("static_initializer") || member.is("field_declaration") && member.has_modifier("static")
-}
-
-/// An enum's constants are built before its other static fields are set.
-fn constants_may_reach(class: Code, site: Code) -> bool {
-    let constants = class.field("body").map(Code::children).unwrap_or_default();
-    let constants: Vec<_> = constants.into_iter().filter(|it| it.is("enum_constant")).collect();
-    let bodies = constants.iter().filter_map(|it| it.field("body")).flat_map(Code::children);
-    let initialisers = members_of(class).into_iter().chain(bodies).filter(|&member| {
-        matches!(member.kind(), "constructor_declaration" | "field_declaration" | "block") && !is_static(member)
-    });
-    let mut building = initialisers.chain(constants.iter().filter_map(|it| it.field("arguments")));
-    building.any(|code| code.contains(site) || may_run_project_code(code))
-}
-
-/// Whether running `code` could run anything but the JDK and logger factories, class initialisers included.
-fn may_run_project_code(code: Code) -> bool {
-    let own_class = code.facts().class_at(code.start()).map_or("", |class| &class.name);
-    let values: Option<Vec<_>> = code.fields("declarator").into_iter().map(|it| it.field("value")).collect();
-    if values.is_some_and(|values| !values.is_empty() && values.into_iter().all(is_stored_code)) {
-        return false;
-    }
-    code.descendants().any(|part| match (part.kind(), part.symbol()) {
-        ("method_invocation" | "object_creation_expression", Some(method)) => {
-            let reflects = ["java.lang.Class", "java.lang.reflect.", "java.lang.invoke.", "java.util.ServiceLoader"];
-            let is_plain = method.owner.starts_with("java.") && !reflects.iter().any(|it| method.owner.starts_with(it));
-            let is_logging = method.site.is_none() && matches!(&*method.name, "getLogger" | "getLog");
-            !(is_plain
-                || is_logging
-                || method.owner == "java.lang.Class" && method.name.ends_with("Name") && !method.is_static())
-        }
-        ("method_invocation" | "object_creation_expression" | "method_reference" | "lambda_expression", _) => true,
-        ("identifier" | "field_access", Some(field)) if field.kind == SymbolKind::Field && field.constant.is_none() => {
-            let is_foreign = field.is_static() && field.owner != own_class && !field.owner.starts_with("java.");
-            is_foreign || part.variable().and_then(|it| it.initialiser()).is_some_and(is_stored_code)
-        }
-        _ => false,
-    })
-}
-
-/// A lambda, or an anonymous implementation of an interface that has only methods. Creating it runs nothing.
-fn is_stored_code(value: Code) -> bool {
-    let body = value.children().into_iter().find(|it| it.is("class_body"));
-    let is_interface = || value.field("type").and_then(Code::ty).is_some_and(|ty| ty.is_interface);
-    value.is("lambda_expression")
-        || body.is_some_and(|body| body.children().iter().all(|it| it.is("method_declaration")) && is_interface())
 }

@@ -1,7 +1,8 @@
 //! Rewrites: known speed-ups whose preconditions prove that behaviour stays the same.
 //!
-//! A [`Rule`] looks at each piece of [`code::Code`] in a method, asks `analysis` for its preconditions, and writes its
-//! result through a [`draft::Draft`]. `output` turns any number of rewrites into splices.
+//! A [`Rule`] looks at each piece of [`code::Code`] in a method, asks `analysis` what it does and `preconditions` what
+//! a change could break, and writes its result through a [`draft::Draft`]. `output` turns any number of rewrites into
+//! splices.
 
 mod analysis;
 mod code;
@@ -13,6 +14,7 @@ mod home;
 mod names;
 mod output;
 mod plain;
+mod preconditions;
 mod rules;
 #[cfg(test)]
 mod shapes;
@@ -105,7 +107,10 @@ fn matches(site: &Site, rules: &[&Rule]) -> Vec<Rewrite> {
     let context = written.seen_plainly(file.body_of(method));
     let body = context.code(file.body_of(method));
     let rules: Vec<_> = rules.iter().filter(|rule| rule.is_cued_by(body.text())).collect();
-    let found = body.descendants().flat_map(|code| rules.iter().filter_map(move |rule| (rule.find)(code)));
+    let find = |rule: &Rule, code: Code| {
+        (rule.find)(code).filter(|_| !(rules::REMAKING.contains(&rule.name) && code.may_be_compared_by_identity()))
+    };
+    let found = body.descendants().flat_map(|code| rules.iter().filter_map(move |rule| find(rule, code)));
     // What runs only on the way to an exception, or only in tests, is not worth a patch.
     let cold: Vec<_> = body.descendants().filter(|it| it.is("throw_statement") || it.is("assert_statement")).collect();
     found

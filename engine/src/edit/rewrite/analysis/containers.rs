@@ -43,7 +43,9 @@ impl<'a> Code<'a> {
 
     /// The `new` expressions, all of one JDK class, that this value can come from.
     pub fn creations(self) -> Option<Vec<Code<'a>>> {
-        let values = self.variable().map_or(Some(vec![self]), Variable::values)?;
+        // Each read of a volatile field may give another object.
+        let values =
+            self.variable().map_or(Some(vec![self]), |it| it.values().filter(|_| !it.symbol().has("volatile")))?;
         let values: Vec<_> = values.into_iter().map(Code::bare).collect();
         let class = values.first()?.created_class()?;
         values.iter().all(|it| it.created_class() == Some(class)).then_some(values)
@@ -51,39 +53,6 @@ impl<'a> Code<'a> {
 
     pub fn exact_class(self) -> Option<&'a str> {
         self.creations()?[0].created_class()
-    }
-
-    /// Whether this is certainly a collection or map of the JDK that takes null, compares with `equals`, and is not
-    /// changed by being read.
-    pub fn is_ordinary_collection(self) -> bool {
-        let is_ordinary = |creation: &Code| {
-            let class = creation.created_class().and_then(|it| it.strip_prefix("java.util.")).unwrap_or_default();
-            // The third argument of a `LinkedHashMap` orders it by access.
-            is_among(class, "ArrayList LinkedList HashSet LinkedHashSet HashMap LinkedHashMap")
-                && creation.call().is_some_and(|it| it.arguments.len() < 3)
-        };
-        let value = self.variable().and_then(Variable::fixed_value).unwrap_or(self);
-        value.call_of("java.util.Arrays", "asList").is_some()
-            || self.creations().is_some_and(|all| all.iter().all(is_ordinary))
-    }
-
-    /// `Some(true)` for an ordinary collection, `Some(false)` for one whose class is not known, and `None` for one that
-    /// is known to have rules of its own, such as a sorted, concurrent or project's collection.
-    pub fn ordinariness(self) -> Option<bool> {
-        if self.is_ordinary_collection() {
-            return Some(true);
-        }
-        let name = self.ty()?.erased.strip_prefix("java.util.")?;
-        let values = self.variable().and_then(Variable::values).unwrap_or_default();
-        let is_special = |it: &Code| it.is("object_creation_expression") && !it.is_ordinary_collection();
-        let is_general = is_among(name, "Collection List Set Map ArrayList LinkedList HashSet LinkedHashSet HashMap");
-        (is_general && !values.iter().chain([&self]).any(is_special)).then_some(false)
-    }
-
-    /// As [`Self::ordinariness`], for a map that may also be sorted.
-    pub fn has_plain_lookups(self) -> Option<bool> {
-        let class = self.exact_class().or_else(|| Some(&self.ty()?.erased))?.strip_prefix("java.util.")?;
-        if is_among(class, "EnumMap NavigableMap SortedMap TreeMap") { Some(false) } else { self.ordinariness() }
     }
 
     /// A type argument of a collection or map type of the JDK.
@@ -101,7 +70,9 @@ impl<'a> Code<'a> {
     pub fn is_consumed(self) -> bool {
         let Some(parent) = self.wrapped().parent() else { return false };
         let is_copied = self.argument_of().is_some_and(|(call, at)| {
-            let copies = is_among(call.name(), "addAll putAll removeAll retainAll containsAll join append")
+            let is_builder = call.is_on("java.lang.StringBuilder") || call.is_on("java.lang.StringBuffer");
+            let copies = is_among(call.name(), "addAll putAll removeAll retainAll containsAll join")
+                || call.name() == "append" && is_builder
                 || call.name() == "<init>"
                     && call.code.ty().is_some_and(|it| it.is_a(COLLECTION) || it.is_a(MAP) || it.is(STRING));
             let parameter = call.method.parameters.get(at).map_or("", String::as_str);
@@ -142,7 +113,7 @@ impl<'a> Variable<'a> {
     pub fn values(self) -> Option<Vec<Code<'a>>> {
         let symbol = self.symbol();
         let is_closed = symbol.kind == SymbolKind::Local || symbol.has("private") || symbol.has("final");
-        let first = self.declarator().filter(|_| is_closed)?.field("value");
+        let first = self.declarator().filter(|_| is_closed && !self.may_be_injected())?.field("value");
         let later = self.writes().into_iter().map(|write| write.field("right"));
         first.map(Some).into_iter().chain(later).collect()
     }
@@ -187,6 +158,12 @@ impl<'a> Variable<'a> {
             && self.values().is_some_and(|values| values.iter().all(is_new))
             && !self.is_captured()
             && self.uses().into_iter().filter(|it| it.start() < end).all(Code::keeps_private)
+    }
+
+    /// Whether this variable only ever holds one collection, which is made without elements.
+    pub fn starts_empty(self) -> bool {
+        let creation = self.fixed_value().filter(|it| it.created_class().is_some()).and_then(Code::call);
+        creation.is_some_and(|it| it.method.parameters.iter().all(|it| it == "int"))
     }
 
     pub fn is_declared_in(self, region: Code) -> bool {

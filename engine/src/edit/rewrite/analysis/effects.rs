@@ -1,5 +1,6 @@
 //! What evaluating code can do besides giving a value.
 
+use super::Loop;
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::source::facts::{SymbolKind, Type};
 
@@ -8,7 +9,7 @@ const CALL_DEPTH: usize = 3;
 
 #[derive(Clone, Copy, Default)]
 pub struct Effects {
-    /// It may throw. Running out of memory or stack does not count.
+    /// It may throw, or never end. Running out of memory or stack does not count.
     pub throws: bool,
     /// It reads fields, elements or objects that other code may change.
     pub reads: bool,
@@ -101,7 +102,9 @@ impl<'a> Code<'a> {
                 outer.is("assignment_expression")
                     || !effects.writes && !effects.throws && (!effects.reads || self.is_pure())
             };
-            if !is_certain || !outer.children().iter().take_while(|&&it| it != inner).all(is_quiet) {
+            // A class is initialised before the arguments of its constructor are evaluated.
+            let is_overtaken = outer.is("object_creation_expression") && outer.may_initialise_class();
+            if !is_certain || is_overtaken || !outer.children().iter().take_while(|&&it| it != inner).all(is_quiet) {
                 return false;
             } else if outer == statement {
                 return true;
@@ -132,6 +135,10 @@ impl<'a> Code<'a> {
     pub(super) fn own_effects(self, whole: Code, depth: usize) -> Effects {
         let may_be_null = |code: Option<Code>| code.is_none_or(|it| !it.is_non_null());
         let own = match self.kind() {
+            _ if self.may_initialise_class() => UNKNOWN,
+            "for_statement" | "while_statement" | "do_statement" => {
+                THROWS.when(!Loop::of(self).is_some_and(Loop::is_bounded))
+            }
             "identifier" | "field_access" => match self.symbol().filter(|it| it.kind == SymbolKind::Field) {
                 Some(field) if field.has("volatile") => UNKNOWN,
                 Some(field) => READS.when(!field.has("final")).and(

@@ -1,27 +1,27 @@
 //! Whether a query gives the same result wherever in a region it runs, and which regions repeat it.
 
-use super::containers::{COLLECTION, MAP, is_among};
+use super::containers::{LIST, MAP, is_among};
 use super::queries::is_immutable;
 use super::{Loop, Variable};
 use crate::edit::rewrite::code::Code;
-use crate::source::facts::SymbolKind;
+use crate::source::facts::Type;
 
 impl<'a> Code<'a> {
     /// The statements that run this code many times, outermost first: loops, and one that hands the lambda around it to
     /// a collection or a finished stream.
     pub fn repeaters(self) -> Vec<Code<'a>> {
-        let function = self.of("method_reference").or_else(|| self.routine()?.of("lambda_expression"));
-        let pipeline = function.and_then(|function| {
-            let (call, _) = function.argument_of()?;
-            let owner = &call.method.owner;
-            let is_eager = is_among(call.name(), "forEach removeIf") && owner.starts_with("java.");
-            let is_run = is_eager || owner.starts_with("java.util.stream.") && call.code.chain_end().ends_stream();
-            let statement = call.code.statement().filter(|it| is_run && !it.text().contains("parallel"))?;
-            Some(statement).filter(|_| call.code.is_unconditional_in(statement))
-        });
+        let pipeline = self
+            .function()
+            .and_then(Code::pipeline)
+            .and_then(|call| call.code.statement().filter(|&statement| call.code.is_unconditional_in(statement)));
         let mut all: Vec<_> = Loop::around(self).map(|it| it.code).chain(pipeline).collect();
         all.reverse();
         all
+    }
+
+    /// This method reference, or the lambda whose own code this is.
+    pub fn function(self) -> Option<Code<'a>> {
+        self.of("method_reference").or_else(|| self.routine()?.of("lambda_expression"))
     }
 
     /// Whether `statement` evaluates this expression exactly once, unless something throws first.
@@ -54,9 +54,9 @@ impl<'a> Code<'a> {
     }
 
     /// Whether this query has one outcome, contents included, throughout `regions`, and if so whether that is proved.
-    /// Without proof, the regions still change nothing that the query names.
+    /// Without proof it rests on contracts: the regions still neither change what it reads nor meet another thread.
     pub fn invariance(self, regions: &[Code<'a>]) -> Option<bool> {
-        let query = self.query()?;
+        let query = self.query().filter(|it| !it.is_unsteady)?;
         let inputs: Vec<_> = self.variables().filter(|it| !it.is_declared_in(self)).collect();
         let varies =
             |it: &Variable| regions.iter().any(|&region| it.is_declared_in(region) || it.is_written_in(region));
@@ -66,68 +66,85 @@ impl<'a> Code<'a> {
             return Some(query.proved);
         }
         let state = Reach::of(self);
-        let is_out_of_reach = |variable: &Variable| {
-            let mut contents = variable.ty().element.iter().chain(&variable.ty().arguments);
-            contents.all(|&it| is_immutable(&self.facts()[it]))
-                && regions.iter().all(|&it| variable.is_private_during(it))
-        };
-        let is_sealed = !state.is_open && state.variables.iter().all(is_out_of_reach);
+        let is_private = |it: &Variable| regions.iter().all(|&region| it.is_private_during(region));
+        let is_confined = state.is_shallow(self) && state.variables.iter().all(is_private);
+        let is_sealed = is_confined && !state.reads_defaults;
         let mut proved = query.proved;
         for &region in regions {
+            if state.reads_defaults && region.may_set_defaults() {
+                return None;
+            }
             for part in region.descendants().filter(|&it| !self.contains(it)) {
-                match part.own_query(region) {
-                    Some(other) => proved &= other.proved || is_sealed,
-                    None => proved &= part.spares(&state, region)? || is_sealed,
+                let may_wait = Loop::of(part).is_some_and(|it| !it.is_bounded());
+                if may_wait && !query.proved && !is_confined {
+                    return None;
                 }
+                proved &= match part.own_query(region) {
+                    Some(other) => other.proved || is_sealed || part.only_reads_collection(),
+                    None if part.ends_routine() || part.spares(&state, region)? => true,
+                    None => is_confined.then_some(is_sealed)?,
+                };
             }
         }
         Some(proved)
     }
 
+    fn ends_routine(self) -> bool {
+        !self.is_in_try() && self.statement().is_some_and(|it| it.is("throw_statement"))
+    }
+
     /// For a node with an effect: `None` if it may well change `state`, and otherwise whether it certainly does not.
     fn spares(self, state: &Reach, region: Code) -> Option<bool> {
+        let is_fixed = |it: &Code| !it.is_mutable();
         let (target, others, is_known) = match self.call() {
             Some(call) => {
-                let is_plain = call.arguments.iter().all(|it| it.ty().is_some_and(is_immutable));
                 let is_stored = call.method.owner.starts_with("java.") && is_among(call.name(), "add put append");
+                // A list and a map's values are stored without being asked anything.
+                let is_plain = call.arguments.iter().all(is_fixed)
+                    || call.is(LIST, "add")
+                    || call.is(MAP, "put") && is_fixed(&call.arguments[0]);
                 // Lambdas and method references are judged by what they do.
                 let is_function = |it: &Code| it.is("lambda_expression") || it.is("method_reference");
                 let handed = call
                     .arguments
                     .iter()
                     .filter(|it| !is_stored && !it.is_consumed() && !is_function(it) && it.is_mutable());
-                if call.target().is_none_or(|it| it.is("this")) && call.method.site.is_some() && state.is_open {
-                    return None;
+                let has_no_receiver = call.method.is_static() || call.name() == "<init>";
+                if has_no_receiver && call.method.is_self_contained && is_plain {
+                    return Some(true);
                 }
                 (call.target(), handed.copied().collect(), is_plain)
             }
             None if self.is("method_reference") => match self.children()[..] {
-                [target, name] if name.text() == "contains" => return Some(target.is_ordinary_collection()),
-                [target, ..] if !target.is("this") => (Some(target), Vec::new(), false),
-                _ => return (!state.is_open).then_some(false),
+                [target, name] if name.text() == "contains" => {
+                    return Some(!target.is_thread_safe() && target.keeps_contract_of("contains"));
+                }
+                [target, ..] => (Some(target), Vec::new(), false),
+                _ => return None,
             },
             None if self.is("assignment_expression") || self.is("update_expression") => {
                 let target = self.children()[0];
-                if target.local().is_some() {
-                    return Some(true);
-                } else if target.variable().is_some() && state.calls_project {
-                    return None;
+                if target.variable().is_some() {
+                    return (target.local().is_some() || !state.calls_project).then_some(true);
                 }
                 (Some(target.field("array").unwrap_or(target)), Vec::new(), true)
             }
             // Another thread's writes become visible at a lock or a volatile read.
-            None => return (!self.is("synchronized_statement") && self.variable().is_none()).then_some(false),
+            None => return Some(false),
         };
         let root = target.map(|it| std::iter::successors(Some(it), |it| it.call()?.target()).last().unwrap_or(it));
         let mut touched = root.into_iter().chain(others).flat_map(|it| Reach::of(it).variables);
-        let is_shared_container = |it: Variable| {
-            let ty = it.ty();
-            it.symbol().kind == SymbolKind::Field && (ty.element.is_some() || ty.is_a(COLLECTION) || ty.is_a(MAP))
-        };
-        if touched.any(|it| state.variables.contains(&it) || state.calls_project && is_shared_container(it)) {
+        if touched.any(|it| state.variables.contains(&it)) {
             return None;
         }
-        Some(is_known && root.and_then(Code::local).is_some_and(|it| it.is_private_during(region)))
+        // No collection is a view of a builder or of an array of primitives.
+        let is_apart = |ty: &Type| {
+            (ty.is("java.lang.StringBuilder") || ty.element.is_some_and(|it| self.facts()[it].is_primitive()))
+                && state.is_shallow(self)
+                && !state.variables.iter().any(|it| ty.is_a(&it.ty().erased))
+        };
+        let is_private = |it: Code| it.local().is_some_and(|it| it.is_private_during(region));
+        Some(is_known && root.is_some_and(|it| is_private(it) || it.ty().is_some_and(is_apart)))
     }
 
     fn is_mutable(self) -> bool {
@@ -144,8 +161,7 @@ impl<'a> Code<'a> {
 struct Reach<'a> {
     variables: Vec<Variable<'a>>,
     calls_project: bool,
-    /// It also reaches fields or the default locale, which any method could change.
-    is_open: bool,
+    reads_defaults: bool,
 }
 
 impl<'a> Reach<'a> {
@@ -163,9 +179,17 @@ impl<'a> Reach<'a> {
         }
         let calls = || code.descendants().filter_map(Code::call);
         let calls_project = calls().any(|it| !it.method.owner.starts_with("java."));
-        let has_field = variables.iter().any(|it| it.symbol().kind == SymbolKind::Field);
-        let is_open =
-            calls_project || has_field || calls().any(|it| it.name().ends_with("Case") || it.name() == "format");
-        Reach { variables, calls_project, is_open }
+        let reads_defaults =
+            code.with_callees().into_iter().flat_map(Code::descendants).filter_map(Code::call).any(|it| {
+                let takes_locale = it.method.parameters.iter().any(|it| it == "java.util.Locale");
+                is_among(it.name(), "format toLowerCase toUpperCase") && !takes_locale
+            });
+        Reach { variables, calls_project, reads_defaults }
+    }
+
+    /// Whether the variables, and the elements that they hold, are all of it. `near` is any code of the file.
+    fn is_shallow(&self, near: Code) -> bool {
+        let mut contents = self.variables.iter().flat_map(|it| it.ty().element.iter().chain(&it.ty().arguments));
+        !self.calls_project && contents.all(|&it| is_immutable(&near.facts()[it]))
     }
 }

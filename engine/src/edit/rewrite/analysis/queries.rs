@@ -32,11 +32,13 @@ pub struct Query {
     pub failure: Failure,
     /// It reads state that other code may change.
     pub reads: bool,
+    /// It looks into a collection that another thread may be changing, or that the project's own class may answer for.
+    pub is_unsteady: bool,
     /// False when it rests on a contract or a name rather than on code that was seen.
     pub proved: bool,
 }
 
-const CONSTANT: Query = Query { failure: Failure::Never, reads: false, proved: true };
+const CONSTANT: Query = Query { failure: Failure::Never, reads: false, is_unsteady: false, proved: true };
 const READER: Query = Query { reads: true, ..CONSTANT };
 const TRUSTED: Query = Query { proved: false, ..READER };
 
@@ -45,6 +47,7 @@ impl Query {
         Query {
             failure: self.failure.max(other.failure),
             reads: self.reads | other.reads,
+            is_unsteady: self.is_unsteady | other.is_unsteady,
             proved: self.proved & other.proved,
         }
     }
@@ -70,14 +73,18 @@ impl<'a> Code<'a> {
         self.query_within(excepted, CALL_DEPTH)
     }
 
-    /// How an expression can fail when it runs at the earlier `place`, ahead of the tests that guard it now.
-    pub fn failure_at(self, place: Code<'a>) -> Option<Failure> {
-        let is_indexed = |it: Code| {
-            it.is("array_access") || it.call().is_some_and(|call| is_among(call.name(), "charAt substring get"))
-        };
-        let may_be_null = self.locals().any(|it| !it.ty().is_primitive() && !it.is_non_null_at(place));
-        let query = self.query()?.failing(Failure::OnNull, may_be_null);
-        Some(query.failing(Failure::Possible, self.descendants().any(is_indexed)).failure)
+    /// This code, and the declarations of the methods of its file that it runs, directly or not.
+    pub fn with_callees(self) -> Vec<Code<'a>> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(code) = all.get(next) {
+            for callee in code.descendants().filter_map(|it| it.call()?.source()) {
+                if !all.contains(&callee) {
+                    all.push(callee);
+                }
+            }
+            next += 1;
+        }
+        all
     }
 
     /// Whether evaluating this takes a loop, a copy or a regular expression, as far as can be seen.
@@ -118,6 +125,7 @@ impl<'a> Code<'a> {
             let own = match seen {
                 Some(seen) if !effects.throws => return Some(seen),
                 Some(seen) => seen.failing(Failure::Possible, !call.is_total()),
+                None if self.may_initialise_class() => return None,
                 None => call.query(whole, depth)?,
             };
             let mut inputs = call.target().into_iter().chain(call.arguments.iter().copied());
@@ -128,9 +136,15 @@ impl<'a> Code<'a> {
         }
         match self.kind() {
             "enhanced_for_statement" if seen.is_none() => {
-                let source = self.field("value").filter(|it| it.ty().is_some_and(|ty| ty.is_a(COLLECTION)))?;
+                let source = self
+                    .field("value")
+                    .filter(|it| it.ty().is_some_and(|ty| ty.is_a(COLLECTION)) && !it.is_thread_safe())?;
                 let unboxes = self.field("type")?.ty().is_none_or(Type::is_primitive);
-                let query = Query { proved: source.is_ordinary_collection(), ..READER };
+                let query = Query {
+                    proved: source.is_ordinary_collection(),
+                    is_unsteady: !source.keeps_contract_of("iterator"),
+                    ..READER
+                };
                 Some(query.failing(Failure::OnNull, unboxes || may_be_null(source)))
             }
             "enhanced_for_statement" | "identifier" | "field_access" | "parenthesized_expression" => {
@@ -198,7 +212,7 @@ impl<'a> Call<'a> {
     }
 
     /// Whether this is `list.get(i)` or `text.charAt(i)` in a loop that counts `i` up to the size.
-    fn is_counted_read(&self) -> bool {
+    pub fn is_counted_read(&self) -> bool {
         let (Some(target), Some(index)) = (self.target(), self.arguments.first()) else { return false };
         Loop::around(self.code).filter_map(Loop::counted).any(|counted| {
             let size = counted.until.call().filter(|it| is_among(it.name(), "size length"));
@@ -243,9 +257,15 @@ impl<'a> Call<'a> {
         let is_chained = self.target().is_none_or(|it| it.is("method_invocation"));
         let fallible = Query { failure: Failure::Possible, ..TRUSTED };
         if self.is_on(COLLECTION) || self.is_on(MAP) || owner == "java.util.Map$Entry" {
-            let target =
-                self.target().filter(|_| is_among(name, COLLECTION_QUERIES) && !owner.contains(".concurrent."))?;
-            let query = Query { proved: target.is_ordinary_collection() && has_sound_arguments, ..READER };
+            let target = self.target().filter(|it| is_among(name, COLLECTION_QUERIES) && !it.is_thread_safe())?;
+            // A map may be ordered by access, or fill itself.
+            let may_change = self.is_on(MAP) && is_among(name, "get getOrDefault");
+            if may_change && target.may_be_shared() && target.has_plain_lookups().is_none() {
+                return None;
+            }
+            let proved = target.is_ordinary_collection() && has_sound_arguments;
+            let is_unsteady = self.looks_into_shared() || !target.keeps_contract_of(name);
+            let query = Query { proved, is_unsteady, ..READER };
             return Some(query.failing(Failure::Possible, self.is(LIST, "get") && !self.is_counted_read()));
         }
         Some(match (owner.strip_prefix("java.")?, name) {

@@ -1,10 +1,10 @@
 //! `if (!all.contains(x)) all.add(x)` asks a set to add `x`, and goes by its answer.
 
-use super::hash_searched_list::hashing;
 use super::locals;
 use crate::edit::rewrite::analysis::{COLLECTION, HASH_SET, LIST, Loop, SET, is_among};
 use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::draft::Draft;
+use crate::edit::rewrite::preconditions::hashing;
 use crate::edit::rewrite::{Rewrite, Rule};
 
 pub const RULE: Rule = Rule {
@@ -17,14 +17,14 @@ pub const RULE: Rule = Rule {
 
 fn find(code: Code) -> Option<Rewrite> {
     let search = code.call_of(COLLECTION, "contains")?;
-    let (all, element) = (search.target()?, search.arguments[0]);
+    let (all, element) = (search.target().filter(|it| it.is_ordinary_collection())?, search.arguments[0]);
     let negation = code.parent().and_then(|it| it.of("unary_expression"));
     let add = addition(negation.unwrap_or(code), negation.is_some())?;
     if add.arguments.len() != 1 || !add.target()?.is_same_as(all) || !add.arguments[0].is_same_as(element) {
         return None;
     }
     let mut draft = Draft::new(&RULE, code);
-    draft.needs(all.ordinariness()? && element.query()?.proved && hashing(element.ty()?)?);
+    draft.needs(element.query().filter(|it| !it.is_unsteady)?.proved & hashing(element.ty()?)?);
     let set = if all.ty()?.is_a(SET) {
         let statement = add.code.parent()?;
         // An `if` that only adds would be left empty.
@@ -63,16 +63,14 @@ fn addition(test: Code<'_>, is_negated: bool) -> Option<Call<'_>> {
 /// Declares a set that holds the same elements as a local list throughout a loop.
 fn companion(draft: &mut Draft, search: &Call, add: &Call) -> Option<String> {
     let all = search.target().filter(|it| it.ty().is_some_and(|ty| ty.is_a(LIST)))?;
-    let list = all.local()?;
+    let list = all.local().filter(|it| it.grows_with_its_searches())?;
     let only_reads = |name: Code| {
         name.receiver_of().is_some_and(|it| it.code == add.code || is_among(it.name(), "contains get isEmpty size"))
     };
     let loops = Loop::around(search.code).map(|it| it.code).filter(|&it| !list.is_declared_in(it));
     let region =
         loops.filter(|&it| list.is_private_during(it) && list.uses_in(it).into_iter().all(only_reads)).last()?;
-    let is_empty = list.fixed_value()?.call()?.method.parameters.iter().all(|it| it == "int")
-        && region.contains(list.uses()[0])
-        && Loop::around(region).all(|it| list.is_declared_in(it.code));
+    let is_empty = region.contains(list.uses()[0]) && Loop::around(region).all(|it| list.is_declared_in(it.code));
 
     let element = draft.type_name(all.type_argument(0)?)?;
     let (seen, creation) = (draft.local(&["seen"]), locals::creation(draft, all, HASH_SET, &element));

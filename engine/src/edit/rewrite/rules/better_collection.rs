@@ -1,10 +1,10 @@
 //! A collection that never leaves its method gets the class that suits what is done with it.
 
-use super::hash_searched_list::hashing;
 use super::locals::{self, rename_class};
 use crate::edit::rewrite::analysis::{ARRAY_LIST, HASH_SET, Loop, SET, Variable, is_among};
 use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::draft::Draft;
+use crate::edit::rewrite::preconditions::hashing;
 use crate::edit::rewrite::{Rewrite, Rule};
 
 pub const RULE: Rule = Rule {
@@ -87,7 +87,8 @@ impl Subject<'_> {
 fn hash_set<'a>(draft: &mut Draft<'a>, list: &Subject<'a>) -> Option<()> {
     let ignores_answer = list.calls.iter().all(|it| it.name() != "add" || it.code.is_statement());
     let fits = [ARRAY_LIST, LINKED_LIST].contains(&list.class) && list.is_only_asked("add contains isEmpty clear", 1);
-    (fits && ignores_answer && list.is_repeatedly_asked("contains")).then_some(())?;
+    (fits && ignores_answer && list.is_repeatedly_asked("contains") && list.local.grows_with_its_searches())
+        .then_some(())?;
     for argument in list.calls.iter().flat_map(|it| &it.arguments) {
         draft.needs(hashing(argument.ty()?)?);
     }

@@ -42,7 +42,10 @@ fn find(code: Code) -> Option<Rewrite> {
         }
         _ => return None,
     };
-    if !created.arguments.iter().all(|&it| is_harmless_capacity(it, declaration, around)) {
+    let is_presized = created.arguments.iter().any(|it| it.constant().is_none());
+    if around.may_leave_early() && !is_presized
+        || !created.arguments.iter().all(|&it| is_harmless_capacity(it, declaration, around))
+    {
         return None;
     }
 

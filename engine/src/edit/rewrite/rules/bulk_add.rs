@@ -30,12 +30,13 @@ fn all_at_once(add: &Call, element: Code) -> Option<Rewrite> {
     if element.local() != Some(each)
         || !is_same_type
         || !is_present
+        || !source.keeps_contract_of("iterator size toArray")
         || source.descendants().any(|it| it.variable() == list.variable())
     {
         return None;
     }
     let mut draft = Draft::new(&RULE, add.code);
-    draft.needs(source.ordinariness()? && list.variable()?.is_private_during(around.code));
+    draft.needs(source.is_ordinary_collection() && list.variable()?.is_private_during(around.code));
     draft.replace(around.code, format!("{list}.addAll({source});"));
     draft.finish()
 }
@@ -44,7 +45,7 @@ fn reversed(add: &Call, element: Code) -> Option<Rewrite> {
     let name = add.target().filter(|it| it.exact_class() == Some(ARRAY_LIST))?;
     let list = name.local()?;
     let around = Loop::around(add.code).filter(|it| !list.is_declared_in(it.code)).last()?;
-    let is_empty = list.fixed_value()?.call()?.method.parameters.iter().all(|it| it == "int") && list.uses()[0] == name;
+    let is_empty = list.starts_empty() && list.uses()[0] == name;
     let is_alone = list.uses_in(around.code).len() == 1 && list.is_private_during(around.code);
     let is_straight = around.code.parent() == list.own_statement()?.parent()
         && around.far_exits().iter().all(|it| it.is("return_statement"));

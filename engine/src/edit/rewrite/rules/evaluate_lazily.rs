@@ -72,7 +72,7 @@ fn postponed(declarator: Code) -> Option<Rewrite> {
     draft.needs(value.invariance(&passed)?);
     draft.remove(declaration)?;
     draft.claim(local);
-    draft.finish()
+    draft.finish().filter(|_| !value.may_hide_a_secret())
 }
 
 /// `slow() && flag` becomes `flag && slow()`.
@@ -94,7 +94,7 @@ fn cheap_test_first(code: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, code);
     draft.needs(query.proved);
     draft.replace(code, format!("{cheap} {operator} {slow}"));
-    draft.finish()
+    draft.finish().filter(|_| !slow.may_hide_a_secret())
 }
 
 #[cfg(test)]
@@ -123,8 +123,8 @@ mod tests {
                     r#"static boolean f(String s, int n) { s.length(); return n > 0 && s.contains("a"); }"#,
                 ),
                 Unproved(
-                    "boolean f(List<String> a, String s, boolean on) { boolean b = a.contains(s); return on || b; }",
-                    "boolean f(List<String> a, String s, boolean on) { return on || a.contains(s); }",
+                    "final List<Date> a = new ArrayList<>(); boolean f(Date s, boolean on) { boolean b = a.contains(s); return on || b; }",
+                    "final List<Date> a = new ArrayList<>(); boolean f(Date s, boolean on) { return on || a.contains(s); }",
                 ),
                 Trap(
                     r#"String s = ""; String f(int n) { String t = s.trim(); String s = "x"; if (n > 3) { return s; } return t; }"#,
@@ -133,7 +133,9 @@ mod tests {
                 Trap(
                     r#"String f(String s, int n) { String t = s.trim(); s = "x"; if (n > 3) { return s; } return t; }"#,
                 ),
-                Trap("boolean f(List<String> a, String s) { boolean b = a.contains(s); return a.add(s) && b; }"),
+                Trap(
+                    "final List<String> a = new ArrayList<>(); boolean f(String s) { boolean b = a.contains(s); return a.add(s) && b; }",
+                ),
                 Trap(
                     "void f(String s, int n) { String t = s.trim(); while (n-- > 0) { if (n > 1) { System.out.print(t); } } }",
                 ),

@@ -24,11 +24,9 @@ fn find(code: Code) -> Option<Rewrite> {
     let takes_break =
         |it: Code| it.is("switch_block") || it != statement && it.padded_text().is_some_and(|it| it.contains("while"));
     let is_caught = code.ancestors().take_while(|&it| it != around.code).any(takes_break);
-    let is_finite = around.each().is_some() || around.counted().is_some();
     let jumps = statement.parent()?.always_jumps() || !around.far_exits().is_empty();
     let can_unsettle = !writes.iter().all(|&it| setting(it).is_some_and(|(other, _)| other == value));
-    let may_hang = around.body.descendants().any(|it| it.is("while_statement") || it.is("do_statement"));
-    if !is_finite || is_caught || jumps || can_unsettle || may_hang {
+    if !around.is_bounded() || is_caught || jumps || can_unsettle {
         return None;
     }
 
@@ -54,7 +52,9 @@ fn find(code: Code) -> Option<Rewrite> {
         }
         _ => return None,
     }
-    draft.finish()
+    let skips_nothing =
+        |source: Code| source.ty().is_some_and(|it| it.element.is_some()) || source.keeps_contract_of("iterator");
+    draft.finish().filter(|_| around.each().is_none_or(|(_, it)| skips_nothing(it)) && !around.code.may_hide_a_secret())
 }
 
 /// The one constant that an assignment can give its variable, and whether it always does.

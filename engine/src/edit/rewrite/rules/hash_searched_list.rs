@@ -1,16 +1,16 @@
 //! A loop that searches the same list on every turn searches a hash set of it.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{Failure, HASH_SET, LIST, SET, is_sound_key};
+use crate::edit::rewrite::analysis::{COLLECTION, HASH_SET, LIST, Loop, is_among};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
+use crate::edit::rewrite::preconditions::{MANY_SEARCHES, hashing};
 use crate::edit::rewrite::{Rewrite, Rule};
-use crate::source::facts::Type;
 
 pub const RULE: Rule = Rule {
     name: "hash-searched-list",
-    why: "Searches a hash set instead of scanning the list each time. The list does not change meanwhile, and its \
-          elements hash as they compare.",
+    why: "Searches a hash set instead of scanning the list each time, where there are enough searches to repay making \
+          it. The list does not change meanwhile, and its elements hash as they compare.",
     cues: &["contains"],
     find,
 };
@@ -21,35 +21,52 @@ fn find(code: Code) -> Option<Rewrite> {
     let (region, is_unchanged) = repeaters.find_map(|it| Some((it, list.invariance(&[it])?)))?;
     let is_twin = |it: &Code| search(*it).is_some_and(|(other, sound)| other.is_same_as(list) && sound == is_sound);
     let searches: Vec<_> = region.descendants().filter(is_twin).filter(|it| it.repeaters().contains(&region)).collect();
-    if searches.first() != Some(&code) || is_short(list) {
+    if searches.first() != Some(&code) || is_short(list) || !list.is("identifier") && !list.can_run_at(region) {
         return None;
     }
 
     let mut draft = Draft::new(&RULE, code);
     let element = draft.type_name(list.type_argument(0)?)?;
-    let copy = format!("{}({list})", locals::creation(&mut draft, code, HASH_SET, &element));
-    let (name, is_present) = match (list.variable(), list.call()) {
-        (Some(variable), _) => {
-            (variable.name(), variable.is_non_null_at(region) || !variable.symbol().is_local() && list.is_non_null())
-        }
-        (_, Some(call)) if call.is("java.util.Arrays", "asList") => (call.arguments.first()?.variable()?.name(), true),
-        (_, call) => (call?.name(), false),
+    let creation = locals::creation(&mut draft, code, HASH_SET, &element);
+    let name = match list.call() {
+        Some(call) if call.is("java.util.Arrays", "asList") => call.arguments.first()?.variable()?.name(),
+        Some(call) => call.name(),
+        None => list.variable()?.name(),
     };
-    if list.variable().is_none() || list.is("field_access") {
-        // Reading the list now comes before the loop's tests, and happens even if the loop never turns.
-        draft.needs(list.failure_at(region).filter(|&it| it != Failure::Possible)? == Failure::Never);
-    }
-    // A missing list still fails only when it is searched.
-    let value = if is_present { copy } else { format!("{list} == null ? null : {copy}") };
     let name = locals::without_verb(name);
-    let set = draft.local(&[&locals::joined(name.strip_suffix("List").unwrap_or(&name), "set")]);
-    let declaration = format!("{}{}<{element}> {set} = {value};", draft.final_(), draft.import(SET));
-    draft.insert_before(region, declaration)?;
-    for search in searches {
-        draft.replace(search.children()[0], &set);
+    let lookup = draft.local(&[&locals::joined(name.strip_suffix("List").unwrap_or(&name), "lookup")]);
+    let declared = format!("{}<{element}> {lookup}", draft.import(COLLECTION));
+    if Loop::of(region).is_some() {
+        let statement = code.statement().filter(|&it| it != region && code.is_unconditional_in(it))?;
+        let (count, condition) = (draft.local(&["searches"]), list.hashing_condition(&mut draft, &lookup)?);
+        draft.insert_before(region, format!("{declared} = {list};\nint {count} = 0;"))?;
+        let hash = format!("if (++{count} == {MANY_SEARCHES}{condition}) {{\n\t{lookup} = {creation}({lookup});\n}}");
+        draft.insert_before(statement, hash)?;
+    } else {
+        let (source, name) = (searched_for(code)?.text(), list.text());
+        let test = format!("{source}.size() > {MANY_SEARCHES}{}", list.hashing_condition(&mut draft, name)?);
+        draft.insert_before(region, format!("{}{declared} = {test} ? {creation}({name}) : {list};", draft.final_()))?;
     }
-    draft.needs(list.ordinariness()? && is_unchanged && is_sound);
+    for search in searches {
+        draft.replace(search.children()[0], &lookup);
+    }
+    draft.needs(is_unchanged && is_sound);
     draft.finish()
+}
+
+/// The collection for each of whose elements a stream runs `search`.
+fn searched_for(search: Code<'_>) -> Option<Code<'_>> {
+    let function = search
+        .function()
+        .filter(|it| it.field("body").is_none_or(|body| search.is_unconditional_in(body) || body == search))?;
+    let stage = function.pipeline()?;
+    let source = stage.target()?.call_of(COLLECTION, "stream")?.target()?;
+    let mut stages = std::iter::successors(Some(stage), |it| it.code.receiver_of());
+    let may_stop =
+        stages.any(|it| is_among(it.name(), "allMatch anyMatch findAny findFirst limit noneMatch takeWhile"));
+    // Asking for its size fails on null, as asking for its stream did.
+    let is_first = source.of("identifier")?.runs_first_in(source.statement()?);
+    (!may_stop && is_first && source.keeps_contract_of("size")).then_some(source)
 }
 
 /// The list of `list.contains(x)` or `list::contains`, and whether hashing certainly finds the same elements.
@@ -61,11 +78,6 @@ fn search(code: Code<'_>) -> Option<(Code<'_>, bool)> {
     let element = list.type_argument(0).filter(|_| list.ty().is_some_and(|it| it.is_a(LIST)))?;
     let sought = code.call().map_or(Some(element), |call| call.arguments[0].ty())?;
     Some((list, hashing(element)? && hashing(sought)?))
-}
-
-/// Whether `hashCode` certainly agrees with `equals`, or `None` if the type does not even declare the two together.
-pub fn hashing(ty: &Type) -> Option<bool> {
-    (is_sound_key(ty) || ty.pairs_equals_with_hash).then(|| is_sound_key(ty))
 }
 
 /// A handful of listed elements is found faster than it is hashed.
@@ -91,27 +103,26 @@ mod tests {
                      return n; }",
                 "static int f(List<String> a, List<String> b) {
                      List<String> known = new ArrayList<>(b); int n = 0;
-                     Set<String> knownSet = new HashSet<>(known);
-                     for (String s : a) { if (knownSet.contains(s) || knownSet.contains(s + 1)) { n++; } }
+                     Collection<String> knownLookup = known; int searches = 0;
+                     for (String s : a) { if (++searches == 32) { knownLookup = new HashSet<>(knownLookup); }
+                         if (knownLookup.contains(s) || knownLookup.contains(s + 1)) { n++; } }
                      return n; }",
             ),
-            Unproved(
-                "void f(List<String> a, List<String> stopList, List<String> out) {
-                     for (String s : a) { if (!stopList.contains(s)) { out.add(s); } } }",
-                "void f(List<String> a, List<String> stopList, List<String> out) {
-                     Set<String> stopSet = stopList == null ? null : new HashSet<>(stopList);
-                     for (String s : a) { if (!stopSet.contains(s)) { out.add(s); } } }",
+            Proved(
+                "static Object f(List<Integer> stopList) { List<Integer> out = new LinkedList<>();
+                     for (int i = 50; i > -3; i--) { if (!stopList.contains(i)) { out.add(i); } } return out; }",
+                "static Object f(List<Integer> stopList) { List<Integer> out = new LinkedList<>();
+                     Collection<Integer> stopLookup = stopList; int searches = 0;
+                     for (int i = 50; i > -3; i--) { if (++searches == 32 && stopLookup instanceof ArrayList) { stopLookup = new HashSet<>(stopLookup); }
+                         if (!stopLookup.contains(i)) { out.add(i); } } return out; }",
             ),
             Unproved(
-                "record P(int x) { } long f(List<P> a, List<P> seen) { seen.size(); return a.stream().filter(seen::contains).count(); }",
-                "record P(int x) { } long f(List<P> a, List<P> seen) { seen.size();
-                     Set<P> seenSet = new HashSet<>(seen); return a.stream().filter(seenSet::contains).count(); }",
+                "record P(int x) { } long f(List<P> a, List<P> seen) { return a.stream().filter(seen::contains).count(); }",
+                "record P(int x) { } long f(List<P> a, List<P> seen) {
+                     Collection<P> seenLookup = a.size() > 32 && seen instanceof ArrayList ? new HashSet<>(seen) : seen;
+                     return a.stream().filter(seenLookup::contains).count(); }",
             ),
-            Unproved(
-                "void f(List<String> a, String[] words) { a.removeIf(s -> Arrays.asList(words).contains(s)); }",
-                "void f(List<String> a, String[] words) {
-                     Set<String> wordsSet = new HashSet<>(Arrays.asList(words)); a.removeIf(s -> wordsSet.contains(s)); }",
-            ),
+            Trap("void f(List<String> a, List<String> b, List<String> out) { for (String s : a) { if (!b.contains(s)) { out.add(s); } } }"),
             Trap("void f(List<String> a, List<String> b) { for (String s : a) { if (b.contains(s)) { b.remove(s); } } }"),
             Trap("void f(List<String> a, List<String> b) { List<String> c = b; for (String s : a) { if (b.contains(s)) { c.clear(); } } }"),
             Trap("void f(List<String> b) { for (Iterator<String> i = b.iterator(); i.hasNext();) { if (b.contains(i.next() + 1)) { i.remove(); } } }"),

@@ -28,7 +28,9 @@ fn find(code: Code) -> Option<Rewrite> {
         }
         _ => Some(argument).filter(|it| it.has_type("byte"))?,
     };
-    if !value.is_pure() || !["byte", "short", "char", "int"].iter().any(|it| value.has_type(it)) {
+    // The value is read again after the first digit has been appended.
+    let sees_builder = value.with_callees().into_iter().flat_map(Code::descendants).any(|it| it.has_type(BUILDER));
+    if !value.is_pure() || sees_builder || !["byte", "short", "char", "int"].iter().any(|it| value.has_type(it)) {
         return None;
     }
 

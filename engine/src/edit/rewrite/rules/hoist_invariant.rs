@@ -2,7 +2,7 @@
 
 use super::locals;
 use super::regex::PATTERN;
-use crate::edit::rewrite::analysis::{Failure, Loop, is_among};
+use crate::edit::rewrite::analysis::{Loop, is_among};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
@@ -29,8 +29,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, code);
     draft.needs(proved);
     // A format with a fixed pattern that could not be built would fail every test that comes here.
-    let failure = if is_format(code) { Failure::Never } else { code.failure_at(region)? };
-    let is_safe = failure == Failure::Never || opens(code, region);
+    let is_safe = is_format(code) || code.can_run_at(region) || opens(code, region);
     let declared = locals::initialised_by(code)
         .filter(|&(local, statement)| locals::has_unique_name(local, statement) && !locals::has_comment(statement));
     if let Some((local, statement)) = declared.filter(|_| is_safe && twins.len() == 1) {
@@ -47,21 +46,25 @@ fn find(code: Code) -> Option<Rewrite> {
     let dominates = |statement: &Code| {
         twins.iter().all(|&it| it == code || code.always_precedes(it) && it.routine() == statement.routine())
     };
-    match first_use(code, region).filter(dominates).filter(|_| !is_safe && code.is_non_null()) {
-        Some(statement) => {
-            let is_null_only = |it: Code| it.query().is_some_and(|it| it.proved && it.failure <= Failure::OnNull);
-            draft.needs(
-                code.runs_first_in(statement) || code.earlier_in(statement).into_iter().chain([code]).all(is_null_only),
-            );
-            declare_lazily(&mut draft, region, statement, &format!("{ty} {name}"), &name, &code.to_string())?;
-        }
-        None => {
-            draft.needs(is_safe);
-            // A value that the method itself tests for null is not one to take on trust.
-            let is_tested = code.locals().flat_map(|it| it.uses_in(region)).any(locals::is_tested_for_null);
-            (is_safe || failure == Failure::OnNull && !is_tested).then_some(())?;
-            draft.insert_before(region, format!("{}{ty} {name} = {code};", draft.final_()))?;
-        }
+    if is_safe {
+        draft.insert_before(region, format!("{}{ty} {name} = {code};", draft.final_()))?;
+        return draft.finish();
+    }
+    let statement = first_use(code, region).filter(dominates)?;
+    draft.needs(code.can_open(statement)?);
+    if code.is_non_null() && !code.ty()?.is_primitive() {
+        declare_lazily(&mut draft, region, statement, &format!("{ty} {name}"), &name, &code.to_string())?;
+    } else {
+        let flag = draft.local(&["computed", "known"]);
+        let blank = if code.has_type("boolean") {
+            "false"
+        } else if code.ty()?.is_primitive() {
+            "0"
+        } else {
+            "null"
+        };
+        draft.insert_before(region, format!("{ty} {name} = {blank};\nboolean {flag} = false;"))?;
+        draft.insert_before(statement, format!("if (!{flag}) {{\n\t{name} = {code};\n\t{flag} = true;\n}}"))?;
     }
     draft.finish()
 }
@@ -74,7 +77,8 @@ fn invariant(code: Code<'_>) -> Option<(Code<'_>, bool)> {
     if code.ancestors().take_while(|&it| it != innermost).any(is_leaving) {
         return None;
     } else if is_format(code) {
-        return Some((innermost, false));
+        let is_alone = Loop::of(innermost).is_some() || code.function()?.runs_on_one_thread();
+        return (is_alone && !innermost.may_set_defaults()).then_some((innermost, false));
     }
     // Rules of their own make constants of patterns.
     let is_constant_pattern = code.call_of(PATTERN, "compile").is_some_and(|it| it.arguments[0].known().is_some());
@@ -128,7 +132,7 @@ fn shared_pattern(code: Code) -> Option<Rewrite> {
     let call = code.call().filter(|it| it.is_on(STRING) && is_among(it.name(), "matches replaceAll replaceFirst"))?;
     let (text, regex) = (call.target()?, Some(call.arguments[0]).filter(|it| it.known().is_none())?);
     let (region, proved) = code.repeaters().into_iter().find_map(|it| Some((it, regex.invariance(&[it])?)))?;
-    let statement = first_use(regex, region)?;
+    let statement = first_use(regex, region).filter(|&it| regex.can_open(it).is_some())?;
     let mut draft = Draft::new(&RULE, code);
     let (class, pattern) = (draft.import(PATTERN), draft.local(&["pattern", "compiled"]));
     let replacement = call.arguments.get(1).map(Code::to_string).unwrap_or_default();
@@ -155,10 +159,18 @@ mod tests {
     fn examples() {
         check(&super::RULE, &[
             Proved(
-                "static int sum(int n) { int s = 0; for (int i = 0; i < n; i++) { s += i; } return s; }
+                "static int sum(int n) { int s = 0; for (int i = 0; i < 9; i++) { s += i * n; } return s; }
                  static int f(int[] a, int n) { int t = 0; for (int x : a) { int limit = sum(n); t += x * limit; } return t; }",
-                "static int sum(int n) { int s = 0; for (int i = 0; i < n; i++) { s += i; } return s; }
+                "static int sum(int n) { int s = 0; for (int i = 0; i < 9; i++) { s += i * n; } return s; }
                  static int f(int[] a, int n) { int t = 0; int limit = sum(n); for (int x : a) { t += x * limit; } return t; }",
+            ),
+            // Without its guard the call would never end.
+            Proved(
+                "static int steps(int n, int by) { int s = 0; while (n > 0) { n -= by; s++; } return s; }
+                 static int f(int[] a, int n, int by) { int t = 0; for (int x : a) { if (by > 0) { t += x * steps(n, by); } } return t; }",
+                "static int steps(int n, int by) { int s = 0; while (n > 0) { n -= by; s++; } return s; }
+                 static int f(int[] a, int n, int by) { int t = 0; int steps = 0; boolean computed = false;
+                     for (int x : a) { if (by > 0) { if (!computed) { steps = steps(n, by); computed = true; } t += x * steps; } } return t; }",
             ),
             Proved(
                 r#"static int f(String csv) { int n = 0; for (int i = 0; i < csv.split(",").length; i++) { n += csv.split(",")[i].length(); } return n; }"#,
@@ -178,9 +190,9 @@ mod tests {
                 "static int f(String[] a, String regex) { int n = 0; Pattern pattern = null; for (String s : a) { if (s == null) { continue; }
                      if (pattern == null) { pattern = Pattern.compile(regex); } if (pattern.matcher(s).matches()) { n++; } } return n; }",
             ),
-            Unproved(
-                "long f(List<String> a, String key) { return a.stream().filter(s -> s.equals(key.trim())).count(); }",
-                "long f(List<String> a, String key) { String trimmedKey = key.trim(); return a.stream().filter(s -> s.equals(trimmedKey)).count(); }",
+            Proved(
+                "long f(List<String> a, String key) { key.length(); return a.stream().filter(s -> s.equals(key.trim())).count(); }",
+                "long f(List<String> a, String key) { key.length(); String trimmedKey = key.trim(); return a.stream().filter(s -> s.equals(trimmedKey)).count(); }",
             ),
             Unproved(
                 r#"void f(List<Date> a, List<String> out) { for (Date d : a) { out.add(new java.text.SimpleDateFormat("yy").format(d)); } }"#,

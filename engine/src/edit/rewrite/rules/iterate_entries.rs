@@ -67,10 +67,10 @@ mod tests {
                 "int f(SortedMap<String, Integer> m) { int n = 0; for (final String k : m.keySet()) n += m.get(k); return n; }",
                 "int f(SortedMap<String, Integer> m) { int n = 0; for (final Map.Entry<String, Integer> entry : m.entrySet()) n += entry.getValue(); return n; }",
             ),
-            Trap("void f(Map<String, Integer> m) { for (String k : m.keySet()) { m.put(k, 1); m.get(k).intValue(); } }"),
-            Trap("void f(Map<String, Integer> m) { for (String k : m.keySet()) { k += 1; m.get(k).intValue(); } }"),
-            Trap("void f(Map<String, Integer> m, Map<String, Integer> o) { for (String k : m.keySet()) { o.get(k).intValue(); } }"),
-            Trap("void f(Map<Integer, Integer> m) { for (long k : m.keySet()) { m.get(k).intValue(); } }"),
+            Trap("void f(SortedMap<String, Integer> m) { for (String k : m.keySet()) { m.put(k, 1); m.get(k).intValue(); } }"),
+            Trap("void f(SortedMap<String, Integer> m) { for (String k : m.keySet()) { k += 1; m.get(k).intValue(); } }"),
+            Trap("void f(SortedMap<String, Integer> m, SortedMap<String, Integer> o) { for (String k : m.keySet()) { o.get(k).intValue(); } }"),
+            Trap("void f(SortedMap<Integer, Integer> m) { for (long k : m.keySet()) { m.get(k).intValue(); } }"),
             Trap("final Map<String, Integer> m = new LinkedHashMap<>(8, 1, true); void f() { for (String k : m.keySet()) { m.get(k).intValue(); } }"),
         ]);
     }

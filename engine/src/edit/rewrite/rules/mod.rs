@@ -71,3 +71,16 @@ pub const ALL: &[&Rule] = &[
     &reuse_buffer::RULE,
     &better_collection::RULE,
 ];
+
+/// These may give an equal string or box in place of the same one, or the same in place of an equal one.
+pub const REMAKING: &[&str] = &[
+    advance_index::RULE.name,
+    builder_to_array::RULE.name,
+    hoist_invariant::RULE.name,
+    literal_replace::RULE.name,
+    loop_builder::RULE.name,
+    reuse_call::RULE.name,
+    simple_format::RULE.name,
+    static_constant::RULE.name,
+    unbox::RULE.name,
+];

@@ -28,8 +28,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let mut between: Vec<_> = declaration.parent()?.statements();
     between.retain(|it| declaration.end() <= it.start() && it.start() <= first_use.start());
     let around = Loop::of(between.pop()?)?;
-    let leaves =
-        around.body.descendants().any(|it| is_among(it.kind(), "break_statement continue_statement return_statement"));
+    let leaves = around.may_leave_early() || around.body.descendants().any(|it| it.is("continue_statement"));
     // Reading the size can fail only on null, so it may overtake others that do the same.
     let is_quiet = |it: &Code| {
         it.is("local_variable_declaration") && it.query().is_some_and(|it| it.proved && it.failure <= Failure::OnNull)
@@ -46,7 +45,10 @@ fn find(code: Code) -> Option<Rewrite> {
     }
     let variable =
         source.variable().filter(|it| it.symbol().is_local() || it.symbol().has("final") && source.is("identifier"))?;
-    if between.iter().any(|&it| variable.is_declared_in(it) || variable.is_written_in(it)) || variable == local {
+    if between.iter().any(|&it| variable.is_declared_in(it) || variable.is_written_in(it))
+        || variable == local
+        || size == "size()" && !source.keeps_contract_of("entrySet iterator keySet size")
+    {
         return None;
     }
     let mut draft = Draft::new(&RULE, code);

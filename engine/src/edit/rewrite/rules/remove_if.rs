@@ -29,6 +29,8 @@ struct Walk<'a> {
 fn find(code: Code) -> Option<Rewrite> {
     let around = Loop::of(code).filter(|_| code.facts().release >= 8)?;
     let walk = by_iterator(around).or_else(|| by_index(around))?;
+    // An unmodifiable list refuses `removeIf` even where nothing matches.
+    walk.list.exact_class().filter(|_| walk.list.is_ordinary_collection())?;
     let (named, choice) = match around.work()[..] {
         [choice] => (None, choice),
         [declaration, choice] => {
@@ -78,10 +80,10 @@ fn find(code: Code) -> Option<Rewrite> {
     // `removeIf` tests every element before it removes one, so a failure would leave more in the list.
     let is_hidden = list.is_private_during(code) && !code.is_in_try();
     let is_forwards = walk.steps_back || !walk.cursor.ty().is("int");
-    if query.failure == Failure::Possible && !(is_hidden && is_forwards) {
+    if query.is_unsteady || query.failure == Failure::Possible && !(is_hidden && is_forwards) {
         return None;
     }
-    draft.needs(walk.list.ordinariness()? && walk.list.exact_class().is_some() && query.proved);
+    draft.needs(query.proved);
     draft.needs(is_hidden || query.failure == Failure::Never && !query.reads);
     let element = named.map_or_else(|| draft.local(&["element", "item"]), |it| it.name().to_owned());
     for read in reads.into_iter().filter(|_| named.is_none()) {
@@ -153,15 +155,15 @@ mod tests {
                  static Object f(List<String> a) { List<@Some String> l = (new ArrayList<>(a)); l.removeIf(s -> s == null); return l; }",
             ),
             Unproved(
-                "void f(List<String> l) { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (i.next().isEmpty()) { i.remove(); } } }",
-                "void f(List<String> l) { l.removeIf(element -> element.isEmpty()); }",
+                "final List<String> l = new ArrayList<>(); void f() { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (i.next().isEmpty()) { i.remove(); } } }",
+                "final List<String> l = new ArrayList<>(); void f() { l.removeIf(element -> element.isEmpty()); }",
             ),
-            Trap("void f(List<String> l) { for (int i = 0; i < l.size(); i++) { if (l.get(i) == null) { l.remove(i); } } }"),
-            Trap("void f(List<String> l) { for (int i = l.size() - 1; i >= 0; i--) { if (l.get(i) == null && l.size() > 1) { l.remove(i); } } }"),
-            Trap("void f(List<String> l) { for (int i = l.size() - 1; i >= 0; i--) { if (l.get(i).length() == i) { l.remove(i); } } }"),
-            Trap("void f(List<String> l) { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (Integer.parseInt(i.next()) > 0) { i.remove(); } } }"),
-            Trap("void f(List<String> l, int n) { n++; for (Iterator<String> i = l.iterator(); i.hasNext();) { if (i.next().length() > n) { i.remove(); } } }"),
-            Trap("void f(List<String> l, Set<String> s) { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (!s.add(i.next())) { i.remove(); } } }"),
+            Trap("final List<String> l = new ArrayList<>(); void f() { for (int i = 0; i < l.size(); i++) { if (l.get(i) == null) { l.remove(i); } } }"),
+            Trap("final List<String> l = new ArrayList<>(); void f() { for (int i = l.size() - 1; i >= 0; i--) { if (l.get(i) == null && l.size() > 1) { l.remove(i); } } }"),
+            Trap("final List<String> l = new ArrayList<>(); void f() { for (int i = l.size() - 1; i >= 0; i--) { if (l.get(i).length() == i) { l.remove(i); } } }"),
+            Trap("final List<String> l = new ArrayList<>(); void f() { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (Integer.parseInt(i.next()) > 0) { i.remove(); } } }"),
+            Trap("final List<String> l = new ArrayList<>(); void f(int n) { n++; for (Iterator<String> i = l.iterator(); i.hasNext();) { if (i.next().length() > n) { i.remove(); } } }"),
+            Trap("final List<String> l = new ArrayList<>(); void f(Set<String> s) { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (!s.add(i.next())) { i.remove(); } } }"),
         ]);
     }
 }

@@ -1,7 +1,6 @@
 //! A costly call that is made twice to the same result is made once.
 
 use super::locals;
-use crate::edit::rewrite::analysis::Failure;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
@@ -61,14 +60,7 @@ fn repetition(code: Code<'_>) -> Option<(Code<'_>, Vec<Code<'_>>, bool)> {
         return None;
     }
 
-    // Whatever ran before the call now runs after it, so the two must not fail in different ways.
-    let failure = code.query()?.failure;
-    let mut proved = true;
-    for earlier in code.earlier_in(statement) {
-        let query = earlier.query()?;
-        let is_alike = query.failure.min(failure) == Failure::Never || query.failure.max(failure) == Failure::OnNull;
-        proved &= query.proved && is_alike;
-    }
+    let mut proved = code.can_open(statement)?;
     let mut repeats = Vec::new();
     for twin in twins.into_iter().filter(|&it| is_usable(it)) {
         let outer_loop = twin.repeaters().into_iter().find(|&it| block.contains(it) && !it.contains(block));
@@ -104,15 +96,17 @@ mod tests {
                     "static String f(String s) { String t = s.trim(); return t.isEmpty() ? s : t; }",
                 ),
                 Unproved(
-                    "int f(List<String> a, String s) { return a.indexOf(s) < 0 ? 0 : a.indexOf(s); }",
-                    "int f(List<String> a, String s) { int index = a.indexOf(s); return index < 0 ? 0 : index; }",
+                    "final List<Date> a = new ArrayList<>(); int f(Date s) { return a.indexOf(s) < 0 ? 0 : a.indexOf(s); }",
+                    "final List<Date> a = new ArrayList<>(); int f(Date s) { int index = a.indexOf(s); return index < 0 ? 0 : index; }",
                 ),
                 Trap("boolean f(String s) { return s != null && s.trim().length() > 1 && s.trim().length() < 5; }"),
                 Trap("String f(String s) { String t = s.trim(); s += 1; return t + s.trim(); }"),
                 Trap(
                     "String f(String s) { String t = s.trim(); while (t.length() < 9) { t += s.trim(); s += 1; } return t; }",
                 ),
-                Trap("int f(List<String> a, String s) { int i = a.indexOf(s); a.remove(s); return i + a.indexOf(s); }"),
+                Trap(
+                    "final List<String> a = new ArrayList<>(); int f(String s) { int i = a.indexOf(s); a.remove(s); return i + a.indexOf(s); }",
+                ),
                 Trap("String f(StringBuilder b) { String t = b.toString(); b.append(1); return t + b.toString(); }"),
                 Trap("char[] f(String s) { s.toCharArray()[0] = 'x'; return s.toCharArray(); }"),
             ],

@@ -29,7 +29,9 @@ fn find(code: Code) -> Option<Rewrite> {
     let call = code.call_of(MAP, "containsKey")?;
     let whole = code.parent().and_then(|it| it.of("unary_expression")).unwrap_or(code);
     let test = Test { call: code, whole, map: call.target()?, key: call.arguments[0] };
-    let is_plain = test.map.has_plain_lookups()? & test.key.query()?.proved & test.map.query()?.proved;
+    let is_plain = test.map.has_plain_lookups()?
+        & test.key.query().filter(|it| !it.is_unsteady)?.proved
+        & test.map.query()?.proved;
     let attempt = |write: for<'a> fn(&mut Draft<'a>, &Test<'a>) -> Option<()>| {
         let mut draft = Draft::new(&RULE, code);
         draft.needs(is_plain && is_sound_key(test.key.ty()?));
@@ -186,15 +188,15 @@ mod tests {
                 r#"static String f(Map<String, String> a, String k) { Map<String, String> m = new HashMap<>(a); return m.getOrDefault(k, "-"); }"#,
             ),
             Unproved(
-                "int f(Map<String, Integer> m, String k) { return (m.containsKey(k) ? m.get(k) : 0) + 1; }",
-                "int f(Map<String, Integer> m, String k) { return m.getOrDefault(k, 0) + 1; }",
+                "int f(SortedMap<String, Integer> m, String k) { return (m.containsKey(k) ? m.get(k) : 0) + 1; }",
+                "int f(SortedMap<String, Integer> m, String k) { return m.getOrDefault(k, 0) + 1; }",
             ),
-            Trap("int f(Map<String, String> m, String k) { if (m.containsKey(k) && m.remove(k) != k) { return m.get(k).length(); } return 0; }"),
-            Trap("void f(Map<String, String> m, String k) { if (m.containsKey(k)) { System.out.print(m.get(k)); } }"),
-            Trap("boolean f(Map<String, Integer> m, String k, Integer o) { return (m.containsKey(k) ? m.get(k) : 0) == o; }"),
-            Trap("int f(Map<String, String> m, String k) { if (m.containsKey(k)) { m.put(k, k); return m.get(k).length(); } return 0; }"),
-            Trap("int f(Map<String, String> m, String k) { if (m.containsKey(k)) { k += 1; return m.get(k).length(); } return 0; }"),
-            Trap("int f(Map<String, String> m, String k) { if (k != null && m.containsKey(k)) { return m.get(k).length(); } return 0; }"),
+            Trap("final Map<String, String> m = new HashMap<>(); int f(String k) { if (m.containsKey(k) && m.remove(k) != k) { return m.get(k).length(); } return 0; }"),
+            Trap("final Map<String, String> m = new HashMap<>(); void f(String k) { if (m.containsKey(k)) { System.out.print(m.get(k)); } }"),
+            Trap("boolean f(SortedMap<String, Integer> m, String k, Integer o) { return (m.containsKey(k) ? m.get(k) : 0) == o; }"),
+            Trap("final Map<String, String> m = new HashMap<>(); int f(String k) { if (m.containsKey(k)) { m.put(k, k); return m.get(k).length(); } return 0; }"),
+            Trap("final Map<String, String> m = new HashMap<>(); int f(String k) { if (m.containsKey(k)) { k += 1; return m.get(k).length(); } return 0; }"),
+            Trap("final Map<String, String> m = new HashMap<>(); int f(String k) { if (k != null && m.containsKey(k)) { return m.get(k).length(); } return 0; }"),
             Trap("int f(java.util.concurrent.ConcurrentMap<String, String> m, String k) { if (m.containsKey(k)) { return m.get(k).length(); } return 0; }"),
         ]);
     }

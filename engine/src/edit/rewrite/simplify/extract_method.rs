@@ -30,7 +30,11 @@ const LEAST_SAVING: usize = 20;
 
 /// Those that save most come first, and none overlaps another.
 pub fn all(class: Code) -> Vec<Rewrite> {
-    let fragments = methods_of(class).into_iter().flat_map(Fragment::all_in).filter(|it| it.tokens > LEAST_SAVING);
+    let methods = methods_of(class);
+    if methods.is_empty() || class.has_members_listed(SymbolKind::Method) {
+        return Vec::new();
+    }
+    let fragments = methods.into_iter().flat_map(Fragment::all_in).filter(|it| it.tokens > LEAST_SAVING);
     let groups = fragments.into_group_map_by(|it| it.key).into_values().filter(|copies| copies.len() > 1);
     let groups =
         groups.sorted_by_key(|copies| (Reverse(copies[0].tokens * (copies.len() - 1)), copies[0].range().start));

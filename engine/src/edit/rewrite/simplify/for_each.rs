@@ -32,7 +32,8 @@ fn over_index(around: Loop) -> Option<Rewrite> {
     let first = *around.body.statements().first()?;
     let is_fixed = variable.symbol().is_local() || variable.symbol().has("final");
     let is_read_at_once = is_array && is_fixed && matches!(reads[..], [only] if only.runs_first_in(first));
-    let is_list = until.call_of(LIST, "size").is_some() && source.ordinariness().is_some();
+    // An iterator fails, or goes on with a copy, where another thread adds to a list that an index would follow.
+    let is_list = until.call_of(LIST, "size").is_some() && source.is_ordinary_collection();
     if reads.is_empty() || !is_read_at_once && !((is_array || is_list) && changes_no_container(around.body)) {
         return None;
     }
@@ -132,7 +133,7 @@ fn changes_no_container(body: Code) -> bool {
         }
         "method_invocation" | "object_creation_expression" => part.call().is_some_and(|call| {
             let is_harmless = call.is("java.lang.StringBuilder", "append")
-                || call.is(LIST, "get") && call.receiver.and_then(Code::ordinariness).is_some()
+                || call.is(LIST, "get") && call.receiver.is_some_and(Code::is_ordinary_collection)
                 || call.method.owner.starts_with("java.lang.") && call.method.owner.ends_with("Exception")
                 || call.method.owner == "java.lang.String" && call.name() != "getChars" && call.name() != "getBytes";
             part.is_pure() || is_harmless && call.arguments.iter().all(|it| it.ty().is_some_and(is_value_type))
@@ -143,6 +144,6 @@ fn changes_no_container(body: Code) -> bool {
         "lambda_expression" | "synchronized_statement" | "try_with_resources_statement" | "enhanced_for_statement" => {
             false
         }
-        _ => !part.symbol().is_some_and(|it| it.has("volatile")),
+        _ => !part.symbol().is_some_and(|it| it.has("volatile")) && !part.may_initialise_class(),
     })
 }

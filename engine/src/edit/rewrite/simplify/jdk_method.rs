@@ -19,9 +19,12 @@ static IDIOMS: LazyLock<Vec<Idiom>> =
 
 fn searches() -> Vec<Vec<Idiom>> {
     let is_text = |it: &Match| it.get("a").has_type(STRING) && is_positive(it);
-    let is_container = |it: &Match| (is_jdk(it.get("a"), COLLECTION) || is_jdk(it.get("a"), MAP)) && is_positive(it);
+    let is_container = |it: &Match| {
+        [COLLECTION, MAP].iter().any(|interface| is_jdk(it.get("a"), interface, "isEmpty size")) && is_positive(it)
+    };
     let is_search = |it: &Match| {
-        (it.get("a").has_type(STRING) && it.get("b").has_type(STRING) || is_jdk(it.get("a"), LIST)) && is_positive(it)
+        (it.get("a").has_type(STRING) && it.get("b").has_type(STRING) || is_jdk(it.get("a"), LIST, "contains indexOf"))
+            && is_positive(it)
     };
     vec![
         idioms(&["$a.length() == 0", "$a.length() < 1", "$a.length() <= 0"], "$a.isEmpty()", is_text),
@@ -36,7 +39,7 @@ fn searches() -> Vec<Vec<Idiom>> {
         choices(&[["$m.containsKey($k)", "$m.get($k)", "$d"]], "$m.getOrDefault($k, $d)", |it| {
             let (map, default) = (it.get("m"), it.get("d"));
             it.release() >= 8
-                && is_jdk(map, MAP)
+                && map.has_plain_lookups() == Some(true)
                 && is_repeatable(it, &["m", "k"])
                 && default.is_inert()
                 && default.is_exactly(map.type_argument(1))
@@ -131,7 +134,7 @@ fn loops() -> Vec<Vec<Idiom>> {
         idioms(&adds, "$c.addAll($a);", |it| {
             let (source, sink) = (it.get("a"), it.get("c"));
             adds_all(it)
-                && is_jdk(source, COLLECTION)
+                && is_jdk(source, COLLECTION, "iterator size toArray")
                 && it.get("T").is_exactly(source.type_argument(0))
                 && sink
                     .local()
@@ -140,9 +143,9 @@ fn loops() -> Vec<Vec<Idiom>> {
     ]
 }
 
-/// A project's class may give the two methods different meanings, or define one by the other.
-fn is_jdk(code: Code, interface: &str) -> bool {
-    code.ty().is_some_and(|ty| ty.erased.starts_with("java.util.") && ty.is_a(interface)) && !code.is("super")
+/// A project's class may give the `methods` different meanings, or define one by another.
+fn is_jdk(code: Code, interface: &str, methods: &str) -> bool {
+    code.ty().is_some_and(|ty| ty.is_a(interface)) && code.keeps_contract_of(methods)
 }
 
 /// `!(a.size() > 0)` would gain a second negation.

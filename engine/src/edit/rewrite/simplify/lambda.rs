@@ -10,7 +10,8 @@ use crate::source::facts::{SymbolKind, Type};
 
 pub const RULE: Rule = Rule {
     name: "lambda",
-    why: "The same code implements the same interface. It never names its own object, and no overload competes for it.",
+    why: "The same code implements the same interface. It never names its own object, nothing asks for \
+          its class, and no overload competes for it.",
     cues: &["new", "->"],
     find: |code| of_class(code).or_else(|| without_braces(code)),
 };
@@ -35,7 +36,7 @@ fn of_class(code: Code) -> Option<Rewrite> {
         || code.is_in_unversioned_class()
         || names_itself(body, interface)
         || !keeps_names(code)?
-        || !may_be_shared(body, interface)
+        || !code.is_only_called() && (code.may_meet_inspection() || becomes_one_object(code))
     {
         return None;
     }
@@ -144,9 +145,9 @@ fn keeps_names(code: Code) -> Option<bool> {
     Some(is_ready && !hides)
 }
 
-/// A lambda that captures nothing is one object, however often it is made. Listeners are told apart by identity.
-fn may_be_shared(body: Code, interface: &Type) -> bool {
-    let captures =
-        body.locals().any(|it| !it.is_declared_in(body.parent().unwrap_or(body)) && it.symbol().constant.is_none());
-    captures || interface.erased.starts_with("java.") && !interface.is_a("java.util.EventListener")
+/// A lambda that captures nothing is one object, however often it is made.
+fn becomes_one_object(code: Code) -> bool {
+    let captures = code.locals().any(|it| !it.is_declared_in(code) && it.symbol().constant.is_none());
+    let field = code.parent().and_then(|it| it.of("variable_declarator")?.field("name")?.variable());
+    !captures && !field.is_some_and(|it| it.symbol().is_static())
 }

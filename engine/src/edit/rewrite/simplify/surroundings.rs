@@ -24,12 +24,6 @@ impl<'a> Code<'a> {
         self.variable().is_some() && self.field("object").is_none_or(|it| it.is("this"))
     }
 
-    /// Whether its own modifiers hold an annotation that is not one of `harmless`.
-    pub(super) fn is_annotated(self, harmless: &[&str]) -> bool {
-        let modifiers = self.children().into_iter().filter(|it| it.is("modifiers")).flat_map(Code::children);
-        modifiers.filter_map(|it| it.field("name")).any(|name| !harmless.contains(&name.text()))
-    }
-
     pub(super) fn holds_comment(self) -> bool {
         self.descendants().any(|it| it.node.is_extra())
     }

@@ -36,9 +36,9 @@ const CHANGES: &[Example] = &[
            Arrays.fill(a, 7); return !l.isEmpty() ^ !s.contains(\"a\"); }",
     ),
     Proved(
-        "static Object f(String[] a, List<String> b, Map<String, String> m) { List<String> l = new ArrayList<String>();
+        "static Object f(String[] a, List<String> b, Map<String, String> c) { Map<String, String> m = new HashMap<>(c); List<String> l = new ArrayList<String>();
            for (String s : a) { l.add(s); } for (String s : b) { l.add(s); } l.add(m.containsKey(\"a\") ? m.get(\"a\") : \"\"); return l; }",
-        "static Object f(String[] a, List<String> b, Map<String, String> m) { List<String> l = new ArrayList<>();
+        "static Object f(String[] a, List<String> b, Map<String, String> c) { Map<String, String> m = new HashMap<>(c); List<String> l = new ArrayList<>();
            Collections.addAll(l, a); l.addAll(b); l.add(m.getOrDefault(\"a\", \"\")); return l; }",
     ),
     Proved(
@@ -50,10 +50,10 @@ const CHANGES: &[Example] = &[
         "static String f(int a) { return a > 1 ? \"many\" : \"few\"; }",
     ),
     Proved(
-        "static int f(int[] sizes, List<String> l) { int n = 0; for (int i = 0; i < sizes.length; i++) { n += sizes[i] * sizes[i]; }
+        "static int f(int[] sizes, String[] a) { List<String> l = Arrays.asList(a); int n = 0; for (int i = 0; i < sizes.length; i++) { n += sizes[i] * sizes[i]; }
            for (int i = 0; i < l.size(); i++) { String s = l.get(i); n += s.length(); }
            Iterator<String> it = l.iterator(); while (it.hasNext()) { final String t = it.next(); n ^= t.hashCode(); } return n; }",
-        "static int f(int[] sizes, List<String> l) { int n = 0; for (int size : sizes) { n += size * size; }
+        "static int f(int[] sizes, String[] a) { List<String> l = Arrays.asList(a); int n = 0; for (int size : sizes) { n += size * size; }
            for (String s : l) { n += s.length(); } for (final String t : l) { n ^= t.hashCode(); } return n; }",
     ),
     Proved(
@@ -128,12 +128,12 @@ const TRAPS: &[&str] = &[
     "int f(int[] a, int i) { a[i++] = a[i++] + 1; return a[i + 0] + a[i + 1]; }",
     "int f(Iterator<Integer> i) { return i.next() + 1 > 0 ? i.next() + 1 : 0; }",
     "Object f(boolean b, int i, double d) { if (b) { return i; } else { return d; } }",
-    "static class L extends ArrayList<String> { public boolean isEmpty() { return this.size() == 0; } }",
+    "static class L extends ArrayDeque<String> { boolean isBare() { return this.size() == 0; } }",
     "static class P { boolean equals(P p) { return true; } } boolean f(P a, P b) { return a == b || a != null && a.equals(b); }",
     "void f(String s) { if (s == null) { throw new NullPointerException(toString()); } }",
     "int f(int[] a) { int n = 0; for (int i = 0; i < a.length; i++) { Arrays.sort(a); n += a[i]; } return n; }",
     "int f(int[] a, int[] b) { int n = 0; for (int i = 0; i < a.length; i++) { b[0]++; n += a[i]; } return n; }",
-    "void f(List<String> l, List<String> m) { for (int i = 0; i < l.size(); i++) { String s = l.get(i); m.remove(s); m.remove(s); } }",
+    "final List<String> l = new ArrayList<>(); void f(List<String> m) { for (int i = 0; i < l.size(); i++) { String s = l.get(i); m.remove(s); m.remove(s); } }",
     "void f(List<String> l) { for (Iterator<String> i = l.iterator(); i.hasNext();) { if (i.next().isEmpty()) { i.remove(); } } }",
     "int f(java.io.Reader in) throws Exception { java.io.Reader r = in; try { return r.read(); } finally { r.close(); } }",
     "int f(String s) throws Exception { java.io.Reader r = new java.io.FileReader(s); try { return r.read(); } catch (Error e) { return r.read(); } finally { r.close(); } }",

@@ -1,9 +1,7 @@
 //! Locals, private constants and private methods that nothing names.
 
-use crate::edit::rewrite::analysis::is_among;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::home::is_class;
 use crate::edit::rewrite::output::style;
 use crate::edit::rewrite::rules::locals::has_comment;
 use crate::edit::rewrite::{Rewrite, Rule, names};
@@ -11,14 +9,11 @@ use crate::source::facts::SymbolKind;
 
 pub const RULE: Rule = Rule {
     name: "unused-code",
-    why: "Nothing names it, not even a string or a comment, and its declaration runs nothing.",
+    why: "Nothing names it, not even a string or a comment, no reflection in the project can reach it, and its \
+          declaration runs nothing.",
     cues: &[""],
     find,
 };
-
-/// What the JDK finds by name.
-const HOOKS: &str =
-    "readObject readObjectNoData readResolve serialPersistentFields serialVersionUID writeObject writeReplace";
 
 fn find(code: Code) -> Option<Rewrite> {
     let (name, scope) = match code.kind() {
@@ -33,7 +28,11 @@ fn find(code: Code) -> Option<Rewrite> {
     };
     let mentions = names::words(scope.text()).filter(|word| *word == name.text()).count();
     let is_escaped = name.variable().is_some_and(|it| !it.uses().is_empty());
-    if mentions > 1 || is_escaped || is_among(name.text(), HOOKS) || code.is_annotated(&[]) || has_comment(code) {
+    let is_needed = || match code.kind() {
+        "local_variable_declaration" => code.is_annotated(&[]) || code.may_hide_a_secret(),
+        _ => code.may_be_reached(name.text()),
+    };
+    if mentions > 1 || is_escaped || has_comment(code) || is_needed() {
         return None;
     }
     let text = code.context.file.text();
@@ -68,11 +67,6 @@ fn idle_variable(declaration: Code) -> Option<Code> {
     declarator.field("value").is_none_or(is_idle).then(|| declarator.field("name"))?
 }
 
-/// Private, in a class that neither a framework, an annotation processor nor native code is seen to reach into.
 fn is_hidden(member: Code) -> bool {
-    let text = member.context.file.text();
-    member.has_modifier("private")
-        && !member.ancestors().any(|it| is_class(it) && it.is_annotated(&["Deprecated"]))
-        && !member.is_in_unversioned_class()
-        && !names::words(text).any(|word| word == "native" || word.starts_with("getDeclared"))
+    member.has_modifier("private") && !member.is_in_unversioned_class()
 }

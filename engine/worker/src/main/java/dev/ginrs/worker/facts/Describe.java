@@ -8,6 +8,7 @@ import dev.ginrs.worker.compile.Javac;
 import dev.ginrs.worker.compile.SourceText;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
 
@@ -16,6 +17,8 @@ public final class Describe implements Operation {
     private Javac javac;
     private String path;
     private String text;
+    /** The folders that hold the main classes of all modules. */
+    private List<String> outputs;
 
     @Override
     public Object run(Channel channel) throws IOException {
@@ -23,6 +26,6 @@ public final class Describe implements Operation {
         JavacTask task = javac.task(Collections.singletonList(file), new DiagnosticCollector<>());
         CompilationUnitTree unit = task.parse().iterator().next();
         task.analyze();
-        return new FactScanner(task, unit, text).describe();
+        return new FactScanner(task, unit, text, Program.in(outputs)).describe();
     }
 }

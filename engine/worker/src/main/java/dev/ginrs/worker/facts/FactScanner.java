@@ -21,19 +21,19 @@ import com.sun.source.util.TreeScanner;
 import com.sun.source.util.Trees;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.Collectors;
 import javax.lang.model.SourceVersion;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
-import javax.lang.model.type.ArrayType;
-import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.ExecutableType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
@@ -41,19 +41,24 @@ import javax.lang.model.util.ElementFilter;
 
 /** Collects the facts of an attributed file. */
 final class FactScanner {
+    private static final List<String> COLLECTIONS =
+            Arrays.asList("java.util.Collection", "java.util.List", "java.util.Set", "java.util.Map");
+
     private final Facts facts = new Facts();
     private final Map<Tree, Object> constants = new IdentityHashMap<>();
     private final JavacTask task;
     private final Trees trees;
     private final Tables tables;
     private final CompilationUnitTree unit;
+    private final Program program;
     private final int[] byteOffsets;
 
-    FactScanner(JavacTask task, CompilationUnitTree unit, String text) {
+    FactScanner(JavacTask task, CompilationUnitTree unit, String text, Program program) {
         this.task = task;
+        this.program = program;
         this.unit = unit;
         trees = Trees.instance(task);
-        tables = new Tables(facts, task.getTypes(), task.getElements());
+        tables = new Tables(facts, task.getTypes(), task.getElements(), program);
         byteOffsets = byteOffsets(text);
     }
 
@@ -84,6 +89,7 @@ final class FactScanner {
         constants.values().stream().distinct().filter(Constants::isPattern).map(String.class::cast)
                 .forEach(facts.patterns::add);
         facts.members = new Members(task, unit, facts, tables);
+        facts.elsewhere = program.describe(this::withSupertypes);
         return facts;
     }
 
@@ -130,9 +136,9 @@ final class FactScanner {
         Facts.Declared declared = new Facts.Declared();
         declared.name = tables.name(element);
         declared.site = range;
+        declared.comparedByIdentity = program.comparedByIdentity(declared.name);
         declared.type = tables.type(element.asType());
-        Set<TypeElement> ancestry = tables.ancestry(element.asType());
-        for (TypeElement ancestor : ancestry) {
+        for (TypeElement ancestor : tables.ancestry(element.asType())) {
             if (ancestor.equals(element)) {
                 continue;
             }
@@ -140,22 +146,27 @@ final class FactScanner {
                 if (!(member instanceof ExecutableElement) && !member.getModifiers().contains(Modifier.PRIVATE)) {
                     declared.inherited.add(member.getSimpleName().toString());
                 }
-                if (member.getKind().isField() && member.getModifiers().contains(Modifier.STATIC)) {
-                    declared.inheritsInstance |= !tables.name(ancestor).startsWith("java.")
-                            && mayHold(member.asType(), ancestry);
-                }
             }
+            boolean isLibrary = program.isLibrary(tables.name(ancestor));
+            declared.extendsLibrary |= isLibrary;
+            declared.mayRunEarly |=
+                    isLibrary ? mayHaveInitialiser(ancestor) : program.initialiserReachesOut(tables.name(ancestor));
         }
         return declared;
     }
 
-    private boolean mayHold(TypeMirror field, Set<TypeElement> ancestry) {
-        if (field.getKind() == TypeKind.ARRAY) {
-            return mayHold(((ArrayType) field).getComponentType(), ancestry);
+    private static boolean mayHaveInitialiser(TypeElement type) {
+        return type.getKind().isClass() || ElementFilter.fieldsIn(type.getEnclosedElements()).stream()
+                .anyMatch(field -> field.getConstantValue() == null);
+    }
+
+    /** A class that only another module can see may be any collection. */
+    private List<String> withSupertypes(String name) {
+        TypeElement type = task.getElements().getTypeElement(name.replace('$', '.'));
+        if (type == null) {
+            return name.startsWith("java.") ? Collections.emptyList() : COLLECTIONS;
         }
-        return ancestry.contains(task.getTypes().asElement(field))
-                || field.getKind() == TypeKind.DECLARED && ((DeclaredType) field)
-                        .getTypeArguments().stream().anyMatch(argument -> mayHold(argument, ancestry));
+        return tables.ancestry(type.asType()).stream().map(tables::name).collect(Collectors.toList());
     }
 
     private void expression(TreePath path, Facts.Range range) {

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.facts;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.Set;
 final class Facts {
     int jdk;
     Members members;
+    Elsewhere elsewhere;
     final List<Type> types = new ArrayList<>();
     final List<Symbol> symbols = new ArrayList<>();
     final List<Expression> expressions = new ArrayList<>();
@@ -53,6 +55,8 @@ final class Facts {
         List<String> peers;
         final List<Integer> thrown = new ArrayList<>();
         Map<String, Object> constant;
+        boolean isSelfContained;
+        boolean initialises;
     }
 
     static final class Expression {
@@ -68,6 +72,28 @@ final class Facts {
         Range site;
         int type;
         final List<String> inherited = new ArrayList<>();
-        boolean inheritsInstance;
+        boolean mayRunEarly;
+        boolean extendsLibrary;
+        Set<String> comparedByIdentity;
+    }
+
+    static final class Elsewhere {
+        final Map<String, Set<String>> overridden = new HashMap<>();
+        List<Lookup> lookups;
+        boolean inspectsClasses;
+        boolean setsDefaults;
+        boolean usesLibraries;
+    }
+
+    static final class Lookup {
+        final boolean isMethod;
+        final String owner;
+        final String name;
+
+        Lookup(boolean isMethod, String owner, String name) {
+            this.isMethod = isMethod;
+            this.owner = owner;
+            this.name = name;
+        }
     }
 }

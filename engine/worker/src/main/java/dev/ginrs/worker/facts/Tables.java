@@ -42,14 +42,16 @@ final class Tables {
     private final Facts facts;
     private final Types types;
     private final Elements elements;
+    private final Program program;
     private final Map<TypeMirror, Integer> seenTypes = new IdentityHashMap<>();
     private final Map<String, Integer> typeIndices = new HashMap<>();
     private final Map<Element, Integer> symbolIndices = new HashMap<>();
 
-    Tables(Facts facts, Types types, Elements elements) {
+    Tables(Facts facts, Types types, Elements elements, Program program) {
         this.facts = facts;
         this.types = types;
         this.elements = elements;
+        this.program = program;
     }
 
     int type(TypeMirror mirror) {
@@ -192,6 +194,7 @@ final class Tables {
             symbol.type = type(method.getReturnType());
             method.getParameters().forEach(parameter -> symbol.parameters.add(erased(parameter.asType())));
             symbol.varargs = method.isVarArgs();
+            symbol.isSelfContained = Initialisation.isSelfContained(symbol.owner, symbol.name);
             symbol.peers = peers(method);
             addAll(method.getThrownTypes(), symbol.thrown);
         } else {
@@ -200,6 +203,9 @@ final class Tables {
         if (element instanceof VariableElement) {
             symbol.constant = Constants.tagged(((VariableElement) element).getConstantValue());
         }
+        boolean needsClass = element.getKind() == ElementKind.CONSTRUCTOR
+                || !symbol.kind.equals("type") && symbol.modifiers.contains("static") && symbol.constant == null;
+        symbol.initialises = needsClass && program.initialiserReachesOut(symbol.owner);
         symbolIndices.put(element, facts.symbols.size());
         facts.symbols.add(symbol);
         return facts.symbols.size() - 1;

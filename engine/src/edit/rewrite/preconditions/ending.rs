@@ -1,0 +1,64 @@
+//! Code that may throw or never end cannot run where it did not, nor ahead of other such code.
+//!
+//! `effects` counts a loop that may not end as one that may throw, and does not follow recursion.
+
+use crate::edit::rewrite::analysis::{Failure, Loop, is_among};
+use crate::edit::rewrite::code::Code;
+
+impl Loop<'_> {
+    /// Whether it ends by itself. Any other may depend on its guard, or wait for another thread.
+    pub fn is_bounded(self) -> bool {
+        self.each().is_some() || self.counted().is_some()
+    }
+
+    /// Whether it takes no more turns than some data has elements. A mere number may be huge.
+    fn is_short(self) -> bool {
+        let is_small = |limit: Code| {
+            let limit = limit.local().and_then(|it| it.fixed_value()).unwrap_or(limit);
+            limit.constant().is_some()
+                || limit.measured().is_some()
+                || limit.call().is_some_and(|it| is_among(it.name(), "length size"))
+        };
+        self.each().is_some() || self.counted().is_some_and(|it| it.from.constant().is_some() && is_small(it.until))
+    }
+}
+
+impl<'a> Code<'a> {
+    /// Whether this expression can run at the earlier `place`, ahead of the tests that guard it now, and even where
+    /// it would not have run at all.
+    pub fn can_run_at(self, place: Code<'a>) -> bool {
+        let needs_guard = |it: Code| {
+            // A regular expression may backtrack without end, or overflow the stack.
+            let splits_plainly =
+                || it.call().and_then(|it| it.arguments.first()?.known_string()).is_some_and(|it| it.len() < 3);
+            it.is("array_access")
+                || it.call().is_some_and(|call| {
+                    is_among(call.name(), "charAt find get lookingAt matches substring")
+                        || call.name() == "split" && !splits_plainly()
+                })
+        };
+        let is_present = |it: Code<'a>| {
+            let local = it.of("identifier").and_then(Code::local).filter(|it| !it.is_declared_in(self));
+            local.is_none_or(|it| it.ty().is_primitive() || it.is_non_null_at(place))
+        };
+        self.risk() == Some(Failure::Never) && self.descendants().all(|it| is_present(it) && !needs_guard(it))
+    }
+
+    /// Whether this expression can run before the rest of its `statement`, and if so whether that is proved. Where
+    /// both can fail, they must fail alike.
+    pub fn can_open(self, statement: Code<'a>) -> Option<bool> {
+        let ours = self.risk()?;
+        self.earlier_in(statement).into_iter().try_fold(true, |proved, earlier| {
+            let theirs = earlier.risk()?;
+            let is_alike = ours.min(theirs) == Failure::Never || ours.max(theirs) == Failure::OnNull;
+            is_alike.then_some(proved && earlier.query()?.proved)
+        })
+    }
+
+    /// How a query can fail, where taking very long counts.
+    fn risk(self) -> Option<Failure> {
+        let failure = self.query()?.failure;
+        let mut loops = self.with_callees().into_iter().flat_map(Code::descendants).filter_map(Loop::of);
+        Some(if loops.all(Loop::is_short) { failure } else { Failure::Possible })
+    }
+}

@@ -1,0 +1,34 @@
+//! What `==`, hash codes and the order of a hash table can tell apart.
+
+use crate::edit::rewrite::analysis::{is_among, is_sound_key};
+use crate::edit::rewrite::code::Code;
+use crate::source::facts::Type;
+
+/// Whether `hashCode` certainly agrees with `equals`, or `None` if the type does not even declare the two together.
+pub fn hashing(ty: &Type) -> Option<bool> {
+    (is_sound_key(ty) || ty.pairs_equals_with_hash).then(|| is_sound_key(ty))
+}
+
+impl Code<'_> {
+    /// Whether a string or box that is made here may reach a `==`, so that an equal one cannot stand for it.
+    pub fn may_be_compared_by_identity(self) -> bool {
+        self.ancestors().filter(|it| it.is_routine() && it.field("name").is_some()).any(|method| {
+            let name =
+                if method.is("method_declaration") { method.field("name").map_or("", Code::text) } else { "new" };
+            self.facts().class_at(method.start()).is_some_and(|it| it.compared_by_identity.contains(name))
+        })
+    }
+
+    /// Whether it makes no difference in which order elements leave this set. In a crowded bucket of a `HashSet`, that
+    /// decides the order of the rest.
+    pub fn forgets_order_of_removals(self) -> bool {
+        let is_blind = |name: Code| {
+            let blind = "add addAll clear contains containsAll isEmpty remove removeAll retainAll size";
+            name.receiver_of().is_some_and(|call| is_among(call.name(), blind))
+        };
+        match self.exact_class() {
+            Some("java.util.HashSet") => self.local().is_some_and(|it| it.uses().into_iter().all(is_blind)),
+            class => class == Some("java.util.LinkedHashSet"),
+        }
+    }
+}

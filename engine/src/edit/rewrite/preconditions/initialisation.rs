@@ -1,0 +1,84 @@
+//! When classes are initialised, and what a value that is computed earlier would miss.
+
+use crate::edit::rewrite::code::Code;
+use crate::edit::rewrite::home::{is_static, members_of};
+use crate::source::facts::SymbolKind;
+
+impl<'a> Code<'a> {
+    /// Whether this node may start the initialiser of another class, and that could do anything.
+    pub fn may_initialise_class(self) -> bool {
+        let is_started = |owner: &str| {
+            let mut classes = self.ancestors().filter_map(|it| self.facts().class_at(it.end() - 1));
+            classes.any(|it| self.facts()[it.ty].is_a(owner))
+        };
+        self.symbol().is_some_and(|it| it.initialises && !is_started(&it.owner))
+    }
+
+    /// Whether running this code may change the default locale or time zone, which formats and cases go by.
+    pub fn may_set_defaults(self) -> bool {
+        let may_set = |part: Code| {
+            let method = part.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor));
+            let calls_back = |owner: &str| owner.starts_with("java.util.function.") || owner == "java.lang.Runnable";
+            !part.is("lambda_expression") && method.is_some_and(|it| !it.is_self_contained || calls_back(&it.owner))
+        };
+        self.facts().elsewhere.sets_defaults && self.descendants().any(may_set)
+    }
+
+    /// Whether code at `site` could read a static field of this class before it is set, though no initialiser of the
+    /// class stood above the field.
+    pub fn may_run_before_constants(self, site: Code) -> bool {
+        // An initialiser may wait for another thread, which would then wait for the class.
+        let mut between = site.ancestors().take_while(|&it| it != self);
+        let is_task = between.any(|it| {
+            it.is("class_body") && it.parent().is_some_and(|it| it.statement().is_some() || it.call().is_some())
+        });
+        self.facts().class_at(self.end() - 1).is_none_or(|it| it.may_run_early)
+            || self.is("enum_declaration") && self.constants_may_reach(site)
+            || is_task && members_of(self).into_iter().any(|it| is_static(it) && it.may_run_project_code())
+    }
+
+    /// An enum's constants are built before its other static fields are set.
+    fn constants_may_reach(self, site: Code) -> bool {
+        let constants = self.field("body").map(Code::children).unwrap_or_default();
+        let constants: Vec<_> = constants.into_iter().filter(|it| it.is("enum_constant")).collect();
+        let bodies = constants.iter().filter_map(|it| it.field("body")).flat_map(Code::children);
+        let own = members_of(self).into_iter().filter(|&it| !is_static(it));
+        let initialisers = own.chain(bodies).filter(|member| {
+            matches!(member.kind(), "constructor_declaration" | "field_declaration" | "block" | "static_initializer")
+        });
+        let mut building = initialisers.chain(constants.iter().filter_map(|it| it.field("arguments")));
+        building.any(|code| code.contains(site) || code.may_run_project_code())
+    }
+
+    /// Whether running this code could run any of the project's, by way of a class initialiser, a logger's set-up or
+    /// an object that the JDK is handed.
+    pub fn may_run_project_code(self) -> bool {
+        let own_class = self.facts().class_at(self.start()).map_or("", |class| &class.name);
+        let values: Option<Vec<_>> = self.fields("declarator").into_iter().map(|it| it.field("value")).collect();
+        if values.is_some_and(|values| !values.is_empty() && values.into_iter().all(Code::is_stored_code)) {
+            return false;
+        }
+        self.descendants().any(|part| match (part.kind(), part.symbol()) {
+            ("method_invocation" | "object_creation_expression", Some(method)) => !method.is_self_contained,
+            ("method_invocation" | "object_creation_expression" | "method_reference" | "lambda_expression", _) => true,
+            ("this", _) => {
+                part.parent().is_some_and(|it| !it.is("field_access") && it.field("constructor") != Some(part))
+            }
+            ("identifier" | "field_access", Some(field))
+                if field.kind == SymbolKind::Field && field.constant.is_none() =>
+            {
+                let is_foreign = field.is_static() && field.owner != own_class && !field.owner.starts_with("java.");
+                is_foreign || part.variable().and_then(|it| it.initialiser()).is_some_and(Code::is_stored_code)
+            }
+            _ => false,
+        })
+    }
+
+    /// A lambda, or an anonymous implementation of an interface that has only methods. Creating it runs nothing.
+    fn is_stored_code(self) -> bool {
+        let body = self.children().into_iter().find(|it| it.is("class_body"));
+        let is_interface = || self.field("type").and_then(Code::ty).is_some_and(|ty| ty.is_interface);
+        self.is("lambda_expression")
+            || body.is_some_and(|body| body.children().iter().all(|it| it.is("method_declaration")) && is_interface())
+    }
+}
