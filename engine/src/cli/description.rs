@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::evaluate::Framework;
 use crate::jobs::table;
+use crate::model::KEY_VARIABLE;
 use crate::project::Project;
 use crate::{Error, Host, IoContext, Result, VERSION};
 
@@ -29,7 +30,7 @@ pub fn write(mut project: Project, path: Option<&Path>, host: &dyn Host) -> Resu
     fs::create_dir_all(&libraries).cannot("create", &libraries)?;
     for module in &mut project.modules {
         // Only what the build itself sets is kept: the rest may hold secrets, and belongs to this machine.
-        module.test_run.environment.retain(|name, value| ours.get(name) != Some(value));
+        module.test_run.environment.retain(|name, value| name != KEY_VARIABLE && ours.get(name) != Some(value));
         for jar in Framework::of(module, host)?.into_iter().flat_map(|framework| framework.supplied) {
             let copy = libraries.join(jar.file_name().unwrap_or_default());
             fs::copy(&jar, &copy).cannot("write", &copy)?;

@@ -1,81 +1,62 @@
 //! An OpenAI-compatible chat endpoint, with its replies kept for replay.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
-use ureq::Agent;
-use ureq::http::Uri;
-use ureq::tls::TlsConfig;
+use ureq::http::{Response, StatusCode, Uri};
 
+use super::endpoint;
 use crate::{Cancel, Error, IoContext, Result};
 
 pub const KEY_VARIABLE: &str = "GIN_MODEL_KEY";
 const MAX_REPLY_BYTES: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(100);
+const MOST_RETRIES: u32 = 3;
+/// After a server's error that names no time to wait. It doubles with each retry.
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// Not `Debug`: it holds the key.
-#[derive(Clone)]
 pub struct Client {
     url: Uri,
     model: Option<String>,
     key: Option<String>,
     cache: PathBuf,
+    refuses_seeds: AtomicBool,
 }
 
 impl Client {
     /// `url` is the API's base, such as `http://localhost:8080/v1`.
     pub fn new(url: &str, model: Option<String>, key: Option<String>, cache: PathBuf) -> Result<Client> {
-        if url.contains('@') || url.to_lowercase().contains("key=") {
-            return Err(Error::Input(format!(
-                "`modelUrl` holds credentials, which results would store. Put the key in {KEY_VARIABLE}."
-            )));
-        }
-        let full = if url.contains("/chat/completions") {
-            url.to_owned()
-        } else {
-            format!("{}/chat/completions", url.trim_end_matches('/'))
-        };
-        let url =
-            full.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https"))).ok_or_else(
-                || {
-                    Error::Input(format!(
-                        "`modelUrl` cannot be `{url}`. Give the API's base, such as http://localhost:8080/v1."
-                    ))
-                },
-            )?;
-        Ok(Client { url, model, key: key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()), cache })
+        let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        Ok(Client { url: endpoint::address(url)?, model, key, cache, refuses_seeds: AtomicBool::new(false) })
     }
 
-    /// The reply's text, or why there is none. Only replies are cached, so a failure is tried again in the next run.
+    /// The answer, or why there is none. Only whole answers are cached, so a failure is tried again in the next run.
     pub fn ask(&self, prompt: &str, seed: u64, timeout: Duration, cancel: &Cancel) -> Result<Result<String, String>> {
         let mut request = json!({ "messages": [{ "role": "user", "content": prompt }], "seed": seed % (1 << 31) });
         if let Some(model) = &self.model {
             request["model"] = json!(model);
         }
-        let request = request.to_string();
-        let cached = self.cache.join(URL_SAFE_NO_PAD.encode(Sha256::digest(&request))).with_extension("json");
+        let name = URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{} {request}", self.url)));
+        let cached = self.cache.join(name).with_extension("json");
         if let Some(reply) = fs::read(&cached).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             return Ok(Ok(reply));
         }
-        // On a thread of its own, which the time-out ends, so that a cancelled run need not wait.
-        let (client, (sender, receiver)) = (self.clone(), mpsc::channel());
-        thread::spawn(move || sender.send(client.post(request, timeout)));
-        let answer = loop {
-            cancel.check()?;
-            match receiver.recv_timeout(POLL) {
-                Err(RecvTimeoutError::Timeout) => {}
-                answer => break answer.map_err(|_| Error::Fault("the model's client stopped".into()))?,
-            }
+        let answer = match self.converse(request, timeout, cancel)? {
+            Ok(response) if response.status().is_success() => answer_in(response.body()),
+            Ok(response) => Err(self.complaint(&response)),
+            Err(why) => Err(self.redacted(&why)),
         };
-        // A server may echo the key back.
-        let redact = |text: String| self.key.as_ref().map_or(text.clone(), |key| text.replace(key, "[key]"));
-        let answer = answer.map(redact).map_err(redact);
+        let is_secret = self.key.as_ref().is_some_and(|key| !could_be_code(key) && !prompt.contains(key));
+        let answer = answer.map(|text| if is_secret { self.redacted(&text) } else { text });
         if let Ok(reply) = &answer {
             fs::create_dir_all(&self.cache)
                 .and_then(|()| fs::write(&cached, json!(reply).to_string()))
@@ -84,31 +65,112 @@ impl Client {
         Ok(answer)
     }
 
-    fn post(&self, body: String, timeout: Duration) -> Result<String, String> {
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds minutes sooner")]
-        let tls =
-            TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-        // Source goes to the named endpoint and nowhere else.
-        let agent: Agent = Agent::config_builder()
-            .tls_config(tls.build())
-            .timeout_global(Some(timeout))
-            .max_redirects(0)
-            .build()
-            .into();
-        let mut request = agent.post(&self.url).content_type("application/json");
-        if let Some(key) = &self.key {
-            request = request.header("Authorization", format!("Bearer {key}"));
+    /// The last response, after the retries that the time allows.
+    fn converse(
+        &self,
+        mut request: Json,
+        timeout: Duration,
+        cancel: &Cancel,
+    ) -> Result<Result<Response<String>, String>> {
+        let (started, mut retries) = (Instant::now(), 0);
+        let left = || timeout.saturating_sub(started.elapsed());
+        loop {
+            if self.refuses_seeds.load(Ordering::Relaxed) {
+                request.as_object_mut().expect("it is an object").remove("seed");
+            }
+            let response = match self.post(request.to_string(), left(), cancel)? {
+                Ok(response) => response,
+                failure => return Ok(failure),
+            };
+            let is_malformed = matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY);
+            if is_malformed && response.body().contains("seed") && !self.refuses_seeds.swap(true, Ordering::Relaxed) {
+                continue;
+            }
+            let pause = pause_after(&response, retries).filter(|pause| retries < MOST_RETRIES && *pause < left());
+            let Some(pause) = pause else { return Ok(Ok(response)) };
+            let paused = Instant::now();
+            while paused.elapsed() < pause {
+                cancel.check()?;
+                thread::sleep(POLL);
+            }
+            retries += 1;
         }
-        let text = request
-            .send(body)
-            .and_then(|mut response| response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_string())
-            .map_err(|cause| match cause {
-                ureq::Error::StatusCode(401 | 403) => format!("{cause}; check {KEY_VARIABLE}"),
-                ureq::Error::StatusCode(429) => "the endpoint's rate limit was reached".to_owned(),
-                _ => cause.to_string(),
-            })?;
-        let reply = serde_json::from_str::<Json>(&text).unwrap_or_default();
-        let content = reply["choices"][0]["message"]["content"].as_str();
-        content.map(str::to_owned).ok_or_else(|| "the answer is not a chat completion".to_owned())
     }
+
+    /// On a thread of its own, which the time-out ends, so that a cancelled run need not wait.
+    fn post(&self, body: String, timeout: Duration, cancel: &Cancel) -> Result<Result<Response<String>, String>> {
+        let (url, key, (sender, receiver)) = (self.url.clone(), self.key.clone(), mpsc::channel());
+        let post = move || {
+            let mut request = endpoint::agent(&url, timeout).post(&url).content_type("application/json");
+            if let Some(key) = key {
+                request = request.header("Authorization", format!("Bearer {key}"));
+            }
+            let (head, mut body) = request.send(body)?.into_parts();
+            body.with_config().limit(MAX_REPLY_BYTES).read_to_string().map(|text| Response::from_parts(head, text))
+        };
+        thread::spawn(move || sender.send(post().map_err(|cause| cause.to_string())).is_ok());
+        loop {
+            cancel.check()?;
+            match receiver.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) => {}
+                answer => return answer.map_err(|_| Error::Fault("the model's client stopped".into())),
+            }
+        }
+    }
+
+    /// With the endpoint's own words.
+    fn complaint(&self, response: &Response<String>) -> String {
+        let json = serde_json::from_str::<Json>(response.body()).unwrap_or_default();
+        let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
+        let words = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(response.body());
+        let words = self.redacted(words).replace(char::is_control, " ").split_whitespace().join(" ");
+        let words = if words.is_empty() { words } else { format!(" ({words:.300})") };
+        match response.status().as_u16() {
+            429 => format!("the endpoint's rate limit was reached{words}"),
+            status @ (401 | 403) => format!("the endpoint answers with status {status}{words}; check {KEY_VARIABLE}"),
+            status => format!("the endpoint answers with status {status}{words}"),
+        }
+    }
+
+    /// A server may echo the key back.
+    fn redacted(&self, text: &str) -> String {
+        self.key.as_ref().map_or(text.to_owned(), |key| text.replace(key, "[key]"))
+    }
+}
+
+/// Local servers take a word such as `EMPTY` for a key, and blanking that would spoil the model's code.
+fn could_be_code(key: &str) -> bool {
+    let is_word = key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    key.len() < 16 && (is_word || key.chars().all(|c| c.is_ascii_digit()))
+}
+
+/// `None` where asking again would not help, as with a quota that is spent.
+fn pause_after(response: &Response<String>, retries: u32) -> Option<Duration> {
+    let named = response.headers().get("retry-after").and_then(|value| value.to_str().ok()).and_then(|value| {
+        let until =
+            || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+        value.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
+    });
+    match response.status() {
+        StatusCode::TOO_MANY_REQUESTS => named,
+        status => status.is_server_error().then(|| named.unwrap_or(FIRST_PAUSE * (1 << retries))),
+    }
+}
+
+/// The text of a chat completion, without the model's thoughts.
+fn answer_in(body: &str) -> Result<String, String> {
+    let choice = &serde_json::from_str::<Json>(body).unwrap_or_default()["choices"][0];
+    if choice["finish_reason"] == "length" {
+        return Err("the reply was cut off at the endpoint's limit of tokens".into());
+    }
+    let text = match &choice["message"].as_object().ok_or("the answer is not a chat completion")?.get("content") {
+        Some(Json::Array(parts)) => parts.iter().filter_map(|part| part["text"].as_str()).join(""),
+        content => content.and_then(Json::as_str).unwrap_or_default().to_owned(),
+    };
+    // Some servers put the opening tag in the prompt.
+    let answer = match text.trim_start().starts_with("<think>") {
+        true => text.split_once("</think>").map_or("", |(_, answer)| answer),
+        false => text.split_once("</think>\n").map_or(&*text, |(_, answer)| answer),
+    };
+    if answer.trim().is_empty() { Err("the reply is empty".into()) } else { Ok(answer.to_owned()) }
 }

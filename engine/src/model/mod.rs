@@ -1,7 +1,12 @@
 //! Asks a language model for a faster or a simpler method. Nothing is sent unless the user names an endpoint.
 
 mod client;
+mod endpoint;
 mod reply;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
 
 pub use client::{Client, KEY_VARIABLE};
 pub use reply::edit_from;
@@ -10,6 +15,13 @@ use crate::source::{Method, SourceFile};
 
 /// Longer files are shown as the method alone.
 const MAX_CONTEXT_BYTES: usize = 12_000;
+/// For a run that counts evaluations, and so has no end in time.
+const LONGEST_WAIT: Duration = Duration::from_secs(1800);
+
+/// How long to wait for one reply. Local and reasoning models may think for many minutes.
+pub fn patience(budget_left: Duration) -> Duration {
+    (budget_left / 2).min(LONGEST_WAIT)
+}
 
 pub fn prompt(file: &SourceFile, method: &Method) -> String {
     prompt_to_make("faster", file, method)

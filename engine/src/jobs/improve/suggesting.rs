@@ -1,7 +1,6 @@
 //! Methods as a language model would write them. They get no credit: each is judged like any other patch.
 
 use std::env;
-use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -18,7 +17,6 @@ use crate::search::{CLEARLY_LOWER, Fitness, Scored};
 
 /// Asking stops here, to leave time for confirming.
 const SHARE_FOR_ASKING: f64 = 0.6;
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// `None` unless the user names an endpoint.
 pub fn client(run: &Run) -> Result<Option<Client>> {
@@ -68,7 +66,7 @@ fn ask(lab: &mut Lab, subject: &Subject, client: &Client) -> Result<Vec<Patch>> 
             break;
         }
         lab.show("asking the model", Some(target), None);
-        let timeout = (lab.budget.total() / 4).min(LONGEST_WAIT);
+        let timeout = model::patience(lab.budget.left());
         let reply = client.ask(&prompt, run.options.seed.wrapping_add(attempt), timeout, run.cancel)?;
         let edit = |reply: String| {
             model::edit_from(&reply, &target.file, &target.method).ok_or("the reply holds no such method".into())

@@ -1,7 +1,6 @@
 //! Methods as a language model would simplify them. They get no credit: each is judged as unproved.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -22,7 +21,6 @@ const QUALITY: &str = "shorter and easier to read, with every comment kept";
 const MOST_METHODS: usize = 8;
 /// Asking stops here, to leave time for checking.
 const SHARE_FOR_ASKING: f64 = 0.6;
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// The shortest version of each method comes first.
 pub fn suggest(
@@ -49,7 +47,7 @@ pub fn suggest(
         for attempt in
             (0..run.options.suggestions.get() as u64).take_while(|_| budget.fraction_spent() <= SHARE_FOR_ASKING)
         {
-            let timeout = (budget.total() / 4).min(LONGEST_WAIT);
+            let timeout = model::patience(budget.left());
             let reply = client.ask(&prompt, run.options.seed.wrapping_add(attempt), timeout, run.cancel)?;
             match reply
                 .and_then(|it| model::edit_from(&it, file, method).ok_or("the reply holds no such method".into()))
