@@ -23,15 +23,19 @@ pub struct NestedBuild {
 
 impl NestedBuild {
     pub fn run(self, root: &Path, description: &Path, cancel: &Cancel) -> Result<Project> {
+        let json = self.answer(root, description, cancel)?;
+        serde_json::from_slice(&json).map_err(|cause| Error::Fault(format!("bad description from the build: {cause}")))
+    }
+
+    /// What the build writes to a file, which is then removed: a description holds the environment, where secrets live.
+    pub fn answer(self, root: &Path, file: &Path, cancel: &Cancel) -> Result<Vec<u8>> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(root);
         set_environment(&mut command, &self.environment);
         if let Some(failure) = run_tool(command, LIMIT, cancel)?.failure() {
             return Err(Error::Input(format!("{} {failure}", self.program)));
         }
-        let json = fs::read(description).cannot("read", description)?;
-        // It holds the environment, where secrets live.
-        fs::remove_file(description).cannot("remove", description)?;
-        serde_json::from_slice(&json).map_err(|cause| Error::Fault(format!("bad description from the build: {cause}")))
+        let answer = fs::read(file).cannot("read", file)?;
+        fs::remove_file(file).cannot("remove", file).map(|()| answer)
     }
 }

@@ -1,5 +1,6 @@
 //! A job on its own thread, seen from outside as a queue of JSON events.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use gin::jobs::{self, Finished};
 use gin::project::Project;
-use gin::{Artifact, Cancel, Error, Host, Level, Progress, Throttle};
+use gin::{Artifact, Cancel, Error, Host, IoContext, Level, Progress, Throttle};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -28,15 +29,17 @@ enum Event {
     Progress {
         text: String,
     },
-    /// Asks for the jar with the coordinates in `text`.
+    /// Asks for the jar with the coordinates in `text`. A nested build would list it in `file`.
     Resolve {
         text: String,
+        file: PathBuf,
         #[serde(skip)]
         reply: Sender<String>,
     },
     /// Asks for the class path of the jars whose coordinates `text` lists, with commas between them.
     ResolveWithDependencies {
         text: String,
+        file: PathBuf,
         #[serde(skip)]
         reply: Sender<String>,
     },
@@ -59,8 +62,9 @@ enum Event {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Resolved<T> {
-    Path(T),
+enum Resolved {
+    Paths(Vec<PathBuf>),
+    Build(NestedBuild),
     Failure(String),
 }
 
@@ -141,6 +145,23 @@ impl Queue {
         serde_json::from_str(&answer).map_err(|cause| Error::Fault(format!("bad answer from the build: {cause}")))
     }
 
+    /// Some jars, or why the build cannot fetch them.
+    fn fetch(
+        &self,
+        question: impl FnOnce(PathBuf, Sender<String>) -> Event,
+    ) -> gin::Result<Result<Vec<PathBuf>, String>> {
+        let folder = tempfile::tempdir().cannot("write to", &env::temp_dir())?;
+        let file = folder.path().join("jars");
+        Ok(match self.ask(|reply| question(file.clone(), reply))? {
+            Resolved::Paths(jars) => Ok(jars),
+            Resolved::Build(build) => match build.answer(Path::new("."), &file, &self.cancel) {
+                Err(Error::Input(why)) => Err(why),
+                listed => Ok(String::from_utf8_lossy(&listed?).lines().map(PathBuf::from).collect()),
+            },
+            Resolved::Failure(why) => Err(why),
+        })
+    }
+
     fn send(&self, event: Event) {
         // Nobody listens once the run is being closed.
         let _ = self.sender.send(event);
@@ -168,9 +189,9 @@ impl Host for Queue {
     }
 
     fn resolve(&self, artifact: &Artifact) -> gin::Result<PathBuf> {
-        match self.ask(|reply| Event::Resolve { text: artifact.to_string(), reply })? {
-            Resolved::Path(jar) => Ok(jar),
-            Resolved::Failure(why) => Err(Error::Input(format!(
+        match self.fetch(|file, reply| Event::Resolve { text: artifact.to_string(), file, reply })? {
+            Ok(jars) => jars.into_iter().next().ok_or_else(|| Error::Fault(format!("the build gave no {artifact}"))),
+            Err(why) => Err(Error::Input(format!(
                 "the tests need {artifact}. Add it to the test dependencies, or let the build fetch it: {why}"
             ))),
         }
@@ -178,9 +199,9 @@ impl Host for Queue {
 
     fn resolve_with_dependencies(&self, artifacts: &[Artifact]) -> gin::Result<Vec<PathBuf>> {
         let text = artifacts.iter().map(Artifact::to_string).collect::<Vec<_>>().join(",");
-        match self.ask(|reply| Event::ResolveWithDependencies { text: text.clone(), reply })? {
-            Resolved::Path(jars) => Ok(jars),
-            Resolved::Failure(why) => Err(Error::Input(format!(
+        match self.fetch(|file, reply| Event::ResolveWithDependencies { text: text.clone(), file, reply })? {
+            Ok(jars) => Ok(jars),
+            Err(why) => Err(Error::Input(format!(
                 "the build cannot fetch {text}. Check the version and the repositories, or give `analyzer` a command: {why}"
             ))),
         }

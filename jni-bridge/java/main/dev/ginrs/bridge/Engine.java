@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -83,10 +84,8 @@ public final class Engine {
                     host.print(event.text);
                     break;
                 case "resolve":
-                    Native.answer(run, JSON.toJson(resolve(host, event.text)));
-                    break;
                 case "resolveWithDependencies":
-                    Native.answer(run, JSON.toJson(resolveWithDependencies(host, event.text)));
+                    Native.answer(run, JSON.toJson(resolve(host, event)));
                     break;
                 case "describe":
                     Native.answer(run, JSON.toJson(host.describe(new File(event.text), new File(event.file))));
@@ -102,17 +101,17 @@ public final class Engine {
         }
     }
 
-    private static Map<String, String> resolve(Host host, String coordinates) {
+    private static Map<String, Object> resolve(Host host, Event event) {
+        boolean isAlone = event.kind.equals("resolve");
+        List<String> coordinates = Arrays.asList((isAlone ? event.text + "@jar" : event.text).split(","));
         try {
-            return Collections.singletonMap("path", host.resolve(coordinates).getAbsolutePath());
-        } catch (IOException failure) {
-            return Collections.singletonMap("failure", String.valueOf(failure.getMessage()));
-        }
-    }
-
-    private static Map<String, Object> resolveWithDependencies(Host host, String listed) {
-        try {
-            return Collections.singletonMap("path", host.resolveWithDependencies(Arrays.asList(listed.split(","))));
+            NestedBuild build = host.fetch(coordinates, new File(event.file));
+            if (build != null) {
+                return Collections.singletonMap("build", build);
+            }
+            return Collections.singletonMap("paths", isAlone
+                    ? Collections.singletonList(host.resolve(event.text).getAbsolutePath())
+                    : host.resolveWithDependencies(coordinates));
         } catch (IOException failure) {
             return Collections.singletonMap("failure", String.valueOf(failure.getMessage()));
         }

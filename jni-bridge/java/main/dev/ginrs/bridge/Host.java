@@ -21,11 +21,21 @@ public interface Host {
     }
 
     /** Finds or downloads the jar {@code group:name:version}, without its dependencies. */
-    File resolve(String coordinates) throws IOException;
+    default File resolve(String coordinates) throws IOException {
+        throw new IOException("this host fetches no jars");
+    }
 
     /** The absolute paths of some jars, and of all that they need to run. */
     default List<String> resolveWithDependencies(List<String> coordinates) throws IOException {
         throw new IOException("this host fetches single jars only");
+    }
+
+    /**
+     * For a host that cannot fetch jars while it runs a job: the command that does, and lists their paths in
+     * {@code answer}, one on each line. The engine runs it. Coordinates that end in {@code @jar} name one jar alone.
+     */
+    default NestedBuild fetch(List<String> coordinates, File answer) throws IOException {
+        return null;
     }
 
     /**

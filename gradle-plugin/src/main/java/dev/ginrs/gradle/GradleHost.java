@@ -4,13 +4,9 @@ import dev.ginrs.bridge.Host;
 import dev.ginrs.bridge.NestedBuild;
 import java.io.File;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.gradle.api.logging.Logger;
 
@@ -52,35 +48,13 @@ final class GradleHost implements Host {
         log.lifecycle(line);
     }
 
-    @Override
-    public File resolve(String coordinates) throws IOException {
-        return new File(resolveWithDependencies(Collections.singletonList(coordinates + "@jar")).get(0));
-    }
-
     /** A task from the configuration cache has no repositories, so this takes a nested build. */
     @Override
-    public List<String> resolveWithDependencies(List<String> coordinates) throws IOException {
-        File answer = new File(scratch, "resolved");
-        File output = new File(scratch, "resolving.log");
+    public NestedBuild fetch(List<String> coordinates, File answer) throws IOException {
         NestedBuild build = gradle.command(selection.rootDirectory, answer, scratch);
-        List<String> line = new ArrayList<>(build.arguments);
-        line.add(0, build.program);
-        line.add("-P" + ResolveTask.ARTIFACT + "=" + String.join(",", coordinates));
-        line.add(Selection.taskPath(resolvingProject, ResolveTask.NAME));
-        ProcessBuilder command = new ProcessBuilder(line).redirectErrorStream(true).redirectOutput(output);
-        command.environment().putAll(build.environment);
-        Process process = command.start();
-        try {
-            if (process.waitFor() != 0) {
-                throw new IOException(read(output));
-            }
-            return Files.readAllLines(answer.toPath());
-        } catch (InterruptedException cancelled) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("the build was cancelled");
-        } finally {
-            process.destroy();
-        }
+        build.arguments.add("-P" + ResolveTask.ARTIFACT + "=" + String.join(",", coordinates));
+        build.arguments.add(Selection.taskPath(resolvingProject, ResolveTask.NAME));
+        return build;
     }
 
     /** The same projects, less those that the checkout does not have yet. */
@@ -106,9 +80,5 @@ final class GradleHost implements Host {
 
     private File counterpart(File file, File checkout) {
         return checkout.toPath().resolve(root.relativize(file.toPath())).toFile();
-    }
-
-    private static String read(File file) throws IOException {
-        return new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8);
     }
 }
