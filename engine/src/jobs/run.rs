@@ -106,10 +106,11 @@ fn run_here(
     let mut usual = project.build_directory.join("gin").join(job.name());
     usual.extend(options.shard.map(Shard::folder));
     let folder = options.output.clone().unwrap_or(usual);
-    let output = Output::open(&folder, job, &options)?;
+    let output = Output::open(&folder, job, &options, &project)?;
     let run = Run { project, options, host, cancel, output, job, extensions };
     // Ctrl-C reaches child processes too, and whatever error their end causes is not the news.
-    let finished = work(&run).map_err(|error| cancel.check().err().unwrap_or(error))?;
+    let work = || work(&run).map_err(|error| cancel.check().err().unwrap_or(error));
+    let finished = run.output.watch(cancel, work)?;
     run.output.finish()?;
     Ok(finished)
 }

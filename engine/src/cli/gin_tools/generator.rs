@@ -57,8 +57,17 @@ fn generate(call: &mut Call) -> Result<Finished> {
     let (result, Some(copies)) = (read_result(&folder)?, copies.filter(|_| !is_source)) else { return Ok(finished) };
     for file in result["classes"].as_array().into_iter().flatten().filter_map(|class| class["file"].as_str()) {
         let copy = copies.join(file.trim_start_matches("java/"));
+        let written = folder.join(file);
+        if copy.exists() && fs::read(&copy).ok() != fs::read(&written).ok() {
+            call.console.warn(&format!(
+                "{} is left as it is. The new tests are in {}.",
+                copy.display(),
+                written.display()
+            ));
+            continue;
+        }
         let parent = copy.parent().unwrap_or(&copies);
-        fs::create_dir_all(parent).and_then(|()| fs::copy(folder.join(file), &copy)).cannot("write", &copy)?;
+        fs::create_dir_all(parent).and_then(|()| fs::copy(&written, &copy)).cannot("write", &copy)?;
     }
     call.console.info(&format!("The tests are copied to {}.", copies.display()));
     Ok(finished)

@@ -29,7 +29,7 @@ pub fn test_for_gap(
     if generated.suite.tests.is_empty() {
         return Ok(None);
     }
-    let name = free_name(workspace, &class, "GapTest");
+    let name = free_name(run, workspace, &class, "GapTest");
     let Ok(vetted) = vet(workspace, (class.module, 0), &name, generated.suite.source(&name))? else { return Ok(None) };
     let is_caught = evaluator.run_plainly(variant, &vetted.tests)?.iter().any(|result| result.failed());
     Ok(is_caught.then(|| (name.rsplit('.').next().unwrap_or(&name).to_owned(), vetted.text)))

@@ -140,7 +140,7 @@ impl Writer<'_> {
                 "the scenario fails ({why}). Name a method without parameters that runs to its end."
             )));
         }
-        let name = self.name_for(class, SUFFIX);
+        let name = free_name(self.run, self.workspace, class, SUFFIX);
         let mut vetted = match vet(self.workspace, (class.module, slot), &name, generated.suite.source(&name))? {
             Ok(vetted) => vetted,
             Err(why) => return Ok(Outcome::skipped(class, why)),
@@ -159,7 +159,7 @@ impl Writer<'_> {
         let options = &self.run.options;
         let is_timed = self.run.job == Job::Improve || options.is_given("budget");
         let effort = if is_timed { Effort::Time(time) } else { Effort::Statements(options.statement_budget.get()) };
-        let (place, name) = ((class.module, slot), self.name_for(class, evosuite::SUFFIX));
+        let (place, name) = ((class.module, slot), free_name(self.run, self.workspace, class, evosuite::SUFFIX));
         let vetted = match tool.generate(self.workspace, place, &class.name, effort, options.seed)? {
             Ok(text) => {
                 let declared = |name: &str| format!("class {}", name.rsplit('.').next().unwrap_or(name));
@@ -174,16 +174,10 @@ impl Writer<'_> {
         })
     }
 
-    /// In improve, tests that the project has kept from an earlier run must go on judging.
-    fn name_for(&self, class: &Class, suffix: &str) -> String {
-        let usual = format!("{}{suffix}", class.name);
-        if self.run.job == Job::Improve { free_name(self.workspace, class, suffix) } else { usual }
-    }
-
     /// Gives the file's name among the results.
     fn deliver(&self, class: &Class, name: &str, text: &str) -> Result<String> {
         let module = &self.workspace.project.modules[class.module];
-        let file = format!("java/{}.java", name.replace('.', "/"));
+        let file = format!("java/{}", source_path(name));
         let encoded = SourceFile::decode(file.clone(), &[], module.test.encoding.as_deref())?.encode(text);
         self.run.output.write(&file, encoded).map(|()| file)
     }
@@ -213,8 +207,23 @@ fn limits(run: &Run, time: Duration, evaluations: usize, classes: usize) -> Limi
     }
 }
 
-fn free_name(workspace: &Workspace, class: &Class, suffix: &str) -> String {
-    let numbers = [String::new()].into_iter().chain((2..).map(|number: usize| number.to_string()));
-    let mut names = numbers.map(|number| format!("{}{number}{suffix}", class.name));
-    names.find(|name| !workspace.has_test_class(class.module, name)).expect("numbers do not run out")
+/// One whose file, copied among the tests of any module, replaces and hides nothing. Tests that the build leaves
+/// uncompiled count too.
+fn free_name(run: &Run, workspace: &Workspace, class: &Class, suffix: &str) -> String {
+    let is_taken = |name: &str| {
+        let (file, modules) = (source_path(name), &workspace.project.modules);
+        let mut roots = modules.iter().flat_map(|module| module.test.roots.iter().chain(&module.main.roots));
+        roots.any(|root| root.join(&file).symlink_metadata().is_ok())
+            || (0..modules.len()).any(|module| workspace.has_test_class(module, name))
+            || run.output.is_taken(&format!("java/{file}"))
+    };
+    // The tests of a class `Point2` need that name.
+    let main = workspace.main_class_names(class.module);
+    let numbered = (2..).map(|number: usize| format!("{}{number}", class.name)).filter(|stem| !main.contains(stem));
+    let mut names = [class.name.clone()].into_iter().chain(numbered).map(|stem| stem + suffix);
+    names.find(|name| !is_taken(name)).expect("numbers do not run out")
+}
+
+fn source_path(class: &str) -> String {
+    class.replace('.', "/") + ".java"
 }

@@ -53,7 +53,7 @@ pub fn write(lab: &mut Lab) -> Result<()> {
         let Some(folder) = folder else { continue };
         let is_added = |test: &Test| lab.workspace.is_added(test.module, &test.class);
         finding.only_generated_tests = lab.baseline.covering(&finding.target).iter().all(is_added);
-        let name = finding.patch_file.clone().unwrap_or_else(|| free_name(folder, finding, &taken));
+        let name = finding.patch_file.clone().unwrap_or_else(|| free_name(output, folder, finding, &taken));
         write_benchmark(output, finding, &name)?;
         let header = comment(&evidence(finding)) + &how_to_refuse(finding, &lab.rules.refusals) + "\n";
         output.write(&name, [header.into_bytes(), finding.variant().unified_diff()].concat())?;
@@ -179,8 +179,8 @@ fn folder_for(verdict: Verdict) -> Option<&'static str> {
     }
 }
 
-fn free_name(folder: &str, finding: &Finding, taken: &HashSet<String>) -> String {
-    let prefixes = (1..).map(|number| format!("{folder}/{number:02}-"));
+fn free_name(output: &Output, folder: &str, finding: &Finding, taken: &HashSet<String>) -> String {
+    let prefixes = (output.first_number()..).map(|number| format!("{folder}/{number:02}-"));
     let prefix = prefixes.into_iter().find(|prefix| !taken.iter().any(|name| name.starts_with(prefix)));
     format!("{}{:.100}.patch", prefix.expect("numbers do not run out"), short_name(finding))
 }

@@ -35,7 +35,7 @@ pub struct Findings {
     #[serde(skip)]
     pub superseded: Vec<String>,
     #[serde(skip)]
-    patch_files: usize,
+    pub(super) patch_files: usize,
 }
 
 #[derive(Serialize)]

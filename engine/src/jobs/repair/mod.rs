@@ -40,6 +40,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     settings.hanging = baseline.hanging();
 
     let mut found = Findings::new(&baseline);
+    found.patch_files = run.output.first_number() - 1;
     let methods = suspects(run, workspace, &baseline, named, &mut found)?;
     if !methods.is_empty() {
         run.host.progress(&Progress { phase: "localise", ..Progress::default() });

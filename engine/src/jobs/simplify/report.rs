@@ -28,7 +28,8 @@ pub fn write(run: &Run, found: &mut Findings, scope: &Scope) -> Result<()> {
             run.output.remove(&old)?;
         }
         let Some(folder) = folder.filter(|_| finding.patch_file.is_none()) else { continue };
-        let free = (1..).map(|number| format!("{folder}/{number:02}")).find(|it| !taken.contains(it));
+        let free =
+            (run.output.first_number()..).map(|number| format!("{folder}/{number:02}")).find(|it| !taken.contains(it));
         let name = format!("{}-{:.100}.{}.patch", free.expect("numbers do not run out"), stem(finding), finding.kind);
         let header = comment(&evidence(finding)) + &how_to_refuse(finding, scope) + "\n";
         run.output.write(&name, [header.into_bytes(), finding.variant().unified_diff()].concat())?;
