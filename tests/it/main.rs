@@ -12,6 +12,8 @@ mod harness;
 mod interruption;
 mod java_8;
 mod model;
+#[cfg(target_os = "linux")]
+mod safety;
 mod toolbox;
 mod turns;
 mod unusable;

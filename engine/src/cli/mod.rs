@@ -26,6 +26,7 @@ use layout::Layout;
 pub(crate) use maven::resolve_with_dependencies;
 
 pub fn main(extensions: &Extensions) -> ExitCode {
+    let_java_read_paths();
     let ran = panic::catch_unwind(AssertUnwindSafe(|| run(extensions)));
     let (message, code) = match ran.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
         Ok(Finished { failed: None }) => return ExitCode::SUCCESS,
@@ -34,6 +35,18 @@ pub fn main(extensions: &Extensions) -> ExitCode {
     };
     eprintln!("error: {message}");
     ExitCode::from(code)
+}
+
+/// In the C locale, which containers have by default, a JVM on Linux cannot name a file with letters beyond ASCII.
+fn let_java_read_paths() {
+    let set = |name: &'static str| Some((name, env::var_os(name).filter(|value| !value.is_empty())?));
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set);
+    let is_ascii = locale.as_ref().is_none_or(|(_, value)| value == "C" || value == "POSIX");
+    let mut paths = env::args_os().skip(1).chain(env::current_dir().map(PathBuf::into_os_string));
+    if cfg!(target_os = "linux") && is_ascii && paths.any(|path| !path.is_ascii()) {
+        // SAFETY: the command has yet to start a thread.
+        unsafe { env::set_var(locale.map_or("LANG", |(name, _)| name), "C.UTF-8") };
+    }
 }
 
 fn run(extensions: &Extensions) -> Result<Finished> {

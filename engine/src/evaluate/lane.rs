@@ -88,6 +88,7 @@ pub struct Lane<'w> {
     workspace: &'w Workspace,
     slot: usize,
     tuning: Tuning,
+    confined: bool,
     /// By module.
     workers: HashMap<usize, Worker>,
 }
@@ -99,7 +100,7 @@ struct Worker {
 
 impl<'w> Lane<'w> {
     pub fn new(workspace: &'w Workspace, slot: usize, tuning: Tuning) -> Lane<'w> {
-        Lane { workspace, slot, tuning, workers: HashMap::new() }
+        Lane { workspace, slot, tuning, confined: true, workers: HashMap::new() }
     }
 
     pub fn stop(&mut self) {
@@ -112,6 +113,13 @@ impl<'w> Lane<'w> {
 
     pub fn tune(&mut self, tuning: Tuning) {
         if std::mem::replace(&mut self.tuning, tuning) != tuning {
+            self.stop();
+        }
+    }
+
+    /// The kernel never releases a JVM that it confines, so a change takes new ones.
+    pub fn allow_external(&mut self, allowed: bool) {
+        if std::mem::replace(&mut self.confined, !allowed) == allowed {
             self.stop();
         }
     }
@@ -138,6 +146,7 @@ impl<'w> Lane<'w> {
 
     /// Runs the tests at some positions among the prepared ones.
     pub fn run(&mut self, prepare: &Prepare, positions: &[usize], program: &Program, mode: Mode) -> Result<Pass> {
+        self.allow_external(prepare.allow_external);
         self.keep_only(|module| positions.iter().any(|&position| prepare.tests[position].module == module));
         let started = Instant::now();
         let mut pass = Pass::default();
@@ -234,6 +243,7 @@ impl<'w> Lane<'w> {
     fn worker(&mut self, module: usize, tuning: Tuning, first_on_class_path: Option<&Classes>) -> Result<&mut Worker> {
         if !self.workers.contains_key(&module) {
             let mut launch = self.workspace.launch(module, self.slot, tuning)?;
+            launch.confined = self.confined;
             if let Some(classes) = first_on_class_path {
                 let folder = self.workspace.scratch().join(format!("overlay-{}", self.slot));
                 let _ = fs::remove_dir_all(&folder);

@@ -88,6 +88,7 @@ impl TestClass {
             let ends_class = |status| rules.stop_at_time_out && status == Status::TimedOut;
             let (rules, profiled) = (rules.clone(), lane.tuning() == Tuning::Profile);
             let request = Observe { selection, rules, allow_external, on_class_path, profiled };
+            lane.allow_external(allow_external);
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
                 Answer::Reply(observed) => {
                     lane.clear_up(self.module, &observed.report)?;

@@ -11,7 +11,8 @@ use super::{build_inputs, mirror};
 use crate::project::{Module, Project, SourceSet};
 use crate::{Error, IoContext, Result};
 
-const VERSION_CONTROL: [&str; 5] = [".git", ".hg", ".svn", ".jj", ".gradle"];
+/// Version control, and the copies that other runs work on.
+const LEFT_OUT: [&str; 6] = [".git", ".hg", ".svn", ".jj", ".gradle", ".gin/scratch"];
 
 /// A copy of the project, less version control and build output but with its classes. Workers copy it in turn, so
 /// places in it are relative paths.
@@ -43,9 +44,14 @@ impl Snapshot {
         let built: HashSet<&Path> = (project.modules.iter().map(|module| &*module.build_directory))
             .chain([&*project.build_directory, scratch])
             .collect();
-        mirror::copy(&project.root, &snapshot.folder.join(snapshot.root_place()), |path| {
-            built.contains(path) || VERSION_CONTROL.iter().any(|name| path.ends_with(name))
-        })?;
+        let skip = |path: &Path| built.contains(path) || LEFT_OUT.iter().any(|name| path.ends_with(name));
+        mirror::copy(&project.root, &snapshot.folder.join(snapshot.root_place()), skip)?;
+        for module in &project.modules {
+            let outputs = [&module.main, &module.test].map(|set| set.classes.iter().chain(&set.other_outputs));
+            let written =
+                outputs.into_iter().flatten().chain([&module.build_directory, &module.test_run.working_directory]);
+            written.chain(&module.main.roots).try_for_each(|path| snapshot.replace_links_to(path, skip))?;
+        }
         for (index, module) in project.modules.iter().enumerate() {
             let main = snapshot.copy_outputs(&module.main, Some(index), &format!("classes/{index}/classes"))?;
             let test = snapshot.copy_outputs(&module.test, None, &format!("classes/{index}/test-classes"))?;
@@ -97,10 +103,11 @@ impl Snapshot {
 
     /// Points an argument or a property that ends in a path of the project at a copy.
     pub fn redirect(&self, text: &str, copy: &Path) -> String {
-        match self.root.parent().and(text.find(&*self.root.to_string_lossy())) {
-            Some(start) if !text[start..].contains(['=', ',', ';']) && !text.contains("agent") => {
-                let located = self.locate(Path::new(&text[start..]), copy);
-                format!("{}{}", &text[..start], located.components().as_path().display())
+        let root = self.root.to_string_lossy();
+        match self.root.parent().and(text.split_once(&*root)) {
+            Some((before, after)) if !after.contains(['=', ',', ';']) && !before.contains("agent") => {
+                let located = self.locate(Path::new(&text[before.len()..]), copy);
+                format!("{before}{}", located.components().as_path().display())
             }
             _ => text.to_owned(),
         }
@@ -109,6 +116,23 @@ impl Snapshot {
     /// Tests may look at the name of their folder, so it is kept.
     fn root_place(&self) -> PathBuf {
         Path::new("project").join(self.root.file_name().unwrap_or_default())
+    }
+
+    /// Copies what the links on the way to a path lead to. The run would otherwise write to the user's own folders,
+    /// and sources would change under it.
+    fn replace_links_to(&self, path: &Path, skip: impl Fn(&Path) -> bool) -> Result<()> {
+        let inside = fs::canonicalize(&self.folder).cannot("find", &self.folder)?;
+        for step in path.ancestors().collect::<Vec<_>>().into_iter().rev() {
+            let Some(copy) = self.place(step).map(|place| self.folder.join(place)) else { continue };
+            let Ok(real) = fs::canonicalize(&copy) else { continue };
+            let is_ours =
+                copy.parent().and_then(|it| fs::canonicalize(it).ok()).is_some_and(|it| it.starts_with(&inside));
+            if is_ours && copy.is_symlink() && real.is_dir() && (step == path || !real.starts_with(&inside)) {
+                fs::remove_file(&copy).cannot("remove", &copy)?;
+                mirror::copy(step, &copy, &skip)?;
+            }
+        }
+        Ok(())
     }
 
     fn copy_outputs(&mut self, set: &SourceSet, module: Option<usize>, elsewhere: &str) -> Result<Vec<PathBuf>> {
@@ -171,15 +195,26 @@ impl Snapshot {
                 built.contains(path) || !inputs.iter().any(|input| path.starts_with(input))
             })?;
         }
-        // Sources that a link leads to would otherwise change under the run.
-        for root in module.main.roots.iter().filter(|root| !root.ancestors().any(|folder| built.contains(folder))) {
-            if let Some(copy) = self.place(root).map(|place| self.folder.join(place))
-                && copy.is_symlink()
-            {
-                fs::remove_file(&copy).cannot("remove", &copy)?;
-                mirror::copy(root, &copy, |_| false)?;
-            }
-        }
         Ok(())
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_module_behind_a_link_is_copied_and_left_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, shared) = (folder.path().join("root"), folder.path().join("shared"));
+    for path in [root.clone(), shared.join("src/main"), shared.join("target/classes"), folder.path().join("java")] {
+        fs::create_dir_all(path).unwrap();
+    }
+    crate::jvm::link(&shared, &root.join("module")).unwrap();
+    crate::jvm::link(&folder.path().join("java"), &shared.join("src/main/java")).unwrap();
+    let mut project = Project { root: root.clone(), ..crate::testing::write_project(&root.join("module"), &[], &[]) };
+    project.modules[0].main.classes = Some(root.join("module/target/classes"));
+    let snapshot = Snapshot::take(&project, &folder.path().join("scratch")).unwrap();
+    assert!(shared.join("src/main/java").is_symlink());
+    for path in ["module/target/classes", "module/src/main/java"] {
+        let copy = snapshot.locate(&root.join(path), &snapshot.folder).canonicalize().unwrap();
+        assert!(copy.starts_with(snapshot.folder.canonicalize().unwrap()), "{copy:?}");
     }
 }

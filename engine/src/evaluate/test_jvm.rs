@@ -81,6 +81,7 @@ impl Workspace {
             java: description.java.clone(),
             arguments,
             agent: true,
+            confined: true,
             classpath,
             working_directory: self.snapshot.locate(&run.working_directory, &folder),
             environment: self.redirect_all(&run.environment, &folder),

@@ -300,6 +300,7 @@ impl Workspace {
             java: java.to_owned(),
             arguments: COMPILER_FLAGS.into_iter().chain(asked).map(String::from).chain(opened).chain([root]).collect(),
             agent: false,
+            confined: false,
             classpath: Vec::new(),
             folder: self.scratch.clone(),
             working_directory: self.scratch.clone(),

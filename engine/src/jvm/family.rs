@@ -1,8 +1,10 @@
 //! The one place where the engine starts a process.
 
 use std::io;
+use std::path::Path;
 use std::process::{Child, Command};
 
+use super::confinement;
 use super::platform::Keeper;
 use crate::model::KEY_VARIABLE;
 
@@ -21,13 +23,17 @@ pub struct Family {
 }
 
 impl Family {
-    /// Takes the command, since it holds the child's ends of any pipes.
-    pub fn start(mut command: Command, daemons: Daemons) -> io::Result<Family> {
+    /// Takes the command, since it holds the child's ends of any pipes. With `confined_to`, the kernel is asked to
+    /// refuse writes outside that folder.
+    pub fn start(mut command: Command, daemons: Daemons, confined_to: Option<&Path>) -> io::Result<Family> {
         command.env_remove(KEY_VARIABLE);
         let mut keeper = Keeper::new(&mut command, daemons)?;
-        let mut family = Family { head: command.spawn()?, keeper: None };
-        let kept = keeper.keep(&family.head);
-        family.keeper = Some(keeper);
+        let head = match confined_to {
+            Some(folder) => confinement::spawn(&mut command, folder)?,
+            None => command.spawn()?,
+        };
+        let kept = keeper.keep(&head);
+        let family = Family { head, keeper: Some(keeper) };
         kept.map(|()| family)
     }
 

@@ -1,17 +1,17 @@
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::{env, fs};
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::{NamedTempFile, TempDir, TempPath};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::set_environment;
+use super::{can_confine, set_environment};
 use crate::{Cancel, IoContext, Result};
 
 const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
@@ -20,20 +20,30 @@ const BOOT_CLASSES: &[&str] = &[
     "dev/ginrs/worker/runtime/Effects.class",
     "dev/ginrs/worker/runtime/Guests.class",
     "dev/ginrs/worker/runtime/Servers.class",
+    "dev/ginrs/worker/runtime/Writes.class",
     "dev/ginrs/worker/runtime/ByName.class",
     "dev/ginrs/worker/profile/taps/",
 ];
+/// A JVM does not start if it cannot write the file that one of these names.
+const LOGGING_FLAGS: [&str; 3] = ["-Xlog:", "-Xloggc:", "-XX:StartFlightRecording"];
 const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
 
 /// The embedded worker, written out for JVMs to load.
 #[derive(Clone, Debug)]
 pub struct WorkerFiles {
     folder: PathBuf,
+    _elsewhere: Option<Arc<TempDir>>,
 }
 
 impl WorkerFiles {
+    /// A JVM ends an agent's path at the first `=`, and may misread letters beyond ASCII in it. A temporary folder then
+    /// takes the place of `folder`.
     pub fn unpack(folder: &Path) -> Result<WorkerFiles> {
-        let files = WorkerFiles { folder: folder.to_owned() };
+        let is_misread = folder.to_str().is_none_or(|path| path.contains('=') || !path.is_ascii());
+        let elsewhere = is_misread.then(|| TempDir::with_prefix("gin-worker-")).transpose();
+        let elsewhere = elsewhere.cannot("write to", &env::temp_dir())?.map(Arc::new);
+        let folder = elsewhere.as_deref().map_or(folder, TempDir::path);
+        let files = WorkerFiles { folder: folder.to_owned(), _elsewhere: elsewhere.clone() };
         let unpack = || -> io::Result<()> {
             let mut jar = ZipArchive::new(Cursor::new(WORKER_JAR))?;
             for index in 0..jar.len() {
@@ -55,21 +65,24 @@ impl WorkerFiles {
         self.folder.join("worker.jar")
     }
 
-    /// A `JAVA_TOOL_OPTIONS` under which identity hashes, stack traces, shuffles, and the order of reflection and
-    /// of class loading are the same in every run.
-    pub fn steady_options(&self) -> String {
-        let (boot, jar) = (self.boot_folder(), self.jar());
-        let agent = format!(r#""-Xbootclasspath/a:{}" "-javaagent:{}=order""#, boot.display(), jar.display());
+    /// Flags under which identity hashes, stack traces, shuffles, and the order of reflection and of class loading
+    /// are the same in every run.
+    pub fn steady_flags(&self) -> Vec<String> {
+        let unlocks = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions"];
         // The verifier loads classes in the JVM's own order of methods.
-        let flags = "-XX:hashCode=2 -XX:-OmitStackTraceInFastThrow -XX:-BytecodeVerificationRemote";
-        format!("-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions {flags} {agent}")
+        let flags = ["-XX:hashCode=2", "-XX:-OmitStackTraceInFastThrow", "-XX:-BytecodeVerificationRemote"];
+        unlocks.into_iter().chain(flags).map(String::from).chain(self.agent_flags("=order")).collect()
     }
 
     /// A `JAVA_TOOL_OPTIONS` under which the tests of a real build are confined to a folder, as a worker's are.
     pub fn confining_options(&self, folder: &Path) -> String {
-        let (boot, jar, folder) = (self.boot_folder(), self.jar(), folder.display());
-        let agent = format!(r#""-Xbootclasspath/a:{}" "-javaagent:{}=build:{folder}""#, boot.display(), jar.display());
-        format!(r#"{agent} "-Djava.io.tmpdir={folder}/tmp""#)
+        let temporary = format!("-Djava.io.tmpdir={}", folder.join("tmp").display());
+        tool_options(&[&self.agent_flags(&format!("=build:{}", folder.display()))[..], &[temporary]].concat())
+    }
+
+    fn agent_flags(&self, options: &str) -> [String; 2] {
+        let (boot, jar) = (self.boot_folder(), self.jar());
+        [format!("-Xbootclasspath/a:{}", boot.display()), format!("-javaagent:{}{options}", jar.display())]
     }
 
     fn boot_folder(&self) -> PathBuf {
@@ -85,6 +98,8 @@ pub struct Launch {
     pub arguments: Vec<String>,
     /// Attaches the agent, which stops exits, sockets, processes and writes outside the worker's folder.
     pub agent: bool,
+    /// Has the kernel refuse those writes too, for as long as the JVM lives.
+    pub confined: bool,
     pub classpath: Vec<PathBuf>,
     /// The worker's own folder, which holds its copy of the project and its temporary files.
     pub folder: PathBuf,
@@ -95,18 +110,37 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The JVM with its flags, for a program that is no worker. If it is confined, the agent stops writes alone.
+    pub fn for_tool(&self) -> Command {
+        let mut command = self.java();
+        if self.confined {
+            command.args(self.worker.agent_flags(&format!("=writes:{}", self.folder.display())));
+        }
+        command
+    }
+
     /// The class path travels in a jar's manifest, where no limit on a command's length applies.
     pub(super) fn command(&self) -> Result<(Command, TempPath)> {
         let classpath = self.write_classpath_jar().cannot("write to", &self.worker.folder)?;
-        let mut command = Command::new(&self.java);
-        command.args(&self.arguments).arg("-XX:-UsePerfData");
+        let mut command = self.java();
         if self.agent {
-            command.arg(flag("-Xbootclasspath/a:", &self.worker.boot_folder()));
-            command.arg(flag("-javaagent:", &self.worker.jar()));
+            let options = if can_confine() { "=landlock" } else { "" };
+            command.args(self.worker.agent_flags(options));
         }
-        command.arg("-cp").arg(&classpath).arg("dev.ginrs.worker.Main").current_dir(&self.working_directory);
-        set_environment(&mut command, &self.environment);
+        command.arg("-cp").arg(&classpath).arg("dev.ginrs.worker.Main");
         Ok((command, classpath))
+    }
+
+    pub(super) fn confined_to(&self) -> Option<&Path> {
+        self.confined.then_some(&self.folder)
+    }
+
+    fn java(&self) -> Command {
+        let is_refused = |flag: &&String| self.confined && LOGGING_FLAGS.iter().any(|start| flag.starts_with(start));
+        let mut command = Command::new(&self.java);
+        command.args(self.arguments.iter().filter(|flag| !is_refused(flag))).arg("-XX:-UsePerfData");
+        set_environment(command.current_dir(&self.working_directory), &self.environment);
+        command
     }
 
     fn write_classpath_jar(&self) -> io::Result<TempPath> {
@@ -120,10 +154,9 @@ impl Launch {
     }
 }
 
-fn flag(name: &str, path: &Path) -> OsString {
-    let mut flag = OsString::from(name);
-    flag.push(path);
-    flag
+/// The value of `JAVA_TOOL_OPTIONS` that holds some flags. It knows both kinds of quotes, and no escapes.
+pub fn tool_options(flags: &[String]) -> String {
+    flags.iter().map(|flag| format!("'{}'", flag.replace('\'', r#"'"'"'"#))).join(" ")
 }
 
 fn url(path: &Path) -> String {
@@ -142,7 +175,8 @@ mod tests {
             format!("import java.util.*; class Main {{ {members} public static void main(String[] a) {{ {main} }} }}");
         fs::write(folder.path().join("Main.java"), source).unwrap();
         let mut java = Command::new("java");
-        java.env("JAVA_TOOL_OPTIONS", WorkerFiles::unpack(folder.path()).unwrap().steady_options());
+        let steady = WorkerFiles::unpack(folder.path()).unwrap().steady_flags();
+        java.env("JAVA_TOOL_OPTIONS", tool_options(&steady));
         let printed = java.args(flags).arg("Main.java").current_dir(&folder).output().unwrap().stdout;
         String::from_utf8_lossy(&printed).into_owned()
     }

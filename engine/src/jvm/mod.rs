@@ -1,5 +1,6 @@
 //! Child JVMs that run the worker, and the protocol spoken with them.
 
+mod confinement;
 mod connection;
 mod family;
 mod launch;
@@ -17,8 +18,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Error, Result};
+pub use confinement::can_confine;
 pub use connection::{Connection, disk_full};
-pub use launch::{Launch, WorkerFiles};
+pub use launch::{Launch, WorkerFiles, tool_options};
 pub use platform::{GRADLE, GRADLE_WRAPPER, MAVEN, link, shell, shell_list};
 pub use process::Process;
 pub use tool::{Ended, output_of, run_tool, set_environment};

@@ -34,7 +34,7 @@ impl Process {
         };
         let (output, writer) = io::pipe().map_err(cannot_start)?;
         command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(cannot_start)?).stderr(writer);
-        let mut family = Family::start(command, Daemons::Kill).map_err(cannot_start)?;
+        let mut family = Family::start(command, Daemons::Kill, launch.confined_to()).map_err(cannot_start)?;
         let last_output = Arc::<Mutex<Vec<u8>>>::default();
         let kept = last_output.clone();
         Ok(Process {

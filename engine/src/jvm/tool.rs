@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
+use super::Launch;
 use super::family::{Daemons, Family};
 use super::process::{keep_tail, wait_briefly};
 use crate::{Cancel, Error, Result};
@@ -47,12 +49,23 @@ pub fn set_environment(command: &mut Command, environment: &BTreeMap<String, Str
 }
 
 /// Runs a command to its end or its time limit. Nothing that it starts outlives it, or the engine.
-pub fn run_tool(mut command: Command, limit: Duration, cancel: &Cancel) -> Result<Ended> {
+pub fn run_tool(command: Command, limit: Duration, cancel: &Cancel) -> Result<Ended> {
+    run(command, None, limit, cancel)
+}
+
+impl Launch {
+    /// Runs a command in a worker's place, and confined as the worker would be.
+    pub fn run_tool(&self, command: Command, limit: Duration) -> Result<Ended> {
+        run(command, self.confined_to(), limit, &self.cancel)
+    }
+}
+
+fn run(mut command: Command, confined_to: Option<&Path>, limit: Duration, cancel: &Cancel) -> Result<Ended> {
     let program = command.get_program().display().to_string();
     let cannot_run = |cause: io::Error| Error::Input(format!("cannot run {program}: {cause}."));
     let (output, writer) = io::pipe().map_err(cannot_run)?;
     command.stdin(Stdio::null()).stdout(writer.try_clone().map_err(cannot_run)?).stderr(writer);
-    let family = Family::start(command, Daemons::Kill).map_err(cannot_run)?;
+    let family = Family::start(command, Daemons::Kill, confined_to).map_err(cannot_run)?;
     let tail = Arc::<Mutex<Vec<u8>>>::default();
     let kept = tail.clone();
     let drain = thread::spawn(move || keep_tail(output, &kept));
@@ -72,7 +85,7 @@ pub fn output_of(mut command: Command, cancel: &Cancel) -> io::Result<Output> {
         || reader.join().expect("reading does not panic")
     }
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut family = Family::start(command, Daemons::Spare)?;
+    let mut family = Family::start(command, Daemons::Spare, None)?;
     let (stdout, stderr) = (read_all(family.head.stdout.take()), read_all(family.head.stderr.take()));
     let status = wait_for(family, Duration::MAX, cancel)?.ok_or(io::ErrorKind::Interrupted)?;
     Ok(Output { status, stdout: stdout()?, stderr: stderr()? })

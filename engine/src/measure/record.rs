@@ -146,7 +146,9 @@ fn observe(workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<Option<Obs
         enough_millis: enough.as_millis(),
         limit_millis: limit.as_millis(),
     };
-    let mut jvm = workspace.start(&workspace.launch(module, duel::SLOT, Tuning::Search)?, module)?;
+    // This is the original, whose tests reach outside only if the user allows it.
+    let launch = crate::jvm::Launch { confined: false, ..workspace.launch(module, duel::SLOT, Tuning::Search)? };
+    let mut jvm = workspace.start(&launch, module)?;
     let Ok(Recorded { targets, results }) = duel::survive(jvm.call(&request, limit + WRITING_TIME)?)? else {
         drop(jvm);
         if subjects.len() == 1 {

@@ -16,7 +16,7 @@ use regex::Regex;
 
 use super::source::QUIET;
 use crate::evaluate::{Dialect, Tuning, Workspace};
-use crate::jvm::{run_tool, set_environment};
+use crate::jvm::{set_environment, tool_options};
 use crate::{Artifact, Error, Host, IoContext, Result};
 use jdk::Jdk;
 
@@ -116,10 +116,13 @@ impl EvoSuite {
         let classpath = env::join_paths(classpath.collect::<Result<Vec<_>>>()?)
             .map_err(|cause| Error::Input(format!("EvoSuite cannot take the class path: {cause}.")))?;
 
+        // Only a variable reaches the JVM that it starts for the search.
+        let confined = [format!("-Djava.io.tmpdir={}", launch.folder.join("tmp").display()), "-XX:-UsePerfData".into()];
         let search = |condition: &str, budget: u64, longest: Duration| {
             let mut command = Command::new(self.jdk.java());
             set_environment(&mut command, &launch.environment);
             command.env("JAVA_HOME", &self.jdk.home).current_dir(&launch.working_directory);
+            command.env("JAVA_TOOL_OPTIONS", tool_options(&confined));
             command.arg("-jar").arg(&self.jar).args(["-class", class, "-seed", &seed.cast_signed().to_string()]);
             command.arg("-projectCP").arg(&classpath).arg(format!("-Dtest_dir={}", written.display()));
             command.args([
@@ -131,8 +134,8 @@ impl EvoSuite {
             command
         };
         let steady = |mut command: Command| {
-            // Only a variable reaches the JVM that it starts for the search.
-            command.env("JAVA_TOOL_OPTIONS", launch.worker.steady_options());
+            let flags = [&confined[..], &launch.worker.steady_flags()].concat();
+            command.env("JAVA_TOOL_OPTIONS", tool_options(&flags));
             command.args(LATER_PHASES.map(|phase| format!("-D{phase}_timeout={}", LONGEST_SEARCH.as_secs())));
             // Past these shares of its time limit, it draws more random numbers.
             command.args(["-Dfunctional_mocking_percent=1", "-Dreflection_start_percent=1"]);
@@ -148,14 +151,14 @@ impl EvoSuite {
                 // A search that can make no call would never spend its statements.
                 let mut trial = steady(search("MaxGenerations", 1, LONGEST_SEARCH));
                 trial.args(["-Dpopulation=5", "-Dminimize=false", "-Dassertions=false", "-Djunit_tests=false"]);
-                if run_tool(trial, TIME_TO_FINISH, &workspace.cancel)?.output.contains(" generations, 0 statements") {
+                if launch.run_tool(trial, TIME_TO_FINISH)?.output.contains(" generations, 0 statements") {
                     return Ok(Err("EvoSuite wrote nothing; it finds no way to call the class".to_owned()));
                 }
                 let phases = 1 + LATER_PHASES.len() as u32;
                 (steady(search("MaxStatements", count as u64, LONGEST_SEARCH)), LONGEST_SEARCH * phases)
             }
         };
-        let ended = run_tool(command, longest + TIME_TO_FINISH, &workspace.cancel)?;
+        let ended = launch.run_tool(command, longest + TIME_TO_FINISH)?;
 
         // It exits with 0 whether or not it wrote anything.
         let Ok(bytes) = fs::read(written.join(class.replace('.', "/") + SUFFIX + ".java")) else {

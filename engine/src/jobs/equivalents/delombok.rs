@@ -20,11 +20,16 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// The project's own Lombok, from its class path or its processor path.
 pub fn jar(workspace: &Workspace, module: usize) -> Option<PathBuf> {
     let javac = workspace.javac(module);
-    let listed = javac.arguments.iter().flat_map(|it| env::split_paths(it.rsplit('=').next().unwrap_or(it)));
+    let listed = javac.arguments.iter().flat_map(|it| env::split_paths(value_of(it)));
     listed.chain(javac.classpath.iter().cloned()).find(|jar| {
         let name = jar.file_name().unwrap_or_default().to_string_lossy();
         name == "lombok.jar" || name.strip_prefix("lombok-").is_some_and(|rest| rest.starts_with(char::is_numeric))
     })
+}
+
+/// What follows the `=` of a flag. A path may hold one too.
+fn value_of(argument: &str) -> &str {
+    argument.split_once('=').filter(|_| argument.starts_with('-')).map_or(argument, |(_, value)| value)
 }
 
 /// The text of each of a module's originals with its annotations processed, or how Lombok failed.

@@ -33,7 +33,7 @@ impl<'a> Rules<'a> {
             let hot = counted(hot_methods.len(), "hot method");
             run.host.info(&format!("Recording: {project_samples} of {samples} samples are in the project, in {hot}."));
         }
-        let find = |include| Benchmarks::find(workspace, include, options.benchmark_time);
+        let find = |include| Benchmarks::find(workspace, include, options.benchmark_time, options.allow_external);
         let benchmarks = options.benchmarks.as_deref().map(find).transpose()?;
         if let Some(benchmarks) = &benchmarks {
             let time = humantime::format_duration(Duration::from_secs(benchmarks.duration().as_secs()));

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fmt, fs};
 
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::SLOT;
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::{Tuning, Workspace, write_classes};
-use crate::jvm::{Classes, Ended, run_tool, set_environment};
+use crate::jvm::{Classes, Ended};
 use crate::measure::Interval;
 use crate::{Error, IoContext, Result};
 
@@ -33,6 +32,7 @@ pub struct Benchmarks<'a> {
     include: &'a str,
     /// For each case in each fork.
     time: Duration,
+    allow_external: bool,
     suites: Vec<Suite>,
 }
 
@@ -69,8 +69,13 @@ type Speeds = BTreeMap<String, f64>;
 
 impl<'a> Benchmarks<'a> {
     /// Runs the benchmarks briefly on the original, so that whatever is wrong with them shows at once.
-    pub fn find(workspace: &'a Workspace, include: &'a str, time: Duration) -> Result<Benchmarks<'a>> {
-        let mut benchmarks = Benchmarks { workspace, include, time, suites: Vec::new() };
+    pub fn find(
+        workspace: &'a Workspace,
+        include: &'a str,
+        time: Duration,
+        allow_external: bool,
+    ) -> Result<Benchmarks<'a>> {
+        let mut benchmarks = Benchmarks { workspace, include, time, allow_external, suites: Vec::new() };
         for module in benchmarks.modules()? {
             let started = Instant::now();
             let cases = match benchmarks.run(module, &Classes::new(), TRIAL_TIME, TRIAL_LIMIT)? {
@@ -148,7 +153,9 @@ impl<'a> Benchmarks<'a> {
 
     /// One fork of each case, in a fresh copy of the project.
     fn run(&self, module: usize, overlay: &Classes, time: Duration, limit: Duration) -> Result<Result<Speeds, Ended>> {
-        let launch = self.workspace.launch(module, SLOT, Tuning::Plain)?;
+        let mut launch = self.workspace.launch(module, SLOT, Tuning::Plain)?;
+        launch.confined = !self.allow_external;
+        launch.arguments.retain(|flag| flag != "-ea");
         let (classes, results) = (launch.folder.join("overlay"), launch.folder.join("jmh.json"));
         write_classes(overlay, &classes)?;
         let classpath = env::join_paths([&classes].into_iter().chain(&launch.classpath));
@@ -157,13 +164,11 @@ impl<'a> Benchmarks<'a> {
         let iterations = ITERATIONS.to_string();
         let each = format!("{}ms", (time / ITERATIONS / 2).as_millis().max(1));
 
-        let mut command = Command::new(&launch.java);
-        set_environment(&mut command, &launch.environment);
-        command.args(launch.arguments.iter().filter(|flag| *flag != "-ea")).current_dir(&launch.working_directory);
+        let mut command = launch.for_tool();
         command.arg("-cp").arg(classpath).args(["org.openjdk.jmh.Main", "-foe", "true", "-f", "1", "-wf", "0"]);
         command.args(["-wi", &iterations, "-w", &each, "-i", &iterations, "-r", &each, "-rf", "json", "-rff"]);
         command.arg(&results).args(["--", self.include]);
-        let ended = run_tool(command, limit, &self.workspace.cancel)?;
+        let ended = launch.run_tool(command, limit)?;
         if ended.failure().is_some() {
             return Ok(Err(ended));
         }
@@ -189,7 +194,9 @@ fn unusable(why: &str) -> Error {
 }
 
 fn account(ended: &Ended) -> String {
-    format!("JMH {}", ended.failure().unwrap_or("gives no scores.".into()))
+    let remedy =
+        if ended.output.contains("gin stopped code") { "\n`allowExternal` would let it write there." } else { "" };
+    format!("JMH {}{remedy}", ended.failure().unwrap_or("gives no scores.".into()))
 }
 
 /// An entry of JMH's JSON results.

@@ -166,7 +166,7 @@ fn a_recording_charges_library_time_to_the_projects_methods() {
     for name in ["cut.jfr", PATH] {
         assert!(complaint(read(name)).contains("not a whole JFR file"), "{name}");
     }
-    assert!(complaint(Benchmarks::find(workspace, ".", Duration::from_secs(1))).contains("JMH is not on"));
+    assert!(complaint(Benchmarks::find(workspace, ".", Duration::from_secs(1), false)).contains("JMH is not on"));
 }
 
 #[test]
@@ -202,9 +202,10 @@ fn the_projects_benchmark_rejects_a_slower_variant() {
     let workspace = &Workspace::open(&project, &scratch, &TestHost::default(), &Cancel::default()).unwrap();
 
     let time = Duration::from_millis(30);
-    assert!(complaint(Benchmarks::find(workspace, "Absent", time)).contains("no benchmark matches `Absent`"));
+    assert!(complaint(Benchmarks::find(workspace, "Absent", time, false)).contains("no benchmark matches `Absent`"));
     let slower = variant(workspace, "return 1;", "return spin(20000);");
     let classes = workspace.compile(&slower).unwrap().unwrap();
-    let why = Benchmarks::find(workspace, "Bench.idle", time).unwrap().judge(&slower, &classes).unwrap().unwrap_err();
+    let why =
+        Benchmarks::find(workspace, "Bench.idle", time, false).unwrap().judge(&slower, &classes).unwrap().unwrap_err();
     assert!(why.contains("slows down") && why.contains("p.Bench.idle (thrpt)"), "{why}");
 }

@@ -1,8 +1,11 @@
 package dev.ginrs.worker;
 
 import dev.ginrs.worker.runtime.EffectHooks;
+import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.MemberOrder;
 import dev.ginrs.worker.runtime.SeededShuffle;
+import dev.ginrs.worker.runtime.Writes;
+import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -10,19 +13,31 @@ import java.util.List;
 
 /** Attached to every JVM that runs tests, to see what they do outside it. */
 public final class Agent {
+    private static final String WRITES = "writes:";
+
     private static Instrumentation instrumentation;
 
     private Agent() {
     }
 
-    /** With the option {@code order}, it only steadies reflection and shuffles, for a program that is no worker. */
-    public static void premain(String options, Instrumentation given) throws UnmodifiableClassException {
+    /**
+     * Two options are for programs that are no workers: {@code order} only steadies reflection and shuffles, and
+     * {@code writes:FOLDER} only stops writes outside that folder. With {@code landlock}, the kernel may stop them too.
+     */
+    public static void premain(String options, Instrumentation given) throws UnmodifiableClassException, IOException {
+        if (options != null && options.startsWith(WRITES)) {
+            EffectHooks.installForWrites(given);
+            Effects.confineTo(options.substring(WRITES.length()));
+            return;
+        }
         if ("order".equals(options)) {
             MemberOrder.install(given);
             SeededShuffle.install(given);
             return;
         }
-        if (options != null && !Guest.enter(options)) {
+        if ("landlock".equals(options)) {
+            Writes.refuseAttaching();
+        } else if (options != null && !Guest.enter(options)) {
             return;
         }
         instrumentation = given;

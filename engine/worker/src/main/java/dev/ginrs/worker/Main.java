@@ -9,7 +9,6 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 
 /**
  * Each line on standard input, a port and a token, asks for one more channel. The end of input means that the engine
@@ -19,7 +18,7 @@ public final class Main {
     private Main() {
     }
 
-    public static void main(String[] arguments) throws ReflectiveOperationException {
+    public static void main(String[] arguments) {
         try {
             Thread.currentThread().setName("gin-control");
             BufferedReader control = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -30,7 +29,6 @@ public final class Main {
                 socket.connect(new InetSocketAddress(loopback, Integer.parseInt(words[0])));
                 new Thread(new Channel(socket, words[1])::serve, "gin-channel").start();
             }
-            killDescendants();
         } catch (IOException | RuntimeException fault) {
             fault.printStackTrace();
         } finally {
@@ -41,14 +39,5 @@ public final class Main {
     static void halt() {
         Effects.release();
         Runtime.getRuntime().halt(0);
-    }
-
-    /** Reflective because process handles came with Java 9. */
-    private static void killDescendants() throws ReflectiveOperationException {
-        Class<?> handle = Class.forName("java.lang.ProcessHandle");
-        Object self = handle.getMethod("current").invoke(null);
-        for (Object child : ((Stream<?>) handle.getMethod("descendants").invoke(self)).toArray()) {
-            handle.getMethod("destroyForcibly").invoke(child);
-        }
     }
 }

@@ -1,13 +1,19 @@
 package dev.ginrs.worker.runtime;
 
+import java.io.File;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -21,6 +27,17 @@ public final class EffectHooks implements ClassFileTransformer {
     private static final String HOST = "Ljava/net/InetAddress;";
     private static final String FILE = "Ljava/io/File;";
     private static final String PATH = "Ljava/nio/file/Path;";
+    private static final String VIEWS = "sun/nio/fs/UnixFileAttributeViews$";
+    private static final String SECURE = "sun/nio/fs/UnixSecureDirectoryStream";
+    private static final Set<String> WRITES = new HashSet<>();
+
+    static {
+        for (Method effect : Writes.class.getDeclaredMethods()) {
+            if (Modifier.isPublic(effect.getModifiers())) {
+                WRITES.add(effect.getName());
+            }
+        }
+    }
 
     private final Map<String, List<Hook>> hooks = new HashMap<>();
 
@@ -30,6 +47,14 @@ public final class EffectHooks implements ClassFileTransformer {
     public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
         EffectHooks transformer = new EffectHooks();
         transformer.onEffects();
+        transformer.onWrites(instrumentation);
+        transformer.applyWith(instrumentation);
+    }
+
+    /** For a program that must start processes and open sockets of its own. */
+    public static void installForWrites(Instrumentation instrumentation) throws UnmodifiableClassException {
+        EffectHooks transformer = new EffectHooks();
+        transformer.onWrites(instrumentation);
         transformer.applyWith(instrumentation);
     }
 
@@ -45,18 +70,64 @@ public final class EffectHooks implements ClassFileTransformer {
         on("java/lang/ProcessBuilder", "start()", "launch", 0);
         on("java/lang/ProcessImpl", "start(", "process", 0);
         onSockets();
-        on("java/io/FileOutputStream", "<init>(" + FILE + "Z", "write", 1);
-        on("java/io/RandomAccessFile", "<init>(" + FILE + "Ljava/lang/String;", "open", 1, 2);
-        on("java/io/File", "delete( createNewFile( renameTo( setLastModified( setReadOnly( setWritable(", "write", 0);
-        on("java/io/File", "renameTo(", "write", 1);
-        on("java/io/File", "createTempFile(Ljava/lang/String;Ljava/lang/String;" + FILE, "write", 2);
-        on("java/io/File", "mkdir(", "makeFolder", 0);
-        on("java/nio/file/Files", "newOutputStream( delete( deleteIfExists( move( createLink( createSymbolicLink(",
-                "write", 0);
-        on("java/nio/file/Files", "move( copy(" + PATH + PATH, "write", 1);
-        on("java/nio/file/Files", "createDirectory(", "makeFolder", 0);
-        on("java/nio/file/Files", "newByteChannel(" + PATH + "Ljava/util/Set;", "open", 0, 1);
-        on("java/nio/channels/FileChannel", "open(" + PATH + "Ljava/util/Set;", "open", 0, 1);
+    }
+
+    /** Each hook lies where all the public ways to that change meet. */
+    private void onWrites(Instrumentation instrumentation) {
+        openFileSystemPackage(instrumentation);
+        on("java/io/FileOutputStream", "<init>(" + FILE + "Z", "content", 1);
+        on("java/io/RandomAccessFile", "<init>(" + FILE + "Ljava/lang/String;)", "open", 1, 2);
+        on("java/io/File", "setLastModified( setReadOnly( setWritable( setReadable( setExecutable(", "content", 0);
+        on("java/io/File", "delete( deleteOnExit( createNewFile( renameTo(", "entry", 0);
+        on("java/io/File", "renameTo(", "entry", 1);
+        on("java/io/File", "mkdir(", "folder", 0);
+        on("java/io/File$TempDirectory", "generateFile(", "temporaryFile", 2);
+        on("java/util/zip/ZipFile", "<init>(" + FILE + "ILjava/nio/charset/Charset;", "openZip", 1, 2);
+
+        boolean isWindows = File.separatorChar == '\\';
+        String provider = "sun/nio/fs/" + (isWindows ? "Windows" : "Unix") + "FileSystemProvider";
+        on(provider, "newByteChannel( newFileChannel( newAsynchronousFileChannel(", "open", 1, 2);
+        on(provider, "implDelete( move( createLink( createSymbolicLink(", "entry", 1);
+        on(provider, "move( copy(", "entry", 2);
+        // A hard link would be a way to the file from within.
+        on(provider, "createLink(", "content", 2);
+        on(provider, "createDirectory(", "folder", 1);
+        if (isWindows) {
+            on("sun/nio/fs/WindowsFileAttributeViews$Basic", "setFileTimes(", "attributes", 0);
+            on("sun/nio/fs/WindowsFileAttributeViews$Dos", "updateAttributes(", "attributes", 0);
+            on("sun/nio/fs/WindowsAclFileAttributeView", "setOwner( setAcl(", "attributes", 0);
+        } else {
+            on(VIEWS + "Basic", "setTimes(", "attributes", 0);
+            on(VIEWS + "Posix", "setMode( setOwners(", "attributes", 0);
+            on(SECURE, "deleteFile(" + PATH + " deleteDirectory(" + PATH + " move(" + PATH, "entryIn", 0, 1);
+            on(SECURE, "move(" + PATH, "entryIn", 2, 3);
+            on(SECURE, "newByteChannel(" + PATH, "openIn", 0, 1, 2);
+            on(SECURE + "$BasicFileAttributeViewImpl", "setTimes(", "attributesIn", 0);
+            on(SECURE + "$PosixFileAttributeViewImpl", "setPermissions( setOwners(", "attributesIn", 0);
+        }
+        onAny("sun/nio/fs/", "LinuxDosFileAttributeView", "updateDosAttribute(", "attributes", 0);
+        onAny("sun/nio/fs/BsdFileAttributeViews$", "Basic Posix Unix", "setTimes(", "attributes", 0);
+        onAny("sun/nio/fs/", "UnixUserDefinedFileAttributeView LinuxUserDefinedFileAttributeView "
+                + "WindowsUserDefinedFileAttributeView", "write( delete(", "attributes", 0);
+        onAny("java/util/prefs/", "FileSystemPreferences MacOSXPreferences WindowsPreferences",
+                "putSpi( removeSpi( removeNodeSpi(", "preferences");
+    }
+
+    /** Lets {@link Writes}, and no class of the project, read which file a view or a stream stands for. */
+    private static void openFileSystemPackage(Instrumentation instrumentation) {
+        for (Method method : Instrumentation.class.getMethods()) {
+            if (method.getName().equals("redefineModule")) {
+                try {
+                    Method moduleOf = Class.class.getMethod("getModule");
+                    Set<Object> ours = Collections.singleton(moduleOf.invoke(Writes.class));
+                    method.invoke(instrumentation, moduleOf.invoke(File.class), Collections.emptySet(),
+                            Collections.emptyMap(), Collections.singletonMap("sun.nio.fs", ours),
+                            Collections.emptySet(), Collections.emptyMap());
+                } catch (ReflectiveOperationException e) {
+                    throw new IllegalStateException(e);
+                }
+            }
+        }
     }
 
     private void onSockets() {
@@ -94,6 +165,18 @@ public final class EffectHooks implements ClassFileTransformer {
         }
         for (String method : methods.split(" ")) {
             hooks.get(owner).add(new Hook(method, effect, slots));
+        }
+    }
+
+    /** For classes that only some systems or releases have. Their names share a start. */
+    private void onAny(String start, String ends, String methods, String effect, int... slots) {
+        for (String end : ends.split(" ")) {
+            try {
+                Class.forName((start + end).replace('/', '.'), false, null);
+                on(start + end, methods, effect, slots);
+            } catch (ClassNotFoundException absent) {
+                // Then nothing can write through it.
+            }
         }
     }
 
@@ -146,7 +229,7 @@ public final class EffectHooks implements ClassFileTransformer {
                         visitVarInsn(argument.getOpcode(Opcodes.ILOAD), slot);
                         descriptor.append(argument.getDescriptor());
                     }
-                    String effects = Type.getInternalName(Effects.class);
+                    String effects = Type.getInternalName(WRITES.contains(effect) ? Writes.class : Effects.class);
                     visitMethodInsn(Opcodes.INVOKESTATIC, effects, effect, descriptor + ")V", false);
                 }
 

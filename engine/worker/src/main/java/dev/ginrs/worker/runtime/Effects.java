@@ -6,9 +6,7 @@ import java.net.DatagramPacket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
-import java.nio.file.FileSystems;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.nio.file.Paths;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -29,7 +27,7 @@ public final class Effects {
 
     /** From now on exits are refused, and so are sockets, processes and writes outside the folder. */
     public static void confineTo(String folder) throws IOException {
-        ownFolder = new File(folder).getCanonicalPath() + File.separator;
+        ownFolder = Paths.get(folder).toRealPath() + File.separator;
     }
 
     public static void release() {
@@ -128,45 +126,21 @@ public final class Effects {
         }
     }
 
-    /** Takes a file, a path or a name; the mode is that of a random access file, or a set of open options. */
-    public static void open(Object file, Object mode) {
-        boolean writing = mode instanceof Set
-                ? ((Set<?>) mode).contains(StandardOpenOption.WRITE)
-                        || ((Set<?>) mode).contains(StandardOpenOption.APPEND)
-                : !"r".equals(mode);
-        if (writing) {
-            write(file);
-        }
+    static boolean isConfined() {
+        return ownFolder != null;
     }
 
-    public static void write(Object file) {
+    /** Takes a path without links. */
+    static void change(String path) {
         String folder = ownFolder;
-        if (folder == null || file == null
-                || file instanceof Path && ((Path) file).getFileSystem() != FileSystems.getDefault()) {
-            return;
-        }
-        File named = new File(file.toString());
-        String path;
-        try {
-            path = named.getCanonicalPath();
-        } catch (IOException invalid) {
-            // The JDK is about to refuse it in its own way.
-            return;
-        }
-        if ((path + File.separator).startsWith(folder)) {
+        if (folder != null && path.startsWith(folder)) {
             wrote = true;
-        } else if (!named.getPath().startsWith("/dev/") && !named.getName().startsWith(".attach_pid")) {
+        } else {
             reach("writes to " + path);
         }
     }
 
-    public static void makeFolder(Object folder) {
-        if (folder != null && !new File(folder.toString()).exists()) {
-            write(folder);
-        }
-    }
-
-    private static void reach(String what) {
+    static void reach(String what) {
         if (ownFolder == null || Guests.isBuildAtWork()) {
             return;
         }
