@@ -16,6 +16,25 @@ pub struct Project {
     /// Each module comes after those that it depends on. Where a build runs a module's tests in several ways, each
     /// further way is a module with no main code, and with the first one's on its tests' class path.
     pub modules: Vec<Module>,
+    /// Absent where only flags describe the project.
+    pub build: Option<Build>,
+}
+
+/// The command that builds a copy of the project and runs all of its tests, started in the copy's root.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Build {
+    pub program: String,
+    pub arguments: Vec<String>,
+    /// The whole environment; empty for the engine's own.
+    pub environment: BTreeMap<String, String>,
+    /// More arguments, with which the build goes on after a test has failed.
+    pub lenient: Vec<String>,
+    /// What the build does that the modules do not describe, each as a clause. Every patch then goes through it.
+    pub needed_because: Vec<String>,
+    /// Tests for which the build first starts something, such as a database, and the arguments that add them.
+    pub external: Vec<String>,
+    pub external_arguments: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -86,6 +105,8 @@ pub struct TestRun {
     /// JUnit 5 tag expressions, JUnit 4 categories or TestNG groups.
     pub groups: Vec<String>,
     pub excluded_groups: Vec<String>,
+    /// Java's regular expressions for `pkg.Class.method`. They reach tests that only an outer class brings along.
+    pub excluded_tests: Vec<String>,
     /// Ids of JUnit Platform engines.
     pub engines: Vec<String>,
     pub excluded_engines: Vec<String>,
@@ -93,7 +114,7 @@ pub struct TestRun {
     pub scanned: Vec<PathBuf>,
     /// The build runs the tests on the module path.
     pub module_path: bool,
-    /// `junit4`, `platform` or `testng`, where the build forces one. Otherwise the class path decides.
+    /// `junit4`, `platform`, `testng` or `testng+junit4`, where the build forces that. Otherwise the class path decides.
     pub framework: Option<String>,
     /// TestNG's suite files.
     pub suites: Vec<PathBuf>,

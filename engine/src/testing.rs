@@ -128,7 +128,7 @@ pub fn write_project(root: &Path, files: &[(&str, &str)], libraries: &[&str]) ->
         test: SourceSet { roots: vec![root.join("src/test/java")], classpath: jars(libraries), ..SourceSet::default() },
         test_run: TestRun { jvm_arguments, working_directory: root.into(), ..TestRun::default() },
     };
-    Project { root: root.into(), build_directory: root.join("target"), modules: vec![module] }
+    Project { root: root.into(), build_directory: root.join("target"), modules: vec![module], build: None }
 }
 
 /// Plain fixtures share one compiler, since a cold javac takes longer than most tests.

@@ -104,9 +104,50 @@ fn toolchains_providers_suites_and_further_compiles_are_read() {
     assert_eq!(*java, home.join("bin/java"));
     assert!(compiler_java.as_ref().is_some_and(|compiler| compiler != java && compiler.is_file()));
     assert_eq!(main.compiler_arguments, ["--release", "9", "-g"]);
-    assert_eq!((run.framework.as_deref(), run.jvm_per_class), (Some("testng"), true));
+    assert_eq!((run.framework.as_deref(), run.jvm_per_class), (Some("testng+junit4"), true));
     assert_eq!((&run.suites, &run.includes), (&vec![project.root.join("core/all.xml")], &vec![]));
     assert_eq!(run.engines, ["a", "b"]);
+}
+
+#[test]
+fn surefires_version_chooses_the_frameworks() {
+    let project = Project::empty();
+    let pom = |name: &str, body: String| {
+        let id = format!("<groupId>g</groupId><artifactId>{name}</artifactId><version>1</version>");
+        format!("<project><modelVersion>4.0.0</modelVersion>{id}{body}</project>")
+    };
+    let modules = "<packaging>pom</packaging><modules><module>old</module><module>new</module></modules>";
+    project.write("pom.xml", pom("top", modules.into()));
+    let libraries = [
+        ["org.junit.jupiter", "junit-jupiter", "5.10.2"],
+        ["junit", "junit", "4.13.2"],
+        ["org.testng", "testng", "7.10.2"],
+    ]
+    .map(|[group, name, version]| {
+        let id = format!("<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>");
+        format!("<dependency>{id}</dependency>")
+    });
+    for (name, version) in [("old", "2.22.2"), ("new", "3.6.0-M1")] {
+        let plugins = format!(
+            "<plugin><artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin>
+             <plugin><artifactId>maven-surefire-plugin</artifactId><version>{version}</version><configuration>
+               <environmentVariables><FORK>${{surefire.forkNumber}}</FORK></environmentVariables>
+             </configuration></plugin>"
+        );
+        let body =
+            format!("<dependencies>{}</dependencies><build><plugins>{plugins}</plugins></build>", libraries.concat());
+        project.write(format!("{name}/pom.xml"), pom(name, body));
+        project.write(format!("{name}/src/test/java/ATest.java"), "class ATest { }");
+    }
+    project.gin_with_plugin(&["describe"]).succeeds();
+    let described = project.json("target/gin/project.json")["project"].clone();
+    let build: project::Project = serde_json::from_value(described).unwrap();
+    let [old, new] = &build.modules[..] else { panic!("{:?}", names(&build.modules)) };
+    assert_eq!((old.test_run.framework.as_deref(), new.test_run.framework.as_deref()), (Some("testng+junit4"), None));
+    let jars = file_names(&new.test.classpath);
+    assert!(jars.contains(&"junit-vintage-engine-5.10.2.jar") && jars.contains(&"testng-engine-1.1.0.jar"), "{jars:?}");
+    assert_eq!(new.test_run.environment["FORK"], "1");
+    assert_eq!(build.build.unwrap().needed_because, [""; 0]);
 }
 
 #[test]

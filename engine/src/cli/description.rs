@@ -28,6 +28,7 @@ pub fn write(mut project: Project, path: Option<&Path>, host: &dyn Host) -> Resu
     }
     let (libraries, ours) = (path.with_extension("lib"), environment());
     fs::create_dir_all(&libraries).cannot("create", &libraries)?;
+    project.build.iter_mut().for_each(|build| build.environment.clear());
     for module in &mut project.modules {
         // Only what the build itself sets is kept: the rest may hold secrets, and belongs to this machine.
         module.test_run.environment.retain(|name, value| name != KEY_VARIABLE && ours.get(name) != Some(value));

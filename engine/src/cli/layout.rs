@@ -89,6 +89,7 @@ impl Layout {
             let root = root.display();
             return Err(Error::Input(format!("there are no sources in {root}. Name their folder with `--sources`.")));
         }
+        let build = maven::build(&root, self.maven_home.as_deref(), &self.build_arg, self.leaves_all_to_the_build());
         let java = self.java(&root)?;
         let resources = paths(&root, &self.resources, &["src/test/resources", "src/main/resources"])?;
         let classpath = [resources, self.libraries(&root, host)?].concat();
@@ -119,7 +120,7 @@ impl Layout {
                 ..TestRun::default()
             },
         };
-        Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module] })
+        Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build })
     }
 
     /// The same flags for another checkout, whose sources gin compiles. Absolute paths into the project follow.

@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use super::gradle::installed;
 use crate::jvm::{MAVEN, output_of};
-use crate::project::Project;
+use crate::project::{Build, Project};
 use crate::{Artifact, Cancel, Error, Host, IoContext, Result, VERSION};
 use itertools::Itertools;
 use tempfile::TempDir;
@@ -92,6 +92,17 @@ pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &d
     }
     host.warn(&format!("Maven cannot find {plugin}. Install it, so that gin sees the build as it is."));
     Ok(None)
+}
+
+/// For a project that the plugin has not described. Unless flags do, only the build knows all of its settings.
+pub fn build(root: &Path, home: Option<&Path>, arguments: &[String], is_needed: bool) -> Option<Build> {
+    root.join("pom.xml").is_file().then(|| Build {
+        program: home.map_or(MAVEN.into(), |home| home.join("bin").join(MAVEN).display().to_string()),
+        arguments: [&["--batch-mode", "--quiet", "test"].map(String::from), arguments].concat(),
+        lenient: vec!["-Dmaven.test.failure.ignore".into()],
+        needed_because: Vec::from_iter(is_needed.then(|| "gin has not read the settings in pom.xml".into())),
+        ..Build::default()
+    })
 }
 
 /// The dependencies of the Maven project in `root`, in every scope.

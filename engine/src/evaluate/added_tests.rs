@@ -9,6 +9,7 @@ use super::frameworks::{Dialect, Framework, artifact};
 use super::lane::{Lane, Rules};
 use super::observe::{Manner, TestClass};
 use super::test_filter::MethodFilter;
+use super::workspace::class_file;
 use super::{Compiled, TestResult, Tuning, Workspace, facts, write_classes};
 use crate::jvm::Classes;
 use crate::{Host, Result};
@@ -51,7 +52,7 @@ impl Workspace {
     }
 
     pub fn has_test_class(&self, module: usize, class: &str) -> bool {
-        self.test_outputs(module).iter().any(|folder| folder.join(class.replace('.', "/") + ".class").is_file())
+        self.test_outputs(module).iter().any(|folder| class_file(folder, class).is_file())
     }
 
     pub fn dialect(&self, module: usize) -> Dialect {

@@ -10,14 +10,17 @@ use serde::Serialize;
 use super::observe::{Container, Observation, Sample, TestClass};
 use super::reports::Comparison;
 use super::runner::Runner;
+use super::suite::Built;
 use super::test_filter::MethodFilter;
 use super::{Isolation, Settings, Target, Test, TestFilter, TestResult, Workspace};
 use crate::jvm::{MethodRef, Request};
 use crate::{Error, Host, Result};
 
+/// The one way of reaching outside in which the agent can follow.
+pub(super) const STARTS_A_JVM: &str = "starts a JVM";
 const NAMED_IN_LOG: usize = 20;
 const QUARKUS: &str = "is a Quarkus test, which reads the application from disk and would never see a variant; \
-                       plain unit tests can judge the same methods";
+                       the real build runs it on the patches that are checked for delivery";
 
 /// Which of the build's tests to run.
 #[derive(Clone, Debug, Default)]
@@ -54,13 +57,20 @@ pub struct Baseline {
     withdrawn: HashSet<String>,
     context_start: Duration,
     not_run: Vec<TestClass>,
-    /// Every result, until they are compared with the build's reports.
-    uncompared: Vec<TestResult>,
+    /// Every class that the build and `tests` let through, less those that turned out to have no tests of their own.
+    pub(super) suite: Vec<TestClass>,
+    /// Whether `tests` leaves some out.
+    pub(super) is_narrowed: bool,
+    /// Of every test that ran, set aside or not.
+    pub(super) results: Vec<TestResult>,
+    /// The real build's run on the original, once a patch has needed it.
+    pub(super) original_build: Option<Built>,
 }
 
 impl Baseline {
     pub fn take(workspace: &Workspace, scope: &Scope, settings: &Settings, host: &dyn Host) -> Result<Baseline> {
-        let mut baseline = Baseline { not_run: test_classes(workspace, scope)?, ..Baseline::default() };
+        let (suite, is_narrowed) = (test_classes(workspace, scope)?, scope.tests.is_some());
+        let mut baseline = Baseline { not_run: suite.clone(), suite, is_narrowed, ..Baseline::default() };
         let deadline = scope.patience.map(|patience| Instant::now() + patience);
         let mut runner = Runner::new(workspace, settings, host);
         if let Some(named) = &scope.named {
@@ -89,21 +99,6 @@ impl Baseline {
         let announced = baseline.announce(scope, host);
         baseline.compare_with_reports(workspace, scope)?.announce(host);
         announced.map(|()| baseline)
-    }
-
-    /// Runs the classes of tests that were left out, if they can reach one of some main classes.
-    pub fn extend(
-        &mut self,
-        workspace: &Workspace,
-        classes: &[String],
-        settings: &Settings,
-        host: &dyn Host,
-    ) -> Result<()> {
-        let reaching = self.take_reaching(workspace, classes)?;
-        if reaching.is_empty() {
-            return Ok(());
-        }
-        self.run(reaching, &mut Runner::new(workspace, settings, host), None)
     }
 
     /// Those that may run on variants.
@@ -208,6 +203,24 @@ impl Baseline {
         Duration::from_nanos(self.observations.iter().map(|observation| observation.nanos).sum())
     }
 
+    pub(super) fn is_complete(&self) -> bool {
+        self.not_run.is_empty()
+    }
+
+    pub(super) fn is_withdrawn(&self, test: &Test) -> bool {
+        self.withdrawn.contains(&test.to_string())
+    }
+
+    pub(super) fn has_quarkus(&self) -> bool {
+        self.observations.iter().any(|seen| seen.container == Some(Container::Quarkus))
+    }
+
+    /// Whether some tests need what others leave in their JVM, or a port that only one worker can have.
+    pub(super) fn needs_company(&self) -> bool {
+        self.observations.iter().any(|seen| !seen.failed_apart.is_empty() || seen.container == Some(Container::Spring))
+            || self.results.iter().any(|result| result.fixed_port)
+    }
+
     fn judges_of(&self, target: &Target) -> Vec<(usize, usize, u64)> {
         let callers = self.callers.get(&target.reference).cloned().unwrap_or_default();
         let is_reserve =
@@ -246,8 +259,12 @@ impl Baseline {
 
     /// Keeps the passing tests that may run on variants. A test that suites or outer classes run again counts once.
     fn add(&mut self, class: &TestClass, mut observation: Observation, settings: &Settings) {
+        let is_nested_or_empty = class.name.contains('$') || observation.tests.is_empty();
         observation.tests.retain(|(result, _)| self.seen.insert((result.test.module, result.test.id.clone())));
-        self.uncompared.extend(observation.results().cloned());
+        if is_nested_or_empty && observation.tests.is_empty() {
+            self.suite.retain(|other| other != class);
+        }
+        self.results.extend(observation.results().cloned());
         let is_kept = |(result, _): &mut (TestResult, _)| {
             let is_confined = settings.allow_external || result.external.is_none();
             settings.keep_failing && result.failed() && is_confined && !result.test.method.is_empty()
@@ -264,6 +281,9 @@ impl Baseline {
                 }
                 _ if result.failed() => format!("fails on the original ({})", result.cause()),
                 _ if !result.passed() => continue,
+                (Some(effect), _) if !may_run(result) && effect == STARTS_A_JVM => {
+                    format!("passes, but {effect}, so it runs only on the patches that are checked for delivery")
+                }
                 (Some(effect), _) if !may_run(result) => {
                     format!("passes, but {effect}; `allowExternal` would let it run on variants")
                 }
@@ -308,10 +328,10 @@ impl Baseline {
         Some(format!("passes, but starts a Spring context, which would cost each variant {cost:.1} s; {remedy}"))
     }
 
-    fn compare_with_reports(&mut self, workspace: &Workspace, scope: &Scope) -> Result<Comparison> {
+    fn compare_with_reports(&self, workspace: &Workspace, scope: &Scope) -> Result<Comparison> {
         let not_run: HashSet<(usize, &str)> = self.not_run.iter().map(|class| (class.module, &*class.name)).collect();
         let is_narrowed = scope.tests.is_some() || scope.named.is_some();
-        let mut results = std::mem::take(&mut self.uncompared);
+        let mut results = self.results.clone();
         results.retain(|result| !workspace.is_added(result.test.module, &result.test.class));
         Comparison::of(workspace, &results, |module, class| !is_narrowed && !not_run.contains(&(module, class)))
     }
@@ -344,9 +364,9 @@ impl Baseline {
             (0, ..) => String::new(),
             (_, Some(_), _) => " Only the named tests ran.".into(),
             (_, _, false) => " Only the tests that can reach the targets ran.".into(),
-            (left, ..) => format!(
-                " The suite is far longer than the budget, so {left} classes run only if they can reach a patch."
-            ),
+            (left, ..) => {
+                format!(" The suite is far longer than the budget, so {left} classes run only on the patches.")
+            }
         };
         let failing = if self.failing.is_empty() { String::new() } else { format!(" {} failing,", self.failing.len()) };
         host.info(&format!(

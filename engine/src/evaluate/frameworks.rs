@@ -65,6 +65,7 @@ pub struct SetUp<'a> {
     kind: Kind,
     groups: &'a [String],
     excluded_groups: &'a [String],
+    excluded_tests: &'a [String],
     engines: &'a [String],
     excluded_engines: &'a [String],
     suites: Vec<PathBuf>,
@@ -135,15 +136,16 @@ impl Found<'_> {
         let platform = has_platform.then_some(Kind::Platform);
         let testng = self.has(TESTNG).then_some(Kind::Testng);
         let junit = self.has(JUNIT_3).then_some(Kind::Junit4);
+        let both = testng.and(junit).map(|_| Kind::TestngAndJunit4).filter(|_| run.suites.is_empty());
         Ok(match run.framework.as_deref() {
             Some("platform") => platform,
             Some("testng") => testng,
+            Some("testng+junit4") => both.or(testng),
             Some("junit4") => junit,
             Some(other) => {
                 return Err(Error::Input(format!("`{other}` is no test framework. Use junit4, platform or testng.")));
             }
-            None if !run.suites.is_empty() => platform.or(testng).or(junit),
-            None => platform.or(testng.and(junit).map(|_| Kind::TestngAndJunit4)).or(testng).or(junit),
+            None => platform.or(both).or(testng).or(junit),
         })
     }
 
@@ -182,6 +184,7 @@ impl Workspace {
             kind,
             groups: &run.groups,
             excluded_groups: &run.excluded_groups,
+            excluded_tests: &run.excluded_tests,
             engines: &run.engines,
             excluded_engines: &run.excluded_engines,
             suites: run.suites.iter().map(|suite| self.snapshot.locate(suite, folder)).collect(),

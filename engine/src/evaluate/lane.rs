@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
@@ -91,7 +92,11 @@ pub struct Lane<'w> {
     confined: bool,
     /// By module.
     workers: HashMap<usize, Worker>,
+    install: Option<&'w Install<'w>>,
 }
+
+/// Changes a copy of the project.
+type Install<'a> = dyn Fn(&Path) -> Result<()> + Sync + 'a;
 
 struct Worker {
     jvm: Jvm,
@@ -100,7 +105,17 @@ struct Worker {
 
 impl<'w> Lane<'w> {
     pub fn new(workspace: &'w Workspace, slot: usize, tuning: Tuning) -> Lane<'w> {
-        Lane { workspace, slot, tuning, confined: true, workers: HashMap::new() }
+        Lane { workspace, slot, tuning, confined: true, workers: HashMap::new(), install: None }
+    }
+
+    /// Changes the copy of the project before each JVM starts in it.
+    pub fn installing(self, install: &'w Install<'w>) -> Lane<'w> {
+        Lane { install: Some(install), ..self }
+    }
+
+    /// Like [`Self::stop`], after tests that shared a JVM: what was set up for all of them is taken down first.
+    pub fn finish(&mut self) -> Result<()> {
+        self.workers.drain().try_for_each(|(_, mut worker)| worker.jvm.call(&Finish {}, SILENCE).map(drop))
     }
 
     pub fn stop(&mut self) {
@@ -244,6 +259,7 @@ impl<'w> Lane<'w> {
         if !self.workers.contains_key(&module) {
             let mut launch = self.workspace.launch(module, self.slot, tuning)?;
             launch.confined = self.confined;
+            self.install.map_or(Ok(()), |install| install(&launch.folder))?;
             if let Some(classes) = first_on_class_path {
                 let folder = self.workspace.scratch().join(format!("overlay-{}", self.slot));
                 let _ = fs::remove_dir_all(&folder);
@@ -261,6 +277,14 @@ impl<'w> Lane<'w> {
 fn may_be_inherited(failure: &TestResult) -> bool {
     failure.exception.as_deref() == Some("java.lang.NoClassDefFoundError")
         || failure.message.as_deref().is_some_and(|message| message.contains("Too many open files"))
+}
+
+#[derive(Serialize)]
+struct Finish {}
+
+impl Request for Finish {
+    const OPERATION: &str = "testing.Finish";
+    type Reply = ();
 }
 
 impl Request for Prepare {

@@ -65,6 +65,8 @@ fn key(class: &TestClass) -> String {
 
 fn content_of(workspace: &Workspace) -> [u8; 32] {
     let mut digest = Sha256::new_with_prefix(VERSION);
+    // Another worker may observe other things.
+    digest.update(fs::read(workspace.worker_jar()).unwrap_or_default());
     let folder = &workspace.snapshot.folder;
     for entry in
         WalkDir::new(folder).sort_by_file_name().into_iter().flatten().filter(|entry| entry.file_type().is_file())
@@ -81,7 +83,7 @@ fn content_of(workspace: &Workspace) -> [u8; 32] {
         let choice =
             (&run.groups, &run.excluded_groups, &run.framework, &run.suites, &run.engines, &run.excluded_engines);
         let setting = (&run.jvm_arguments, choice, &run.working_directory, run.jvm_per_class, run.module_path);
-        digest.update(format!("{:?}", (workspace.jdk(index), setting, properties, environment)));
+        digest.update(format!("{:?}", (workspace.jdk(index), setting, &run.excluded_tests, properties, environment)));
         for library in &module.test.classpath {
             let jar = fs::metadata(library).ok().filter(|metadata| metadata.is_file());
             digest.update(format!("{library:?} {:?}", jar.map(|jar| (jar.len(), jar.modified().ok()))));

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::jvm::{Answer, MethodRef, Request, disk_full};
 
 /// A class of tests that is still to run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TestClass {
     pub module: usize,
     pub name: String,
@@ -52,6 +52,9 @@ pub enum Manner {
     Shared,
     /// Shared, and free to reach outside the worker.
     Unconfined,
+    /// Shared, and with no instrumentation, so only the results are observed. Tests may start JVMs, which the agent
+    /// confines like this one. Quarkus tests are left unrun.
+    Plain { is_confined: bool },
 }
 
 /// Positions among an observation's methods, and how often each was called. A method that a static initialiser called
@@ -84,10 +87,11 @@ impl TestClass {
         loop {
             let selection =
                 Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
-            let (allow_external, on_class_path) = (manner == Manner::Unconfined, manner != Manner::Apart);
-            let ends_class = |status| rules.stop_at_time_out && status == Status::TimedOut;
+            let allow_external = matches!(manner, Manner::Unconfined | Manner::Plain { is_confined: false });
+            let (on_class_path, plain) = (manner != Manner::Apart, matches!(manner, Manner::Plain { .. }));
             let (rules, profiled) = (rules.clone(), lane.tuning() == Tuning::Profile);
-            let request = Observe { selection, rules, allow_external, on_class_path, profiled };
+            let request = Observe { selection, rules, allow_external, on_class_path, plain, profiled };
+            let ends_class = |status| request.rules.stop_at_time_out && status == Status::TimedOut;
             lane.allow_external(allow_external);
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
                 Answer::Reply(observed) => {
@@ -158,6 +162,7 @@ struct Observe<'a> {
     rules: Rules,
     allow_external: bool,
     on_class_path: bool,
+    plain: bool,
     profiled: bool,
 }
 

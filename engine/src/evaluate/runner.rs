@@ -109,7 +109,7 @@ impl<'a> Runner<'a> {
                 (entry.seen, entry.is_settled) = (Some(in_place_of(apart, shared)), true);
             }
         }
-        Ok(())
+        lane.finish()
     }
 
     /// A class may fail apart because it needs the libraries' class loader, or what another class leaves behind. So it
@@ -134,6 +134,7 @@ impl<'a> Runner<'a> {
                     *best = in_place_of(best, shared);
                 }
             }
+            lane.finish()?;
         }
         Ok(())
     }
@@ -159,7 +160,7 @@ impl<'a> Runner<'a> {
 
     fn run(&self, class: &TestClass, lane: &mut Lane, manner: Manner, fraction: f64) -> Result<Observation> {
         if manner != Manner::Apart && self.gives_each_class_a_jvm(class.module) {
-            lane.stop();
+            lane.finish()?;
         }
         let subject = Some(class.name.clone());
         let phase = if self.cache.is_some() { "baseline" } else { "profile" };

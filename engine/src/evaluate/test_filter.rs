@@ -1,7 +1,7 @@
 //! Surefire's patterns for choosing tests.
 
+use fancy_regex::Regex;
 use itertools::Itertools;
-use regex::Regex;
 
 use crate::{Error, Result};
 
@@ -49,7 +49,7 @@ impl TestFilter {
     pub fn narrow(&self, class: &str, mut methods: MethodFilter) -> Option<MethodFilter> {
         let path = class.replace('.', "/") + ".class";
         let matching = |patterns: &[Pattern]| {
-            let matching = patterns.iter().filter(|pattern| pattern.class.is_match(&path));
+            let matching = patterns.iter().filter(|pattern| pattern.class.is_match(&path).unwrap_or(false));
             matching.map(|pattern| pattern.methods.clone()).collect::<Option<Vec<_>>>()
         };
         match matching(&self.includes) {
@@ -75,13 +75,26 @@ impl Pattern {
             }
         };
         let compile = |regex: &str| {
-            Regex::new(&format!("^(?:{regex})$")).map_err(|cause| {
+            Regex::new(&format!("^(?:{})$", from_java(regex))).map_err(|cause| {
                 Error::Input(format!("the test pattern `{text}` is not understood. Simplify it: {cause}"))
             })
         };
         compile(&methods)?;
         Ok(Pattern { class: compile(&class)?, methods: Some(methods).filter(|methods| !methods.is_empty()) })
     }
+}
+
+/// Surefire's expressions are Java's, which has its own ways to quote text and to name classes of characters.
+fn from_java(regex: &str) -> String {
+    let mut parts = regex.split("\\Q");
+    let start = parts.next().unwrap_or_default().to_owned();
+    let unquoted = parts.map(|part| part.split_once("\\E").unwrap_or((part, "")));
+    let regex = unquoted.fold(start, |all, (quoted, rest)| all + &regex::escape(quoted) + rest);
+    ["Lower", "Upper", "Alpha", "Digit", "Alnum", "Punct", "XDigit"].iter().fold(regex, |regex, name| {
+        let posix = name.to_lowercase();
+        (regex.replace(&format!("\\p{{{name}}}"), &format!("[[:{posix}:]]")))
+            .replace(&format!("\\P{{{name}}}"), &format!("[[:^{posix}:]]"))
+    })
 }
 
 fn class_regex(pattern: &str) -> String {
@@ -122,6 +135,16 @@ mod tests {
         let methods = narrowed("FooTest#add*+remove[1], !#addAll, BarTest#x", "FooTest").unwrap();
         assert_eq!(methods, MethodFilter { required: vec!["add[^/]*|remove".into()], excluded: vec!["addAll".into()] });
         assert_eq!(narrowed("FooTest#add, FooTest", "FooTest"), Some(MethodFilter::default()));
+    }
+
+    #[test]
+    fn expressions_are_javas() {
+        let patterns =
+            [r"(?!.*Slow).*Test.class", r".*(?<!Slow)Test.class", r"\Qa/\E\p{Upper}\p{Lower}{2}+Test\Q.class"];
+        for filter in patterns.map(|pattern| format!("%regex[{pattern}]")) {
+            assert!(narrowed(&filter, "a.FooTest").is_some() && narrowed(&filter, "a.SlowTest").is_none(), "{filter}");
+        }
+        assert_eq!(narrowed("%regex[#(?!slow).*]", "FooTest").unwrap().required, ["(?!slow).*"]);
     }
 
     #[test]

@@ -33,6 +33,7 @@ const COMPILER_FLAGS: [&str; 8] = [
 const JAVAC_PACKAGES: [&str; 11] =
     ["api", "code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree", "util"];
 const SHOWN_ERRORS: usize = 5;
+const JAVA_8_CLASSES: u8 = 52;
 
 pub struct Workspace {
     pub project: Project,
@@ -69,6 +70,7 @@ impl Workspace {
         };
         for (index, module) in project.modules.iter().enumerate() {
             workspace.start_compiler(module)?;
+            workspace.adopt_level(index);
             let (main, test) = (workspace.main_outputs(index), workspace.test_outputs(index));
             workspace.build(index, &module.main, &main[1..], &main[0])?;
             workspace.build(index, &module.test, &[&test[1..], &main].concat(), &test[0])?;
@@ -221,6 +223,20 @@ impl Workspace {
         Ok(Ok(all))
     }
 
+    /// Where no option names a language level, variants get that of the given classes.
+    fn adopt_level(&mut self, module: usize) {
+        let first = files_below(&self.main_classes(module), "class").find(|it| !it.ends_with("module-info.class"));
+        let version = first.and_then(|file| fs::read(file).ok()?.get(7).copied());
+        let arguments = &mut self.project.modules[module].main.compiler_arguments;
+        let names_level = |it: &String| {
+            ["release", "source", "target"].iter().any(|name| it.trim_start_matches('-').starts_with(name))
+        };
+        if let Some(version @ JAVA_8_CLASSES..) = version.filter(|_| !arguments.iter().any(names_level)) {
+            let level = (version - JAVA_8_CLASSES + 8).to_string();
+            arguments.extend(["-source", &level, "-target", &level, "-Xlint:-options"].map(String::from));
+        }
+    }
+
     fn strict_javac(&self, module: usize) -> Javac {
         self.javac_for(&self.project.modules[module].main, &self.main_outputs(module))
     }
@@ -313,13 +329,21 @@ impl Workspace {
 /// Writes class files below a folder, as javac would.
 pub fn write_classes(classes: &Classes, folder: &Path) -> Result<()> {
     classes.iter().try_for_each(|(name, bytes)| {
-        let file = folder.join(name.replace('.', "/") + ".class");
+        let file = class_file(folder, name);
         let package = file.parent().expect("it lies in the folder");
         fs::create_dir_all(package).and_then(|()| fs::write(&file, &bytes.0)).cannot("write", &file)
     })
 }
 
-fn class_names(folder: &Path) -> Vec<String> {
+pub(super) fn top_level(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
+
+pub(super) fn class_file(folder: &Path, class: &str) -> PathBuf {
+    folder.join(class.replace('.', "/") + ".class")
+}
+
+pub(super) fn class_names(folder: &Path) -> Vec<String> {
     let name = |file: PathBuf| slashed(&file.strip_prefix(folder).expect("it lies below").with_extension(""));
     files_below(folder, "class").map(|file| name(file).replace('/', ".")).collect()
 }

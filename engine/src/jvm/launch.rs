@@ -19,6 +19,7 @@ const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar")
 const BOOT_CLASSES: &[&str] = &[
     "dev/ginrs/worker/runtime/Effects.class",
     "dev/ginrs/worker/runtime/Guests.class",
+    "dev/ginrs/worker/runtime/Loaders.class",
     "dev/ginrs/worker/runtime/Servers.class",
     "dev/ginrs/worker/runtime/Writes.class",
     "dev/ginrs/worker/runtime/ByName.class",

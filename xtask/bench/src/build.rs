@@ -111,7 +111,7 @@ impl Build {
             },
             ..Module::default()
         };
-        let project = Project { build_directory: root.join("target"), root, modules: vec![module] };
+        let project = Project { build_directory: root.join("target"), root, modules: vec![module], build: None };
         Ok(Workspace::open(&project, scratch, &Quiet, &Cancel::default())?)
     }
 }

@@ -76,7 +76,8 @@ impl Plain {
             module.main.encoding = Some("ISO-8859-1".into());
         }
         (module.main.classpath, module.test.classpath) = (libraries.clone(), libraries);
-        let project = Project { root, build_directory: module.build_directory.clone(), modules: vec![module] };
+        let project =
+            Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build: None };
         Ok(Plain { project, _staged: staged })
     }
 }

@@ -1,4 +1,4 @@
-//! The baseline beside the build's own test reports. A difference changes no verdict, but the user hears its cause.
+//! The baseline beside the build's own test reports. The user hears the cause of each difference.
 
 mod read;
 #[cfg(test)]
@@ -10,15 +10,16 @@ use std::hash::Hash;
 use itertools::Itertools;
 
 use super::test_filter::MethodFilter;
-use super::{Status, TestFilter, TestResult, Workspace};
+use super::workspace::top_level;
+use super::{Status, Test, TestFilter, TestResult, Workspace};
 use crate::project::TestRun;
 use crate::{Host, Level, Result};
-use read::{Case, Reports};
+pub(super) use read::{Case, Reports};
 
 const WARNED_OF: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
-enum Verdict {
+pub enum Verdict {
     #[strum(to_string = "passes")]
     Passed,
     #[strum(to_string = "fails")]
@@ -36,6 +37,11 @@ enum Extent {
 
 #[derive(Debug, Default)]
 pub struct Comparison {
+    /// The tests that did not pass here, and ended in the build just as they did here.
+    pub(super) agreed: HashSet<Test>,
+    /// What passes in the build, and what of that did not pass here.
+    pub(super) passing: HashSet<Case>,
+    pub(super) missed: Vec<Case>,
     agreeing: usize,
     /// Those of `agreeing` that the reports know by a display name alone.
     by_count: usize,
@@ -65,6 +71,7 @@ impl Comparison {
             let names = modules.iter().flat_map(|&module| workspace.test_class_names(module)).collect_vec();
             let classes = names.iter().map(|name| top_level(name)).collect();
             let reports = Reports::read(folder, last_change.expect("a module sees itself"), &classes);
+            comparison.passing.extend(reports.cases.iter().filter(|it| it.verdict == Verdict::Passed).cloned());
             comparison.stale += reports.stale;
             comparison.unreadable += reports.unreadable;
 
@@ -119,7 +126,15 @@ impl Comparison {
     fn add(&mut self, mut sides: Sides, extent: Extent, run: &TestRun) {
         let is_reported = !sides.theirs.is_empty();
         let methods: HashSet<&str> = sides.ours.iter().map(|result| &*result.test.method).collect();
-        let alike =
+        // Spock reports a feature as a test too, beside the rows of its table.
+        let has_rows =
+            |name: &str| sides.ours.iter().any(|it| it.test.method == name && it.test.id.contains("[iteration:"));
+        let features = sides.theirs.iter().filter(|case| has_rows(&case.name)).unique_by(|case| &case.name).copied();
+        for feature in features.take(sides.theirs.len().saturating_sub(sides.ours.len())).collect_vec() {
+            let position = sides.theirs.iter().rposition(|case| case.name == feature.name);
+            sides.theirs.remove(position.expect("it is among them"));
+        }
+        let mut alike =
             sides.pair_off(|ours| Some((&*ours.test.method, verdict(ours))), |it| Some((it.method(), it.verdict)));
         // A test that a suite runs again is reported twice, and runs here once.
         let paired: HashSet<&Case> = alike.iter().map(|&(_, case)| case).collect();
@@ -133,7 +148,10 @@ impl Comparison {
             let passes = sides.theirs.iter().all(|case| case.verdict == Verdict::Passed);
             if !passes && sides.theirs.iter().all(|case| case.verdict == verdict(set_up)) {
                 self.agreeing += sides.theirs.len();
+                self.agreed.insert(set_up.test.clone());
             } else {
+                self.missed
+                    .extend(sides.theirs.iter().filter(|it| it.verdict == Verdict::Passed).map(|&it| it.clone()));
                 self.differences.push(explain(set_up, if passes { Verdict::Passed } else { Verdict::Failed }, run));
             }
         }
@@ -143,12 +161,17 @@ impl Comparison {
 
         if extent == Extent::Whole {
             let displayed = |case: &Case| (!methods.contains(case.method())).then_some(case.verdict);
-            let by_count = sides.pair_off(|ours| Some(verdict(ours)), displayed).len();
-            self.agreeing += by_count;
-            self.by_count += by_count;
+            let by_count = sides.pair_off(|ours| Some(verdict(ours)), displayed);
+            self.agreeing += by_count.len();
+            self.by_count += by_count.len();
+            alike.extend(by_count);
             let ran = |verdict: Verdict| (verdict != Verdict::Skipped).then_some(());
             unlike.extend(sides.pair_off(|ours| ran(verdict(ours)), |case| displayed(case).and_then(ran)));
         }
+        self.agreed.extend(alike.iter().filter(|(ours, _)| !ours.passed()).map(|(ours, _)| ours.test.clone()));
+        let absent = sides.theirs.iter().filter(|_| extent == Extent::Whole);
+        let differing = unlike.iter().map(|(_, case)| case).chain(absent);
+        self.missed.extend(differing.filter(|case| case.verdict == Verdict::Passed).map(|&case| case.clone()));
         self.differences.extend(unlike.into_iter().map(|(ours, case)| explain(ours, case.verdict, run)));
         self.unreported += sides.ours.iter().filter(|ours| ours.status != Status::Skipped).count();
         for case in sides.theirs {
@@ -201,10 +224,6 @@ fn owner<'a>(result: &'a TestResult, classes: &HashSet<&str>) -> &'a str {
     let mut names =
         words.flat_map(|word| [word, word.rsplit_once('.').map_or(word, |(class, _)| class)]).map(top_level);
     names.find(|name| classes.contains(name)).unwrap_or(top_level(&result.test.class))
-}
-
-fn top_level(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
 }
 
 fn verdict(result: &TestResult) -> Verdict {

@@ -1,20 +1,25 @@
 //! JUnit's XML reports, as Surefire and Gradle write them.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
+use std::{fmt, fs};
 
 use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Verdict, top_level};
+use crate::evaluate::Test;
 use crate::project::{Module, Project};
 
 /// Reports hold the tests' output too.
 const MAX_REPORT_BYTES: u64 = 64 << 20;
+/// The worker's words when it stops code that reaches outside.
+const STOPPED: &str = "gin stopped code that";
+/// Reports in these are the data of tests.
+const INPUT_FOLDERS: [&str; 2] = ["test-classes", "build/resources"];
 const BUILD_FILES: [&str; 4] = ["pom.xml", "build.gradle", "build.gradle.kts", "gradle.properties"];
 
 /// One test in a report.
@@ -30,11 +35,30 @@ impl Case {
     pub fn method(&self) -> &str {
         self.name.split(['(', '[', '{']).next().unwrap_or_default().trim()
     }
+
+    /// As far as the names tell: any invocation of the method will do.
+    pub fn is(&self, test: &Test) -> bool {
+        self.method() == test.method && top_level(&self.class) == top_level(&test.declaring_class())
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "{}{}{:.200}",
+            self.class,
+            if self.name.is_empty() { "" } else { "." },
+            self.name.trim_end_matches("()")
+        )
+    }
 }
 
 #[derive(Default)]
 pub struct Reports {
     pub cases: Vec<Case>,
+    /// The classes in whose reports gin stops code.
+    pub stopped: HashSet<String>,
     pub stale: usize,
     pub unreadable: usize,
 }
@@ -42,14 +66,31 @@ pub struct Reports {
 impl Reports {
     /// `classes` are the top-level classes of tests. A case that names none of them belongs to its file's.
     pub fn read(folder: &Path, last_change: SystemTime, classes: &HashSet<&str>) -> Reports {
+        Reports::among(WalkDir::new(folder).max_depth(1).sort_by_file_name(), last_change, |it| classes.contains(it))
+    }
+
+    /// All that a build has written in a copy of the project since it started.
+    pub fn below(root: &Path, started: SystemTime) -> Reports {
+        let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
+        let entries = entries.filter_entry(|entry| !INPUT_FOLDERS.iter().any(|name| entry.path().ends_with(name)));
+        Reports::among(entries, started, |name| !name.is_empty() && !name.contains(' '))
+    }
+
+    fn among(
+        entries: impl IntoIterator<Item = Result<DirEntry, walkdir::Error>>,
+        last_change: SystemTime,
+        is_class: impl Fn(&str) -> bool,
+    ) -> Reports {
         let mut reports = Reports::default();
-        for entry in WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten() {
+        for entry in entries.into_iter().flatten() {
             let name = entry.file_name().to_string_lossy();
             let Some(suite) = name.strip_prefix("TEST-").and_then(|name| name.strip_suffix(".xml")) else { continue };
             if modified(entry.path()).is_some_and(|written| written < last_change) {
                 reports.stale += 1;
-            } else if let Some(Suite { testcase }) = parse(entry.path()) {
-                reports.cases.extend(testcase.into_iter().map(|case| case.within(suite, classes)));
+            } else if let Some((Suite { testcase }, is_stopped)) = parse(entry.path()) {
+                let cases = testcase.into_iter().map(|case| case.within(suite, &is_class)).collect_vec();
+                reports.stopped.extend(cases.iter().filter(|_| is_stopped).map(|case| case.class.clone()));
+                reports.cases.extend(cases);
             } else {
                 reports.unreadable += 1;
             }
@@ -63,7 +104,7 @@ impl Reports {
 pub fn last_change(project: &Project, module: &Module) -> SystemTime {
     let roots = || module.main.roots.iter().chain(&module.test.roots);
     let trees = roots().flat_map(|root| [root.clone(), root.with_file_name("resources")]);
-    let sources = trees.flat_map(|tree| WalkDir::new(tree).into_iter().flatten()).map(walkdir::DirEntry::into_path);
+    let sources = trees.flat_map(|tree| WalkDir::new(tree).into_iter().flatten()).map(DirEntry::into_path);
     let folders = roots().flat_map(|root| root.ancestors()).filter(|folder| folder.starts_with(&project.root)).unique();
     let build_files = folders.flat_map(|folder| BUILD_FILES.map(|name| folder.join(name)));
     sources.chain(build_files).filter_map(|path| modified(&path)).max().unwrap_or(SystemTime::UNIX_EPOCH)
@@ -73,10 +114,12 @@ fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
-fn parse(file: &Path) -> Option<Suite> {
+/// With whether gin stops code in it.
+fn parse(file: &Path) -> Option<(Suite, bool)> {
     fs::metadata(file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_REPORT_BYTES)?;
     // A test may print anything.
-    quick_xml::de::from_str(&String::from_utf8_lossy(&fs::read(file).ok()?)).ok()
+    let text = String::from_utf8_lossy(&fs::read(file).ok()?).into_owned();
+    Some((quick_xml::de::from_str(&text).ok()?, text.contains(STOPPED)))
 }
 
 #[derive(Deserialize)]
@@ -99,14 +142,14 @@ struct Element {
 }
 
 impl Element {
-    fn within(self, suite: &str, classes: &HashSet<&str>) -> Case {
+    fn within(self, suite: &str, is_class: impl Fn(&str) -> bool) -> Case {
         let verdict = match (self.failure.len() + self.error.len(), self.skipped.len()) {
             (0, 0) => Verdict::Passed,
             (0, _) => Verdict::Skipped,
             _ => Verdict::Failed,
         };
         // Surefire's `reportNameSuffix` follows a bracket in the one, and a dash in the other.
-        let named = self.class.split('(').next().filter(|class| classes.contains(top_level(class)));
+        let named = self.class.split('(').next().filter(|class| is_class(top_level(class)));
         let class = named.or(suite.split('-').next()).unwrap_or_default().to_owned();
         Case { class, name: self.name, verdict }
     }

@@ -7,7 +7,6 @@ use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
 
 use super::*;
-use crate::evaluate::Test;
 use crate::testing::{TestHost, write_project};
 
 fn ours(method: &str, status: Status) -> TestResult {
@@ -64,6 +63,19 @@ fn a_narrower_run_on_either_side_is_no_difference() {
         "The build's test reports: 1 agree, 0 differ; 1 with no current report; 1 reported but not part of this run.\n"
     );
     assert_eq!(logged(&here, &[], Extent::Whole), "");
+}
+
+#[test]
+fn a_feature_that_is_reported_beside_its_rows_is_no_further_test() {
+    let row = |number| {
+        let mut row = ours("#a (net) pays", Status::Passed);
+        row.test.id = format!("[feature:f]/[iteration:{number}]");
+        row
+    };
+    let there = ["1 (net) pays", "2 (net) pays", "#a (net) pays"].map(|name| theirs(name, Verdict::Passed));
+    let same = compare(&[row(0), row(1)], &there, Extent::Whole);
+    assert_eq!((same.agreeing, same.differences.len()), (2, 0));
+    assert_eq!(compare(&[row(0)], &there, Extent::Whole).missed.len(), 1);
 }
 
 #[test]

@@ -6,13 +6,13 @@ use std::net::{Ipv4Addr, TcpListener};
 use super::*;
 use crate::testing::JUNIT_4;
 
-fn test_class(name: &str, body: &str) -> (String, String) {
+pub(super) fn test_class(name: &str, body: &str) -> (String, String) {
     let text =
         format!("package p; import static org.junit.Assert.*; import org.junit.*; public class {name} {{ {body} }}");
     (format!("src/test/java/p/{name}.java"), text)
 }
 
-fn with_calc(classes: &[(String, String)], adjust: impl FnOnce(&mut crate::project::Module)) -> Fixture {
+pub(super) fn with_calc(classes: &[(String, String)], adjust: impl FnOnce(&mut crate::project::Module)) -> Fixture {
     let classes = classes.iter().map(|(path, text)| (&**path, &**text));
     Fixture::with(&classes.chain([("src/main/java/p/Calc.java", CALC)]).collect::<Vec<_>>(), JUNIT_4, adjust)
 }

@@ -1,4 +1,5 @@
 mod as_built;
+mod delivery;
 mod frameworks;
 mod isolation;
 mod jars;

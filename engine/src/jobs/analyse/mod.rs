@@ -6,11 +6,11 @@ mod report;
 
 use itertools::Itertools;
 
-use super::retest::retest;
+use super::retest::retest_mending;
 use super::{Finished, Run};
 use crate::behaviour::{Behaviour, Checker};
 use crate::edit::{FileChange, Variant};
-use crate::evaluate::{Baseline, Evaluator, Scope, Target, TestFilter, Workspace};
+use crate::evaluate::{Baseline, Evaluator, Refusal, Scope, Target, TestFilter, Workspace};
 use crate::jvm::Classes;
 use crate::{Error, Progress, Result, measure};
 use changes::Changes;
@@ -71,23 +71,25 @@ fn examine(
         run.host.progress(&Progress { phase, subject: target.map(Target::to_string), ..Progress::default() });
     };
     analysis.unchecked = changes.unchecked;
-    if changes.methods.is_empty() && analysis.unchecked.is_empty() {
-        return Ok(());
-    }
     let targets = changes.methods.iter().map(|(target, _)| target.clone()).collect_vec();
     let settings = run.settings();
     let scope = Scope { tests, reaching: targets.clone(), ..Scope::default() };
     let mut baseline = Baseline::take(workspace, &scope, &settings, run.host)?;
     show("testing", None);
     let mut evaluator = Evaluator::new(workspace, settings.clone());
-    let tested = retest(workspace, &mut baseline, &mut evaluator, (variant, classes), run.host)?;
+    // Even where no code changes: tests may read sources, line numbers or private members.
+    let tested = retest_mending(workspace, &mut baseline, &mut evaluator, (variant, classes), &[], run.host)?;
     analysis.set_aside = baseline.set_aside().to_vec();
     match tested {
-        Ok(passed) => analysis.passing_tests = passed,
-        Err(failure) => {
+        Ok(tested) => (analysis.passing_tests, analysis.tested) = (tested.passed, Some(tested)),
+        Err(Refusal::Unchecked(why)) => analysis.unchecked.push(why),
+        Err(Refusal::Fails(failure)) => {
             analysis.test_failure = Some(failure);
             return Ok(());
         }
+    }
+    if targets.is_empty() {
+        return Ok(());
     }
 
     show("recording", None);

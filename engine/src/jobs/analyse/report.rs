@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::behaviour::Behaviour;
 use crate::edit::Variant;
-use crate::evaluate::SetAside;
+use crate::evaluate::{SetAside, Tested};
 use crate::jobs::table::inert;
 use crate::jobs::{Run, timings};
 use crate::measure::{self, Confirmation};
@@ -21,8 +21,9 @@ pub struct Analysis {
     pub compile_error: Option<String>,
     pub test_failure: Option<String>,
     pub passing_tests: usize,
+    pub tested: Option<Tested>,
     pub set_aside: Vec<SetAside>,
-    /// Changes outside methods' code that could not be checked.
+    /// What could not be checked, beyond the behaviour of methods.
     pub unchecked: Vec<String>,
     pub methods: Vec<MethodAnalysis>,
 }
@@ -107,12 +108,7 @@ pub fn write(run: &Run, variant: &Variant, analysis: &Analysis) -> Result<()> {
     let (verdict, why) = analysis.verdict();
     run.output.write_result(&Document { verdict, analysis })?;
 
-    if analysis.passing_tests > 0 {
-        run.host.info(&format!(
-            "It compiles, and passes the tests that load a changed class ({}).",
-            analysis.passing_tests
-        ));
-    }
+    analysis.tested.iter().for_each(|tested| run.host.info(&format!("It compiles, and passes {tested}.")));
     for MethodAnalysis { method, behaviour, confirmation } in &analysis.methods {
         run.host.info(&format!("{method}\n  Behaviour: {behaviour}"));
         confirmation.iter().for_each(|confirmation| run.host.info(&format!("  Speed: {confirmation}")));
@@ -130,7 +126,7 @@ fn page(variant: &Variant, analysis: &Analysis) -> String {
     let tests = match (&analysis.test_failure, analysis.passing_tests) {
         (Some(_), _) => "one fails".to_owned(),
         (None, 0) => "none ran".to_owned(),
-        (None, passing) => format!("{passing} passing"),
+        (None, _) => analysis.tested.iter().map(|tested| format!("passes {tested}")).collect(),
     };
     let compiles = if analysis.compile_error.is_none() { "yes" } else { "no" };
     report.facts([("Compiles", compiles.to_owned()), ("Tests", tests)]);

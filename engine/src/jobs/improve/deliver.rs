@@ -1,4 +1,4 @@
-//! The accepted patches together, on every test that loads a changed class.
+//! The accepted patches together, on every test that the build runs.
 
 use itertools::Itertools;
 
@@ -9,7 +9,6 @@ use crate::behaviour::Behaviour;
 use crate::edit::Variant;
 use crate::jobs::retest::retest;
 use crate::jobs::rules::Vetted;
-use crate::report::units::counted;
 
 /// Patches that hold up together.
 #[derive(Default)]
@@ -83,10 +82,10 @@ fn try_together(lab: &mut Lab, findings: &[Finding]) -> Result<Result<(Variant, 
         }
     }
     lab.fall_quiet();
-    let passed = match retest(lab.workspace, &mut lab.baseline, &mut lab.evaluator, (&variant, &classes), lab.run.host)?
+    let tested = match retest(lab.workspace, &mut lab.baseline, &mut lab.evaluator, (&variant, &classes), lab.run.host)?
     {
-        Ok(0) => return Ok(Err("no test passes outside the search's workers".into())),
-        Ok(passed) => passed,
+        Ok(tested) if tested.passed == 0 => return Ok(Err("no test passes outside the search's workers".into())),
+        Ok(tested) => tested,
         Err(why) => return Ok(Err(why)),
     };
     if findings.len() > 1
@@ -94,8 +93,8 @@ fn try_together(lab: &mut Lab, findings: &[Finding]) -> Result<Result<(Variant, 
     {
         return Ok(Err(why));
     }
-    let company = if findings.len() > 1 { ", with the other accepted patches" } else { "" };
-    Ok(Ok((variant, format!("{} that load a changed class, in new JVMs{company}", counted(passed, "test")))))
+    let company = if findings.len() > 1 { "together with the other accepted patches " } else { "" };
+    Ok(Ok((variant, format!("{company}{tested}"))))
 }
 
 /// A patch alone has been vetted already.

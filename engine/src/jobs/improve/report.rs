@@ -93,6 +93,7 @@ pub fn write_all(run: &Run, found: &Findings, variant: &Variant) -> Result<()> {
     }
     let mut lines = vec!["Every accepted patch, tested together. Each one's own file has its evidence.".to_owned()];
     lines.extend(with(found, Verdict::Accepted).map(|finding| format!("{}: {}", finding.method, gain(finding))));
+    lines.extend(with(found, Verdict::Accepted).take(1).map(|finding| format!("Tests: passes {}.", finding.tested)));
     run.output.write("all.patch", patch_file::content(&lines, variant))
 }
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::shards::Part;
 use crate::behaviour::Checker;
 use crate::edit::{Patch, Variant};
-use crate::evaluate::{Baseline, Evaluator, Scope, Settings, Target, TestFilter, Workspace};
+use crate::evaluate::{Baseline, Evaluator, Scope, Settings, Target, TestFilter, Tested, Workspace};
 use crate::jobs::patch_file::{self, ALL};
 use crate::jobs::patch_text::{self, Sources};
 use crate::jobs::retest::retest;
@@ -49,11 +49,11 @@ pub fn write_all(
         patches.extend(workspace.targets_in(module, &file, |it| it == method)?.pop().map(|target| (target, patch)));
     }
     match together(workspace, &options, &patches, host)? {
-        Ok(variant) => {
+        Ok((variant, tested)) => {
             if !parts[0].result["options"]["vetCommand"].is_null() {
                 host.warn("The merged all.patch has not been through `vetCommand`. Run it after you apply the patch.");
             }
-            let mut lines = vec!["Every accepted patch of all shards, tested together.".to_owned()];
+            let mut lines = vec![format!("Every accepted patch of all shards. Together they pass {tested}.")];
             lines.extend(patches.iter().map(|(target, _)| target.to_string()));
             output.write(ALL, patch_file::content(&lines, &variant))
         }
@@ -69,7 +69,7 @@ fn together(
     options: &Options,
     patches: &[(Target, Patch)],
     host: &dyn Host,
-) -> Result<Result<Variant, String>> {
+) -> Result<Result<(Variant, Tested), String>> {
     let Some(variant) = Variant::together(patches.iter().map(|(target, patch)| (&target.file, patch))) else {
         return Ok(Err("two patches overlap".into()));
     };
@@ -93,5 +93,5 @@ fn together(
     }
     let passed =
         retest(workspace, &mut baseline, &mut Evaluator::new(workspace, settings), (&variant, &classes), host)?;
-    Ok(passed.and_then(|count| if count > 0 { Ok(variant) } else { Err("no test ran the patches".into()) }))
+    Ok(passed.and_then(|it| if it.passed > 0 { Ok((variant, it)) } else { Err("no test ran the patches".into()) }))
 }

@@ -8,7 +8,7 @@ use super::findings::{Fault, Fix};
 use super::searching::{Candidate, Search};
 use crate::Result;
 use crate::edit::Variant;
-use crate::evaluate::Test;
+use crate::evaluate::{Test, Tested};
 use crate::jobs::retest::retest_mending;
 use crate::repair::Tests;
 use crate::report::units::counted;
@@ -33,8 +33,8 @@ impl Search<'_> {
                     break;
                 }
                 match self.confirm(&candidate, &fix)? {
-                    Ok(passed) => {
-                        fix.tests_passed = passed;
+                    Ok(tested) => {
+                        (fix.tests_passed, fix.tested) = (tested.passed, tested);
                         fixes.push(fix);
                     }
                     Err(reason) => self.found.reject(&fix, reason),
@@ -69,13 +69,13 @@ impl Search<'_> {
             let all = kept.iter().chain([&best]).collect_vec();
             let mended = all.iter().flat_map(|fix| fix.mended.clone()).unique().collect_vec();
             let together = match Variant::together(all.iter().map(|fix| (&fix.target.file, &fix.patch))) {
-                Some(variant) if kept.is_empty() => Ok(variant),
-                Some(variant) => self.retest(&variant, &mended)?.map(|_| variant),
+                Some(variant) if kept.is_empty() => Ok((variant, best.tested.clone())),
+                Some(variant) => self.retest(&variant, &mended)?.map(|tested| (variant, tested)),
                 None => Err("it overlaps another".into()),
             };
             match together {
-                Ok(variant) => {
-                    self.found.all = variant;
+                Ok(passed) => {
+                    (self.found.all, self.found.tested) = passed;
                     kept.push(best);
                 }
                 Err(why) => {
@@ -86,7 +86,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn confirm(&mut self, candidate: &Candidate, fix: &Fix) -> Result<Result<usize, String>> {
+    fn confirm(&mut self, candidate: &Candidate, fix: &Fix) -> Result<Result<Tested, String>> {
         self.show("confirming", candidate.suspect);
         if !self.lab.passes_steadily(candidate.suspect, &candidate.patch, &candidate.mended, REPEATS)? {
             return Ok(Err("the failing tests pass with it only now and then".into()));
@@ -94,12 +94,14 @@ impl Search<'_> {
         self.retest(&fix.variant, &fix.mended)
     }
 
-    /// How many tests pass on a compile with the project's own options, in new JVMs; or why that fails.
-    fn retest(&mut self, variant: &Variant, mended: &[Test]) -> Result<Result<usize, String>> {
+    /// What a compile with the project's own options passes, or why that fails.
+    fn retest(&mut self, variant: &Variant, mended: &[Test]) -> Result<Result<Tested, String>> {
         match self.workspace.compile_strictly(variant)? {
             Ok(classes) => {
                 let (baseline, evaluator) = (&mut self.baseline, &mut self.lab.evaluator);
-                retest_mending(self.workspace, baseline, evaluator, (variant, &classes), mended, self.run.host)
+                let tested =
+                    retest_mending(self.workspace, baseline, evaluator, (variant, &classes), mended, self.run.host)?;
+                Ok(tested.map_err(|refusal| refusal.to_string()))
             }
             Err(problems) => Ok(Err(format!("it does not compile with the build's options: {}", problems[0]))),
         }

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use crate::Host;
 use crate::behaviour::Drift;
 use crate::edit::{Patch, Variant};
-use crate::evaluate::{Baseline, SetAside, Target, Test};
+use crate::evaluate::{Baseline, SetAside, Target, Test, Tested};
 use crate::jobs::isolate::Skipped;
 use crate::jobs::patch_file::short_name;
 use crate::repair::{Case, Suspicion};
@@ -16,6 +16,8 @@ use crate::repair::{Case, Suspicion};
 pub struct Findings {
     pub complete: bool,
     pub passing_tests: usize,
+    /// What `all.patch` passed.
+    pub tested: Tested,
     /// Those that fail every time.
     pub failing: Vec<Failure>,
     pub faults: Vec<Fault>,
@@ -73,6 +75,8 @@ pub struct Fix {
     pub mended: Vec<Test>,
     /// In new JVMs, the mended ones among them.
     pub tests_passed: usize,
+    #[serde(skip)]
+    pub tested: Tested,
     pub stale: bool,
     pub patch_file: Option<String>,
     #[serde(skip)]

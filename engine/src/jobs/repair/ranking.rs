@@ -57,6 +57,7 @@ impl Search<'_> {
             drift: None,
             mended: self.tests(&candidate.mended),
             tests_passed: 0,
+            tested: Default::default(),
             stale: false,
             patch_file: None,
             target: target.clone(),

@@ -35,7 +35,9 @@ impl Findings {
         }
         if !self.all.is_unchanged() {
             let delivered = self.faults.iter().filter(|fault| fault.left_out.is_none());
-            let lines = delivered.map(|fault| headline(&fault.fixes[0])).chain([CAUTION.to_owned()]);
+            let lines = delivered
+                .map(|fault| headline(&fault.fixes[0]))
+                .chain([format!("Tests: passes {}.", self.tested), CAUTION.to_owned()]);
             run.output.write(ALL, patch_file::content(&lines.collect_vec(), &self.all))?;
         }
         run.output.write(TABLE, table::render(COLUMNS.split(','), self.rows()))?;
@@ -180,10 +182,7 @@ fn evidence(fix: &Fix) -> Vec<String> {
         headline(fix),
         format!("Mends: {}.", names(fix)),
         format!("Edit: {}, of {}.", fix.edits.join(" and "), counted(fix.size, "token")),
-        format!(
-            "Passed, in new JVMs: {}. They are the mended ones and all that passed before and load a changed class.",
-            counted(fix.tests_passed, "test")
-        ),
+        format!("Tests: passes the mended ones among {}.", fix.tested),
     ];
     if let Some(drift) = &fix.drift {
         let example = drift.example.as_ref().map_or(String::new(), |call| format!(", such as {call:.200}"));

@@ -6,6 +6,7 @@ use super::finding::{Finding, Findings, Verdict};
 use super::halving::sift;
 use super::judge::Judge;
 use crate::edit::{FileChange, Variant};
+use crate::evaluate::Tested;
 use crate::jobs::differences::{Differences, differences};
 use crate::jobs::retest::{originals, retest};
 use crate::jvm::Classes;
@@ -24,8 +25,8 @@ pub fn deliver(judge: &mut Judge, found: &mut Findings) -> Result<Variant> {
         let stale =
             sifted.kept.into_iter().filter(|&it| judge.workspace.is_stale(&found.findings[it].file)).collect_vec();
         if stale.is_empty() {
-            let (variant, passed) = sifted.proof.unwrap_or_default();
-            found.passing_tests = passed;
+            let (variant, tested) = sifted.proof.unwrap_or_default();
+            (found.passing_tests, found.tested) = (tested.passed, tested);
             return Ok(variant);
         }
         for position in stale {
@@ -36,8 +37,8 @@ pub fn deliver(judge: &mut Judge, found: &mut Findings) -> Result<Variant> {
     }
 }
 
-/// Their final text and how many tests it passed, or why they cannot be delivered.
-fn try_together(judge: &mut Judge, found: &Findings, positions: &[usize]) -> Result<Result<(Variant, usize), String>> {
+/// Their final text and what it passed, or why they cannot be delivered.
+fn try_together(judge: &mut Judge, found: &Findings, positions: &[usize]) -> Result<Result<(Variant, Tested), String>> {
     judge.run.host.progress(&Progress { phase: "testing the patches together", ..Progress::default() });
     let patches = positions.iter().map(|&it| (&found.findings[it].source, found.findings[it].patch())).collect_vec();
     let Some(mut variant) = Variant::together(patches.iter().map(|(file, patch)| (*file, patch))) else {
@@ -62,7 +63,7 @@ fn try_together(judge: &mut Judge, found: &Findings, positions: &[usize]) -> Res
     }
     judge.checker.rest();
     let tested = retest(judge.workspace, judge.baseline, judge.evaluator, (&variant, &classes), judge.run.host)?;
-    Ok(tested.map(|passed| (variant, passed)))
+    Ok(tested.map(|tested| (variant, tested)))
 }
 
 /// Why a file's patches do not behave the same in company. Each was compared alone, but the preconditions of one may

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::behaviour::Behaviour;
 use crate::edit::rewrite::Rewrite;
 use crate::edit::{Edit, Patch, Variant};
-use crate::evaluate::{SetAside, Target};
+use crate::evaluate::{SetAside, Target, Tested};
 use crate::jobs::improve::is_proved;
 use crate::jobs::isolate::Skipped;
 use crate::jvm::Classes;
@@ -24,6 +24,7 @@ pub struct Findings {
     pub findings: Vec<Finding>,
     /// How many tests passed on `all.patch`.
     pub passing_tests: usize,
+    pub tested: Tested,
     pub set_aside: Vec<SetAside>,
     pub skipped: Vec<Skipped>,
 }

@@ -45,8 +45,7 @@ pub fn write_all(run: &Run, found: &Findings, variant: &Variant) -> Result<()> {
     if variant.is_unchanged() {
         return Ok(());
     }
-    let tested = counted(found.passing_tests, "test");
-    let mut lines = vec![format!("Every accepted patch. Together they pass the {tested} that load a changed class.")];
+    let mut lines = vec![format!("Every accepted patch. Together they pass {}.", found.tested)];
     lines.extend(found.with(Verdict::Accepted).map(|it| format!("{}: {}, {}", stem(it), it.kind, gain(it))));
     run.output.write(patch_file::ALL, patch_file::content(&lines, variant))
 }

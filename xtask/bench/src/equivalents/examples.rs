@@ -80,7 +80,8 @@ pub fn project_of(examples: &[String]) -> Result<TempDir> {
     let main = SourceSet { roots: vec![root.join(SOURCES)], ..SourceSet::default() };
     let test_run = TestRun { working_directory: root.clone(), ..TestRun::default() };
     let module = Module { build_directory: root.join("target"), java: java(), main, test_run, ..Module::default() };
-    let project = Project { build_directory: root.join("target"), root: root.clone(), modules: vec![module] };
+    let project =
+        Project { build_directory: root.join("target"), root: root.clone(), modules: vec![module], build: None };
     let workspace = Workspace::open(&project, scratch.path(), &Quiet, &Cancel::default())?;
 
     let package = Regex::new(r"(?m)^\s*package [\w.]+;")?;

@@ -177,7 +177,8 @@ fn open(root: &Path) -> Result<Workspace> {
         test_run: TestRun { working_directory: root.to_owned(), ..TestRun::default() },
         ..Module::default()
     };
-    let project = Project { build_directory: root.join("target"), root: root.to_owned(), modules: vec![module] };
+    let project =
+        Project { build_directory: root.join("target"), root: root.to_owned(), modules: vec![module], build: None };
     Ok(Workspace::open(&project, &root.join("target/scratch"), &Quiet, &Cancel::default())?)
 }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A run of the build tool, for the engine to start. */
-public final class NestedBuild {
+public class NestedBuild {
     public String program;
     public final List<String> arguments = new ArrayList<>();
     /** The whole environment: a build daemon's own may be stale. */

@@ -31,20 +31,29 @@ public final class Request {
         public String root;
         public String buildDirectory;
         public final List<Module> modules = new ArrayList<>();
+        public Build build;
 
         public String toJson() {
             return JSON.toJson(this);
         }
 
-        /** For logs: without the environment, where secrets live. */
+        /** For logs: without the environment and the build's command, where secrets live. */
         @Override
         public String toString() {
             JsonObject project = JSON.toJsonTree(this).getAsJsonObject();
+            project.remove("build");
             for (JsonElement module : project.getAsJsonArray("modules")) {
                 module.getAsJsonObject().getAsJsonObject("testRun").remove("environment");
             }
             return JSON.toJson(project);
         }
+    }
+
+    public static final class Build extends NestedBuild {
+        public final List<String> lenient = new ArrayList<>();
+        public final List<String> neededBecause = new ArrayList<>();
+        public final List<String> external = new ArrayList<>();
+        public final List<String> externalArguments = new ArrayList<>();
     }
 
     public static final class Module {
@@ -85,6 +94,7 @@ public final class Request {
         public final List<String> excludes = new ArrayList<>();
         public final List<String> groups = new ArrayList<>();
         public final List<String> excludedGroups = new ArrayList<>();
+        public final List<String> excludedTests = new ArrayList<>();
         public final List<String> engines = new ArrayList<>();
         public final List<String> excludedEngines = new ArrayList<>();
         public final List<String> scanned = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.ginrs.gradle;
 
 import dev.ginrs.bridge.Request;
 import java.io.IOException;
+import java.nio.file.Paths;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -18,6 +19,7 @@ import org.gradle.api.tasks.UntrackedTask;
 /** A task that every project has, and that runs once: in the first selected project, for all that are selected. */
 @UntrackedTask(because = "it measures time")
 public abstract class BuildTask extends DefaultTask {
+    final NestedGradle nested = new NestedGradle(getProject().getGradle());
     private final Parts parts = new Parts(this);
     private final String projectPath;
     private final Provider<Selection> selection;
@@ -33,6 +35,8 @@ public abstract class BuildTask extends DefaultTask {
         mustRunAfter((Callable<?>) () -> root.getAllprojects().stream()
                 .flatMap(any -> Stream.of(PartTask.NAME, JavaPlugin.TEST_TASK_NAME).map(any.getTasks()::findByName))
                 .filter(Objects::nonNull).collect(Collectors.toList()));
+        finalizedBy((Callable<?>) () -> project.getAllprojects().stream().filter(JavaProject::isOne)
+                .map(below -> Remainder.clearingUp(JavaProject.testTask(below))).collect(Collectors.toList()));
         onlyIf("it does the work of all selected projects", task -> ((BuildTask) task).leads());
     }
 
@@ -42,7 +46,9 @@ public abstract class BuildTask extends DefaultTask {
     void gather() throws IOException {
         Selection selected = selection.get();
         List<Part> covered = selected.covered.stream().map(this::partOf).collect(Collectors.toList());
-        run(selected, covered, new Assembly(covered).describe(selected.rootDirectory, selected.buildDirectory));
+        Request.Project project = new Assembly(covered).describe(selected.rootDirectory, selected.buildDirectory);
+        project.build = nested.testing(selected, covered, Paths.get(project.root));
+        run(selected, covered, project);
     }
 
     private boolean leads() {

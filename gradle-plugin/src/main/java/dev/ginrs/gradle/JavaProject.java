@@ -26,6 +26,7 @@ final class JavaProject {
     private final Compilation main;
     private final Compilation test;
     private final TestTask tests;
+    private final Remainder remainder;
     private final Map<String, Request.AnalyzerSettings> analyzers;
     private final List<FileCollection> outputs = new ArrayList<>();
 
@@ -39,6 +40,7 @@ final class JavaProject {
         main = new Compilation(project, sets.getByName(SourceSet.MAIN_SOURCE_SET_NAME));
         test = new Compilation(project, testSet);
         tests = new TestTask(project, testTask(project), testSet);
+        remainder = new Remainder(project, testTask(project));
         analyzers = Analyzers.of(project);
         sets.forEach(set -> outputs.add(project.files(set.getOutput())));
     }
@@ -55,7 +57,7 @@ final class JavaProject {
                         .collect(Collectors.toList()));
     }
 
-    private static Test testTask(Project project) {
+    static Test testTask(Project project) {
         return project.getTasks().named(JavaPlugin.TEST_TASK_NAME, Test.class).get();
     }
 
@@ -74,6 +76,7 @@ final class JavaProject {
             part.module = module;
         }
         outputs.forEach(folders -> part.outputs.add(existing(folders)));
+        part.remainder = remainder;
         part.jar = jar.getPath();
     }
 

@@ -24,7 +24,6 @@ public abstract class JobTask extends BuildTask {
     private final Job job;
     private final Provider<Map<String, String>> systemProperties;
     private final Provider<Map<String, String>> gradleProperties;
-    private final NestedGradle nested;
 
     @Inject
     public JobTask(Job job) {
@@ -32,7 +31,6 @@ public abstract class JobTask extends BuildTask {
         this.job = job;
         systemProperties = project.getProviders().systemPropertiesPrefixedBy(PREFIX);
         gradleProperties = project.getProviders().gradlePropertiesPrefixedBy(PREFIX);
-        nested = new NestedGradle(project.getGradle());
         setGroup("gin");
         setDescription(job.summary);
     }

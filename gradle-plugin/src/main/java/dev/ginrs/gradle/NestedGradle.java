@@ -1,6 +1,7 @@
 package dev.ginrs.gradle;
 
 import dev.ginrs.bridge.NestedBuild;
+import dev.ginrs.bridge.Request;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -30,7 +31,7 @@ final class NestedGradle {
         if (start.isOffline()) {
             settings.add("--offline");
         }
-        start.getInitScripts().forEach(script -> Collections.addAll(settings, "--init-script", script.getPath()));
+        start.getInitScripts().forEach(script -> Collections.addAll(settings, "--init-script", script.getAbsolutePath()));
         start.getProjectProperties().forEach((name, value) -> settings.add("-P" + name + "=" + value));
         start.getSystemPropertiesArgs().forEach((name, value) -> settings.add("-D" + name + "=" + value));
     }
@@ -38,13 +39,42 @@ final class NestedGradle {
     /** The command without its tasks, for the build in {@code directory}. Files go to {@code scratch}. */
     NestedBuild command(File directory, File answer, File scratch) throws IOException {
         NestedBuild build = new NestedBuild();
+        start(build);
+        Collections.addAll(build.arguments, "--project-dir", directory.getPath(), "-P" + ANSWER + "=" + answer);
+        Collections.addAll(build.arguments, "--init-script", writeInitScript(scratch).toString());
+        return build;
+    }
+
+    /** Runs the tests of the covered projects, and of the whole build if another project depends on one of them. */
+    Request.Build testing(Selection selection, List<Part> covered, Path root) {
+        Request.Build build = new Request.Build();
+        start(build);
+        build.arguments.removeIf(argument -> argument.matches("(?s)-[DP]gin(rs)?\\..*"));
+        Collections.addAll(build.arguments, "--project-dir", "./" + root.relativize(selection.rootDirectory.toPath()));
+        build.lenient.add("--continue");
+        for (String path : selection.dependents) {
+            build.neededBecause.add(path + " is not selected, and depends on a project that is");
+        }
+        if (!selection.dependents.isEmpty()) {
+            build.arguments.add("test");
+        }
+        for (Part part : covered) {
+            if (part.module != null) {
+                build.arguments.add(Selection.taskPath(part.path, "test"));
+            }
+            build.arguments.addAll(part.remainder.tasks);
+            build.neededBecause.addAll(part.remainder.neededBecause);
+            part.remainder.externalTasks.forEach(path -> build.external.add("the tests of " + path));
+            build.externalArguments.addAll(part.remainder.externalTasks);
+        }
+        return build;
+    }
+
+    private void start(NestedBuild build) {
         build.program = program;
         build.environment.putAll(System.getenv());
         build.environment.put("JAVA_HOME", System.getProperty("java.home"));
         build.arguments.addAll(settings);
-        Collections.addAll(build.arguments, "--project-dir", directory.getPath(), "-P" + ANSWER + "=" + answer);
-        Collections.addAll(build.arguments, "--init-script", writeInitScript(scratch).toString());
-        return build;
     }
 
     /** An older checkout may not mention the plugin. */

@@ -16,4 +16,5 @@ final class Part {
     /** The folders of classes and resources, for each source set. */
     final List<List<String>> outputs = new ArrayList<>();
     String jar;
+    Remainder remainder = new Remainder();
 }

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.gradle.api.Project;
+import org.gradle.api.artifacts.ProjectDependency;
 
 /** The projects in which this build runs the tasks of one name. */
 final class Selection {
@@ -18,6 +20,8 @@ final class Selection {
     final Map<String, File> tops = new LinkedHashMap<>();
     /** The paths of those, and of all projects below them. */
     final Set<String> covered = new TreeSet<>();
+    /** The paths of other projects that depend on one of them. */
+    final Set<String> dependents = new TreeSet<>();
 
     /** Needs the task graph. */
     Selection(Project root, String task) {
@@ -30,6 +34,14 @@ final class Selection {
             if (isSelected && !covered.contains(project.getPath())) {
                 tops.put(project.getPath(), project.getProjectDir());
                 project.getAllprojects().forEach(below -> covered.add(below.getPath()));
+            }
+        }
+        Set<String> names = covered.stream().map(path -> root.project(path).getName()).collect(Collectors.toSet());
+        for (Project project : projects) {
+            if (!covered.contains(project.getPath()) && JavaProject.isOne(project)
+                    && project.getConfigurations().stream().flatMap(each -> each.getDependencies().stream())
+                            .anyMatch(it -> it instanceof ProjectDependency && names.contains(it.getName()))) {
+                dependents.add(project.getPath());
             }
         }
     }

@@ -37,6 +37,10 @@ final class TestSelection {
                 .map(file -> file.substring(0, file.lastIndexOf('.')).replace('/', '.')).collect(Collectors.toList());
         run.includes.addAll(patterns(classes, includes.isEmpty() ? Collections.singletonList("*") : includes));
         run.excludes.addAll(patterns(classes, excludes));
+        for (String filter : excludes) {
+            String start = !filter.isEmpty() && Character.isUpperCase(filter.charAt(0)) ? "(?:.*\\.)?" : "";
+            run.excludedTests.add(start + escape(filter).replace(escape("*"), ".*") + "(?:\\.[^.]*)?");
+        }
         if (run.includes.isEmpty()) {
             run.excludes.add("**/*");
         }

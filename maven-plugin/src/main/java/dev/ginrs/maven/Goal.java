@@ -16,6 +16,7 @@ import org.apache.maven.artifact.versioning.ComparableVersion;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.descriptor.MojoDescriptor;
+import org.apache.maven.plugin.descriptor.Parameter;
 import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
 import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluator;
 import org.codehaus.plexus.configuration.PlexusConfiguration;
@@ -151,8 +152,10 @@ final class Goal {
         Xpp3Dom configured = configuration.getChild(name);
         PlexusConfiguration declared = descriptor.getMojoConfiguration().getChild(name);
         boolean isConfigured = configured != null && configured.getValue() != null && !configured.getValue().isEmpty();
-        String value = evaluate(isConfigured ? configured.getValue() : declared.getValue(null));
-        return value != null ? value : evaluate(declared.getAttribute("default-value", null));
+        // A plugin for Maven 4 has no such configuration, and keeps both with the parameter.
+        Parameter parameter = descriptor.getParameterMap().get(name);
+        String value = evaluate(isConfigured ? configured.getValue() : declared.getValue(parameter.getExpression()));
+        return value != null ? value : evaluate(declared.getAttribute("default-value", parameter.getDefaultValue()));
     }
 
     private String evaluate(String expression) {

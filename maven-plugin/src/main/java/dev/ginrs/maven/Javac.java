@@ -115,7 +115,8 @@ final class Javac {
         if (!processors.isEmpty()) {
             Collections.addAll(arguments, "-processor", String.join(",", processors));
         }
-        List<String> path = repositories.classpath(goal, "annotationProcessorPaths", module);
+        List<String> path = new ArrayList<>(repositories.classpath(goal, "annotationProcessorPaths", module));
+        path.addAll(repositories.processors(module));
         if (!path.isEmpty()) {
             Collections.addAll(arguments, "-processorpath", String.join(File.pathSeparator, path));
         }
@@ -134,6 +135,6 @@ final class Javac {
             }
         });
         goal.text("testCompilerArgument", "compilerArgument").ifPresent(arguments::add);
-        arguments.addAll(goal.list("compilerArgs"));
+        arguments.addAll(goal.list(goal.list("testCompilerArgs").isEmpty() ? "compilerArgs" : "testCompilerArgs"));
     }
 }

@@ -4,6 +4,7 @@ import dev.ginrs.bridge.Engine;
 import dev.ginrs.bridge.EngineException;
 import dev.ginrs.bridge.Request;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,8 +15,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import javax.inject.Inject;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.lifecycle.LifecycleExecutor;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.plugin.AbstractMojo;
+import org.apache.maven.plugin.BuildPluginManager;
 import org.apache.maven.plugin.MavenPluginManager;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
@@ -46,21 +49,39 @@ public abstract class JobMojo extends AbstractMojo {
     @Inject
     private RepositorySystem repositorySystem;
 
+    @Inject
+    private LifecycleExecutor lifecycles;
+
+    @Inject
+    private BuildPluginManager mojos;
+
     /** Adds the goal's parameters by name, with null for those that are not set. */
     protected abstract void addParameters(Map<String, String> options);
 
     @Override
     public final void execute() throws MojoExecutionException, MojoFailureException {
+        if (session.getUserProperties().containsKey(NestedMaven.IN_COPY)) {
+            return;
+        }
         Gathering gathering = new Gathering(session, execution);
         Optional<List<MavenProject>> modules = gathering.arrive(options());
-        if (modules.isPresent()) {
-            run(modules.get(), gathering.options());
-        } else {
-            getLog().info("gin runs once, after the last module.");
+        Map<MavenProject, Lifecycle> stopped = new LinkedHashMap<>();
+        try {
+            Lifecycle.undoOfflineCoverage(session.getCurrentProject());
+            if (modules.isPresent()) {
+                modules.get().forEach(module -> stopped.put(module, new Lifecycle(session, module, lifecycles)));
+                run(stopped, gathering.options());
+            } else {
+                getLog().info("gin runs once, after the last module.");
+            }
+        } catch (UnusableBuild failure) {
+            throw new MojoFailureException(failure.getMessage(), failure);
+        } finally {
+            stopped.values().forEach(lifecycle -> lifecycle.finish(mojos, getLog()));
         }
     }
 
-    private void run(List<MavenProject> modules, Map<String, String> options)
+    private void run(Map<MavenProject, Lifecycle> modules, Map<String, String> options)
             throws MojoExecutionException, MojoFailureException {
         Repositories repositories = new Repositories(repositorySystem, session);
         Request.Project project =

@@ -15,12 +15,16 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Dependency;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoFailureException;
+import org.apache.maven.project.MavenProject;
 
-/** Both ends of a nested build, in which this goal runs on another checkout and only describes it. */
+/** Further runs of this Maven: on another checkout, which this goal then only describes, and on a patched copy. */
 final class NestedMaven {
     static final String DESCRIPTION = "ginrs.description";
+    /** Set in the build of a patched copy, where a goal that is bound to a phase has nothing to do. */
+    static final String IN_COPY = "ginrs.inCopy";
 
     private final MavenSession session;
     private final MojoExecution execution;
@@ -48,8 +52,44 @@ final class NestedMaven {
 
     /** The same Maven, JDK, settings, profiles, properties and modules, on the checkout in {@code root}. */
     NestedBuild describing(Path root, File description) {
-        Properties system = session.getSystemProperties();
         NestedBuild build = new NestedBuild();
+        Path pom = counterpart(session.getRequest().getPom(), root);
+        start(build, pom);
+        build.arguments.addAll(selection(session.getProjects(), root));
+        build.arguments.add("-D" + DESCRIPTION + "=" + description);
+        build.arguments.add(String.join(":", execution.getGroupId(), execution.getArtifactId(),
+                execution.getVersion(), execution.getGoal()));
+        return build;
+    }
+
+    /** Runs the tests of the selected modules, and of all that depend on them. The phase comes last. */
+    Request.Build testing() {
+        Request.Build build = new Request.Build();
+        start(build, counterpart(session.getRequest().getPom(), Paths.get("")));
+        build.arguments.removeIf(argument -> argument.matches("(?s)-Dgin(rs)?\\..*"));
+        List<MavenProject> modules = new ArrayList<>(session.getProjects());
+        for (MavenProject other : session.getAllProjects()) {
+            if (!modules.contains(other) && other.getDependencies().stream().anyMatch(it -> isAmong(it, modules))) {
+                modules.add(other);
+                build.neededBecause.add(other.getArtifactId() + " is not selected, and depends on a module that is");
+            }
+        }
+        build.arguments.addAll(selection(modules, Paths.get(project.root)));
+        if (!build.neededBecause.isEmpty()) {
+            build.arguments.add("--also-make");
+        }
+        build.arguments.addAll(Arrays.asList("-D" + IN_COPY, "test"));
+        build.lenient.add("-Dmaven.test.failure.ignore=true");
+        return build;
+    }
+
+    private static boolean isAmong(Dependency dependency, List<MavenProject> modules) {
+        return modules.stream().anyMatch(module -> module.getGroupId().equals(dependency.getGroupId())
+                && module.getArtifactId().equals(dependency.getArtifactId()));
+    }
+
+    private void start(NestedBuild build, Path pom) {
+        Properties system = session.getSystemProperties();
         String launcher = File.separatorChar == '\\' ? "mvn.cmd" : "mvn";
         build.program = Paths.get(system.getProperty("maven.home", ""), "bin", launcher).toString();
         system.stringPropertyNames().stream().filter(name -> name.startsWith("env."))
@@ -57,15 +97,9 @@ final class NestedMaven {
         // These would lead Maven back to the user's tree, or repeat arguments.
         build.environment.keySet().removeAll(Arrays.asList("MAVEN_BASEDIR", "MAVEN_PROJECTBASEDIR", "MAVEN_ARGS"));
 
-        Path pom = counterpart(session.getRequest().getPom(), root);
         build.arguments.addAll(Arrays.asList("--batch-mode", "--quiet", "--file", pom.toString()));
         build.arguments.addAll(settings());
-        build.arguments.addAll(selection(root, pom.getParent()));
         session.getUserProperties().forEach((name, value) -> build.arguments.add("-D" + name + "=" + value));
-        build.arguments.add("-D" + DESCRIPTION + "=" + description);
-        build.arguments.add(String.join(":", execution.getGroupId(), execution.getArtifactId(),
-                execution.getVersion(), execution.getGoal()));
-        return build;
     }
 
     private List<String> settings() {
@@ -87,14 +121,15 @@ final class NestedMaven {
     }
 
     /** Modules go by their folders, less those that the checkout does not have yet. */
-    private List<String> selection(Path root, Path top) {
+    private List<String> selection(List<MavenProject> modules, Path root) {
+        Path top = counterpart(session.getRequest().getPom(), root).getParent();
         if (!session.getRequest().isRecursive()) {
             return Arrays.asList("--non-recursive");
         }
-        if (session.getProjects().size() == session.getAllProjects().size()) {
+        if (modules.size() == session.getAllProjects().size()) {
             return new ArrayList<>();
         }
-        String folders = session.getProjects().stream().map(module -> counterpart(module.getFile(), root))
+        String folders = modules.stream().map(module -> counterpart(module.getFile(), root))
                 .filter(Files::exists).map(pom -> "./" + top.relativize(pom.getParent()))
                 .collect(Collectors.joining(","));
         return folders.isEmpty() ? new ArrayList<>() : Arrays.asList("--projects", folders);

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.maven.execution.MavenSession;
@@ -27,6 +28,7 @@ import org.apache.maven.toolchain.ToolchainManager;
 final class Reactor {
     private static final String COMPILER = "org.apache.maven.plugins:maven-compiler-plugin";
     private static final String SUREFIRE = "org.apache.maven.plugins:maven-surefire-plugin";
+    private static final String FAILSAFE = "org.apache.maven.plugins:maven-failsafe-plugin";
 
     private final MavenSession session;
     private final MojoExecution execution;
@@ -46,18 +48,19 @@ final class Reactor {
         this.log = log;
     }
 
-    Request.Project describe(List<MavenProject> modules) throws MojoFailureException {
+    Request.Project describe(Map<MavenProject, Lifecycle> modules) throws MojoFailureException {
         // With -pl, the top-level project is merely the first selected one.
         MavenProject top = session.getAllProjects().stream().filter(MavenProject::isExecutionRoot).findFirst()
                 .orElse(session.getTopLevelProject());
         Request.Project project = new Request.Project();
         project.root = root(top).toString();
         project.buildDirectory = top.getBuild().getDirectory();
-        for (MavenProject module : modules) {
+        project.build = new NestedMaven(session, execution, project).testing();
+        for (MavenProject module : modules.keySet()) {
             try {
                 if (module.getPlugin(COMPILER) != null && module.getPlugin(SUREFIRE) != null
                         && !"pom".equals(module.getPackaging())) {
-                    project.modules.addAll(describe(module));
+                    project.modules.addAll(describe(module, modules.get(module), project.build));
                 }
             } catch (UnusableBuild failure) {
                 throw new MojoFailureException(module.getArtifactId() + ": " + failure.getMessage(), failure);
@@ -92,7 +95,7 @@ final class Reactor {
     }
 
     /** One description for each execution of Surefire. The main code belongs to the first. */
-    private List<Request.Module> describe(MavenProject module) {
+    private List<Request.Module> describe(MavenProject module, Lifecycle lifecycle, Request.Build build) {
         MavenSession view = session.clone();
         view.setCurrentProject(module);
         Goal compile = Javac.decisive(executions(view, COMPILER, "compile"));
@@ -104,8 +107,19 @@ final class Reactor {
                 + "`; gin compiles variants with javac, and without `compilerArgs`."));
         Classpaths classpaths = new Classpaths(module, session.getProjects(), repositories);
 
+        List<Goal> executions = executions(view, SUREFIRE, "test");
+        List<Goal> followed = Surefire.running(executions);
+        Remainder remainder = new Remainder(module, build);
+        lifecycle.unknownSteps(main.arguments().contains("--release")).forEach(step -> remainder.need("runs " + step));
+        followed.forEach(remainder::addSurefire);
+        executions.stream().filter(each -> !followed.contains(each)).forEach(remainder::addLater);
+        if (module.getPlugin(FAILSAFE) != null && module.getPlugin(FAILSAFE).getExecutions().stream()
+                .anyMatch(each -> each.getGoals().contains("integration-test") && Goal.isBound(each))) {
+            executions(view, FAILSAFE, "integration-test").forEach(remainder::addLater);
+        }
+
         List<Request.Module> all = new ArrayList<>();
-        for (Goal execution : Surefire.running(executions(view, SUREFIRE, "test"))) {
+        for (Goal execution : followed) {
             Surefire surefire = new Surefire(execution, view, log);
             Jdk jdk = new Jdk(execution, toolchains, view);
             Request.Module described = new Request.Module();

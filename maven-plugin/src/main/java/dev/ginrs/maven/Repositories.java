@@ -70,6 +70,16 @@ final class Repositories {
         return paths(resolve(listed, goal.isOn(parameter + "UseDepMgmt") ? managed : null, parameter));
     }
 
+    /** The same for Maven 4's dependencies of a type such as {@code processor}. */
+    List<String> processors(MavenProject module) {
+        List<Artifact> jars = module.getDependencies().stream().filter(each -> each.getType().endsWith("processor"))
+                .map(each -> new DefaultArtifact(
+                        each.getGroupId(), each.getArtifactId(), each.getClassifier(), "jar", each.getVersion()))
+                .collect(Collectors.toList());
+        return jars.isEmpty() ? Collections.emptyList()
+                : paths(resolve(jars.stream().map(jar -> new Dependency(jar, SCOPE)), null, "processors"));
+    }
+
     /** The same for some jars, less any library that is {@code present} by group and name. */
     List<String> classpathBeside(Collection<String> present, List<? extends Artifact> jars) {
         return paths(resolve(jars.stream().map(jar -> new Dependency(jar, SCOPE)), null, "test engines")

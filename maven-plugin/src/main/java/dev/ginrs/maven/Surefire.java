@@ -69,7 +69,8 @@ final class Surefire {
             run.jvmArguments.addAll(ArgLine.parse(goal.text("argLine").orElse(""), module.getProperties(),
                     unset -> log.info("Nothing sets " + unset + " in Surefire's argLine; leaving it out.")));
             run.environment.keySet().removeAll(goal.list("excludedEnvironmentVariables"));
-            run.environment.putAll(goal.map("environmentVariables"));
+            goal.map("environmentVariables").forEach((name, value) ->
+                    run.environment.put(name, goal.isOlderThan("3.2") ? value : ArgLine.inFirstFork(value)));
             run.jvmPerClass =
                     forkMode.matches("always|pertest") || goal.takes("reuseForks") && !goal.isOn("reuseForks");
             run.modulePath = !jdk.isJava8() && usesModulePath();

@@ -2,6 +2,7 @@ package dev.ginrs.worker;
 
 import dev.ginrs.worker.runtime.EffectHooks;
 import dev.ginrs.worker.runtime.Effects;
+import dev.ginrs.worker.runtime.LoaderHook;
 import dev.ginrs.worker.runtime.MemberOrder;
 import dev.ginrs.worker.runtime.SeededShuffle;
 import dev.ginrs.worker.runtime.Writes;
@@ -42,6 +43,7 @@ public final class Agent {
         }
         instrumentation = given;
         EffectHooks.install(given);
+        LoaderHook.install(given);
         lendToByteBuddy();
     }
 

@@ -1,35 +1,96 @@
 package dev.ginrs.worker.runtime;
 
+import dev.ginrs.worker.Agent;
+import dev.ginrs.worker.Session;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
+import java.util.Arrays;
 import java.util.function.Function;
 
-/** Replaces project classes as the JVM's own loader reads them, so that they share it with the libraries. */
+/**
+ * Replaces project classes as loaders other than ours read them: the JVM's own, where tests share it with the
+ * libraries or a runner such as Cucumber's turns to it, and those that tests make.
+ */
 public final class ClassPath implements ClassFileTransformer {
     private static final ClassLoader LOADER = ClassLoader.getSystemClassLoader();
-    private static ClassPath installed;
+    private static final ClassPath INSTANCE = new ClassPath();
 
-    private volatile Function<String, byte[]> definitions = name -> null;
+    private boolean isInstalled;
+    private volatile Function<String, byte[]> definitions;
+    private volatile boolean runsTests;
 
     private ClassPath() {
     }
 
-    public static synchronized ClassLoader defining(Function<String, byte[]> definitions, Instrumentation agent) {
-        if (installed == null) {
-            installed = new ClassPath();
-            agent.addTransformer(installed);
-        }
-        installed.definitions = definitions;
+    public static ClassLoader defining(Function<String, byte[]> definitions, Instrumentation agent) {
+        INSTANCE.runsTests = true;
+        INSTANCE.use(definitions, agent);
         return LOADER;
     }
 
+    /** While tests run in one of our loaders, any other gets the same classes. */
+    public static void follow(ClassLoader loader) {
+        if (loader instanceof ProjectLoader && Agent.instrumentation() != null) {
+            INSTANCE.use(((ProjectLoader) loader).definitions, Agent.instrumentation());
+        }
+    }
+
+    public static void unfollow(ClassLoader loader) {
+        if (loader instanceof ProjectLoader) {
+            INSTANCE.definitions = null;
+        }
+    }
+
+    /** Whether the JVM's own loader has run project code for the tests. It keeps those classes for good. */
+    public static boolean runsTests() {
+        return INSTANCE.runsTests;
+    }
+
+    private synchronized void use(Function<String, byte[]> wanted, Instrumentation agent) {
+        if (!isInstalled) {
+            isInstalled = true;
+            agent.addTransformer(this);
+        }
+        definitions = wanted;
+    }
+
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+    public byte[] transform(ClassLoader loader, String path, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        Function<String, byte[]> current = definitions;
         // Looking up one of the worker's classes could need that very class.
-        if (loader != LOADER || old != null || name == null || name.startsWith("dev/ginrs/worker/")) {
+        if (current == null || loader == null || loader instanceof ProjectLoader || old != null || path == null
+                || path.startsWith("dev/ginrs/worker/") || path.startsWith("dev/ginrs/shaded/")) {
             return null;
         }
-        return definitions.apply(name.replace('/', '.'));
+        String name = path.replace('/', '.');
+        ClassStore classes = Session.current().classes();
+        if (loader != LOADER) {
+            if (!Arrays.equals(bytes, classes.bytes(name))) {
+                return null;
+            }
+            Loaders.showWorkerTo(loader);
+        } else if (!runsTests) {
+            if (classes.bytes(name) == null || isForFramework(classes)) {
+                return null;
+            }
+            runsTests = true;
+        }
+        return current.apply(name);
+    }
+
+    /** JUnit 4 looks a class of tests up by its name, and a framework may itself be built on the project. */
+    private static boolean isForFramework(ClassStore classes) {
+        String caller = null;
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            String name = frame.getClassName();
+            if (name.equals("org.junit.runner.Description")) {
+                return true;
+            }
+            if (caller == null && !Guests.isIn(name, Guests.JDK)) {
+                caller = name;
+            }
+        }
+        return caller == null || Guests.isIn(caller, Guests.FRAMEWORKS) || classes.isMain(caller);
     }
 }

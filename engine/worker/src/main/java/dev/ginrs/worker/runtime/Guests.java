@@ -10,9 +10,9 @@ import java.util.List;
  * They get the agent too. Like {@link Effects}, this class is on the boot class path.
  */
 public final class Guests {
-    private static final String[] JDK = {"java.", "javax.", "jdk.", "sun.", "com.sun.", "dev.ginrs.worker."};
+    public static final String[] JDK = {"java.", "javax.", "jdk.", "sun.", "com.sun.", "dev.ginrs.worker."};
+    public static final String[] FRAMEWORKS = {"org.junit.", "junit.", "org.testng."};
     private static final String[] BUILDS = {"org.apache.maven.", "org.gradle.", "worker.org.gradle.", "net.rubygrape"};
-    private static final String[] FRAMEWORKS = {"org.junit.", "junit.", "org.testng."};
 
     private static volatile List<String> flags;
     private static volatile boolean isGuest;
@@ -73,7 +73,7 @@ public final class Guests {
         return !command.isEmpty() && new File(String.valueOf(command.get(0))).getName().matches("java(\\.exe)?");
     }
 
-    private static boolean isIn(String name, String[] packages) {
+    public static boolean isIn(String name, String[] packages) {
         for (String start : packages) {
             if (name.startsWith(start)) {
                 return true;

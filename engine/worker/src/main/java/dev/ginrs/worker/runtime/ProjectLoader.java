@@ -9,7 +9,7 @@ public final class ProjectLoader extends SecureClassLoader {
         registerAsParallelCapable();
     }
 
-    private final Function<String, byte[]> definitions;
+    final Function<String, byte[]> definitions;
     private final ClassStore classes;
 
     public ProjectLoader(Function<String, byte[]> definitions, ClassStore classes) {

@@ -8,6 +8,7 @@ public final class Frameworks {
 
     List<String> groups;
     List<String> excludedGroups;
+    List<String> excludedTests;
     List<String> engines;
     List<String> excludedEngines;
     /** TestNG's suite files, and for want of any the classes that make up its one suite. */

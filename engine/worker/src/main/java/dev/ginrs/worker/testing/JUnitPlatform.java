@@ -16,6 +16,7 @@ import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
@@ -35,6 +36,7 @@ final class JUnitPlatform implements Framework {
 
     private final Frameworks build;
     private Launcher launcher;
+    private AutoCloseable session = () -> { };
 
     JUnitPlatform(Frameworks build) {
         this.build = build;
@@ -66,12 +68,32 @@ final class JUnitPlatform implements Framework {
             request.filters(EngineFilter.excludeEngines(build.excludedEngines));
         }
         if (launcher == null) {
-            launcher = LauncherFactory.create();
+            open();
         }
         launcher.execute(request.build(), events);
     }
 
-    private static final class Events implements PostDiscoveryFilter, TestExecutionListener {
+    /** A build has one session for all classes of a JVM, and listeners count on that. */
+    private void open() {
+        try {
+            LauncherSession opened = LauncherFactory.openSession();
+            session = opened;
+            launcher = opened.getLauncher();
+        } catch (NoSuchMethodError beforeSessions) {
+            launcher = LauncherFactory.create();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            session.close();
+        } catch (Exception | Error late) {
+            // Every test has its verdict by now.
+        }
+    }
+
+    private final class Events implements PostDiscoveryFilter, TestExecutionListener {
         private final Selection selection;
         private final TestRun run;
         /** Invocations do not exist until their method or class runs, so a wanted one keeps all of that. */
@@ -99,6 +121,10 @@ final class JUnitPlatform implements Framework {
             String id = descriptor.getUniqueId().toString();
             if (descriptor.isTest() && id.contains("[engine:junit-vintage]")) {
                 id = numbered.computeIfAbsent(id, key -> numbering.next(classOf(descriptor), methodOf(descriptor)));
+            }
+            String name = classOf(descriptor) + "." + methodOf(descriptor);
+            if (build.excludedTests.stream().anyMatch(name::matches)) {
+                return FilterResult.excluded("by the build");
             }
             return FilterResult.includedIf(
                     selection.tests == null ? selection.wantsSomeOf(methodOf(descriptor)) : ancestors.contains(id));
@@ -155,12 +181,12 @@ final class JUnitPlatform implements Framework {
                     : source instanceof ClassSource ? ((ClassSource) source).getClassName() : selection.owner;
         }
 
-        private static String methodOf(TestDescriptor test) {
+        private String methodOf(TestDescriptor test) {
             String method = methodIn(test.getSource().orElse(null));
             return method == null ? Numbering.methodIn(test.getLegacyReportingName()) : method;
         }
 
-        private static String methodIn(TestSource source) {
+        private String methodIn(TestSource source) {
             return source instanceof MethodSource ? ((MethodSource) source).getMethodName() : null;
         }
     }

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.testing;
 
 import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Guest;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
@@ -25,12 +26,15 @@ public final class Observe implements Operation {
     private static final long SAMPLE_MILLIS = 4;
     private static final Map<String, byte[]> PROBED = new ConcurrentHashMap<>();
     private static final Set<String> LOADED_ON_CLASS_PATH = ConcurrentHashMap.newKeySet();
+    private static Framework onClassPathFramework;
 
     private Selection selection;
     private TestRun.Rules rules;
     private boolean allowExternal;
     /** Otherwise in a loader of its own, and not at all if it starts a container. */
     private boolean onClassPath;
+    /** On the class path, and with the classes as they are there. */
+    private boolean plain;
     /** With the counters of a profile instead of the probes and the sampler. */
     private boolean profiled;
 
@@ -55,18 +59,26 @@ public final class Observe implements Operation {
             }
             return session.classBytes(name) == null ? null : PROBED.computeIfAbsent(name, Observe::probe);
         };
-        ClassLoader loader = onClassPath ? session.classPathLoader(definitions) : session.loader(definitions);
+        ClassLoader loader = plain ? ClassLoader.getSystemClassLoader()
+                : onClassPath ? session.classPathLoader(definitions) : session.loader(definitions);
         Observation observation = new Observation();
         observation.costs = profiled ? new Measure() : null;
         observation.container = Container.of(selection.owner, loader);
-        List<Selection> selections = observation.container == null || onClassPath
-                ? Collections.singletonList(selection) : Collections.emptyList();
+        boolean canRun = observation.container == null || observation.container == Container.SPRING && onClassPath;
+        List<Selection> selections = canRun ? Collections.singletonList(selection) : Collections.emptyList();
         Effects.allowExternal(allowExternal);
-        rules.countCalls = !profiled;
+        rules.countCalls = !profiled && !plain;
         TestRun run = new TestRun(selections, rules);
+        if (onClassPath) {
+            onClassPathFramework = onClassPathFramework == null ? session.framework() : onClassPathFramework;
+            run.shared = onClassPathFramework;
+        }
         Sampler sampler = new Sampler(session.classes());
         Supervisor supervisor = new Supervisor(channel, SAMPLE_MILLIS, sampler::sample);
-        if (profiled) {
+        if (plain) {
+            Guest.admitChildren(session.ownFolder());
+            supervisor = new Supervisor(channel);
+        } else if (profiled) {
             run.onBoundary = observation.costs::cut;
             supervisor = new Supervisor(channel, Measure.SAMPLE_MILLIS, thread -> Clock.tick());
         }
@@ -85,6 +97,12 @@ public final class Observe implements Operation {
         name(observation.setUpCalls, observation);
         observation.report.results.forEach(result -> name(result.calls, observation));
         return observation;
+    }
+
+    static void closeFramework() {
+        if (onClassPathFramework != null) {
+            onClassPathFramework.close();
+        }
     }
 
     private static byte[] probe(String name) {

@@ -2,6 +2,7 @@ package dev.ginrs.worker.testing;
 
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.GlobalState;
 import dev.ginrs.worker.runtime.Guard;
@@ -80,6 +81,7 @@ final class Supervisor {
         report.wroteFiles = Effects.takeWrite();
         report.spent = report.spent
                 || report.wroteFiles && lostWorkingFolder()
+                || ClassPath.runsTests()
                 || run.startsContainer(loader)
                 || TestRun.THREADS.getTotalStartedThreadCount() > threadsBefore + 1 && threadsLinger()
                 || ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > MAX_CLASSES;

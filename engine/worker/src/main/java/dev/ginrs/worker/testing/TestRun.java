@@ -2,6 +2,7 @@ package dev.ginrs.worker.testing;
 
 import com.sun.management.ThreadMXBean;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import dev.ginrs.worker.runtime.Probes;
@@ -48,6 +49,9 @@ public final class TestRun {
     /** Hears the id of each test that ends, and null as one begins. */
     Consumer<String> onBoundary = test -> { };
 
+    /** One that outlasts this run. Otherwise the run has its own. */
+    Framework shared;
+
     private Selection selection;
     private TestResult running;
     private TestResult setUp;
@@ -64,7 +68,8 @@ public final class TestRun {
     public void execute(ClassLoader loader) {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
-        Framework framework = Session.current().framework();
+        Framework framework = shared == null ? Session.current().framework() : shared;
+        ClassPath.follow(loader);
         Servers.allow(true);
         for (int index = 0; index < selections.size() && !stopped(); index++) {
             thread.setContextClassLoader(loader);
@@ -77,7 +82,11 @@ public final class TestRun {
             }
             endClass();
         }
+        if (shared == null) {
+            framework.close();
+        }
         Guard.arm(Long.MAX_VALUE);
+        ClassPath.unfollow(loader);
         Servers.allow(false);
         thread.setContextClassLoader(before);
     }

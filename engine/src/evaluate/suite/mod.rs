@@ -1,0 +1,188 @@
+//! The last check of a patch: every test that the build runs, in gin's JVMs and, where those leave a doubt, in the
+//! real build. `docs/tests.md` has the rules.
+
+mod bytecode;
+mod edition;
+mod real_build;
+mod rehearsal;
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::reports::{Case, Comparison, Verdict};
+use super::{Baseline, Settings, Test, Workspace};
+use crate::edit::Variant;
+use crate::jvm::Classes;
+use crate::report::units::counted;
+use crate::{Host, Progress, Result};
+use edition::Edition;
+pub(super) use real_build::Built;
+use real_build::RealBuild;
+use rehearsal::{Rehearsal, key};
+
+/// The real build may take this long, and this many times what its tests took in gin.
+const BUILD_TIME: Duration = Duration::from_secs(1800);
+const BUILD_MULTIPLE: u32 = 5;
+
+/// A patch to check. Both sets of classes are those of its files, from javac alone.
+pub struct Delivery<'a> {
+    pub variant: &'a Variant,
+    pub classes: &'a Classes,
+    pub originals: &'a Classes,
+    /// Tests that fail on the original and must pass. Without any, the patch claims to keep behaviour.
+    pub mended: &'a [Test],
+    /// Why the real build is needed, as far as the caller knows, each as a clause.
+    pub doubts: Vec<String>,
+}
+
+/// What a patch passed, and what it was not tried on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Tested {
+    pub passed: usize,
+    /// Why the real build ran, if it did.
+    pub built_because: Option<String>,
+    /// Tests that need `allowExternal`.
+    pub reaching_outside: Vec<String>,
+    pub failing_anyway: Vec<String>,
+    /// Whether `tests` left some out.
+    pub is_narrowed: bool,
+}
+
+/// Why a patch is not passed, as a clause.
+#[derive(Clone, Debug, strum::Display)]
+pub enum Refusal {
+    #[strum(to_string = "{0}")]
+    Fails(String),
+    /// Nothing failed, but a test that could have was out of reach.
+    #[strum(to_string = "{0}")]
+    Unchecked(String),
+}
+
+/// Reads on from "passes".
+impl fmt::Display for Tested {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", counted(self.passed, "test"))?;
+        match &self.built_because {
+            Some(why) => write!(f, " in the real build, which ran because {why}")?,
+            None if self.is_narrowed => write!(f, " in new JVMs, of those that `tests` chooses")?,
+            None => write!(f, " in new JVMs")?,
+        }
+        for (tests, why) in [
+            (&self.reaching_outside, "as they reach outside and need `allowExternal`"),
+            (&self.failing_anyway, "as they do not pass on the original either"),
+        ] {
+            if !tests.is_empty() {
+                write!(f, ". Left out, {why}: {}", tests.join(", "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Delivery<'_> {
+    pub fn check(
+        mut self,
+        workspace: &Workspace,
+        baseline: &mut Baseline,
+        settings: &Settings,
+        host: &dyn Host,
+    ) -> Result<Result<Tested, Refusal>> {
+        let started = Instant::now();
+        let paths = self.variant.changes.iter().map(|change| change.file.path());
+        let modules = &paths.filter_map(|path| workspace.module_of(path)).unique().collect_vec();
+        let original = &Edition { workspace, variant: None, classes: self.originals, modules };
+        let patched = &Edition { workspace, variant: Some(self.variant), classes: self.classes, modules };
+        let build = workspace.project.build.as_ref();
+        self.doubts.extend(bytecode::doubts(original, patched)?);
+        self.doubts.extend(build.iter().flat_map(|build| build.needed_because.clone()));
+        let is_confined = !settings.allow_external || baseline.is_narrowed;
+        let external = build.iter().flat_map(|build| build.external.clone()).collect_vec();
+        self.doubts.extend(external.iter().filter(|_| !is_confined).map(|tests| format!("gin does not run {tests}")));
+
+        let mut rehearsal = Rehearsal::new((baseline, settings, host), (original, patched), self.mended);
+        let (near, far) = rehearsal.rounds();
+        let is_enough = !self.doubts.is_empty() && !settings.allow_external;
+        for round in [near, if is_enough { Vec::new() } else { far }] {
+            if let Some(why) = rehearsal.run(&round)? {
+                return Ok(Err(Refusal::Fails(why)));
+            }
+        }
+        let results = rehearsal.results.iter().unique_by(|result| key(&result.test));
+        let results = results.filter(|it| !workspace.is_added(it.test.module, &it.test.class)).cloned().collect_vec();
+        let comparison = Comparison::of(workspace, &results, |_, _| !baseline.is_narrowed)?;
+        self.doubts.extend(doubts_left_by(&rehearsal, &comparison, workspace));
+        let mut tested = Tested {
+            passed: rehearsal.passed,
+            built_because: None,
+            reaching_outside: names(&rehearsal.outside).chain(external.into_iter().filter(|_| is_confined)).collect(),
+            failing_anyway: names(rehearsal.unsettled.iter().filter(|it| it.failed()).map(|it| &it.test)).collect(),
+            is_narrowed: baseline.is_narrowed,
+        };
+        let outside = rehearsal.outside;
+        let Some(doubt) = self.doubts.first() else { return Ok(Ok(tested)) };
+
+        let unchecked =
+            |why: &str| Ok(Err(Refusal::Unchecked(format!("it needs the real build, as {doubt}, but {why}"))));
+        let Some(build) = build else {
+            return unchecked("gin has none to run. Let Maven or Gradle describe the project, or gin compile it");
+        };
+        if workspace.project.modules.iter().any(|module| !module.build_directory.starts_with(&workspace.project.root)) {
+            return unchecked("a copy of it would write to the same build directory. Keep that inside the project");
+        }
+        if baseline.original_build.is_none() {
+            host.info(&format!("The real build runs in a copy of the project, because {doubt}."));
+        }
+        host.progress(&Progress { phase: "running the real build", ..Progress::default() });
+        let limit = BUILD_TIME + BUILD_MULTIPLE * (baseline.suite_time() + started.elapsed());
+        let real = RealBuild { workspace, build, is_confined, expects_failures: !outside.is_empty(), limit };
+        let built = match real.judge((original, patched), &mut baseline.original_build)? {
+            Ok(built) => built,
+            Err(Refusal::Unchecked(why)) => return unchecked(&why),
+            Err(fails) => return Ok(Err(fails)),
+        };
+
+        tested.failing_anyway.clear();
+        for case in built.failing().filter(|case| !outside.iter().any(|test| case.is(test))) {
+            let failed = baseline.failing().map(|result| &result.test).filter(|test| case.is(test)).collect_vec();
+            if !failed.is_empty() && failed.iter().all(|test| self.mended.contains(test)) {
+                return Ok(Err(Refusal::Fails(format!("{case} still fails with it in the build"))));
+            } else if built.reports.stopped.contains(&case.class) {
+                tested.reaching_outside.push(case.to_string());
+            } else if comparison.passing.contains(&Case { verdict: Verdict::Passed, ..case.clone() }) {
+                return unchecked(&format!("{case}, which passes there, fails in a copy even without the patch"));
+            } else {
+                tested.failing_anyway.push(case.to_string());
+            }
+        }
+        if self.mended.is_empty()
+            && let Some(why) = bytecode::unlike(original, patched, &built.classes)?
+        {
+            return Ok(Err(Refusal::Unchecked(why)));
+        }
+        let passed = built.with(Verdict::Passed).count().max(tested.passed);
+        Ok(Ok(Tested { passed, built_because: Some(doubt.clone()), ..tested }))
+    }
+}
+
+/// The tests that the build may pass and gin did not, each as a clause. Where flags describe the project, there is no
+/// other way to run them than gin's.
+fn doubts_left_by(rehearsal: &Rehearsal, comparison: &Comparison, workspace: &Workspace) -> Vec<String> {
+    let project = &workspace.project;
+    let has_build = project.build.is_some() || project.modules.iter().any(|it| it.test_run.reports.is_some());
+    let is_open =
+        |test: &&Test| has_build && !comparison.agreed.contains(test) && !workspace.is_added(test.module, &test.class);
+    let unsettled = rehearsal.unsettled.iter().map(|result| &result.test).filter(is_open);
+    let missed = comparison.missed.iter().filter(|case| !rehearsal.outside.iter().any(|test| case.is(test)));
+    (unsettled.map(|test| format!("{test} does not pass in gin even on the original")))
+        .chain(missed.map(|case| format!("{case} passes in the build's reports and not in gin")))
+        .chain(rehearsal.has_quarkus.then(|| "gin does not run Quarkus tests".to_owned()))
+        .collect()
+}
+
+fn names<'a>(tests: impl IntoIterator<Item = &'a Test>) -> impl Iterator<Item = String> {
+    tests.into_iter().map(Test::to_string).sorted().dedup()
+}

@@ -1,0 +1,82 @@
+package dev.ginrs.maven;
+
+import dev.ginrs.bridge.Request;
+import java.io.File;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.maven.project.MavenProject;
+import org.codehaus.plexus.util.DirectoryScanner;
+
+/** Notes the tests of a module that only the real build can run. */
+final class Remainder {
+    private static final List<String> AROUND_TESTS = Arrays.asList("pre-integration-test", "post-integration-test");
+    private static final String[] INTEGRATION_TESTS = {"**/IT*.class", "**/*IT.class", "**/*ITCase.class"};
+
+    private final MavenProject module;
+    private final Request.Build build;
+
+    Remainder(MavenProject module, Request.Build build) {
+        this.module = module;
+        this.build = build;
+    }
+
+    void need(String what) {
+        build.neededBecause.add(module.getArtifactId() + " " + what);
+    }
+
+    /** Takes an execution that gin follows. */
+    void addSurefire(Goal surefire) {
+        if (Surefire.skipsTests(surefire) || !hasTests("**/*.class")) {
+            return;
+        }
+        if (new Providers(surefire, module).runsOtherTests()) {
+            need("may have tests that only Surefire's provider finds");
+        }
+        if (surefire.map("properties").keySet().stream().anyMatch(name -> name.matches("(?i).*(listener|factory)"))) {
+            need("gives its tests a listener or a factory");
+        }
+        File classes = new File(module.getBuild().getOutputDirectory());
+        if (!surefire.file("classesDirectory").orElse(classes).equals(classes.toPath().normalize().toFile())) {
+            need("tests other classes than the compiler's");
+        }
+    }
+
+    /** Takes an execution of Surefire or Failsafe that gin does not follow. */
+    void addLater(Goal tests) {
+        boolean isFailsafe = tests.takes("skipITs");
+        boolean isConfigured = Stream.of("includes", "includesFile", "suiteXmlFiles", "dependenciesToScan", "test")
+                .anyMatch(name -> !tests.list(name).isEmpty());
+        if (Surefire.skipsTests(tests) || tests.isOn("skipITs")
+                || isFailsafe && !isConfigured && !hasTests(INTEGRATION_TESTS)) {
+            return;
+        }
+        String name = (isFailsafe ? "Failsafe's" : "Surefire's") + " execution `" + tests.id() + "`";
+        if (startsSomething()) {
+            build.external.add(name + " in " + module.getArtifactId());
+            build.externalArguments.clear();
+            build.externalArguments.add("verify");
+        } else {
+            need("has more tests in " + name);
+            build.arguments.set(build.arguments.size() - 1, "verify");
+        }
+    }
+
+    private boolean startsSomething() {
+        return module.getBuildPlugins().stream()
+                .filter(plugin -> !plugin.getArtifactId().matches("(jacoco|build-helper)-maven-plugin"))
+                .flatMap(plugin -> plugin.getExecutions().stream()).filter(Goal::isBound)
+                .anyMatch(step -> AROUND_TESTS.contains(step.getPhase()) || step.getGoals().contains("start"));
+    }
+
+    private boolean hasTests(String... patterns) {
+        DirectoryScanner scanner = new DirectoryScanner();
+        scanner.setBasedir(module.getBuild().getTestOutputDirectory());
+        scanner.setIncludes(patterns);
+        if (!scanner.getBasedir().isDirectory()) {
+            return false;
+        }
+        scanner.scan();
+        return scanner.getIncludedFiles().length > 0;
+    }
+}
