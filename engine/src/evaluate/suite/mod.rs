@@ -148,9 +148,10 @@ impl Delivery<'_> {
         tested.failing_anyway.clear();
         for case in built.failing().filter(|case| !outside.iter().any(|test| case.is(test))) {
             let failed = baseline.failing().map(|result| &result.test).filter(|test| case.is(test)).collect_vec();
+            let is_external = baseline.results.iter().any(|result| result.external.is_some() && case.is(&result.test));
             if !failed.is_empty() && failed.iter().all(|test| self.mended.contains(test)) {
                 return Ok(Err(Refusal::Fails(format!("{case} still fails with it in the build"))));
-            } else if built.reports.stopped.contains(&case.class) {
+            } else if is_confined && is_external || built.reports.stopped.contains(&case.class) {
                 tested.reaching_outside.push(case.to_string());
             } else if comparison.passing.contains(&Case { verdict: Verdict::Passed, ..case.clone() }) {
                 return unchecked(&format!("{case}, which passes there, fails in a copy even without the patch"));

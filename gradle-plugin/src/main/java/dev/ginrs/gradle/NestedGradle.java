@@ -31,7 +31,8 @@ final class NestedGradle {
         if (start.isOffline()) {
             settings.add("--offline");
         }
-        start.getInitScripts().forEach(script -> Collections.addAll(settings, "--init-script", script.getAbsolutePath()));
+        start.getInitScripts()
+                .forEach(script -> Collections.addAll(settings, "--init-script", script.getAbsolutePath()));
         start.getProjectProperties().forEach((name, value) -> settings.add("-P" + name + "=" + value));
         start.getSystemPropertiesArgs().forEach((name, value) -> settings.add("-D" + name + "=" + value));
     }
