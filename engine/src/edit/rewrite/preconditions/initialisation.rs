@@ -1,7 +1,7 @@
 //! When classes are initialised, and what a value that is computed earlier would miss.
 
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::home::{is_static, members_of};
+use crate::edit::rewrite::code::{Call, Code};
+use crate::edit::rewrite::home::{is_class, is_static, members_of};
 use crate::source::facts::SymbolKind;
 
 impl<'a> Code<'a> {
@@ -35,6 +35,18 @@ impl<'a> Code<'a> {
         self.facts().class_at(self.end() - 1).is_none_or(|it| it.may_run_early)
             || self.is("enum_declaration") && self.constants_may_reach(site)
             || is_task && members_of(self).into_iter().any(|it| is_static(it) && it.may_run_project_code())
+    }
+
+    /// Whether a class round this code hands work to other threads while it is initialised. A lambda's body is a method
+    /// of that class, so they would wait for the initialiser, which may be waiting for them.
+    pub fn may_meet_threads_of_initialiser(self) -> bool {
+        let starts_work = |call: Call| {
+            let owner = &call.method.owner;
+            let is_concurrent = owner == "java.lang.Thread" || owner.starts_with("java.util.concurrent.");
+            is_concurrent && !call.method.is_self_contained || call.name().starts_with("parallel")
+        };
+        let initialisers = self.ancestors().filter(|&it| is_class(it)).flat_map(members_of).filter(|&it| is_static(it));
+        initialisers.flat_map(Code::with_callees).flat_map(Code::descendants).filter_map(Code::call).any(starts_work)
     }
 
     /// An enum's constants are built before its other static fields are set.

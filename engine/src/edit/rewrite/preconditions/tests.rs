@@ -169,6 +169,11 @@ const ENDING: &[Case] = &[
 
 const INITIALISATION: &[Case] = &[
     (
+        "lambda",
+        "{ static { «f()¦Math.abs(1)»; } static void f() { Runnable r = new Runnable() { public void run() { } }; Thread t = new Thread(r);
+             t.start(); while (t.isAlive()) { Thread.yield(); } } }",
+    ),
+    (
         CONSTANT,
         r#"{ static class Base { static final Object FIRST = «Sub.f("")¦new ArrayList<String>()»; }
              static class Sub extends Base { static boolean f(String s) { return s.matches("a+"); } } }"#,

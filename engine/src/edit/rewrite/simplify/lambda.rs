@@ -36,6 +36,7 @@ fn of_class(code: Code) -> Option<Rewrite> {
         || code.is_in_unversioned_class()
         || names_itself(body, interface)
         || !keeps_names(code)?
+        || code.may_meet_threads_of_initialiser()
         || !code.is_only_called() && (code.may_meet_inspection() || becomes_one_object(code))
     {
         return None;
