@@ -29,7 +29,7 @@ fn find(code: Code) -> Option<Rewrite> {
         || is_short(target)
         || list.is_same_as(target)
         || !is_repeatable(target)
-        || !is_repeatable(list) && !(list.is_ordinary_collection() && list.query()?.proved)
+        || !(is_repeatable(list) || list.is_ordinary_collection() && list.query()?.proved)
         || target.is_thread_safe()
         || !target.keeps_contract_of("iterator removeAll retainAll size")
         || may_walk_list && !target.forgets_order_of_removals()
