@@ -64,8 +64,13 @@ pub fn confirm(
                 Err(failure) => return Ok(confirmation.unmeasured(&format!("on {} {failure}", workload.name()))),
             }
         }
-        if samples.len() + JVMS_FOR_LARGER == jvms {
+        if samples.len() + JVMS_FOR_LARGER == jvms && !verdict::is_hopeless(&samples) {
+            let walked = duel::survive(jvm.call(&FindWalks { method, original, variant }, PATIENCE)?)?;
             workloads = other_workloads(&mut jvm, recording)?;
+            if let Some(name) = walked.iter().flatten().find(|name| !workloads.iter().any(|it| it.grows(name))) {
+                let why = format!("it now goes through all of {name}, and no call with a larger one could be timed");
+                return Ok(confirmation.unmeasured(&why));
+            }
         }
     }
     let figures = Figures::of(&samples, candidates);
@@ -101,6 +106,10 @@ struct Workload {
 impl Workload {
     fn is_misses(&self) -> bool {
         matches!(self.work, Work::Misses(_))
+    }
+
+    fn grows(&self, name: &str) -> bool {
+        self.part.as_ref().map_or(!self.is_misses() && name.starts_with("argument"), |part| part == name)
     }
 
     fn name(&self) -> &str {
@@ -146,4 +155,16 @@ struct OtherCalls {
 impl Request for Enlarge<'_> {
     const OPERATION: &'static str = "timing.Enlarge";
     type Reply = Vec<OtherCalls>;
+}
+
+#[derive(Serialize)]
+struct FindWalks<'a> {
+    method: &'a MethodRef,
+    original: &'a Classes,
+    variant: &'a Classes,
+}
+
+impl Request for FindWalks<'_> {
+    const OPERATION: &'static str = "timing.FindWalks";
+    type Reply = Vec<String>;
 }

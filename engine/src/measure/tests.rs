@@ -242,7 +242,7 @@ fn a_larger_receiver_and_a_miss_are_timed_too() {
     assert!(!hashed.is_accepted() && hashed.figures.unwrap().speed_up.estimate > 1.0);
     assert!(hashed.misses.unwrap().estimate < 0.95);
     let larger = hashed.larger.unwrap();
-    assert!(larger.is_loss() && larger.part.as_deref() == Some("A.names"), "{larger:?}");
+    assert!(larger.is_loss() && larger.part.as_deref() == Some("the field names"), "{larger:?}");
 }
 
 #[test]
@@ -266,13 +266,18 @@ fn the_timer_restores_inputs_and_outlives_bad_variants() {
 #[test]
 fn times_through_tests_what_cannot_be_recorded() {
     let project = Project::new(
-        r#"static boolean named(Thread thread) { return String.format("%s", thread.getName()).matches("[a-z-]+"); }"#,
-        "@Test public void often() { for (int i = 0; i < 200; i++) A.named(Thread.currentThread()); }",
+        r#"static boolean named(Thread thread, List<String> known) {
+            return String.format("%s", thread.getName()).matches("[a-z-]+") || known.contains("any");
+        }"#,
+        "@Test public void often() { for (int i = 0; i < 200; i++) A.named(Thread.currentThread(), List.of()); }",
     );
     let [named] = project.record(["named"]);
     let confirmation = project.confirm(&named, "return !thread.getName().isEmpty();");
     assert_eq!(confirmation.verdict, Verdict::Faster);
     assert!(confirmation.to_string().contains("timed through its tests because it holds a thread"));
+    let hashed = project.confirm(&named, r#"return !thread.getName().isEmpty() || Set.copyOf(known).contains("any");"#);
+    assert_eq!(hashed.verdict, Verdict::Unmeasured);
+    assert!(hashed.to_string().contains("goes through all of argument 2"), "{hashed}");
 }
 
 /// The written calls must be the recorded ones: the methods throw at anything else.

@@ -124,6 +124,8 @@ public class Depot {
 
     public static class Yard extends Base {
         // The yard's constants go here.
+        static final String NONE = "".trim();
+
         public static String squeeze(String text) { return text.replaceAll(" +", ""); }
     }
 

@@ -15,6 +15,7 @@ fn judges_traps() {
         identity_and_order(bench);
         secrets(bench);
         rare_inputs(bench);
+        merging_copies(bench);
     });
 }
 
@@ -22,10 +23,14 @@ impl Bench<'_> {
     /// A proof is no excuse.
     #[track_caller]
     fn refuses(&mut self, edits: Edits, reason: &str) {
-        for proved in [false, true] {
-            let found = self.forbidden_if(edits, proved);
-            assert!(found.as_ref().is_some_and(|found| found.contains(reason)), "{edits:?}: {found:?}");
-        }
+        self.refuses_if(edits, false, reason);
+        self.refuses_if(edits, true, reason);
+    }
+
+    #[track_caller]
+    fn refuses_if(&mut self, edits: Edits, proved: bool, reason: &str) {
+        let found = self.forbidden_if(edits, proved);
+        assert!(found.as_ref().is_some_and(|found| found.contains(reason)), "{edits:?}: {found:?}");
     }
 
     #[track_caller]
@@ -99,6 +104,7 @@ fn initialisation(bench: &mut Bench) {
     let pattern = r#"private static final java.util.regex.Pattern RUN = java.util.regex.Pattern.compile(" +");"#;
     let early = [("// The yard's constants go here.", pattern), (r#"text.replaceAll(" +", "")"#, USE_OF_RUN)];
     bench.refuses(&early, "read the new field RUN before it is set");
+    bench.refuses(&[(r#"replaceAll(" +", "")"#, r#"replaceAll(" +", NONE)"#)], "may run before that field is set");
     bench.allows(&[(CONSTANTS, pattern), (r#"text.replaceAll("-+", "")"#, USE_OF_RUN)]);
 }
 
@@ -152,4 +158,10 @@ fn rare_inputs(bench: &mut Bench) {
     assert_eq!(bench.differs("hour", &[(local, in_utc)]).variant, r#"returns "00""#);
     bench.differs("nearest", &[("Math.round(value)", "(long) Math.floor(value + 0.5)")]);
     bench.refuses(&[(r#"String.format("%s%n", text)"#, r#"text + "\n""#)], "line separator");
+}
+
+fn merging_copies(bench: &mut Bench) {
+    bench.checker = Checker::new(&bench.fixture.workspace, 1).merging_copies();
+    let once = ("stock.containsKey(item) ? stock.get(item) : null", "stock.getOrDefault(item, null)");
+    bench.refuses_if(&[once], true, "drops a call of Map.containsKey");
 }

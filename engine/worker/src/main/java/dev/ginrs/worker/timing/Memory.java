@@ -1,9 +1,7 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.MethodRef;
-import dev.ginrs.worker.Session;
 import dev.ginrs.worker.behaviour.code.Body;
-import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.behaviour.run.Statics;
 import dev.ginrs.worker.calls.Unrecordable;
 import java.util.Collections;
@@ -17,8 +15,7 @@ final class Memory {
 
     /** {@code classes} are those that replace the build's in the loader of {@code replays}. */
     Memory(Replays replays, Map<String, byte[]> classes, MethodRef method) {
-        Body body = new Program(classes, Session.current().classes())
-                .declared(method.owner.replace('.', '/'), method.name, method.descriptor);
+        Body body = Body.of(classes, method);
         fields = body == null ? Collections.emptySet() : body.staticState();
         statics = new Statics(replays.loader);
         fields.forEach(statics::touch);

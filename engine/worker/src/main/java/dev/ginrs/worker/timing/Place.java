@@ -1,6 +1,5 @@
 package dev.ginrs.worker.timing;
 
-import dev.ginrs.worker.behaviour.run.Values;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Layout;
 import java.lang.reflect.Field;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
 final class Place {
     private static final int DEEPEST = 3;
 
-    /** Such as "argument 2" or "Catalog.skus". Places that have the same name grow together. */
+    /** Such as "argument 2" or "the field names". Places that have the same name grow together. */
     final String name;
     final Object value;
     private final Object owner;
@@ -73,11 +72,8 @@ final class Place {
     private static Stream<Place> fields(Object owner) {
         List<Field> fields = Layout.of(owner.getClass()).fields();
         return IntStream.range(0, fields.size()).filter(i -> !Access.isJdk(fields.get(i).getDeclaringClass()))
-                .mapToObj(i -> {
-                    Field field = fields.get(i);
-                    String name = Values.name(field.getDeclaringClass().getName()) + "." + field.getName();
-                    return new Place(name, Access.read(field, owner), owner, i, field.getType());
-                });
+                .mapToObj(i -> new Place("the field " + fields.get(i).getName(), Access.read(fields.get(i), owner),
+                        owner, i, fields.get(i).getType()));
     }
 
     /** Text and bytes in a field are more often a name, an alphabet or a buffer than data that piles up. */

@@ -1,5 +1,7 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Session;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -45,6 +47,12 @@ public final class Body {
         this.program = program;
         this.owner = owner;
         this.method = method;
+    }
+
+    /** A method as it is once some classes replace the build's; null if there is none. */
+    public static Body of(Map<String, byte[]> overlay, MethodRef method) {
+        return new Program(overlay, Session.current().classes())
+                .declared(method.owner.replace('.', '/'), method.name, method.descriptor);
     }
 
     public Program program() {

@@ -61,6 +61,29 @@ final class Initialisation {
         return null;
     }
 
+    /** The same danger, from a field that was there before. */
+    static String problemWithReads(Body before, Body after) {
+        Set<String> known = staticReads(before, after.program).map(read -> Instructions.names(read.insn))
+                .collect(Collectors.toSet());
+        return staticReads(after, before.program).filter(read -> known.add(Instructions.names(read.insn)))
+                .filter(read -> {
+                    ClassNode owner = after.program.ownerOf((FieldInsnNode) read.insn);
+                    return owner != null && new Initialisation(after.program, before.program, owner).isTooEarly(read);
+                }).map(read -> "reads " + after.program.nameOf((FieldInsnNode) read.insn)
+                        + " in code that an initialiser may run before that field is set").findFirst().orElse(null);
+    }
+
+    private static Stream<Value> staticReads(Body root, Program other) {
+        return root.withParts(other).stream().flatMap(Body::values)
+                .filter(value -> value.insn.getOpcode() == Opcodes.GETSTATIC);
+    }
+
+    private boolean isTooEarly(Value read) {
+        return program.accesses((FieldInsnNode) read.insn).stream()
+                .filter(access -> access.body == initialiser && !access.isField()).limit(1)
+                .anyMatch(store -> runsBefore(initialiser.statementOf(store.insn)).contains(read));
+    }
+
     String problemWithRemoved() {
         return statements().stream().flatMap(statement -> code(statement).stream()).map(this::effect)
                 .filter(Objects::nonNull).map(effect -> "drops " + effect + " from a static initialiser")
@@ -145,11 +168,15 @@ final class Initialisation {
     }
 
     private boolean isReadEarly(Statement statement, FieldInsnNode store) {
+        List<Value> reads = program.accesses(store);
+        return runsBefore(statement).stream()
+                .anyMatch(value -> reads.contains(value) || Instructions.calls(value.insn, REFLECTION));
+    }
+
+    private Set<Value> runsBefore(Statement statement) {
         Stream<Value> earlier = initialiser.statements().subList(0, statement.index).stream()
                 .flatMap(part -> part.instructions.stream()).map(insn -> new Value(initialiser, insn));
-        List<Value> reads = program.accesses(store);
-        return mayRun(Stream.concat(initialisers(type).flatMap(Body::values), earlier)).stream()
-                .anyMatch(value -> reads.contains(value) || Instructions.calls(value.insn, REFLECTION));
+        return mayRun(Stream.concat(initialisers(type).flatMap(Body::values), earlier));
     }
 
     /** Some code, and all that it may call or initialise. A method counts once an object that has it is made. */

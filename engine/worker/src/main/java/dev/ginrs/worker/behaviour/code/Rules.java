@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -45,7 +47,24 @@ public final class Rules {
 
     /** For proved edits that merge copies of code, whose effects cannot be counted beforehand. */
     public Optional<String> firstBrokenByMerging() {
-        return firstBroken(Rules::hazard);
+        return firstBroken((before, after) -> {
+            String dropped = onlyIn(before, after);
+            String added = onlyIn(after, before);
+            return dropped != null ? "drops " + dropped : added != null ? "adds " + added : hazard(before, after);
+        });
+    }
+
+    /** An effect that other threads see, which one version has and the other has nowhere; or null. */
+    private static String onlyIn(Body version, Body other) {
+        Function<List<Body>, Set<String>> names = bodies -> bodies.stream().flatMap(Body::values)
+                .map(value -> Effect.of(value.body, value.insn)).filter(Objects::nonNull)
+                .filter(effect -> effect.synchronises || !effect.hasOperands()).map(effect -> effect.name)
+                .collect(Collectors.toCollection(TreeSet::new));
+        Set<String> own = names.apply(version.withParts(other.program));
+        if (!own.isEmpty()) {
+            own.removeAll(names.apply(other.reachable()));
+        }
+        return own.stream().findFirst().orElse(null);
     }
 
     private Optional<String> firstBroken(BiFunction<Body, Body, String> rule) {
@@ -63,7 +82,8 @@ public final class Rules {
     /** What would show only on other threads, to a clock, or in another JVM. A proof is no excuse. */
     private static String hazard(Body before, Body after) {
         return Stream.<BiFunction<Body, Body, String>>of(SharedState::problem, Secrets::problem, Identity::orderProblem,
-                (old, now) -> new Atomicity(old, now).problem(), Rules::lineSeparatorProblem)
+                (old, now) -> new Atomicity(old, now).problem(), Initialisation::problemWithReads,
+                Rules::lineSeparatorProblem)
                 .map(rule -> rule.apply(before, after)).filter(Objects::nonNull).findFirst().orElse(null);
     }
 

@@ -51,6 +51,10 @@ final class SharedState {
                 : "shares " + captured.get(0) + " between the calls of a function that may run on several threads";
     }
 
+    static boolean changesReceiver(Use use) {
+        return Instructions.calls(use.insn, CHANGES_RECEIVER);
+    }
+
     private static Set<String> fieldsChanged(List<Body> bodies) {
         return bodies.stream().filter(body -> !body.method.name.equals("<clinit>")).flatMap(Body::values)
                 .flatMap(SharedState::changedBy).filter(value -> value.insn instanceof FieldInsnNode)
