@@ -10,6 +10,7 @@ import dev.ginrs.worker.calls.Snapshot;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Guard;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -83,8 +84,8 @@ public final class Enlarge implements Operation {
         List<Call> statics = new ArrayList<>();
         List<Call> receivers = new ArrayList<>();
         List<Call> returning = recorded.stream().filter(call -> !call.threw).collect(Collectors.toList());
-        long end = System.nanoTime() + 10 * PASS_NANOS;
-        for (int i = 0; i < returning.size() && statics.size() < MAX_CALLS && System.nanoTime() < end; i++) {
+        long end = cpuNanos() + 10 * PASS_NANOS;
+        for (int i = 0; i < returning.size() && statics.size() < MAX_CALLS && cpuNanos() < end; i++) {
             try {
                 Object[] inputs = replays.rebuilder.rebuild(returning.get(i).inputs);
                 Snapshot receiver = replays.camera.take(new Object[] {inputs[0]});
@@ -154,12 +155,17 @@ public final class Enlarge implements Operation {
         Object[] inputs = replays.rebuilder.rebuild(call);
         Guard.arm(MAX_STEPS);
         try {
-            long start = System.nanoTime();
+            long start = cpuNanos();
             boolean returned = replays.invoke(inputs).thrown == null && !Guard.tripped();
-            return (System.nanoTime() - start + 1) * (returned ? 1 : -1);
+            return (cpuNanos() - start + 1) * (returned ? 1 : -1);
         } finally {
             Guard.arm(Long.MAX_VALUE);
         }
+    }
+
+    /** The thread's own time, so that a busy machine does not decide how far a call grows. */
+    private static long cpuNanos() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
     private static final class Workload {
