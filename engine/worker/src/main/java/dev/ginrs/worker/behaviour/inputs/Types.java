@@ -47,6 +47,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Scanner;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -70,7 +71,8 @@ final class Types {
             jdk(Duration.class, "ofMillis", long.class),
             jdk(LocalDate.class, "ofEpochDay", long.class),
             jdk(Locale.class, "forLanguageTag", String.class), jdk(UUID.class, null, long.class, long.class),
-            jdk(Optional.class, "empty"), jdk(Optional.class, "of", Object.class), jdk(Random.class, null, long.class));
+            jdk(Optional.class, "empty"), jdk(Optional.class, "of", Object.class), jdk(Random.class, null, long.class),
+            jdk(Scanner.class, null, String.class));
     /** So many classes implement these that none says anything about the method. */
     private static final List<Class<?>> TOO_GENERAL = Arrays.asList(Object.class, Serializable.class, Cloneable.class,
             Comparable.class, Runnable.class, AutoCloseable.class, Closeable.class);
