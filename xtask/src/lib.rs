@@ -1,5 +1,6 @@
 //! Builds the command and the plugins, for users and for the end-to-end tests.
 
+pub mod needs;
 pub mod tools;
 
 use std::env::{self, consts};

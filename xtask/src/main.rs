@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use xtask::needs::{self, Skipped};
 use xtask::{PRODUCTS, Profile, VERSION, cargo, copy_into, maven, root, run, target};
 
 const OLDEST_JDK: u32 = 17;
@@ -112,17 +113,30 @@ fn demo() -> Result<()> {
 }
 
 fn test() -> Result<()> {
+    let skipped = needs::provide()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     Profile::Test.build_engine()?;
     run(Profile::Test.java_build()?.args(["--quiet", "--non-recursive", "checkstyle:check"]))?;
     run(Profile::Test.java_build()?.arg("test"))?;
     let sharing = format!("-XX:SharedArchiveFile='{}'", archive_javac()?.display());
+    let skips: Vec<String> = skipped.iter().flat_map(|it| it.tests).map(|test| format!("--skip={test}")).collect();
     let tests = |arguments: &[&str]| {
-        run(cargo().args(["test", "--workspace", "--no-fail-fast"]).args(arguments).env("JAVA_TOOL_OPTIONS", &sharing))
+        let mut cargo = cargo();
+        cargo.args(["test", "--workspace", "--no-fail-fast"]).args(arguments).args(&skips);
+        run(cargo.env("JAVA_TOOL_OPTIONS", &sharing))
     };
     // The end-to-end tests take turns among themselves.
-    tests(&["--lib", "--bins"]).and(tests(&["--test", "it", "--", "--test-threads=64"]))
+    let passed = tests(&["--lib", "--bins", "--"]).and(tests(&["--test", "it", "--", "--test-threads=64"]));
+    skipped.iter().try_for_each(name).and(passed)
+}
+
+fn name(Skipped { why, tests }: &Skipped) -> Result<()> {
+    println!("\nSkipped, because {why}");
+    let list = ["test", "--quiet", "--workspace", "--lib", "--bins", "--test", "it", "--", "--list"];
+    let listing = String::from_utf8(cargo().args(list).args(*tests).output()?.stdout)?;
+    listing.lines().filter_map(|line| line.strip_suffix(": test")).for_each(|test| println!("  {test}"));
+    Ok(())
 }
 
 /// The tests start javac hundreds of times, and a class-data archive saves a third of each start.
