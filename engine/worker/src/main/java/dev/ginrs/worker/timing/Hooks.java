@@ -4,9 +4,11 @@ import dev.ginrs.worker.MethodRef;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -40,6 +42,7 @@ public final class Hooks {
         OBSERVERS.get(observer).exit(null, thrown);
     }
 
+    /** A method with no room for hooks goes without, so that its observer sees no call and the others still do. */
     public static byte[] attach(byte[] classFile, MethodRef target, Observer observer) {
         OBSERVERS.add(observer);
         ClassReader reader = new ClassReader(classFile);
@@ -51,7 +54,11 @@ public final class Hooks {
                 return target.is(name, type) ? new Advice(method, access, target, observer) : method;
             }
         }, ClassReader.EXPAND_FRAMES);
-        return writer.toByteArray();
+        try {
+            return writer.toByteArray();
+        } catch (MethodTooLargeException | ClassTooLargeException full) {
+            return classFile;
+        }
     }
 
     private static final class Advice extends AdviceAdapter {
