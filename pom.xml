@@ -120,6 +120,7 @@
             <directory>gradle-plugin/src</directory>
             <directory>jni-bridge/java</directory>
             <directory>maven-plugin/src</directory>
+            <directory>xtask/bench/src/bytecode</directory>
           </sourceDirectories>
           <excludes>**/target/**</excludes>
         </configuration>

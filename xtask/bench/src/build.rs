@@ -120,16 +120,21 @@ impl Build {
 pub fn copy(project: &Path) -> Result<TempDir> {
     // Gradle names a project after its folder, and refuses the default's leading dot.
     let folder = TempDir::with_prefix("bench")?;
+    copy_to(project, folder.path())?;
+    Ok(folder)
+}
+
+pub fn copy_to(project: &Path, folder: &Path) -> Result<()> {
     for entry in WalkDir::new(project).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
         let entry = entry?;
-        let copy = folder.path().join(entry.path().strip_prefix(project)?);
+        let copy = folder.join(entry.path().strip_prefix(project)?);
         if entry.file_type().is_dir() {
             fs::create_dir_all(copy)?;
         } else {
             fs::write(copy, fs::read(entry.path())?)?;
         }
     }
-    Ok(folder)
+    Ok(())
 }
 
 pub fn java() -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod build;
 mod builds;
+mod bytecode;
 mod confirmation;
 mod equivalents;
 mod gate;
@@ -14,6 +15,7 @@ mod sampling;
 mod scale;
 mod searches;
 mod simplify;
+mod sweep;
 mod usage;
 
 use std::fmt::Display;
@@ -38,6 +40,10 @@ enum Benchmark {
     Confirmation(confirmation::Arguments),
     /// Whether the baseline has the same tests and results as projects' own builds, on any JDKs and Mavens
     Builds(builds::Arguments),
+    /// Whether every job runs on projects without an internal error, and their own builds pass with each `all.patch`
+    Sweep(sweep::Arguments),
+    /// Whether every class of some libraries comes through each bytecode pass and the JVM's verifier
+    Bytecode(bytecode::Arguments),
     /// The time to the preview, and the engine's memory, on a generated build of a million lines
     Scale(scale::Arguments),
     /// False alarms of the gate, and the planted regressions that it catches
@@ -80,6 +86,8 @@ fn main() -> ExitCode {
         Benchmark::Searches(arguments) => searches::run(&arguments, &mut targets),
         Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
         Benchmark::Builds(arguments) => builds::run(&arguments, &mut targets),
+        Benchmark::Sweep(arguments) => sweep::run(&arguments, &mut targets),
+        Benchmark::Bytecode(arguments) => bytecode::run(&arguments, &mut targets),
         Benchmark::Scale(arguments) => scale::run(&arguments, &mut targets),
         Benchmark::Gate(arguments) => gate::run(&arguments, &mut targets),
         Benchmark::Equivalents(arguments) => equivalents::run(&arguments, &mut targets),
