@@ -81,10 +81,10 @@ impl Outcomes {
         }
         run.host.info(&format!("{} The report is {}", self.answer(), run.shown(crate::report::FILE)));
         run.host.info("They record what the code does today, right or wrong, so read them before you keep them.");
-        run.host.info(&format!(
-            "To keep them, copy what is in {} to the folder of your tests' sources.",
-            run.shown("java")
-        ));
+        if !run.project.modules.iter().any(|module| module.test.roots.contains(&run.output.path("java"))) {
+            let folder = run.shown("java");
+            run.host.info(&format!("To keep them, copy what is in {folder} to the folder of your tests' sources."));
+        }
         Ok(())
     }
 }
