@@ -16,7 +16,7 @@ use regex::Regex;
 
 use super::source::QUIET;
 use crate::evaluate::{Dialect, Tuning, Workspace};
-use crate::jvm::{set_environment, tool_options};
+use crate::jvm::{link, set_environment, tool_options};
 use crate::{Artifact, Error, Host, IoContext, Result};
 use jdk::Jdk;
 
@@ -113,6 +113,9 @@ impl EvoSuite {
             _ => Ok(entry),
         });
         let written = launch.folder.join("tmp/evosuite");
+        let links = tempfile::tempdir().cannot("write to", &env::temp_dir())?;
+        let classpath =
+            classpath.enumerate().map(|(index, entry)| readable(entry?, &links.path().join(index.to_string())));
         let classpath = env::join_paths(classpath.collect::<Result<Vec<_>>>()?)
             .map_err(|cause| Error::Input(format!("EvoSuite cannot take the class path: {cause}.")))?;
 
@@ -174,6 +177,15 @@ impl EvoSuite {
         }
         Ok(Ok(in_dialect(&text, workspace.dialect(module))))
     }
+}
+
+/// EvoSuite puts its class path in a manifest without escaping it, so an entry with such signs goes by a link.
+fn readable(entry: PathBuf, place: &Path) -> Result<PathBuf> {
+    if entry.to_str().is_some_and(|path| path.is_ascii() && !path.contains(['%', '#', '?', '"', '='])) {
+        return Ok(entry);
+    }
+    let place = place.with_extension(entry.extension().unwrap_or_default());
+    link(&entry, &place).cannot("write", &place).map(|()| place)
 }
 
 /// The deepest cause of its last exception, or else its last error.
