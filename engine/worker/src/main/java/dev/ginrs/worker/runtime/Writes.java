@@ -117,7 +117,8 @@ public final class Writes {
         }
         if (file instanceof Path) {
             FileSystem system = ((Path) file).getFileSystem();
-            return system != null && system.provider().getScheme().equals("file") ? ((Path) file).toAbsolutePath() : null;
+            boolean isOnDisk = system != null && system.provider().getScheme().equals("file");
+            return isOnDisk ? ((Path) file).toAbsolutePath() : null;
         }
         String name = file.toString();
         try {
