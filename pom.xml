@@ -122,7 +122,7 @@
             <directory>maven-plugin/src</directory>
             <directory>xtask/bench/src/bytecode</directory>
           </sourceDirectories>
-          <excludes>**/target/**</excludes>
+          <excludes>**/target/**,**/Awkward.java</excludes>
         </configuration>
         <dependencies>
           <dependency>

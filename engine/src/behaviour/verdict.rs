@@ -51,7 +51,6 @@ impl fmt::Display for Behaviour {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let count = |inputs: usize| if inputs == 1 { "1 input".to_owned() } else { format!("{inputs} inputs") };
         match self {
-            Behaviour::Same { inputs: 0, .. } => write!(f, "the same by proof alone: no call could be compared"),
             Behaviour::Same { inputs, known: Known::Proved } => {
                 write!(f, "the same by proof, and on {}", count(*inputs))
             }

@@ -39,6 +39,7 @@ pub struct Rules {
     pub otherwise: Limit,
     pub fail_fast: bool,
     pub stop_at_time_out: bool,
+    pub exception_work: u32,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -51,7 +52,7 @@ impl Rules {
     /// Every test runs, with no limit but time.
     pub fn unguarded(timeout: Duration) -> Rules {
         let otherwise = Limit { steps: i64::MAX, millis: timeout.as_millis() as u64 };
-        Rules { limits: BTreeMap::new(), otherwise, fail_fast: false, stop_at_time_out: false }
+        Rules { limits: BTreeMap::new(), otherwise, fail_fast: false, stop_at_time_out: false, exception_work: 0 }
     }
 }
 

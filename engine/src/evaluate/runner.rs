@@ -165,15 +165,16 @@ impl<'a> Runner<'a> {
         let subject = Some(class.name.clone());
         let phase = if self.cache.is_some() { "baseline" } else { "profile" };
         self.host.progress(&Progress { phase, subject, fraction, ..Progress::default() });
+        let within = |timeout| Rules { exception_work: self.settings.exception_work, ..Rules::unguarded(timeout) };
         if self.settings.impatient {
-            let rules = Rules::unguarded(self.settings.timeout.unwrap_or(ORIGINAL_TIMEOUT));
+            let rules = within(self.settings.timeout.unwrap_or(ORIGINAL_TIMEOUT));
             return class.observe(lane, &Rules { stop_at_time_out: true, ..rules }, manner);
         }
-        let patient = Rules::unguarded(self.settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT));
+        let patient = within(self.settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT));
         if !self.settings.keep_failing {
             return class.observe(lane, &patient, manner);
         }
-        let mut wary = Rules::unguarded(self.settings.timeout.unwrap_or(HANG_TIMEOUT));
+        let mut wary = within(self.settings.timeout.unwrap_or(HANG_TIMEOUT));
         wary.otherwise.steps = HANG_STEPS;
         let seen = class.observe(lane, &wary, manner)?;
         // One test, given more time, tells whether the class hangs or is only long.

@@ -24,6 +24,8 @@ pub struct Settings {
     pub frugal: bool,
     /// On the original too, `timeout` may be short, and a class of tests ends at the first that exceeds it.
     pub impatient: bool,
+    /// In a profile, how many operations the making of an exception counts as.
+    pub exception_work: u32,
     /// Tests that fail on the original are run on variants too.
     pub keep_failing: bool,
     /// Those of them that never end.
@@ -44,6 +46,7 @@ impl Default for Settings {
             in_bulk: false,
             frugal: false,
             impatient: false,
+            exception_work: 0,
             keep_failing: false,
             hanging: Vec::new(),
         }

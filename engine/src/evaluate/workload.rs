@@ -226,7 +226,7 @@ impl Workload {
         let mut otherwise = limit(self.original.set_up_steps, self.original.elapsed.as_nanos() as i64);
         // Starting the framework in a new JVM is not the variant's doing.
         otherwise.millis += TIME_FLOOR.as_millis() as u64;
-        Rules { limits: limits.collect(), otherwise, fail_fast: settings.fail_fast, stop_at_time_out: false }
+        Rules { limits: limits.collect(), otherwise, fail_fast: settings.fail_fast, ..Rules::unguarded(TIME_FLOOR) }
     }
 }
 

@@ -20,6 +20,8 @@ use crate::project::Module;
 use crate::{Error, IoContext, Result};
 
 const DIGEST_BYTES: usize = 8;
+/// Filling in even a shallow stack trace takes about a microsecond, and the JVM does it out of the counters' sight.
+const EXCEPTION_WORK: u32 = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inventory {
@@ -29,9 +31,16 @@ pub struct Inventory {
     /// always are.
     #[serde(default, rename = "namesLocalClasses")]
     pub names_local_classes: bool,
+    /// How many operations the making of an exception counts as.
+    #[serde(default = "exception_work_of_format_1", rename = "exceptionWork")]
+    pub exception_work: u32,
     /// A sentence for each class or method that is known only by the digest of its file.
     #[serde(skip)]
     pub unreadable: Vec<String>,
+}
+
+fn exception_work_of_format_1() -> u32 {
+    100
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,7 +128,7 @@ impl Inventory {
                 resources,
             });
         }
-        Ok((Inventory { modules, names_local_classes, unreadable }, frames))
+        Ok((Inventory { modules, names_local_classes, exception_work: EXCEPTION_WORK, unreadable }, frames))
     }
 }
 

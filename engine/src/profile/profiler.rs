@@ -21,18 +21,20 @@ impl<'w> Profiler<'w> {
     /// Takes the inventory, and starts no JVM for tests yet. It uses `workers`, `timeout`, `impatient` and
     /// `allow_external`.
     pub fn new(workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
-        Profiler::start(workspace, settings, true)
+        Profiler::start(workspace, settings, None)
     }
 
-    /// One that names methods as an earlier inventory does.
+    /// One that names methods and counts as an earlier inventory does.
     pub fn like(earlier: &Inventory, workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
-        Profiler::start(workspace, settings, earlier.names_local_classes)
+        Profiler::start(workspace, settings, Some(earlier))
     }
 
-    fn start(workspace: &'w Workspace, settings: &Settings, names_local_classes: bool) -> Result<Profiler<'w>> {
-        let (inventory, frames) = Inventory::take(workspace, names_local_classes)?;
+    fn start(workspace: &'w Workspace, settings: &Settings, earlier: Option<&Inventory>) -> Result<Profiler<'w>> {
+        let (mut inventory, frames) = Inventory::take(workspace, earlier.is_none_or(|it| it.names_local_classes))?;
+        inventory.exception_work = earlier.unwrap_or(&inventory).exception_work;
+        let settings = Settings { exception_work: inventory.exception_work, ..settings.clone() };
         let lanes = (0..settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Profile)).collect();
-        Ok(Profiler { workspace, settings: settings.clone(), inventory, frames, lanes })
+        Ok(Profiler { workspace, settings, inventory, frames, lanes })
     }
 
     pub fn inventory(&self) -> &Inventory {

@@ -286,6 +286,20 @@ fn against_a_baseline_only_unchanged_tests_are_compared() {
 }
 
 #[test]
+fn an_exception_used_as_a_branch_is_a_regression() {
+    let digits = "package p; public class Digits { public static int of(String text) { int sum = 0;
+        for (int i = 0; i < 500; i++) sum += i % 7;
+        return text.contains(\".\") ? -sum : Integer.parseInt(text); } }";
+    let test = "package p; public class DigitsTest { @org.junit.Test public void reads() { Digits.of(\"1.5\"); } }";
+    let repository = Repository::new(&[("src/main/java/p/Digits.java", digits), ("src/test/java/p/DigitsTest.java", test)]);
+    let asking = "return text.contains(\".\") ? -sum : Integer.parseInt(text);";
+    let trying = "try { return Integer.parseInt(text); } catch (NumberFormatException e) { return -sum; }";
+    repository.edit(&[("src/main/java/p/Digits.java", asking, trying)]);
+    assert!(repository.run(Job::Gate, &[("base", "HEAD"), ("allocationThreshold", "off")]).unwrap().is_some());
+    repository.assert_verdicts("regressed", &["Digits.of"]);
+}
+
+#[test]
 fn waiting_shows_on_the_clock() {
     // Its second pass in one class loader does nothing, so only the test as a whole can be timed.
     let once = "package p; public class OnceTest { static int runs;

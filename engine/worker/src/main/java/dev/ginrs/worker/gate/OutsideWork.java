@@ -47,7 +47,8 @@ public final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
     private OutsideWork() {
     }
 
-    public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+    public static void install(Instrumentation instrumentation, int exceptionWork) throws UnmodifiableClassException {
+        Work.exception = exceptionWork;
         OutsideWork transformer = new OutsideWork();
         // The JVM shows a transformer none of the classes that it loads itself, so it must have them all by now.
         try {

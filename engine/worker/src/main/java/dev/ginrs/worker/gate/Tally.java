@@ -29,7 +29,6 @@ import org.objectweb.asm.tree.VarInsnNode;
 final class Tally implements Opcodes {
     /** A method with less work and no loop is paid for by its caller, so that it stays cheap to call. */
     private static final int LEAST_COUNTED = 20;
-    private static final int STACK_TRACE = 100;
     private static final int EXTRA_STACK = 4;
 
     private final MethodNode method;
@@ -57,7 +56,7 @@ final class Tally implements Opcodes {
         if (!survey() && !isSearch && !isDigest && !isException) {
             return false;
         }
-        int pending = isException ? STACK_TRACE : 0;
+        int pending = isException ? Work.exception : 0;
         for (AbstractInsnNode instruction : code.toArray()) {
             int opcode = instruction.getOpcode();
             pending += weight(instruction);

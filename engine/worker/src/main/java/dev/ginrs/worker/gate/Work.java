@@ -14,6 +14,9 @@ public final class Work {
     private static final int JDK_CALL = 2;
     private static final int ALLOCATION = 2;
 
+    /** What making an exception counts as. The engine chooses it, since a baseline may have been counted otherwise. */
+    static int exception;
+
     private Work() {
     }
 

@@ -32,10 +32,10 @@ public final class Measure {
         byte[] initialisation;
     }
 
-    public Measure() {
+    public Measure(int exceptionWork) {
         if (!installed) {
             try {
-                install();
+                install(exceptionWork);
             } catch (ClassNotFoundException | UnmodifiableClassException e) {
                 throw new IllegalStateException("this JDK cannot be profiled", e);
             }
@@ -44,9 +44,9 @@ public final class Measure {
         Harvest.take();
     }
 
-    private static void install() throws ClassNotFoundException, UnmodifiableClassException {
+    private static void install(int exceptionWork) throws ClassNotFoundException, UnmodifiableClassException {
         FirstUse.install(Agent.instrumentation());
-        OutsideWork.install(Agent.instrumentation());
+        OutsideWork.install(Agent.instrumentation(), exceptionWork);
     }
 
     /** For a loader of the project's classes. Those of tests stay as they are. */

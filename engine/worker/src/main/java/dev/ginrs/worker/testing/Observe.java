@@ -62,7 +62,7 @@ public final class Observe implements Operation {
         ClassLoader loader = plain ? ClassLoader.getSystemClassLoader()
                 : onClassPath ? session.classPathLoader(definitions) : session.loader(definitions);
         Observation observation = new Observation();
-        observation.costs = profiled ? new Measure() : null;
+        observation.costs = profiled ? new Measure(rules.exceptionWork) : null;
         observation.container = Container.of(selection.owner, loader);
         boolean canRun = observation.container == null || observation.container == Container.SPRING && onClassPath;
         List<Selection> selections = canRun ? Collections.singletonList(selection) : Collections.emptyList();

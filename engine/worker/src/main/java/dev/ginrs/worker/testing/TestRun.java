@@ -37,6 +37,7 @@ public final class TestRun {
         Limit otherwise = new Limit();
         boolean failFast;
         boolean stopAtTimeOut;
+        int exceptionWork;
         boolean countCalls;
     }
 
