@@ -291,7 +291,8 @@ fn an_exception_used_as_a_branch_is_a_regression() {
         for (int i = 0; i < 500; i++) sum += i % 7;
         return text.contains(\".\") ? -sum : Integer.parseInt(text); } }";
     let test = "package p; public class DigitsTest { @org.junit.Test public void reads() { Digits.of(\"1.5\"); } }";
-    let repository = Repository::new(&[("src/main/java/p/Digits.java", digits), ("src/test/java/p/DigitsTest.java", test)]);
+    let repository =
+        Repository::new(&[("src/main/java/p/Digits.java", digits), ("src/test/java/p/DigitsTest.java", test)]);
     let asking = "return text.contains(\".\") ? -sum : Integer.parseInt(text);";
     let trying = "try { return Integer.parseInt(text); } catch (NumberFormatException e) { return -sum; }";
     repository.edit(&[("src/main/java/p/Digits.java", asking, trying)]);
