@@ -16,9 +16,11 @@ const REFUSED: &[i32] = &[1];
 const EITHER: &[i32] = &[0, 1];
 
 pub fn run_all(checkout: &mut Checkout) -> Result<()> {
-    let budget = &format!("--budget={}", checkout.arguments.budget);
+    let budget_of = |times: u32| format!("--budget={}s", times * checkout.arguments.seconds);
+    let (budget, longer) = (&budget_of(1), &budget_of(5));
     checkout.gin("profile", &["profile"], RAN)?;
-    for job in ["improve", "simplify"] {
+    // Simplify ends when it has read every file, and improve only when its budget does.
+    for (job, budget) in [("improve", budget), ("simplify", longer)] {
         checkout.gin(job, &[job, budget], RAN)?;
         checkout.build_with_patch_of(job)?;
     }

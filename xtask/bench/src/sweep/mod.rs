@@ -21,9 +21,9 @@ pub struct Arguments {
     /// Each project's copy, logs and results go to a folder of its name in here. Steps that went well are not run again
     #[arg(long, default_value = "target/bench/sweep")]
     output: PathBuf,
-    /// The budget of each job that has one
-    #[arg(long, default_value = "15s")]
-    budget: String,
+    /// The budget of each job that has one. Simplify gets five times as much
+    #[arg(long, default_value = "15")]
+    seconds: u32,
     /// More flags for each job, such as `--workers=1`
     #[arg(last = true)]
     flags: Vec<String>,
