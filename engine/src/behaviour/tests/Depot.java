@@ -181,6 +181,65 @@ public class Depot {
         return dent;
     }
 
+    public static boolean isBlank(byte[] key) {
+        int bits = 0;
+        for (byte part : key) { bits |= part; }
+        return bits == 0;
+    }
+
+    public static boolean agrees(List<Integer> pin, List<Integer> guess) {
+        boolean all = true;
+        for (int i = 0; i < pin.size(); i++) { all &= Objects.equals(pin.get(i), guess.get(i)); }
+        return all;
+    }
+
+    public static long second(Date date) { return Instant.ofEpochMilli(date.getTime()).getEpochSecond(); }
+
+    public static void note(StringBuffer log, String item) { log.append(item + ";"); }
+
+    public static int tally(Map<String, Integer> counts, String[] names) {
+        int total = 0;
+        for (String name : names) { Integer found = counts.get(name); if (found != null) total += found; }
+        return total;
+    }
+
+    static class Gate {
+        static final List<String> OPENED = new ArrayList<>();
+        private final List<Gate> followers = new ArrayList<>();
+        private final Object latch = new Object();
+        private final java.util.concurrent.atomic.AtomicInteger ins = new java.util.concurrent.atomic.AtomicInteger();
+        private final java.util.concurrent.atomic.AtomicInteger outs = new java.util.concurrent.atomic.AtomicInteger();
+        private Map<String, String> passes;
+        private int code;
+
+        void follow(Gate leader) { }
+
+        void lead() { for (Gate gate : new ArrayList<>(followers)) gate.follow(this); }
+
+        void swing() { synchronized (latch) { code++; } }
+
+        void enter() { ins.incrementAndGet(); }
+
+        void reset() { passes = new HashMap<>(); }
+
+        int code(int seed) { if (code == 0) { code = 31 * (seed + 17); } return code; }
+
+        String clean(String pass) { return SideGate.trimmed(pass); }
+    }
+
+    static class SideGate extends Gate {
+        static { Gate.OPENED.add("side"); }
+
+        static String trimmed(String pass) { return pass.strip(); }
+
+        @Override void follow(Gate leader) { leader.followers.remove(this); }
+    }
+
+    static class Row {
+        // Columns go here.
+        static int width() { return Row.class.getDeclaredFields().length; }
+    }
+
     public static String count(int crates) { return String.format("%d", crates); }
 
     public static String line(String text) { return String.format("%s%n", text); }

@@ -24,6 +24,7 @@ public class DepotTest {
         Depot.rest(Arrays.asList("a", "b"), "a");
         Depot.count(1);
         Depot.hour(0);
+        Depot.second(new Date(5));
         Depot.nearest(1.2);
     }
 }

@@ -15,6 +15,7 @@ fn judges_traps() {
         identity_and_order(bench);
         secrets(bench);
         rare_inputs(bench);
+        what_shows_only_later(bench);
         merging_copies(bench);
     });
 }
@@ -129,6 +130,8 @@ fn identity_and_order(bench: &mut Bench) {
     bench.allows(&[("text.intern().length()", "text.length()")]);
     let found = bench.differs("state", &[(r#"open ? "open""#, r#"open ? "op".concat("en")"#)]);
     assert_eq!(found.original, r#"returns /* interned */ "open""#);
+    bench.refuses(&[("one.equals(other)", "one == other")], "compares strings or boxes with ==");
+    bench.allows(&[("one.equals(other)", "one == other || one.equals(other)")]);
     let found = bench.differs("twins", &[("one.equals(other)", "one == other")]);
     assert_eq!((&*found.original, &*found.variant), ("returns true", "returns false"));
 
@@ -147,6 +150,8 @@ fn secrets(bench: &mut Bench) {
     bench.refuses(&[("return fits(lock, key);", "return lock[0] == key[0] && fits(lock, key);")], early);
     bench.refuses(&[("MessageDigest.isEqual(", "Arrays.equals(")], "MessageDigest.isEqual");
     bench.allows(&[("for (int i = 0; i < lock.length; i++)", "for (int i = lock.length - 1; i >= 0; i--)")]);
+    bench.refuses(&[("bits |= part;", "if (part != 0) return false;")], early);
+    bench.refuses(&[("guess.get(i)); }", "guess.get(i)); if (!all) break; }")], early);
     bench.allows(&[("dent = true;", "dent = true; break;")]);
 }
 
@@ -158,6 +163,25 @@ fn rare_inputs(bench: &mut Bench) {
     assert_eq!(bench.differs("hour", &[(local, in_utc)]).variant, r#"returns "00""#);
     bench.differs("nearest", &[("Math.round(value)", "(long) Math.floor(value + 0.5)")]);
     bench.refuses(&[(r#"String.format("%s%n", text)"#, r#"text + "\n""#)], "line separator");
+}
+
+fn what_shows_only_later(bench: &mut Bench) {
+    bench.refuses_if(&[("new ArrayList<>(followers)", "followers")], false, "an override of");
+    bench.refuses(&[("synchronized (latch)", "synchronized (this)")], "drops a lock on latch");
+    bench.allows(&[("{ code++; }", "{ code += 1 + 0 * code; }")]);
+    bench.refuses(&[("ins.incrementAndGet()", "outs.incrementAndGet()")], "incrementAndGet on ins");
+    bench.refuses(&[("passes = new HashMap<>()", "passes = new HashMap<>(256)")], "the order of later entries");
+    bench.refuses(&[("code = 31 * (seed + 17);", "code = seed + 17; code *= 31;")], "sets the field code in several");
+    bench.allows(&[("code = 31 * (seed + 17);", "code = 31 * seed + 527;")]);
+    bench.refuses(&[("SideGate.trimmed(pass)", "pass.strip()")], "whether a static initialiser runs");
+    bench.refuses(&[("// Columns go here.", "private static final int SPARE = 1;")], "may list");
+    bench.refuses(
+        &[(r#"log.append(item + ";")"#, r#"log.append(item).append(";")"#)],
+        "several steps on a StringBuffer",
+    );
+    bench.refuses(&[("total += found;", "total += counts.get(name);")], "takes several steps on");
+    let found = bench.differs("second", &[("Instant.ofEpochMilli(date.getTime())", "date.toInstant()")]);
+    assert!(found.input.contains("java.sql."), "{found}");
 }
 
 fn merging_copies(bench: &mut Bench) {

@@ -34,7 +34,7 @@ public class CalcTest {
     }
     @Test public void other() { assertEquals("a", Calc.sum("a")); }
     @Test public void broken() { assertEquals("abc", "abd"); }
-    @Test public void launches() throws Exception { new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-version").start().waitFor(); }
+    @Test public void launches() throws Exception { new ProcessBuilder(System.getProperty("java.home") + "/bin/jar", "--version").start().waitFor(); }
     @Ignore @Test public void ignored() { }
 }"#;
 

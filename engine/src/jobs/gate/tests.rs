@@ -447,7 +447,7 @@ fn far_tests_run_while_there_is_budget_and_what_is_not_measured_does_not_pass() 
     repository.assert_verdicts("regressed", &["Core.of"]);
     repository.assert_verdicts("unmeasured", &["Core.huge"]);
 
-    assert_eq!(repository.run(Job::Gate, &[("baseline", "target/gin/profile"), ("budget", "1ms")]).unwrap(), None);
+    assert_eq!(repository.run(Job::Gate, &[("baseline", "target/gin/profile"), ("budget", "1ns")]).unwrap(), None);
     repository.assert_verdicts("passed", &[]);
     assert!(repository.read("target/gin/gate/summary.md").starts_with("## Performance gate: incomplete"));
 }

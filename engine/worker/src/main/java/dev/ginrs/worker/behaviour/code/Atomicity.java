@@ -19,6 +19,7 @@ public final class Atomicity {
     private static final Pattern COMPOUND = Pattern.compile("<init>|copyOf|toArray|clone|\\w+All|\\w+If\\w*|compute"
             + "|merge|replace|forEach|sort|clear|getOrDefault|poll\\w*");
     private static final Pattern SIZE = Pattern.compile("size|isEmpty");
+    private static final Pattern LOOKUP = Pattern.compile("get|contains(Key)?");
 
     private final Map<String, List<String>> before;
     private final Map<String, List<String>> after;
@@ -53,6 +54,10 @@ public final class Atomicity {
         List<String> added = now.stream().filter(call -> !dropped.remove(call)).collect(Collectors.toList());
         if (dropped.isEmpty()) {
             added.removeIf(call -> CollectionCalls.is(call, SIZE));
+            // A second lookup may get another answer than the first.
+            if (added.stream().anyMatch(call -> CollectionCalls.is(call, LOOKUP))) {
+                return true;
+            }
         }
         boolean walks = added.stream().anyMatch(Atomicity::isWalk);
         // A loop over indexes outlasts a list that grows, which a field's may and an argument seldom does.

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.behaviour.code;
 
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -53,7 +54,7 @@ public final class Effect {
     /** The effect of the instruction itself, leaving aside the code of the project's methods; or null. */
     public static Effect of(Body body, AbstractInsnNode insn) {
         if (Instructions.within(insn, Opcodes.MONITORENTER, Opcodes.MONITOREXIT)) {
-            return new Effect("a lock", true);
+            return new Effect("a lock" + onField(body, insn), true);
         }
         if (insn instanceof FieldInsnNode) {
             FieldNode field = body.program.resolve((FieldInsnNode) insn);
@@ -71,6 +72,9 @@ public final class Effect {
             return new Effect("the interning of a string", false);
         }
         Effect effect = ofCall(body.program, call);
+        if (effect != null && effect.synchronises && insn == call && call.getOpcode() != Opcodes.INVOKESTATIC) {
+            return new Effect(effect.name + onField(body, insn), true);
+        }
         if (effect != null || body.program.resolve(call) != null || !Sharing.isSharedBy(body, insn)) {
             return effect;
         }
@@ -86,6 +90,14 @@ public final class Effect {
     /** This effect, as the callers of a method that leads to it see it. */
     Effect through(Body callee) {
         return new Effect(name + " by way of " + callee, synchronises);
+    }
+
+    /** Tells one lock, or one atomic variable, from another. Empty for an object that no field or class holds. */
+    private static String onField(Body body, AbstractInsnNode insn) {
+        return body.origins().of(insn, 0).stream()
+                .map(holder -> holder.isField() ? " on " + ((FieldInsnNode) holder.insn).name
+                        : holder.insn.getOpcode() == Opcodes.LDC ? " on " + Instructions.constants(holder.insn) : "")
+                .distinct().sorted().collect(Collectors.joining());
     }
 
     private static Effect ofCall(Program program, MethodInsnNode call) {

@@ -3,6 +3,7 @@ package dev.ginrs.worker.behaviour.code;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -20,6 +21,7 @@ public final class Identity {
     private static final Pattern SALTED = Pattern.compile("java/util/(Set|Map)\\.(of\\w*|copyOf)\\(");
     private static final Pattern ITERATES = Pattern.compile("java/[^.]+\\.(iterator|stream|forEach|toArray|toString"
             + "|join|addAll|putAll|<init>)\\(");
+    private static final Pattern SIZED = Pattern.compile("java/util/(concurrent/Concurrent)?Hash\\w+\\.<init>\\(I");
 
     private Identity() {
     }
@@ -41,6 +43,33 @@ public final class Identity {
     static String orderProblem(Body before, Body after) {
         return saltedWalks(after, before.program) <= saltedWalks(before, after.program) ? null
                 : "goes through a Set.of or Map.of, whose order changes from one JVM to the next";
+    }
+
+    /** Small boxes and literals are shared, so {@code ==} agrees with {@code equals} on all but rare inputs. */
+    static String comparisonProblem(Body before, Body after) {
+        return comparisons(after, before.program) <= comparisons(before, after.program) ? null
+                : "compares strings or boxes with ==";
+    }
+
+    private static long comparisons(Body root, Program other) {
+        return root.withParts(other).stream().flatMap(Body::values)
+                .filter(test -> Instructions.within(test.insn, Opcodes.IF_ACMPEQ, Opcodes.IF_ACMPNE))
+                .filter(test -> comparesIdentity(new Use(test.body, test.insn, 0))
+                        && comparesIdentity(new Use(test.body, test.insn, 1))).count();
+    }
+
+    static String capacityProblem(Body before, Body after) {
+        return capacities(before, after.program).equals(capacities(after, before.program)) ? null
+                : "changes the capacity of a hash table that outlives the call, and so the order of later entries";
+    }
+
+    private static List<String> capacities(Body root, Program other) {
+        return root.withParts(other).stream().flatMap(Body::values).filter(call -> Instructions.calls(call.insn, SIZED))
+                .filter(call -> call.operand(0).stream().flatMap(table -> table.uses().stream())
+                        .anyMatch(use -> use.isStore() || use.insn.getOpcode() == Opcodes.ARETURN))
+                .flatMap(call -> call.operand(1).stream())
+                .map(size -> Instructions.constants(size.insn) + Instructions.names(size.insn))
+                .sorted().collect(Collectors.toList());
     }
 
     private static long saltedWalks(Body root, Program other) {

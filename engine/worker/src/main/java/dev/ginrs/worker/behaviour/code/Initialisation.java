@@ -73,6 +73,23 @@ final class Initialisation {
                         + " in code that an initialiser may run before that field is set").findFirst().orElse(null);
     }
 
+    /** Using a class runs its initialiser, which may register something elsewhere. */
+    static String problemWithStarted(Body before, Body after) {
+        return started(before).equals(started(after)) ? null
+                : "changes whether a static initialiser runs that uses another class's state";
+    }
+
+    private static Set<String> started(Body root) {
+        Program program = root.program;
+        Initialisation own = new Initialisation(program, program, root.owner);
+        List<ClassNode> running = program.lineage(root.owner.name);
+        return root.reachable().stream().flatMap(Body::values).map(value -> own.initialises(value.insn)).distinct()
+                .flatMap(own::initialisers).filter(start -> !running.contains(start.owner))
+                .filter(start -> start.reachable().stream().flatMap(Body::instructions).anyMatch(insn ->
+                        program.isStaticState(insn) && program.ownerOf((FieldInsnNode) insn) != start.owner))
+                .map(start -> start.owner.name).collect(Collectors.toSet());
+    }
+
     private static Stream<Value> staticReads(Body root, Program other) {
         return root.withParts(other).stream().flatMap(Body::values)
                 .filter(value -> value.insn.getOpcode() == Opcodes.GETSTATIC);

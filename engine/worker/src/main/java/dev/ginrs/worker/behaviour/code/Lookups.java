@@ -34,6 +34,8 @@ final class Lookups {
             + "|\\.concat)\\(");
     private static final Pattern MAY_LOOK = Pattern.compile("getDeclared|forName|loadClass|MethodHandles|Reflect"
             + "|Whitebox|(Method|Field|Constructor)Util");
+    private static final Pattern SELECTS = Pattern.compile("java/lang/reflect/\\w+\\.(getModifiers|\\w*Annotation)");
+    private static final int MOST_STEPS = 4;
 
     enum Kind {
         METHOD("java/lang/(Class\\.getDeclaredMethod|invoke/MethodHandles\\$Lookup\\.(find(Virtual|Static|Special)"
@@ -89,6 +91,32 @@ final class Lookups {
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * The method that lists a class's fields or methods and takes them all. One that asks for modifiers or annotations
+     * is taken to skip a plain private member.
+     */
+    Optional<String> lister(String members, String owner) {
+        String lists = "java/lang/Class.getDeclared" + members + "()";
+        return Catalogue.of(program.store).mentioning("getDeclared" + members).stream().map(program::find)
+                .map(program::bodies).filter(bodies -> bodies.stream().flatMap(Body::instructions)
+                        .noneMatch(insn -> Instructions.calls(insn, SELECTS)))
+                .flatMap(List::stream).flatMap(Body::values)
+                .filter(call -> Instructions.names(call.insn).startsWith(lists))
+                .filter(call -> call.operand(0).stream().anyMatch(type -> comesFrom(type, owner, MOST_STEPS)))
+                .map(call -> call.body.toString()).findFirst();
+    }
+
+    /** Whether the project gives the class itself, or an object that may be one of its instances. */
+    private boolean comesFrom(Value value, String owner, int steps) {
+        if (value.insn instanceof LdcInsnNode) {
+            return mayBe(value, owner);
+        }
+        boolean asksObject = Instructions.names(value.insn).contains(".getClass()");
+        return program.lineage(owner).stream().anyMatch(type -> value.type().equals("L" + type.name + ";"))
+                || steps > 0 && (asksObject ? value.operand(0) : value.sources()).stream()
+                        .anyMatch(source -> comesFrom(source, owner, steps - 1));
     }
 
     private static byte[] read(Path file) {

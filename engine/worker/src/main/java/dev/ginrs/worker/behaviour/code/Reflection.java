@@ -72,6 +72,25 @@ public final class Reflection {
                 problems.add("renames a parameter of " + body + ", whose name reflection can read");
             }
         }
+        if (after.name != null) {
+            after.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
+                    .filter(field -> Program.field(before, field.name) == null)
+                    .forEach(field -> problems.add(added("Fields", before, field.name)));
+            variant.bodies(after).stream().filter(body -> !body.isGenerated() && !body.method.name.startsWith("<"))
+                    .filter(body -> original.counterpart(body) == null)
+                    .forEach(body -> problems.add(added("Methods", before, body.method.name)));
+        }
+    }
+
+    private String added(String members, ClassNode owner, String name) {
+        return lookups().lister(members, owner.name)
+                .map(lister -> "adds " + Instructions.display(owner.name, name) + ", which " + lister + " may list")
+                .orElse(null);
+    }
+
+    private Lookups lookups() {
+        lookups = lookups != null ? lookups : new Lookups(original.store);
+        return lookups;
     }
 
     private String removed(Lookups.Kind kind, ClassNode owner, String name, List<AnnotationNode> annotations) {
@@ -81,8 +100,7 @@ public final class Reflection {
         } else if (SERIAL.matcher(name).matches()) {
             why = "serialisation finds by its name";
         } else {
-            lookups = lookups != null ? lookups : new Lookups(original.store);
-            why = lookups.finder(kind, owner.name, name).map(finder -> finder + " may find by reflection").orElse(null);
+            why = lookups().finder(kind, owner.name, name).map(it -> it + " may find by reflection").orElse(null);
         }
         return why == null ? null
                 : "removes " + (kind == Lookups.Kind.CLASS ? name : Instructions.display(owner.name, name)) + ", which "

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
@@ -83,7 +84,8 @@ public final class Rules {
     private static String hazard(Body before, Body after) {
         return Stream.<BiFunction<Body, Body, String>>of(SharedState::problem, Secrets::problem, Identity::orderProblem,
                 (old, now) -> new Atomicity(old, now).problem(), Initialisation::problemWithReads,
-                Rules::lineSeparatorProblem)
+                Initialisation::problemWithStarted, Identity::comparisonProblem, Identity::capacityProblem,
+                SharedState::cacheProblem, SharedState::bufferProblem, Rules::lineSeparatorProblem)
                 .map(rule -> rule.apply(before, after)).filter(Objects::nonNull).findFirst().orElse(null);
     }
 
@@ -126,14 +128,19 @@ public final class Rules {
     /** The effects are the same, but other statements may have moved around them. */
     private String orderProblem(Body before, Body after) {
         List<Effect> effects = effects(before);
-        if (effects.isEmpty()) {
-            return null;
-        }
         Alignment alignment = new Alignment(before, after);
         List<Statement> removed = alignment.changed(before);
         List<Statement> added = alignment.changed(after);
         if (copies(added) < copies(removed)) {
-            return "drops a copy that may protect against " + effects.get(0).name;
+            Stream<String> overrides = before.reachable().stream().filter(callee -> callee != before)
+                    .filter(Rules::isOverridden).map(callee -> "an override of " + callee);
+            Optional<String> danger = Stream.concat(names(effects).stream(), overrides).findFirst();
+            if (danger.isPresent()) {
+                return "drops a copy that may protect against " + danger.get();
+            }
+        }
+        if (effects.isEmpty()) {
+            return null;
         }
         Optional<Effect> lock = effects.stream().filter(effect -> effect.synchronises).findFirst();
         if (lock.isPresent() && Stream.concat(removed.stream(), added.stream())
@@ -148,6 +155,15 @@ public final class Rules {
             }
         }
         return null;
+    }
+
+    /** An override may do anything, such as change the collection that its caller is going through. */
+    private static boolean isOverridden(Body callee) {
+        Program program = callee.program;
+        return !callee.is(Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE) && !callee.method.name.startsWith("<")
+                && Catalogue.of(program.store).mentioning(callee.method.name).stream()
+                        .filter(type -> !type.equals(callee.owner.name) && program.lineage(type).contains(callee.owner))
+                        .anyMatch(type -> program.declared(type, callee.method.name, callee.method.desc) != null);
     }
 
     private long effectsBefore(Statement statement, Predicate<Effect> counts) {

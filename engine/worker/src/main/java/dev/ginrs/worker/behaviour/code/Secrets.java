@@ -20,7 +20,9 @@ import org.objectweb.asm.tree.JumpInsnNode;
  */
 final class Secrets {
     private static final Pattern ELEMENT = Pattern.compile("java/lang/\\w+\\.(charAt|codePointAt)\\("
-            + "|java/nio/\\w+Buffer\\.get");
+            + "|java/nio/\\w+Buffer\\.get|java/util/\\w*List\\.get\\(");
+    private static final Pattern UNBOXES = Pattern.compile("java/lang/\\w+\\.\\w+Value\\(");
+    private static final Pattern EQUALS = Pattern.compile("java/[^.]+\\.equals\\(");
     private static final Pattern HASTY = Pattern.compile("java/[^.]+\\.(\\w*[eE]quals\\w*|mismatch|compare\\w*"
             + "|startsWith|endsWith|regionMatches|hashCode|contains|indexOf)\\(");
     private static final Pattern IS_EQUAL = Pattern.compile("java/security/MessageDigest\\.isEqual");
@@ -61,9 +63,16 @@ final class Secrets {
 
     private static boolean pairsElements(Value operation) {
         AbstractInsnNode insn = operation.insn;
-        if (!Instructions.within(insn, Opcodes.IXOR, Opcodes.LXOR) && insn.getOpcode() != Opcodes.ISUB
+        if (Instructions.within(insn, Opcodes.IOR, Opcodes.LOR)) {
+            // Gathering the bits of one sequence compares it with zeros.
+            return operation.body.method.desc.endsWith(")Z") && operation.operand(0).contains(operation)
+                    && !sequences(operation.operand(1), 2).isEmpty();
+        }
+        boolean gathersAnswers = Instructions.calls(insn, EQUALS)
+                && operation.uses().stream().anyMatch(use -> use.insn.getOpcode() == Opcodes.IAND);
+        if (!gathersAnswers && !Instructions.within(insn, Opcodes.IXOR, Opcodes.LXOR)
                 && !Instructions.within(insn, Opcodes.IF_ICMPEQ, Opcodes.IF_ICMPNE)
-                && insn.getOpcode() != Opcodes.LCMP) {
+                && insn.getOpcode() != Opcodes.ISUB && insn.getOpcode() != Opcodes.LCMP) {
             return false;
         }
         Set<String> left = sequences(operation.operand(0), 2);
@@ -79,7 +88,7 @@ final class Secrets {
             if (Instructions.within(insn, Opcodes.IALOAD, Opcodes.LALOAD) || Instructions.calls(insn, ELEMENT)
                     || Instructions.within(insn, Opcodes.BALOAD, Opcodes.SALOAD)) {
                 value.operand(0).forEach(whole -> found.add(identify(whole)));
-            } else if (depth > 0 && (insn.getOpcode() == Opcodes.IAND
+            } else if (depth > 0 && (insn.getOpcode() == Opcodes.IAND || Instructions.calls(insn, UNBOXES)
                     || Instructions.within(insn, Opcodes.I2L, Opcodes.I2S))) {
                 found.addAll(sequences(value.operand(0), depth - 1));
             }

@@ -51,6 +51,37 @@ final class SharedState {
                 : "shares " + captured.get(0) + " between the calls of a function that may run on several threads";
     }
 
+    /** A field that is set on first use needs no lock only while it goes from unset to finished in one write. */
+    static String cacheProblem(Body before, Body after) {
+        Predicate<Use> tests = use -> Instructions.within(use.insn, Opcodes.IFEQ, Opcodes.IFNE)
+                || Instructions.within(use.insn, Opcodes.IFNULL, Opcodes.IFNONNULL);
+        return after.values().filter(read -> read.isField() && read.uses().stream().anyMatch(tests))
+                .filter(read -> writes(after, read) > Math.max(1, writes(before, read)))
+                .map(read -> "sets the field " + ((FieldInsnNode) read.insn).name + " in several steps, which other"
+                        + " threads may see").findFirst().orElse(null);
+    }
+
+    private static int writes(Body body, Value read) {
+        String field = Instructions.names(read.insn);
+        return steps(body, insn -> Instructions.writesHeap(insn) && Instructions.names(insn).equals(field));
+    }
+
+    /** Threads may share a caller's StringBuffer, and then rely on each append being whole. */
+    static String bufferProblem(Body before, Body after) {
+        boolean isGiven = before.method.desc.matches(".*Ljava/lang/StringBuffer;.*\\).*");
+        return isGiven && appends(before) == 1 && appends(after) > 1
+                ? "takes several steps on a StringBuffer where the original takes one" : null;
+    }
+
+    private static int appends(Body body) {
+        return steps(body, insn -> Instructions.names(insn).startsWith("java/lang/StringBuffer.append"));
+    }
+
+    /** An instruction in a loop counts as two. */
+    private static int steps(Body body, Predicate<AbstractInsnNode> counts) {
+        return body.instructions().filter(counts).mapToInt(insn -> body.loopAround(insn) == null ? 1 : 2).sum();
+    }
+
     static boolean changesReceiver(Use use) {
         return Instructions.calls(use.insn, CHANGES_RECEIVER);
     }

@@ -14,6 +14,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Currency;
+import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 import java.util.TimeZone;
@@ -44,6 +45,10 @@ final class Sample {
                 "0001-01-01T00:00");
         add(ZonedDateTime.class, "ZonedDateTime.parse", ZonedDateTime::parse, "2020-02-29T12:00Z",
                 "2021-11-07T01:30-04:00[America/New_York]");
+        // These subclasses refuse some of Date's methods, and answer others in their own way.
+        add(Date.class, "java.sql.Date.valueOf", java.sql.Date::valueOf, "2020-02-29");
+        add(Date.class, "java.sql.Time.valueOf", java.sql.Time::valueOf, "23:59:59");
+        add(Date.class, "java.sql.Timestamp.valueOf", java.sql.Timestamp::valueOf, "2020-02-29 12:00:00.123");
         add(DateTimeFormatter.class, "DateTimeFormatter.ofPattern", DateTimeFormatter::ofPattern, "uuuu-MM-dd");
     }
 

@@ -157,7 +157,7 @@ public final class Description {
             writeContainer(value, depth);
         } else if (type == StringBuilder.class || type == StringBuffer.class || type == BitSet.class) {
             text.append('(').append(Values.text(value.toString())).append(')');
-        } else if (type == Date.class) {
+        } else if (value instanceof Date && Access.isJdk(type)) {
             text.append('(').append(((Date) value).getTime()).append("L)");
         } else if (type == ByteArrayOutputStream.class) {
             writeContents(((ByteArrayOutputStream) value).toByteArray(), depth);
