@@ -139,7 +139,7 @@ impl Built {
             return Some(format!("{case} fails with it in the build"));
         }
         if let Some(why) = self.failure.as_ref().filter(|_| before.failure.is_none()) {
-            return Some(format!("the build fails with it: {why}"));
+            return Some(format!("the build fails with it (a formatter can mend patches through `vetCommand`): {why}"));
         }
         if self.reports.unreadable > before.reports.unreadable {
             return Some("a report of the build's tests is cut short with it".into());
@@ -156,6 +156,7 @@ fn cause_of_failure(ended: &Ended) -> Option<String> {
     let failure = ended.failure()?;
     let lines = ended.output.lines().map(str::trim).filter(|line| !line.is_empty());
     let from_first = lines.skip_while(|line| !["[ERROR]", "error:", "went wrong:"].iter().any(|it| line.contains(it)));
-    let errors = from_first.take(SHOWN_ERRORS).join(" ");
+    // Maven resets the terminal's colour even in batch mode.
+    let errors = from_first.take(SHOWN_ERRORS).join(" ").replace("\x1b[0m", "");
     Some(if errors.is_empty() { format!("it {failure}") } else { format!("{errors:.600}") })
 }

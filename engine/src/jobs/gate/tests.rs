@@ -287,10 +287,12 @@ fn against_a_baseline_only_unchanged_tests_are_compared() {
 
 #[test]
 fn an_exception_used_as_a_branch_is_a_regression() {
-    let digits = "package p; public class Digits { public static int of(String text) { int sum = 0;
+    // The parameters are annotated, since every reader of class files must cope with that.
+    let digits = "package p; public class Digits { public static int of(@Deprecated String text) { int sum = 0;
         for (int i = 0; i < 500; i++) sum += i % 7;
         return text.contains(\".\") ? -sum : Integer.parseInt(text); } }";
-    let test = "package p; public class DigitsTest { @org.junit.Test public void reads() { Digits.of(\"1.5\"); } }";
+    let test = "package p; public class DigitsTest { @org.junit.Test public void reads() { read(\"1.5\"); }
+        static void read(@Deprecated String text) { Digits.of(text); } }";
     let repository =
         Repository::new(&[("src/main/java/p/Digits.java", digits), ("src/test/java/p/DigitsTest.java", test)]);
     let asking = "return text.contains(\".\") ? -sum : Integer.parseInt(text);";

@@ -9,6 +9,7 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.compile.Fingerprints;
+import dev.ginrs.worker.gate.ReadUses;
 import dev.ginrs.worker.profile.Rewriting;
 import dev.ginrs.worker.runtime.ClassStore;
 import dev.ginrs.worker.runtime.Graft;
@@ -91,6 +92,7 @@ public final class Passes {
         all.put("recording", (name, bytes) -> List.of(hooked(name, bytes, true)));
         all.put("timing", (name, bytes) -> List.of(hooked(name, bytes, false)));
         all.put("fingerprints", this::fingerprint);
+        all.put("uses", Passes::readUses);
         all.put("grafting", Passes::graft);
         all.put("behaviour", this::probe);
         return all;
@@ -125,6 +127,14 @@ public final class Passes {
         Map<String, byte[]> family = ((TreeMap<String, byte[]>) classes).subMap(name, name + "%");
         Fingerprints fingerprints = new Fingerprints(family);
         methods(name, bytes).forEach(it -> fingerprints.ofMethod(name.replace('.', '/'), it.name, it.descriptor));
+        return List.of();
+    }
+
+    private static List<byte[]> readUses(String name, byte[] bytes) throws Exception {
+        Object reader = new Gson().fromJson("{files: {}}", ReadUses.class);
+        Object uses = make("gate.ReadUses$Uses");
+        Object type = call("gate.ReadUses", "read", reader, new ClassReader(bytes), uses);
+        call("gate.ReadUses", "readMethods", reader, type, uses);
         return List.of();
     }
 
@@ -214,7 +224,8 @@ public final class Passes {
     }
 
     private static Object make(String type, Object... values) throws Exception {
-        Constructor<?> constructor = Class.forName("dev.ginrs.worker." + type).getDeclaredConstructors()[0];
+        Constructor<?> constructor = Arrays.stream(Class.forName("dev.ginrs.worker." + type).getDeclaredConstructors())
+                .filter(it -> it.getParameterCount() == values.length).findAny().orElseThrow();
         constructor.setAccessible(true);
         return constructor.newInstance(values);
     }

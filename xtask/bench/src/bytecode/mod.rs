@@ -71,5 +71,5 @@ fn awkward_code_comes_through_every_pass() {
 
     let verified = verify(folder.path()).unwrap();
     assert_eq!(verified.failures, [""; 0]);
-    assert_eq!((verified.classes, verified.left_out, verified.passes), (8, 0, 13));
+    assert_eq!((verified.classes, verified.left_out, verified.passes), (8, 0, 14));
 }

@@ -78,7 +78,7 @@ public final class ReadUses implements Operation {
                     if (isTestCode) {
                         readMethods(type, uses);
                     }
-                } catch (IllegalArgumentException | IndexOutOfBoundsException notAClass) {
+                } catch (RuntimeException notAClass) {
                     // It is broken, or newer than we can read, and might use anything.
                     String path = Paths.get(folder).relativize((Path) file).toString().replace('\\', '/');
                     Uses unknown = new Uses();
@@ -130,7 +130,9 @@ public final class ReadUses implements Operation {
             String own = nameOf(type.name, type.outerClass == null ? method.name : "<init>");
             Mentions mentions = uses.methods.computeIfAbsent(own, name -> new Mentions());
             mentions.role = Collections.max(Arrays.asList(mentions.role, roleOf(method)));
-            method.accept(new MethodRemapper(new MethodNode(), new Remapper(Opcodes.ASM9) {
+            // ASM sizes its table of parameter annotations by the descriptor.
+            MethodNode copy = new MethodNode(method.access, method.name, method.desc, null, null);
+            method.accept(new MethodRemapper(copy, new Remapper(Opcodes.ASM9) {
                 @Override
                 public String mapMethodName(String owner, String name, String descriptor) {
                     mentions.names.add(nameOf(owner, name));
