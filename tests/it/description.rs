@@ -131,7 +131,7 @@ fn surefires_version_chooses_the_frameworks() {
         let plugins = format!(
             "<plugin><artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin>
              <plugin><artifactId>maven-surefire-plugin</artifactId><version>{version}</version><configuration>
-               <environmentVariables><FORK>${{surefire.forkNumber}}</FORK></environmentVariables>
+               <environmentVariables><FORK>fork-${{surefire.forkNumber}}</FORK></environmentVariables>
              </configuration></plugin>"
         );
         let body =
@@ -146,7 +146,7 @@ fn surefires_version_chooses_the_frameworks() {
     assert_eq!((old.test_run.framework.as_deref(), new.test_run.framework.as_deref()), (Some("testng+junit4"), None));
     let jars = file_names(&new.test.classpath);
     assert!(jars.contains(&"junit-vintage-engine-5.10.2.jar") && jars.contains(&"testng-engine-1.1.0.jar"), "{jars:?}");
-    assert_eq!(new.test_run.environment["FORK"], "1");
+    assert_eq!(new.test_run.environment["FORK"], "fork-1");
     assert_eq!(build.build.unwrap().needed_because, [""; 0]);
 }
 
