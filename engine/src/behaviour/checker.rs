@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, Drift};
 use crate::edit::{FileChange, Variant};
-use crate::evaluate::{Target, Tuning, Workspace};
+use crate::evaluate::{Target, Tuning, Workspace, top_level};
 use crate::jvm::{Answer, Classes, Jvm, MethodRef, Request};
 use crate::measure::Recording;
 use crate::source::Method;
@@ -154,9 +154,19 @@ impl<'a> Checker<'a> {
             }
             before.extend(self.originals[path].clone());
         }
+        // Other files' patches are the company in which this one is judged, so both sides get them.
+        let own: BTreeSet<String> = before.keys().map(|name| top_level(name).to_owned()).collect();
+        let is_company = |name: &str| !own.contains(top_level(name)) && self.is_built(top_level(name));
+        before.extend(classes.clone().into_iter().filter(|(name, _)| is_company(name)));
         let edited = variant.changes.iter().flat_map(edited_methods);
         let edited = edited.map(|method| format!("{}.{}", method.class, method.name)).collect();
         Ok(Change { before, after: classes.clone(), edited, proved, merges_copies: proved && self.merges_copies })
+    }
+
+    fn is_built(&self, class: &str) -> bool {
+        let file = class.replace('.', "/") + ".class";
+        (0..self.workspace.project.modules.len())
+            .any(|module| self.workspace.main_classes(module).join(&file).is_file())
     }
 }
 

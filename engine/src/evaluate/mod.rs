@@ -54,4 +54,5 @@ pub use test_filter::TestFilter;
 pub use test_jvm::Tuning;
 pub use watch::{Sighting, Watch, Watched};
 pub use workload::Workload;
+pub(crate) use workspace::top_level;
 pub use workspace::{Workspace, write_classes};

@@ -335,7 +335,7 @@ pub fn write_classes(classes: &Classes, folder: &Path) -> Result<()> {
     })
 }
 
-pub(super) fn top_level(class: &str) -> &str {
+pub(crate) fn top_level(class: &str) -> &str {
     class.split('$').next().unwrap_or(class)
 }
 

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::project_rules::Rules;
 use crate::edit::rewrite::{self, Rewrite};
 use crate::edit::{Operator, Site};
-use crate::evaluate::{self, Baseline, Target, Workspace, parallel};
+use crate::evaluate::{self, Baseline, Target, Workspace, parallel, top_level};
 use crate::jobs::Run;
 use crate::jobs::isolate::{Skipped, isolate};
 use crate::jobs::rules::Refusals;
@@ -291,8 +291,4 @@ fn most_called(baseline: &Baseline) -> HashSet<(&String, &String)> {
     let count = if sampled < baseline.suite_time().mul_f64(TELLING_SHARE) { MOST_CALLED_METHODS } else { 0 };
     let by_calls = baseline.covered().map(|method| (baseline.calls(method), &method.class, &method.name));
     by_calls.k_largest(count).map(|(_, class, name)| (class, name)).collect()
-}
-
-fn top_level(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
 }

@@ -64,6 +64,10 @@ public class ShopTest {
     }
 }"#;
 
+/// Its field is not new, although `Shop`'s patches are compared in its company.
+const SHARED: &str =
+    "package p;\n\nimport java.util.Set;\n\nclass Shared {\n    static Object last = new Object();\n}\n";
+
 const IDLE: &str = "package p;\n\nclass NAME {\n    private void idle() {\n    }\n}\n";
 
 #[cfg(unix)]
@@ -74,6 +78,7 @@ fn patches_keep_to_the_rules_and_apply_together() {
         ("src/main/java/p/Seen.java", &IDLE.replace("NAME", "Seen").replace("idle", "counted")),
         ("src/main/java/p/Old.java", &IDLE.replace("NAME", "Old").replace("idle", "old")),
         ("src/main/java/p/Edited.java", &IDLE.replace("NAME", "Edited")),
+        ("src/main/java/p/Shared.java", SHARED),
         ("src/test/java/p/ShopTest.java", SHOP_TEST),
         (".gin/refused.txt", "p.Shop.refused algebra"),
     ]);
@@ -94,6 +99,7 @@ fn patches_keep_to_the_rules_and_apply_together() {
         "accepted diamond 8",
         "accepted jdk-method 11",
         "accepted merge-catches 21",
+        "accepted unused-import 3",
         "accepted unused-import 5",
         "rejected unused-code 4",
         "stale unused-code 4",
