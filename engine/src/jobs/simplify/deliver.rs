@@ -16,7 +16,13 @@ use crate::{Progress, Result};
 pub fn deliver(judge: &mut Judge, found: &mut Findings) -> Result<Variant> {
     loop {
         let accepted = found.findings.iter().positions(|it| it.verdict == Verdict::Accepted).collect_vec();
-        let sifted = sift(&accepted, |positions| try_together(judge, found, positions))?;
+        let sifted = sift(&accepted, |positions| {
+            let tried = try_together(judge, found, positions)?;
+            if let Err(why) = &tried {
+                judge.run.host.info(&format!("{} patches fail together: {why}", positions.len()));
+            }
+            Ok(tried)
+        })?;
         for (position, why) in sifted.refused {
             let finding = &mut found.findings[position];
             (finding.verdict, finding.note) = (Verdict::Rejected, format!("when delivered, {why}"));
