@@ -3,8 +3,6 @@
 //! Implement a trait, and hand it to [`Extensions`] in a `main` of your own. That program is the `gin` command, and
 //! knows the new name. `examples/extensions` has one of each.
 
-use std::process::ExitCode;
-
 use itertools::Itertools;
 
 pub use crate::edit::Patch;
@@ -125,11 +123,6 @@ impl Extensions {
     ) -> Extensions {
         self.searches.push((name, Box::new(move || Box::new(new()))));
         self
-    }
-
-    /// Runs the `gin` command on this program's arguments.
-    pub fn main(self) -> ExitCode {
-        crate::cli::main(&self)
     }
 
     pub(crate) fn operator_named(&self, name: &str) -> Option<&'static str> {

@@ -2,8 +2,12 @@
 //!
 //! The hidden modules are public only for this workspace's tests and benchmarks, and may change in any release.
 
+// In a pattern, a misspelt kind of node would otherwise be a variable that matches anything.
+#![deny(non_snake_case)]
+
 #[doc(hidden)]
 pub mod behaviour;
+mod budget;
 mod cancel;
 mod cli;
 #[doc(hidden)]
@@ -14,6 +18,7 @@ pub mod evaluate;
 pub mod extend;
 mod generate;
 mod host;
+mod isolate;
 pub mod jobs;
 #[doc(hidden)]
 pub mod jvm;
@@ -26,15 +31,23 @@ pub mod profile;
 mod progress;
 pub mod project;
 #[doc(hidden)]
+pub mod propose;
+#[doc(hidden)]
 pub mod repair;
 #[doc(hidden)]
 pub mod report;
+mod rules;
+mod run;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]
 pub mod source;
+#[doc(hidden)]
+pub mod table;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
+pub mod units;
 
 pub use cancel::Cancel;
 pub use error::{Error, IoContext, Result};

@@ -7,9 +7,9 @@ use std::{env, fs};
 use serde::{Deserialize, Serialize};
 
 use crate::evaluate::Framework;
-use crate::jobs::table;
-use crate::model::KEY_VARIABLE;
+use crate::jvm::KEY_VARIABLE;
 use crate::project::Project;
+use crate::table;
 use crate::{Error, Host, IoContext, Result, VERSION};
 
 const FORMAT: u32 = 1;

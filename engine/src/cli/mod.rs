@@ -17,15 +17,23 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_pars
 use clap_complete::Shell;
 
 use crate::extend::Extensions;
-use crate::jobs::{self, Finished, Job, Request, merge, serve};
+use crate::jobs::{self, Job, Request, merge, serve};
 use crate::options::{Definition, Options};
+use crate::run::Finished;
 use crate::{Cancel, Error, IoContext, Result};
 use console::Console;
 use layout::Layout;
 #[cfg(test)]
 pub(crate) use maven::resolve_with_dependencies;
 
-pub fn main(extensions: &Extensions) -> ExitCode {
+impl Extensions {
+    /// Runs the `gin` command on this program's arguments.
+    pub fn main(self) -> ExitCode {
+        main(&self)
+    }
+}
+
+fn main(extensions: &Extensions) -> ExitCode {
     let_java_read_paths();
     let ran = panic::catch_unwind(AssertUnwindSafe(|| run(extensions)));
     let (message, code) = match ran.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
@@ -82,7 +90,7 @@ fn run(extensions: &Extensions) -> Result<Finished> {
             // Describing the project may take a run of Maven, which a mistyped value should not wait for.
             jobs::parse_options(job, &options, &layout.root, extensions)?;
             let request = Request { job, project: layout.describe(&console)?, options };
-            return jobs::run_with(request, extensions, &console, &Cancel::default(), |run| job.run(run));
+            return jobs::run_with(request, extensions, &console, &Cancel::default(), jobs::run_job);
         }
     }
     Ok(Finished::default())

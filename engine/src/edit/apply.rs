@@ -7,6 +7,7 @@ use tree_sitter::Node;
 use super::draft::Draft;
 use super::statement::{Slot, Statement, is_block, unary_parts};
 use super::{Edit, Place, Position};
+use crate::source::kinds::*;
 
 impl<'f> Draft<'f> {
     /// Applies all of an edit, or none of it.
@@ -175,7 +176,7 @@ impl<'f> Draft<'f> {
     /// The operator at a position, and its expression.
     fn binary(&self, at: Position) -> Option<(Node<'f>, Node<'f>)> {
         let operator = at.token(self.file).filter(|token| !token.is_named())?;
-        Some((operator, operator.parent().filter(|parent| parent.kind() == "binary_expression")?))
+        Some((operator, operator.parent().filter(|parent| parent.kind() == BINARY_EXPRESSION)?))
     }
 
     /// Keeps the new text from running into its neighbours, as in `a--b` for `a+-b`, or `returnx++` for `return++x`.

@@ -12,6 +12,7 @@ use super::operator::{binary_replacements, unary_replacements};
 use super::statement::{Statement, is_block, unary_parts};
 use super::{Condition, Edit, Operator, Place, Position, Site, rewrite};
 use crate::source::SourceFile;
+use crate::source::kinds::*;
 use crate::source::syntax::{children, descendants};
 
 /// Targets lie in the method's body. What is copied comes from anywhere in the file.
@@ -51,7 +52,7 @@ impl Space {
         let lines_in = |range: Range<usize>| file_lines.iter().copied().filter(|it| range.contains(it)).collect();
         let everywhere = Statement::all_in(file.tree().root_node());
         let inside = everywhere.iter().filter(|it| method.body.contains(&it.node.start_byte())).copied().collect_vec();
-        let binary = descendants(body).filter(|node| node.kind() == "binary_expression");
+        let binary = descendants(body).filter(|node| node.kind() == BINARY_EXPRESSION);
         let binary = binary.filter_map(|node| node.child_by_field_name("operator")).collect_vec();
         let unary = descendants(body).filter_map(unary_parts).map(|(operator, operand)| {
             let form = if operator.start_byte() < operand.start_byte() { "_x" } else { "x_" };
@@ -236,7 +237,7 @@ fn gaps(file: &SourceFile, block: Node) -> Vec<Gap> {
     let mut variables = std::iter::successors(block.parent(), Node::parent)
         .flat_map(children)
         .filter(|node| node.end_byte() <= block.start_byte())
-        .flat_map(|node| if node.kind() == "formal_parameters" { children(node) } else { vec![node] })
+        .flat_map(|node| if node.kind() == FORMAL_PARAMETERS { children(node) } else { vec![node] })
         .flat_map(|declaration| primitives(file, declaration))
         .collect_vec();
     let mut gaps = vec![Gap { place: Place::StartOf(Position::of(file, block)), variables: variables.clone() }];
@@ -249,13 +250,13 @@ fn gaps(file: &SourceFile, block: Node) -> Vec<Gap> {
 
 fn primitives(file: &SourceFile, declaration: Node) -> Vec<(String, &'static [&'static str])> {
     let declarators = match declaration.kind() {
-        "formal_parameter" => vec![declaration],
-        "local_variable_declaration" | "field_declaration" | "constant_declaration" => children(declaration),
+        FORMAL_PARAMETER => vec![declaration],
+        LOCAL_VARIABLE_DECLARATION | FIELD_DECLARATION | CONSTANT_DECLARATION => children(declaration),
         _ => return Vec::new(),
     };
     let forms = match declaration.child_by_field_name("type").map(|it| it.kind()) {
-        Some("boolean_type") => Condition::ON_BOOLEANS,
-        Some("integral_type" | "floating_point_type") => Condition::ON_NUMBERS,
+        Some(BOOLEAN_TYPE) => Condition::ON_BOOLEANS,
+        Some(INTEGRAL_TYPE | FLOATING_POINT_TYPE) => Condition::ON_NUMBERS,
         _ => return Vec::new(),
     };
     let scalars = declarators.into_iter().filter(|it| it.child_by_field_name("dimensions").is_none());

@@ -5,6 +5,7 @@ use std::fmt;
 use tree_sitter::Node;
 
 use crate::source::SourceFile;
+use crate::source::kinds::*;
 use crate::source::syntax::{children, descendants};
 
 /// The id of a statement or an operator: where it starts in the original file. Columns count characters, from 1.
@@ -90,14 +91,14 @@ impl<'t> Statement<'t> {
     fn new(node: Node<'t>, parent: Node<'t>) -> Option<Statement<'t>> {
         let is = |field| parent.child_by_field_name(field) == Some(node);
         let slot = match parent.kind() {
-            "block" | "constructor_body" | "switch_block_statement_group" => Slot::List,
-            "if_statement" if is("consequence") || is("alternative") => Slot::One,
-            "while_statement" | "do_statement" | "for_statement" | "enhanced_for_statement" if is("body") => Slot::One,
-            "labeled_statement" | "switch_rule" => Slot::One,
+            BLOCK | CONSTRUCTOR_BODY | SWITCH_BLOCK_STATEMENT_GROUP => Slot::List,
+            IF_STATEMENT if is("consequence") || is("alternative") => Slot::One,
+            WHILE_STATEMENT | DO_STATEMENT | FOR_STATEMENT | ENHANCED_FOR_STATEMENT if is("body") => Slot::One,
+            LABELED_STATEMENT | SWITCH_RULE => Slot::One,
             _ if is_block(node) => Slot::Block,
             _ => return None,
         };
-        let is_part = node.is_extra() || matches!(node.kind(), "switch_label" | "identifier");
+        let is_part = node.is_extra() || matches!(node.kind(), SWITCH_LABEL | IDENTIFIER);
         (node.kind() == ";" || node.is_named() && !is_part).then_some(Statement { node, parent, slot })
     }
 
@@ -119,9 +120,9 @@ impl<'t> Statement<'t> {
     /// Statements of one class may replace each other in a matched edit. The classes are JavaParser's, as in Gin.
     pub fn class(self) -> &'t str {
         match self.node.kind() {
-            "local_variable_declaration" => "expression_statement",
-            "try_with_resources_statement" => "try_statement",
-            "constructor_body" => "block",
+            LOCAL_VARIABLE_DECLARATION => EXPRESSION_STATEMENT,
+            TRY_WITH_RESOURCES_STATEMENT => TRY_STATEMENT,
+            CONSTRUCTOR_BODY => BLOCK,
             kind => kind,
         }
     }
@@ -143,7 +144,7 @@ impl<'t> Statement<'t> {
     pub fn may_end_in_if(self) -> bool {
         matches!(
             self.node.kind(),
-            "if_statement" | "while_statement" | "for_statement" | "enhanced_for_statement" | "labeled_statement"
+            IF_STATEMENT | WHILE_STATEMENT | FOR_STATEMENT | ENHANCED_FOR_STATEMENT | LABELED_STATEMENT
         )
     }
 }
@@ -154,12 +155,12 @@ pub fn statements_in(root: Node) -> Vec<Node> {
 }
 
 pub(super) fn is_block(node: Node) -> bool {
-    matches!(node.kind(), "block" | "constructor_body")
+    matches!(node.kind(), BLOCK | CONSTRUCTOR_BODY)
 }
 
 /// The operator's token and the operand of a unary or an increment expression.
 pub(super) fn unary_parts(expression: Node) -> Option<(Node, Node)> {
-    if !matches!(expression.kind(), "unary_expression" | "update_expression") {
+    if !matches!(expression.kind(), UNARY_EXPRESSION | UPDATE_EXPRESSION) {
         return None;
     }
     let operator = expression.children(&mut expression.walk()).find(|child| !child.is_named())?;

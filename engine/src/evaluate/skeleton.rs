@@ -7,11 +7,12 @@ use tree_sitter::Node;
 
 use super::Target;
 use crate::source::SourceFile;
+use crate::source::kinds::*;
 use crate::source::syntax::children;
 
 /// Called by `try` and `for` without being named.
 const IMPLICIT_CALLS: [&str; 2] = ["close", "iterator"];
-const NEVER_CONSTANT: [&str; 3] = ["array_initializer", "array_creation_expression", "object_creation_expression"];
+const NEVER_CONSTANT: [&str; 3] = [ARRAY_INITIALIZER, ARRAY_CREATION_EXPRESSION, OBJECT_CREATION_EXPRESSION];
 
 /// Which instance methods stay although no body names them, for a class that must implement them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,11 +45,11 @@ impl Skeleton {
     /// `None` for a constructor, whose copies could not assign final fields.
     pub fn of(target: &Target, keep: Keep) -> Option<Skeleton> {
         let file = &*target.file;
-        let method = file.body_of(&target.method).parent().filter(|node| node.kind() == "method_declaration")?;
+        let method = file.body_of(&target.method).parent().filter(|node| node.kind() == METHOD_DECLARATION)?;
         let name = method.child_by_field_name("name")?;
         let modifier = match (has_modifier(file, method, "static"), method.parent()?.kind()) {
             (true, _) => "static ",
-            (false, "interface_body") => "default ",
+            (false, INTERFACE_BODY) => "default ",
             _ => "",
         };
         let mut skeleton = Skeleton {
@@ -97,15 +98,13 @@ fn cuts(file: &SourceFile, keep: Keep) -> Vec<Cut> {
     while let Some((members, is_abstract)) = pending.pop() {
         for member in members.named_children(&mut members.walk()) {
             match (member.kind(), member.child_by_field_name("body")) {
-                ("line_comment" | "block_comment", _) => {
-                    cuts.push(Cut { range: member.byte_range(), piece: always(" ") })
-                }
-                ("enum_body_declarations", _) => pending.push((member, true)),
-                ("class_declaration" | "record_declaration", Some(body)) => {
+                (LINE_COMMENT | BLOCK_COMMENT, _) => cuts.push(Cut { range: member.byte_range(), piece: always(" ") }),
+                (ENUM_BODY_DECLARATIONS, _) => pending.push((member, true)),
+                (CLASS_DECLARATION | RECORD_DECLARATION, Some(body)) => {
                     pending.push((body, has_modifier(file, member, "abstract")));
                 }
-                ("interface_declaration" | "enum_declaration", Some(body)) => pending.push((body, true)),
-                ("method_declaration", Some(body)) => {
+                (INTERFACE_DECLARATION | ENUM_DECLARATION, Some(body)) => pending.push((body, true)),
+                (METHOD_DECLARATION, Some(body)) => {
                     let may_implement = !has_modifier(file, member, "static") && !has_modifier(file, member, "private");
                     let stays = may_implement
                         && (is_abstract || keep == Keep::InstanceMethods || has_modifier(file, member, "Override"));
@@ -114,7 +113,7 @@ fn cuts(file: &SourceFile, keep: Keep) -> Vec<Cut> {
                     let piece = Piece { text, only_for: name.filter(|_| !stays) };
                     cuts.push(Cut { range: member.byte_range(), piece });
                 }
-                ("field_declaration" | "constant_declaration", _) => {
+                (FIELD_DECLARATION | CONSTANT_DECLARATION, _) => {
                     let values = children(member).into_iter().filter_map(|part| part.child_by_field_name("value"));
                     let tables = values.filter(|value| NEVER_CONSTANT.contains(&value.kind()));
                     cuts.extend(tables.map(|value| Cut { range: value.byte_range(), piece: always("null") }));
@@ -133,7 +132,7 @@ fn always(text: &str) -> Piece {
 
 fn modifiers(declaration: Node) -> Range<usize> {
     let first =
-        ["type_parameters", "type", "name"].into_iter().filter_map(|field| declaration.child_by_field_name(field));
+        [TYPE_PARAMETERS, "type", "name"].into_iter().filter_map(|field| declaration.child_by_field_name(field));
     declaration.start_byte()..first.map(|node| node.start_byte()).min().unwrap_or(declaration.start_byte())
 }
 

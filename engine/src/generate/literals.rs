@@ -7,6 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::api::Api;
 use super::sequence::{Name, Value};
+use crate::source::kinds::*;
 use crate::source::syntax;
 
 const MOST_LEARNT: usize = 300;
@@ -29,7 +30,7 @@ impl Literals {
         let (tree, mut hinted) = (syntax::parse(hint), Vec::new());
         let mut numbers = api.numbers.iter().filter_map(|text| text.parse().ok()).collect_vec();
         for (kind, text) in syntax::descendants(tree.root_node()).map(|it| (it.kind(), &hint[it.byte_range()])) {
-            hinted.extend((kind == "string_literal").then(|| serde_json::from_str::<String>(text).ok()).flatten());
+            hinted.extend((kind == STRING_LITERAL).then(|| serde_json::from_str::<String>(text).ok()).flatten());
             let number = text.trim_end_matches(['L', 'f']).parse::<f64>().ok();
             numbers.extend(number.into_iter().flat_map(|number| vec![number; 1 + api.numbers.len() / 4]));
         }

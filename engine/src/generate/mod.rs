@@ -2,12 +2,16 @@
 
 mod api;
 mod build;
+pub mod classes;
 mod evolve;
 pub mod evosuite;
+mod gap;
 mod literals;
 mod minimise;
 mod oracle;
+pub mod outcome;
 mod runner;
+mod scenario;
 mod sequence;
 mod source;
 mod spelling;
@@ -15,6 +19,7 @@ mod spelling;
 mod tests;
 mod vary;
 mod vet;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -32,11 +37,13 @@ pub use api::Scenario;
 use build::Builder;
 use evolve::Evolution;
 use evolve::History;
+pub use gap::test_for_gap;
 use literals::Literals;
 use runner::Runner;
 pub use runner::{Goal, GoalKind};
 pub use source::{Style, Suite};
 pub use vet::{Vetted, vet};
+pub use writer::{Engine, Writer, add_tests};
 
 /// The rest of a class's time goes to minimising its tests and finding their assertions.
 const SHARE_FOR_EVOLVING: f64 = 0.85;

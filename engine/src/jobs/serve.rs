@@ -9,12 +9,14 @@ use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::drawing::Edits;
-use super::patch_text::Sources;
-use super::subjects::{self, Subject};
-use super::{Run, method_file, timings};
 use crate::edit::{Drawer, Edit, Family, Patch, Position};
 use crate::evaluate::{Evaluator, Outcome, Settings, Target, TestResult, Watch, Watched, Workload, Workspace};
+use crate::propose::drawing::Edits;
+use crate::propose::method_file;
+use crate::propose::patch_text::Sources;
+use crate::propose::subjects::{self, Subject};
+use crate::report::timings;
+use crate::run::Run;
 use crate::source::{MethodPattern, syntax};
 use crate::{Error, Result};
 

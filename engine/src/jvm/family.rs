@@ -6,7 +6,9 @@ use std::process::{Child, Command};
 
 use super::confinement;
 use super::platform::Keeper;
-use crate::model::KEY_VARIABLE;
+
+/// It holds the key of the user's model, which no process of ours may see.
+pub const KEY_VARIABLE: &str = "GIN_MODEL_KEY";
 
 /// What becomes of descendants that have left their process group, as servers do.
 #[derive(Clone, Copy, PartialEq, Eq)]

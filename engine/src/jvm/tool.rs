@@ -107,8 +107,8 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::jvm::KEY_VARIABLE;
     use crate::jvm::shell;
-    use crate::model::KEY_VARIABLE;
 
     #[test]
     fn an_end_a_time_limit_or_a_cancel_kills_every_descendant() {

@@ -14,9 +14,9 @@ use sha2::{Digest, Sha256};
 use ureq::http::{Response, StatusCode, Uri};
 
 use super::endpoint;
+use crate::jvm::KEY_VARIABLE;
 use crate::{Cancel, Error, IoContext, Result};
 
-pub const KEY_VARIABLE: &str = "GIN_MODEL_KEY";
 const MAX_REPLY_BYTES: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(100);
 const MOST_RETRIES: u32 = 3;

@@ -7,7 +7,7 @@ use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Proxy};
 
-use super::KEY_VARIABLE;
+use crate::jvm::KEY_VARIABLE;
 use crate::{Error, Result};
 
 const PATH: &str = "/chat/completions";

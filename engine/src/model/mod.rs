@@ -8,7 +8,7 @@ mod tests;
 
 use std::time::Duration;
 
-pub use client::{Client, KEY_VARIABLE};
+pub use client::Client;
 pub use reply::edit_from;
 
 use crate::source::{Method, SourceFile};

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use heck::{ToKebabCase, ToLowerCamelCase};
 
+use super::Job;
 use super::{Options, Value};
-use crate::jobs::Job;
 use crate::{Error, Result};
 
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 //! Every option, defined once. The command's flags, the plugin's parameters and `docs/options.md` come from here.
 
 mod definition;
+mod job;
 mod machine;
 mod shard;
 mod value;
@@ -17,10 +18,11 @@ pub use value::Value;
 
 use crate::edit::Family;
 use crate::edit::rewrite::equivalent::Transformation;
-use crate::jobs::Job::{
-    self, Analyse, Equivalents, EvoSuite, Gate, GenerateTests, Improve, Profile, Repair, Sample, Search, Simplify,
-};
 use crate::source::{Exclusion, MethodPattern};
+pub use job::Job;
+use job::Job::{
+    Analyse, Equivalents, EvoSuite, Gate, GenerateTests, Improve, Profile, Repair, Sample, Search, Simplify,
+};
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
 // A `= "text"` is its default; without one, the type says what absence means.

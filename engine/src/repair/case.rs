@@ -10,6 +10,7 @@ use tree_sitter::Node;
 use super::Tests;
 use crate::edit::{Patch, statements_in};
 use crate::evaluate::{SetAside, Target, Test, TestResult};
+use crate::source::kinds::*;
 use crate::source::syntax::descendants;
 
 /// GenProg's weight for a statement that passing tests run too.
@@ -136,7 +137,7 @@ impl Suspect {
         let statement = |node: Node| {
             let with_code = std::iter::successors(Some(node), Node::parent).find(|&it| it == body || has_code(it));
             let tests = with_code.filter(|&it| it != body).map_or_else(|| seen.clone(), |it| running(&lines_of(it)));
-            let is_block = node == body || node.kind() == "block";
+            let is_block = node == body || node.kind() == BLOCK;
             Statement { offset: node.start_byte(), lines: lines_of(node), is_block, tests: &tests | &unseen }
         };
         let statements = std::iter::once(body).chain(statements_in(body)).map(statement).collect();
@@ -161,7 +162,7 @@ impl Suspect {
 fn has_code(statement: Node) -> bool {
     let is_code = |node: Node| {
         node.kind().ends_with("_expression")
-            || matches!(node.kind(), "expression_statement" | "return_statement" | "throw_statement" | "argument_list")
+            || matches!(node.kind(), EXPRESSION_STATEMENT | RETURN_STATEMENT | THROW_STATEMENT | ARGUMENT_LIST)
             || node.child_by_field_name("value").is_some()
     };
     descendants(statement).any(is_code)

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::{Tone, units};
+use super::Tone;
+use crate::units;
 
 /// A bar up to an estimate.
 pub struct Span {

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::units;
 use crate::profile::{Cost, Frame, Node, Stacks};
+use crate::units;
 
 /// Of the widest frames, so many are drawn for each measure.
 const MOST_FRAMES: usize = 2500;

@@ -1,13 +1,14 @@
-//! One self-contained page for a job. `docs/report.md` shows what each job puts on it.
+//! One self-contained page for a job.
 //!
 //! All text passes through the template's escaping, and none is ever put in the page's script or style sheet.
 
 mod chart;
 mod flame;
+pub mod patch_file;
 mod table;
 #[cfg(test)]
 mod tests;
-pub mod units;
+pub mod timings;
 
 use std::collections::BTreeMap;
 
@@ -19,9 +20,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 pub use table::{Cell, Tone};
 
-use crate::VERSION;
+use crate::{VERSION, units};
 
-pub const FILE: &str = "report.html";
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 const MOST_DIFF_LINES: usize = 2000;

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::units;
+use crate::units;
 
 const MOST_ROWS: usize = 5000;
 /// A longer table gets a filter, and scrolls.

@@ -48,7 +48,7 @@ fn page() -> String {
 #[test]
 fn a_browser_sorts_zooms_and_shows_text_as_text() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join(FILE), page()).unwrap();
+    fs::write(folder.path().join("report.html"), page()).unwrap();
     fs::write(folder.path().join("reader.html"), include_str!("reader.html")).unwrap();
     let mut chromium = Command::new("chromium");
     chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);

@@ -5,6 +5,7 @@ use serde::Serialize;
 use tree_sitter::Node;
 
 use super::syntax;
+use crate::source::kinds::*;
 
 /// Lower is simpler in each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -39,7 +40,7 @@ impl Measures {
             measures.cyclomatic += decisions(node, text);
             measures.cognitive += effort(node, &path, nesting);
             path.push((node, nesting));
-            if node.child_count() == 0 || node.kind() == "string_literal" {
+            if node.child_count() == 0 || node.kind() == STRING_LITERAL {
                 let rows = node.start_position().row.max(next_row)..node.end_position().row + 1;
                 brackets = brackets.saturating_sub(usize::from(matches!(node.kind(), ")" | "]" | "}")));
                 measures.lines += rows.len();
@@ -89,25 +90,25 @@ fn logic(node: Node<'_>) -> Option<&str> {
 fn is_structure(node: Node) -> bool {
     matches!(
         node.kind(),
-        "if_statement"
-            | "ternary_expression"
-            | "switch_expression"
-            | "for_statement"
-            | "enhanced_for_statement"
-            | "while_statement"
-            | "do_statement"
-            | "catch_clause"
+        IF_STATEMENT
+            | TERNARY_EXPRESSION
+            | SWITCH_EXPRESSION
+            | FOR_STATEMENT
+            | ENHANCED_FOR_STATEMENT
+            | WHILE_STATEMENT
+            | DO_STATEMENT
+            | CATCH_CLAUSE
     )
 }
 
 fn is_else_if(node: Node, parent: Node) -> bool {
-    node.kind() == "if_statement" && parent.child_by_field_name("alternative") == Some(node)
+    node.kind() == IF_STATEMENT && parent.child_by_field_name("alternative") == Some(node)
 }
 
 fn decisions(node: Node, text: &str) -> usize {
     match node.kind() {
-        "switch_expression" => 0,
-        "switch_label" => usize::from(!text[node.byte_range()].starts_with("default")),
+        SWITCH_EXPRESSION => 0,
+        SWITCH_LABEL => usize::from(!text[node.byte_range()].starts_with("default")),
         _ => usize::from(is_structure(node) || logic(node).is_some()),
     }
 }
@@ -116,18 +117,18 @@ fn nesting_of(node: Node, path: &[(Node, usize)]) -> usize {
     let Some(&(parent, nesting)) = path.last() else { return 0 };
     let is_body = ["body", "consequence", "alternative"].iter().any(|it| parent.child_by_field_name(it) == Some(node));
     let nests = is_structure(parent) && is_body && !is_else_if(node, parent)
-        || parent.kind() == "lambda_expression"
-        || parent.kind() == "object_creation_expression" && node.kind() == "class_body";
+        || parent.kind() == LAMBDA_EXPRESSION
+        || parent.kind() == OBJECT_CREATION_EXPRESSION && node.kind() == CLASS_BODY;
     nesting + usize::from(nests)
 }
 
 fn effort(node: Node, path: &[(Node, usize)], nesting: usize) -> usize {
-    let outer = path.iter().rev().map(|(it, _)| *it).find(|it| it.kind() != "parenthesized_expression");
+    let outer = path.iter().rev().map(|(it, _)| *it).find(|it| it.kind() != PARENTHESIZED_EXPRESSION);
     match node.kind() {
         _ if outer.is_some_and(|it| is_else_if(node, it)) => 0,
         _ if is_structure(node) => 1 + nesting,
         "else" => 1,
-        "break_statement" | "continue_statement" => syntax::children(node).len(),
+        BREAK_STATEMENT | CONTINUE_STATEMENT => syntax::children(node).len(),
         _ => usize::from(logic(node).is_some() && logic(node) != outer.and_then(logic)),
     }
 }

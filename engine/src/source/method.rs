@@ -7,6 +7,7 @@ use tree_sitter::Node;
 
 use super::SourceFile;
 use super::syntax::{MAX_DEPTH, children, descendants, with_depths};
+use crate::source::kinds::*;
 
 /// A method or constructor with a body. Lambdas, local and anonymous classes belong to the method that holds them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ pub(super) fn declared_in(file: &SourceFile) -> Vec<Method> {
     let root = file.tree().root_node();
     let package = children(root)
         .into_iter()
-        .find(|node| node.kind() == "package_declaration")
+        .find(|node| node.kind() == PACKAGE_DECLARATION)
         .and_then(|declaration| children(declaration).pop())
         .map_or(String::new(), |name| tokens(file, name) + ".");
     let mut methods = Vec::new();
@@ -43,12 +44,12 @@ pub(super) fn declared_in(file: &SourceFile) -> Vec<Method> {
     while let Some((members, class, declaration)) = pending.pop() {
         for member in children(members) {
             match member.kind() {
-                "enum_body_declarations" | "ERROR" => pending.push((member, class.clone(), declaration)),
-                "class_declaration"
-                | "interface_declaration"
-                | "enum_declaration"
-                | "record_declaration"
-                | "annotation_type_declaration" => {
+                ENUM_BODY_DECLARATIONS | ERROR => pending.push((member, class.clone(), declaration)),
+                CLASS_DECLARATION
+                | INTERFACE_DECLARATION
+                | ENUM_DECLARATION
+                | RECORD_DECLARATION
+                | ANNOTATION_TYPE_DECLARATION => {
                     let Some((name, body)) = member.child_by_field_name("name").zip(member.child_by_field_name("body"))
                     else {
                         continue;
@@ -69,9 +70,9 @@ pub(super) fn declared_in(file: &SourceFile) -> Vec<Method> {
 
 fn method(file: &SourceFile, node: Node, class: &str, class_declaration: Node) -> Option<Method> {
     let (name, parameters_owner) = match node.kind() {
-        "method_declaration" => (file.text_of(node.child_by_field_name("name")?), node),
-        "constructor_declaration" => ("<init>", node),
-        "compact_constructor_declaration" => ("<init>", class_declaration),
+        METHOD_DECLARATION => (file.text_of(node.child_by_field_name("name")?), node),
+        CONSTRUCTOR_DECLARATION => ("<init>", node),
+        COMPACT_CONSTRUCTOR_DECLARATION => ("<init>", class_declaration),
         _ => return None,
     };
     let parameters = children(parameters_owner.child_by_field_name("parameters")?);
@@ -88,7 +89,7 @@ fn method(file: &SourceFile, node: Node, class: &str, class_declaration: Node) -
 
 fn parameter_type(file: &SourceFile, parameter: Node) -> Option<String> {
     let suffix = match parameter.kind() {
-        "spread_parameter" => "...".to_owned(),
+        SPREAD_PARAMETER => "...".to_owned(),
         _ => parameter.child_by_field_name("dimensions").map_or(String::new(), |brackets| tokens(file, brackets)),
     };
     Some(tokens(file, parameter.child_by_field_name("type")?) + &suffix)

@@ -3,6 +3,7 @@
 mod charset;
 mod exclusion;
 pub mod facts;
+pub mod kinds;
 mod line_ends;
 pub mod marks;
 pub mod measures;
@@ -20,6 +21,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 use tree_sitter::{Node, Tree};
 
+use crate::source::kinds::*;
 use crate::{Error, Result};
 use charset::Charset;
 pub use exclusion::Exclusion;
@@ -119,7 +121,7 @@ impl SourceFile {
         let is_in_method = |node: &Node| self.methods.iter().any(|method| method.span.contains(&node.start_byte()));
         let root = self.tree.root_node();
         let errors = root.has_error().then(|| syntax::descendants(root).filter(|it| it.is_error() || it.is_missing()));
-        let classless = syntax::children(root).into_iter().filter(|node| node.kind() == "method_declaration");
+        let classless = syntax::children(root).into_iter().filter(|node| node.kind() == METHOD_DECLARATION);
         let first =
             errors.into_iter().flatten().find(|node| !is_in_method(node)).into_iter().chain(classless).next()?;
         Some(format!("its syntax at line {} is not understood", self.line_of(first.start_byte())))

@@ -2,6 +2,8 @@
 
 use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
+use crate::source::kinds::*;
+
 /// The deepest syntax tree of a method that is edited. Code that recurses over a method may rely on it.
 pub const MAX_DEPTH: usize = 400;
 
@@ -44,12 +46,12 @@ pub fn parse(text: &str) -> Tree {
 
 /// Only a primitive type can be cast to before a sign (JLS 15.16).
 fn mistaken_for_type<'t>(node: Node<'t>, text: &str) -> Option<Node<'t>> {
-    if node.kind() != "cast_expression" {
+    if node.kind() != CAST_EXPRESSION {
         return None;
     }
     let name = node.child_by_field_name("type")?;
     let signed = text[node.child_by_field_name("value")?.byte_range()].starts_with(['+', '-']);
-    (signed && matches!(name.kind(), "type_identifier" | "scoped_type_identifier")).then_some(name)
+    (signed && matches!(name.kind(), TYPE_IDENTIFIER | SCOPED_TYPE_IDENTIFIER)).then_some(name)
 }
 
 /// `root` and everything under it, parents first, in source order.
@@ -79,7 +81,7 @@ pub fn children(node: Node) -> Vec<Node> {
 /// How many tokens some code has, comments aside. A string is one.
 pub fn count_tokens(root: Node) -> usize {
     let mut covered = 0;
-    let tokens = descendants(root).filter(|node| node.child_count() == 0 || node.kind() == "string_literal");
+    let tokens = descendants(root).filter(|node| node.child_count() == 0 || node.kind() == STRING_LITERAL);
     let outermost = tokens.filter(|token| {
         token.start_byte() >= covered && {
             covered = token.end_byte();

@@ -2,6 +2,7 @@ use itertools::Itertools;
 
 use super::syntax::{MAX_DEPTH, descendants};
 use super::*;
+use crate::source::kinds::*;
 
 fn file(text: &str) -> SourceFile {
     SourceFile::decode("A.java".into(), text.as_bytes(), None).unwrap()
@@ -92,8 +93,8 @@ fn a_name_in_parentheses_before_a_sign_is_no_cast() {
         let nodes = descendants(file.tree().root_node()).filter(|node| node.kind() == kind);
         nodes.map(|node| file.text_of(node)).collect_vec()
     };
-    assert_eq!(texts("binary_expression"), ["(a) + b * c", "b * c", "(a.b) - (c) - 1", "(a.b) - (c)"]);
-    assert_eq!(texts("cast_expression"), ["(int) -b", "(T) b"]);
+    assert_eq!(texts(BINARY_EXPRESSION), ["(a) + b * c", "b * c", "(a.b) - (c) - 1", "(a.b) - (c)"]);
+    assert_eq!(texts(CAST_EXPRESSION), ["(int) -b", "(T) b"]);
     for node in descendants(file.tree().root_node()) {
         let line = file.line(node.start_position().row + 1).unwrap();
         assert_eq!(line.start + node.start_position().column, node.start_byte());

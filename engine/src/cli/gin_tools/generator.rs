@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
 use super::{Call, Tool, read_result};
-use crate::jobs::{Finished, Job};
+use crate::jobs::Job;
+use crate::run::Finished;
 use crate::{Error, Host, IoContext, Result};
 
 const FLAGS: &[Flag] = &[

@@ -19,8 +19,10 @@ use csv::QuoteStyle;
 use super::console::Console;
 use super::layout::Layout;
 use crate::extend::Extensions;
-use crate::jobs::{self, Finished, Job, Request, table};
+use crate::jobs::{self, Job, Request};
 use crate::project::Project;
+use crate::run::Finished;
+use crate::table;
 use crate::{Cancel, Error, IoContext, Result};
 use flags::{Flag, Flags};
 use plain::Plain;
@@ -91,7 +93,7 @@ impl Call<'_> {
         let folder = project.build_directory.join("gin").join(format!("{}-{label}", self.tool));
         self.set("output", folder.display());
         let request = Request { job, project, options: self.options.clone() };
-        let finished = jobs::run_with(request, self.extensions, &self.console, &Cancel::default(), |run| job.run(run))?;
+        let finished = jobs::run_with(request, self.extensions, &self.console, &Cancel::default(), jobs::run_job)?;
         Ok((folder, finished))
     }
 }

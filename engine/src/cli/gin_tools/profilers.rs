@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
 use super::{Call, Tool, read_table, refuse_source, write, write_table};
-use crate::jobs::{Finished, Job};
+use crate::jobs::Job;
+use crate::run::Finished;
 use crate::{Host, Result};
 
 const OWN_PROFILER: &str = "gin has a profiler of its own";

@@ -8,7 +8,9 @@ use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
 use super::{Call, Plain, Tool, refuse_source, write};
-use crate::jobs::{self, Finished, Job, method_file};
+use crate::jobs::{self, Job};
+use crate::propose::method_file;
+use crate::run::Finished;
 use crate::{Host, IoContext, Result};
 
 pub const COMMON: &[Flag] = &[

@@ -7,7 +7,9 @@ use itertools::Itertools;
 use super::flags::{Flag, switch, value};
 use super::samplers::{COMMON, on_methods};
 use super::{Call, Tool, read_table, write_table};
-use crate::jobs::{Finished, Job, search, table};
+use crate::jobs::{Job, search};
+use crate::run::Finished;
+use crate::table;
 use crate::{Host, Result};
 
 const FLAGS: &[&[Flag]] = &[

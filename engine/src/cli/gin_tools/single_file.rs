@@ -11,9 +11,11 @@ use super::flags::{Flag, switch, value};
 use super::searches::steps;
 use super::{Call, Plain, Tool, read_result, write};
 use crate::edit::{FileChange, Patch, Position, statements_in};
-use crate::jobs::{Finished, Job};
+use crate::jobs::Job;
+use crate::run::Finished;
 use crate::search::CLEARLY_LOWER;
 use crate::source::SourceFile;
+use crate::source::kinds::*;
 use crate::{Error, Host, IoContext, Result};
 
 const COMMON: &[Flag] = &[
@@ -136,7 +138,7 @@ fn analyse(call: &mut Call) -> Result<Finished> {
     };
     let say = |line: String| call.console.info(&line);
     say(format!("Statement numbering written to: {}", subject.write("statements", &numbered(|_| true))?));
-    let blocks = numbered(|kind| matches!(kind, "block" | "constructor_body"));
+    let blocks = numbered(|kind| matches!(kind, BLOCK | CONSTRUCTOR_BODY));
     say(format!("Block numbering written to: {}", subject.write("blocks", &blocks)?));
     say(format!("Parsed patch written to: {}", subject.write("patched", &patched)?));
     subject.write("original", file.text())?;

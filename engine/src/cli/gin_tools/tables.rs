@@ -9,7 +9,8 @@ use itertools::Itertools;
 
 use super::flags::value;
 use super::{Call, Tool, read_table, write_table};
-use crate::jobs::{Finished, table};
+use crate::run::Finished;
+use crate::table;
 use crate::{Error, Host, IoContext, Result};
 
 pub(super) const TOOLS: &[Tool] = &[

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::edit::statement::{Slot, Statement, is_block};
 use crate::edit::{Edit, Place, Position, Site};
+use crate::source::kinds::*;
 use crate::source::syntax::descendants;
 
 pub struct Lines {
@@ -32,7 +33,7 @@ impl Lines {
         let mut by_number = HashMap::<usize, Line>::new();
         for node in descendants(root) {
             let (first, last) = (node.start_position().row + 1, node.end_position().row + 1);
-            if first < last && matches!(node.kind(), "block_comment" | "string_literal") {
+            if first < last && matches!(node.kind(), BLOCK_COMMENT | STRING_LITERAL) {
                 (first..=last).for_each(|number| by_number.entry(number).or_default().is_in_text = true);
             } else if node.child_count() == 0 && !node.is_extra() && !node.byte_range().is_empty() {
                 let line = by_number.entry(first).or_default();
@@ -57,7 +58,7 @@ impl Lines {
                 closing.statement = Some(position).filter(|_| closing.first_token == Some(node.start_byte()));
             }
         }
-        let is_class_body = |kind| matches!(kind, "class_body" | "interface_body" | "enum_body");
+        let is_class_body = |kind| matches!(kind, CLASS_BODY | INTERFACE_BODY | ENUM_BODY);
         Lines { by_number, holds_class: descendants(file.body_of(method)).any(|node| is_class_body(node.kind())) }
     }
 

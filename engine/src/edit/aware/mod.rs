@@ -23,6 +23,7 @@ use itertools::Itertools;
 use tree_sitter::Node;
 
 use super::{Condition, Edit, Patch, Place, Position, Site};
+use crate::source::kinds::*;
 use crate::source::syntax::{children, descendants};
 use crate::source::{Facts, SourceFile};
 use check::{Change, Check, Stop};
@@ -138,11 +139,11 @@ impl Context {
             if has_instance {
                 type_parameters.extend(reader.type_parameters(class));
             }
-            has_instance &= class.kind() == "class_declaration" && !is_static(file, class);
+            has_instance &= class.kind() == CLASS_DECLARATION && !is_static(file, class);
         }
 
         let class = facts.class_at(body.start_byte())?;
-        let assigned = descendants(body).filter(|node| node.kind() == "assignment_expression");
+        let assigned = descendants(body).filter(|node| node.kind() == ASSIGNMENT_EXPRESSION);
         let blank_fields = assigned
             .filter_map(|assignment| facts.symbol_id(assignment.child_by_field_name("left")?))
             .filter(|&it| !facts[it].is_local() && facts[it].has("final") && facts[it].owner == class.name)
@@ -161,6 +162,6 @@ impl Context {
 }
 
 fn is_static(file: &SourceFile, declaration: Node) -> bool {
-    let modifiers = children(declaration).into_iter().filter(|part| part.kind() == "modifiers");
+    let modifiers = children(declaration).into_iter().filter(|part| part.kind() == MODIFIERS);
     modifiers.flat_map(children).any(|modifier| file.text_of(modifier) == "static")
 }

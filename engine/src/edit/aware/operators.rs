@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::types::Sort;
 use crate::edit::statement::unary_parts;
 use crate::source::Facts;
+use crate::source::kinds::*;
 
 pub fn may_replace_unary(facts: &Facts, operator: Node, with: &str) -> bool {
     let operand = operator.parent().and_then(unary_parts).and_then(|(_, operand)| facts.type_of(operand));
@@ -13,7 +14,7 @@ pub fn may_replace_unary(facts: &Facts, operator: Node, with: &str) -> bool {
 
 /// The new operator has a precedence of its own, so the whole run of operators round it is grouped again.
 pub fn may_replace_binary(facts: &Facts, operator: Node, with: &str) -> bool {
-    let is_binary = |node: &Node| node.kind() == "binary_expression";
+    let is_binary = |node: &Node| node.kind() == BINARY_EXPRESSION;
     let Some(whole) = std::iter::successors(operator.parent(), Node::parent).take_while(is_binary).last() else {
         return true;
     };
@@ -23,7 +24,7 @@ pub fn may_replace_binary(facts: &Facts, operator: Node, with: &str) -> bool {
     while let Some(node) = pending.pop() {
         if is_binary(&node) {
             pending.extend(["right", "operator", "left"].into_iter().filter_map(|part| node.child_by_field_name(part)));
-        } else if node.kind() == "instanceof_expression" {
+        } else if node.kind() == INSTANCEOF_EXPRESSION {
             return true;
         } else if node.is_named() {
             operands.push(Sort::of(facts.type_of(node)));
@@ -35,7 +36,7 @@ pub fn may_replace_binary(facts: &Facts, operator: Node, with: &str) -> bool {
             operators.push(next);
         }
     }
-    let is_parenthesized = |node: &Node| node.kind() == "parenthesized_expression";
+    let is_parenthesized = |node: &Node| node.kind() == PARENTHESIZED_EXPRESSION;
     let user = std::iter::successors(whole.parent(), Node::parent).find(|node| !is_parenthesized(node));
     let is_condition = user.and_then(|user| user.child_by_field_name("condition")).is_some_and(|condition| {
         condition.byte_range().contains(&whole.start_byte()) && Sort::of(facts.type_of(whole)) == Sort::Boolean

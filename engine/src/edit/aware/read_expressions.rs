@@ -8,6 +8,7 @@ use super::read_statements::Reader;
 use super::types::is_primitive;
 use crate::edit::statement::unary_parts;
 use crate::source::facts::{Constant, SymbolKind, TypeKind};
+use crate::source::kinds::*;
 use crate::source::syntax::{children, descendants};
 
 impl Reader<'_> {
@@ -16,7 +17,7 @@ impl Reader<'_> {
     }
 
     pub fn expression(self, mut node: Node) -> Expr {
-        while let ("parenthesized_expression" | "guard", Some(inner)) = (node.kind(), children(node).pop()) {
+        while let (PARENTHESIZED_EXPRESSION | GUARD, Some(inner)) = (node.kind(), children(node).pop()) {
             node = inner;
         }
         let inner = Reader { depth: self.depth + 1, ..self };
@@ -36,8 +37,8 @@ impl Reader<'_> {
 
     fn takes_target_type(self, node: Node) -> bool {
         match node.kind() {
-            "lambda_expression" | "method_reference" | "switch_expression" | "array_initializer" => true,
-            "method_invocation" => self.facts.symbol(node).is_none_or(|method| {
+            LAMBDA_EXPRESSION | METHOD_REFERENCE | SWITCH_EXPRESSION | ARRAY_INITIALIZER => true,
+            METHOD_INVOCATION => self.facts.symbol(node).is_none_or(|method| {
                 let returned = &self.facts[method.ty];
                 let is_variable = returned.kind == TypeKind::Variable || returned.element.is_some();
                 // A method handle's `invoke` returns whatever its cast asks for.
@@ -51,19 +52,19 @@ impl Reader<'_> {
         let field = |name| node.child_by_field_name(name);
         let part = |name| field(name).map(|part| Box::new(self.expression(part)));
         Some(match node.kind() {
-            "identifier" | "type_identifier" => self.name(node),
-            "this" => Kind::This,
-            "super" => Kind::Parts(vec![Kind::This.into()]),
-            "field_access" if field("field")?.kind() == "this" => Kind::Parts(vec![Kind::This.into()]),
-            "field_access" => Kind::Field {
+            IDENTIFIER | TYPE_IDENTIFIER => self.name(node),
+            THIS => Kind::This,
+            SUPER => Kind::Parts(vec![Kind::This.into()]),
+            FIELD_ACCESS if field("field")?.kind() == THIS => Kind::Parts(vec![Kind::This.into()]),
+            FIELD_ACCESS => Kind::Field {
                 object: part("object")?,
                 name: self.text(field("field")?),
                 symbol: self.facts.symbol_id(node),
             },
-            "array_access" => Kind::Index(part("array")?, part("index")?),
-            "method_invocation" => {
+            ARRAY_ACCESS => Kind::Index(part("array")?, part("index")?),
+            METHOD_INVOCATION => {
                 let callee = match field("object") {
-                    Some(object) if children(node).iter().any(|it| it.kind() == "super" && *it != object) => {
+                    Some(object) if children(node).iter().any(|it| it.kind() == SUPER && *it != object) => {
                         Callee::On(Kind::Parts(vec![Kind::This.into()]).into())
                     }
                     Some(object) => Callee::On(self.expression(object)),
@@ -71,33 +72,33 @@ impl Reader<'_> {
                 };
                 self.call(node, callee)?
             }
-            "object_creation_expression" => self.creation(node)?,
-            "assignment_expression" => Kind::Assign {
+            OBJECT_CREATION_EXPRESSION => self.creation(node)?,
+            ASSIGNMENT_EXPRESSION => Kind::Assign {
                 target: part("left")?,
                 operator: field("operator")?.kind().strip_suffix('=').filter(|it| !it.is_empty()).map(str::to_owned),
                 value: Some(part("right")?),
             },
-            "update_expression" => Kind::Assign {
+            UPDATE_EXPRESSION => Kind::Assign {
                 target: self.expression(unary_parts(node)?.1).into(),
                 operator: Some("-".to_owned()),
                 value: None,
             },
-            "unary_expression" => Kind::Unary(self.text(field("operator")?), part("operand")?),
-            "binary_expression" => Kind::Binary(self.text(field("operator")?), part("left")?, part("right")?),
-            "ternary_expression" => {
+            UNARY_EXPRESSION => Kind::Unary(self.text(field("operator")?), part("operand")?),
+            BINARY_EXPRESSION => Kind::Binary(self.text(field("operator")?), part("left")?, part("right")?),
+            TERNARY_EXPRESSION => {
                 Kind::Choice([*part("condition")?, *part("consequence")?, *part("alternative")?].into())
             }
-            "instanceof_expression" => {
+            INSTANCEOF_EXPRESSION => {
                 let named = field("name").map(|name| self.variable(name, field("right")));
                 let bound = named.into_iter().chain(field("pattern").into_iter().flat_map(|it| self.bindings(it)));
                 Kind::Match(self.expressions([field("left"), field("right")].into_iter().flatten()), bound.collect())
             }
-            "pattern" => Kind::Match(Vec::new(), self.bindings(node)),
-            "lambda_expression" => Kind::Lambda(self.lambda(node)?),
-            "switch_expression" => Kind::Switch(self.switch(node)?.into()),
-            "wildcard" => Kind::Parts(self.expressions(children(node).pop())),
-            "method_reference" => Kind::Parts(self.expressions(children(node).into_iter().take(1))),
-            "annotation" | "marker_annotation" => Kind::Parts(Vec::new()),
+            PATTERN => Kind::Match(Vec::new(), self.bindings(node)),
+            LAMBDA_EXPRESSION => Kind::Lambda(self.lambda(node)?),
+            SWITCH_EXPRESSION => Kind::Switch(self.switch(node)?.into()),
+            WILDCARD => Kind::Parts(self.expressions(children(node).pop())),
+            METHOD_REFERENCE => Kind::Parts(self.expressions(children(node).into_iter().take(1))),
+            ANNOTATION | MARKER_ANNOTATION => Kind::Parts(Vec::new()),
             _ => Kind::Parts(self.expressions(children(node))),
         })
     }
@@ -140,18 +141,18 @@ impl Reader<'_> {
         parts.extend(self.expressions(qualifier));
         let class = self.facts.symbol(created).filter(|class| !class.is_static() && !class.owner.is_empty());
         let is_member =
-            qualifier.is_none() && created.kind() == "type_identifier" && !matches!(parts[0].kind, Kind::LocalType(_));
+            qualifier.is_none() && created.kind() == TYPE_IDENTIFIER && !matches!(parts[0].kind, Kind::LocalType(_));
         let outer = class.filter(|_| is_member).map(|class| class.owner.clone());
         parts.push(self.call(node, Callee::Constructor { outer })?.into());
-        if let Some(body) = children(node).pop().filter(|last| last.kind() == "class_body") {
+        if let Some(body) = children(node).pop().filter(|last| last.kind() == CLASS_BODY) {
             parts.push(Kind::Class(self.class_body(body)?).into());
         }
         Some(Kind::Parts(parts))
     }
 
     fn bindings(self, pattern: Node) -> Vec<Variable> {
-        let parts = descendants(pattern).filter(|it| matches!(it.kind(), "type_pattern" | "record_pattern_component"));
-        let names = parts.filter_map(|part| children(part).pop().filter(|name| name.kind() == "identifier"));
+        let parts = descendants(pattern).filter(|it| matches!(it.kind(), TYPE_PATTERN | RECORD_PATTERN_COMPONENT));
+        let names = parts.filter_map(|part| children(part).pop().filter(|name| name.kind() == IDENTIFIER));
         names.map(|name| self.variable(name, None)).collect()
     }
 
@@ -162,7 +163,7 @@ impl Reader<'_> {
             parameters: self.parameters(node.child_by_field_name("parameters")?),
             signature: self.facts.symbol_id(node).filter(|_| self.has_fixed_target(node) == Some(true)),
             body: match body.kind() {
-                "block" => Body::Block(body.start_byte()),
+                BLOCK => Body::Block(body.start_byte()),
                 _ => Body::Expression(self.expression(body).into()),
             },
         })
@@ -171,8 +172,8 @@ impl Reader<'_> {
     /// Among overloads, a lambda's body helps to choose what the lambda implements.
     fn has_fixed_target(self, lambda: Node) -> Option<bool> {
         let parent = lambda.parent()?;
-        if parent.kind() != "argument_list" {
-            return Some(!matches!(parent.kind(), "ternary_expression" | "parenthesized_expression"));
+        if parent.kind() != ARGUMENT_LIST {
+            return Some(!matches!(parent.kind(), TERNARY_EXPRESSION | PARENTHESIZED_EXPRESSION));
         }
         let (call, members) = (parent.parent()?, &self.facts.members);
         let method = self.facts.symbol(call)?;

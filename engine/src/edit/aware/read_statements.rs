@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::model::*;
 use crate::edit::Jump;
 use crate::edit::statement::{Statement, is_block};
+use crate::source::kinds::*;
 use crate::source::syntax::children;
 use crate::source::{Facts, SourceFile};
 
@@ -31,26 +32,26 @@ impl Reader<'_> {
         let label = || parts.first().map(|&label| self.text(label));
         Some(match node.kind() {
             ";" => Stmt::Empty,
-            "block" | "constructor_body" => Stmt::Block(ids(node)),
-            "local_variable_declaration" => Stmt::Declare(self.declaration(node)?),
-            "expression_statement" if parts.first()?.kind() == "switch_expression" && !follows_arrow(node) => {
+            BLOCK | CONSTRUCTOR_BODY => Stmt::Block(ids(node)),
+            LOCAL_VARIABLE_DECLARATION => Stmt::Declare(self.declaration(node)?),
+            EXPRESSION_STATEMENT if parts.first()?.kind() == SWITCH_EXPRESSION && !follows_arrow(node) => {
                 Stmt::Switch(self.switch(parts[0])?)
             }
-            "expression_statement" => self.evaluation(*parts.first()?),
-            "explicit_constructor_invocation" => Stmt::ConstructorCall(self.expressions(children(field("arguments")?))),
-            "if_statement" => Stmt::If {
+            EXPRESSION_STATEMENT => self.evaluation(*parts.first()?),
+            EXPLICIT_CONSTRUCTOR_INVOCATION => Stmt::ConstructorCall(self.expressions(children(field("arguments")?))),
+            IF_STATEMENT => Stmt::If {
                 condition: self.expression(field("condition")?),
                 then: id("consequence")?,
                 otherwise: id("alternative"),
             },
-            "while_statement" | "do_statement" | "for_statement" => Stmt::Loop(Loop {
+            WHILE_STATEMENT | DO_STATEMENT | FOR_STATEMENT => Stmt::Loop(Loop {
                 start: fields(node, "init").into_iter().map(|init| self.opening(init)).collect::<Option<_>>()?,
                 condition: field("condition").map(|condition| self.expression(condition)),
                 updates: self.expressions(fields(node, "update")),
                 body: id("body")?,
-                tests_first: node.kind() != "do_statement",
+                tests_first: node.kind() != DO_STATEMENT,
             }),
-            "enhanced_for_statement" => Stmt::ForEach {
+            ENHANCED_FOR_STATEMENT => Stmt::ForEach {
                 variable: Declaration {
                     written_type: self.expression(field("type")?),
                     variables: vec![(self.variable(field("name")?, field("type")), None)],
@@ -58,16 +59,16 @@ impl Reader<'_> {
                 values: self.expression(field("value")?),
                 body: id("body")?,
             },
-            "labeled_statement" => Stmt::Labeled(label()?, *ids(node).first()?),
-            "switch_expression" => Stmt::Switch(self.switch(node)?),
-            "try_statement" | "try_with_resources_statement" => Stmt::Try(self.attempt(node)?),
-            "synchronized_statement" => Stmt::Synchronized(first()?, id("body")?),
-            "assert_statement" => Stmt::Assert(self.expressions(parts)),
-            "break_statement" => Stmt::Jump { jump: Jump::Break, label: label() },
-            "continue_statement" => Stmt::Jump { jump: Jump::Continue, label: label() },
-            "return_statement" => first().map_or(Stmt::Jump { jump: Jump::Return, label: None }, Stmt::Return),
-            "yield_statement" => Stmt::Yield(first()?),
-            "throw_statement" => Stmt::Throw(first()?),
+            LABELED_STATEMENT => Stmt::Labeled(label()?, *ids(node).first()?),
+            SWITCH_EXPRESSION => Stmt::Switch(self.switch(node)?),
+            TRY_STATEMENT | TRY_WITH_RESOURCES_STATEMENT => Stmt::Try(self.attempt(node)?),
+            SYNCHRONIZED_STATEMENT => Stmt::Synchronized(first()?, id("body")?),
+            ASSERT_STATEMENT => Stmt::Assert(self.expressions(parts)),
+            BREAK_STATEMENT => Stmt::Jump { jump: Jump::Break, label: label() },
+            CONTINUE_STATEMENT => Stmt::Jump { jump: Jump::Continue, label: label() },
+            RETURN_STATEMENT => first().map_or(Stmt::Jump { jump: Jump::Return, label: None }, Stmt::Return),
+            YIELD_STATEMENT => Stmt::Yield(first()?),
+            THROW_STATEMENT => Stmt::Throw(first()?),
             _ => Stmt::LocalClass(self.text(field("name")?), self.class_body(field("body")?)?),
         })
     }
@@ -75,7 +76,7 @@ impl Reader<'_> {
     fn evaluation(self, node: Node) -> Stmt {
         let stands_alone = matches!(
             node.kind(),
-            "assignment_expression" | "update_expression" | "method_invocation" | "object_creation_expression"
+            ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION | METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION
         );
         Stmt::Evaluate { expression: self.expression(node), stands_alone }
     }
@@ -83,7 +84,7 @@ impl Reader<'_> {
     /// The start of a `for`, or a resource.
     fn opening(self, node: Node) -> Option<Stmt> {
         Some(match node.kind() {
-            "local_variable_declaration" | "resource" if node.child_by_field_name("type").is_some() => {
+            LOCAL_VARIABLE_DECLARATION | RESOURCE if node.child_by_field_name("type").is_some() => {
                 Stmt::Declare(self.declaration(node)?)
             }
             _ => Stmt::Evaluate { expression: self.expression(node), stands_alone: true },
@@ -92,7 +93,7 @@ impl Reader<'_> {
 
     fn declaration(self, node: Node) -> Option<Declaration> {
         let written_type = node.child_by_field_name("type")?;
-        let declarators = if node.kind() == "resource" { vec![node] } else { fields(node, "declarator") };
+        let declarators = if node.kind() == RESOURCE { vec![node] } else { fields(node, "declarator") };
         let variables = declarators.into_iter().map(|declarator| {
             let value = declarator.child_by_field_name("value").map(|value| self.expression(value));
             Some((self.variable(declarator.child_by_field_name("name")?, Some(written_type)), value))
@@ -114,15 +115,14 @@ impl Reader<'_> {
         let mut cases = Vec::new();
         for case in children(node.child_by_field_name("body")?) {
             let mut labels = Vec::new();
-            for label in children(case).into_iter().filter(|child| child.kind() == "switch_label") {
+            for label in children(case).into_iter().filter(|child| child.kind() == SWITCH_LABEL) {
                 let parts = children(label);
-                is_exhaustive |=
-                    parts.is_empty() || parts.iter().any(|it| matches!(it.kind(), "pattern" | "null_literal"));
+                is_exhaustive |= parts.is_empty() || parts.iter().any(|it| matches!(it.kind(), PATTERN | NULL_LITERAL));
                 // An enum's constants need not be in scope.
                 let is_named = |part: &Node| !self.facts.type_of(*part).is_some_and(|ty| ty.is_enum);
                 labels.extend(self.expressions(parts.into_iter().filter(is_named)));
             }
-            cases.push(Case { labels, statements: ids(case), has_arrow: case.kind() == "switch_rule" });
+            cases.push(Case { labels, statements: ids(case), has_arrow: case.kind() == SWITCH_RULE });
         }
         Some(Switch { selector: self.expression(node.child_by_field_name("condition")?), cases, is_exhaustive })
     }
@@ -133,14 +133,14 @@ impl Reader<'_> {
         Some(Try {
             resources: resources.into_iter().map(|resource| self.opening(resource)).collect::<Option<_>>()?,
             body: node.child_by_field_name("body")?.start_byte(),
-            catches: clauses("catch_clause").map(|clause| self.catch(clause)).collect::<Option<_>>()?,
-            finally: clauses("finally_clause").flat_map(ids).next(),
+            catches: clauses(CATCH_CLAUSE).map(|clause| self.catch(clause)).collect::<Option<_>>()?,
+            finally: clauses(FINALLY_CLAUSE).flat_map(ids).next(),
         })
     }
 
     fn catch(self, clause: Node) -> Option<Catch> {
         let parameter = *children(clause).first()?;
-        let written = children(parameter).into_iter().find(|part| part.kind() == "catch_type")?;
+        let written = children(parameter).into_iter().find(|part| part.kind() == CATCH_TYPE)?;
         let types = children(written).into_iter().map(|ty| self.facts.expression(ty.byte_range())?.ty);
         Some(Catch {
             types: types.collect::<Option<_>>()?,
@@ -155,10 +155,10 @@ impl Reader<'_> {
         let mut functions = Vec::new();
         for member in children(body) {
             match member.kind() {
-                "method_declaration" if member.child_by_field_name("body").is_none() => {}
-                "method_declaration" | "constructor_declaration" => functions.push(self.method(member)?),
-                "block" => functions.push(initialiser(Body::Block(member.start_byte()))),
-                "field_declaration" | "constant_declaration" => {
+                METHOD_DECLARATION if member.child_by_field_name("body").is_none() => {}
+                METHOD_DECLARATION | CONSTRUCTOR_DECLARATION => functions.push(self.method(member)?),
+                BLOCK => functions.push(initialiser(Body::Block(member.start_byte()))),
+                FIELD_DECLARATION | CONSTANT_DECLARATION => {
                     let values =
                         fields(member, "declarator").into_iter().filter_map(|it| it.child_by_field_name("value"));
                     functions.extend(values.map(|value| initialiser(Body::Expression(self.expression(value).into()))));
@@ -172,8 +172,8 @@ impl Reader<'_> {
     pub fn method(self, node: Node) -> Option<Function> {
         let name = node.child_by_field_name("name")?;
         let (declared_name, parameters_owner) = match node.kind() {
-            "method_declaration" => (self.file.text_of(name), node),
-            "constructor_declaration" => ("<init>", node),
+            METHOD_DECLARATION => (self.file.text_of(name), node),
+            CONSTRUCTOR_DECLARATION => ("<init>", node),
             _ => ("<init>", node.parent()?.parent()?),
         };
         Some(Function {
@@ -185,11 +185,11 @@ impl Reader<'_> {
     }
 
     pub fn parameters(self, list: Node) -> Vec<Variable> {
-        let parameters = if list.kind() == "identifier" { vec![list] } else { children(list) };
+        let parameters = if list.kind() == IDENTIFIER { vec![list] } else { children(list) };
         let variable = |parameter: Node| {
             let name = match parameter.kind() {
-                "identifier" => parameter,
-                "spread_parameter" => children(parameter).pop()?.child_by_field_name("name")?,
+                IDENTIFIER => parameter,
+                SPREAD_PARAMETER => children(parameter).pop()?.child_by_field_name("name")?,
                 _ => parameter.child_by_field_name("name")?,
             };
             Some(self.variable(name, parameter.child_by_field_name("type")))
@@ -198,8 +198,8 @@ impl Reader<'_> {
     }
 
     pub fn type_parameters(self, declaration: Node) -> Vec<String> {
-        let parameters = declaration.child_by_field_name("type_parameters").map(children).unwrap_or_default();
-        let names = parameters.into_iter().flat_map(children).filter(|part| part.kind() == "type_identifier");
+        let parameters = declaration.child_by_field_name(TYPE_PARAMETERS).map(children).unwrap_or_default();
+        let names = parameters.into_iter().flat_map(children).filter(|part| part.kind() == TYPE_IDENTIFIER);
         names.map(|name| self.text(name)).collect()
     }
 
@@ -217,5 +217,5 @@ fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
 }
 
 fn follows_arrow(statement: Node) -> bool {
-    statement.parent().is_some_and(|parent| parent.kind() == "switch_rule")
+    statement.parent().is_some_and(|parent| parent.kind() == SWITCH_RULE)
 }

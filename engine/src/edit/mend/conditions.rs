@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::place::{MOST_OF_A_TYPE, PRIMARY, Spot, UNARY, binding_of, binding_of_operator, operator_of};
 use super::scope::Value;
 use crate::source::facts::{Symbol, Type, TypeKind};
+use crate::source::kinds::*;
 
 /// How many of the nearest variables are tested.
 const MOST_TESTED: usize = 6;
@@ -14,9 +15,8 @@ impl<'s> Spot<'_, 's> {
     /// Negates conditions, and guards whatever the statement dereferences.
     pub fn negate_and_guard(&mut self) {
         for value in self.values.clone() {
-            let is_plain =
-                !value.is_literal() && !value.parent_is("unary_expression") && operator_of(value.node) != "!";
-            if value.ty.is_boolean() && value.is_read() && is_plain && value.node.kind() != "binary_expression" {
+            let is_plain = !value.is_literal() && !value.parent_is(UNARY_EXPRESSION) && operator_of(value.node) != "!";
+            if value.ty.is_boolean() && value.is_read() && is_plain && value.node.kind() != BINARY_EXPRESSION {
                 self.replace("Negate", value.node, &format!("!{}", self.operand(value.node, UNARY)), UNARY);
             }
         }
@@ -85,14 +85,14 @@ impl<'s> Spot<'_, 's> {
     /// The expressions whose being null would throw here.
     fn dereferenced(&self) -> Vec<Value<'s>> {
         let may_be_null = |it: &&Value| {
-            let is_fresh = it.is_literal() || matches!(it.node.kind(), "this" | "object_creation_expression");
+            let is_fresh = it.is_literal() || matches!(it.node.kind(), THIS | OBJECT_CREATION_EXPRESSION);
             it.ty.is_reference() && it.ty.kind != TypeKind::Null && !is_fresh && binding_of(it.node) == PRIMARY
         };
         let is_used = |it: &&Value| {
             it.is_part("object")
                 || it.is_part("array")
-                || it.parent_is("enhanced_for_statement")
-                || it.parent_is("argument_list") && it.is_variable()
+                || it.parent_is(ENHANCED_FOR_STATEMENT)
+                || it.parent_is(ARGUMENT_LIST) && it.is_variable()
                 || it.ty.unboxed().is_some() && it.is_read()
         };
         let used = self.values.iter().filter(may_be_null).filter(is_used);

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::place::{MOST_OF_A_TYPE, PRIMARY, Spot, UNARY, binding_of, binding_of_operator, operator_of};
 use super::scope::Value;
 use crate::source::facts::{Constant, SymbolKind, Type};
+use crate::source::kinds::*;
 use crate::source::syntax::{children, descendants};
 
 pub const DROP_CALL: &str = "DropCall";
@@ -21,12 +22,12 @@ impl<'s> Spot<'_, 's> {
     pub fn change_expressions(&mut self) {
         for value in self.values.clone() {
             match value.node.kind() {
-                "binary_expression" => self.change_binary(value),
-                "assignment_expression" => self.change_assignment(value),
-                "unary_expression" | "update_expression" | "cast_expression" => self.change_unary(value),
-                "ternary_expression" => self.swap("SwapBranches", value.node, ["consequence", "alternative"]),
-                "method_invocation" | "object_creation_expression" => self.change_call(value),
-                "identifier" | "field_access" => self.change_variable(value),
+                BINARY_EXPRESSION => self.change_binary(value),
+                ASSIGNMENT_EXPRESSION => self.change_assignment(value),
+                UNARY_EXPRESSION | UPDATE_EXPRESSION | CAST_EXPRESSION => self.change_unary(value),
+                TERNARY_EXPRESSION => self.swap("SwapBranches", value.node, ["consequence", "alternative"]),
+                METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION => self.change_call(value),
+                IDENTIFIER | FIELD_ACCESS => self.change_variable(value),
                 _ if value.is_literal() => self.change_literal(value),
                 _ => {}
             }
@@ -48,8 +49,8 @@ impl<'s> Spot<'_, 's> {
                     self.extend("AddTerm", value.node, operator, &variable.name);
                 }
             }
-            let is_stored = value.parent_is("assignment_expression") || value.parent_is("variable_declarator");
-            if value.ty.is_number() && !value.is_literal() && (is_stored || value.parent_is("return_statement")) {
+            let is_stored = value.parent_is(ASSIGNMENT_EXPRESSION) || value.parent_is(VARIABLE_DECLARATOR);
+            if value.ty.is_number() && !value.is_literal() && (is_stored || value.parent_is(RETURN_STATEMENT)) {
                 self.clamp(value);
             }
         }
@@ -60,7 +61,7 @@ impl<'s> Spot<'_, 's> {
         for value in self.values.clone().into_iter().filter(|value| value.is_read() && !value.ty.is_boolean()) {
             for donor in self.donors(value.node.start_byte(), |donor| donor.ty.suits(value.ty)) {
                 self.replace_with("BorrowExpression", value.node, donor.node);
-                let names = descendants(donor.node).filter(|it| it.kind() == "identifier" && value.is_variable());
+                let names = descendants(donor.node).filter(|it| it.kind() == IDENTIFIER && value.is_variable());
                 let names = names.filter_map(|name| Value::of(self.file, self.facts, name));
                 if let Ok(name) = names.exactly_one()
                     && value.ty.suits(name.ty)
@@ -117,14 +118,14 @@ impl<'s> Spot<'_, 's> {
 
     fn change_unary(&mut self, value: Value) {
         let Some(operand) = children(value.node).pop() else { return };
-        if value.node.kind() != "update_expression" {
+        if value.node.kind() != UPDATE_EXPRESSION {
             return self.replace_with("DropOperator", value.node, operand);
         }
-        let (operand, is_used) = (self.file.text_of(operand), !value.parent_is("expression_statement"));
+        let (operand, is_used) = (self.file.text_of(operand), !value.parent_is(EXPRESSION_STATEMENT));
         let other =
             if value.text.contains("++") { value.text.replace("++", "--") } else { value.text.replace("--", "++") };
         self.replace("Operator", value.node, &other, UNARY);
-        if is_used && !value.parent_is("for_statement") {
+        if is_used && !value.parent_is(FOR_STATEMENT) {
             let step = if value.text.contains("++") { "++" } else { "--" };
             for text in [format!("{step}{operand}"), format!("{operand}{step}"), operand.to_owned()] {
                 self.replace("Operator", value.node, &text, UNARY);
@@ -146,7 +147,7 @@ impl<'s> Spot<'_, 's> {
             peers.take(MOST_PEERS).for_each(|peer| self.splice("OtherMethod", name.byte_range(), peer));
         }
         for part in node.child_by_field_name("object").into_iter().chain(arguments).filter(|_| value.is_read()) {
-            if Value::of(self.file, self.facts, part).map_or(part.kind() != "identifier", |it| it.ty.suits(value.ty)) {
+            if Value::of(self.file, self.facts, part).map_or(part.kind() != IDENTIFIER, |it| it.ty.suits(value.ty)) {
                 self.replace_with(DROP_CALL, node, part);
             }
         }

@@ -15,6 +15,7 @@ use tree_sitter::Node;
 
 use super::{Edit, Site, statements_in};
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 use crate::source::syntax::descendants;
 use crate::source::{Facts, SourceFile};
 use place::Spot;
@@ -91,7 +92,7 @@ impl<'s> Mender<'s> {
         let declarations = fields.filter_map(move |field| {
             let site = field.site.as_ref()?;
             let inside = root.named_descendant_for_byte_range(site.start, site.end)?;
-            std::iter::successors(Some(inside), Node::parent).find(|it| it.kind() == "field_declaration")
+            std::iter::successors(Some(inside), Node::parent).find(|it| it.kind() == FIELD_DECLARATION)
         });
         declarations.unique_by(Node::start_byte)
     }

@@ -9,6 +9,7 @@ use super::Mender;
 use super::scope::{Value, is_variable, scope_of};
 use crate::edit::{Edit, statements_in};
 use crate::source::facts::{Symbol, SymbolKind, Type};
+use crate::source::kinds::*;
 use crate::source::syntax::descendants;
 use crate::source::{Facts, SourceFile};
 
@@ -77,7 +78,7 @@ impl<'m, 's> Spot<'m, 's> {
 
     /// The method's nearest expressions that can stand at an offset, other than variables and literals.
     pub fn donors(&self, offset: usize, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value<'s>> {
-        let values = self.mender.values.iter().filter(|it| it.node.kind() != "identifier" && !it.is_literal());
+        let values = self.mender.values.iter().filter(|it| it.node.kind() != IDENTIFIER && !it.is_literal());
         let values = values.filter(|it| is_wanted(it) && it.is_read());
         let nearest = values.sorted_by_key(|it| it.node.start_byte().abs_diff(offset)).unique_by(|it| it.text);
         nearest.filter(|it| self.can_move(it.node, offset)).take(MOST_OF_A_TYPE).copied().collect()
@@ -140,10 +141,10 @@ pub fn operator_of(node: Node<'_>) -> &str {
 
 pub fn binding_of(node: Node) -> Binding {
     match node.kind() {
-        "binary_expression" => binding_of_operator(operator_of(node)),
-        "instanceof_expression" => binding_of_operator("instanceof"),
-        "unary_expression" | "cast_expression" | "update_expression" => UNARY,
-        "ternary_expression" | "assignment_expression" | "lambda_expression" | "switch_expression" => LOOSEST,
+        BINARY_EXPRESSION => binding_of_operator(operator_of(node)),
+        INSTANCEOF_EXPRESSION => binding_of_operator("instanceof"),
+        UNARY_EXPRESSION | CAST_EXPRESSION | UPDATE_EXPRESSION => UNARY,
+        TERNARY_EXPRESSION | ASSIGNMENT_EXPRESSION | LAMBDA_EXPRESSION | SWITCH_EXPRESSION => LOOSEST,
         _ => PRIMARY,
     }
 }
@@ -152,9 +153,9 @@ fn binding_needed(node: Node) -> Binding {
     let Some(parent) = node.parent() else { return LOOSEST };
     let is = |field| parent.child_by_field_name(field) == Some(node);
     match parent.kind() {
-        "binary_expression" => binding_of(parent) + usize::from(is("right")),
-        "instanceof_expression" | "unary_expression" | "cast_expression" => binding_of(parent),
-        "ternary_expression" => usize::from(is("condition")),
+        BINARY_EXPRESSION => binding_of(parent) + usize::from(is("right")),
+        INSTANCEOF_EXPRESSION | UNARY_EXPRESSION | CAST_EXPRESSION => binding_of(parent),
+        TERNARY_EXPRESSION => usize::from(is("condition")),
         _ if is("object") || is("array") => PRIMARY,
         _ => LOOSEST,
     }

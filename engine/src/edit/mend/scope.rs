@@ -5,24 +5,25 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use crate::source::facts::{Symbol, SymbolKind, Type, TypeKind};
+use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile};
 
 const SCOPES: &[&str] = &[
-    "block",
-    "constructor_body",
-    "switch_block",
-    "for_statement",
-    "enhanced_for_statement",
-    "try_with_resources_statement",
-    "catch_clause",
-    "lambda_expression",
-    "method_declaration",
-    "constructor_declaration",
-    "class_body",
-    "enum_body",
-    "record_declaration",
+    BLOCK,
+    CONSTRUCTOR_BODY,
+    SWITCH_BLOCK,
+    FOR_STATEMENT,
+    ENHANCED_FOR_STATEMENT,
+    TRY_WITH_RESOURCES_STATEMENT,
+    CATCH_CLAUSE,
+    LAMBDA_EXPRESSION,
+    METHOD_DECLARATION,
+    CONSTRUCTOR_DECLARATION,
+    CLASS_BODY,
+    ENUM_BODY,
+    RECORD_DECLARATION,
 ];
-const WITHOUT_VALUE: &[&str] = &["parenthesized_expression", "lambda_expression", "method_reference", "super"];
+const WITHOUT_VALUE: &[&str] = &[PARENTHESIZED_EXPRESSION, LAMBDA_EXPRESSION, METHOD_REFERENCE, SUPER];
 
 /// An expression that has a value.
 #[derive(Clone, Copy)]
@@ -36,20 +37,20 @@ impl<'s> Value<'s> {
     pub fn of(file: &'s SourceFile, facts: &'s Facts, node: Node<'s>) -> Option<Value<'s>> {
         let ty = facts.type_of(node).filter(|ty| ty.kind != TypeKind::Unknown)?;
         let is_value = match node.kind() {
-            "identifier" | "field_access" => facts.symbol(node).is_some_and(is_variable),
+            IDENTIFIER | FIELD_ACCESS => facts.symbol(node).is_some_and(is_variable),
             kind if WITHOUT_VALUE.contains(&kind) => false,
-            "this" | "true" | "false" | "method_invocation" | "array_access" => true,
+            THIS | TRUE | FALSE | METHOD_INVOCATION | ARRAY_ACCESS => true,
             kind => kind.ends_with("_expression") || kind.ends_with("_literal"),
         };
         (is_value && node.is_named()).then(|| Value { node, text: file.text_of(node), ty })
     }
 
     pub fn is_variable(&self) -> bool {
-        matches!(self.node.kind(), "identifier" | "field_access")
+        matches!(self.node.kind(), IDENTIFIER | FIELD_ACCESS)
     }
 
     pub fn is_literal(&self) -> bool {
-        self.node.kind().ends_with("_literal") || matches!(self.node.kind(), "true" | "false")
+        self.node.kind().ends_with("_literal") || matches!(self.node.kind(), TRUE | FALSE)
     }
 
     pub fn parent_is(&self, kind: &str) -> bool {
@@ -63,9 +64,9 @@ impl<'s> Value<'s> {
 
     /// Whether any expression of its type could stand in its place.
     pub fn is_read(&self) -> bool {
-        let is_effect = matches!(self.node.kind(), "assignment_expression" | "update_expression");
-        let is_assigned = self.parent_is("assignment_expression") && self.is_part("left");
-        !(is_effect || is_assigned || self.parent_is("update_expression") || self.parent_is("expression_statement"))
+        let is_effect = matches!(self.node.kind(), ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION);
+        let is_assigned = self.parent_is(ASSIGNMENT_EXPRESSION) && self.is_part("left");
+        !(is_effect || is_assigned || self.parent_is(UPDATE_EXPRESSION) || self.parent_is(EXPRESSION_STATEMENT))
     }
 }
 

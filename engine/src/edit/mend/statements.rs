@@ -8,10 +8,11 @@ use crate::edit::draft::Draft;
 use crate::edit::statement::is_block;
 use crate::edit::{Edit, Place, Position, Splice};
 use crate::source::facts::TypeKind;
+use crate::source::kinds::*;
 use crate::source::syntax::{children, descendants};
 
-const JUMPS: &[&str] = &["return_statement", "throw_statement", "break_statement", "continue_statement"];
-const LOOPS: &[&str] = &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"];
+const JUMPS: &[&str] = &[RETURN_STATEMENT, THROW_STATEMENT, BREAK_STATEMENT, CONTINUE_STATEMENT];
+const LOOPS: &[&str] = &[FOR_STATEMENT, ENHANCED_FOR_STATEMENT, WHILE_STATEMENT, DO_STATEMENT];
 
 /// Where a statement can be inserted: the offset, and the white space that must come first.
 struct Gap {
@@ -23,16 +24,16 @@ impl<'s> Spot<'_, 's> {
     pub fn change_statement(&mut self) {
         let statement = self.statement;
         let keyword = match statement.kind() {
-            "break_statement" => Some("continue"),
-            "continue_statement" => Some("break"),
-            "while_statement" => Some("if"),
-            "if_statement" if statement.child_by_field_name("alternative").is_none() => Some("while"),
+            BREAK_STATEMENT => Some("continue"),
+            CONTINUE_STATEMENT => Some("break"),
+            WHILE_STATEMENT => Some("if"),
+            IF_STATEMENT if statement.child_by_field_name("alternative").is_none() => Some("while"),
             _ => None,
         };
         if let Some((keyword, token)) = keyword.zip(statement.child(0)) {
             self.splice("Keyword", token.byte_range(), keyword);
         }
-        if !is_block(statement) && statement.kind() != "local_variable_declaration" {
+        if !is_block(statement) && statement.kind() != LOCAL_VARIABLE_DECLARATION {
             self.edits.push(Edit::DeleteStatement(Position::of(self.file, statement)));
         }
     }
@@ -60,7 +61,7 @@ impl<'s> Spot<'_, 's> {
                     updates.extend(forms.iter().map(|form| format!("{name}{form}")));
                 }
             }
-            let may_break = self.is_in(LOOPS) || self.is_in(&["switch_block"]);
+            let may_break = self.is_in(LOOPS) || self.is_in(&[SWITCH_BLOCK]);
             updates.extend(may_break.then(|| "break;".to_owned()));
             updates.iter().for_each(|update| self.insert("AddStatement", &gap, update));
         }
@@ -68,14 +69,14 @@ impl<'s> Spot<'_, 's> {
 
     /// Leaves early or skips the statement, on a test of a variable that it uses; or repeats another statement here.
     pub fn add_exits_and_copies(&mut self) {
-        let used = self.values.iter().filter(|it| it.node.kind() == "identifier");
+        let used = self.values.iter().filter(|it| it.node.kind() == IDENTIFIER);
         let used = used.filter_map(|it| self.facts.symbol(it.node)).unique_by(|it| &it.name).take(3);
         for test in used.flat_map(|variable| self.tests_of(variable)).collect_vec() {
             self.exit_if("AddExit", &test);
             self.put_under("AddGuard", &test);
         }
         for gap in self.gaps() {
-            let donors = self.mender.statements.iter().filter(|it| it.kind() == "expression_statement");
+            let donors = self.mender.statements.iter().filter(|it| it.kind() == EXPRESSION_STATEMENT);
             let donors = donors.sorted_by_key(|it| it.start_byte().abs_diff(gap.offset));
             let donors = donors.filter(|&&it| self.can_move(it, gap.offset)).take(MOST_OF_A_TYPE).collect_vec();
             donors.into_iter().for_each(|&donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
@@ -84,7 +85,7 @@ impl<'s> Spot<'_, 's> {
 
     pub fn put_under(&mut self, kind: &'static str, test: &str) {
         let (statement, start) = (self.statement, self.statement.start_byte());
-        if statement.kind() == "expression_statement" || LOOPS.contains(&statement.kind()) {
+        if statement.kind() == EXPRESSION_STATEMENT || LOOPS.contains(&statement.kind()) {
             self.splice(kind, statement.byte_range(), self.conditional(test, self.file.text_of(statement), start));
         }
     }
@@ -106,7 +107,7 @@ impl<'s> Spot<'_, 's> {
             Some(ty) if ty.kind != TypeKind::Void => &["return null;"],
             _ => &["return;"],
         };
-        let returns = self.mender.statements.iter().filter(|it| it.kind() == "return_statement");
+        let returns = self.mender.statements.iter().filter(|it| it.kind() == RETURN_STATEMENT);
         let plain =
             returns.filter(|&&it| descendants(it).count() < 12 && self.can_move(it, self.statement.start_byte()));
         let next_turn = self.is_in(LOOPS).then_some("continue;");

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::plain::Plain;
 use crate::source::facts::{Constant, Symbol, SymbolId, SymbolKind, Type};
+use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile, syntax};
 
 pub const STRING: &str = "java.lang.String";
@@ -46,7 +47,7 @@ impl<'a> Context<'a> {
     /// Every name, field access and call in the file that resolves to `symbol`, in source order.
     pub fn uses(&'a self, symbol: SymbolId) -> Vec<Code<'a>> {
         let found = self.facts.references(symbol).iter().filter_map(|range| self.node_at(range));
-        let found = found.filter(|&node| node.kind() != "parenthesized_expression" && self.plain.is_visited(node));
+        let found = found.filter(|&node| node.kind() != PARENTHESIZED_EXPRESSION && self.plain.is_visited(node));
         found.map(|node| self.code(node)).collect()
     }
 }
@@ -120,7 +121,7 @@ impl<'a> Code<'a> {
     }
 
     fn assigned_next(self) -> Option<Node<'a>> {
-        self.context.plain.value(self.node).filter(|_| self.is("variable_declarator"))
+        self.context.plain.value(self.node).filter(|_| self.is(VARIABLE_DECLARATOR))
     }
 
     pub fn fields(self, name: &str) -> Vec<Code<'a>> {
@@ -167,7 +168,7 @@ impl<'a> Code<'a> {
 
     /// Without enclosing parentheses.
     pub fn bare(mut self) -> Code<'a> {
-        while let Some(inner) = self.of("parenthesized_expression").and_then(Code::only_child) {
+        while let Some(inner) = self.of(PARENTHESIZED_EXPRESSION).and_then(Code::only_child) {
             self = inner;
         }
         self
@@ -175,7 +176,7 @@ impl<'a> Code<'a> {
 
     /// With all enclosing parentheses, those of an `if` or `while` included.
     pub fn wrapped(self) -> Code<'a> {
-        self.ancestors().take_while(|outer| outer.is("parenthesized_expression")).last().unwrap_or(self)
+        self.ancestors().take_while(|outer| outer.is(PARENTHESIZED_EXPRESSION)).last().unwrap_or(self)
     }
 
     /// The statement that holds this code, or the code itself, if it stands directly in a block.
@@ -184,7 +185,7 @@ impl<'a> Code<'a> {
         for outer in self.ancestors() {
             if outer.is_block() {
                 return Some(inner);
-            } else if outer.is("lambda_expression") || outer.is("class_body") {
+            } else if outer.is(LAMBDA_EXPRESSION) || outer.is(CLASS_BODY) {
                 break;
             }
             inner = outer;
@@ -193,13 +194,13 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_block(self) -> bool {
-        matches!(self.kind(), "block" | "constructor_body" | "switch_block_statement_group")
+        matches!(self.kind(), BLOCK | CONSTRUCTOR_BODY | SWITCH_BLOCK_STATEMENT_GROUP)
     }
 
     /// The statements of a block, or the statement itself.
     pub fn statements(self) -> Vec<Code<'a>> {
         if self.is_block() {
-            self.children().into_iter().filter(|it| !it.is("switch_label")).collect()
+            self.children().into_iter().filter(|it| !it.is(SWITCH_LABEL)).collect()
         } else {
             vec![self]
         }
@@ -216,8 +217,8 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_routine(self) -> bool {
-        matches!(self.kind(), "lambda_expression" | "method_declaration" | "class_body")
-            || self.kind().ends_with("constructor_declaration")
+        matches!(self.kind(), LAMBDA_EXPRESSION | METHOD_DECLARATION | CLASS_BODY)
+            || self.kind().ends_with(CONSTRUCTOR_DECLARATION)
     }
 
     /// The operator of a unary, binary or assignment expression.
@@ -252,12 +253,12 @@ impl<'a> Code<'a> {
     /// Whether `.name` can follow this expression without parentheses.
     pub fn is_primary(self) -> bool {
         !self.kind().ends_with("_expression")
-            || self.is("parenthesized_expression")
-            || self.is("object_creation_expression")
+            || self.is(PARENTHESIZED_EXPRESSION)
+            || self.is(OBJECT_CREATION_EXPRESSION)
     }
 
     pub fn has_modifier(self, modifier: &str) -> bool {
-        let modifiers = self.children().into_iter().find(|child| child.is("modifiers"));
+        let modifiers = self.children().into_iter().find(|child| child.is(MODIFIERS));
         modifiers.is_some_and(|modifiers| modifiers.children().iter().any(|it| it.text() == modifier))
     }
 
@@ -282,7 +283,7 @@ impl<'a> Code<'a> {
 
     /// Whether the erased type is exactly `name`.
     pub fn has_type(self, name: &str) -> bool {
-        self.ty().map_or(name == STRING && self.is("string_literal"), |ty| ty.is(name))
+        self.ty().map_or(name == STRING && self.is(STRING_LITERAL), |ty| ty.is(name))
     }
 
     pub fn symbol(self) -> Option<&'a Symbol> {
@@ -307,7 +308,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn call(self) -> Option<Call<'a>> {
-        if !self.is("method_invocation") && !self.is("object_creation_expression") {
+        if !self.is(METHOD_INVOCATION) && !self.is(OBJECT_CREATION_EXPRESSION) {
             return None;
         }
         let method = self.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor))?;
@@ -333,7 +334,7 @@ impl<'a> Code<'a> {
     /// The call that this expression is an argument of, and its position.
     pub fn argument_of(self) -> Option<(Call<'a>, usize)> {
         let argument = self.wrapped();
-        let call = argument.parent()?.of("argument_list")?.parent()?.call()?;
+        let call = argument.parent()?.of(ARGUMENT_LIST)?.parent()?.call()?;
         let position = call.arguments.iter().position(|&it| it == argument)?;
         Some((call, position))
     }

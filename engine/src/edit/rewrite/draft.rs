@@ -11,6 +11,7 @@ use super::output::{imports, style};
 use super::template::{self, Change, Piece};
 use super::{Leftover, Rewrite, Rule};
 use crate::source::facts::{SymbolKind, Type, TypeKind};
+use crate::source::kinds::*;
 
 pub struct Draft<'a> {
     site: Code<'a>,
@@ -55,8 +56,8 @@ impl<'a> Draft<'a> {
     /// Replaces an expression by one with an operator, in parentheses where its place needs them.
     pub fn replace_with_operation(&mut self, code: Code, template: impl AsRef<str>) {
         let binds = code.parent().is_some_and(|parent| match parent.kind() {
-            "binary_expression" | "unary_expression" | "cast_expression" | "instanceof_expression" => true,
-            "method_invocation" | "field_access" | "method_reference" => true,
+            BINARY_EXPRESSION | UNARY_EXPRESSION | CAST_EXPRESSION | INSTANCEOF_EXPRESSION => true,
+            METHOD_INVOCATION | FIELD_ACCESS | METHOD_REFERENCE => true,
             _ => parent.field("array") == Some(code),
         });
         if binds {
@@ -196,13 +197,13 @@ fn moves(change: &Change, code: Code) -> bool {
 }
 
 fn labelled(statement: Code) -> Option<Code> {
-    let outermost = statement.ancestors().take_while(|outer| outer.is("labeled_statement")).last();
+    let outermost = statement.ancestors().take_while(|outer| outer.is(LABELED_STATEMENT)).last();
     Some(outermost.unwrap_or(statement)).filter(|it| it.parent().is_some_and(Code::is_block))
 }
 
 /// The declaration of a local constant that `name` uses.
 fn leftover(name: Code) -> Option<Leftover> {
-    let variable = name.of("identifier")?.local().filter(|it| it.symbol().kind == SymbolKind::Local)?;
+    let variable = name.of(IDENTIFIER)?.local().filter(|it| it.symbol().kind == SymbolKind::Local)?;
     variable.fixed_value()?.constant()?;
     let declaration = variable.own_statement().filter(|it| !it.descendants().any(|part| part.node.is_extra()))?;
     Some(Leftover {

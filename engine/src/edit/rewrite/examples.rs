@@ -9,6 +9,7 @@ use super::shapes::{self, Shaped};
 use super::{Rewrite, Rule, matches, may_match, splices};
 use crate::edit::{FileChange, Site, Variant};
 use crate::evaluate::{self, Workspace, write_classes};
+use crate::source::kinds::*;
 use crate::source::{SourceFile, syntax};
 use crate::testing::Fixture;
 
@@ -54,7 +55,7 @@ pub fn check_found(examples: &[Example], find: impl Fn(&Workspace, &Arc<SourceFi
     let after = change.text();
     let trees = [file.tree().clone(), syntax::parse(&after)];
     let [before_classes, after_classes] = trees.each_ref().map(|tree| {
-        syntax::children(tree.root_node()).into_iter().filter(|it| it.kind() == "class_declaration").collect_vec()
+        syntax::children(tree.root_node()).into_iter().filter(|it| it.kind() == CLASS_DECLARATION).collect_vec()
     });
     assert_eq!(after_classes.len(), examples.len(), "{after}");
     let (mut failures, mut proved) = (Vec::new(), Vec::new());

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::code::Code;
 use super::template::string_literal;
 use crate::source::facts::{Constant, SymbolKind};
+use crate::source::kinds::*;
 use crate::source::syntax;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +55,7 @@ impl Home {
         // Adding a static initialiser changes the serial version that Java computes for a class that states none.
         let has_version =
             members.iter().flat_map(|it| it.fields("declarator")).any(|it| name(it) == "serialVersionUID");
-        let is_versioned = class.is("class_declaration") && facts[described.ty].is_a("java.io.Serializable");
+        let is_versioned = class.is(CLASS_DECLARATION) && facts[described.ty].is_a("java.io.Serializable");
         let needs_holder = is_interface(class)
             || is_versioned && !has_version
             || class.may_run_before_constants(site)
@@ -119,7 +120,7 @@ impl Home {
         let (mut text, mut copied) = (String::new(), code.node.start_byte());
         for node in syntax::descendants(code.node) {
             let part = Code { node, ..code };
-            if node.start_byte() < copied || node.child_count() > 0 && !part.is("string_literal") {
+            if node.start_byte() < copied || node.child_count() > 0 && !part.is(STRING_LITERAL) {
                 continue;
             }
             if node.is_extra() || part.text().contains('\n') {
@@ -137,7 +138,7 @@ impl Home {
         let Some(symbol) = name.symbol() else { return Some(name.text().to_owned()) };
         if symbol.is_local() {
             let value = name.local()?.fixed_value().filter(|it| it.constant().is_some() && it.is_primary())?;
-            return (value.ty()?.erased == name.ty()?.erased && !value.is("identifier")).then(|| self.retold(value))?;
+            return (value.ty()?.erased == name.ty()?.erased && !value.is(IDENTIFIER)).then(|| self.retold(value))?;
         }
         let class = name.context.at(&self.class)?;
         let mut inner_classes =
@@ -170,34 +171,34 @@ fn name(declaration: Code<'_>) -> &str {
 /// The members of a class, without an enum's constants.
 pub fn members_of(class: Code) -> Vec<Code> {
     let members = class.field("body").map(Code::children).unwrap_or_default();
-    if class.is("enum_declaration") {
-        members.into_iter().find(|it| it.is("enum_body_declarations")).map(Code::children).unwrap_or_default()
+    if class.is(ENUM_DECLARATION) {
+        members.into_iter().find(|it| it.is(ENUM_BODY_DECLARATIONS)).map(Code::children).unwrap_or_default()
     } else {
         members
     }
 }
 
 pub fn is_class(code: Code) -> bool {
-    is_interface(code) || matches!(code.kind(), "class_declaration" | "enum_declaration" | "record_declaration")
+    is_interface(code) || matches!(code.kind(), CLASS_DECLARATION | ENUM_DECLARATION | RECORD_DECLARATION)
 }
 
 fn is_interface(code: Code) -> bool {
-    matches!(code.kind(), "interface_declaration" | "annotation_type_declaration")
+    matches!(code.kind(), INTERFACE_DECLARATION | ANNOTATION_TYPE_DECLARATION)
 }
 
 fn is_anonymous(code: Code) -> bool {
-    code.is("class_body") && code.parent().is_some_and(|parent| !is_class(parent))
+    code.is(CLASS_BODY) && code.parent().is_some_and(|parent| !is_class(parent))
 }
 
 /// Before Java 16 an inner class can have no static members. Its outer class is initialised before it
 /// runs, unless it has static methods.
 fn is_inner(class: Code) -> bool {
-    class.is("class_declaration")
+    class.is(CLASS_DECLARATION)
         && !class.has_modifier("static")
-        && !members_of(class).iter().any(|it| it.is("method_declaration") && it.has_modifier("static"))
+        && !members_of(class).iter().any(|it| it.is(METHOD_DECLARATION) && it.has_modifier("static"))
         && class.ancestors().find(|&outer| is_class(outer)).is_some_and(|outer| !is_interface(outer))
 }
 
 pub fn is_static(member: Code) -> bool {
-    member.is("static_initializer") || member.is("field_declaration") && member.has_modifier("static")
+    member.is(STATIC_INITIALIZER) || member.is(FIELD_DECLARATION) && member.has_modifier("static")
 }

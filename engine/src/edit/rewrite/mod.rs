@@ -25,6 +25,7 @@ use std::ops::Range;
 
 use super::Site;
 use crate::source::facts::SymbolId;
+use crate::source::kinds::*;
 use crate::source::{Method, SourceFile};
 use code::{Code, Context};
 use home::Member;
@@ -112,7 +113,7 @@ fn matches(site: &Site, rules: &[&Rule]) -> Vec<Rewrite> {
     };
     let found = body.descendants().flat_map(|code| rules.iter().filter_map(move |rule| find(rule, code)));
     // What runs only on the way to an exception, or only in tests, is not worth a patch.
-    let cold: Vec<_> = body.descendants().filter(|it| it.is("throw_statement") || it.is("assert_statement")).collect();
+    let cold: Vec<_> = body.descendants().filter(|it| it.is(THROW_STATEMENT) || it.is(ASSERT_STATEMENT)).collect();
     found
         .filter(|rewrite| !cold.iter().any(|it| it.start() < rewrite.at.start && rewrite.at.start < it.end()))
         .collect()

@@ -2,6 +2,7 @@
 
 use super::code::Code;
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 
 /// `name`, or `name` with the lowest number from 2 that makes it free.
 pub fn numbered(name: &str, separator: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -22,10 +23,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a new local at `site` would clash with a name, or hide one.
 pub fn is_taken_near(site: Code, name: &str) -> bool {
-    let method = site.ancestors().filter(|it| it.is_routine() && !it.is("class_body")).last().unwrap_or(site);
+    let method = site.ancestors().filter(|it| it.is_routine() && !it.is(CLASS_BODY)).last().unwrap_or(site);
     let is_method_name =
-        |name: Code| name.parent().is_some_and(|it| it.is("method_invocation") && it.field("name") == Some(name));
-    let is_use = |it: Code| it.is("identifier") && it.text() == name && !is_method_name(it);
+        |name: Code| name.parent().is_some_and(|it| it.is(METHOD_INVOCATION) && it.field("name") == Some(name));
+    let is_use = |it: Code| it.is(IDENTIFIER) && it.text() == name && !is_method_name(it);
     // This is asked at every statement of a method, and its text is far quicker to search than its tree.
     method.text().contains(name) && method.descendants().any(is_use)
         || site.facts().symbols().any(|(_, it)| it.kind == SymbolKind::Field && it.site.is_some() && it.name == name)

@@ -12,6 +12,7 @@ use tree_sitter::Node;
 
 use super::analysis::Loop;
 use super::code::Code;
+use crate::source::kinds::*;
 use crate::source::syntax;
 
 /// Each table is by the id of a node. The default sees all code as it is written.
@@ -86,9 +87,9 @@ impl<'a> Plain<'a> {
 
     fn unwrap(&mut self, code: Code<'a>) -> Option<()> {
         let (shell, inner, filler) = match code.kind() {
-            "parenthesized_expression" => (code, code.only_child().filter(|&it| self.is_needless(code, it))?, None),
-            "binary_expression" => unpadded(code).map(|(inner, filler)| (code, inner, Some(filler)))?,
-            "block" | "if_statement" | "do_statement" => {
+            PARENTHESIZED_EXPRESSION => (code, code.only_child().filter(|&it| self.is_needless(code, it))?, None),
+            BINARY_EXPRESSION => unpadded(code).map(|(inner, filler)| (code, inner, Some(filler)))?,
+            BLOCK | IF_STATEMENT | DO_STATEMENT => {
                 let block = run_once(code).filter(|_| code.parent().is_some_and(Code::is_block))?;
                 let only = block.children().into_iter().filter(|it| self.is_child(it.node)).exactly_one().ok()?;
                 (block, Some(only).filter(|it| !it.kind().ends_with("declaration"))?, code.field("condition"))
@@ -118,11 +119,11 @@ impl<'a> Plain<'a> {
             || text[parentheses.end()..].starts_with(char::is_alphanumeric);
         !parts_words
             && match parent.kind() {
-                "if_statement" | "while_statement" | "do_statement" | "synchronized_statement" => false,
-                "switch_expression" | "lambda_expression" => false,
-                "argument_list" | "variable_declarator" | "assignment_expression" | "array_initializer" => true,
-                "return_statement" | "for_statement" | "enhanced_for_statement" | "parenthesized_expression" => true,
-                _ if is_logical(parent) && (core.is("unary_expression") || core.is("binary_expression")) => {
+                IF_STATEMENT | WHILE_STATEMENT | DO_STATEMENT | SYNCHRONIZED_STATEMENT => false,
+                SWITCH_EXPRESSION | LAMBDA_EXPRESSION => false,
+                ARGUMENT_LIST | VARIABLE_DECLARATOR | ASSIGNMENT_EXPRESSION | ARRAY_INITIALIZER => true,
+                RETURN_STATEMENT | FOR_STATEMENT | ENHANCED_FOR_STATEMENT | PARENTHESIZED_EXPRESSION => true,
+                _ if is_logical(parent) && (core.is(UNARY_EXPRESSION) || core.is(BINARY_EXPRESSION)) => {
                     !is_logical(core)
                 }
                 _ => core.is_primary() || parent.field("index") == Some(parentheses),
@@ -130,14 +131,14 @@ impl<'a> Plain<'a> {
     }
 
     fn join(&mut self, declaration: Code<'a>) -> Option<()> {
-        let [declarator] = declaration.of("local_variable_declaration")?.fields("declarator")[..] else { return None };
+        let [declarator] = declaration.of(LOCAL_VARIABLE_DECLARATION)?.fields("declarator")[..] else { return None };
         let local = declarator.field("name").filter(|_| declarator.field("value").is_none())?.local()?;
-        let next = declaration.parent()?.of("block").and(declaration.node.next_named_sibling())?;
-        let statement = declaration.context.code(next).of("expression_statement")?;
+        let next = declaration.parent()?.of(BLOCK).and(declaration.node.next_named_sibling())?;
+        let statement = declaration.context.code(next).of(EXPRESSION_STATEMENT)?;
         let assignment = statement.only_child()?;
         let (name, "=", value) = assignment.sides()? else { return None };
         let has_comment = statement.descendants().any(|it| it.node.is_extra());
-        if name.of("identifier")?.local()? != local || has_comment || !local.uses_in(value).is_empty() {
+        if name.of(IDENTIFIER)?.local()? != local || has_comment || !local.uses_in(value).is_empty() {
             return None;
         }
         self.roles.insert(name.node.id(), Role::Filler);
@@ -164,13 +165,13 @@ fn unpadded(operation: Code<'_>) -> Option<(Code<'_>, Code<'_>)> {
 
 /// The block of a statement that does no more than run it.
 fn run_once(statement: Code<'_>) -> Option<Code<'_>> {
-    let jumps = || statement.descendants().any(|it| it.is("break_statement") || it.is("continue_statement"));
+    let jumps = || statement.descendants().any(|it| it.is(BREAK_STATEMENT) || it.is(CONTINUE_STATEMENT));
     match statement.kind() {
-        "if_statement" if is_if(statement, "true") => statement.field("consequence")?.of("block"),
-        "do_statement" if statement.field("condition")?.bare().is("false") && !jumps() => {
-            statement.field("body")?.of("block")
+        IF_STATEMENT if is_if(statement, TRUE) => statement.field("consequence")?.of(BLOCK),
+        DO_STATEMENT if statement.field("condition")?.bare().is(FALSE) && !jumps() => {
+            statement.field("body")?.of(BLOCK)
         }
-        _ => statement.of("block"),
+        _ => statement.of(BLOCK),
     }
 }
 
@@ -184,8 +185,8 @@ fn is_idle(statement: Code) -> bool {
             && declarator.field("name").and_then(Code::local).is_some_and(|it| it.uses().is_empty())
     };
     let does_nothing = match statement.kind() {
-        "if_statement" => is_if(statement, "false"),
-        "local_variable_declaration" => statement.fields("declarator").into_iter().all(is_unused_constant),
+        IF_STATEMENT => is_if(statement, FALSE),
+        LOCAL_VARIABLE_DECLARATION => statement.fields("declarator").into_iter().all(is_unused_constant),
         _ => false,
     };
     does_nothing && statement.parent().is_some_and(Code::is_block)
@@ -193,8 +194,8 @@ fn is_idle(statement: Code) -> bool {
 
 /// Constants belong on the right, and so does the limit in a loop's test.
 fn is_back_to_front(code: Code) -> bool {
-    let Some((left, operator, right)) = code.of("binary_expression").and_then(Code::sides) else { return false };
-    let is_fixed = |side: Code| side.constant().is_some() || side.is("null_literal");
+    let Some((left, operator, right)) = code.of(BINARY_EXPRESSION).and_then(Code::sides) else { return false };
+    let is_fixed = |side: Code| side.constant().is_some() || side.is(NULL_LITERAL);
     let is_index = |side: Code| {
         let around = code.wrapped().parent().and_then(Loop::of);
         around.zip(side.local()).is_some_and(|(around, local)| local.is_written_in(around.code))

@@ -8,6 +8,7 @@ use tree_sitter::Node;
 use super::Rewrite;
 use super::examples::{Example, applied};
 use crate::edit::FileChange;
+use crate::source::kinds::*;
 use crate::source::measures::keeps_comments;
 use crate::source::{SourceFile, syntax};
 
@@ -121,8 +122,7 @@ fn classes(index: usize, example: &str, is_proved: bool) -> Option<Vec<Class>> {
 /// What each hole stands for. The example's own code comes last, since it may hold any word.
 fn fillings(method: Node, source: &str) -> Option<Vec<(&'static str, String)>> {
     let text = |node: Node| &source[node.byte_range()];
-    let body =
-        method.child_by_field_name("body").filter(|_| method.child_by_field_name("type_parameters").is_none())?;
+    let body = method.child_by_field_name("body").filter(|_| method.child_by_field_name(TYPE_PARAMETERS).is_none())?;
     let parameters = syntax::children(method.child_by_field_name("parameters")?);
     let each = |field| parameters.iter().map(|it| it.child_by_field_name(field).map(text)).collect::<Option<Vec<_>>>();
     let (types, names) = (each("type")?, each("name")?);
@@ -140,7 +140,7 @@ fn fillings(method: Node, source: &str) -> Option<Vec<(&'static str, String)>> {
         let starts = parts().filter(|it| is_wanted(it.kind())).map(|it| it.start_byte());
         edited(starts.map(|at| (at..at, added.to_owned())).collect())
     };
-    let returns = parts().filter(|it| it.kind() == "return_statement" && routine_of(*it) == Some(method)).map(|it| {
+    let returns = parts().filter(|it| it.kind() == RETURN_STATEMENT && routine_of(*it) == Some(method)).map(|it| {
         let value = syntax::children(it).pop().map_or("null", text);
         (it.byte_range(), format!("{{ early = {value}; break done; }}"))
     });
@@ -158,21 +158,21 @@ fn fillings(method: Node, source: &str) -> Option<Vec<(&'static str, String)>> {
         ),
         ("BODY", text(body).to_owned()),
         ("INLINED", edited(returns.collect())),
-        ("ANNOTATED", before_each(|kind| kind == "local_variable_declaration", "@Mark ")),
+        ("ANNOTATED", before_each(|kind| kind == LOCAL_VARIABLE_DECLARATION, "@Mark ")),
         ("REMARKED", before_each(|kind| kind.ends_with("_statement") || kind == "}", "// Remark.\n")),
-        ("DENSE", before_each(|kind| matches!(kind, "identifier" | ")" | ";"), " /* c */ ")),
+        ("DENSE", before_each(|kind| matches!(kind, IDENTIFIER | ")" | ";"), " /* c */ ")),
     ])
 }
 
 fn routine_of(node: Node) -> Option<Node> {
     std::iter::successors(node.parent(), Node::parent)
-        .find(|it| matches!(it.kind(), "method_declaration" | "lambda_expression"))
+        .find(|it| matches!(it.kind(), METHOD_DECLARATION | LAMBDA_EXPRESSION))
 }
 
 fn sample(ty: &str) -> String {
     match ty {
         "int" | "long" | "double" | "char" => "2".to_owned(),
-        "boolean" => "true".to_owned(),
+        "boolean" => TRUE.to_owned(),
         "String" | "Object" => "\"a, b\"".to_owned(),
         "String[]" => "{\"a\", \"b\"}".to_owned(),
         "StringBuilder" => "new StringBuilder(\"ab\")".to_owned(),

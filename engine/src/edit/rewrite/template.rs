@@ -6,6 +6,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::code::Code;
+use crate::source::kinds::*;
 
 pub const MARK: char = '\0';
 
@@ -101,7 +102,7 @@ impl Code<'_> {
 
     /// Whether its range ends in an operation that the rules do not see, as in `n + 0`.
     fn binds_loosely(self) -> bool {
-        self.padded_text().is_some_and(|text| text.ends_with(char::is_alphanumeric)) && !self.is("variable_declarator")
+        self.padded_text().is_some_and(|text| text.ends_with(char::is_alphanumeric)) && !self.is(VARIABLE_DECLARATOR)
     }
 }
 

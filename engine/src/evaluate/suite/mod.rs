@@ -16,7 +16,7 @@ use super::reports::{Case, Comparison, Verdict};
 use super::{Baseline, Settings, Test, Workspace};
 use crate::edit::Variant;
 use crate::jvm::Classes;
-use crate::report::units::counted;
+use crate::units::counted;
 use crate::{Host, Progress, Result};
 use edition::Edition;
 pub(super) use real_build::Built;

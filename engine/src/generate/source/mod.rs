@@ -11,6 +11,7 @@ use super::api::Api;
 use super::oracle::Settled;
 use super::spelling::Spelling;
 use crate::evaluate::{Dialect, Workspace};
+use crate::source::kinds::*;
 use crate::source::syntax;
 use method::Method;
 
@@ -143,8 +144,7 @@ impl Suite {
 fn unqualified_names(methods: &str) -> BTreeSet<String> {
     let text = format!("class C {{ {methods} }}");
     let tree = syntax::parse(&text);
-    let names =
-        syntax::descendants(tree.root_node()).filter(|it| matches!(it.kind(), "identifier" | "type_identifier"));
+    let names = syntax::descendants(tree.root_node()).filter(|it| matches!(it.kind(), IDENTIFIER | TYPE_IDENTIFIER));
     names.filter(|it| !text[..it.start_byte()].ends_with('.')).map(|it| text[it.byte_range()].to_owned()).collect()
 }
 

@@ -10,9 +10,10 @@ use crate::behaviour::Checker;
 use crate::edit::{Edit, FileChange, Patch, Variant};
 use crate::evaluate::{Target, Workspace};
 use crate::jobs::differences::{Differences, differences};
-use crate::jobs::patch_text::rewrites_in;
 use crate::jobs::retest::originals;
 use crate::jvm::{Classes, MethodRef};
+use crate::propose::patch_text::rewrites_in;
+use crate::source::kinds::*;
 use crate::source::syntax::{self, descendants};
 
 #[derive(Default)]
@@ -100,8 +101,8 @@ fn initialisers(text: &str) -> Vec<Vec<&str>> {
         };
         match node.kind() {
             _ if node.start_byte() < skip_until => continue,
-            "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => {}
-            "field_declaration" | "constant_declaration" | "enum_constant" | "static_initializer" | "block" => {
+            METHOD_DECLARATION | CONSTRUCTOR_DECLARATION | COMPACT_CONSTRUCTOR_DECLARATION => {}
+            FIELD_DECLARATION | CONSTANT_DECLARATION | ENUM_CONSTANT | STATIC_INITIALIZER | BLOCK => {
                 found.push(tokens(node))
             }
             _ => continue,

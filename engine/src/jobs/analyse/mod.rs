@@ -6,12 +6,12 @@ mod report;
 
 use itertools::Itertools;
 
-use super::retest::retest_mending;
-use super::{Finished, Run};
 use crate::behaviour::{Behaviour, Checker};
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::{Baseline, Evaluator, Refusal, Scope, Target, TestFilter, Workspace};
+use crate::jobs::retest::retest_mending;
 use crate::jvm::Classes;
+use crate::run::{Finished, Run};
 use crate::{Error, Progress, Result, measure};
 use changes::Changes;
 use report::{Analysis, MethodAnalysis};

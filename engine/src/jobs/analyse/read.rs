@@ -8,9 +8,9 @@ use itertools::Itertools;
 
 use crate::edit::Variant;
 use crate::evaluate::Workspace;
-use crate::jobs::patch_text::Sources;
-use crate::jobs::table;
+use crate::propose::patch_text::Sources;
 use crate::source::MAX_FILE_BYTES;
+use crate::table;
 use crate::{Error, IoContext, Result};
 
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {

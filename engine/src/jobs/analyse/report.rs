@@ -5,10 +5,12 @@ use serde::Serialize;
 use crate::behaviour::Behaviour;
 use crate::edit::Variant;
 use crate::evaluate::{SetAside, Tested};
-use crate::jobs::table::inert;
-use crate::jobs::{Run, timings};
 use crate::measure::{self, Confirmation};
-use crate::report::{self, Report, Tone};
+use crate::report::timings;
+use crate::report::{Report, Tone};
+use crate::run::PAGE;
+use crate::run::Run;
+use crate::table::inert;
 use crate::{Error, Result};
 
 const COLUMNS: [&str; 9] =
@@ -104,7 +106,7 @@ pub fn write(run: &Run, variant: &Variant, analysis: &Analysis) -> Result<()> {
         run.output.write(&format!("sources/{}", change.file.path()), change.file.encode(&change.text()))?;
     }
     run.output.write("analyse.csv", table(analysis).map_err(|cause| Error::Fault(cause.to_string()))?)?;
-    run.output.write(report::FILE, page(variant, analysis))?;
+    run.output.write(PAGE, page(variant, analysis))?;
     let (verdict, why) = analysis.verdict();
     run.output.write_result(&Document { verdict, analysis })?;
 

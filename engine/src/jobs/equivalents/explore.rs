@@ -16,9 +16,9 @@ use super::program::{Program, Warning};
 use super::results::Results;
 use super::subject::Subject;
 use super::testing::{Tested, Tester};
+use crate::budget::Budget;
 use crate::edit::rewrite::equivalent::{Focus, Step, Trace, Transformation};
 use crate::evaluate::parallel;
-use crate::jobs::budget::Budget;
 use crate::source::Method;
 use crate::{Progress, Result};
 

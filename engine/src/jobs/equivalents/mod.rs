@@ -18,16 +18,16 @@ mod tests;
 
 use itertools::Itertools;
 
-use super::{Finished, Run};
+use crate::Result;
 use crate::evaluate::Workspace;
-use crate::{Result, report};
+use crate::run::PAGE;
+use crate::run::{Finished, Run};
 use explore::Explorer;
 use subject::Subject;
 use testing::Tester;
 
 const VARIANTS: &str = "equivalents.csv";
 const FINDINGS: &str = "findings.csv";
-pub(super) const FILES: &[&str] = &[VARIANTS, FINDINGS, report::FILE];
 const NAMED_IN_LOG: usize = 30;
 /// Shrinking stops sooner if a round gains nothing or the budget ends.
 const MOST_SHRINKING_ROUNDS: usize = 2;
@@ -90,5 +90,5 @@ fn announce(run: &Run, results: &results::Results) {
     } else if totals.is_cut_short {
         run.host.info("More variants are possible: raise `budget` or `evaluations` to try them.");
     }
-    run.host.info(&format!("The report is {}.", run.shown(report::FILE)));
+    run.host.info(&format!("The report is {}.", run.shown(PAGE)));
 }

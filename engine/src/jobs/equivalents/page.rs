@@ -2,8 +2,8 @@
 
 use super::differences::Kind;
 use super::results::{Shown, Totals};
-use crate::report::units::{self, counted};
 use crate::report::{Cell, Report, Tone};
+use crate::units::{self, counted};
 
 const MOST_PAIRS_SHOWN: usize = 200;
 

@@ -15,8 +15,10 @@ use super::subject::Subject;
 use super::testing::Tested;
 use super::{FINDINGS, VARIANTS, page};
 use crate::evaluate::Diagnostic;
-use crate::jobs::table::{self, Growing};
-use crate::{Level, Result, report};
+use crate::run::Growing;
+use crate::run::PAGE;
+use crate::table;
+use crate::{Level, Result};
 
 const VARIANT_COLUMNS: [&str; 14] = [
     "Variant",
@@ -217,7 +219,7 @@ impl<'a> Results<'a> {
             [it.number.to_string()].into_iter().chain(names).chain(rest).chain([it.message.to_owned()])
         });
         output.write(FINDINGS, table::render(FINDING_COLUMNS, rows))?;
-        output.write(report::FILE, page::html(&self.totals, &findings))?;
+        output.write(PAGE, page::html(&self.totals, &findings))?;
         output.write_result(&Document { totals: &self.totals, findings: &findings })
     }
 }

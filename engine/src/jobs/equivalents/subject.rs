@@ -14,8 +14,8 @@ use super::program::{Analysis, Program, Warning};
 use crate::edit::rewrite::equivalent::{self, Step, Transformation};
 use crate::edit::rewrite::simplify;
 use crate::evaluate::{Target, Workspace};
-use crate::jobs::Run;
-use crate::jobs::rules::Exclusions;
+use crate::rules::Exclusions;
+use crate::run::Run;
 use crate::source::{Facts, Method, SourceFile};
 use crate::{Error, Result};
 

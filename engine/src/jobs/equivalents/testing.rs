@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::program::Program;
 use crate::evaluate::{Baseline, Evaluator, Scope, Target, TestFilter, TestResult, Workload, Workspace};
-use crate::jobs::Run;
+use crate::run::Run;
 use crate::source::Method;
 use crate::{Error, Result};
 

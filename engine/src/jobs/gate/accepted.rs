@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::changes::split;
 use crate::Result;
-use crate::jobs::method_list;
+use crate::rules::method_list;
 use crate::source::{Method, MethodPattern};
 
 const DEFAULT_FILE: &str = ".gin/accepted.txt";

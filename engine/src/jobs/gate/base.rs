@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 use super::changes::{Changes, Difference, differences};
 use super::checkout::Repository;
 use crate::evaluate::Workspace;
-use crate::jobs::Run;
 use crate::project::Project;
+use crate::run::Run;
 use crate::{Error, IoContext, Progress, Result};
 
 pub struct Base {

@@ -15,8 +15,8 @@ use super::growth::Count;
 use super::uses::{Altered, Uses};
 use crate::Result;
 use crate::evaluate::{Test, TestClass};
-use crate::jobs::Run;
 use crate::profile::{ClassCost, Failure, Profiler};
+use crate::run::Run;
 
 /// However long the first pass took, measuring again gets this share of the budget.
 const FOR_CONFIRMING: f64 = 0.5;

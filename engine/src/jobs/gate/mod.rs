@@ -24,10 +24,10 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-use super::{Finished, Run};
 use crate::evaluate::{Settings, Target, TestClass, TestFilter, Workspace};
 use crate::options::Options;
 use crate::profile::{Profile, Profiler};
+use crate::run::{Finished, Run};
 use crate::{Error, Result};
 use accepted::Accepted;
 use base::Base;
@@ -40,8 +40,6 @@ use measuring::{Bench, Reference};
 use outcome::Outcome;
 use uses::Uses;
 
-pub const FILES: &[&str] =
-    &["gate.csv", "summary.md", "junit.xml", "benchmark.json", "code-quality.json", crate::report::FILE];
 /// Each takes a JVM, and the summary has room for no more.
 const MOST_REMEDIES: usize = 5;
 

@@ -11,9 +11,9 @@ use super::measuring::Bench;
 use crate::Result;
 use crate::edit::{Edit, Patch, Site, Variant, rewrite};
 use crate::evaluate::{self, Settings, Target, Test, Workspace, write_classes};
-use crate::jobs::rules::Refusals;
 use crate::jvm::{Bytes, Classes};
 use crate::profile::{ClassCost, Profiler};
+use crate::rules::Refusals;
 use crate::source::Method;
 
 /// Of the increase, this much must go.

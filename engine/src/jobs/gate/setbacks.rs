@@ -10,7 +10,7 @@ use super::clock;
 use super::findings::{Finding, Kind, Verdict};
 use super::measuring::Bench;
 use crate::evaluate::Test;
-use crate::report::units;
+use crate::units;
 
 struct Setback<'b> {
     test: &'b Test,

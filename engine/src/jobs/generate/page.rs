@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::outcome::{Outcome, Outcomes};
+use crate::generate::outcome::{Outcome, Outcomes};
 use crate::generate::{Generated, GoalKind};
-use crate::jobs::Job;
-use crate::report::{Cell, Line, Relative, Report, Tone, units};
+use crate::options::Job;
+use crate::report::{Cell, Line, Relative, Report, Tone};
+use crate::units;
 
 /// A browser struggles with more.
 const MOST_PICTURED_CLASSES: usize = 150;

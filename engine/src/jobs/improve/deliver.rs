@@ -8,7 +8,7 @@ use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::Variant;
 use crate::jobs::retest::retest;
-use crate::jobs::rules::Vetted;
+use crate::rules::Vetted;
 
 /// Patches that hold up together.
 #[derive(Default)]

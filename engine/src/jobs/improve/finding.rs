@@ -9,9 +9,9 @@ use super::subjects::Subject;
 use crate::behaviour::Behaviour;
 use crate::edit::{Edit, Patch, Variant};
 use crate::evaluate::{SetAside, Target};
-use crate::jobs::isolate::Skipped;
-use crate::jobs::rules::{Hotspot, Production, Score};
+use crate::isolate::Skipped;
 use crate::measure::{Benchmark, Confirmation};
+use crate::rules::{Hotspot, Production, Score};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

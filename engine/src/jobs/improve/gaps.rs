@@ -4,7 +4,7 @@ use super::finding::Verdict;
 use super::lab::Lab;
 use crate::Result;
 use crate::behaviour::Behaviour;
-use crate::jobs::generate::test_for_gap;
+use crate::generate::test_for_gap;
 
 /// Each has a folder named after its patch, since the tests of one class share a name.
 pub fn write_tests(lab: &mut Lab) -> Result<()> {

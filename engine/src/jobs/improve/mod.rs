@@ -21,10 +21,12 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::rules::Refusals;
-use super::{Finished, Run, generate, method_file};
 use crate::evaluate::{Baseline, Scope, Settings, Target, TestFilter, Workspace};
-use crate::report::units::counted;
+use crate::generate;
+use crate::propose::method_file;
+use crate::rules::Refusals;
+use crate::run::{Finished, Run};
+use crate::units::counted;
 use crate::{Error, Result};
 use confirming::Confirmations;
 pub use finding::is_proved;
@@ -71,7 +73,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     run.host.info(&format!("This run takes {searching} for searching, and up to three runs of the tests."));
 
     if let Some(generator) = options.generated_tests {
-        generate::for_improve(run, workspace, &survey.candidates()?, generator)?;
+        generate::add_tests(run, workspace, &survey.candidates()?, generator)?;
     }
 
     let names_all_tests =

@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::finding::{Finding, Findings, Moment, Verdict};
 use super::report::{evidence, gain, no_patch, short_name};
-use crate::jobs::timings;
-use crate::report::units::counted;
-use crate::report::{Cell, Line, Report, Tone, units};
+use crate::report::timings;
+use crate::report::{Cell, Line, Report, Tone};
+use crate::units;
+use crate::units::counted;
 
 const MOST_POINTS: usize = 400;
 

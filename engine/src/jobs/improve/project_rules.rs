@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use super::subjects::Subject;
 use crate::evaluate::{Baseline, Target, Workspace};
-use crate::jobs::Run;
-use crate::jobs::isolate::Skipped;
-use crate::jobs::rules::{Benchmarks, Exclusions, Hotspot, Production, Refusals, Vetter};
-use crate::report::units::counted;
+use crate::isolate::Skipped;
+use crate::rules::{Benchmarks, Exclusions, Hotspot, Production, Refusals, Vetter};
+use crate::run::Run;
 use crate::source::Method;
+use crate::units::counted;
 use crate::{Error, Result};
 
 const NAMED_IN_LOG: usize = 15;

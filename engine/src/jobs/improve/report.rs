@@ -9,12 +9,13 @@ use super::lab::Lab;
 use crate::Result;
 use crate::edit::{Edit, Variant};
 use crate::evaluate::Test;
-use crate::jobs::patch_file::{self, comment, one_line};
-use crate::jobs::rules::Refusals;
-use crate::jobs::table;
-use crate::jobs::{Output, Run};
 use crate::measure::{self, Figures};
-use crate::report::units::counted;
+use crate::report::patch_file::{self, comment, one_line};
+use crate::rules::Refusals;
+use crate::run::PAGE;
+use crate::run::{Output, Run};
+use crate::table;
+use crate::units::counted;
 
 const COLUMNS: [&str; 15] = [
     "Method",
@@ -62,7 +63,7 @@ pub fn write(lab: &mut Lab) -> Result<()> {
     }
     output.write("improve.csv", table(found))?;
     found.note_progress();
-    output.write(crate::report::FILE, super::page::of(found))?;
+    output.write(PAGE, super::page::of(found))?;
     output.write_result(found)
 }
 
@@ -140,7 +141,7 @@ pub fn conclude(run: &Run, found: &Findings) {
     if unmeasured > 0 {
         say(format!("A larger `budget` would measure {} more.", counted(unmeasured, "candidate")));
     }
-    say(format!("The report is {}", shown(crate::report::FILE)));
+    say(format!("The report is {}", shown(PAGE)));
     if with(found, Verdict::Accepted).next().is_none() {
         say(format!("{} {} has a row for each method.", no_patch(found), shown("improve.csv")));
     } else {

@@ -15,11 +15,11 @@ use super::subjects::Subject;
 use crate::Result;
 use crate::edit::{Family, Patch};
 use crate::evaluate::Workload;
-use crate::jobs::drawing::Edits;
 use crate::jvm::MethodRef;
 use crate::measure::Basis;
-use crate::report::units::counted;
+use crate::propose::drawing::Edits;
 use crate::search::{self, Arena, Fitness, Scored, Search};
+use crate::units::counted;
 
 /// Less than this goes on warming up.
 const LEAST_TURN: Duration = Duration::from_secs(8);

@@ -12,11 +12,11 @@ use super::project_rules::Rules;
 use crate::edit::rewrite::{self, Rewrite};
 use crate::edit::{Operator, Site};
 use crate::evaluate::{self, Baseline, Target, Workspace, parallel, top_level};
-use crate::jobs::Run;
-use crate::jobs::isolate::{Skipped, isolate};
-use crate::jobs::rules::Refusals;
-use crate::report::units::counted;
+use crate::isolate::{Skipped, isolate};
+use crate::rules::Refusals;
+use crate::run::Run;
 use crate::source::{Method, SourceFile};
+use crate::units::counted;
 use crate::{Error, Progress, Result};
 
 /// Files that the preview does not reach in this time are read after the baseline, if tests reach them.

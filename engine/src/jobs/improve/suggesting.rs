@@ -11,8 +11,9 @@ use super::rewriting::Promise;
 use super::subjects::Subject;
 use crate::Result;
 use crate::edit::Patch;
-use crate::jobs::Run;
-use crate::model::{self, Client, KEY_VARIABLE};
+use crate::jvm::KEY_VARIABLE;
+use crate::model::{self, Client};
+use crate::run::Run;
 use crate::search::{CLEARLY_LOWER, Fitness, Scored};
 
 /// Asking stops here, to leave time for confirming.

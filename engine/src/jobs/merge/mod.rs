@@ -13,10 +13,12 @@ use csv::StringRecord;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use super::table::Growing;
-use super::{Job, Output, sample, search};
+use crate::jobs::{sample, search};
+use crate::options::Job;
 use crate::project::Project;
-use crate::report::units::counted;
+use crate::run::Growing;
+use crate::run::Output;
+use crate::units::counted;
 use crate::{Error, Host, IoContext, Result};
 use shards::Part;
 

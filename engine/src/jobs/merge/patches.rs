@@ -9,12 +9,14 @@ use super::shards::Part;
 use crate::behaviour::Checker;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, Evaluator, Scope, Settings, Target, TestFilter, Tested, Workspace};
-use crate::jobs::patch_file::{self, ALL};
-use crate::jobs::patch_text::{self, Sources};
+use crate::jobs::improve;
 use crate::jobs::retest::retest;
-use crate::jobs::{Job, Output, improve};
+use crate::options::Job;
 use crate::options::Options;
 use crate::project::Project;
+use crate::propose::patch_text::{self, Sources};
+use crate::report::patch_file::{self, ALL};
+use crate::run::Output;
 use crate::{Cancel, Error, Host, IoContext, Result, measure};
 
 /// Each shard tested only its own patches together, so they are tested again in full company.

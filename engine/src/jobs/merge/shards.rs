@@ -7,10 +7,10 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use walkdir::WalkDir;
 
-use crate::jobs::Job;
-use crate::jobs::origin::Origin;
-use crate::jobs::output::RESULT;
+use crate::options::Job;
 use crate::options::Shard;
+use crate::run::Origin;
+use crate::run::RESULT;
 use crate::{Error, IoContext, Result};
 
 const DEEPEST: usize = 4;

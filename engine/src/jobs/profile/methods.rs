@@ -9,8 +9,8 @@ use serde::{Serialize, Serializer};
 
 use super::Summary;
 use crate::evaluate::Test;
-use crate::jobs::table::inert;
 use crate::profile::{Cost, MethodCost, Profile, Stacks};
+use crate::table::inert;
 
 /// The first five are Gin's.
 const COLUMNS: [&str; 16] = [

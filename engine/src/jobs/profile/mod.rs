@@ -8,10 +8,11 @@ mod tests;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Finished, Run};
 use crate::evaluate::{SetAside, Settings, TestFilter, Workspace};
 use crate::profile::{Cost, Profile, Profiler, Stacks, Stored};
-use crate::report::{self, units};
+use crate::run::PAGE;
+use crate::run::{Finished, Run};
+use crate::units;
 use crate::{Error, Result};
 use methods::Method;
 
@@ -19,7 +20,6 @@ const FOR_GIN: &str = "profile.csv";
 const EVERY_METHOD: &str = "methods.csv";
 const TIME_STACKS: &str = "time.collapsed";
 const ALLOCATION_STACKS: &str = "allocation.collapsed";
-pub const FILES: &[&str] = &[FOR_GIN, EVERY_METHOD, TIME_STACKS, ALLOCATION_STACKS, report::FILE];
 const NAMED_IN_LOG: usize = 10;
 
 /// What `result.json` tells people and scripts.
@@ -92,7 +92,7 @@ fn write(run: &Run, profile: &Profile, stacks: &Stacks, summary: &Summary) -> Re
     run.output.write(EVERY_METHOD, table(|_| true)?)?;
     run.output.write(TIME_STACKS, stacks.collapsed(|cost| cost.nanos / 1000))?;
     run.output.write(ALLOCATION_STACKS, stacks.collapsed(|cost| cost.bytes))?;
-    run.output.write(report::FILE, page::of(&project, profile, stacks, summary))
+    run.output.write(PAGE, page::of(&project, profile, stacks, summary))
 }
 
 fn conclude(run: &Run, summary: &Summary) {
@@ -119,7 +119,7 @@ fn conclude(run: &Run, summary: &Summary) {
         let (bytes, calls) = (units::bytes(own.bytes as f64), units::count(own.calls as f64));
         line([&own_time, &total_time, &bytes, &calls], units::short_name(method));
     }
-    run.host.info(&format!("The report is {}", run.output.path(report::FILE).display()));
+    run.host.info(&format!("The report is {}", run.output.path(PAGE).display()));
 }
 
 impl Summary<'_> {

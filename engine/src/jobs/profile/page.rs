@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::Summary;
 use super::methods::Method;
 use crate::profile::{Profile, Stacks};
-use crate::report::{Cell, Flame, Measure, Report, units};
+use crate::report::{Cell, Flame, Measure, Report};
+use crate::units;
 
 const COLUMNS: [&str; 8] = ["Method", "Own", "Own time", "Total time", "Allocated", "Calls", "Blocks", "Tests"];
 

@@ -6,8 +6,9 @@ use tempfile::TempDir;
 
 use crate::Cancel;
 use crate::evaluate::{Target, Workspace};
-use crate::jobs::{self, Job, Request, method_file};
+use crate::jobs::{self, Job, Request};
 use crate::profile::Profile;
+use crate::propose::method_file;
 use crate::testing::{JUNIT_4, TestHost, write_project};
 
 const SHOP: &str = r#"package p;

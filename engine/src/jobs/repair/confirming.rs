@@ -11,7 +11,7 @@ use crate::edit::Variant;
 use crate::evaluate::{Test, Tested};
 use crate::jobs::retest::retest_mending;
 use crate::repair::Tests;
-use crate::report::units::counted;
+use crate::units::counted;
 
 const FIXES_PER_FAULT: usize = 3;
 /// Among thousands of variants, some would pass a flaky test once or twice.

@@ -7,9 +7,9 @@ use crate::Host;
 use crate::behaviour::Drift;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, SetAside, Target, Test, Tested};
-use crate::jobs::isolate::Skipped;
-use crate::jobs::patch_file::short_name;
+use crate::isolate::Skipped;
 use crate::repair::{Case, Suspicion};
+use crate::report::patch_file::short_name;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -14,14 +14,13 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::rules::Exclusions;
-use super::{Finished, Run};
 use crate::evaluate::{Baseline, Evaluator, Scope, Settings, Target, Test, TestFilter, Workspace};
 use crate::options::TestSampling;
 use crate::repair::{Lab, Suspicion};
+use crate::rules::Exclusions;
+use crate::run::{Finished, Run};
 use crate::{Error, Progress, Result};
 use findings::Findings;
-pub use report::FILES;
 use searching::Search;
 
 /// Only so many of the most suspicious methods are searched.
@@ -107,7 +106,7 @@ fn in_classes_of_failing_calls(run: &Run, workspace: &Workspace, baseline: &Base
         classes.iter().any(|class| class.split(['.', '$']).any(|part| part == stem))
     };
     for (module, path) in likely.into_iter().chain(others.into_iter().filter(|(_, path)| is_named_for_one(path))) {
-        match workspace.source(module, &path).inspect(|file| super::subjects::warn_if_unread(run.host, file)) {
+        match workspace.source(module, &path).inspect(|file| crate::propose::subjects::warn_if_unread(run.host, file)) {
             Ok(file) => targets.extend(workspace.targets_in(module, &file, |method| classes.contains(&*method.class))?),
             Err(Error::Input(why)) => run.host.warn(&format!("Skipped: {why}")),
             Err(error) => return Err(error),

@@ -4,15 +4,17 @@ use itertools::Itertools;
 
 use super::findings::{Fault, Findings, Fix, Line};
 use crate::Result;
-use crate::jobs::patch_file::{self, ALL, one_line};
-use crate::jobs::{Run, table, timings};
-use crate::report::units::{self, counted};
-use crate::report::{self, Cell, Report, Tone};
+use crate::report::patch_file::{self, ALL, one_line};
+use crate::report::timings;
+use crate::report::{Cell, Report, Tone};
+use crate::run::PAGE;
+use crate::run::Run;
+use crate::table;
+use crate::units::{self, counted};
 
 const TABLE: &str = "repair.csv";
 const SUSPICIOUS: &str = "suspicious.csv";
 const PARTIAL: &str = "partial.patch";
-pub const FILES: &[&str] = &[TABLE, SUSPICIOUS, PARTIAL, ALL, report::FILE];
 
 const COLUMNS: &str = "Fault,Rank,Verdict,Method,File,Line,Edits,Size,Deletes,InputsCompared,InputsChanged,\
                        InputsBroken,TestsMended,TestsPassed,Variants,TestEvaluations,InAllPatch,Patch";
@@ -42,7 +44,7 @@ impl Findings {
         }
         run.output.write(TABLE, table::render(COLUMNS.split(','), self.rows()))?;
         run.output.write(SUSPICIOUS, table::render(LINE_COLUMNS, self.suspicious.iter().map(line_row)))?;
-        run.output.write(report::FILE, self.page())?;
+        run.output.write(PAGE, self.page())?;
         run.output.write_result(self)
     }
 
@@ -72,7 +74,7 @@ impl Findings {
                 },
             ));
         }
-        say(format!("Report: {}", run.shown(report::FILE)));
+        say(format!("Report: {}", run.shown(PAGE)));
         if !self.all.is_unchanged() {
             say(CAUTION.into());
             run.say_how_to_apply();

@@ -9,12 +9,12 @@ use itertools::Itertools;
 
 use super::findings::Findings;
 use super::queue::{Queue, Step};
+use crate::budget::Budget;
 use crate::edit::{Breadth, Edit, Mender, Patch, Site, Variant};
 use crate::evaluate::{self, Baseline, Status, Target, Workspace};
-use crate::jobs::Run;
-use crate::jobs::budget::Budget;
-use crate::jobs::drawing::Edits;
+use crate::propose::drawing::Edits;
 use crate::repair::{Case, DONOR_EDITS, Evolution, Guide, Lab, Limit, Manner, Model, Tester, Tests, size};
+use crate::run::Run;
 use crate::source::Facts;
 use crate::{Progress, Result};
 

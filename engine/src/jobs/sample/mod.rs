@@ -12,11 +12,12 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::subjects::{self, Subject};
-use super::{Finished, Run};
 use crate::edit::{Applied, Patch};
 use crate::evaluate::{Evaluator, Isolation, Outcome, SetAside, Settings, Stages, Test, Workload, Workspace};
 use crate::options::{NewJvm, Options};
+use crate::propose::subjects::{self, Subject};
+use crate::run::PAGE;
+use crate::run::{Finished, Run};
 use crate::{Error, Progress, Result};
 use patches::{Patches, Source};
 use rows::Rows;
@@ -63,7 +64,7 @@ impl Tested<'_> {
 pub fn run(run: &Run) -> Result<Finished> {
     let started = Instant::now();
     let source = Source::chosen_by(run)?;
-    let method_file = run.options.method_file.as_deref().map(super::method_file::read).transpose()?;
+    let method_file = run.options.method_file.as_deref().map(crate::propose::method_file::read).transpose()?;
     let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
     let mut settings = settings(&run.options);
     let patterns = match &source {
@@ -90,7 +91,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     run.output.write_result(&sampling.summary.report(&subjects, Vec::new(), Stages::default(), false))?;
     let tested = sampling.test_all(&mut patches);
     let report = sampling.summary.report(&subjects, sampling.set_aside, sampling.evaluator.stages(), tested.is_ok());
-    let written = run.output.write_result(&report).and(run.output.write(crate::report::FILE, report.page()));
+    let written = run.output.write_result(&report).and(run.output.write(PAGE, report.page()));
     tested.and(written)?;
     report.lines().iter().for_each(|line| run.host.info(line));
     run.host.info(&format!("The rows are in {}", run.output.path(rows::FILE).display()));

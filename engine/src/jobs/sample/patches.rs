@@ -11,10 +11,10 @@ use super::Drawn;
 use super::replay::Replay;
 use crate::edit::{Drawer, Edit, Operator, Patch};
 use crate::evaluate::Workspace;
-use crate::jobs::Run;
-use crate::jobs::drawing::Edits;
-use crate::jobs::subjects::Subject;
 use crate::options::{Options, Sampler};
+use crate::propose::drawing::Edits;
+use crate::propose::subjects::Subject;
+use crate::run::Run;
 use crate::{Error, Result};
 
 const MOST_EDITS: usize = 10_000;

@@ -9,12 +9,12 @@ use serde_json::Value as Json;
 
 use crate::edit::{self, Patch};
 use crate::evaluate::Workspace;
-use crate::jobs::method_file;
-use crate::jobs::output::RESULT;
-use crate::jobs::patch_text::{self, Sources};
-use crate::jobs::subjects::Subject;
-use crate::jobs::table::{self, Table};
+use crate::propose::method_file;
+use crate::propose::patch_text::{self, Sources};
+use crate::propose::subjects::Subject;
+use crate::run::RESULT;
 use crate::source::{Method, MethodPattern, SourceFile};
+use crate::table::{self, Table};
 use crate::{Error, Result};
 
 pub(super) struct Replay {

@@ -5,8 +5,8 @@ use itertools::iproduct;
 use super::Tested;
 use crate::Result;
 use crate::evaluate::{Status, Test, TestResult};
-use crate::jobs::Run;
-use crate::jobs::table::Growing;
+use crate::run::Growing;
+use crate::run::Run;
 
 pub(super) const FILE: &str = "sample.csv";
 const ABSENT: &str = "N/A";

@@ -12,8 +12,9 @@ use serde_json::{Value as Json, json};
 use super::Tested;
 use crate::edit::Edit;
 use crate::evaluate::{SetAside, Stages, Status};
-use crate::jobs::subjects::Subject;
-use crate::report::{self, Cell, Span, Tone, units};
+use crate::propose::subjects::Subject;
+use crate::report::{self, Cell, Span, Tone};
+use crate::units;
 
 /// Half of a 95% interval, in standard deviations.
 const Z: f64 = 1.959_964;

@@ -12,20 +12,21 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::budget::Budget;
-use super::drawing::Edits;
-use super::isolate::isolate;
-use super::subjects::{self, Subject};
-use super::{Finished, Run, method_file};
 use crate::behaviour::Checker;
+use crate::budget::Budget;
 use crate::edit::Family;
 use crate::evaluate::{Evaluator, Journal, Settings, Watch, Watched, Workspace};
+use crate::isolate::isolate;
 use crate::measure::{self, Basis, Recording, Timer};
+use crate::propose::drawing::Edits;
+use crate::propose::method_file;
+use crate::propose::subjects::{self, Subject};
+use crate::run::{Finished, Run};
 use crate::search::{Arena, Search};
 use crate::{Error, Result};
 use fitness::Judge;
 use objective::Objective;
-pub use report::{FILES, FRONT, STEPS};
+pub use report::{FRONT, STEPS};
 use report::{Findings, Searched, Steps};
 
 pub fn run(run: &Run) -> Result<Finished> {

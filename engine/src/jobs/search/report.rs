@@ -11,17 +11,19 @@ use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{Outcome, SetAside, Target, Workload};
-use crate::jobs::subjects::Subject;
-use crate::jobs::table::{self, Growing};
-use crate::jobs::{Run, patch_file, timings};
 use crate::measure::Confirmation;
-use crate::report::units::counted;
-use crate::report::{self, Cell, Report, Tone};
+use crate::propose::subjects::Subject;
+use crate::report::{Cell, Report, Tone};
+use crate::report::{patch_file, timings};
+use crate::run::Growing;
+use crate::run::PAGE;
+use crate::run::Run;
 use crate::search::Scored;
+use crate::table;
+use crate::units::counted;
 
 pub const STEPS: &str = "search.csv";
 pub const FRONT: &str = "front.csv";
-pub const FILES: &[&str] = &[STEPS, FRONT, report::FILE];
 const STEP_COLUMNS: [&str; 9] =
     ["Method", "Step", "Patch", "Compiled", "Passed", "TestsPassed", "TestsFixed", "TestTime(ns)", "TestBytes"];
 
@@ -169,7 +171,7 @@ impl Findings {
             [method.clone(), patch.clone()].into_iter().chain(costs.iter().copied().map(figure))
         });
         run.output.write(FRONT, table::render(["Method".into(), "Patch".into()].into_iter().chain(costs), rows))?;
-        run.output.write(report::FILE, self.page())?;
+        run.output.write(PAGE, self.page())?;
         run.output.write_result(self)
     }
 
@@ -177,7 +179,7 @@ impl Findings {
         for searched in &self.methods {
             run.host.info(&searched.evidence(&self.objectives).join("\n  "));
         }
-        run.host.info(&format!("The steps are in {}, and the report is {}", run.shown(STEPS), run.shown(report::FILE)));
+        run.host.info(&format!("The steps are in {}, and the report is {}", run.shown(STEPS), run.shown(PAGE)));
     }
 
     fn page(&self) -> String {

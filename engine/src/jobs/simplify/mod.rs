@@ -18,18 +18,17 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::budget::Budget;
-use super::rules::{Refusals, Vetter};
-use super::{Finished, Run, improve};
 use crate::Result;
 use crate::behaviour::Checker;
+use crate::budget::Budget;
 use crate::evaluate::{self, Baseline, Evaluator, TestFilter, Workspace};
-use crate::report::units::counted;
+use crate::jobs::improve;
+use crate::rules::{Refusals, Vetter};
+use crate::run::{Finished, Run};
+use crate::units::counted;
 use finding::{Findings, Verdict};
 use judge::Judge;
 use scope::Scope;
-
-pub const FILES: &[&str] = &[report::TABLE, super::patch_file::ALL, crate::report::FILE];
 
 pub fn run(run: &Run) -> Result<Finished> {
     let options = &run.options;

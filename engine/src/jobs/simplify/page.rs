@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::finding::{Finding, Findings, Verdict};
 use super::report::{evidence, gain, stem};
-use crate::jobs::timings::diff_text;
-use crate::report::units::{self, counted};
+use crate::report::timings::diff_text;
 use crate::report::{Cell, Report, Tone};
+use crate::units::{self, counted};
 
 /// The page is written again and again during a run, and more diffs than these are not read.
 const MOST_DIFFS: usize = 200;

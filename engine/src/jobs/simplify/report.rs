@@ -10,11 +10,13 @@ use super::scope::{Scope, neighbours};
 use super::survey;
 use crate::Result;
 use crate::edit::Variant;
-use crate::jobs::isolate::Skipped;
-use crate::jobs::patch_file::{self, comment, one_line};
-use crate::jobs::{Run, table};
-use crate::report::units::counted;
+use crate::isolate::Skipped;
+use crate::report::patch_file::{self, comment, one_line};
+use crate::run::PAGE;
+use crate::run::Run;
 use crate::source::measures::Measures;
+use crate::table;
+use crate::units::counted;
 
 pub const TABLE: &str = "simplify.csv";
 
@@ -37,7 +39,7 @@ pub fn write(run: &Run, found: &mut Findings, scope: &Scope) -> Result<()> {
         finding.patch_file = Some(name);
     }
     run.output.write(TABLE, table(found))?;
-    run.output.write(crate::report::FILE, super::page::of(found))?;
+    run.output.write(PAGE, super::page::of(found))?;
     run.output.write_result(found)
 }
 
@@ -74,7 +76,7 @@ pub fn conclude(run: &Run, found: &Findings) {
         let places = counted(findings.iter().map(|it| it.places.len()).sum(), "place");
         say(format!("  {kind:18}  {places} in {}", counted(findings.iter().unique_by(|it| &it.file).count(), "file")));
     }
-    say(format!("The report is {}", run.shown(crate::report::FILE)));
+    say(format!("The report is {}", run.shown(PAGE)));
     run.say_how_to_apply();
 }
 

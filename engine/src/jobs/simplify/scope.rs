@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::finding::Place;
 use crate::edit::Edit;
 use crate::evaluate::{Target, Workspace};
-use crate::jobs::rules::{Exclusions, Refusals};
-use crate::jobs::{Run, method_file};
+use crate::propose::method_file;
+use crate::rules::{Exclusions, Refusals};
+use crate::run::Run;
 use crate::source::{Method, SourceFile, marks};
 use crate::{Error, Result};
 

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::finding::{Finding, Place};
 use super::scope::Scope;
 use super::screen::Screen;
+use crate::budget::Budget;
 use crate::evaluate::{Baseline, Target, Workspace};
-use crate::jobs::Run;
-use crate::jobs::budget::Budget;
 use crate::jobs::improve::deletes_files;
-use crate::jobs::rules::Refusals;
 use crate::model::{self, Client};
+use crate::rules::Refusals;
+use crate::run::Run;
 use crate::source::measures::Measures;
 use crate::{Progress, Result};
 

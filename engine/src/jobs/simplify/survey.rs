@@ -6,14 +6,14 @@ use super::finding::{Finding, Findings, Place};
 use super::reflection::is_named_elsewhere;
 use super::scope::Scope;
 use super::screen::Screen;
+use crate::budget::Budget;
 use crate::edit::rewrite::{Rewrite, simplify};
 use crate::edit::{Edit, Patch};
 use crate::evaluate::{self, Workspace, parallel};
-use crate::jobs::Run;
-use crate::jobs::budget::Budget;
-use crate::jobs::isolate::{Skipped, isolate};
-use crate::report::units::counted;
+use crate::isolate::{Skipped, isolate};
+use crate::run::Run;
 use crate::source::measures::Measures;
+use crate::units::counted;
 use crate::{Error, Progress, Result};
 
 /// Reading stops here, to leave time for checking.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gin::evaluate::{Baseline, Scope, Settings, Test, Tuning};
-use gin::jobs::method_file;
 use gin::jvm::Request;
+use gin::propose::method_file;
 use itertools::Itertools;
 use serde::Serialize;
 use tempfile::TempDir;

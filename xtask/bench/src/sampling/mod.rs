@@ -81,7 +81,7 @@ struct Bench<'a> {
 
 pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
     let method_file = dunce::canonicalize(&arguments.method_file).context("cannot find the method file")?;
-    gin::jobs::method_file::read(&method_file)?;
+    gin::propose::method_file::read(&method_file)?;
     let bench = Bench { arguments, build: Build::copy_of(&arguments.project)?, method_file, main_run: OnceCell::new() };
     let can_run = |part: &Part| match part {
         Part::Deletions if !arguments.gin_deletions.is_empty() => true,

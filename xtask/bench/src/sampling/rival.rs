@@ -31,7 +31,7 @@ pub fn in_subprocess(bench: &Bench, targets: &mut Targets) -> Result<()> {
 }
 
 pub fn in_process(bench: &Bench, targets: &mut Targets) -> Result<()> {
-    let rows = gin::jobs::method_file::read(&bench.method_file)?;
+    let rows = gin::propose::method_file::read(&bench.method_file)?;
     let name = bench.arguments.loop_free.as_deref().unwrap_or_default();
     let row = rows.iter().find(|row| row.pattern.to_string().contains(name));
     let row = row.with_context(|| format!("the method file has no {name}"))?;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Loop, Variable};
 use crate::edit::rewrite::code::{Code, STRING};
+use crate::source::kinds::*;
 
 /// What is known about `int` values at one place, as limits on their differences.
 pub struct Bounds<'a> {
@@ -181,7 +182,7 @@ impl<'a> Code<'a> {
     pub fn measured(self) -> Option<Code<'a>> {
         let code = self.bare();
         let array = || {
-            code.field("object").filter(|it| code.is("field_access") && it.ty().is_some_and(|ty| ty.element.is_some()))
+            code.field("object").filter(|it| code.is(FIELD_ACCESS) && it.ty().is_some_and(|ty| ty.element.is_some()))
         };
         code.call_of(STRING, "length").and_then(|call| call.receiver).or_else(array)
     }

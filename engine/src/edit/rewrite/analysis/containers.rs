@@ -3,6 +3,7 @@
 use super::{Loop, Variable, is_value_type};
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::source::facts::{SymbolKind, Type};
+use crate::source::kinds::*;
 
 pub const COLLECTION: &str = "java.util.Collection";
 pub const LIST: &str = "java.util.List";
@@ -36,8 +37,8 @@ pub fn is_sound_key(ty: &Type) -> bool {
 impl<'a> Code<'a> {
     /// The JDK class that this `new` makes an instance of.
     pub fn created_class(self) -> Option<&'a str> {
-        let creation = self.bare().of("object_creation_expression")?;
-        let is_anonymous = creation.children().iter().any(|it| it.is("class_body"));
+        let creation = self.bare().of(OBJECT_CREATION_EXPRESSION)?;
+        let is_anonymous = creation.children().iter().any(|it| it.is(CLASS_BODY));
         Some(creation.ty()?.erased.as_str()).filter(|class| class.starts_with("java.") && !is_anonymous)
     }
 
@@ -80,7 +81,7 @@ impl<'a> Code<'a> {
             copies && call.method.owner.starts_with("java.") && !is_element && !call.method.is_static()
                 || call.is(STRING, "join")
         });
-        is_copied || matches!(parent.kind(), "enhanced_for_statement" | "binary_expression")
+        is_copied || matches!(parent.kind(), ENHANCED_FOR_STATEMENT | BINARY_EXPRESSION)
     }
 
     /// Whether this mention of a collection, builder or array gives no other code a hold of it.
@@ -104,7 +105,7 @@ impl<'a> Code<'a> {
     /// Whether this call runs a stream to its end.
     pub fn ends_stream(self) -> bool {
         let is_lazy = |ty: &Type| ty.is_a("java.util.stream.BaseStream") || ty.erased.ends_with("terator");
-        self.is("method_invocation") && self.ty().is_some_and(|ty| !is_lazy(ty))
+        self.is(METHOD_INVOCATION) && self.ty().is_some_and(|ty| !is_lazy(ty))
     }
 }
 
@@ -130,7 +131,7 @@ impl<'a> Variable<'a> {
         for mention in self.uses() {
             let is_returned = self.symbol().kind == SymbolKind::Local
                 && !self.is_captured()
-                && mention.parent()?.is("return_statement");
+                && mention.parent()?.is(RETURN_STATEMENT);
             if mention.keeps_private() || is_returned {
                 calls.extend(mention.receiver_of());
             } else {
@@ -153,7 +154,7 @@ impl<'a> Variable<'a> {
     }
 
     fn is_private_before(self, end: usize) -> bool {
-        let is_new = |it: &Code| it.created_class().is_some() || it.is("array_creation_expression");
+        let is_new = |it: &Code| it.created_class().is_some() || it.is(ARRAY_CREATION_EXPRESSION);
         self.symbol().is_local()
             && self.values().is_some_and(|values| values.iter().all(is_new))
             && !self.is_captured()

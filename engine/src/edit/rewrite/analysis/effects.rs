@@ -3,6 +3,7 @@
 use super::Loop;
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::source::facts::{SymbolKind, Type};
+use crate::source::kinds::*;
 
 /// How many calls deep the file's own methods are followed.
 const CALL_DEPTH: usize = 3;
@@ -76,34 +77,34 @@ impl<'a> Code<'a> {
         let mut inner = self;
         for outer in self.ancestors() {
             let is_certain = match outer.kind() {
-                "binary_expression" => {
+                BINARY_EXPRESSION => {
                     !matches!(outer.operator(), Some("&&" | "||")) || outer.field("left") == Some(inner)
                 }
-                "ternary_expression" | "if_statement" | "switch_expression" => outer.field("condition") == Some(inner),
-                "enhanced_for_statement" => outer.field("value") == Some(inner),
-                "assignment_expression" => {
-                    outer.field("left").is_some_and(|it| it.is("identifier")) && outer.operator() == Some("=")
+                TERNARY_EXPRESSION | IF_STATEMENT | SWITCH_EXPRESSION => outer.field("condition") == Some(inner),
+                ENHANCED_FOR_STATEMENT => outer.field("value") == Some(inner),
+                ASSIGNMENT_EXPRESSION => {
+                    outer.field("left").is_some_and(|it| it.is(IDENTIFIER)) && outer.operator() == Some("=")
                 }
-                "local_variable_declaration" => outer.field("declarator") == Some(inner),
-                "argument_list"
-                | "method_invocation"
-                | "object_creation_expression"
-                | "parenthesized_expression"
-                | "cast_expression"
-                | "unary_expression"
-                | "field_access"
-                | "variable_declarator"
-                | "return_statement"
-                | "expression_statement" => true,
+                LOCAL_VARIABLE_DECLARATION => outer.field("declarator") == Some(inner),
+                ARGUMENT_LIST
+                | METHOD_INVOCATION
+                | OBJECT_CREATION_EXPRESSION
+                | PARENTHESIZED_EXPRESSION
+                | CAST_EXPRESSION
+                | UNARY_EXPRESSION
+                | FIELD_ACCESS
+                | VARIABLE_DECLARATOR
+                | RETURN_STATEMENT
+                | EXPRESSION_STATEMENT => true,
                 _ => false,
             };
             let is_quiet = |earlier: &Code| {
                 let effects = earlier.effects();
-                outer.is("assignment_expression")
+                outer.is(ASSIGNMENT_EXPRESSION)
                     || !effects.writes && !effects.throws && (!effects.reads || self.is_pure())
             };
             // A class is initialised before the arguments of its constructor are evaluated.
-            let is_overtaken = outer.is("object_creation_expression") && outer.may_initialise_class();
+            let is_overtaken = outer.is(OBJECT_CREATION_EXPRESSION) && outer.may_initialise_class();
             if !is_certain || is_overtaken || !outer.children().iter().take_while(|&&it| it != inner).all(is_quiet) {
                 return false;
             } else if outer == statement {
@@ -119,7 +120,7 @@ impl<'a> Code<'a> {
         for part in self.descendants() {
             if part.start() < skip_until {
                 continue;
-            } else if part.is("lambda_expression") || part.is("modifiers") || part.constant().is_some() {
+            } else if part.is(LAMBDA_EXPRESSION) || part.is(MODIFIERS) || part.constant().is_some() {
                 skip_until = part.end();
             } else {
                 effects = effects.and(part.own_effects(self, depth));
@@ -136,40 +137,38 @@ impl<'a> Code<'a> {
         let may_be_null = |code: Option<Code>| code.is_none_or(|it| !it.is_non_null());
         let own = match self.kind() {
             _ if self.may_initialise_class() => UNKNOWN,
-            "for_statement" | "while_statement" | "do_statement" => {
+            FOR_STATEMENT | WHILE_STATEMENT | DO_STATEMENT => {
                 THROWS.when(!Loop::of(self).is_some_and(Loop::is_bounded))
             }
-            "identifier" | "field_access" => match self.symbol().filter(|it| it.kind == SymbolKind::Field) {
+            IDENTIFIER | FIELD_ACCESS => match self.symbol().filter(|it| it.kind == SymbolKind::Field) {
                 Some(field) if field.has("volatile") => UNKNOWN,
-                Some(field) => READS.when(!field.has("final")).and(
-                    THROWS.when(self.is("field_access") && !field.is_static() && may_be_null(self.field("object"))),
-                ),
+                Some(field) => READS
+                    .when(!field.has("final"))
+                    .and(THROWS.when(self.is(FIELD_ACCESS) && !field.is_static() && may_be_null(self.field("object")))),
                 None => NONE,
             },
-            "array_access" => READS.and(THROWS),
-            "array_creation_expression" => THROWS.when(self.field("value").is_none()),
-            "cast_expression" => THROWS.when(!self.field("value").and_then(Code::ty).is_some_and(Type::is_primitive)),
-            "method_invocation" | "object_creation_expression" => {
-                self.call().map_or(UNKNOWN, |call| call.effects(depth))
-            }
-            "assignment_expression" | "update_expression" => {
+            ARRAY_ACCESS => READS.and(THROWS),
+            ARRAY_CREATION_EXPRESSION => THROWS.when(self.field("value").is_none()),
+            CAST_EXPRESSION => THROWS.when(!self.field("value").and_then(Code::ty).is_some_and(Type::is_primitive)),
+            METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION => self.call().map_or(UNKNOWN, |call| call.effects(depth)),
+            ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION => {
                 let target = self.children().first().and_then(|it| it.local());
                 let is_own =
                     target.and_then(|it| it.symbol().site.as_ref()).is_some_and(|it| whole.range().contains(&it.start));
                 UNKNOWN.when(!is_own).and(self.operation_effects())
             }
-            "binary_expression" => self.operation_effects(),
-            "enhanced_for_statement" => {
+            BINARY_EXPRESSION => self.operation_effects(),
+            ENHANCED_FOR_STATEMENT => {
                 let is_array = self.field("value").and_then(Code::ty).is_some_and(|ty| ty.element.is_some());
                 if is_array { READS.and(THROWS.when(may_be_null(self.field("value")))) } else { UNKNOWN }
             }
-            "throw_statement" | "assert_statement" | "switch_expression" | "method_reference" => THROWS,
-            "synchronized_statement"
-            | "try_with_resources_statement"
-            | "explicit_constructor_invocation"
-            | "class_body"
-            | "template_expression"
-            | "record_pattern" => UNKNOWN,
+            THROW_STATEMENT | ASSERT_STATEMENT | SWITCH_EXPRESSION | METHOD_REFERENCE => THROWS,
+            SYNCHRONIZED_STATEMENT
+            | TRY_WITH_RESOURCES_STATEMENT
+            | EXPLICIT_CONSTRUCTOR_INVOCATION
+            | CLASS_BODY
+            | TEMPLATE_EXPRESSION
+            | RECORD_PATTERN => UNKNOWN,
             _ => NONE,
         };
         own.and(THROWS.when(self.may_unbox_null()))
@@ -195,7 +194,7 @@ impl<'a> Code<'a> {
             return false;
         }
         let stays_boxed = self.wrapped().parent().is_some_and(|parent| match parent.sides() {
-            Some((left, "==" | "!=", right)) => left.is("null_literal") || right.is("null_literal"),
+            Some((left, "==" | "!=", right)) => left.is(NULL_LITERAL) || right.is(NULL_LITERAL),
             Some((_, "+", _)) => parent.has_type(STRING),
             _ => self.argument_of().is_some_and(|(call, at)| {
                 call.method.parameters.get(at).is_some_and(|it| it.contains('.') && !it.ends_with(']'))

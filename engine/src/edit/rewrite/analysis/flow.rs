@@ -3,6 +3,7 @@
 use super::{Loop, Variable};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::source::facts::{SymbolKind, Type};
+use crate::source::kinds::*;
 
 /// How many assignments are followed to learn that a value is not null.
 const ASSIGNMENT_DEPTH: usize = 3;
@@ -21,22 +22,22 @@ impl<'a> Code<'a> {
     pub fn conditions(self) -> Vec<(Code<'a>, bool)> {
         let mut pending = Vec::new();
         let mut inner = self;
-        for outer in self.ancestors().take_while(|it| !it.is("method_declaration") && !it.is("class_body")) {
+        for outer in self.ancestors().take_while(|it| !it.is(METHOD_DECLARATION) && !it.is(CLASS_BODY)) {
             let condition = outer.field("condition");
             match (outer.kind(), outer.sides()) {
                 (_, Some((left, operator @ ("&&" | "||"), right))) if right == inner => {
                     pending.push((left, operator == "&&"))
                 }
-                ("if_statement" | "ternary_expression", _) if condition != Some(inner) => {
+                (IF_STATEMENT | TERNARY_EXPRESSION, _) if condition != Some(inner) => {
                     pending.extend(condition.map(|it| (it, outer.field("consequence") == Some(inner))));
                 }
-                ("while_statement" | "for_statement", _) if outer.field("body") == Some(inner) => {
+                (WHILE_STATEMENT | FOR_STATEMENT, _) if outer.field("body") == Some(inner) => {
                     pending.extend(condition.map(|it| (it, true)));
                 }
                 _ if outer.is_block() => {
                     let earlier = outer.statements().into_iter().take_while(|&it| it != inner);
                     let exits = earlier
-                        .filter(|it| it.is("if_statement") && it.field("consequence").is_some_and(Code::always_jumps));
+                        .filter(|it| it.is(IF_STATEMENT) && it.field("consequence").is_some_and(Code::always_jumps));
                     pending.extend(exits.filter_map(|it| Some((it.field("condition")?, false))));
                 }
                 _ => {}
@@ -64,7 +65,7 @@ impl<'a> Code<'a> {
     pub fn is_jump(self) -> bool {
         matches!(
             self.kind(),
-            "return_statement" | "throw_statement" | "break_statement" | "continue_statement" | "yield_statement"
+            RETURN_STATEMENT | THROW_STATEMENT | BREAK_STATEMENT | CONTINUE_STATEMENT | YIELD_STATEMENT
         )
     }
 
@@ -82,21 +83,21 @@ impl<'a> Code<'a> {
         let follow = |value: Option<Code>| depth > 0 && value.is_some_and(|it| it.is_non_null_within(depth - 1));
         match code.kind() {
             _ if code.ty().is_some_and(Type::is_primitive) || code.constant().is_some() => true,
-            "this"
-            | "super"
-            | "string_literal"
-            | "object_creation_expression"
-            | "array_creation_expression"
-            | "array_initializer"
-            | "binary_expression"
-            | "update_expression"
-            | "lambda_expression"
-            | "method_reference"
-            | "class_literal" => true,
-            "assignment_expression" => code.operator() != Some("=") || follow(code.field("right")),
-            "cast_expression" => follow(code.field("value")),
-            "ternary_expression" => follow(code.field("consequence")) && follow(code.field("alternative")),
-            "method_invocation" => code.call().is_some_and(|call| {
+            THIS
+            | SUPER
+            | STRING_LITERAL
+            | OBJECT_CREATION_EXPRESSION
+            | ARRAY_CREATION_EXPRESSION
+            | ARRAY_INITIALIZER
+            | BINARY_EXPRESSION
+            | UPDATE_EXPRESSION
+            | LAMBDA_EXPRESSION
+            | METHOD_REFERENCE
+            | CLASS_LITERAL => true,
+            ASSIGNMENT_EXPRESSION => code.operator() != Some("=") || follow(code.field("right")),
+            CAST_EXPRESSION => follow(code.field("value")),
+            TERNARY_EXPRESSION => follow(code.field("consequence")) && follow(code.field("alternative")),
+            METHOD_INVOCATION => code.call().is_some_and(|call| {
                 let owner = call.method.owner.as_str();
                 let is_wrapper = call.code.ty().is_some_and(|ty| ty.unboxed().is_some() && ty.is(owner));
                 // `valueOf(Object)` passes on what a `toString` returns, and `transform` what a function does.
@@ -122,10 +123,10 @@ impl<'a> Code<'a> {
         let is_variable = |code: Code| code.local() == Some(variable);
         let guards = self.guards();
         let is_tested = guards.iter().any(|&(guard, holds)| match guard.sides() {
-            Some((left, operator @ ("==" | "!="), right)) if left.is("null_literal") || right.is("null_literal") => {
+            Some((left, operator @ ("==" | "!="), right)) if left.is(NULL_LITERAL) || right.is(NULL_LITERAL) => {
                 (is_variable(left) || is_variable(right)) && holds == (operator == "!=")
             }
-            _ => guard.is("instanceof_expression") && holds && guard.field("left").is_some_and(is_variable),
+            _ => guard.is(INSTANCEOF_EXPRESSION) && holds && guard.field("left").is_some_and(is_variable),
         });
         let is_in_guard = |check: Code<'a>| {
             let is_guard = |code: Option<Code>| guards.iter().any(|&(guard, _)| Some(guard) == code);
@@ -152,20 +153,20 @@ impl<'a> Code<'a> {
         let mut inner = self;
         for outer in self.ancestors() {
             let is_certain = match outer.kind() {
-                "binary_expression" => {
+                BINARY_EXPRESSION => {
                     outer.field("left") == Some(inner) || !matches!(outer.operator(), Some("&&" | "||"))
                 }
-                "ternary_expression" | "if_statement" | "while_statement" | "switch_expression" => {
+                TERNARY_EXPRESSION | IF_STATEMENT | WHILE_STATEMENT | SWITCH_EXPRESSION => {
                     outer.field("condition") == Some(inner)
                 }
-                "for_statement" => {
+                FOR_STATEMENT => {
                     outer.field("condition") == Some(inner) && !outer.fields("init").iter().any(|it| it.contains(later))
                         || outer.fields("init").contains(&inner)
                 }
-                "enhanced_for_statement" => outer.field("value") == Some(inner),
-                "block" | "constructor_body" | "switch_block_statement_group" => outer.contains(later),
-                "assert_statement" | "lambda_expression" | "labeled_statement" | "do_statement" | "switch_block"
-                | "switch_rule" | "switch_label" | "catch_clause" | "class_body" => false,
+                ENHANCED_FOR_STATEMENT => outer.field("value") == Some(inner),
+                BLOCK | CONSTRUCTOR_BODY | SWITCH_BLOCK_STATEMENT_GROUP => outer.contains(later),
+                ASSERT_STATEMENT | LAMBDA_EXPRESSION | LABELED_STATEMENT | DO_STATEMENT | SWITCH_BLOCK
+                | SWITCH_RULE | SWITCH_LABEL | CATCH_CLAUSE | CLASS_BODY => false,
                 kind => !kind.starts_with("try_"),
             };
             if !is_certain || outer.contains(later) {
@@ -184,8 +185,7 @@ impl<'a> Variable<'a> {
     }
 
     fn is_never_null(self, depth: usize) -> bool {
-        let is_declared =
-            self.declarator().and_then(Code::parent).is_some_and(|it| it.is("local_variable_declaration"));
+        let is_declared = self.declarator().and_then(Code::parent).is_some_and(|it| it.is(LOCAL_VARIABLE_DECLARATION));
         let mut values = self.initialiser().into_iter().chain(self.writes());
         is_declared && depth > 0 && values.all(|value| value.is_non_null_within(depth - 1))
     }
@@ -214,6 +214,6 @@ fn may_run_between(write: Code, earlier: Code, later: Code) -> bool {
 fn dereference(name: Code<'_>) -> Option<Code<'_>> {
     let call = name.receiver_of().filter(|call| !call.method.is_static());
     let required = name.argument_of().filter(|(call, at)| *at == 0 && call.is("java.util.Objects", "requireNonNull"));
-    let access = name.parent().filter(|it| it.is("field_access") && it.symbol().is_some_and(|it| !it.is_static()));
+    let access = name.parent().filter(|it| it.is(FIELD_ACCESS) && it.symbol().is_some_and(|it| !it.is_static()));
     call.or(required.map(|(call, _)| call)).map(|call| call.code).or(access)
 }

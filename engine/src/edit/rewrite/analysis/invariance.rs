@@ -5,6 +5,7 @@ use super::queries::is_immutable;
 use super::{Loop, Variable};
 use crate::edit::rewrite::code::Code;
 use crate::source::facts::Type;
+use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
     /// The statements that run this code many times, outermost first: loops, and one that hands the lambda around it to
@@ -21,7 +22,7 @@ impl<'a> Code<'a> {
 
     /// This method reference, or the lambda whose own code this is.
     pub fn function(self) -> Option<Code<'a>> {
-        self.of("method_reference").or_else(|| self.routine()?.of("lambda_expression"))
+        self.of(METHOD_REFERENCE).or_else(|| self.routine()?.of(LAMBDA_EXPRESSION))
     }
 
     /// Whether `statement` evaluates this expression exactly once, unless something throws first.
@@ -29,14 +30,14 @@ impl<'a> Code<'a> {
         let mut inner = self;
         for outer in self.ancestors().take_while(|it| statement.contains(*it)) {
             let is_certain = match outer.kind() {
-                "binary_expression" => {
+                BINARY_EXPRESSION => {
                     !matches!(outer.operator(), Some("&&" | "||")) || outer.field("left") == Some(inner)
                 }
-                "ternary_expression" | "if_statement" | "switch_expression" => outer.field("condition") == Some(inner),
-                "enhanced_for_statement" => outer.field("value") == Some(inner),
-                "lambda_expression" => false,
-                "expression_statement" | "return_statement" | "local_variable_declaration" => true,
-                "argument_list" | "method_invocation" | "variable_declarator" | "array_access" | "field_access" => true,
+                TERNARY_EXPRESSION | IF_STATEMENT | SWITCH_EXPRESSION => outer.field("condition") == Some(inner),
+                ENHANCED_FOR_STATEMENT => outer.field("value") == Some(inner),
+                LAMBDA_EXPRESSION => false,
+                EXPRESSION_STATEMENT | RETURN_STATEMENT | LOCAL_VARIABLE_DECLARATION => true,
+                ARGUMENT_LIST | METHOD_INVOCATION | VARIABLE_DECLARATOR | ARRAY_ACCESS | FIELD_ACCESS => true,
                 kind => kind.ends_with("_expression"),
             };
             if !is_certain || outer == statement {
@@ -90,7 +91,7 @@ impl<'a> Code<'a> {
     }
 
     fn ends_routine(self) -> bool {
-        !self.is_in_try() && self.statement().is_some_and(|it| it.is("throw_statement"))
+        !self.is_in_try() && self.statement().is_some_and(|it| it.is(THROW_STATEMENT))
     }
 
     /// For a node with an effect: `None` if it may well change `state`, and otherwise whether it certainly does not.
@@ -104,7 +105,7 @@ impl<'a> Code<'a> {
                     || call.is(LIST, "add")
                     || call.is(MAP, "put") && is_fixed(&call.arguments[0]);
                 // Lambdas and method references are judged by what they do.
-                let is_function = |it: &Code| it.is("lambda_expression") || it.is("method_reference");
+                let is_function = |it: &Code| it.is(LAMBDA_EXPRESSION) || it.is(METHOD_REFERENCE);
                 let handed = call
                     .arguments
                     .iter()
@@ -115,14 +116,14 @@ impl<'a> Code<'a> {
                 }
                 (call.target(), handed.copied().collect(), is_plain)
             }
-            None if self.is("method_reference") => match self.children()[..] {
+            None if self.is(METHOD_REFERENCE) => match self.children()[..] {
                 [target, name] if name.text() == "contains" => {
                     return Some(!target.is_thread_safe() && target.keeps_contract_of("contains"));
                 }
                 [target, ..] => (Some(target), Vec::new(), false),
                 _ => return None,
             },
-            None if self.is("assignment_expression") || self.is("update_expression") => {
+            None if self.is(ASSIGNMENT_EXPRESSION) || self.is(UPDATE_EXPRESSION) => {
                 let target = self.children()[0];
                 if target.variable().is_some() {
                     return (target.local().is_some() || !state.calls_project).then_some(true);

@@ -2,6 +2,7 @@
 
 use super::Variable;
 use crate::edit::rewrite::code::Code;
+use crate::source::kinds::*;
 
 #[derive(Clone, Copy)]
 pub struct Loop<'a> {
@@ -18,8 +19,7 @@ pub struct Counted<'a> {
 
 impl<'a> Loop<'a> {
     pub fn of(code: Code<'a>) -> Option<Loop<'a>> {
-        let is_loop =
-            matches!(code.kind(), "for_statement" | "enhanced_for_statement" | "while_statement" | "do_statement");
+        let is_loop = matches!(code.kind(), FOR_STATEMENT | ENHANCED_FOR_STATEMENT | WHILE_STATEMENT | DO_STATEMENT);
         Some(Loop { code, body: code.field("body").filter(|_| is_loop)? })
     }
 
@@ -44,11 +44,11 @@ impl<'a> Loop<'a> {
         if let ([init], [update]) = (&self.code.fields("init")[..], &self.code.fields("update")[..]) {
             return Some((*init, *update));
         }
-        let index = self.code.of("while_statement")?.field("condition")?.bare().sides()?.0.local()?;
+        let index = self.code.of(WHILE_STATEMENT)?.field("condition")?.bare().sides()?.0.local()?;
         let declaration = index.own_statement().filter(|it| it.next_statement() == Some(self.code))?;
-        let update = self.body.statements().last()?.of("expression_statement")?.only_child()?;
+        let update = self.body.statements().last()?.of(EXPRESSION_STATEMENT)?.only_child()?;
         let is_own = index.writes().contains(&update) && index.uses().into_iter().all(|it| self.code.contains(it));
-        (is_own && !self.body.descendants().any(|it| it.is("continue_statement"))).then_some((declaration, update))
+        (is_own && !self.body.descendants().any(|it| it.is(CONTINUE_STATEMENT))).then_some((declaration, update))
     }
 
     /// The statements of the body, less the update of [`Self::header`].
@@ -73,14 +73,14 @@ impl<'a> Loop<'a> {
     /// The `return`, `yield`, `break` and `continue` statements that leave the loop for somewhere other than the
     /// statement after it.
     pub fn far_exits(self) -> Vec<Code<'a>> {
-        let labels = self.code.ancestors().take_while(|it| it.is("labeled_statement"));
+        let labels = self.code.ancestors().take_while(|it| it.is(LABELED_STATEMENT));
         let whole = labels.last().unwrap_or(self.code);
         let leaves = |jump: &Code| match (jump.kind(), jump.only_child()) {
-            ("return_statement", _) => true,
-            ("yield_statement", _) => !jump.ancestors().any(|it| it.is("switch_expression") && self.code.contains(it)),
-            ("break_statement" | "continue_statement", Some(label)) => !jump
+            (RETURN_STATEMENT, _) => true,
+            (YIELD_STATEMENT, _) => !jump.ancestors().any(|it| it.is(SWITCH_EXPRESSION) && self.code.contains(it)),
+            (BREAK_STATEMENT | CONTINUE_STATEMENT, Some(label)) => !jump
                 .ancestors()
-                .any(|it| it.is("labeled_statement") && whole.contains(it) && it.children()[0].text() == label.text()),
+                .any(|it| it.is(LABELED_STATEMENT) && whole.contains(it) && it.children()[0].text() == label.text()),
             _ => false,
         };
         self.body.descendants().filter(leaves).filter(|jump| jump.routine() == self.code.routine()).collect()

@@ -6,6 +6,7 @@ use super::{Bounds, Loop, is_value_type};
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::names::constant_case;
 use crate::source::facts::{SymbolKind, Type, TypeKind};
+use crate::source::kinds::*;
 
 /// How many calls deep the file's own methods are followed.
 const CALL_DEPTH: usize = 2;
@@ -135,7 +136,7 @@ impl<'a> Code<'a> {
             return Some(own.failing(Failure::OnNull, is_boxed || inputs.by_ref().take(checked).any(may_be_null)));
         }
         match self.kind() {
-            "enhanced_for_statement" if seen.is_none() => {
+            ENHANCED_FOR_STATEMENT if seen.is_none() => {
                 let source = self
                     .field("value")
                     .filter(|it| it.ty().is_some_and(|ty| ty.is_a(COLLECTION)) && !it.is_thread_safe())?;
@@ -147,15 +148,15 @@ impl<'a> Code<'a> {
                 };
                 Some(query.failing(Failure::OnNull, unboxes || may_be_null(source)))
             }
-            "enhanced_for_statement" | "identifier" | "field_access" | "parenthesized_expression" => {
+            ENHANCED_FOR_STATEMENT | IDENTIFIER | FIELD_ACCESS | PARENTHESIZED_EXPRESSION => {
                 Some(seen?.failing(Failure::OnNull, effects.throws))
             }
-            "array_access" => {
+            ARRAY_ACCESS => {
                 let is_within = Bounds::at(self).has_index(self.field("array")?, self.field("index")?);
                 let is_boxed = self.ty().is_none_or(|ty| ty.unboxed().is_some());
                 Some(READER.failing(Failure::Possible, !is_within).failing(Failure::OnNull, is_boxed))
             }
-            "method_reference" => {
+            METHOD_REFERENCE => {
                 let method = self.symbol().filter(|it| it.kind == SymbolKind::Method)?;
                 let is_total = method.owner == STRING && is_among(&method.name, TOTAL_ON_STRINGS)
                     || is_among(&method.name, "intValue longValue doubleValue")
@@ -187,7 +188,7 @@ fn is_accessor_name(name: &str) -> bool {
 impl<'a> Call<'a> {
     /// The declaration in this file, whether or not a subclass can override it.
     fn source(&self) -> Option<Code<'a>> {
-        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of("method_declaration")?;
+        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of(METHOD_DECLARATION)?;
         declaration.field("body").map(|_| declaration)
     }
 
@@ -254,7 +255,7 @@ impl<'a> Call<'a> {
     fn jdk_query(&self) -> Option<Query> {
         let (owner, name) = (self.method.owner.as_str(), self.name());
         let has_sound_arguments = self.arguments.iter().all(|it| it.ty().is_some_and(is_sound_key));
-        let is_chained = self.target().is_none_or(|it| it.is("method_invocation"));
+        let is_chained = self.target().is_none_or(|it| it.is(METHOD_INVOCATION));
         let fallible = Query { failure: Failure::Possible, ..TRUSTED };
         if self.is_on(COLLECTION) || self.is_on(MAP) || owner == "java.util.Map$Entry" {
             let target = self.target().filter(|it| is_among(name, COLLECTION_QUERIES) && !it.is_thread_safe())?;

@@ -2,6 +2,7 @@
 
 use crate::edit::rewrite::code::{Call, Code, Context};
 use crate::source::facts::{Symbol, SymbolId, SymbolKind, Type};
+use crate::source::kinds::*;
 
 /// A local, a parameter or a field.
 #[derive(Clone, Copy)]
@@ -19,9 +20,9 @@ impl PartialEq for Variable<'_> {
 impl<'a> Code<'a> {
     /// The variable that a name or field access means, or that the name in a declaration introduces.
     pub fn variable(self) -> Option<Variable<'a>> {
-        let code = Some(self.bare()).filter(|it| it.is("identifier") || it.is("field_access"))?;
+        let code = Some(self.bare()).filter(|it| it.is(IDENTIFIER) || it.is(FIELD_ACCESS))?;
         let declared = || {
-            let is_name = code.parent().is_some_and(|it| it.field("name") == Some(code) && !it.is("method_invocation"));
+            let is_name = code.parent().is_some_and(|it| it.field("name") == Some(code) && !it.is(METHOD_INVOCATION));
             self.facts().declared(code.text(), code.start()).filter(|_| is_name)
         };
         let variable = Variable { id: self.facts().symbol_id(code.node).or_else(declared)?, context: self.context };
@@ -37,19 +38,19 @@ impl<'a> Code<'a> {
     pub fn written_by(self) -> Option<Code<'a>> {
         let target = self.wrapped();
         target.parent().filter(|parent| {
-            parent.is("update_expression") || parent.is("assignment_expression") && parent.field("left") == Some(target)
+            parent.is(UPDATE_EXPRESSION) || parent.is(ASSIGNMENT_EXPRESSION) && parent.field("left") == Some(target)
         })
     }
 
     /// The constant that `i++`, `i -= 2` or `i = i + 1` adds to its variable.
     pub fn increment(self) -> Option<i64> {
-        let (operator, amount) = match self.sides().filter(|_| self.is("assignment_expression")) {
+        let (operator, amount) = match self.sides().filter(|_| self.is(ASSIGNMENT_EXPRESSION)) {
             Some((target, "=", value)) => value
                 .sides()
                 .filter(|(left, ..)| left.is_same_as(target))
                 .map(|(_, operator, amount)| (operator, amount))?,
             Some((_, operator, amount)) => (operator, amount),
-            None => return self.of("update_expression").map(|it| if it.text().contains("++") { 1 } else { -1 }),
+            None => return self.of(UPDATE_EXPRESSION).map(|it| if it.text().contains("++") { 1 } else { -1 }),
         };
         match operator {
             "+" | "+=" => amount.known_integer(),
@@ -60,13 +61,13 @@ impl<'a> Code<'a> {
 
     /// The locals and parameters that this code names.
     pub fn locals(self) -> impl Iterator<Item = Variable<'a>> {
-        self.descendants().filter(|it| it.is("identifier") && it.symbol().is_some()).filter_map(Code::local)
+        self.descendants().filter(|it| it.is(IDENTIFIER) && it.symbol().is_some()).filter_map(Code::local)
     }
 
     /// Whether this expression is a whole statement, so that its value is not used.
     pub fn is_statement(self) -> bool {
-        let statement = self.parent().and_then(|it| it.of("expression_statement"));
-        statement.and_then(Code::parent).is_some_and(|outer| !outer.is("switch_rule"))
+        let statement = self.parent().and_then(|it| it.of(EXPRESSION_STATEMENT));
+        statement.and_then(Code::parent).is_some_and(|outer| !outer.is(SWITCH_RULE))
     }
 }
 
@@ -74,14 +75,14 @@ impl<'a> Call<'a> {
     /// The declaration of the method, if it is in this file and no other can run in its place.
     pub fn declaration(&self) -> Option<Code<'a>> {
         let is_bound = ["private", "static", "final"].iter().any(|it| self.method.has(it));
-        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of("method_declaration")?;
+        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of(METHOD_DECLARATION)?;
         (is_bound && declaration.field("body").is_some() && !declaration.node.has_error()).then_some(declaration)
     }
 
     /// A parameter of [`Self::declaration`].
     pub fn parameter(&self, position: usize) -> Option<Variable<'a>> {
         let parameters = self.declaration()?.field("parameters")?.children();
-        let parameter = parameters.into_iter().filter(|it| !it.is("receiver_parameter")).nth(position)?;
+        let parameter = parameters.into_iter().filter(|it| !it.is(RECEIVER_PARAMETER)).nth(position)?;
         parameter.field("name").or_else(|| parameter.children().last()?.field("name"))?.local()
     }
 }
@@ -125,7 +126,7 @@ impl<'a> Variable<'a> {
 
     /// The statement of a block that declares this local and no other.
     pub fn own_statement(self) -> Option<Code<'a>> {
-        let statement = self.declarator()?.parent()?.of("local_variable_declaration")?;
+        let statement = self.declarator()?.parent()?.of(LOCAL_VARIABLE_DECLARATION)?;
         (statement.fields("declarator").len() == 1 && statement.parent()?.is_block()).then_some(statement)
     }
 

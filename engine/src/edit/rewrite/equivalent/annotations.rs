@@ -5,6 +5,7 @@ use super::places::fresh;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const ON_DECLARATION: Rule =
     form("on-declaration", "The declaration has an annotation that nothing reads.", on_declaration);
@@ -54,19 +55,19 @@ pub fn library_annotations() -> impl Iterator<Item = &'static str> {
 
 fn on_declaration(declaration: Code) -> Option<Rewrite> {
     let separator = match declaration.kind() {
-        "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration" => "\n",
-        "method_declaration" | "constructor_declaration" | "field_declaration" => "\n",
-        "local_variable_declaration" | "formal_parameter" | "catch_formal_parameter" => " ",
+        CLASS_DECLARATION | INTERFACE_DECLARATION | ENUM_DECLARATION | RECORD_DECLARATION => "\n",
+        METHOD_DECLARATION | CONSTRUCTOR_DECLARATION | FIELD_DECLARATION => "\n",
+        LOCAL_VARIABLE_DECLARATION | FORMAL_PARAMETER | CATCH_FORMAL_PARAMETER => " ",
         _ => return None,
     };
     mark(&ON_DECLARATION, declaration, separator, "")
 }
 
 fn on_type(ty: Code) -> Option<Rewrite> {
-    let whole = ty.of("type_identifier")?.parent().filter(|it| it.is("generic_type")).unwrap_or(ty);
+    let whole = ty.of(TYPE_IDENTIFIER)?.parent().filter(|it| it.is(GENERIC_TYPE)).unwrap_or(ty);
     let takes_one = matches!(
         whole.parent()?.kind(),
-        "object_creation_expression" | "cast_expression" | "type_arguments" | "superclass" | "type_list" | "throws"
+        OBJECT_CREATION_EXPRESSION | CAST_EXPRESSION | TYPE_ARGUMENTS | SUPERCLASS | TYPE_LIST | THROWS
     );
     let target = "@java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE)\n";
     (takes_one && ty.facts().release >= 8).then(|| mark(&ON_TYPE, ty, " ", target))?
@@ -86,22 +87,21 @@ fn mark(rule: &Rule, site: Code, separator: &str, target: &str) -> Option<Rewrit
 
 fn qualify(annotation: Code) -> Option<Rewrite> {
     let (name, qualified) =
-        named(annotation).filter(|(name, qualified)| name.is("identifier") && qualified.contains('.'))?;
+        named(annotation).filter(|(name, qualified)| name.is(IDENTIFIER) && qualified.contains('.'))?;
     let mut draft = Draft::new(&QUALIFY, annotation);
     draft.replace(name, qualified);
     draft.finish()
 }
 
 fn name_value(annotation: Code) -> Option<Rewrite> {
-    let value =
-        annotation.of("annotation")?.field("arguments")?.only_child().filter(|it| !it.is("element_value_pair"))?;
+    let value = annotation.of(ANNOTATION)?.field("arguments")?.only_child().filter(|it| !it.is(ELEMENT_VALUE_PAIR))?;
     let mut draft = Draft::new(&NAME_VALUE, annotation);
     draft.replace(value, format!("value = {value}"));
     draft.finish()
 }
 
 pub fn swaps(annotation: Code, available: &[&str]) -> Vec<Rewrite> {
-    let Some((name, qualified)) = annotation.of("marker_annotation").and_then(named) else { return Vec::new() };
+    let Some((name, qualified)) = annotation.of(MARKER_ANNOTATION).and_then(named) else { return Vec::new() };
     let family = FAMILIES.iter().filter(|family| family.contains(&&*qualified)).copied().flatten();
     let swap = |other: &&str| {
         let mut draft = Draft::new(&OTHER_LIBRARY, annotation);

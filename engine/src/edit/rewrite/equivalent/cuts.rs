@@ -9,6 +9,7 @@ use super::{Focus, Trace};
 use crate::edit::rewrite::code::{Code, Context};
 use crate::edit::rewrite::names::words;
 use crate::edit::rewrite::output::style;
+use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile};
 
 pub struct Cuts {
@@ -43,20 +44,20 @@ impl Cuts {
         let context = Context::new(file, facts);
         let part = |code: Code| {
             let (parent, range) = (code.parent()?, code.range());
-            let is_member = parent.kind().contains("_body") && !parent.is_block() || parent.is("program");
+            let is_member = parent.kind().contains("_body") && !parent.is_block() || parent.is(PROGRAM);
             let role = match code.kind() {
-                "package_declaration" | "switch_label" | "enum_constant" | "enum_body_declarations" => return None,
+                PACKAGE_DECLARATION | SWITCH_LABEL | ENUM_CONSTANT | ENUM_BODY_DECLARATIONS => return None,
                 _ if !is_member && !parent.is_block() && !code.node.is_extra() => return None,
                 _ if places.iter().any(|at| range.contains(at)) => Role::Essential,
                 _ if code.node.is_extra() => Role::Member,
                 _ if focuses.iter().any(|it| it.overlaps(&range)) => Role::Supporting,
                 _ if is_member => Role::Member,
-                "return_statement" | "throw_statement" | "explicit_constructor_invocation" => Role::Supporting,
+                RETURN_STATEMENT | THROW_STATEMENT | EXPLICIT_CONSTRUCTOR_INVOCATION => Role::Supporting,
                 _ => Role::Statement,
             };
             let names = match code.kind() {
-                "import_declaration" if code.text().contains('*') => vec!["import"],
-                "import_declaration" => words(code.text()).last().into_iter().collect(),
+                IMPORT_DECLARATION if code.text().contains('*') => vec!["import"],
+                IMPORT_DECLARATION => words(code.text()).last().into_iter().collect(),
                 _ => code
                     .fields("declarator")
                     .into_iter()

@@ -5,6 +5,7 @@ use super::places::{binds_pattern, holds, is_value};
 use crate::edit::rewrite::code::{Code, mirrored};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const OR_FALSE: Rule = form("or-false", "`c || false` is `c`.", |code| pad(&OR_FALSE, code, "|| false"));
 pub const AND_TRUE: Rule = form("and-true", "`c && true` is `c`.", |code| pad(&AND_TRUE, code, "&& true"));
@@ -19,7 +20,7 @@ fn pad(rule: &Rule, test: Code, padding: &str) -> Option<Rewrite> {
     if !test.has_type("boolean") || !is_value(test) || binds_pattern(test) {
         return None;
     }
-    let is_looser = test.is("ternary_expression") || test.is("assignment_expression") || test.operator() == Some("||");
+    let is_looser = test.is(TERNARY_EXPRESSION) || test.is(ASSIGNMENT_EXPRESSION) || test.operator() == Some("||");
     let mut draft = Draft::new(rule, test);
     draft.replace_with_operation(
         test,
@@ -34,19 +35,19 @@ fn mirror(test: Code) -> Option<Rewrite> {
 }
 
 fn commute(operation: Code) -> Option<Rewrite> {
-    let operator = operation.of("binary_expression")?.operator().filter(|it| ["+", "*", "&", "|", "^"].contains(it))?;
+    let operator = operation.of(BINARY_EXPRESSION)?.operator().filter(|it| ["+", "*", "&", "|", "^"].contains(it))?;
     swap(&COMMUTE, Some(operation).filter(|&it| is_whole_number(it))?, operator)
 }
 
 fn swap(rule: &Rule, operation: Code, operator: &str) -> Option<Rewrite> {
     let (left, _, right) = operation.sides()?;
-    let is_fixed = |side: Code| side.constant().is_some() || side.is("null_literal");
+    let is_fixed = |side: Code| side.constant().is_some() || side.is(NULL_LITERAL);
     let is_unordered = is_fixed(left) || is_fixed(right) || left.is_inert() && right.is_inert();
     if !is_unordered || !is_value(operation) || left.is_same_as(right) {
         return None;
     }
     // Operators group from the left, so one of the same rank needs parentheses on the right.
-    let left = if left.is("binary_expression") { left.operand() } else { left.to_string() };
+    let left = if left.is(BINARY_EXPRESSION) { left.operand() } else { left.to_string() };
     let mut draft = Draft::new(rule, operation);
     draft.replace(operation, format!("{right} {operator} {left}"));
     draft.finish()
@@ -67,10 +68,10 @@ fn add_zero(number: Code) -> Option<Rewrite> {
 
 fn spell_out(change: Code) -> Option<Rewrite> {
     let (target, operator, amount) = match change.kind() {
-        "update_expression" => {
+        UPDATE_EXPRESSION => {
             (change.only_child()?, if change.text().contains("++") { "+" } else { "-" }, "1".to_owned())
         }
-        "assignment_expression" => {
+        ASSIGNMENT_EXPRESSION => {
             let (target, operator, amount) = change.sides()?;
             let needs_no_cast = amount.has_type("int") || amount.has_type("long") && target.has_type("long");
             let operator = operator.strip_suffix('=').filter(|it| !it.is_empty() && needs_no_cast)?;
@@ -79,7 +80,7 @@ fn spell_out(change: Code) -> Option<Rewrite> {
         _ => return None,
     };
     let is_update = change.parent()?.fields("update").contains(&change);
-    if !(change.is_statement() || is_update) || !target.is("identifier") || !is_whole_number(target) {
+    if !(change.is_statement() || is_update) || !target.is(IDENTIFIER) || !is_whole_number(target) {
         return None;
     }
     let mut draft = Draft::new(&SPELL_OUT, change);
@@ -89,7 +90,7 @@ fn spell_out(change: Code) -> Option<Rewrite> {
 
 fn parentheses(value: Code) -> Option<Rewrite> {
     // A switch's arms are checked against the type that its place wants.
-    let mut draft = Draft::new(&PARENTHESES, Some(value).filter(|&it| is_value(it) && !holds(it, &["switch_block"]))?);
+    let mut draft = Draft::new(&PARENTHESES, Some(value).filter(|&it| is_value(it) && !holds(it, &[SWITCH_BLOCK]))?);
     draft.replace(value, format!("({value})"));
     draft.finish()
 }

@@ -8,12 +8,13 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::output::style;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const ENCAPSULATE: Rule =
     form("accessors", "The private field is read and assigned through private methods.", encapsulate);
 
 fn encapsulate(declaration: Code) -> Option<Rewrite> {
-    let [declarator] = declaration.of("field_declaration")?.fields("declarator")[..] else { return None };
+    let [declarator] = declaration.of(FIELD_DECLARATION)?.fields("declarator")[..] else { return None };
     let field = declarator.field("name")?.variable()?;
     if !field.symbol().has("private") || field.symbol().constant.is_some() || declarator.field("dimensions").is_some() {
         return None;

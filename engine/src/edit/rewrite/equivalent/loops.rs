@@ -8,6 +8,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const FOR_TO_WHILE: Rule = form("for-to-while", "The `for` is written as a `while`.", for_to_while);
 pub const WHILE_TO_FOR: Rule = form("while-to-for", "The `while` is written as a `for`.", while_to_for);
@@ -15,18 +16,18 @@ pub const DO_TO_WHILE: Rule = form("do-to-while", "The `do` is written as a loop
 pub const EACH_TO_FOR: Rule = form("each-to-for", "The for-each is written with an index or an iterator.", each_to_for);
 
 fn for_to_while(code: Code) -> Option<Rewrite> {
-    let body = code.of("for_statement").filter(|&it| is_free_statement(it))?.field("body")?;
+    let body = code.of(FOR_STATEMENT).filter(|&it| is_free_statement(it))?.field("body")?;
     let (inits, updates, condition) = (code.fields("init"), code.fields("update"), code.field("condition"));
     if condition.is_some_and(binds_pattern) || !updates.iter().all(|&update| may_follow(body, update)) {
         return None;
     }
-    let as_statement = |it: &Code| if it.is("local_variable_declaration") { it.to_string() } else { format!("{it};") };
+    let as_statement = |it: &Code| if it.is(LOCAL_VARIABLE_DECLARATION) { it.to_string() } else { format!("{it};") };
     let mut lines = inits.iter().map(as_statement).collect_vec();
     lines.push(format!("while ({}) {{", condition.map_or("true".to_owned(), |it| it.to_string())));
     lines.extend([contents(body)].into_iter().chain(updates.iter().map(as_statement)).map(|it| format!("\t{it}")));
     lines.push("}".to_owned());
 
-    let scope = code.ancestors().find(|it| !it.is("switch_block_statement_group"))?;
+    let scope = code.ancestors().find(|it| !it.is(SWITCH_BLOCK_STATEMENT_GROUP))?;
     let later = &code.context.file.text()[code.end()..scope.end()];
     let needs_block = inits.iter().any(|&init| would_capture(init, later));
     let mut draft = Draft::new(&FOR_TO_WHILE, code);
@@ -35,14 +36,14 @@ fn for_to_while(code: Code) -> Option<Rewrite> {
 }
 
 fn while_to_for(code: Code) -> Option<Rewrite> {
-    let condition = code.of("while_statement")?.field("condition")?;
+    let condition = code.of(WHILE_STATEMENT)?.field("condition")?;
     let mut draft = Draft::new(&WHILE_TO_FOR, code);
     draft.replace_range(code.start()..condition.end(), format!("for (; {};)", condition.only_child()?));
     draft.finish()
 }
 
 fn do_to_while(code: Code) -> Option<Rewrite> {
-    let (body, condition) = (code.of("do_statement")?.field("body")?, code.field("condition")?);
+    let (body, condition) = (code.of(DO_STATEMENT)?.field("body")?, code.field("condition")?);
     if binds_pattern(condition) || condition.constant().is_some() || !may_follow(body, condition) {
         return None;
     }
@@ -53,11 +54,11 @@ fn do_to_while(code: Code) -> Option<Rewrite> {
 
 /// Whether code from a loop's header may stand at the end of its body, and still runs after each turn.
 fn may_follow(body: Code, code: Code) -> bool {
-    !holds(body, &["continue_statement"]) && !body.always_jumps() && !would_capture(body, code.text())
+    !holds(body, &[CONTINUE_STATEMENT]) && !body.always_jumps() && !would_capture(body, code.text())
 }
 
 fn each_to_for(code: Code) -> Option<Rewrite> {
-    let source = code.of("enhanced_for_statement")?.field("value")?;
+    let source = code.of(ENHANCED_FOR_STATEMENT)?.field("value")?;
     let (name, ty, body) = (code.field("name")?, code.field("type")?, code.field("body")?);
     let first = code.children().into_iter().next()?;
     let variable = Piece::Kept(first.start()..code.field("dimensions").unwrap_or(name).end());
@@ -66,7 +67,7 @@ fn each_to_for(code: Code) -> Option<Rewrite> {
     }
     let mut draft = Draft::new(&EACH_TO_FOR, code);
     let (header, element) = if source.ty()?.element.is_some() {
-        source.of("identifier")?.local().filter(|it| !it.is_written_in(code))?;
+        source.of(IDENTIFIER)?.local().filter(|it| !it.is_written_in(code))?;
         let index = draft.local(&["index", "position"]);
         (format!("int {index} = 0; {index} < {source}.length; {index}++"), format!("{}[{index}]", source.text()))
     } else {

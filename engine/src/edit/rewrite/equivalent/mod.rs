@@ -25,6 +25,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::Rule;
 use super::code::{Code, Context};
+use crate::source::kinds::*;
 use crate::source::syntax::{MAX_DEPTH, with_depths};
 use crate::source::{Facts, SourceFile};
 use crate::{Error, Result};
@@ -104,7 +105,7 @@ pub fn steps(
 ) -> Vec<Step> {
     let root = file.tree().root_node();
     // A Unicode escape can spell a name that the checks for free names would not see.
-    let hides_names = |code: Code| code.is("identifier") && code.text().contains('\\');
+    let hides_names = |code: Code| code.is(IDENTIFIER) && code.text().contains('\\');
     let context = Context::new(file, facts);
     if root.has_error()
         || file.text().contains(super::template::MARK)

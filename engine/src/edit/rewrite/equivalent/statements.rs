@@ -5,6 +5,7 @@ use super::places::{binds_pattern, holds, is_free_statement};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const BLOCK: Rule = form("block", "The statement stands in a block of its own.", |it| wrap(&BLOCK, it, "{", "}"));
 pub const IF_TRUE: Rule = form("if-true", "The statement stands in an `if` that is always taken.", if_true);
@@ -15,21 +16,21 @@ pub const UNUSED_LOCAL: Rule = form("unused-local", "A local that nothing reads 
 /// javac takes the end of an `if` to be reachable, even where its branch never gets there.
 fn if_true(statement: Code) -> Option<Rewrite> {
     let is_last = statement.node.next_named_sibling().is_none();
-    if statement.is_jump() || is_last && holds(statement, &["return_statement", "throw_statement", "yield_statement"]) {
+    if statement.is_jump() || is_last && holds(statement, &[RETURN_STATEMENT, THROW_STATEMENT, YIELD_STATEMENT]) {
         return None;
     }
     wrap(&IF_TRUE, statement, "if (true) {", "}")
 }
 
 fn do_once(statement: Code) -> Option<Rewrite> {
-    if !is_free_statement(statement) || holds(statement, &["break_statement", "continue_statement"]) {
+    if !is_free_statement(statement) || holds(statement, &[BREAK_STATEMENT, CONTINUE_STATEMENT]) {
         return None;
     }
     wrap(&DO_ONCE, statement, "do {", "} while (false);")
 }
 
 fn wrap(rule: &Rule, statement: Code, opening: &str, closing: &str) -> Option<Rewrite> {
-    if !is_free_statement(statement) || statement.is("local_variable_declaration") || binds_pattern(statement) {
+    if !is_free_statement(statement) || statement.is(LOCAL_VARIABLE_DECLARATION) || binds_pattern(statement) {
         return None;
     }
     let mut draft = Draft::new(rule, statement);

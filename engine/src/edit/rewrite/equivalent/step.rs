@@ -7,6 +7,7 @@ use crate::edit::rewrite::Rewrite;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::output::imports;
 use crate::edit::rewrite::template::{Change, Piece};
+use crate::source::kinds::*;
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -41,7 +42,7 @@ impl Step {
             let added = added.map(|it| Change { range: it.range, pieces: vec![Piece::Text(it.text)], is_loose: false });
             changes.splice(0..0, added);
         }
-        let around = site.ancestors().filter(|it| !it.is("parenthesized_expression") && !it.is_block()).take(2);
+        let around = site.ancestors().filter(|it| !it.is(PARENTHESIZED_EXPRESSION) && !it.is_block()).take(2);
         let shape: Vec<_> = [site].into_iter().chain(around).map(Code::kind).collect();
         let ty = site.ty().map_or("", |ty| if ty.is_primitive() { &ty.erased } else { "reference" });
         let detail = if site.kind().ends_with("annotation") { format!("{:?}", changes.last()) } else { String::new() };

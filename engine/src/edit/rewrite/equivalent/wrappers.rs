@@ -11,6 +11,7 @@ use crate::edit::rewrite::names::words;
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 
 pub const NESTED: Rule = form("nested-class", "The method does its work in a nested class.", nested);
 pub const ANONYMOUS: Rule = form("anonymous-class", "The method does its work in an anonymous class.", anonymous);
@@ -38,7 +39,7 @@ fn nested(method: Code) -> Option<Rewrite> {
 
 fn anonymous(method: Code) -> Option<Rewrite> {
     let moved = Moved::of(method, &[])?;
-    let modifiers = method.children().into_iter().filter(|it| it.is("modifiers")).flat_map(Code::children);
+    let modifiers = method.children().into_iter().filter(|it| it.is(MODIFIERS)).flat_map(Code::children);
     let declaration = match modifiers.into_iter().find(|it| it.text() == "static") {
         Some(word) => {
             let after = &method.context.file.text()[word.end()..];
@@ -59,8 +60,7 @@ fn in_enum(method: Code) -> Option<Rewrite> {
 
 fn needs_instance(method: Code) -> bool {
     let unqualified = method.descendants().filter(|it| it.field("object").is_none());
-    let mut members =
-        unqualified.filter(|it| it.is("identifier") || it.is("method_invocation")).filter_map(Code::symbol);
+    let mut members = unqualified.filter(|it| it.is(IDENTIFIER) || it.is(METHOD_INVOCATION)).filter_map(Code::symbol);
     members.any(|it| matches!(it.kind, SymbolKind::Field | SymbolKind::Method) && !it.is_static())
 }
 
@@ -71,17 +71,17 @@ struct Moved<'a> {
 
 impl<'a> Moved<'a> {
     fn of(method: Code<'a>, also_inherited: &[&str]) -> Option<Moved<'a>> {
-        let name = method.of("method_declaration")?.field("name")?.text();
-        method.parent()?.parent()?.of("class_declaration")?;
+        let name = method.of(METHOD_DECLARATION)?.field("name")?.text();
+        method.parent()?.parent()?.of(CLASS_DECLARATION)?;
         let is_taken = |word: &str| INHERITED.contains(&word) || also_inherited.contains(&word);
-        let plain_calls = method.descendants().filter(|it| it.is("method_invocation") && it.field("object").is_none());
+        let plain_calls = method.descendants().filter(|it| it.is(METHOD_INVOCATION) && it.field("object").is_none());
         let mut called = plain_calls.filter_map(|call| call.field("name")).map(Code::text);
-        let mut header = method.children().into_iter().filter(|it| !it.is("block"));
+        let mut header = method.children().into_iter().filter(|it| !it.is(BLOCK));
         let stays = is_taken(name)
             || CONTRACTS.contains(&name)
             || method.has_modifier("synchronized")
-            || header.any(|it| holds(it, &["annotation", "marker_annotation", "line_comment"]))
-            || holds(method, &["this", "super"])
+            || header.any(|it| holds(it, &[ANNOTATION, MARKER_ANNOTATION, LINE_COMMENT]))
+            || holds(method, &[THIS, SUPER])
             || called.any(|called| called == name || is_taken(called))
             || words(method.text()).any(|word| SELF_AWARE.contains(&word));
         (!stays).then(|| Moved { method, is_static: method.has_modifier("static") })
@@ -94,7 +94,7 @@ impl<'a> Moved<'a> {
         let name_of = |it: &Code<'a>| it.field("name").or_else(|| it.children().last()?.field("name"));
         let parameters: Option<Vec<_>> = method.field("parameters")?.children().iter().map(name_of).collect();
         let arguments = parameters?.into_iter().map(Code::text).join(", ");
-        let result = if method.field("type")?.is("void_type") { "" } else { "return " };
+        let result = if method.field("type")?.is(VOID_TYPE) { "" } else { "return " };
         let name = method.field("name")?.text();
         let mut draft = Draft::new(rule, method);
         draft.replace(method, format!("{signature} {{\n\t{result}{receiver}.{name}({arguments});\n}}{wrapper}"));

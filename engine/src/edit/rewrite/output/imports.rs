@@ -10,6 +10,7 @@ use crate::edit::Splice;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::names::words;
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 use crate::source::{SourceFile, syntax};
 
 struct Import<'f> {
@@ -21,7 +22,7 @@ struct Import<'f> {
 
 fn imports(file: &SourceFile) -> Vec<Import<'_>> {
     let declarations =
-        syntax::children(file.tree().root_node()).into_iter().filter(|it| it.kind() == "import_declaration");
+        syntax::children(file.tree().root_node()).into_iter().filter(|it| it.kind() == IMPORT_DECLARATION);
     let import = |node| Import {
         node,
         is_static: words(file.text_of(node)).nth(1) == Some("static"),
@@ -113,7 +114,7 @@ fn additions(file: &SourceFile, imports: &[Import], wanted: BTreeSet<&String>) -
             && plain().map(|it| it.name.split('.').next()).unique().count() > 1;
     let previous = plain().rfind(|it| is_one_list && it.name[..] < strangers["import ".len()..]);
     let top = syntax::children(file.tree().root_node());
-    let package = top.iter().copied().find(|it| it.kind() == "package_declaration");
+    let package = top.iter().copied().find(|it| it.kind() == PACKAGE_DECLARATION);
     changes.push(match (previous, plain().next(), imports.last().map(|it| it.node).or(package)) {
         (Some(previous), ..) => insert(line_after(previous.node), strangers),
         (None, Some(first), _) => insert(line_before(first.node), strangers + if is_one_list { "" } else { "\n" }),

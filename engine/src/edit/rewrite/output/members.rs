@@ -9,6 +9,7 @@ use super::style;
 use crate::edit::Splice;
 use crate::edit::rewrite::home::{Definition, Home, Member};
 use crate::edit::rewrite::{Rewrite, names};
+use crate::source::kinds::*;
 use crate::source::{SourceFile, syntax};
 
 pub struct Members<'a> {
@@ -76,11 +77,11 @@ impl Group<'_> {
         let class = class_of(file, self.home);
         let Some(body) = class.child_by_field_name("body") else { return Vec::new() };
         let children = syntax::children(body);
-        let declarations = children.iter().find(|it| it.kind() == "enum_body_declarations").copied();
+        let declarations = children.iter().find(|it| it.kind() == ENUM_BODY_DECLARATIONS).copied();
         let members = declarations.map_or(children.clone(), syntax::children);
         let root = file.tree().root_node();
         let after = self.home.after.as_ref().and_then(|it| root.named_descendant_for_byte_range(it.start, it.end));
-        let neighbour = after.or_else(|| members.iter().copied().find(|it| it.kind() == "field_declaration"));
+        let neighbour = after.or_else(|| members.iter().copied().find(|it| it.kind() == FIELD_DECLARATION));
         let comment = neighbour.and_then(|it| comment_before(file, it));
 
         let declare = |wanted: bool| {
@@ -101,7 +102,7 @@ impl Group<'_> {
         let insert =
             |at: usize, text: String| Splice { range: at..at, text: style::laid_out(file, &text, at, &indentation) };
         // An enum with nothing but constants may lack the semicolon that ends them.
-        let lacks_semicolon = class.kind() == "enum_declaration" && declarations.is_none();
+        let lacks_semicolon = class.kind() == ENUM_DECLARATION && declarations.is_none();
         let mut splices = Vec::new();
         if let Some(holder) = &self.holder {
             let content = [constants].into_iter().filter(|it| !it.is_empty()).chain(last).join("\n\n");
@@ -146,7 +147,7 @@ fn holder_class(class: Node, name: &str, content: &str) -> String {
     let content =
         content.split('\n').map(|line| if line.is_empty() { String::new() } else { format!("\t{line}") }).join("\n");
     let (comment, modifiers) = match class.kind() {
-        "interface_declaration" => ("Holds what an interface cannot keep private.", "final"),
+        INTERFACE_DECLARATION => ("Holds what an interface cannot keep private.", "final"),
         _ => ("Initialised on first use, apart from the enclosing class.", "private static final"),
     };
     format!("/** {comment} */\n{modifiers} class {name} {{\n{content}\n\n\tprivate {name}() {{\n\t}}\n}}")
@@ -180,6 +181,6 @@ fn comment_before<'f>(file: &'f SourceFile, member: Node) -> Option<&'f str> {
 }
 
 fn follows_field_and_blank_line(file: &SourceFile, field: Node) -> bool {
-    let previous = field.prev_named_sibling().filter(|it| it.kind() == "field_declaration");
+    let previous = field.prev_named_sibling().filter(|it| it.kind() == FIELD_DECLARATION);
     previous.is_some_and(|it| file.line_of(it.end_byte()) + 1 < file.line_of(field.start_byte()))
 }

@@ -7,6 +7,7 @@ use tree_sitter::Node;
 
 use crate::edit::rewrite::code::Code;
 use crate::source::SourceFile;
+use crate::source::kinds::*;
 
 /// One level of indentation: what the file's first methods add for their bodies.
 pub fn indent_unit(file: &SourceFile) -> &str {
@@ -131,13 +132,12 @@ pub fn end_with_comment(file: &SourceFile, node: Node) -> usize {
 pub fn declares_locals_final(site: Code) -> bool {
     const SAMPLE: usize = 40;
     let locals =
-        site.context.root().descendants().filter(|it| it.is("local_variable_declaration") || it.is("formal_parameter"));
+        site.context.root().descendants().filter(|it| it.is(LOCAL_VARIABLE_DECLARATION) || it.is(FORMAL_PARAMETER));
     let unchanging = locals.filter(|it| {
         let name = it.field("declarator").unwrap_or(*it).field("name");
         name.and_then(Code::local).is_some_and(|variable| variable.writes().is_empty())
     });
-    let (declarations, parameters): (Vec<_>, Vec<_>) =
-        unchanging.take(SAMPLE).partition(|it| !it.is("formal_parameter"));
+    let (declarations, parameters): (Vec<_>, Vec<_>) = unchanging.take(SAMPLE).partition(|it| !it.is(FORMAL_PARAMETER));
     let sample = if declarations.is_empty() { parameters } else { declarations };
     2 * sample.iter().filter(|it| it.has_modifier("final")).count() > sample.len()
 }

@@ -4,6 +4,7 @@
 use crate::edit::rewrite::analysis::{ARRAY_LIST, COLLECTION, LIST, Loop, Variable, is_among, is_sound_key};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
+use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
     /// Whether this is certainly a collection or map of the JDK that takes null, compares with `equals`, and is not
@@ -26,7 +27,7 @@ impl<'a> Code<'a> {
         let is_general = |name: &str| name.starts_with("java.util.") && !self.is_overridden_in(name, methods);
         self.exact_class().is_some()
             || self.is_ordinary_collection()
-            || !self.is("super") && self.ty().is_some_and(|ty| is_general(&ty.erased))
+            || !self.is(SUPER) && self.ty().is_some_and(|ty| is_general(&ty.erased))
     }
 
     fn is_overridden_in(self, class: &str, methods: &str) -> bool {

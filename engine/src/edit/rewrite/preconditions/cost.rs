@@ -2,6 +2,7 @@
 
 use crate::edit::rewrite::analysis::{Loop, Variable};
 use crate::edit::rewrite::code::{Call, Code};
+use crate::source::kinds::*;
 
 /// Hashing a list costs about as much as scanning it this often.
 pub const MANY_SEARCHES: usize = 32;
@@ -10,8 +11,8 @@ impl Loop<'_> {
     /// Whether it may stop long before its source ends, so that work for all of the source would be wasted.
     pub fn may_leave_early(self) -> bool {
         let leaves = |jump: Code| {
-            let mut targets = jump.ancestors().filter(|&it| Loop::of(it).is_some() || it.is("switch_expression"));
-            jump.is("break_statement") && targets.next() == Some(self.code)
+            let mut targets = jump.ancestors().filter(|&it| Loop::of(it).is_some() || it.is(SWITCH_EXPRESSION));
+            jump.is(BREAK_STATEMENT) && targets.next() == Some(self.code)
         };
         !self.far_exits().is_empty() || self.body.descendants().any(leaves)
     }

@@ -4,6 +4,7 @@
 
 use crate::edit::rewrite::analysis::{Failure, Loop, is_among};
 use crate::edit::rewrite::code::Code;
+use crate::source::kinds::*;
 
 impl Loop<'_> {
     /// Whether it ends by itself. Any other may depend on its guard, or wait for another thread.
@@ -31,14 +32,14 @@ impl<'a> Code<'a> {
             // A regular expression may backtrack without end, or overflow the stack.
             let splits_plainly =
                 || it.call().and_then(|it| it.arguments.first()?.known_string()).is_some_and(|it| it.len() < 3);
-            it.is("array_access")
+            it.is(ARRAY_ACCESS)
                 || it.call().is_some_and(|call| {
                     is_among(call.name(), "charAt find get lookingAt matches substring")
                         || call.name() == "split" && !splits_plainly()
                 })
         };
         let is_present = |it: Code<'a>| {
-            let local = it.of("identifier").and_then(Code::local).filter(|it| !it.is_declared_in(self));
+            let local = it.of(IDENTIFIER).and_then(Code::local).filter(|it| !it.is_declared_in(self));
             local.is_none_or(|it| it.ty().is_primitive() || it.is_non_null_at(place))
         };
         self.risk() == Some(Failure::Never) && self.descendants().all(|it| is_present(it) && !needs_guard(it))

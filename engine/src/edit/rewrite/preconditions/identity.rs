@@ -3,6 +3,7 @@
 use crate::edit::rewrite::analysis::{is_among, is_sound_key};
 use crate::edit::rewrite::code::Code;
 use crate::source::facts::Type;
+use crate::source::kinds::*;
 
 /// Whether `hashCode` certainly agrees with `equals`, or `None` if the type does not even declare the two together.
 pub fn hashing(ty: &Type) -> Option<bool> {
@@ -13,8 +14,7 @@ impl Code<'_> {
     /// Whether a string or box that is made here may reach a `==`, so that an equal one cannot stand for it.
     pub fn may_be_compared_by_identity(self) -> bool {
         self.ancestors().filter(|it| it.is_routine() && it.field("name").is_some()).any(|method| {
-            let name =
-                if method.is("method_declaration") { method.field("name").map_or("", Code::text) } else { "new" };
+            let name = if method.is(METHOD_DECLARATION) { method.field("name").map_or("", Code::text) } else { "new" };
             self.facts().class_at(method.start()).is_some_and(|it| it.compared_by_identity.contains(name))
         })
     }

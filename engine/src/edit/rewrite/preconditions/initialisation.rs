@@ -3,6 +3,7 @@
 use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::home::{is_class, is_static, members_of};
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
     /// Whether this node may start the initialiser of another class, and that could do anything.
@@ -19,7 +20,7 @@ impl<'a> Code<'a> {
         let may_set = |part: Code| {
             let method = part.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor));
             let calls_back = |owner: &str| owner.starts_with("java.util.function.") || owner == "java.lang.Runnable";
-            !part.is("lambda_expression") && method.is_some_and(|it| !it.is_self_contained || calls_back(&it.owner))
+            !part.is(LAMBDA_EXPRESSION) && method.is_some_and(|it| !it.is_self_contained || calls_back(&it.owner))
         };
         self.facts().elsewhere.sets_defaults && self.descendants().any(may_set)
     }
@@ -30,10 +31,10 @@ impl<'a> Code<'a> {
         // An initialiser may wait for another thread, which would then wait for the class.
         let mut between = site.ancestors().take_while(|&it| it != self);
         let is_task = between.any(|it| {
-            it.is("class_body") && it.parent().is_some_and(|it| it.statement().is_some() || it.call().is_some())
+            it.is(CLASS_BODY) && it.parent().is_some_and(|it| it.statement().is_some() || it.call().is_some())
         });
         self.facts().class_at(self.end() - 1).is_none_or(|it| it.may_run_early)
-            || self.is("enum_declaration") && self.constants_may_reach(site)
+            || self.is(ENUM_DECLARATION) && self.constants_may_reach(site)
             || is_task && members_of(self).into_iter().any(|it| is_static(it) && it.may_run_project_code())
     }
 
@@ -52,11 +53,11 @@ impl<'a> Code<'a> {
     /// An enum's constants are built before its other static fields are set.
     fn constants_may_reach(self, site: Code) -> bool {
         let constants = self.field("body").map(Code::children).unwrap_or_default();
-        let constants: Vec<_> = constants.into_iter().filter(|it| it.is("enum_constant")).collect();
+        let constants: Vec<_> = constants.into_iter().filter(|it| it.is(ENUM_CONSTANT)).collect();
         let bodies = constants.iter().filter_map(|it| it.field("body")).flat_map(Code::children);
         let own = members_of(self).into_iter().filter(|&it| !is_static(it));
         let initialisers = own.chain(bodies).filter(|member| {
-            matches!(member.kind(), "constructor_declaration" | "field_declaration" | "block" | "static_initializer")
+            matches!(member.kind(), CONSTRUCTOR_DECLARATION | FIELD_DECLARATION | BLOCK | STATIC_INITIALIZER)
         });
         let mut building = initialisers.chain(constants.iter().filter_map(|it| it.field("arguments")));
         building.any(|code| code.contains(site) || code.may_run_project_code())
@@ -71,14 +72,12 @@ impl<'a> Code<'a> {
             return false;
         }
         self.descendants().any(|part| match (part.kind(), part.symbol()) {
-            ("method_invocation" | "object_creation_expression", Some(method)) => !method.is_self_contained,
-            ("method_invocation" | "object_creation_expression" | "method_reference" | "lambda_expression", _) => true,
+            (METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION, Some(method)) => !method.is_self_contained,
+            (METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION | METHOD_REFERENCE | LAMBDA_EXPRESSION, _) => true,
             ("this", _) => {
-                part.parent().is_some_and(|it| !it.is("field_access") && it.field("constructor") != Some(part))
+                part.parent().is_some_and(|it| !it.is(FIELD_ACCESS) && it.field("constructor") != Some(part))
             }
-            ("identifier" | "field_access", Some(field))
-                if field.kind == SymbolKind::Field && field.constant.is_none() =>
-            {
+            (IDENTIFIER | FIELD_ACCESS, Some(field)) if field.kind == SymbolKind::Field && field.constant.is_none() => {
                 let is_foreign = field.is_static() && field.owner != own_class && !field.owner.starts_with("java.");
                 is_foreign || part.variable().and_then(|it| it.initialiser()).is_some_and(Code::is_stored_code)
             }
@@ -88,9 +87,9 @@ impl<'a> Code<'a> {
 
     /// A lambda, or an anonymous implementation of an interface that has only methods. Creating it runs nothing.
     fn is_stored_code(self) -> bool {
-        let body = self.children().into_iter().find(|it| it.is("class_body"));
+        let body = self.children().into_iter().find(|it| it.is(CLASS_BODY));
         let is_interface = || self.field("type").and_then(Code::ty).is_some_and(|ty| ty.is_interface);
-        self.is("lambda_expression")
-            || body.is_some_and(|body| body.children().iter().all(|it| it.is("method_declaration")) && is_interface())
+        self.is(LAMBDA_EXPRESSION)
+            || body.is_some_and(|body| body.children().iter().all(|it| it.is(METHOD_DECLARATION)) && is_interface())
     }
 }

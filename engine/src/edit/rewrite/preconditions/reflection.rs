@@ -5,6 +5,7 @@ use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::home::{is_class, members_of};
 use crate::edit::rewrite::names;
 use crate::source::facts::{Lookup, SymbolKind};
+use crate::source::kinds::*;
 
 /// What the JDK and standard frameworks find by name.
 const HOOKS: &str = "afterMarshal afterUnmarshal beforeMarshal beforeUnmarshal initialize readObject readObjectNoData \
@@ -28,7 +29,7 @@ const INERT: &[&str] = &[
 impl<'a> Code<'a> {
     /// Whether its own modifiers hold an annotation that is not one of `harmless`.
     pub fn is_annotated(self, harmless: &[&str]) -> bool {
-        let modifiers = self.children().into_iter().filter(|it| it.is("modifiers")).flat_map(Code::children);
+        let modifiers = self.children().into_iter().filter(|it| it.is(MODIFIERS)).flat_map(Code::children);
         modifiers.filter_map(|it| it.field("name")).any(|name| !harmless.contains(&name.text()))
     }
 
@@ -40,10 +41,10 @@ impl<'a> Code<'a> {
     /// Whether something that never names this private member may still reach it: reflection in the project, a
     /// framework, an annotation processor or native code.
     pub fn may_be_reached(self, name: &str) -> bool {
-        let Some(class) = self.ancestors().find(|&it| is_class(it) || it.is("object_creation_expression")) else {
+        let Some(class) = self.ancestors().find(|&it| is_class(it) || it.is(OBJECT_CREATION_EXPRESSION)) else {
             return true;
         };
-        let kind = if self.is("method_declaration") { SymbolKind::Method } else { SymbolKind::Field };
+        let kind = if self.is(METHOD_DECLARATION) { SymbolKind::Method } else { SymbolKind::Field };
         let is_managed = || {
             self.facts().class_at(self.start()).is_none_or(|it| it.extends_library)
                 || members_of(class).into_iter().any(|it| it.is_annotated(INERT))
@@ -83,7 +84,7 @@ impl<'a> Code<'a> {
             it.receiver_of().is_some_and(|call| call.method.has("abstract") && call.name() != "equals")
                 || it.argument_of().is_some_and(only_calls)
         };
-        let local = self.parent().and_then(|it| it.of("variable_declarator")?.field("name")?.local());
+        let local = self.parent().and_then(|it| it.of(VARIABLE_DECLARATOR)?.field("name")?.local());
         local.map_or(vec![self], Variable::uses).into_iter().all(is_called)
     }
 
@@ -96,7 +97,7 @@ impl<'a> Code<'a> {
 impl Variable<'_> {
     /// Whether a framework or generated code may assign this field.
     pub fn may_be_injected(self) -> bool {
-        let is_marked = |it: Code| (is_class(it) || it.is("field_declaration")) && it.is_annotated(INERT);
+        let is_marked = |it: Code| (is_class(it) || it.is(FIELD_DECLARATION)) && it.is_annotated(INERT);
         self.symbol().kind == SymbolKind::Field
             && !self.symbol().has("final")
             && self.declarator().is_some_and(|it| it.ancestors().any(is_marked))

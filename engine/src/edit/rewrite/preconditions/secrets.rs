@@ -3,6 +3,7 @@
 
 use crate::edit::rewrite::analysis::{Loop, is_among};
 use crate::edit::rewrite::code::Code;
+use crate::source::kinds::*;
 
 const HINTS: [&str; 6] = ["constanttime", "fixedtime", "sidechannel", "slowequals", "timingattack", "timingsafe"];
 
@@ -16,7 +17,7 @@ impl<'a> Code<'a> {
 
     /// Whether the method round this code, or its comment, says so.
     fn speaks_of_timing(self) -> bool {
-        [self].into_iter().chain(self.ancestors()).filter(|it| it.is("method_declaration")).any(|method| {
+        [self].into_iter().chain(self.ancestors()).filter(|it| it.is(METHOD_DECLARATION)).any(|method| {
             let comments = std::iter::successors(Some(method.node), |it| it.prev_sibling().filter(|it| it.is_extra()));
             let text = comments.flat_map(|it| method.context.file.text_of(it).chars());
             let letters: String = text.filter(char::is_ascii_alphabetic).map(|it| it.to_ascii_lowercase()).collect();
@@ -40,7 +41,7 @@ impl<'a> Code<'a> {
     fn tests_for_equality(self) -> bool {
         match self.sides() {
             Some((left, "==" | "!=" | "^" | "^=", right)) => {
-                [left, right].iter().all(|it| !it.is("null_literal") && it.bare().operator() != Some("%"))
+                [left, right].iter().all(|it| !it.is(NULL_LITERAL) && it.bare().operator() != Some("%"))
             }
             _ => self.call().is_some_and(|call| {
                 call.name().to_lowercase().contains("equal")

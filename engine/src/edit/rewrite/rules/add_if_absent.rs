@@ -6,6 +6,7 @@ use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::preconditions::hashing;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "add-if-absent",
@@ -18,7 +19,7 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let search = code.call_of(COLLECTION, "contains")?;
     let (all, element) = (search.target().filter(|it| it.is_ordinary_collection())?, search.arguments[0]);
-    let negation = code.parent().and_then(|it| it.of("unary_expression"));
+    let negation = code.parent().and_then(|it| it.of(UNARY_EXPRESSION));
     let add = addition(negation.unwrap_or(code), negation.is_some())?;
     if add.arguments.len() != 1 || !add.target()?.is_same_as(all) || !add.arguments[0].is_same_as(element) {
         return None;
@@ -45,7 +46,7 @@ fn find(code: Code) -> Option<Rewrite> {
 fn addition(test: Code<'_>, is_negated: bool) -> Option<Call<'_>> {
     let conjunction =
         test.parent().filter(|it| is_negated && it.operator() == Some("&&") && it.field("right") == Some(test));
-    let choice = conjunction.unwrap_or(test).wrapped().parent()?.of("if_statement")?;
+    let choice = conjunction.unwrap_or(test).wrapped().parent()?.of(IF_STATEMENT)?;
     let next = match (is_negated, choice.field("alternative")) {
         (true, _) => *choice.field("consequence")?.statements().first()?,
         (false, Some(alternative)) => *alternative.statements().first()?,
@@ -57,7 +58,7 @@ fn addition(test: Code<'_>, is_negated: bool) -> Option<Call<'_>> {
             .find(|it| it.start() > choice.start())?,
         (false, None) => return None,
     };
-    next.of("expression_statement")?.only_child()?.call_of(COLLECTION, "add")
+    next.of(EXPRESSION_STATEMENT)?.only_child()?.call_of(COLLECTION, "add")
 }
 
 /// Declares a set that holds the same elements as a local list throughout a loop.

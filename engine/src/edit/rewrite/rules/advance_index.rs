@@ -5,6 +5,7 @@ use crate::edit::rewrite::analysis::{Loop, Variable};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "advance-index",
@@ -25,9 +26,9 @@ fn find(code: Code) -> Option<Rewrite> {
     let (name, "=", value) = code.sides().filter(|_| code.is_statement())? else { return None };
     let text = name.local().filter(|it| it.ty().is(STRING))?;
     let rest = Substring::of(value).filter(|it| it.to.is_none() && it.text.local() == Some(text))?;
-    let around = Loop::around(code).next().filter(|it| !it.code.is("do_statement") && !it.code.is_in_try())?;
+    let around = Loop::around(code).next().filter(|it| !it.code.is(DO_STATEMENT) && !it.code.is_in_try())?;
     let is_local_to_loop = around.code.range().contains(&text.symbol().site.as_ref()?.start);
-    if is_local_to_loop || around.far_exits().iter().any(|it| !it.is("return_statement")) || code.is_in_try() {
+    if is_local_to_loop || around.far_exits().iter().any(|it| !it.is(RETURN_STATEMENT)) || code.is_in_try() {
         return None;
     }
 
@@ -39,7 +40,7 @@ fn find(code: Code) -> Option<Rewrite> {
         draft.replace(Some(code).filter(|_| skips_needle(step, found))?, format!("{offset} = {step}"));
         draft.claim(found.at);
     } else {
-        let is_one = step.is("decimal_integer_literal") && step.known_integer()? == 1;
+        let is_one = step.is(DECIMAL_INTEGER_LITERAL) && step.known_integer()? == 1;
         draft.replace(code, if is_one { format!("{offset}++") } else { format!("{offset} += {step}") });
         draft.needs(step.known_integer().filter(|it| *it > 0).map(|_| rest.is_in_range())?);
     }

@@ -6,6 +6,7 @@ use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::preconditions::hashing;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "better-collection",
@@ -28,7 +29,7 @@ struct Subject<'a> {
 }
 
 fn find(code: Code) -> Option<Rewrite> {
-    let class = code.of("object_creation_expression")?.created_class()?;
+    let class = code.of(OBJECT_CREATION_EXPRESSION)?.created_class()?;
     let (local, declaration) = locals::initialised_by(code).filter(|(local, _)| local.is_private())?;
     let calls = local.uses().into_iter().filter_map(Code::receiver_of).collect();
     let subject = Subject { creation: code, class, local, declaration, calls };
@@ -140,10 +141,10 @@ fn deque<'a>(draft: &mut Draft<'a>, queue: &Subject<'a>) -> Option<()> {
 fn may_hold(element: Code) -> Option<bool> {
     let is_tested = |(test, holds): (Code<'_>, bool)| {
         test.sides().is_some_and(|(left, operator, right)| {
-            left.text() == element.text() && right.is("null_literal") && holds == (operator == "!=")
+            left.text() == element.text() && right.is(NULL_LITERAL) && holds == (operator == "!=")
         })
     };
-    let is_link = element.is("field_access") || element.is("null_literal") || element.is("method_invocation");
+    let is_link = element.is(FIELD_ACCESS) || element.is(NULL_LITERAL) || element.is(METHOD_INVOCATION);
     (element.is_non_null() || !is_link || element.conditions().into_iter().any(is_tested))
         .then(|| element.is_non_null())
 }

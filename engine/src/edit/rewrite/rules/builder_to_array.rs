@@ -5,6 +5,7 @@ use crate::edit::rewrite::analysis::Loop;
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "builder-to-array",
@@ -14,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let builder = code.of("variable_declarator")?.field("name")?.local().filter(|it| !it.is_captured())?;
+    let builder = code.of(VARIABLE_DECLARATOR)?.field("name")?.local().filter(|it| !it.is_captured())?;
     let (declaration, created) = (builder.own_statement()?, builder.fixed_value()?.call_of(BUILDER, "<init>")?);
     let uses = builder.uses();
     let (result, appended) = uses.split_last()?;
@@ -100,10 +101,9 @@ fn most_run(code: Code, statements: &[Code]) -> usize {
     }
     let holding = code.children().into_iter().filter(|child| statements.iter().any(|&it| child.contains(it)));
     let counts = holding.map(|child| most_run(child, statements));
-    let never_falls_through =
-        |case: &Code| case.is("switch_rule") || case.statements().is_empty() || case.always_jumps();
-    let runs_one = code.is("if_statement")
-        || code.is("switch_block") && code.children().iter().rev().skip(1).all(never_falls_through);
+    let never_falls_through = |case: &Code| case.is(SWITCH_RULE) || case.statements().is_empty() || case.always_jumps();
+    let runs_one =
+        code.is(IF_STATEMENT) || code.is(SWITCH_BLOCK) && code.children().iter().rev().skip(1).all(never_falls_through);
     if runs_one { counts.max().unwrap_or(0) } else { counts.sum() }
 }
 

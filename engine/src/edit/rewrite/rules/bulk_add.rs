@@ -4,6 +4,7 @@ use crate::edit::rewrite::analysis::{ARRAY_LIST, COLLECTION, LIST, Loop};
 use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "bulk-add",
@@ -48,7 +49,7 @@ fn reversed(add: &Call, element: Code) -> Option<Rewrite> {
     let is_empty = list.starts_empty() && list.uses()[0] == name;
     let is_alone = list.uses_in(around.code).len() == 1 && list.is_private_during(around.code);
     let is_straight = around.code.parent() == list.own_statement()?.parent()
-        && around.far_exits().iter().all(|it| it.is("return_statement"));
+        && around.far_exits().iter().all(|it| it.is(RETURN_STATEMENT));
     let mut draft = Draft::new(&RULE, add.code);
     draft.replace(add.code.field("arguments")?, format!("({element})"));
     let collections = draft.import("java.util.Collections");

@@ -8,6 +8,7 @@ use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::char_literal;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "char-for-substring",
@@ -32,7 +33,7 @@ fn find(code: Code) -> Option<Rewrite> {
                 tests.extend(others.into_iter().dedup());
             }
         }
-        let [left, right] = Some(sides).filter(|it| !it.iter().all(|it| it.is("string_literal")))?.map(as_char);
+        let [left, right] = Some(sides).filter(|it| !it.iter().all(|it| it.is(STRING_LITERAL)))?.map(as_char);
         let (test, operator) = strings::negation_of(call.code).map_or((call.code, "=="), |negation| (negation, "!="));
         draft.replace_with_comparison(test, format!("{} {operator} {}", left?, right?));
         next += 1;
@@ -42,8 +43,8 @@ fn find(code: Code) -> Option<Rewrite> {
 
 fn as_char(code: Code) -> Option<String> {
     match code.kind() {
-        "string_literal" => char_literal(code.known_string()?),
-        "identifier" => code.local().map(|_| code.to_string()),
+        STRING_LITERAL => char_literal(code.known_string()?),
+        IDENTIFIER => code.local().map(|_| code.to_string()),
         _ => Substring::of(code)?.as_char(),
     }
 }

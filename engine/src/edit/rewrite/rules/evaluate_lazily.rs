@@ -5,6 +5,7 @@ use crate::edit::rewrite::analysis::{Failure, Loop};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "evaluate-lazily",
@@ -15,18 +16,18 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    if code.is("binary_expression") { cheap_test_first(code) } else { postponed(code.of("variable_declarator")?) }
+    if code.is(BINARY_EXPRESSION) { cheap_test_first(code) } else { postponed(code.of(VARIABLE_DECLARATOR)?) }
 }
 
 fn postponed(declarator: Code) -> Option<Rewrite> {
-    let value = declarator.field("value").filter(|it| it.is_costly() && !it.is("lambda_expression"))?;
+    let value = declarator.field("value").filter(|it| it.is_costly() && !it.is(LAMBDA_EXPRESSION))?;
     let (local, declaration) = locals::initialised_by(value).filter(|(_, it)| !locals::has_comment(*it))?;
     let uses = local.uses();
     let (&first, &last) = uses.first().zip(uses.last())?;
     let mut draft = Draft::new(&RULE, declarator);
     draft.needs(value.query().filter(|it| it.failure != Failure::Possible)?.failure == Failure::Never);
 
-    let block = declaration.parent()?.of("block")?;
+    let block = declaration.parent()?.of(BLOCK)?;
     let user = block.statements().into_iter().find(|it| it.contains(first))?;
     let skipped: Vec<_> = block
         .statements()
@@ -38,22 +39,20 @@ fn postponed(declarator: Code) -> Option<Rewrite> {
             Loop::of(it).is_none()
                 && !it.is_routine()
                 && !it.kind().starts_with("try_")
-                && !it.is("synchronized_statement")
+                && !it.is(SYNCHRONIZED_STATEMENT)
         })
     };
-    let branch = first
-        .ancestors()
-        .take_while(|&it| it != block)
-        .find(|&it| it.is("block") && it.contains(last) && runs_once(it));
+    let branch =
+        first.ancestors().take_while(|&it| it != block).find(|&it| it.is(BLOCK) && it.contains(last) && runs_once(it));
     let is_operand =
         uses.len() == 1 && first.statement() == Some(user) && !first.is_unconditional_in(user) && runs_once(first);
 
-    let place = if let Some(branch) = branch.filter(|it| it.parent().is_some_and(|it| it.is("if_statement"))) {
+    let place = if let Some(branch) = branch.filter(|it| it.parent().is_some_and(|it| it.is(IF_STATEMENT))) {
         let place = branch.statements().into_iter().find(|it| it.contains(first))?;
         draft.insert_before(place, declaration.to_string())?;
         place
     } else if is_operand && local.ty().is("boolean") && value.has_type("boolean") {
-        draft.replace(first, if value.is("unary_expression") { value.to_string() } else { value.operand() });
+        draft.replace(first, if value.is(UNARY_EXPRESSION) { value.to_string() } else { value.operand() });
         first
     } else {
         let exits =
@@ -80,13 +79,13 @@ fn cheap_test_first(code: Code) -> Option<Rewrite> {
     let (slow, operator @ ("&&" | "||"), cheap) = code.sides()? else { return None };
     let is_primitive_local = |it: Code| it.constant().is_some() || it.local().is_some_and(|it| it.ty().is_primitive());
     let is_simple = |it: Code| match it.kind() {
-        "identifier" => is_primitive_local(it),
+        IDENTIFIER => is_primitive_local(it),
         kind => {
             kind.ends_with("_literal")
-                || ["binary_expression", "unary_expression", "parenthesized_expression"].contains(&kind)
+                || [BINARY_EXPRESSION, UNARY_EXPRESSION, PARENTHESIZED_EXPRESSION].contains(&kind)
         }
     };
-    let binds = slow.descendants().any(|it| it.is("instanceof_expression"));
+    let binds = slow.descendants().any(|it| it.is(INSTANCEOF_EXPRESSION));
     if binds || !cheap.descendants().all(is_simple) || !cheap.is_inert() || !slow.is_costly() {
         return None;
     }

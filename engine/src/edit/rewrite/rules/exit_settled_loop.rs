@@ -5,6 +5,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::Constant;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "exit-settled-loop",
@@ -15,14 +16,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let flag = code.of("assignment_expression").filter(|it| it.is_statement())?.field("left")?.local()?;
+    let flag = code.of(ASSIGNMENT_EXPRESSION).filter(|it| it.is_statement())?.field("left")?.local()?;
     let (value, is_certain) = setting(code)?;
     let statement = code.parent()?;
     let around = Loop::around(code).next().filter(|it| !flag.is_declared_in(it.code))?;
     let mut writes: Vec<_> = flag.writes().into_iter().filter(|&it| around.code.contains(it)).collect();
     // A `do` that runs once is no loop to the rules, and yet would take the `break`.
     let takes_break =
-        |it: Code| it.is("switch_block") || it != statement && it.padded_text().is_some_and(|it| it.contains("while"));
+        |it: Code| it.is(SWITCH_BLOCK) || it != statement && it.padded_text().is_some_and(|it| it.contains("while"));
     let is_caught = code.ancestors().take_while(|&it| it != around.code).any(takes_break);
     let jumps = statement.parent()?.always_jumps() || !around.far_exits().is_empty();
     let can_unsettle = !writes.iter().all(|&it| setting(it).is_some_and(|(other, _)| other == value));
@@ -46,7 +47,7 @@ fn find(code: Code) -> Option<Rewrite> {
         block if block.is_block() && block.statements().last() == Some(&statement) => {
             draft.insert_after(statement, exit)?
         }
-        choice if is_certain && choice.is("if_statement") && choice.field("alternative").is_none() => {
+        choice if is_certain && choice.is(IF_STATEMENT) && choice.field("alternative").is_none() => {
             let condition = choice.field("condition")?;
             draft.replace(choice, format!("if {condition} {{\n\t{statement}\n\tbreak;\n}}"));
         }

@@ -5,6 +5,7 @@ use crate::edit::rewrite::analysis::Loop;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "flatten-append",
@@ -20,9 +21,8 @@ fn find(code: Code) -> Option<Rewrite> {
     let root =
         std::iter::successors(append.receiver, |it| it.call().filter(|it| it.is_on(BUILDER))?.receiver).last()?;
     let is_harmless = |operand: &Code| {
-        let mentions_builder = operand
-            .descendants()
-            .any(|it| it.has_type(BUILDER) || it.is("method_invocation") && operand.effects().reads);
+        let mentions_builder =
+            operand.descendants().any(|it| it.has_type(BUILDER) || it.is(METHOD_INVOCATION) && operand.effects().reads);
         operand.is_inert() && strings::is_plain(*operand) && !mentions_builder
     };
     if !operands[1..].iter().all(is_harmless) && !is_private(root, code, argument) {
@@ -36,17 +36,17 @@ fn find(code: Code) -> Option<Rewrite> {
 
 /// Whether nothing can see the builder `root` while `argument` is evaluated, or after that has thrown.
 fn is_private(root: Code, append: Code, argument: Code) -> bool {
-    let Some(builder) = root.local() else { return root.is("object_creation_expression") };
+    let Some(builder) = root.local() else { return root.is(OBJECT_CREATION_EXPRESSION) };
     let horizon = Loop::around(append).last().map_or(append.end(), |it| it.code.end());
     let stays = |name: Code| {
         let chain =
             std::iter::successors(Some(name), |it| Some(it.receiver_of().filter(|_| it.has_type(BUILDER))?.code));
         chain.last().is_some_and(|end| {
-            end.is_statement() || !end.has_type(BUILDER) || end.parent().is_some_and(|it| it.is("return_statement"))
+            end.is_statement() || !end.has_type(BUILDER) || end.parent().is_some_and(|it| it.is(RETURN_STATEMENT))
         })
     };
     let created = std::iter::successors(builder.fixed_value(), |it| it.call_of(BUILDER, "append")?.receiver).last();
-    created.is_some_and(|it| it.is("object_creation_expression"))
+    created.is_some_and(|it| it.is(OBJECT_CREATION_EXPRESSION))
         && !builder.is_captured()
         && !append.is_in_try()
         && builder.uses_in(argument).is_empty()

@@ -6,6 +6,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::preconditions::{MANY_SEARCHES, hashing};
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "hash-searched-list",
@@ -21,7 +22,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let (region, is_unchanged) = repeaters.find_map(|it| Some((it, list.invariance(&[it])?)))?;
     let is_twin = |it: &Code| search(*it).is_some_and(|(other, sound)| other.is_same_as(list) && sound == is_sound);
     let searches: Vec<_> = region.descendants().filter(is_twin).filter(|it| it.repeaters().contains(&region)).collect();
-    if searches.first() != Some(&code) || is_short(list) || !list.is("identifier") && !list.can_run_at(region) {
+    if searches.first() != Some(&code) || is_short(list) || !list.is(IDENTIFIER) && !list.can_run_at(region) {
         return None;
     }
 
@@ -65,7 +66,7 @@ fn searched_for(search: Code<'_>) -> Option<Code<'_>> {
     let may_stop =
         stages.any(|it| is_among(it.name(), "allMatch anyMatch findAny findFirst limit noneMatch takeWhile"));
     // Asking for its size fails on null, as asking for its stream did.
-    let is_first = source.of("identifier")?.runs_first_in(source.statement()?);
+    let is_first = source.of(IDENTIFIER)?.runs_first_in(source.statement()?);
     (!may_stop && is_first && source.keeps_contract_of("size")).then_some(source)
 }
 
@@ -73,7 +74,7 @@ fn searched_for(search: Code<'_>) -> Option<Code<'_>> {
 fn search(code: Code<'_>) -> Option<(Code<'_>, bool)> {
     let list = match code.call_of(LIST, "contains") {
         Some(call) => call.target()?,
-        None => *code.of("method_reference").filter(|it| it.text().ends_with("::contains"))?.children().first()?,
+        None => *code.of(METHOD_REFERENCE).filter(|it| it.text().ends_with("::contains"))?.children().first()?,
     };
     let element = list.type_argument(0).filter(|_| list.ty().is_some_and(|it| it.is_a(LIST)))?;
     let sought = code.call().map_or(Some(element), |call| call.arguments[0].ty())?;

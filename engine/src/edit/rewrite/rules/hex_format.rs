@@ -4,6 +4,7 @@ use super::strings::BUILDER;
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "hex-format",
@@ -16,7 +17,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let [format, argument] = code.call_of(STRING, "format").filter(|it| it.is_plainly_static())?.arguments[..] else {
         return None;
     };
-    let (name, digits) = match format.of("string_literal")?.known_string()? {
+    let (name, digits) = match format.of(STRING_LITERAL)?.known_string()? {
         "%02x" => ("HEX_DIGITS", "0123456789abcdef"),
         "%02X" => ("UPPER_HEX_DIGITS", "0123456789ABCDEF"),
         _ => return None,

@@ -6,6 +6,7 @@ use crate::edit::rewrite::analysis::{Loop, is_among};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "hoist-invariant",
@@ -73,7 +74,7 @@ fn find(code: Code) -> Option<Rewrite> {
 fn invariant(code: Code<'_>) -> Option<(Code<'_>, bool)> {
     let repeaters = code.repeaters();
     let innermost = *repeaters.last()?;
-    let is_leaving = |it: Code| it.is("return_statement") || it.is("throw_statement");
+    let is_leaving = |it: Code| it.is(RETURN_STATEMENT) || it.is(THROW_STATEMENT);
     if code.ancestors().take_while(|&it| it != innermost).any(is_leaving) {
         return None;
     } else if is_format(code) {
@@ -100,7 +101,7 @@ fn is_format(code: Code) -> bool {
 
 /// Whether `code` is the first thing that can fail in a loop's opening test.
 fn opens(code: Code, region: Code) -> bool {
-    let Some(test) = region.field("condition").filter(|it| it.contains(code) && !region.is("do_statement")) else {
+    let Some(test) = region.field("condition").filter(|it| it.contains(code) && !region.is(DO_STATEMENT)) else {
         return false;
     };
     let is_inert = |it: Code| it.is_inert();

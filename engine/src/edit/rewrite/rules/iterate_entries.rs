@@ -4,6 +4,7 @@ use crate::edit::rewrite::analysis::{Loop, MAP};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "iterate-entries",
@@ -40,7 +41,7 @@ fn find(code: Code) -> Option<Rewrite> {
     // Unboxing a null key has to fail as it did.
     if key.uses().len() > lookups.len() || key.ty().is_primitive() {
         let modifier = if code.has_modifier("final") { "final " } else { "" };
-        let first = *around.body.of("block")?.statements().first()?;
+        let first = *around.body.of(BLOCK)?.statements().first()?;
         draft.insert_before(first, format!("{modifier}{} {} = {entry}.getKey();", declared.text(), key.name()))?;
     }
     for lookup in lookups {

@@ -5,6 +5,7 @@ use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::{char_literal, string_literal};
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "literal-replace",
@@ -32,8 +33,7 @@ pub fn find(code: Code) -> Option<Rewrite> {
         draft.replace(replacement, replacement.call()?.arguments[0].to_string());
     } else if replacement.known_string()?.contains(['$', '\\']) {
         return None;
-    } else if let Some((from, to)) =
-        characters.filter(|_| pattern.is("string_literal") && replacement.is("string_literal"))
+    } else if let Some((from, to)) = characters.filter(|_| pattern.is(STRING_LITERAL) && replacement.is(STRING_LITERAL))
     {
         draft.replace(pattern, from);
         draft.replace(replacement, to);
@@ -44,7 +44,7 @@ pub fn find(code: Code) -> Option<Rewrite> {
         draft.replace(pattern, pattern.call()?.arguments[0].to_string());
     } else if pattern.known_string()? != pattern_text {
         // A named pattern keeps its name: it is precompiled instead.
-        draft.replace(pattern.of("string_literal")?, string_literal(&pattern_text));
+        draft.replace(pattern.of(STRING_LITERAL)?, string_literal(&pattern_text));
     }
     // Before Java 9, `replace` with strings compiles a pattern itself.
     draft.finish().filter(|_| code.facts().jdk >= 9)

@@ -5,6 +5,7 @@ use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::string_literal;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "literal-split",
@@ -16,9 +17,9 @@ pub const RULE: Rule = Rule {
 pub fn find(code: Code) -> Option<Rewrite> {
     let separator = code.call_of(STRING, "split")?.arguments[0];
     let text = match separator.call_of(regex::PATTERN, "quote").filter(|it| it.is_plainly_static()) {
-        Some(quote) => quote.arguments[0].of("string_literal")?.known_string()?.to_owned(),
+        Some(quote) => quote.arguments[0].of(STRING_LITERAL)?.known_string()?.to_owned(),
         None => regex::literal(
-            separator.of("string_literal")?.known_string().filter(|it| !regex::splits_without_compiling(it))?,
+            separator.of(STRING_LITERAL)?.known_string().filter(|it| !regex::splits_without_compiling(it))?,
         )?,
     };
     let fast = [text.clone(), format!("\\{text}")].into_iter().find(|it| regex::splits_without_compiling(it));

@@ -4,20 +4,21 @@ use crate::edit::rewrite::analysis::{Variable, is_among, is_immutable};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::names;
+use crate::source::kinds::*;
 
 /// The local that `value` initialises, if it is never assigned again and has its statement to itself.
 pub fn initialised_by(value: Code<'_>) -> Option<(Variable<'_>, Code<'_>)> {
-    let local = value.parent()?.of("variable_declarator")?.field("name")?.local()?;
+    let local = value.parent()?.of(VARIABLE_DECLARATOR)?.field("name")?.local()?;
     Some((local, local.own_statement().filter(|_| local.writes().is_empty())?))
 }
 
 /// Whether a local's declaration can move outwards without its name clashing with another or hiding one.
 pub fn has_unique_name(local: Variable, declaration: Code) -> bool {
-    let method = declaration.ancestors().filter(|it| it.is_routine() && !it.is("class_body")).last();
+    let method = declaration.ancestors().filter(|it| it.is_routine() && !it.is(CLASS_BODY)).last();
     let is_call =
-        |name: Code| name.parent().is_some_and(|it| it.is("method_invocation") && it.field("name") == Some(name));
+        |name: Code| name.parent().is_some_and(|it| it.is(METHOD_INVOCATION) && it.field("name") == Some(name));
     let mut namesakes =
-        method.into_iter().flat_map(Code::descendants).filter(|it| it.is("identifier") && it.text() == local.name());
+        method.into_iter().flat_map(Code::descendants).filter(|it| it.is(IDENTIFIER) && it.text() == local.name());
     namesakes.all(|it| it.local() == Some(local) || is_call(it))
 }
 
@@ -33,8 +34,8 @@ pub fn is_shareable(value: Code) -> bool {
     let is_read = |code: Code| match code.receiver_of() {
         Some(call) => call.method.owner.starts_with("java.util.") && is_among(call.name(), "contains size isEmpty"),
         None => code.parent().is_some_and(|parent| match parent.kind() {
-            "array_access" | "field_access" => parent.written_by().is_none(),
-            kind => kind == "enhanced_for_statement",
+            ARRAY_ACCESS | FIELD_ACCESS => parent.written_by().is_none(),
+            kind => kind == ENHANCED_FOR_STATEMENT,
         }),
     };
     let Some(ty) = value.ty() else { return false };
@@ -45,7 +46,7 @@ pub fn is_shareable(value: Code) -> bool {
 
 pub fn is_tested_for_null(value: Code) -> bool {
     let sides = value.wrapped().parent().and_then(Code::sides);
-    sides.is_some_and(|(left, _, right)| left.is("null_literal") || right.is("null_literal"))
+    sides.is_some_and(|(left, _, right)| left.is(NULL_LITERAL) || right.is(NULL_LITERAL))
 }
 
 /// Whether `names` can all be used in a lambda.
@@ -71,7 +72,7 @@ pub fn name_for(draft: &mut Draft, value: Code) -> String {
         "normalize" => adjective("normalized"),
         "split" => noun("parts"),
         "substring" => noun("part"),
-        "compile" => noun("pattern"),
+        "compile" => noun(PATTERN),
         "contains" => noun("found"),
         "indexOf" | "lastIndexOf" => noun("index"),
         "toString" => noun("text"),
@@ -109,7 +110,7 @@ pub fn rename_class(draft: &mut Draft, typed: Code, class: &str) -> Option<()> {
     let ty = typed.field("type")?;
     if ty.text() != "var" {
         let name = draft.import(class);
-        draft.replace(*ty.of("generic_type")?.children().first()?, name);
+        draft.replace(*ty.of(GENERIC_TYPE)?.children().first()?, name);
     }
     Some(())
 }

@@ -6,6 +6,7 @@ use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "loop-builder",
@@ -17,7 +18,7 @@ pub const RULE: Rule = Rule {
 
 /// Matches at the first concatenation in the loop.
 fn find(code: Code) -> Option<Rewrite> {
-    let text = code.of("assignment_expression")?.field("left")?.local().filter(|it| it.ty().is(STRING))?;
+    let text = code.of(ASSIGNMENT_EXPRESSION)?.field("left")?.local().filter(|it| it.ty().is(STRING))?;
     let declared_at = text.symbol().site.as_ref()?.start;
     let loops: Vec<_> = Loop::around(code).filter(|it| !it.code.range().contains(&declared_at)).collect();
     let is_first_in = |region: Code| text.writes().into_iter().find(|&it| region.contains(it)) == Some(code);
@@ -37,9 +38,9 @@ fn retyped(site: Code, text: Variable) -> Option<Rewrite> {
     let (declaration, start) = (text.own_statement()?, text.initialiser()?);
     let mut draft = Draft::new(&RULE, site);
     let builder = draft.import(BUILDER);
-    let modifier = if declaration.children()[0].is("modifiers") { return None } else { draft.final_() };
+    let modifier = if declaration.children()[0].is(MODIFIERS) { return None } else { draft.final_() };
     let argument =
-        if start.known_string() == Some("") && start.is("string_literal") { String::new() } else { start.to_string() };
+        if start.known_string() == Some("") && start.is(STRING_LITERAL) { String::new() } else { start.to_string() };
     draft.replace(declaration.field("type")?, format!("{modifier}{builder}"));
     draft.replace(start, format!("new {builder}({argument})"));
     draft.needs(start.has_type(STRING).then(|| start.is_non_null())?);
@@ -57,12 +58,12 @@ fn retyped(site: Code, text: Variable) -> Option<Rewrite> {
 
 /// A builder stands in for the variable during one loop.
 fn beside<'a>(site: Code<'a>, text: Variable<'a>, around: Loop<'a>) -> Option<Rewrite> {
-    let jumps_past = around.far_exits().iter().any(|it| !it.is("return_statement"));
+    let jumps_past = around.far_exits().iter().any(|it| !it.is(RETURN_STATEMENT));
     let is_watched = |outer: Code| {
         outer.kind().starts_with("try_")
             && !outer.range().contains(&text.symbol().site.clone().unwrap_or_default().start)
     };
-    let starts_null = text.initialiser().is_some_and(|it| it.is("null_literal"));
+    let starts_null = text.initialiser().is_some_and(|it| it.is(NULL_LITERAL));
     if starts_null || jumps_past || around.code.ancestors().take_while(|it| !it.is_routine()).any(is_watched) {
         return None;
     }
@@ -128,7 +129,7 @@ fn prefix<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Code<'a>> {
 }
 
 fn is_leaving(read: Code) -> bool {
-    read.ancestors().take_while(|it| !it.is_routine()).any(|it| it.is("return_statement") || it.is("throw_statement"))
+    read.ancestors().take_while(|it| !it.is_routine()).any(|it| it.is(RETURN_STATEMENT) || it.is(THROW_STATEMENT))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "precompile-regex",
@@ -26,7 +27,7 @@ fn compile(code: Code) -> Option<Rewrite> {
     if flags.is_some_and(|it| it.known_integer().is_none_or(|bits| bits & !PLAIN_FLAGS != 0)) {
         return None;
     }
-    let name = code.parent()?.of("variable_declarator").and_then(|it| it.field("name"));
+    let name = code.parent()?.of(VARIABLE_DECLARATOR).and_then(|it| it.field("name"));
     let mut draft = Draft::new(&RULE, code);
     let pattern = regex::constant(&mut draft, call.arguments[0], flags, name)?;
     let local = name.and_then(Code::local).filter(|it| it.writes().is_empty() && it.ty().is(PATTERN));
@@ -114,7 +115,7 @@ fn chain(code: Code) -> Option<Rewrite> {
 
 /// The `s` of `s = s.replaceAll(…).replaceAll(…);`, if no one can see the values that it holds on the way.
 fn reusable_variable<'a>(steps: &[Use<'a>], statement: Code<'a>) -> Option<Code<'a>> {
-    let (name, _, value) = statement.of("expression_statement")?.only_child()?.of("assignment_expression")?.sides()?;
+    let (name, _, value) = statement.of(EXPRESSION_STATEMENT)?.only_child()?.of(ASSIGNMENT_EXPRESSION)?.sides()?;
     let variable = name.local().filter(|it| it.ty().is(STRING) && !statement.is_in_try())?;
     let is_read_late = variable.uses_in(value).iter().any(|&it| !steps[0].subject.contains(it));
     (!is_read_late && !variable.writes().is_empty() && variable.uses_in(steps[0].subject).len() == 1).then_some(name)

@@ -6,6 +6,7 @@ use crate::edit::rewrite::analysis::{ARRAY_LIST, COLLECTION, Failure, Loop, MAP,
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "presize",
@@ -16,7 +17,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let class = code.of("object_creation_expression")?.created_class()?;
+    let class = code.of(OBJECT_CREATION_EXPRESSION)?.created_class()?;
     let (local, declaration) =
         super::locals::initialised_by(code).filter(|_| code.call().is_some_and(|it| it.arguments.is_empty()))?;
     match class {
@@ -28,10 +29,10 @@ fn find(code: Code) -> Option<Rewrite> {
     let mut between: Vec<_> = declaration.parent()?.statements();
     between.retain(|it| declaration.end() <= it.start() && it.start() <= first_use.start());
     let around = Loop::of(between.pop()?)?;
-    let leaves = around.may_leave_early() || around.body.descendants().any(|it| it.is("continue_statement"));
+    let leaves = around.may_leave_early() || around.body.descendants().any(|it| it.is(CONTINUE_STATEMENT));
     // Reading the size can fail only on null, so it may overtake others that do the same.
     let is_quiet = |it: &Code| {
-        it.is("local_variable_declaration") && it.query().is_some_and(|it| it.proved && it.failure <= Failure::OnNull)
+        it.is(LOCAL_VARIABLE_DECLARATION) && it.query().is_some_and(|it| it.proved && it.failure <= Failure::OnNull)
     };
     if leaves || !always_fills(around.body, local) || !between.iter().all(is_quiet) {
         return None;
@@ -44,7 +45,7 @@ fn find(code: Code) -> Option<Rewrite> {
         return None;
     }
     let variable =
-        source.variable().filter(|it| it.symbol().is_local() || it.symbol().has("final") && source.is("identifier"))?;
+        source.variable().filter(|it| it.symbol().is_local() || it.symbol().has("final") && source.is(IDENTIFIER))?;
     if between.iter().any(|&it| variable.is_declared_in(it) || variable.is_written_in(it))
         || variable == local
         || size == "size()" && !source.keeps_contract_of("entrySet iterator keySet size")
@@ -91,10 +92,10 @@ fn turns(around: Loop<'_>) -> Option<(Code<'_>, &str)> {
 fn always_fills(statement: Code, local: Variable) -> bool {
     let branch = |name| statement.field(name).is_some_and(|it| always_fills(it, local));
     match statement.kind() {
-        "block" => statement.statements().into_iter().any(|it| always_fills(it, local)),
-        "if_statement" => branch("consequence") && branch("alternative"),
-        "try_statement" => branch("body"),
-        "expression_statement" => local.uses_in(statement).first().is_some_and(|name| {
+        BLOCK => statement.statements().into_iter().any(|it| always_fills(it, local)),
+        IF_STATEMENT => branch("consequence") && branch("alternative"),
+        TRY_STATEMENT => branch("body"),
+        EXPRESSION_STATEMENT => local.uses_in(statement).first().is_some_and(|name| {
             name.start() == statement.start()
                 && name.receiver_of().is_some_and(|it| is_among(it.name(), "add append write"))
         }),

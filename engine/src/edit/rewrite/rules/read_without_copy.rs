@@ -5,6 +5,7 @@ use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "read-without-copy",
@@ -19,7 +20,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, code);
     if let Some(around) = Loop::of(parent) {
         index_loop(&mut draft, around, source.local().filter(|it| !it.is_written_in(parent))?)?;
-    } else if parent.is("variable_declarator") {
+    } else if parent.is(VARIABLE_DECLARATOR) {
         let copy = parent.field("name")?.local().filter(|it| it.writes().is_empty() && !it.is_captured())?;
         let (text, uses) = (source.local()?, copy.uses());
         if uses.is_empty() || !uses.iter().all(|&it| text.is_unchanged_between(code, it)) {
@@ -43,7 +44,7 @@ fn read<'a>(draft: &mut Draft, array: Code<'a>, text: &str, bounded: Code<'a>) -
     if access.measured().is_some() {
         draft.replace(access, format!("{text}.length()"));
     } else {
-        let index = access.of("array_access")?.field("index").filter(|&it| it != array)?;
+        let index = access.of(ARRAY_ACCESS)?.field("index").filter(|&it| it != array)?;
         draft.replace(access, format!("{text}.charAt({index})"));
         draft.needs(Bounds::at(access).has_index(bounded, index));
     }
@@ -52,7 +53,7 @@ fn read<'a>(draft: &mut Draft, array: Code<'a>, text: &str, bounded: Code<'a>) -
 
 fn index_loop(draft: &mut Draft, around: Loop, text: Variable) -> Option<()> {
     let (element, source) = around.each().filter(|(it, _)| it.ty().is_primitive())?;
-    let first = *around.body.of("block")?.statements().first()?;
+    let first = *around.body.of(BLOCK)?.statements().first()?;
     let declaration = around.code.children()[0].start()..around.code.field("name")?.end();
     let (index, name) = (draft.local(&["i", "j", "index"]), text.name());
     let written = &around.code.context.file.text()[declaration.clone()];

@@ -6,6 +6,7 @@ use super::regex_name;
 use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::names;
+use crate::source::kinds::*;
 
 pub const PATTERN: &str = "java.util.regex.Pattern";
 const SPECIAL: &str = "\\.^$|?*+()[]{}";
@@ -116,7 +117,7 @@ fn name_and_comment(regex: Code, text: &str, hint: Option<Code>) -> (String, Str
         Some(name) => format!("Pattern for {}.", name.to_lowercase().replace('_', " ")),
         None => format!("Pattern for {}, compiled once.", names::method_name(regex)),
     };
-    let is_declared = |hint: &Code| hint.parent().is_some_and(|it| it.is("variable_declarator"));
+    let is_declared = |hint: &Code| hint.parent().is_some_and(|it| it.is(VARIABLE_DECLARATOR));
     let given = hint.filter(is_declared).and_then(from_variable).or_else(|| from_variable(regex));
     let is_only_subject = |_: &Code| regex.context.file.text().matches(regex.text()).count() == 1;
     let has_suffixes = || {

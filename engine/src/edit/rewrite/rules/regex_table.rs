@@ -7,6 +7,7 @@ use crate::edit::rewrite::analysis::Loop;
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "precompile-regex-table",
@@ -20,7 +21,7 @@ pub fn find(code: Code) -> Option<Rewrite> {
     let (element, source) = Loop::of(code)?.each()?;
     let table = source.local().filter(|it| it.uses() == [source] && element.ty().is(STRING))?;
     let initialiser = table.initialiser()?;
-    let entries = initialiser.field("value").unwrap_or(initialiser).of("array_initializer")?.children();
+    let entries = initialiser.field("value").unwrap_or(initialiser).of(ARRAY_INITIALIZER)?.children();
     let uses: Option<Vec<_>> = element
         .uses()
         .into_iter()

@@ -6,6 +6,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::Type;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "remove-if",
@@ -38,7 +39,7 @@ fn find(code: Code) -> Option<Rewrite> {
         }
         _ => return None,
     };
-    let test = choice.of("if_statement").filter(|it| it.field("alternative").is_none())?.field("condition")?.bare();
+    let test = choice.of(IF_STATEMENT).filter(|it| it.field("alternative").is_none())?.field("condition")?.bare();
     let on_list = |name: Code<'_>, method: &str| {
         let call = name.receiver_of().or_else(|| Some(name.argument_of()?.0))?;
         let is_own = call.receiver == Some(name) || call.target()?.is_same_as(walk.list);
@@ -98,8 +99,8 @@ fn by_iterator(around: Loop<'_>) -> Option<Walk<'_>> {
     let cursor = around.code.field("condition")?.bare().call_of(ITERATOR, "hasNext")?.target()?.local()?;
     let declaration = cursor.declarator()?.parent().filter(|it| it.fields("declarator").len() == 1)?;
     let is_own = match around.code.kind() {
-        "for_statement" => around.code.fields("init") == [declaration] && around.code.field("update").is_none(),
-        kind => kind == "while_statement" && declaration.next_statement() == Some(around.code),
+        FOR_STATEMENT => around.code.fields("init") == [declaration] && around.code.field("update").is_none(),
+        kind => kind == WHILE_STATEMENT && declaration.next_statement() == Some(around.code),
     };
     let list = cursor.fixed_value()?.call_of(LIST, "iterator")?.target()?;
     (is_own && cursor.uses().len() == 3 && cursor.uses_in(around.code).len() == 3).then_some(Walk {

@@ -5,6 +5,7 @@ use crate::edit::rewrite::analysis::{ARRAY_LIST, Loop};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "reuse-buffer",
@@ -15,7 +16,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let class = code.of("object_creation_expression")?.created_class()?;
+    let class = code.of(OBJECT_CREATION_EXPRESSION)?.created_class()?;
     let reset = match class {
         "java.lang.StringBuilder" => "setLength(0)",
         ARRAY_LIST => "clear()",
@@ -32,7 +33,7 @@ fn find(code: Code) -> Option<Rewrite> {
         draft.replace(declaration, format!("{}.{reset};", local.name()));
         local
     } else {
-        let write = code.parent()?.of("assignment_expression").filter(|it| it.is_statement())?;
+        let write = code.parent()?.of(ASSIGNMENT_EXPRESSION).filter(|it| it.is_statement())?;
         let name = write.field("left").filter(|it| it.exact_class() == Some(class))?;
         let local = name.local().filter(|it| it.initialiser().is_some() && !it.is_declared_in(around.code))?;
         // A loop that is running over the old list would see it emptied.

@@ -4,6 +4,7 @@ use super::locals;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "reuse-call",
@@ -49,10 +50,10 @@ fn find(code: Code) -> Option<Rewrite> {
 
 /// The statement that a call can move ahead of, the later calls that give its result again, and whether that is proved.
 fn repetition(code: Code<'_>) -> Option<(Code<'_>, Vec<Code<'_>>, bool)> {
-    let name = code.of("method_invocation")?.field("name")?.text();
+    let name = code.of(METHOD_INVOCATION)?.field("name")?.text();
     let statement = code.statement().filter(|&it| code.is_unconditional_in(it))?;
     let block = statement.parent()?;
-    let is_twin = |it: &Code<'_>| it.is("method_invocation") && it.field("name").is_some_and(|it| it.text() == name);
+    let is_twin = |it: &Code<'_>| it.is(METHOD_INVOCATION) && it.field("name").is_some_and(|it| it.text() == name);
     let twins = block.descendants().filter(|it| it.start() >= code.end()).filter(is_twin);
     let twins: Vec<_> = twins.filter(|&it| it.is_same_as(code) && it.routine() == code.routine()).collect();
     let is_usable = |it: Code| !it.is_statement() && locals::is_shareable(it);

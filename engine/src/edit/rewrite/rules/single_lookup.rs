@@ -8,6 +8,7 @@ use crate::edit::rewrite::analysis::{MAP, is_sound_key};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "single-lookup",
@@ -27,7 +28,7 @@ struct Test<'a> {
 
 fn find(code: Code) -> Option<Rewrite> {
     let call = code.call_of(MAP, "containsKey")?;
-    let whole = code.parent().and_then(|it| it.of("unary_expression")).unwrap_or(code);
+    let whole = code.parent().and_then(|it| it.of(UNARY_EXPRESSION)).unwrap_or(code);
     let test = Test { call: code, whole, map: call.target()?, key: call.arguments[0] };
     let is_plain = test.map.has_plain_lookups()?
         & test.key.query().filter(|it| !it.is_unsteady)?.proved
@@ -51,13 +52,13 @@ impl<'a> Test<'a> {
 
     /// The `if` or `?:` that this test alone decides.
     fn choice(&self) -> Option<Code<'a>> {
-        self.whole.wrapped().parent().filter(|it| it.is("if_statement") || it.is("ternary_expression"))
+        self.whole.wrapped().parent().filter(|it| it.is(IF_STATEMENT) || it.is(TERNARY_EXPRESSION))
     }
 
     /// The `put` of `if (!map.containsKey(key)) { map.put(key, value); }`.
     fn filling(&self) -> Option<Code<'a>> {
         let choice = self.choice().filter(|it| self.whole != self.call && it.field("alternative").is_none())?;
-        let put = choice.field("consequence")?.of("block")?.only_child()?.only_child()?;
+        let put = choice.field("consequence")?.of(BLOCK)?.only_child()?.only_child()?;
         Some(put).filter(|&it| it.is_statement() && self.is_call(it, "put"))
     }
 }
@@ -66,7 +67,7 @@ impl<'a> Test<'a> {
 fn with_default<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
     let choice = test.choice().filter(|it| it.facts().release >= 8)?;
     let returned = |branch: Code<'a>| match branch.statements()[..] {
-        [only] if choice.is("if_statement") => only.of("return_statement")?.only_child(),
+        [only] if choice.is(IF_STATEMENT) => only.of(RETURN_STATEMENT)?.only_child(),
         _ => Some(branch.bare()),
     };
     let next =
@@ -76,20 +77,18 @@ fn with_default<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
     let (get, default) = if test.whole == test.call { (first, second) } else { (second, first) };
     let (value, fallback) = (get.ty().filter(|_| test.is_call(get, "get"))?, default.ty()?);
     let is_unboxed = |parent: Code| match parent.kind() {
-        "variable_declarator" => parent.field("name").and_then(Code::local).is_some_and(|it| it.ty().is_primitive()),
-        "return_statement" => {
-            parent.routine().and_then(|it| it.field("type")?.ty()).is_some_and(|it| it.is_primitive())
-        }
+        VARIABLE_DECLARATOR => parent.field("name").and_then(Code::local).is_some_and(|it| it.ty().is_primitive()),
+        RETURN_STATEMENT => parent.routine().and_then(|it| it.field("type")?.ty()).is_some_and(|it| it.is_primitive()),
         _ => matches!(parent.operator(), Some("+" | "-" | "*")) && !parent.has_type(STRING),
     };
     let fits = fallback.text == value.text
         || value.unboxed() == Some(&fallback.erased)
-            && (choice.is("if_statement") || is_unboxed(choice.wrapped().parent()?));
+            && (choice.is(IF_STATEMENT) || is_unboxed(choice.wrapped().parent()?));
     if !fits || default.constant().is_none() && default.local().is_none() {
         return None;
     }
     let lookup = format!("{}.getOrDefault({}, {default})", test.map, test.key);
-    if choice.is("if_statement") {
+    if choice.is(IF_STATEMENT) {
         draft.replace_range(choice.start()..other.end(), format!("return {lookup};"));
     } else {
         draft.replace(choice.wrapped(), lookup);
@@ -121,7 +120,7 @@ fn with_local<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
     let first = *gets.first()?;
     let has_no_null = test.map.variable().is_some_and(|it| it.holds_no_null());
     let is_sum = first.parent().is_some_and(|it| {
-        it.is("binary_expression") && it.has_type(first.ty().and_then(|ty| ty.unboxed()).unwrap_or_default())
+        it.is(BINARY_EXPRESSION) && it.has_type(first.ty().and_then(|ty| ty.unboxed()).unwrap_or_default())
     });
     draft.needs(Some(has_no_null).filter(|_| has_no_null || is_sum || first.receiver_of().is_some())?);
 

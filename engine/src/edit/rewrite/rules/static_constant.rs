@@ -8,6 +8,7 @@ use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule, names};
 use crate::source::facts::{Constant, SymbolKind};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "static-constant",
@@ -23,7 +24,7 @@ const QUERIES: &[&str] =
 
 fn find(code: Code) -> Option<Rewrite> {
     let (noun, is_safe_use) = classify(code)?;
-    let local = code.parent()?.of("variable_declarator").and_then(|it| it.field("name")?.local());
+    let local = code.parent()?.of(VARIABLE_DECLARATOR).and_then(|it| it.field("name")?.local());
     let mut draft = Draft::new(&RULE, code);
     let home = draft.home()?;
     let filling = local.map(|it| filling(it)).unwrap_or_default();
@@ -71,8 +72,8 @@ type IsSafeUse = fn(Code) -> bool;
 fn classify(code: Code) -> Option<(&'static str, IsSafeUse)> {
     let Some(call) = code.call() else {
         let entries =
-            code.of("array_creation_expression").map_or(Some(code), |it| it.field("value"))?.of("array_initializer")?;
-        let is_outermost = code.parent()?.is("variable_declarator") || code.is("array_creation_expression");
+            code.of(ARRAY_CREATION_EXPRESSION).map_or(Some(code), |it| it.field("value"))?.of(ARRAY_INITIALIZER)?;
+        let is_outermost = code.parent()?.is(VARIABLE_DECLARATOR) || code.is(ARRAY_CREATION_EXPRESSION);
         let is_flat = entries.children().len() > 1 && entries.children().iter().all(|it| it.constant().is_some());
         return (is_outermost && is_flat).then_some(("VALUES", is_only_read));
     };
@@ -117,13 +118,13 @@ fn is_collection(code: Code) -> bool {
 /// The calls of `add` and `put`, with constants, that directly follow the declaration of a modifiable collection.
 fn filling(local: Variable<'_>) -> Vec<Call<'_>> {
     let Some(declaration) =
-        local.own_statement().filter(|_| local.initialiser().is_some_and(|it| it.is("object_creation_expression")))
+        local.own_statement().filter(|_| local.initialiser().is_some_and(|it| it.is(OBJECT_CREATION_EXPRESSION)))
     else {
         return Vec::new();
     };
     let following =
         declaration.parent().into_iter().flat_map(Code::statements).filter(|it| it.start() >= declaration.end());
-    let calls = following.map_while(|statement| statement.of("expression_statement")?.only_child()?.call());
+    let calls = following.map_while(|statement| statement.of(EXPRESSION_STATEMENT)?.only_child()?.call());
     let fills = |call: &Call| {
         call.receiver.and_then(Code::local) == Some(local)
             && matches!((call.name(), call.arguments.len()), ("add", 1) | ("put", 2))
@@ -149,13 +150,13 @@ pub fn is_only_read(array: Code) -> bool {
 
 fn is_queried(collection: Code) -> bool {
     collection.receiver_of().is_some_and(|call| QUERIES.contains(&call.name()))
-        || collection.parent().is_some_and(|parent| parent.is("enhanced_for_statement"))
+        || collection.parent().is_some_and(|parent| parent.is(ENHANCED_FOR_STATEMENT))
 }
 
 fn is_read_here(array: Code) -> bool {
     array.parent().is_some_and(|parent| match parent.kind() {
-        "enhanced_for_statement" | "field_access" => true,
-        "array_access" => parent.written_by().is_none(),
+        ENHANCED_FOR_STATEMENT | FIELD_ACCESS => true,
+        ARRAY_ACCESS => parent.written_by().is_none(),
         _ => false,
     })
 }

@@ -6,6 +6,7 @@ use super::static_constant::is_only_read;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "static-varargs",
@@ -23,7 +24,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let values = call.arguments.get(call.method.parameters.len() - 1..).filter(|it| it.len() >= MIN_LENGTH)?;
     let parameter = call.parameter(call.method.parameters.len() - 1)?;
     let element = &code.facts()[parameter.ty().element?];
-    let class = code.ancestors().filter(|it| !it.is("program")).last()?.range();
+    let class = code.ancestors().filter(|it| !it.is(PROGRAM)).last()?.range();
     let namesakes = code.facts().symbols().filter(|(_, it)| it.name == call.name());
     let is_overloaded =
         namesakes.filter_map(|(_, it)| it.site.as_ref()).filter(|it| class.contains(&it.start)).count() > 1;

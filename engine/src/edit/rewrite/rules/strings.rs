@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::edit::rewrite::analysis::{Bounds, is_value_type};
 use crate::edit::rewrite::code::{Code, STRING};
 use crate::source::facts::TypeKind;
+use crate::source::kinds::*;
 
 pub const BUILDER: &str = "java.lang.StringBuilder";
 
@@ -74,7 +75,7 @@ pub fn emptiness_test(text: Code<'_>) -> Option<(Code<'_>, bool)> {
     let call = text.receiver_of()?;
     let (test, is_empty) = match (call.name(), &call.arguments[..]) {
         ("isEmpty", []) => (call.code, true),
-        ("equals", [other]) if other.is("string_literal") && other.known_string() == Some("") => (call.code, true),
+        ("equals", [other]) if other.is(STRING_LITERAL) && other.known_string() == Some("") => (call.code, true),
         ("length", []) => {
             let comparison = call.code.parent()?;
             let (left, operator, right) = comparison.sides()?;
@@ -91,5 +92,5 @@ pub fn emptiness_test(text: Code<'_>) -> Option<(Code<'_>, bool)> {
 
 /// The `!` that applies to `test`.
 pub fn negation_of(test: Code<'_>) -> Option<Code<'_>> {
-    test.wrapped().parent().filter(|it| it.is("unary_expression"))
+    test.wrapped().parent().filter(|it| it.is(UNARY_EXPRESSION))
 }

@@ -6,6 +6,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::template::string_literal;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::Constant;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "test-without-copy",
@@ -26,7 +27,7 @@ fn builder(code: Code) -> Option<Rewrite> {
         ("length", []) => format!("{builder}.length()"),
         ("charAt", [index]) => format!("{builder}.charAt({index})"),
         (name @ ("indexOf" | "lastIndexOf"), [part]) if part.has_type(STRING) => format!("{builder}.{name}({part})"),
-        (name @ ("indexOf" | "lastIndexOf"), [part]) if part.is("character_literal") => {
+        (name @ ("indexOf" | "lastIndexOf"), [part]) if part.is(CHARACTER_LITERAL) => {
             let &Constant::Char(unit) = part.constant()? else { return None };
             format!("{builder}.{name}({})", string_literal(&char::from_u32(unit.into())?.to_string()))
         }
@@ -56,7 +57,7 @@ fn trimmed(code: Code) -> Option<Rewrite> {
 }
 
 fn prefix(code: Code) -> Option<Rewrite> {
-    let part = Substring::of(code).filter(|_| code.is("method_invocation") && code.has_type(STRING))?;
+    let part = Substring::of(code).filter(|_| code.is(METHOD_INVOCATION) && code.has_type(STRING))?;
     let (test, other) = match (code.receiver_of(), code.argument_of()) {
         (Some(call), _) if call.arguments.len() == 1 => (call.code, call.arguments[0]),
         (_, Some((call, _))) if call.is(STRING, "equals") => (call.code, call.receiver?),
@@ -64,7 +65,7 @@ fn prefix(code: Code) -> Option<Rewrite> {
     };
     let is_whole = || Some(other.known_string()?.encode_utf16().count() as i64 == part.length()?);
     let is_prefix = match test.call()?.name() {
-        "equals" => is_whole()? && !(part.length() == Some(1) && other.is("string_literal")),
+        "equals" => is_whole()? && !(part.length() == Some(1) && other.is(STRING_LITERAL)),
         "startsWith" => part.to.is_none(),
         _ => false,
     };

@@ -4,6 +4,7 @@ use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::Type;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "unbox",
@@ -13,7 +14,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn variable(code: Code) -> Option<Rewrite> {
-    let local = code.of("local_variable_declaration")?.field("declarator")?.field("name")?.local()?;
+    let local = code.of(LOCAL_VARIABLE_DECLARATION)?.field("declarator")?.field("name")?.local()?;
     let primitive = local.ty().unboxed().filter(|_| code.fields("declarator").len() == 1)?;
     let mut draft = Draft::new(&RULE, code);
     draft.replace(code.field("type").filter(|it| it.text() != "var")?, primitive);
@@ -28,7 +29,7 @@ fn variable(code: Code) -> Option<Rewrite> {
         }
     }
     for name in local.uses() {
-        let is_for_update = |it: Code| it.parent().is_some_and(|it| it.is("for_statement"));
+        let is_for_update = |it: Code| it.parent().is_some_and(|it| it.is(FOR_STATEMENT));
         match (name.written_by(), name.receiver_of()) {
             (Some(write), _) if write.is_statement() || is_for_update(write) || is_unboxed(write) => {}
             (None, Some(call)) if call.name() == format!("{primitive}Value") => {
@@ -73,20 +74,17 @@ fn is_unboxed(code: Code) -> bool {
     let value = code.wrapped();
     let Some(parent) = value.parent() else { return false };
     match (parent.kind(), parent.sides()) {
-        ("binary_expression", Some((left, "==" | "!=", right))) => is_primitive(left) || is_primitive(right),
-        ("assignment_expression", Some((left, "=", _))) => is_primitive(left),
-        (
-            "binary_expression" | "assignment_expression" | "unary_expression" | "array_access" | "dimensions_expr",
-            _,
-        ) => true,
-        ("if_statement" | "while_statement" | "do_statement" | "for_statement" | "ternary_expression", _) => {
+        (BINARY_EXPRESSION, Some((left, "==" | "!=", right))) => is_primitive(left) || is_primitive(right),
+        (ASSIGNMENT_EXPRESSION, Some((left, "=", _))) => is_primitive(left),
+        (BINARY_EXPRESSION | ASSIGNMENT_EXPRESSION | UNARY_EXPRESSION | ARRAY_ACCESS | DIMENSIONS_EXPR, _) => true,
+        (IF_STATEMENT | WHILE_STATEMENT | DO_STATEMENT | FOR_STATEMENT | TERNARY_EXPRESSION, _) => {
             parent.field("condition") == Some(value)
         }
-        ("cast_expression", _) => is_primitive(parent),
-        ("variable_declarator", _) => {
+        (CAST_EXPRESSION, _) => is_primitive(parent),
+        (VARIABLE_DECLARATOR, _) => {
             parent.parent().and_then(|it| it.field("type")).is_some_and(|it| it.text() != "var" && is_primitive(it))
         }
-        ("return_statement", _) => parent.routine().and_then(|it| it.field("type")).is_some_and(is_primitive),
+        (RETURN_STATEMENT, _) => parent.routine().and_then(|it| it.field("type")).is_some_and(is_primitive),
         _ => code.argument_of().is_some_and(|(call, position)| {
             !call.method.varargs
                 && call
@@ -100,8 +98,8 @@ fn is_unboxed(code: Code) -> bool {
 
 /// Whether a primitive in this place is boxed again, with no other overload to go to.
 fn is_boxed_alike(code: Code) -> bool {
-    let is_returned = code.parent().is_some_and(|it| it.is("return_statement"))
-        && code.routine().is_some_and(|it| it.is("method_declaration"));
+    let is_returned = code.parent().is_some_and(|it| it.is(RETURN_STATEMENT))
+        && code.routine().is_some_and(|it| it.is(METHOD_DECLARATION));
     let is_stored = code.argument_of().is_some_and(|(call, _)| {
         let is_jdk = call.receiver.and_then(Code::ty).is_some_and(|ty| ty.erased.starts_with("java.util."));
         is_jdk

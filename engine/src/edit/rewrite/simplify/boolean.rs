@@ -6,6 +6,7 @@ use super::idiom::{self, Idiom, Match, choices, idioms};
 use super::writing::{can_join, fits, opposite};
 use crate::edit::rewrite::Rule;
 use crate::edit::rewrite::code::Code;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "boolean",
@@ -39,8 +40,8 @@ fn is_primitive(found: &Match) -> bool {
 
 /// The last of a row of guards reads best like the others.
 fn stands_alone(found: &Match) -> bool {
-    let is_guard = |it: Code| it.is("if_statement") && it.field("consequence").is_some_and(Code::returns_literal);
-    is_primitive(found) && !(found.code.is("if_statement") && found.code.previous_statement().is_some_and(is_guard))
+    let is_guard = |it: Code| it.is(IF_STATEMENT) && it.field("consequence").is_some_and(Code::returns_literal);
+    is_primitive(found) && !(found.code.is(IF_STATEMENT) && found.code.previous_statement().is_some_and(is_guard))
 }
 
 fn joins(found: &Match, operator: &str) -> bool {
@@ -59,7 +60,7 @@ fn has_no_logic(test: Code) -> bool {
 
 impl Code<'_> {
     fn returns_literal(self) -> bool {
-        let value = self.statements().last().and_then(|it| it.of("return_statement")?.only_child());
-        value.is_some_and(|it| it.is("true") || it.is("false"))
+        let value = self.statements().last().and_then(|it| it.of(RETURN_STATEMENT)?.only_child());
+        value.is_some_and(|it| it.is(TRUE) || it.is(FALSE))
     }
 }

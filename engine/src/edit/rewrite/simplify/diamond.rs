@@ -4,6 +4,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::Type;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "diamond",
@@ -13,10 +14,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let creation = code.of("object_creation_expression")?.call()?;
-    let written = code.field("type")?.of("generic_type")?.children().pop().filter(|it| !it.children().is_empty())?;
-    let is_plain = !code.children().iter().any(|it| it.is("class_body"))
-        && code.field("type_arguments").is_none()
+    let creation = code.of(OBJECT_CREATION_EXPRESSION)?.call()?;
+    let written = code.field("type")?.of(GENERIC_TYPE)?.children().pop().filter(|it| !it.children().is_empty())?;
+    let is_plain = !code.children().iter().any(|it| it.is(CLASS_BODY))
+        && code.field(TYPE_ARGUMENTS).is_none()
         && !written.descendants().any(|it| it.kind().ends_with("annotation"));
     let release = code.facts().release;
     // Java 7 infers from the arguments before it looks at the variable, and overloads may come to apply.

@@ -14,6 +14,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::output::style;
 use crate::edit::rewrite::{Rewrite, Rule, names};
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "extract-method",
@@ -65,7 +66,7 @@ fn extract(copies: &[(Fragment, Interface)], taken: &mut HashSet<String>) -> Opt
     let (inputs, thrown) = (&interface.inputs, model.thrown());
     let cost = 12 + 4 * inputs.len() + copies.len() * (6 + 2 * inputs.len());
     let statements =
-        model.descendants().filter(|it| it.kind().ends_with("_statement") || it.is("local_variable_declaration"));
+        model.descendants().filter(|it| it.kind().ends_with("_statement") || it.is(LOCAL_VARIABLE_DECLARATION));
     // Three of one statement are an arbitrary slice of a run, which has no meaning of its own.
     let is_run = model.parts.len() > 1 && model.parts.iter().map(|it| it.text()).all_equal();
     if !copies.iter().map(role).all_equal()
@@ -74,7 +75,7 @@ fn extract(copies: &[(Fragment, Interface)], taken: &mut HashSet<String>) -> Opt
         || statements.count() < LEAST_STATEMENTS
         || model.tokens * (copies.len() - 1) < cost + LEAST_SAVING
         || model.descendants().any(|it| it.kind().starts_with("try_"))
-        || copies.iter().any(|(it, _)| it.method.is("constructor_declaration") && reads_final_field(it))
+        || copies.iter().any(|(it, _)| it.method.is(CONSTRUCTOR_DECLARATION) && reads_final_field(it))
     {
         return None;
     }

@@ -8,6 +8,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::rules::locals::{has_comment, initialised_by};
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "for-each",
@@ -55,7 +56,7 @@ fn over_iterator(around: Loop) -> Option<Rewrite> {
     let start =
         iterator.fixed_value()?.call_of("java.lang.Iterable", "iterator").filter(|it| it.arguments.is_empty())?;
     let source =
-        start.target().filter(|it| !it.is("super") && it.ty().is_some_and(|ty| ty.is_a("java.lang.Iterable")))?;
+        start.target().filter(|it| !it.is(SUPER) && it.ty().is_some_and(|ty| ty.is_a("java.lang.Iterable")))?;
     let [_, name] = iterator.uses()[..] else { return None };
     let next = name.receiver_of().filter(|it| it.name() == "next")?.code;
     let declaration = iterator.declarator()?.parent().filter(|it| it.fields("declarator").len() == 1)?;
@@ -71,7 +72,7 @@ fn over_iterator(around: Loop) -> Option<Rewrite> {
     let element = name_element(&mut draft, around, source, &[next])?;
     if around.code.fields("init") == [declaration] && around.code.field("update").is_none() {
         draft.replace_range(header(around)?, format!("{element} : {source}"));
-    } else if around.code.is("while_statement") && declaration.next_sibling() == Some(around.code) {
+    } else if around.code.is(WHILE_STATEMENT) && declaration.next_sibling() == Some(around.code) {
         let range = declaration.start()..around.code.field("condition")?.end();
         draft.replace_range(range, format!("for ({element} : {source})"));
     } else {
@@ -127,23 +128,21 @@ fn singular(plural: &str) -> Option<String> {
 /// Whether no array or list can change, and no field be given another.
 fn changes_no_container(body: Code) -> bool {
     body.descendants().all(|part| match part.kind() {
-        "assignment_expression" | "update_expression" => {
+        ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION => {
             let target = part.children()[0].bare();
             target.local().is_some() || target.is_plain_variable() && target.ty().is_some_and(is_value_type)
         }
-        "method_invocation" | "object_creation_expression" => part.call().is_some_and(|call| {
+        METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION => part.call().is_some_and(|call| {
             let is_harmless = call.is("java.lang.StringBuilder", "append")
                 || call.is(LIST, "get") && call.receiver.is_some_and(Code::is_ordinary_collection)
                 || call.method.owner.starts_with("java.lang.") && call.method.owner.ends_with("Exception")
                 || call.method.owner == "java.lang.String" && call.name() != "getChars" && call.name() != "getBytes";
             part.is_pure() || is_harmless && call.arguments.iter().all(|it| it.ty().is_some_and(is_value_type))
         }),
-        "binary_expression" => {
+        BINARY_EXPRESSION => {
             part.concatenated().len() == 1 || part.concatenated().iter().all(|it| it.ty().is_some_and(is_value_type))
         }
-        "lambda_expression" | "synchronized_statement" | "try_with_resources_statement" | "enhanced_for_statement" => {
-            false
-        }
+        LAMBDA_EXPRESSION | SYNCHRONIZED_STATEMENT | TRY_WITH_RESOURCES_STATEMENT | ENHANCED_FOR_STATEMENT => false,
         _ => !part.symbol().is_some_and(|it| it.has("volatile")) && !part.may_initialise_class(),
     })
 }

@@ -9,6 +9,7 @@ use crate::edit::rewrite::analysis::{Loop, Variable};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::home::{is_class, members_of};
 use crate::source::facts::{SymbolId, Type};
+use crate::source::kinds::*;
 use crate::source::syntax;
 
 const MOST_STATEMENTS: usize = 12;
@@ -86,7 +87,7 @@ impl<'a> Fragment<'a> {
 
     /// Every local that it declares or uses, in the order in which equal fragments have them.
     pub fn locals(&self) -> Vec<Variable<'a>> {
-        self.descendants().filter(|it| it.is("identifier")).filter_map(Code::local).unique_by(|it| it.id).collect()
+        self.descendants().filter(|it| it.is(IDENTIFIER)).filter_map(Code::local).unique_by(|it| it.id).collect()
     }
 
     /// `None` if the fragment cannot run in a method of its own.
@@ -96,7 +97,7 @@ impl<'a> Fragment<'a> {
         let (own, inputs): (Vec<_>, Vec<_>) = self.locals().into_iter().partition(is_own);
         let is_used_later = |local: &Variable| local.uses().iter().any(|it| it.start() >= range.end);
         let output = own.into_iter().filter(is_used_later).at_most_one().ok()?;
-        let returns = self.last().is("return_statement") && self.last().only_child().is_some();
+        let returns = self.last().is(RETURN_STATEMENT) && self.last().only_child().is_some();
         // A constant, or an exception that is thrown again, means more to the compiler than its type says.
         let is_ordinary =
             |local: &Variable| local.symbol().constant.is_none() && !local.ty().is_a("java.lang.Throwable");
@@ -112,36 +113,34 @@ impl<'a> Fragment<'a> {
     }
 
     fn is_in_switch(&self) -> bool {
-        self.last().parent().is_some_and(|it| it.is("switch_block_statement_group"))
+        self.last().parent().is_some_and(|it| it.is(SWITCH_BLOCK_STATEMENT_GROUP))
     }
 
     /// A call would seem to the compiler to go on to the next statement.
     fn may_end_abruptly(&self) -> bool {
         let last = self.last();
         let goes_on = match last.kind() {
-            "if_statement" => last.field("alternative").is_none(),
-            "for_statement" | "while_statement" => last.field("condition").is_some_and(|it| it.constant().is_none()),
-            kind => matches!(kind, "expression_statement" | "local_variable_declaration" | "enhanced_for_statement"),
+            IF_STATEMENT => last.field("alternative").is_none(),
+            FOR_STATEMENT | WHILE_STATEMENT => last.field("condition").is_some_and(|it| it.constant().is_none()),
+            kind => matches!(kind, EXPRESSION_STATEMENT | LOCAL_VARIABLE_DECLARATION | ENHANCED_FOR_STATEMENT),
         };
-        !goes_on && last.descendants().any(|it| it.is("throw_statement") || Loop::of(it).is_some())
+        !goes_on && last.descendants().any(|it| it.is(THROW_STATEMENT) || Loop::of(it).is_some())
     }
 
     fn can_move(&self, part: Code, returns: bool) -> bool {
         let range = self.range();
         match part.kind() {
-            "return_statement" => returns,
-            "break_statement" | "continue_statement" => {
+            RETURN_STATEMENT => returns,
+            BREAK_STATEMENT | CONTINUE_STATEMENT => {
                 let is_target =
-                    |it: &Code| Loop::of(*it).is_some() || it.is("switch_expression") && part.is("break_statement");
+                    |it: &Code| Loop::of(*it).is_some() || it.is(SWITCH_EXPRESSION) && part.is(BREAK_STATEMENT);
                 part.children().is_empty()
                     && part.ancestors().find(is_target).is_some_and(|it| range.contains(&it.start()))
             }
-            "yield_statement"
-            | "explicit_constructor_invocation"
-            | "class_body"
-            | "lambda_expression"
-            | "modifiers" => part.is("modifiers") && part.text() == "final",
-            "identifier" | "field_access" | "type_identifier" => part.symbol().is_none_or(|symbol| {
+            YIELD_STATEMENT | EXPLICIT_CONSTRUCTOR_INVOCATION | CLASS_BODY | LAMBDA_EXPRESSION | MODIFIERS => {
+                part.is(MODIFIERS) && part.text() == "final"
+            }
+            IDENTIFIER | FIELD_ACCESS | TYPE_IDENTIFIER => part.symbol().is_none_or(|symbol| {
                 let site = symbol.site.as_ref().filter(|_| !symbol.is_local());
                 let is_declared_in_method =
                     site.is_some_and(|it| self.method.range().contains(&it.start) && *it != self.method.range());
@@ -155,7 +154,7 @@ impl<'a> Fragment<'a> {
     /// The checked exceptions that its calls and `throw`s name.
     pub fn thrown(&self) -> Vec<&'a Type> {
         let of = |part: Code<'a>| {
-            let value = part.of("throw_statement").and_then(Code::only_child).and_then(Code::ty);
+            let value = part.of(THROW_STATEMENT).and_then(Code::only_child).and_then(Code::ty);
             part.facts().thrown(part.node).chain(value)
         };
         self.descendants().flat_map(of).filter(|it| it.is_checked_exception()).unique_by(|it| &it.text).collect()
@@ -178,16 +177,15 @@ impl<'a> Fragment<'a> {
 
 /// The methods and constructors of a class that can take or call a private method. Generic ones have types of their own.
 pub fn methods_of(class: Code) -> Vec<Code> {
-    let is_suitable =
-        is_class(class) && !class.kind().contains("interface") && !class.is("annotation_type_declaration");
+    let is_suitable = is_class(class) && !class.kind().contains("interface") && !class.is(ANNOTATION_TYPE_DECLARATION);
     if !is_suitable || class.ancestors().any(Code::is_block) || class.is_in_unversioned_class() {
         return Vec::new();
     }
     let is_plain =
-        |it: &Code| it.field("body").is_some() && it.field("type_parameters").is_none() && !it.has_modifier("strictfp");
+        |it: &Code| it.field("body").is_some() && it.field(TYPE_PARAMETERS).is_none() && !it.has_modifier("strictfp");
     members_of(class)
         .into_iter()
-        .filter(|it| it.is("method_declaration") || it.is("constructor_declaration"))
+        .filter(|it| it.is(METHOD_DECLARATION) || it.is(CONSTRUCTOR_DECLARATION))
         .filter(is_plain)
         .collect()
 }
@@ -221,12 +219,11 @@ fn tokens(code: Code<'_>) -> Vec<Token<'_>> {
     let token = |leaf| {
         let leaf = code.context.code(leaf);
         let meant = leaf.of("new").and_then(Code::parent).unwrap_or(leaf);
-        match leaf.of("identifier").and_then(Code::local) {
+        match leaf.of(IDENTIFIER).and_then(Code::local) {
             Some(local) => Token::Local(local.id, &local.ty().text),
             None => {
-                let member = || {
-                    leaf.of("identifier")?.parent().filter(|it| it.field("name").or(it.field("field")) == Some(leaf))
-                };
+                let member =
+                    || leaf.of(IDENTIFIER)?.parent().filter(|it| it.field("name").or(it.field("field")) == Some(leaf));
                 let symbol = code.facts().symbol_id(meant.node).or_else(|| code.facts().symbol_id(member()?.node));
                 Token::Word(leaf.text(), symbol)
             }

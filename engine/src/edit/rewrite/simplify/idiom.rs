@@ -8,6 +8,7 @@ use super::writing::{self, Written};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 use crate::source::syntax;
 
 const OPENING: &str = "class A { void f() { ";
@@ -115,7 +116,7 @@ impl Snippet {
     fn filled(&self, found: &Match, draft: &mut Draft) -> Option<Written> {
         let root = self.nodes()[0];
         let (mut template, mut copied) = (String::new(), root.start_byte());
-        for node in syntax::descendants(root).filter(|node| node.kind() == "identifier") {
+        for node in syntax::descendants(root).filter(|node| node.kind() == IDENTIFIER) {
             let name = &self.source[node.byte_range()];
             let class = CLASSES.iter().find(|class| class.rsplit('.').next() == Some(name));
             let (place, text) = match (self.hole(node), class) {
@@ -184,7 +185,7 @@ impl<'a> Match<'a> {
 }
 
 fn essence(node: Node) -> Node {
-    let is_wrapper = matches!(node.kind(), "parenthesized_expression" | "block");
+    let is_wrapper = matches!(node.kind(), PARENTHESIZED_EXPRESSION | BLOCK);
     match is_wrapper.then(|| syntax::children(node)).as_deref() {
         Some(&[inner]) => essence(inner),
         _ => node,

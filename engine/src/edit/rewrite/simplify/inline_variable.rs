@@ -5,6 +5,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::rules::locals::{has_comment, initialised_by};
 use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "inline-variable",
@@ -13,19 +14,19 @@ pub const RULE: Rule = Rule {
     find,
 };
 
-const HARD_TO_READ_INSIDE: [&str; 3] = ["ternary_expression", "assignment_expression", "update_expression"];
+const HARD_TO_READ_INSIDE: [&str; 3] = [TERNARY_EXPRESSION, ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION];
 
 fn find(declarator: Code) -> Option<Rewrite> {
-    let value = declarator.of("variable_declarator")?.field("value").filter(|it| !it.is("array_initializer"))?;
+    let value = declarator.of(VARIABLE_DECLARATOR)?.field("value").filter(|it| !it.is(ARRAY_INITIALIZER))?;
     let (local, declaration) = initialised_by(value)?;
     let [name] = local.uses()[..] else { return None };
     let next = declaration.next_sibling().filter(|it| it.contains(name) && !declaration.is_annotated(&[]))?;
-    let is_result = name.parent() == Some(next) && (next.is("return_statement") || next.is("throw_statement"));
+    let is_result = name.parent() == Some(next) && (next.is(RETURN_STATEMENT) || next.is(THROW_STATEMENT));
     let is_same_type = value.is_exactly(Some(local.ty())) && !value.takes_type_from_context();
     let mut draft = Draft::new(&RULE, declaration);
     if is_result && (is_same_type || name.is_exactly(name.target_type()) && declaration.field("type")?.text() != "var")
     {
-        let keyword = if next.is("return_statement") { "return" } else { "throw" };
+        let keyword = if next.is(RETURN_STATEMENT) { "return" } else { "throw" };
         // A `catch` parameter that is thrown itself has narrower types than its own.
         let value = kept(Some(value).filter(|it| keyword == "return" || it.local().is_none())?, 0)?;
         draft.replace_range(declaration.start()..next.end(), format!("{keyword} {value};"));

@@ -4,6 +4,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::rules::locals::{has_comment, has_unique_name, initialised_by};
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "instanceof-pattern",
@@ -13,7 +14,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(cast: Code) -> Option<Rewrite> {
-    let value = cast.of("cast_expression").filter(|_| cast.facts().release >= 16)?.field("value")?;
+    let value = cast.of(CAST_EXPRESSION).filter(|_| cast.facts().release >= 16)?.field("value")?;
     let (local, declaration) = initialised_by(cast)?;
     let test = match declaration.previous_statement() {
         None => {
@@ -21,14 +22,13 @@ fn find(cast: Code) -> Option<Rewrite> {
             block.parent().filter(|it| it.field("consequence") == Some(block))?.field("condition")?.bare()
         }
         Some(guard) => {
-            let leaves = |it: Code| {
-                it.statements().last().is_some_and(|it| it.is("return_statement") || it.is("throw_statement"))
-            };
+            let leaves =
+                |it: Code| it.statements().last().is_some_and(|it| it.is(RETURN_STATEMENT) || it.is(THROW_STATEMENT));
             guard.field("consequence").filter(|it| leaves(*it) && guard.field("alternative").is_none())?;
             guard.field("condition")?.bare().field("operand")?.bare()
         }
     };
-    let tested = test.of("instanceof_expression").filter(|it| !super::writing::binds(*it))?.field("right")?;
+    let tested = test.of(INSTANCEOF_EXPRESSION).filter(|it| !super::writing::binds(*it))?.field("right")?;
     // Before Java 21 a pattern must be able to fail.
     if test.field("left")?.local()? != value.local()?
         || !tested.is_exactly(Some(local.ty()))

@@ -6,6 +6,7 @@ use super::idiom::{self, Idiom, Match, choices, idioms};
 use crate::edit::rewrite::Rule;
 use crate::edit::rewrite::analysis::{COLLECTION, LIST, MAP, is_sound_key};
 use crate::edit::rewrite::code::{Code, STRING};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "jdk-method",
@@ -51,12 +52,10 @@ fn nulls() -> Vec<Vec<Idiom>> {
     let is_optional = |it: &Match| it.release() >= 7 && is_repeatable(it, &["a"]);
     let has_default = |it: &Match| {
         let default = it.get("b");
-        it.release() >= 7
-            && is_repeatable(it, &["a"])
-            && (default.known_string().is_some() || default.is("null_literal"))
+        it.release() >= 7 && is_repeatable(it, &["a"]) && (default.known_string().is_some() || default.is(NULL_LITERAL))
     };
     let is_required = |it: &Match| {
-        let thrown = it.code.descendants().find(|part| part.is("object_creation_expression"));
+        let thrown = it.code.descendants().find(|part| part.is(OBJECT_CREATION_EXPRESSION));
         let is_standard = thrown.is_some_and(|it| it.has_type("java.lang.NullPointerException"));
         it.release() >= 7
             && is_standard
@@ -150,7 +149,7 @@ fn is_jdk(code: Code, interface: &str, methods: &str) -> bool {
 
 /// `!(a.size() > 0)` would gain a second negation.
 fn is_positive(found: &Match) -> bool {
-    found.code.wrapped().parent().is_none_or(|it| !it.is("unary_expression"))
+    found.code.wrapped().parent().is_none_or(|it| !it.is(UNARY_EXPRESSION))
 }
 
 fn is_reference(code: Code) -> bool {

@@ -7,6 +7,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::{SymbolKind, Type};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "lambda",
@@ -22,15 +23,15 @@ pub fn has_fixed_target(function: Code) -> bool {
 }
 
 fn of_class(code: Code) -> Option<Rewrite> {
-    let class = code.of("object_creation_expression")?.children().pop()?.of("class_body")?;
-    let method = class.only_child()?.of("method_declaration")?;
+    let class = code.of(OBJECT_CREATION_EXPRESSION)?.children().pop()?.of(CLASS_BODY)?;
+    let method = class.only_child()?.of(METHOD_DECLARATION)?;
     let interface = code.field("type")?.ty().filter(|it| it.is_functional && !it.is_a("java.io.Serializable"))?;
     let (parameters, body) = (method.field("parameters")?.children(), method.field("body")?);
     let is_plain = !method.is_annotated(&["Override"])
         && !method.has_modifier("synchronized")
         && !method.has_modifier("strictfp")
-        && method.field("type_parameters").is_none()
-        && parameters.iter().all(|it| it.is("formal_parameter") && !it.is_annotated(&[]));
+        && method.field(TYPE_PARAMETERS).is_none()
+        && parameters.iter().all(|it| it.is(FORMAL_PARAMETER) && !it.is_annotated(&[]));
     if code.facts().release < 8
         || !is_plain
         || code.is_in_unversioned_class()
@@ -57,7 +58,7 @@ fn of_class(code: Code) -> Option<Rewrite> {
 }
 
 fn without_braces(code: Code) -> Option<Rewrite> {
-    let body = code.of("lambda_expression")?.field("body")?.of("block")?;
+    let body = code.of(LAMBDA_EXPRESSION)?.field("body")?.of(BLOCK)?;
     let value = expression_of(body).filter(|_| has_fixed_target(code))?;
     let head = body.node.start_position().column - code.context.file.indentation_at(body.start()).len();
     let mut draft = Draft::new(&RULE, code);
@@ -66,8 +67,8 @@ fn without_braces(code: Code) -> Option<Rewrite> {
 }
 
 fn expression_of(body: Code) -> Option<Code> {
-    let statement = body.only_child().filter(|it| it.is("return_statement") || it.is("expression_statement"))?;
-    statement.only_child().filter(|it| !body.holds_comment() && !it.is("switch_expression"))
+    let statement = body.only_child().filter(|it| it.is(RETURN_STATEMENT) || it.is(EXPRESSION_STATEMENT))?;
+    statement.only_child().filter(|it| !body.holds_comment() && !it.is(SWITCH_EXPRESSION))
 }
 
 /// Whether the parameters' types can be left out. `None` where no lambda is sure to mean the same.
@@ -79,7 +80,7 @@ fn infers_types(code: Code, method: Code, interface: &Type) -> Option<bool> {
     let gives_no_type = !method.returned_type()?.is_reference() || interface.arguments.is_empty();
     let is_raw = interface.arguments.is_empty()
         && code.field("type")?.symbol().is_some_and(|it| !code.facts()[it.ty].arguments.is_empty());
-    let is_creation = call.code.is("object_creation_expression");
+    let is_creation = call.code.is(OBJECT_CREATION_EXPRESSION);
     let is_inferred = call.is_generic() || is_creation && call.code.takes_type_from_context();
     let is_settled = interface.arguments.is_empty() || gives_no_type && (!is_inferred || call.code.is_statement());
     if *call.method.parameters.get(position)? != interface.erased || is_raw || !is_settled {
@@ -103,9 +104,9 @@ fn names_itself(body: Code, interface: &Type) -> bool {
             parent.is_some()
         };
         match part.kind() {
-            "super" | "class_body" => true,
-            "this" => !is_qualified(),
-            "identifier" | "type_identifier" => {
+            SUPER | CLASS_BODY => true,
+            THIS => !is_qualified(),
+            IDENTIFIER | TYPE_IDENTIFIER => {
                 part.symbol().is_some_and(|it| !it.is_local() && (it.owner == own || interface.is_a(&it.owner)))
                     && !is_qualified()
             }
@@ -119,7 +120,7 @@ fn names_itself(body: Code, interface: &Type) -> bool {
 fn keeps_names(code: Code) -> Option<bool> {
     let is_member = |it: &Code| {
         it.parent()
-            .is_some_and(|body| body.kind().ends_with("_body") && !body.is_block() || body.is("enum_body_declarations"))
+            .is_some_and(|body| body.kind().ends_with("_body") && !body.is_block() || body.is(ENUM_BODY_DECLARATIONS))
     };
     let member = code.ancestors().find(is_member)?;
     let locals = code.facts().symbols().filter(|(_, it)| it.is_local());
@@ -130,17 +131,15 @@ fn keeps_names(code: Code) -> Option<bool> {
     let is_in_scope = |at: usize| {
         let declaration = code.context.at(&(at..at + 1));
         let scope = declaration.and_then(|it| it.ancestors().find(|it| it.is_block() || it.is_routine()));
-        scope.is_none_or(|it| it.contains(code) || it.is("switch_block_statement_group"))
+        scope.is_none_or(|it| it.contains(code) || it.is(SWITCH_BLOCK_STATEMENT_GROUP))
     };
     let hides = outer.iter().any(|(at, name)| inner.iter().any(|(_, it)| it == name) && is_in_scope(*at));
     let reads_field =
         code.descendants().filter_map(Code::symbol).any(|it| it.kind == SymbolKind::Field && it.site.is_some());
     let is_ready = match member.kind() {
-        "method_declaration" => true,
-        "constructor_declaration" => {
-            !reads_field && !code.ancestors().any(|it| it.is("explicit_constructor_invocation"))
-        }
-        "field_declaration" | "constant_declaration" => !reads_field && code.parent()?.parent() == Some(member),
+        METHOD_DECLARATION => true,
+        CONSTRUCTOR_DECLARATION => !reads_field && !code.ancestors().any(|it| it.is(EXPLICIT_CONSTRUCTOR_INVOCATION)),
+        FIELD_DECLARATION | CONSTANT_DECLARATION => !reads_field && code.parent()?.parent() == Some(member),
         _ => false,
     };
     Some(is_ready && !hides)
@@ -149,6 +148,6 @@ fn keeps_names(code: Code) -> Option<bool> {
 /// A lambda that captures nothing is one object, however often it is made.
 fn becomes_one_object(code: Code) -> bool {
     let captures = code.locals().any(|it| !it.is_declared_in(code) && it.symbol().constant.is_none());
-    let field = code.parent().and_then(|it| it.of("variable_declarator")?.field("name")?.variable());
+    let field = code.parent().and_then(|it| it.of(VARIABLE_DECLARATOR)?.field("name")?.variable());
     !captures && !field.is_some_and(|it| it.symbol().is_static())
 }

@@ -6,6 +6,7 @@ use super::fragment::have_same_code;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "merge-catches",
@@ -15,7 +16,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(first: Code) -> Option<Rewrite> {
-    first.of("catch_clause").filter(|_| first.facts().release >= 7)?;
+    first.of(CATCH_CLAUSE).filter(|_| first.facts().release >= 7)?;
     let clauses = std::iter::successors(Some(first), |it| it.next_sibling());
     let clauses = clauses.take_while(|it| is_like(first, *it).unwrap_or(false)).collect_vec();
     let [_, .., last] = clauses[..] else { return None };
@@ -32,16 +33,16 @@ fn find(first: Code) -> Option<Rewrite> {
 }
 
 fn caught(clause: Code) -> Option<Code> {
-    clause.children().first()?.children().into_iter().find(|it| it.is("catch_type"))
+    clause.children().first()?.children().into_iter().find(|it| it.is(CATCH_TYPE))
 }
 
 fn is_like(first: Code, other: Code) -> Option<bool> {
-    let parameter = |clause: Code<'_>| Some(clause.of("catch_clause")?.children().first()?.field("name")?.local()?.id);
-    let declaration = *other.of("catch_clause")?.children().first()?;
+    let parameter = |clause: Code<'_>| Some(clause.of(CATCH_CLAUSE)?.children().first()?.field("name")?.local()?.id);
+    let declaration = *other.of(CATCH_CLAUSE)?.children().first()?;
     let exception = declaration.field("name")?.local()?;
     let is_plain_use = |name: Code| {
         let is_passed = name.argument_of().is_some_and(|(call, _)| !call.is_generic());
-        let is_operand = name.parent().is_some_and(|it| it.is("throw_statement") || it.operator() == Some("+"));
+        let is_operand = name.parent().is_some_and(|it| it.is(THROW_STATEMENT) || it.operator() == Some("+"));
         is_passed
             || is_operand
             || name.receiver_of().is_some_and(|call| call.name() != "getClass" || call.code.receiver_of().is_some())

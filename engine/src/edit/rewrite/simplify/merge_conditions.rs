@@ -5,12 +5,13 @@ use super::writing::{can_join, fits, moved};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "merge-conditions",
     why: "The same tests run in the same order, and lead to the same code.",
     cues: &["if"],
-    find: |code| code.of("if_statement").and_then(|it| nested(it).or_else(|| neighbours(it))),
+    find: |code| code.of(IF_STATEMENT).and_then(|it| nested(it).or_else(|| neighbours(it))),
 };
 
 /// `} else if (`, ` && ` and `) {`.
@@ -19,16 +20,16 @@ const PUNCTUATION: usize = 18;
 fn nested(outer: Code) -> Option<Rewrite> {
     let block = outer.field("consequence")?;
     let [inner] = block.statements()[..] else { return None };
-    let (body, file) = (inner.of("if_statement")?.field("consequence")?, outer.context.file);
+    let (body, file) = (inner.of(IF_STATEMENT)?.field("consequence")?, outer.context.file);
     // Without its braces, a body could capture an `else` that belongs further out.
-    if outer.field("alternative").or(inner.field("alternative")).is_some() || !body.is("block") {
+    if outer.field("alternative").or(inner.field("alternative")).is_some() || !body.is(BLOCK) {
         return None;
     }
     let mut draft = joined("&&", outer, inner)?;
     draft.replace(block, moved(file, body.range(), file.indentation_at(inner.start()), 0)?);
     draft
         .finish()
-        .filter(|_| block.is("block") && file.indentation_at(block.start()) == file.indentation_at(block.end() - 1))
+        .filter(|_| block.is(BLOCK) && file.indentation_at(block.start()) == file.indentation_at(block.end() - 1))
 }
 
 fn neighbours(first: Code) -> Option<Rewrite> {
@@ -39,10 +40,10 @@ fn neighbours(first: Code) -> Option<Rewrite> {
             body.always_jumps() && it.field("alternative").is_none() && first.parent().is_some_and(Code::is_block)
         })?,
     };
-    let copy = second.of("if_statement")?.field("consequence").filter(|it| have_same_code(body, *it, None))?;
+    let copy = second.of(IF_STATEMENT)?.field("consequence").filter(|it| have_same_code(body, *it, None))?;
     // A longer row of like cases is a table, and reads best as one.
     let is_like =
-        |it: Code| it.is("if_statement") && it.field("consequence").is_some_and(|it| have_same_code(body, it, None));
+        |it: Code| it.is(IF_STATEMENT) && it.field("consequence").is_some_and(|it| have_same_code(body, it, None));
     if [first.previous_statement(), second.next_sibling(), second.field("alternative"), first.parent()]
         .into_iter()
         .flatten()

@@ -6,6 +6,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::home::is_class;
 use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::facts::TypeKind;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "method-reference",
@@ -15,29 +16,29 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let call = code.of("lambda_expression")?.field("body")?.call()?;
+    let call = code.of(LAMBDA_EXPRESSION)?.field("body")?.call()?;
     let list = code.field("parameters")?;
-    let names = if list.is("identifier") { vec![list] } else { list.children() };
+    let names = if list.is(IDENTIFIER) { vec![list] } else { list.children() };
     let passes = |values: &[Code]| {
         values.len() == names.len()
-            && values.iter().zip(&names).all(|(value, name)| name.is("identifier") && value.text() == name.text())
+            && values.iter().zip(&names).all(|(value, name)| name.is(IDENTIFIER) && value.text() == name.text())
     };
     // The name of a serialisable lambda's method is part of its stream.
     if code.ty()?.is_a("java.io.Serializable")
         || !has_fixed_target(code)
         || call.method.varargs
-        || call.code.field("type_arguments").is_some()
-        || call.code.children().iter().any(|it| it.is("class_body") || it.is("super"))
+        || call.code.field(TYPE_ARGUMENTS).is_some()
+        || call.code.children().iter().any(|it| it.is(CLASS_BODY) || it.is(SUPER))
     {
         return None;
     }
     let mut draft = Draft::new(&RULE, code);
     let is_alone = call.overloads()?.len() == 1;
-    let reference = if call.code.is("object_creation_expression") {
+    let reference = if call.code.is(OBJECT_CREATION_EXPRESSION) {
         let class =
             call.code.field("type").filter(|_| passes(&call.arguments) && call.code.text().starts_with("new"))?;
         let is_diamond = call.code.takes_type_from_context();
-        let is_raw = !class.is("generic_type") && !code.facts()[class.symbol()?.ty].arguments.is_empty();
+        let is_raw = !class.is(GENERIC_TYPE) && !code.facts()[class.symbol()?.ty].arguments.is_empty();
         let name = if is_diamond { *class.children().first()? } else { class };
         (!is_raw && (is_alone || names.is_empty() && !is_inferred(code))).then(|| format!("{name}::new"))?
     } else if passes(&call.arguments) && is_alone {
@@ -60,12 +61,12 @@ fn is_inferred(function: Code) -> bool {
 /// A reference evaluates its receiver at once, and a lambda only when it runs.
 fn bound_receiver(call: &Call) -> Option<String> {
     let Some(receiver) = call.receiver else {
-        let class = call.code.ancestors().find(|it| it.is("class_body") || is_class(*it))?;
+        let class = call.code.ancestors().find(|it| it.is(CLASS_BODY) || is_class(*it))?;
         let own = call.code.facts().class_at(class.end() - 1).filter(|it| it.name == call.method.owner)?;
         let name = own.name.rsplit(['.', '$']).next().filter(|name| name.starts_with(char::is_alphabetic))?;
         return Some(if call.method.is_static() { name } else { "this" }.to_owned());
     };
-    let is_settled = receiver.is("this")
+    let is_settled = receiver.is(THIS)
         || receiver.local().is_some_and(|it| it.is_non_null_at(call.code.parent().unwrap_or(receiver)));
     (call.is_plainly_static() || is_settled && !call.method.is_static()).then(|| receiver.to_string())
 }

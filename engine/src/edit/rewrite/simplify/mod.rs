@@ -30,6 +30,7 @@ use std::ops::Range;
 
 use super::code::Context;
 use super::{Rewrite, Rule, template};
+use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile, syntax};
 
 /// Where two want the same code, the earlier has it.
@@ -87,7 +88,7 @@ pub fn independent(found: impl IntoIterator<Item = Rewrite>) -> Vec<Rewrite> {
 /// The name of the private member that a simplification removes. Reflection elsewhere may still need it.
 pub fn removed_member<'f>(file: &'f SourceFile, rewrite: &Rewrite) -> Option<&'f str> {
     let node = file.tree().root_node().named_descendant_for_byte_range(rewrite.at.start, rewrite.at.end)?;
-    let is_member = rewrite.kind == unused_code::RULE.name && node.kind() != "local_variable_declaration";
+    let is_member = rewrite.kind == unused_code::RULE.name && node.kind() != LOCAL_VARIABLE_DECLARATION;
     let name = node.child_by_field_name("declarator").unwrap_or(node).child_by_field_name("name")?;
     is_member.then(|| file.text_of(name))
 }

@@ -6,6 +6,7 @@ use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::rules::locals::has_comment;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "redundant-code",
@@ -16,9 +17,9 @@ pub const RULE: Rule = Rule {
 
 fn find(code: Code) -> Option<Rewrite> {
     let change = match code.kind() {
-        "cast_expression" => cast,
-        "return_statement" | "continue_statement" => jump,
-        "array_creation_expression" => array,
+        CAST_EXPRESSION => cast,
+        RETURN_STATEMENT | CONTINUE_STATEMENT => jump,
+        ARRAY_CREATION_EXPRESSION => array,
         _ => return None,
     };
     let mut draft = Draft::new(&RULE, code);
@@ -30,8 +31,7 @@ fn cast(code: Code, draft: &mut Draft) -> Option<()> {
     let value = code.field("value").filter(|it| !it.takes_type_from_context() && code.fields("type").len() == 1)?;
     // Where the declared type is a variable, the cast is a check. For varargs and `throw`, it tells the compiler more.
     let is_declared_so = value.symbol().is_none_or(|it| code.is_exactly(Some(&code.facts()[it.ty])));
-    let is_hint =
-        code.argument_of().is_some_and(|(call, _)| call.method.varargs) || code.parent()?.is("throw_statement");
+    let is_hint = code.argument_of().is_some_and(|(call, _)| call.method.varargs) || code.parent()?.is(THROW_STATEMENT);
     let is_annotated = code.field("type")?.descendants().any(|it| it.kind().ends_with("annotation"));
     (code.is_exactly(value.ty()) && is_declared_so && !is_hint && !is_annotated)
         .then(|| Written::of(value).replace(code, draft))
@@ -40,17 +40,14 @@ fn cast(code: Code, draft: &mut Draft) -> Option<()> {
 fn jump(code: Code, draft: &mut Draft) -> Option<()> {
     let body = code.parent().filter(|it| it.is_block() && it.statements().len() > 1)?;
     let owner = body.parent()?;
-    let ends_owner = if code.is("return_statement") {
-        owner.is_routine() && !owner.is("class_body")
-    } else {
-        Loop::of(owner).is_some()
-    };
+    let ends_owner =
+        if code.is(RETURN_STATEMENT) { owner.is_routine() && !owner.is(CLASS_BODY) } else { Loop::of(owner).is_some() };
     let is_idle = ends_owner && code.children().is_empty() && code.next_sibling().is_none() && !has_comment(code);
     draft.remove(Some(code).filter(|_| is_idle)?)
 }
 
 fn array(code: Code, draft: &mut Draft) -> Option<()> {
-    let elements = code.field("value").filter(|_| code.parent().is_some_and(|it| it.is("variable_declarator")))?;
+    let elements = code.field("value").filter(|_| code.parent().is_some_and(|it| it.is(VARIABLE_DECLARATOR)))?;
     let file = code.context.file;
     let is_plain = !file.text()[code.start()..elements.start()].contains(['@', '\n']);
     (is_plain && code.is_exactly(code.target_type())).then(|| draft.replace(code, elements.to_string()))

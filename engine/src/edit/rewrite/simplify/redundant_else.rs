@@ -4,6 +4,7 @@ use super::writing::{binds, moved};
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "redundant-else",
@@ -13,8 +14,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let block = code.of("if_statement")?.parent().filter(|it| it.is("block") || it.is("constructor_body"))?;
-    let (guard, rest) = (code.field("consequence")?, code.field("alternative")?.of("block")?);
+    let block = code.of(IF_STATEMENT)?.parent().filter(|it| it.is(BLOCK) || it.is(CONSTRUCTOR_BODY))?;
+    let (guard, rest) = (code.field("consequence")?, code.field("alternative")?.of(BLOCK)?);
     let is_guard = matches!(guard.statements()[..], [only] if only.is_jump()) && rest.statements().len() > 1;
     let declares = |it: &Code| it.kind().ends_with("_declaration") || it.descendants().any(binds);
     let widens_scope = rest.statements().iter().any(declares) || code.field("condition")?.descendants().any(binds);

@@ -8,6 +8,7 @@ use crate::edit::rewrite::analysis::Variable;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "reuse-method",
@@ -36,8 +37,7 @@ pub fn all(class: Code) -> Vec<Rewrite> {
     let kinds = callees.iter().map(|it| it.body.parts[0].kind()).filter(|it| !it.ends_with("_statement")).collect_vec();
     let mut found = Vec::new();
     for method in methods {
-        let values =
-            method.descendants().filter(|it| kinds.contains(&it.kind()) && !it.is("local_variable_declaration"));
+        let values = method.descendants().filter(|it| kinds.contains(&it.kind()) && !it.is(LOCAL_VARIABLE_DECLARATION));
         let values = values.filter(|it| it.routine() == Some(method)).map(|it| Fragment::new(method, &[it]));
         for copy in Fragment::all_in(method).into_iter().chain(values) {
             found.extend(callees.iter().filter(|it| it.body.key == copy.key).find_map(|it| call(it, &copy)));
@@ -52,14 +52,14 @@ fn callees<'a>(method: Code<'a>, class: Code) -> Vec<Callee<'a>> {
     let statements = method.field("body").map(Code::statements).unwrap_or_default();
     let Some((last, rest)) = statements.split_last() else { return Vec::new() };
     if !is_bound
-        || !method.is("method_declaration")
+        || !method.is(METHOD_DECLARATION)
         || method.has_modifier("synchronized")
         || method.is_annotated(&["Override"])
     {
         return Vec::new();
     }
     let callee = |parts: &[Code<'a>], result| Callee { body: Fragment::new(method, parts), result };
-    let value = last.of("return_statement").and_then(Code::only_child).map(Code::bare);
+    let value = last.of(RETURN_STATEMENT).and_then(Code::only_child).map(Code::bare);
     let shorter = match value.filter(|it| it.is_exactly(method.returned_type()) && !it.takes_type_from_context()) {
         Some(value) if rest.is_empty() => Some(callee(&[value], None)).filter(|_| value.constant().is_none()),
         Some(value) => value.local().map(|result| callee(rest, Some(result))),
@@ -74,15 +74,15 @@ fn call(Callee { body, result }: &Callee, copy: &Fragment) -> Option<Rewrite> {
     let parameters = callee.field("parameters")?.children();
     let arguments: Vec<_> =
         parameters.iter().map(|it| counterpart(it.field("name")?.local()?)).collect::<Option<_>>()?;
-    let declared = callee.children().into_iter().filter(|it| it.is("throws")).flat_map(Code::children).collect_vec();
+    let declared = callee.children().into_iter().filter(|it| it.is(THROWS)).flat_map(Code::children).collect_vec();
     let thrown = body.thrown();
     // Of two methods with one body, only the later calls the other. Twins may well be meant to go their own ways.
-    let is_twin = copy.method.field("body")?.descendants().filter(|it| it.is("identifier")).count()
-        == callee.field("body")?.descendants().filter(|it| it.is("identifier")).count();
+    let is_twin = copy.method.field("body")?.descendants().filter(|it| it.is(IDENTIFIER)).count()
+        == callee.field("body")?.descendants().filter(|it| it.is(IDENTIFIER)).count();
     if callee == copy.method
         || is_twin && callee.start() > copy.method.start()
         || copy.method.has_modifier("static") && !callee.has_modifier("static")
-        || copy.last().ancestors().any(|it| it.is("explicit_constructor_invocation"))
+        || copy.last().ancestors().any(|it| it.is(EXPLICIT_CONSTRUCTOR_INVOCATION))
         || interface.output != result.and_then(counterpart)
         || interface.returns && !std::ptr::eq(callee.returned_type()?, copy.method.returned_type()?)
         || !declared.iter().all(|it| thrown.iter().any(|ty| it.is_exactly(Some(ty))))

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::home::{is_class, members_of};
 use crate::source::facts::Type;
+use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
     pub(super) fn next_sibling(self) -> Option<Code<'a>> {
@@ -21,7 +22,7 @@ impl<'a> Code<'a> {
 
     /// A name or `this.name`, which can be found without running anything.
     pub(super) fn is_plain_variable(self) -> bool {
-        self.variable().is_some() && self.field("object").is_none_or(|it| it.is("this"))
+        self.variable().is_some() && self.field("object").is_none_or(|it| it.is(THIS))
     }
 
     pub(super) fn holds_comment(self) -> bool {
@@ -37,21 +38,21 @@ impl<'a> Code<'a> {
     pub(super) fn target_type(self) -> Option<&'a Type> {
         let parent = self.parent()?;
         match parent.kind() {
-            "variable_declarator" => {
+            VARIABLE_DECLARATOR => {
                 parent.parent()?.field("type").filter(|it| it.text() != "var")?;
                 Some(parent.field("name")?.variable()?.ty())
             }
-            "assignment_expression" if parent.operator() == Some("=") => {
+            ASSIGNMENT_EXPRESSION if parent.operator() == Some("=") => {
                 parent.field("left").filter(|_| parent.is_statement())?.ty()
             }
-            "return_statement" => self.routine()?.returned_type(),
+            RETURN_STATEMENT => self.routine()?.returned_type(),
             _ => None,
         }
     }
 
     /// Of a method's declaration.
     pub(super) fn returned_type(self) -> Option<&'a Type> {
-        let name = self.of("method_declaration")?.field("name")?;
+        let name = self.of(METHOD_DECLARATION)?.field("name")?;
         Some(&self.facts()[self.facts()[self.facts().declared(name.text(), name.start())?].ty])
     }
 
@@ -59,26 +60,24 @@ impl<'a> Code<'a> {
     pub(super) fn takes_type_from_context(self) -> bool {
         let code = self.bare();
         match code.kind() {
-            "lambda_expression" | "method_reference" | "array_initializer" | "switch_expression" => true,
-            "ternary_expression" => !code.ty().is_some_and(Type::is_primitive),
-            "object_creation_expression" => {
+            LAMBDA_EXPRESSION | METHOD_REFERENCE | ARRAY_INITIALIZER | SWITCH_EXPRESSION => true,
+            TERNARY_EXPRESSION => !code.ty().is_some_and(Type::is_primitive),
+            OBJECT_CREATION_EXPRESSION => {
                 code.field("type").is_some_and(|it| it.text().replace(' ', "").ends_with("<>"))
             }
-            "method_invocation" => code.call().is_none_or(|call| call.is_generic()),
+            METHOD_INVOCATION => code.call().is_none_or(|call| call.is_generic()),
             _ => false,
         }
     }
 
     /// Whether Java computes a serial version for a class round this code. Generated accessors count in that.
     pub(super) fn is_in_unversioned_class(self) -> bool {
-        [self].into_iter().chain(self.ancestors()).filter(|it| is_class(*it) && it.is("class_declaration")).any(
-            |class| {
-                let described = self.facts().class_at(class.end() - 1);
-                let mut fields = members_of(class).into_iter().flat_map(|it| it.fields("declarator"));
-                described.is_none_or(|it| self.facts()[it.ty].is_a("java.io.Serializable"))
-                    && !fields.any(|it| it.field("name").is_some_and(|name| name.text() == "serialVersionUID"))
-            },
-        )
+        [self].into_iter().chain(self.ancestors()).filter(|it| is_class(*it) && it.is(CLASS_DECLARATION)).any(|class| {
+            let described = self.facts().class_at(class.end() - 1);
+            let mut fields = members_of(class).into_iter().flat_map(|it| it.fields("declarator"));
+            described.is_none_or(|it| self.facts()[it.ty].is_a("java.io.Serializable"))
+                && !fields.any(|it| it.field("name").is_some_and(|name| name.text() == "serialVersionUID"))
+        })
     }
 }
 
@@ -98,7 +97,7 @@ impl Call<'_> {
     pub(super) fn overloads(&self) -> Option<Vec<(usize, bool)>> {
         let facts = self.code.facts();
         let signatures = match self.receiver {
-            _ if self.code.is("object_creation_expression") => facts.members.constructors(&self.method.owner)?,
+            _ if self.code.is(OBJECT_CREATION_EXPRESSION) => facts.members.constructors(&self.method.owner)?,
             Some(receiver) => facts.members.methods(receiver.ty()?, self.name())?,
             None if facts.members.is_imported(self.name()) => return None,
             None => {

@@ -6,6 +6,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::rules::locals::has_comment;
 use crate::edit::rewrite::template::Piece;
 use crate::edit::rewrite::{Rewrite, Rule};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "try-with-resources",
@@ -22,20 +23,20 @@ const WRAPPERS: &str = "BufferedInputStream BufferedReader DataInputStream Input
 
 fn find(code: Code) -> Option<Rewrite> {
     // A `catch` would run after the resource is closed, and no longer before.
-    let [body, finally] = code.of("try_statement")?.children()[..] else { return None };
-    let mut closing = finally.of("finally_clause")?.only_child()?.only_child()?;
-    let guard = closing.of("if_statement").filter(|it| it.field("alternative").is_none());
+    let [body, finally] = code.of(TRY_STATEMENT)?.children()[..] else { return None };
+    let mut closing = finally.of(FINALLY_CLAUSE)?.only_child()?.only_child()?;
+    let guard = closing.of(IF_STATEMENT).filter(|it| it.field("alternative").is_none());
     if let Some(guard) = guard {
         let [statement] = guard.field("consequence")?.statements()[..] else { return None };
         closing = statement;
     }
-    let close = closing.of("expression_statement")?.only_child()?.call_of("java.lang.AutoCloseable", "close")?;
+    let close = closing.of(EXPRESSION_STATEMENT)?.only_child()?.call_of("java.lang.AutoCloseable", "close")?;
     let resource = close.receiver?.local().filter(|_| close.arguments.is_empty())?;
     let declaration = resource.own_statement().filter(|it| it.next_sibling() == Some(code))?;
     let tests_null = |guard: Code| {
         let sides = guard.field("condition").and_then(|it| it.bare().sides());
         sides.is_some_and(|(left, operator, right)| {
-            left.local() == Some(resource) && operator == "!=" && right.is("null_literal")
+            left.local() == Some(resource) && operator == "!=" && right.is(NULL_LITERAL)
         })
     };
     let is_used_later = resource.uses().iter().any(|it| !code.contains(*it));
@@ -46,7 +47,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, code);
     let value = match (resource.initialiser()?, &resource.writes()[..]) {
         (value, []) => value,
-        (nothing, [write]) if nothing.is("null_literal") && guard.is_some() => {
+        (nothing, [write]) if nothing.is(NULL_LITERAL) && guard.is_some() => {
             let statement = write.parent().filter(|it| body.statements().first() == Some(it) && !has_comment(*it))?;
             draft.remove(statement)?;
             write.field("right").filter(|it| resource.uses_in(*it).is_empty())?

@@ -6,6 +6,7 @@ use crate::edit::rewrite::output::style;
 use crate::edit::rewrite::rules::locals::has_comment;
 use crate::edit::rewrite::{Rewrite, Rule, names};
 use crate::source::facts::SymbolKind;
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "unused-code",
@@ -17,11 +18,11 @@ pub const RULE: Rule = Rule {
 
 fn find(code: Code) -> Option<Rewrite> {
     let (name, scope) = match code.kind() {
-        "local_variable_declaration" => (idle_variable(code)?, code.parent().filter(|it| it.is("block"))?),
-        "field_declaration" if code.has_modifier("static") && code.has_modifier("final") && is_hidden(code) => {
+        LOCAL_VARIABLE_DECLARATION => (idle_variable(code)?, code.parent().filter(|it| it.is(BLOCK))?),
+        FIELD_DECLARATION if code.has_modifier("static") && code.has_modifier("final") && is_hidden(code) => {
             (idle_variable(code)?, code.context.root())
         }
-        "method_declaration" if code.field("body").is_some() && is_hidden(code) => {
+        METHOD_DECLARATION if code.field("body").is_some() && is_hidden(code) => {
             (code.field("name")?, code.context.root())
         }
         _ => return None,
@@ -29,7 +30,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let mentions = names::words(scope.text()).filter(|word| *word == name.text()).count();
     let is_escaped = name.variable().is_some_and(|it| !it.uses().is_empty());
     let is_needed = || match code.kind() {
-        "local_variable_declaration" => code.is_annotated(&[]) || code.may_hide_a_secret(),
+        LOCAL_VARIABLE_DECLARATION => code.is_annotated(&[]) || code.may_hide_a_secret(),
         _ => code.may_be_reached(name.text()),
     };
     if mentions > 1 || is_escaped || has_comment(code) || is_needed() {
@@ -59,10 +60,7 @@ fn idle_variable(declaration: Code) -> Option<Code> {
             .filter_map(Code::symbol)
             .any(|it| it.kind == SymbolKind::Field || it.kind == SymbolKind::Method && it.site.is_some());
         value.constant().is_some()
-            || declaration.is("local_variable_declaration")
-                && value.is_inert()
-                && !reads_field
-                && value.local().is_none()
+            || declaration.is(LOCAL_VARIABLE_DECLARATION) && value.is_inert() && !reads_field && value.local().is_none()
     };
     declarator.field("value").is_none_or(is_idle).then(|| declarator.field("name"))?
 }

@@ -5,6 +5,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::output::style;
 use crate::edit::rewrite::rules::locals::has_comment;
 use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::source::kinds::*;
 
 pub const RULE: Rule =
     Rule { name: "unused-import", why: "Neither the code nor a comment mentions the name.", cues: &["import"], find };
@@ -25,7 +26,7 @@ fn find(first: Code) -> Option<Rewrite> {
 }
 
 fn is_unused(import: Code) -> bool {
-    let Some(name) = import.of("import_declaration").and_then(Code::only_child).and_then(|it| it.field("name")) else {
+    let Some(name) = import.of(IMPORT_DECLARATION).and_then(Code::only_child).and_then(|it| it.field("name")) else {
         return false;
     };
     let is_first = import.previous_statement().is_none();

@@ -9,6 +9,7 @@ use crate::edit::rewrite::draft::Draft;
 use crate::edit::rewrite::output::style;
 use crate::edit::rewrite::template::Piece;
 use crate::source::SourceFile;
+use crate::source::kinds::*;
 
 /// From the loosest to the tightest.
 const BINARY: [&str; 10] = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >> >>>", "+ -", "* / %"];
@@ -52,12 +53,10 @@ impl Written {
     /// Takes the place of an expression, and of parentheses that it makes needless.
     pub fn replace(self, code: Code, draft: &mut Draft) {
         let is_optional = |outer: &Code| {
-            outer.is("parenthesized_expression")
+            outer.is(PARENTHESIZED_EXPRESSION)
                 && outer.parent().is_some_and(|it| {
-                    !it.is("synchronized_statement")
-                        && (it.field("condition") != Some(*outer)
-                            || it.is("ternary_expression")
-                            || it.is("for_statement"))
+                    !it.is(SYNCHRONIZED_STATEMENT)
+                        && (it.field("condition") != Some(*outer) || it.is(TERNARY_EXPRESSION) || it.is(FOR_STATEMENT))
                 })
         };
         let widest = code
@@ -83,12 +82,12 @@ pub fn opposite(comparison: Code) -> Option<&'static str> {
 
 pub fn precedence(node: Node) -> usize {
     match node.kind() {
-        "assignment_expression" | "lambda_expression" => 0,
-        "ternary_expression" => CONDITIONAL,
-        "binary_expression" => of_operator(node.child_by_field_name("operator").map_or("", |it| it.kind())),
-        "instanceof_expression" => of_operator("<"),
-        "unary_expression" | "update_expression" | "cast_expression" | "switch_expression" => UNARY,
-        "array_creation_expression" => UNARY,
+        ASSIGNMENT_EXPRESSION | LAMBDA_EXPRESSION => 0,
+        TERNARY_EXPRESSION => CONDITIONAL,
+        BINARY_EXPRESSION => of_operator(node.child_by_field_name("operator").map_or("", |it| it.kind())),
+        INSTANCEOF_EXPRESSION => of_operator("<"),
+        UNARY_EXPRESSION | UPDATE_EXPRESSION | CAST_EXPRESSION | SWITCH_EXPRESSION => UNARY,
+        ARRAY_CREATION_EXPRESSION => UNARY,
         _ => PRIMARY,
     }
 }
@@ -98,10 +97,10 @@ pub fn demanded(node: Node) -> usize {
     let Some(parent) = node.parent() else { return 0 };
     let is = |field: &str| parent.child_by_field_name(field) == Some(node);
     match parent.kind() {
-        "binary_expression" | "instanceof_expression" => precedence(parent) + usize::from(is("right")),
-        "ternary_expression" => LOOSEST_BINARY,
-        "unary_expression" | "cast_expression" | "update_expression" | "method_reference" => PRIMARY,
-        _ if is("object") || is("array") || parent.kind() == "object_creation_expression" => PRIMARY,
+        BINARY_EXPRESSION | INSTANCEOF_EXPRESSION => precedence(parent) + usize::from(is("right")),
+        TERNARY_EXPRESSION => LOOSEST_BINARY,
+        UNARY_EXPRESSION | CAST_EXPRESSION | UPDATE_EXPRESSION | METHOD_REFERENCE => PRIMARY,
+        _ if is("object") || is("array") || parent.kind() == OBJECT_CREATION_EXPRESSION => PRIMARY,
         _ => 0,
     }
 }
@@ -115,17 +114,15 @@ pub fn can_join(operator: &str, tests: &[Code]) -> bool {
     let parts = || tests.iter().flat_map(|test| test.descendants());
     let joints = || parts().filter_map(Code::operator).filter(|it| matches!(*it, "&&" | "||"));
     let is_intricate = |part: Code| {
-        matches!(
-            part.kind(),
-            "ternary_expression" | "assignment_expression" | "update_expression" | "lambda_expression"
-        ) || binds(part)
+        matches!(part.kind(), TERNARY_EXPRESSION | ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION | LAMBDA_EXPRESSION)
+            || binds(part)
     };
     joints().all(|it| it == operator) && tests.len() + joints().count() <= MOST_OPERANDS && !parts().any(is_intricate)
 }
 
 /// Whether this is an `instanceof` that declares a variable.
 pub fn binds(code: Code) -> bool {
-    code.is("instanceof_expression") && code.field("name").or(code.field("pattern")).is_some()
+    code.is(INSTANCEOF_EXPRESSION) && code.field("name").or(code.field("pattern")).is_some()
 }
 
 /// Whether some expressions, and `more` characters, fit on one line at the depth of `place`.

@@ -18,7 +18,7 @@ use tempfile::TempDir;
 
 use super::program::{Analysis, Program};
 use crate::evaluate::{Workspace, write_classes};
-use crate::jobs::Run;
+use crate::run::Run;
 use crate::{Error, IoContext, Result};
 use tool::Tool;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::tool::Name;
-use crate::jobs::Run;
 use crate::project::{AnalyzerSettings, Module};
+use crate::run::Run;
 use crate::{Error, Result};
 
 /// The option comes first, then the build's settings, then the usual files, and last the tool's own choice.

@@ -10,9 +10,9 @@ use strum::{Display, EnumString};
 
 use super::{Attempt, Batch, checkstyle, rules, sarif};
 use crate::evaluate::{self, Workspace};
-use crate::jobs::Run;
 use crate::jvm::{run_tool, set_environment};
 use crate::project::AnalyzerSettings;
+use crate::run::Run;
 use crate::source::SourceFile;
 use crate::{Artifact, Error, IoContext, Result};
 

@@ -12,9 +12,9 @@ use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
 use super::Outcome;
-use crate::jobs::Run;
 use crate::jobs::gate::checkout::Repository;
 use crate::jobs::gate::findings::{Finding, Verdict};
+use crate::run::Run;
 use crate::{Error, IoContext, Result};
 
 pub fn write(outcome: &Outcome, summary: &str, run: &Run) -> Result<()> {

@@ -14,10 +14,11 @@ use super::findings::{Figure, Finding, Verdict};
 use super::measuring::Bench;
 use super::remedy::Remedy;
 use crate::evaluate::SetAside;
-use crate::jobs::Run;
-use crate::jobs::table::inert;
 use crate::profile::Stacks;
-use crate::report::{self, Cell, Flame, Measure, Report, Tone};
+use crate::report::{Cell, Flame, Measure, Report, Tone};
+use crate::run::PAGE;
+use crate::run::Run;
+use crate::table::inert;
 use crate::{Error, Result};
 
 const COLUMNS: [&str; 11] =
@@ -119,7 +120,7 @@ impl Outcome {
         let summary = summary::markdown(self);
         run.output.write("gate.csv", self.table().map_err(|cause| Error::Fault(cause.to_string()))?)?;
         run.output.write("summary.md", &summary)?;
-        run.output.write(report::FILE, self.report().html())?;
+        run.output.write(PAGE, self.report().html())?;
         self.remedies.iter().try_for_each(|(file, remedy)| run.output.write(file, &remedy.diff))?;
         let result = self.result();
         run.output.write_result(&Document { result, passed: result == "passed", outcome: self })?;

@@ -2,7 +2,8 @@
 
 use crate::edit::{FileChange, Variant};
 use crate::measure::{Confirmation, Interval};
-use crate::report::{Report, Span, Tone, units};
+use crate::report::{Report, Span, Tone};
+use crate::units;
 
 /// A patch file is in its sources' own encodings, and a page is not.
 pub fn diff_text(variant: &Variant) -> String {

@@ -2,6 +2,7 @@
 //!
 //! The folder may be the user's own, so a run touches only `.gin` in it, and the files that are as gin wrote them.
 
+mod growing;
 #[cfg(test)]
 mod tests;
 mod written;
@@ -18,14 +19,15 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 use walkdir::WalkDir;
 
-use super::Job;
 use super::origin::Origin;
-use crate::options::Options;
+use crate::options::{Job, Options};
 use crate::project::Project;
 use crate::{Cancel, Error, IoContext, Result, VERSION};
+pub use growing::Growing;
 use written::{LIST, Written};
 
-pub(super) const RESULT: &str = "result.json";
+pub const RESULT: &str = "result.json";
+pub const PAGE: &str = "report.html";
 /// With less room than this, a run would fail later and less clearly.
 const LEAST_FREE_SPACE: usize = 1 << 20;
 const JOURNAL: &str = "journal-";
@@ -64,7 +66,7 @@ impl Output {
         output.reserve_for(options.shard.map(|shard| shard.to_string())).map(|()| output)
     }
 
-    pub(super) fn with_header(folder: &Path, job: Job, header: Json) -> Result<Output> {
+    pub(crate) fn with_header(folder: &Path, job: Job, header: Json) -> Result<Output> {
         Output::take(folder, job, header, Vec::new())
     }
 
@@ -90,7 +92,7 @@ impl Output {
             .cannot("write to", folder)?;
         tempfile::tempfile_in(folder).cannot("write to", folder)?;
         let last = output.last_written();
-        for name in job.files().iter().chain(&[RESULT]) {
+        for name in job.files().iter().chain(&[RESULT, PAGE]) {
             output.refuse_foreign(&last, Path::new(name))?;
         }
         let files = NUMBERED.iter().flat_map(|name| WalkDir::new(folder.join(name))).flatten();
@@ -113,7 +115,7 @@ impl Output {
     }
 
     /// Does a run's work, and cancels it if the folder is removed meanwhile, as by `mvn clean`.
-    pub(super) fn watch<T>(&self, cancel: &Cancel, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn watch<T>(&self, cancel: &Cancel, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let (working, ended) = mpsc::channel::<()>();
         let worked = thread::scope(|scope| {
             scope.spawn(move || {
@@ -199,18 +201,18 @@ impl Output {
         self.write(RESULT, to_json(&Document { header: &self.header, origin: self.origin.get(), result })?)
     }
 
-    pub(super) fn set_origin(&self, origin: Origin) {
+    pub(crate) fn set_origin(&self, origin: Origin) {
         self.origin.get_or_init(|| origin);
     }
 
     /// The place of the journal for some work, and whether one for other work had to go.
-    pub(super) fn journal(&self, work: &str, resumes: bool) -> Result<(PathBuf, bool)> {
+    pub(crate) fn journal(&self, work: &str, resumes: bool) -> Result<(PathBuf, bool)> {
         let path = self.state.join(format!("{JOURNAL}{work}"));
         self.remove_journals(resumes.then_some(&path)).map(|removed| (path, removed))
     }
 
     /// Marks the results as complete.
-    pub(super) fn finish(&self) -> Result<()> {
+    pub(crate) fn finish(&self) -> Result<()> {
         self.update(|written| {
             for name in written.growing() {
                 let path = self.folder.join(&name);

@@ -3,12 +3,13 @@
 use std::slice;
 use std::time::Duration;
 
-use super::{classes, free_name, limits, scenario, task};
+use super::writer::{free_name, limits, task};
+use super::{classes, scenario};
 use crate::Result;
 use crate::evaluate::{Baseline, Evaluator, Target, Workspace};
 use crate::generate::{self, Task, vet};
-use crate::jobs::Run;
 use crate::jvm::Classes;
+use crate::run::Run;
 
 const TIME: Duration = Duration::from_secs(4);
 

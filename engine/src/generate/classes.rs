@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::evaluate::{Target, Workspace};
+use crate::source::kinds::*;
 use crate::source::{MethodPattern, SourceFile, syntax};
 use crate::{Error, Host, Result};
 
@@ -34,7 +35,7 @@ pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host)
             Err(Error::Input(_)) => continue,
             file => file?,
         };
-        crate::jobs::subjects::warn_if_unread(host, &file);
+        crate::propose::subjects::warn_if_unread(host, &file);
         for name in with_code(&file, |class| nests.top_level(module, class))
             .filter(|it| patterns.is_empty() || patterns.iter().any(|pattern| covers(pattern, it)))
         {
@@ -76,10 +77,10 @@ pub fn holding(workspace: &Workspace, targets: &[Target]) -> Vec<Class> {
 /// A record has code that its source does not show.
 fn with_code(file: &SourceFile, top_level: impl Fn(&str) -> String) -> std::vec::IntoIter<String> {
     let parts = syntax::children(file.tree().root_node());
-    let package = parts.iter().find(|it| it.kind() == "package_declaration").and_then(|it| syntax::children(*it).pop());
+    let package = parts.iter().find(|it| it.kind() == PACKAGE_DECLARATION).and_then(|it| syntax::children(*it).pop());
     let package = package.map_or(String::new(), |name| format!("{}.", file.text_of(name)));
     let records =
-        parts.iter().filter(|it| it.kind() == "record_declaration").filter_map(|it| it.child_by_field_name("name"));
+        parts.iter().filter(|it| it.kind() == RECORD_DECLARATION).filter_map(|it| it.child_by_field_name("name"));
     let declaring = file.methods().iter().map(|method| top_level(&method.class));
     declaring.chain(records.map(|name| format!("{package}{}", file.text_of(name)))).unique().collect_vec().into_iter()
 }

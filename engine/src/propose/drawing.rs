@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Run;
 use crate::Result;
 use crate::edit::{Drawer, Family, Operator, Site};
 use crate::evaluate::{self, Target, Workspace};
 use crate::extend::Extensions;
+use crate::run::Run;
 
 #[derive(Clone)]
 pub struct Edits<'a> {

@@ -3,6 +3,7 @@
 mod benchmarks;
 mod exclusions;
 mod formatting;
+pub mod method_list;
 mod production;
 mod refusals;
 #[cfg(test)]

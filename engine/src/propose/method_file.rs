@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::table::{self, Table};
 use crate::source::MethodPattern;
+use crate::table::{self, Table};
 use crate::{Error, Result};
 
 /// What may follow a test's name: the number of an invocation, and the module.
@@ -64,7 +64,7 @@ fn parse_row(cells: &table::Row, place: usize) -> Result<Row, String> {
 }
 
 /// Absent if the cell is empty.
-pub(super) fn method_index(cells: &table::Row) -> Result<Option<usize>, String> {
+pub fn method_index(cells: &table::Row) -> Result<Option<usize>, String> {
     let text = cells.cell("MethodIndex");
     let index = table::whole_number(text).map(|index| index as usize);
     if index.is_none() && !text.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::read_text;
+use crate::table::read_text;
 use crate::{Error, Result};
 
 /// The file's name as messages show it, and its text. Only a file that was asked for has to exist.

@@ -6,11 +6,11 @@ use std::thread;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Output, drawing};
-use crate::evaluate::Settings;
+use super::{Finished, Job, Output, Run};
 use crate::extend::Extensions;
 use crate::options::{Options, Shard};
 use crate::project::Project;
+use crate::propose::drawing;
 use crate::{Cancel, Error, Host, Result};
 
 /// A stack overflow would abort the build's JVM, and untouched pages cost nothing.
@@ -25,37 +25,9 @@ pub struct Request {
     pub options: BTreeMap<String, String>,
 }
 
-/// A job that ran to its end.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Finished {
-    /// Why a gate or an analysed patch failed.
-    pub failed: Option<String>,
-}
-
-/// All that a job works with.
-pub struct Run<'a> {
-    pub project: Project,
-    pub options: Options,
-    pub host: &'a dyn Host,
-    pub cancel: &'a Cancel,
-    pub output: Output,
-    pub(crate) job: Job,
-    pub(crate) extensions: &'a Extensions,
-}
-
-impl Run<'_> {
-    pub(super) fn settings(&self) -> Settings {
-        Settings::of(&self.options)
-    }
-
-    pub(super) fn shard(&self) -> Shard {
-        self.options.shard.unwrap_or(Shard::WHOLE)
-    }
-}
-
 /// Runs a job on a thread of its own with a large stack, and waits for it. A panic becomes [`Error::Fault`].
 pub fn run(request: Request, host: &dyn Host, cancel: &Cancel) -> Result<Finished> {
-    run_with(request, &Extensions::default(), host, cancel, |run| run.job.run(run))
+    run_with(request, &Extensions::default(), host, cancel, super::run_job)
 }
 
 /// Like [`run`], where `work` takes the job's place.

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::evaluate::{Baseline, Scope, SetAside, Settings, Target, Test, TestFilter, Workspace};
-use crate::jobs::Run;
-use crate::jobs::method_file::Row;
+use crate::propose::method_file::Row;
+use crate::run::Run;
 use crate::source::{MethodPattern, SourceFile};
 use crate::{Error, Host, Result};
 
@@ -16,7 +16,7 @@ use crate::{Error, Host, Result};
 static IN_UNNAMED_CLASS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[^(]*\$\d").expect("the pattern is valid"));
 const NAMED_IN_A_WARNING: usize = 20;
 
-pub(super) struct Subject {
+pub(crate) struct Subject {
     /// Its `MethodIndex`.
     pub index: usize,
     pub target: Target,
@@ -33,7 +33,7 @@ struct Wanted {
 }
 
 /// Runs the baseline. `patterns` narrow a method file; with neither, every method that a test reaches is chosen.
-pub(super) fn choose(
+pub(crate) fn choose(
     run: &Run,
     workspace: &Workspace,
     settings: &mut Settings,
@@ -135,7 +135,7 @@ fn with_tests(host: &dyn Host, baseline: &Baseline, wanted: Vec<Wanted>) -> Resu
     if subjects.is_empty() { Err(nothing_left()) } else { Ok((subjects, set_aside)) }
 }
 
-pub(super) fn warn_if_unread(host: &dyn Host, file: &SourceFile) {
+pub(crate) fn warn_if_unread(host: &dyn Host, file: &SourceFile) {
     if let Some(why) = file.unread() {
         host.warn(&format!("Skipped some or all of {}: {why}", file.path()));
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::names_a_method;
 use crate::edit::{Edit, Patch, rewrite};
 use crate::evaluate::Workspace;
-use crate::jobs::method_list;
+use crate::rules::method_list;
 use crate::source::{Method, MethodPattern};
 use crate::{Host, Result};
 

@@ -7,9 +7,11 @@ use serde::Serialize;
 
 use super::classes::Class;
 use crate::generate::{Generated, GoalKind, Vetted};
-use crate::jobs::{Job, Run};
-use crate::report::units::counted;
+use crate::options::Job;
+use crate::run::PAGE;
+use crate::run::Run;
 use crate::source::SourceFile;
+use crate::units::counted;
 use crate::{Error, Result};
 
 #[derive(Default, Serialize)]
@@ -79,7 +81,7 @@ impl Outcomes {
             };
             return Err(Error::Input(format!("no test was written. {class}: {why}. {remedy}.")));
         }
-        run.host.info(&format!("{} The report is {}", self.answer(), run.shown(crate::report::FILE)));
+        run.host.info(&format!("{} The report is {}", self.answer(), run.shown(PAGE)));
         run.host.info("They record what the code does today, right or wrong, so read them before you keep them.");
         if !run.project.modules.iter().any(|module| module.test.roots.contains(&run.output.path("java"))) {
             let folder = run.shown("java");

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::classes::Class;
 use crate::evaluate::{Baseline, Scope, Test, TestFilter, Workspace};
 use crate::generate::Scenario;
-use crate::jobs::Run;
+use crate::run::Run;
 use crate::{Error, Result};
 
 const TESTS_FOR_A_METHOD: usize = 12;

@@ -1,7 +1,7 @@
 //! Patches as files: a diff below a comment that holds its evidence.
 
-use super::Run;
 use crate::edit::Variant;
+use crate::run::Run;
 use crate::source::Method;
 
 const COMMENT_WIDTH: usize = 100;
@@ -31,12 +31,12 @@ pub fn short_name(method: &Method) -> String {
 
 impl Run<'_> {
     /// Where a result is, from the build's root if it lies there.
-    pub(super) fn shown(&self, name: &str) -> String {
+    pub(crate) fn shown(&self, name: &str) -> String {
         let path = self.output.path(name);
         path.strip_prefix(&self.project.root).unwrap_or(&path).display().to_string()
     }
 
-    pub(super) fn say_how_to_apply(&self) {
+    pub(crate) fn say_how_to_apply(&self) {
         self.host.info(&format!("To apply the patches, from {}:", self.project.root.display()));
         self.host.info(&format!("  git apply {}", shlex::try_quote(&self.shown(ALL)).unwrap_or_default()));
     }

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 
 use csv::{QuoteStyle, Reader, ReaderBuilder, StringRecord, Trim, WriterBuilder};
 
-use super::Output;
 use crate::{Error, IoContext, Result};
 
 const MOST_MEBIBYTES: u64 = 256;
@@ -94,24 +93,6 @@ fn unquoted(cell: &str) -> &str {
 pub fn whole_number(text: &str) -> Option<u64> {
     let may_be_thousands = text.split_once('.').is_some_and(|(_, fraction)| fraction == "000");
     text.parse::<f64>().ok().filter(|_| !may_be_thousands)?.to_string().parse().ok()
-}
-
-/// A result that grows as a run goes on. As in Gin's files, every cell is quoted.
-pub struct Growing {
-    file: File,
-    path: PathBuf,
-}
-
-impl Growing {
-    pub fn create(output: &Output, name: &str, columns: impl IntoIterator<Item: AsRef<str>>) -> Result<Growing> {
-        let mut table = Growing { file: output.create(name)?, path: output.path(name) };
-        table.append([columns]).map(|()| table)
-    }
-
-    /// One write for all the rows, so that a killed run leaves no part of them.
-    pub fn append(&mut self, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Result<()> {
-        self.file.write_all(&written(rows, QuoteStyle::Always)).cannot("write", &self.path)
-    }
 }
 
 /// A whole table.

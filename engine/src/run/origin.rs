@@ -26,7 +26,7 @@ pub struct Origin {
 
 impl Run<'_> {
     /// Opens the run's journal, with whatever a killed run of the same work left in it.
-    pub(super) fn journal(&self, workspace: &Workspace) -> Result<Journal> {
+    pub(crate) fn journal(&self, workspace: &Workspace) -> Result<Journal> {
         let (source, inputs) = (workspace.source_digest(), self.inputs());
         let work = format!("{:?}", (VERSION, &source, &inputs, workspace.build_digest(), self.options.shard));
         let (path, is_dropping) =
