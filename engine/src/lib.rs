@@ -40,6 +40,7 @@ mod rules;
 mod run;
 #[doc(hidden)]
 pub mod search;
+mod semantics;
 #[doc(hidden)]
 pub mod source;
 #[doc(hidden)]

@@ -1,0 +1,3 @@
+//! What the Java language and its library mean, as tables that every other layer shares.
+
+pub mod precedence;
