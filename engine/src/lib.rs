@@ -17,6 +17,8 @@ mod error;
 pub mod evaluate;
 pub mod extend;
 mod generate;
+#[doc(hidden)]
+pub mod git;
 mod host;
 mod isolate;
 pub mod jobs;

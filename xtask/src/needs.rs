@@ -23,6 +23,7 @@ const NEEDS: [Need; 6] = [
             "analyse::",
             "example::",
             "gate::",
+            "git::",
             "gradle::gradle_8",
             "diffs_apply_with_the_real_tools",
             "several_commits_read_as_git_shows_them",

@@ -3,7 +3,9 @@
 //! All text passes through the template's escaping, and none is ever put in the page's script or style sheet.
 
 mod chart;
+pub mod ci;
 mod flame;
+pub mod markdown;
 pub mod patch_file;
 mod table;
 #[cfg(test)]

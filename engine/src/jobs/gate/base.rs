@@ -8,8 +8,8 @@ use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::changes::{Changes, Difference, differences};
-use super::checkout::Repository;
 use crate::evaluate::Workspace;
+use crate::git::Repository;
 use crate::project::Project;
 use crate::run::Run;
 use crate::{Error, IoContext, Progress, Result};

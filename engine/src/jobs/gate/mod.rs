@@ -5,7 +5,7 @@ mod base;
 mod baseline;
 mod case;
 mod changes;
-mod checkout;
+
 mod clock;
 mod evidence;
 mod findings;

@@ -1,9 +1,7 @@
-//! What CI services read: JUnit XML, benchmark figures, annotations and the job's summary.
+//! Writes the gate's results as CI services read them: JUnit XML, benchmark figures, code quality issues and
+//! annotations.
 
-use std::env;
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 
 use itertools::Itertools;
 use quick_xml::Writer;
@@ -12,59 +10,30 @@ use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
 use super::Outcome;
-use crate::jobs::gate::checkout::Repository;
 use crate::jobs::gate::findings::{Finding, Verdict};
+use crate::report::ci::{Annotation, annotate};
 use crate::run::Run;
-use crate::{Error, IoContext, Result};
+use crate::{Result, git};
 
-pub fn write(outcome: &Outcome, summary: &str, run: &Run) -> Result<()> {
-    // Services take paths from the top of the repository.
-    let prefix = Repository::around(&run.project.root).map(|repository| repository.prefix).unwrap_or_default();
+pub fn write(outcome: &Outcome, run: &Run) -> Result<()> {
+    let prefix = git::prefix(&run.project.root);
     let flagged = outcome.findings.iter().filter(|finding| finding.verdict <= Verdict::Unmeasured);
     let issues = flagged.clone().filter_map(|finding| issue(finding, outcome.fails(finding), &prefix)).collect();
     run.output.write("code-quality.json", format!("{:#}\n", Json::Array(issues)))?;
     run.output.write("benchmark.json", format!("{:#}\n", benchmarks(outcome)))?;
-    run.output.write("junit.xml", junit(outcome).map_err(|cause| Error::Fault(cause.to_string()))?)?;
-
-    if variable(run, "GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        flagged.for_each(|finding| run.host.print(&annotation(finding, outcome.fails(finding), &prefix)));
-    }
-    if let Some(path) = variable(run, "GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
-        let appended =
-            File::options().append(true).create(true).open(&path).and_then(|mut it| write!(it, "\n{summary}"));
-        // The verdict matters more than where it is shown.
-        if let Err(error) = appended.cannot("write the job summary to", Path::new(&path)) {
-            run.host.warn(&error.to_string());
-        }
-    }
+    run.output.write("junit.xml", junit(outcome).expect("writing to memory cannot fail"))?;
+    let annotation = |finding: &Finding| Annotation {
+        path: finding.path.clone(),
+        lines: finding.lines.clone(),
+        title: format!("Performance gate: {}", finding.verdict),
+        message: message(finding),
+        is_error: outcome.fails(finding),
+    };
+    annotate(run, flagged.map(annotation));
     Ok(())
 }
 
-/// From the build's environment, since a daemon's own may be stale.
-fn variable(run: &Run, name: &str) -> Option<String> {
-    match run.project.modules.iter().map(|module| &module.test_run.environment).find(|all| !all.is_empty()) {
-        Some(environment) => environment.get(name).cloned(),
-        None => env::var(name).ok(),
-    }
-}
-
-/// A workflow command of GitHub Actions.
-fn annotation(finding: &Finding, fails: bool, prefix: &str) -> String {
-    let escape = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let mut properties = Vec::new();
-    if let Some(path) = &finding.path {
-        properties.push(("file", format!("{prefix}{path}")));
-        let lines = finding.lines.iter().flat_map(|lines| [("line", lines.start()), ("endLine", lines.end())]);
-        properties.extend(lines.map(|(name, line)| (name, line.to_string())));
-    }
-    properties.push(("title", format!("Performance gate: {}", finding.verdict)));
-    let property =
-        |(name, value): &(&str, String)| format!("{name}={}", escape(value).replace(':', "%3A").replace(',', "%2C"));
-    let level = if fails { "error" } else { "warning" };
-    format!("::{level} {}::{}", properties.iter().map(property).join(","), escape(&message(finding)))
-}
-
-/// An entry of GitLab's Code Quality report, which it shows beside the line.
+/// Makes an entry of GitLab's Code Quality report, which GitLab shows beside the line.
 fn issue(finding: &Finding, fails: bool, prefix: &str) -> Option<Json> {
     let fingerprint = Sha256::digest(format!("{} {}", finding.verdict, finding.method));
     Some(json!({
@@ -79,7 +48,8 @@ fn issue(finding: &Finding, fails: bool, prefix: &str) -> Option<Json> {
     }))
 }
 
-/// github-action-benchmark's `customSmallerIsBetter`, which refuses an empty list.
+/// Lists the figures in github-action-benchmark's `customSmallerIsBetter` format. That action refuses an empty list, so
+/// the number of regressions is always there.
 fn benchmarks(outcome: &Outcome) -> Json {
     let regressions =
         json!({ "name": "regressions", "unit": "methods", "value": outcome.with(Verdict::Regressed).count() });
@@ -96,7 +66,8 @@ fn benchmarks(outcome: &Outcome) -> Json {
     figures.chain([regressions]).collect()
 }
 
-/// A case for each finding, or else one for the whole: some readers fail a report that has none.
+/// Writes a test case for each finding. Without findings there is one for the whole run, since some readers fail a
+/// report that has none.
 fn junit(outcome: &Outcome) -> io::Result<Vec<u8>> {
     let failures = outcome.findings.iter().filter(|finding| outcome.fails(finding)).count();
     let skipped = outcome.with(Verdict::Unmeasured).filter(|finding| !outcome.fails(finding)).count();

@@ -15,11 +15,10 @@ use super::measuring::Bench;
 use super::remedy::Remedy;
 use crate::evaluate::SetAside;
 use crate::profile::Stacks;
+use crate::report::ci::append_summary;
 use crate::report::{Cell, Flame, Measure, Report, Tone};
-use crate::run::PAGE;
-use crate::run::Run;
-use crate::table::inert;
-use crate::{Error, Result};
+use crate::run::{PAGE, Run};
+use crate::{Result, table};
 
 const COLUMNS: [&str; 11] =
     ["Method", "Verdict", "Work", "Allocation", "Time", "Tests", "Kind", "File", "Line", "Patch", "Note"];
@@ -118,14 +117,15 @@ impl Outcome {
             outcome: &'a Outcome,
         }
         let summary = summary::markdown(self);
-        run.output.write("gate.csv", self.table().map_err(|cause| Error::Fault(cause.to_string()))?)?;
+        run.output.write("gate.csv", table::render(COLUMNS, self.findings.iter().map(csv_row)))?;
         run.output.write("summary.md", &summary)?;
         run.output.write(PAGE, self.report().html())?;
         self.remedies.iter().try_for_each(|(file, remedy)| run.output.write(file, &remedy.diff))?;
         let result = self.result();
         run.output.write_result(&Document { result, passed: result == "passed", outcome: self })?;
         self.log(run);
-        ci::write(self, &summary, run)
+        append_summary(run, &summary);
+        ci::write(self, run)
     }
 
     fn fails(&self, finding: &Finding) -> bool {
@@ -155,29 +155,6 @@ impl Outcome {
         self.remarks.iter().for_each(|remark| run.host.warn(remark));
         run.host.info(&format!("Compared with {}. {}", self.reference, self.headline()));
         run.host.info(&format!("See {}", run.output.path("summary.md").display()));
-    }
-
-    fn table(&self) -> csv::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(COLUMNS)?;
-        for it in &self.findings {
-            let ratio = |figure: Option<Figure>| figure.map(|it| format!("{:.3}", it.ratio())).unwrap_or_default();
-            let row = [
-                it.method.to_string(),
-                it.verdict.to_string(),
-                ratio(it.work),
-                ratio(it.allocation),
-                ratio(it.time),
-                it.tests.to_string(),
-                it.kind.to_string(),
-                it.path.clone().unwrap_or_default(),
-                it.lines.as_ref().map(|lines| lines.start().to_string()).unwrap_or_default(),
-                it.patch.clone().unwrap_or_default(),
-                it.note.clone(),
-            ];
-            writer.write_record(row.iter().map(|cell| inert(cell).into_owned()))?;
-        }
-        writer.into_inner().map_err(|cause| cause.into_error().into())
     }
 
     fn report(&self) -> Report {
@@ -216,6 +193,24 @@ impl Outcome {
         report.reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)));
         report
     }
+}
+
+fn csv_row(it: &Finding) -> [String; 11] {
+    let [work, allocation, time] =
+        [it.work, it.allocation, it.time].map(|figure| figure.iter().map(|it| format!("{:.3}", it.ratio())).collect());
+    [
+        it.method.to_string(),
+        it.verdict.to_string(),
+        work,
+        allocation,
+        time,
+        it.tests.to_string(),
+        it.kind.to_string(),
+        it.path.iter().join(""),
+        it.lines.iter().map(|lines| lines.start()).join(""),
+        it.patch.iter().join(""),
+        it.note.clone(),
+    ]
 }
 
 fn counted(count: usize, one: &str, many: &str) -> String {

@@ -1,19 +1,19 @@
-//! `summary.md`, in GitHub's Markdown.
+//! Writes the gate's `summary.md`, in GitHub's Markdown.
 
 use itertools::Itertools;
 
 use super::Outcome;
 use crate::jobs::gate::accepted::Accepted;
-use crate::jobs::gate::findings::{Figure, Finding, Verdict};
+use crate::jobs::gate::findings::{Finding, Verdict};
+use crate::report::markdown::{block, code, text};
 
-/// GitHub drops a summary of over 1 MiB.
+/// GitHub drops a summary of over 1 MiB, so tables and diffs are limited.
 const MOST_ROWS: usize = 100;
 const LONGEST_DIFF: usize = 50_000;
 
 pub fn markdown(outcome: &Outcome) -> String {
-    let result = outcome.result();
     let headline = format!("{} Compared with {}.", outcome.headline(), outcome.reference);
-    let mut parts = vec![format!("## Performance gate: {result}"), text(&headline)];
+    let mut parts = vec![format!("## Performance gate: {}", outcome.result()), text(&headline)];
     let sections = [
         (Verdict::Regressed, "Regressed"),
         (Verdict::Unmeasured, "Changed and not measured"),
@@ -23,9 +23,9 @@ pub fn markdown(outcome: &Outcome) -> String {
         let findings = outcome.with(verdict).collect_vec();
         if !findings.is_empty() {
             parts.extend([format!("### {heading}"), table(&findings)]);
-        }
-        if verdict == Verdict::Regressed && !findings.is_empty() {
-            parts.extend(ways_out(outcome, &findings));
+            if verdict == Verdict::Regressed {
+                add_ways_out(outcome, &findings, &mut parts);
+            }
         }
     }
     let passed = outcome.findings.iter().filter(|finding| finding.verdict >= Verdict::Passed);
@@ -40,8 +40,8 @@ pub fn markdown(outcome: &Outcome) -> String {
     parts.join("\n\n") + "\n"
 }
 
-fn ways_out(outcome: &Outcome, regressed: &[&Finding]) -> Vec<String> {
-    let mut parts = Vec::new();
+/// Tells how to get past the gate: by a patch that undoes a regression, or by accepting it.
+fn add_ways_out(outcome: &Outcome, regressed: &[&Finding], parts: &mut Vec<String>) {
     for (file, remedy) in &outcome.remedies {
         let reasons = remedy.reasons.iter().map(|(_, why)| why).join(" ");
         parts.push(format!("{} undoes it. {reasons} Apply it with `git apply` at the build's root.", code(file)));
@@ -49,54 +49,18 @@ fn ways_out(outcome: &Outcome, regressed: &[&Finding]) -> Vec<String> {
             parts.push(block("diff", &String::from_utf8_lossy(&remedy.diff)));
         }
     }
-    let lines = regressed.iter().take(MOST_ROWS).map(|it| Accepted::line_for(&it.method, it.excess().unwrap_or(1.0)));
+    let mut lines =
+        regressed.iter().take(MOST_ROWS).map(|it| Accepted::line_for(&it.method, it.excess().unwrap_or(1.0)));
     parts.push(format!("If the cost is intended, check this in as part of {}:", code(&outcome.accepted_file)));
-    parts.push(block("text", &lines.format("\n").to_string()));
-    parts
+    parts.push(block("text", &lines.join("\n")));
 }
 
 fn table(findings: &[&Finding]) -> String {
     let row = |it: &&Finding| {
-        let ratios = [it.work, it.allocation, it.time].map(|it: Option<Figure>| it.iter().join("")).join(" | ");
+        let ratios = [it.work, it.allocation, it.time].map(|it| it.iter().join("")).join(" | ");
         format!("| {} | {ratios} | {} | {} |", code(&it.method).replace('|', "\\|"), it.tests, text(&it.note))
     };
     let head = "| Method | Work | Allocation | Time | Tests | Note |\n|---|--:|--:|--:|--:|---|";
     let rest = if findings.len() > MOST_ROWS { "\n\nThe rest are in gate.csv." } else { "" };
     format!("{head}\n{}{rest}", findings.iter().take(MOST_ROWS).map(row).join("\n"))
-}
-
-/// Keeps words that are in backticks as code, and makes all else plain.
-fn text(text: &str) -> String {
-    let escape = |c: char| match c {
-        '\\' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '`' => format!("\\{c}"),
-        _ if c.is_control() => " ".to_owned(),
-        _ => c.to_string(),
-    };
-    let word = |word: &str| match word.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
-        Some(name) if !name.is_empty() && name.chars().all(char::is_alphanumeric) => word.to_owned(),
-        _ => word.chars().map(escape).collect(),
-    };
-    text.split(' ').map(word).join(" ")
-}
-
-fn code(name: &str) -> String {
-    format!("`{}`", name.replace(|c: char| c == '`' || c.is_control(), " "))
-}
-
-fn block(language: &str, content: &str) -> String {
-    let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", content.trim_end_matches('\n'))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_projects_text_stays_text() {
-        assert_eq!(text("<b>a|b</b>\n# [x](y) `<i>` `base`"), r"\<b\>a\|b\</b\> # \[x\](y) \`\<i\>\` `base`");
-        assert_eq!(code("a`<b>\n"), "`a <b> `");
-        assert_eq!(block("diff", "+ ````\n"), "`````diff\n+ ````\n`````");
-    }
 }

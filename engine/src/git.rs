@@ -1,22 +1,25 @@
-//! The merge base, checked out in a scratch folder. The user's repository gains at most the objects that it lacked.
+//! Asks git about the user's repository, and checks other revisions out in a scratch folder. The repository gains at
+//! most the objects that it lacked.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use itertools::Itertools;
+
 use crate::jvm::output_of;
 use crate::{Cancel, Error, IoContext, Result};
 
-/// Set while a git hook runs, and they would turn a command in the scratch copy on the user's repository.
+/// git sets these variables while a hook runs. They would point a command in the copy at the user's repository.
 const REDIRECTIONS: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
 const UNSHALLOW: &str = "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` for actions/checkout, or \
                          `GIT_DEPTH: 0` on GitLab.";
 const SUBMODULE_MODE: &str = "160000 commit ";
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
-/// These would write beside the user's index, or go on into submodules. What LFS cannot fetch stays a pointer.
+/// These settings keep git from writing beside the user's index and from entering submodules. A file that LFS cannot
+/// fetch stays a pointer, and is reported later.
 const SETTINGS: [&str; 5] = [
     "core.splitIndex=false",
     "core.fsmonitor=false",
@@ -25,28 +28,34 @@ const SETTINGS: [&str; 5] = [
     "lfs.skipdownloaderrors=true",
 ];
 
+/// The git repository that holds a build.
 pub struct Repository {
     top: PathBuf,
-    /// From the top to the build's root: empty, or ending in a slash.
-    pub prefix: String,
+    /// The path from the top to the build's root, which is empty or ends in a slash.
+    prefix: String,
+}
+
+/// Gives the path from the top of the repository to `root`, which is empty or ends in a slash. CI services need it
+/// before every path. It is empty outside a repository.
+pub fn prefix(root: &Path) -> String {
+    git(root, ["rev-parse", "--show-prefix"]).unwrap_or_default()
 }
 
 impl Repository {
+    /// Finds the repository that holds the build at `root`.
     pub fn around(root: &Path) -> Result<Repository> {
-        let outside = |why: String| {
+        let top = git(root, ["rev-parse", "--show-toplevel"]).map_err(|why| {
             let root = root.display();
-            if why.contains("safe.directory") {
-                return Error::Input(format!("`base` cannot use the repository around {root}. {why}"));
-            }
-            Error::Input(format!("`base` needs a git repository around {root}; without one, use `baseline`. {why}"))
-        };
-        Ok(Repository {
-            top: git(root, ["rev-parse", "--show-toplevel"]).map_err(outside)?.into(),
-            prefix: git(root, ["rev-parse", "--show-prefix"]).map_err(outside)?,
-        })
+            Error::Input(if why.contains("safe.directory") {
+                format!("`base` cannot use the repository around {root}. {why}")
+            } else {
+                format!("`base` needs a git repository around {root}; without one, use `baseline`. {why}")
+            })
+        })?;
+        Ok(Repository { top: top.into(), prefix: prefix(root) })
     }
 
-    /// The last commit that `revision` and HEAD share.
+    /// Finds the last commit that `revision` and HEAD share.
     pub fn merge_base(&self, revision: &str) -> Result<String> {
         let is_shallow = git(&self.top, ["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true");
         let refuse = |cause: String, remedy: &str| {
@@ -67,7 +76,20 @@ impl Repository {
         })
     }
 
-    /// Gives the build's root in the copy, whose folders keep their names.
+    /// Lists the files below the build's root that were edited, added or deleted since `commit`, by their paths from
+    /// that root. Uncommitted and untracked files count, and ignored ones do not.
+    pub fn changed_files(&self, commit: &str) -> Result<Vec<String>> {
+        let root = self.top.join(&self.prefix);
+        let refuse = |why| Error::Input(format!("git cannot list the changes since {commit:.10}. {why}"));
+        // Unlike `git diff`, this never writes the user's index. Counting lines leaves out files that were only touched.
+        let tracked = git(&root, ["diff-index", "--numstat", "-z", "--relative", commit, "--"]).map_err(refuse)?;
+        let untracked = git(&root, ["ls-files", "--others", "--exclude-standard", "-z"]).map_err(refuse)?;
+        let tracked = tracked.split('\0').filter_map(|entry| entry.splitn(3, '\t').nth(2));
+        Ok(tracked.chain(untracked.split_terminator('\0')).sorted().dedup().map(String::from).collect())
+    }
+
+    /// Checks `commit` out below `scratch`, and returns the build's root there. Folders keep their names, since a build
+    /// may name a project after its folder.
     pub fn check_out(&self, commit: &str, scratch: &Path, cancel: &Cancel) -> Result<PathBuf> {
         fs::create_dir_all(scratch).cannot("create", scratch)?;
         let copy = scratch.join(self.top.file_name().unwrap_or("repository".as_ref()));
@@ -85,8 +107,8 @@ impl Repository {
     }
 }
 
-/// The files are written by the user's repository, through another index. Only it has the settings and credentials
-/// that a partial clone, a sparse checkout and filters such as LFS need. Submodules come from the user's likewise.
+/// Copies a commit with its submodules. The user's repository writes the files, through the copy's index, because only
+/// it has the settings and credentials that a partial clone, a sparse checkout and filters such as LFS need.
 fn clone(repository: &Path, commit: &str, copy: &Path, build_root: &Path, cancel: &Cancel) -> Result<(), String> {
     let place = repository.display();
     git(repository, ["rev-parse", "--git-dir"])?;
@@ -133,7 +155,7 @@ fn borrow_history(repository: &Path, commit: &str, copy: &Path) -> Result<(), St
         if shallow.exists() {
             fs::copy(&shallow, own.join("shallow"))?;
         }
-        fs::write(own.join("packed-refs"), names.lines().map(|line| format!("{line}\n")).collect::<String>())?;
+        fs::write(own.join("packed-refs"), names.lines().map(|line| format!("{line}\n")).join(""))?;
         fs::write(own.join("HEAD"), format!("{commit}\n"))
     };
     prepare().map_err(|cause| format!("cannot write in {} ({cause}).", own.display()))
@@ -144,7 +166,7 @@ fn is_pointer(file: &Path) -> bool {
     file.is_file() && File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == LFS_POINTER
 }
 
-fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, String> {
+fn git<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Result<String, String> {
     let mut command = command(folder);
     command.args(arguments);
     answer(command, &Cancel::default())
@@ -159,6 +181,7 @@ fn command(folder: &Path) -> Command {
     command
 }
 
+/// Runs git, and returns what it printed, or its complaint if it failed.
 fn answer(command: Command, cancel: &Cancel) -> Result<String, String> {
     let output = output_of(command, cancel).map_err(|cause| format!("`git` did not start ({cause})."))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned();
@@ -209,6 +232,19 @@ mod tests {
         for unknown in ["mian", "--all"] {
             assert!(repository.merge_base(unknown).unwrap_err().to_string().contains("does not know"));
         }
+    }
+
+    #[test]
+    fn changed_files_include_uncommitted_ones_and_only_those_of_the_build() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().join("top");
+        let fork = forked(&top);
+        let repository = Repository::around(&top.join("my build")).unwrap();
+        assert_eq!(repository.changed_files(&fork).unwrap(), ["file"]);
+        for (path, text) in [("my build/file", "fork"), ("my build/new one", ""), ("outside", "")] {
+            fs::write(top.join(path), text).unwrap();
+        }
+        assert_eq!(repository.changed_files(&fork).unwrap(), ["new one"]);
     }
 
     /// Runs lines of arguments in a folder.
