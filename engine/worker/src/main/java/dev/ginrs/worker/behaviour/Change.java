@@ -1,8 +1,12 @@
 package dev.ginrs.worker.behaviour;
 
+import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.behaviour.code.Body;
+import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.behaviour.code.Rules;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -30,6 +34,14 @@ final class Change {
             variant = new Program(after, Session.current().classes());
         }
         return variant;
+    }
+
+    /** Returns the method's two versions, the original first, or null unless both versions have it. */
+    List<Evidence> evidence(MethodRef target) {
+        String owner = target.owner.replace('.', '/');
+        Body before = original().declared(owner, target.name, target.descriptor);
+        Body after = variant().declared(owner, target.name, target.descriptor);
+        return before == null || after == null ? null : Evidence.of(before, after);
     }
 
     /** Why no run could vouch for it, or null. */

@@ -4,7 +4,6 @@ import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.behaviour.code.Atomicity;
-import dev.ginrs.worker.behaviour.code.Body;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Unrecordable;
@@ -25,32 +24,31 @@ public final class Check implements Operation {
 
     @Override
     public Object run(Channel channel) throws Exception {
-        Watch watch = new Watch();
-        return watch.supervise(() -> compare(watch)).map(verdict -> new Reply(verdict, Effects.takeWrite()))
-                .orElseGet(() -> new Reply(watch.verdict(), true));
+        Watchdog watchdog = new Watchdog();
+        return watchdog.supervise(() -> compare(watchdog))
+                .map(conclusion -> new Reply(conclusion, Effects.takeWrite()))
+                .orElseGet(() -> new Reply(watchdog.conclusion(), true));
     }
 
-    private Verdict compare(Watch watch) throws ReflectiveOperationException, IOException {
+    private Conclusion compare(Watchdog watchdog) throws ReflectiveOperationException, IOException {
         String forbidden = change.forbidden();
-        String owner = target.owner.replace('.', '/');
-        Body before = change.original().declared(owner, target.name, target.descriptor);
-        Body after = change.variant().declared(owner, target.name, target.descriptor);
-        if (before == null || after == null) {
-            return Verdict.unchecked(forbidden != null ? forbidden : "only one version has the method");
+        List<Evidence> evidence = change.evidence(target);
+        if (evidence == null) {
+            return Conclusion.unchecked(forbidden != null ? forbidden : "only one version has the method");
         }
         List<Call> recorded = calls == null ? Collections.emptyList() : Call.read(calls);
         if (forbidden == null && recorded.stream().anyMatch(call -> call.inputs.holds(Atomicity::isThreadSafe))) {
-            forbidden = new Atomicity(before, after).changed().map(collection -> "the edit changes the calls on "
-                    + collection + ", and the tests pass a collection that threads may share").orElse(null);
+            forbidden = new Atomicity(evidence.get(0).body, evidence.get(1).body).changed()
+                    .map(collection -> "the edit changes the calls on " + collection
+                            + ", and the tests pass a collection that threads may share").orElse(null);
         }
-        List<Evidence> evidence = Evidence.of(before, after);
         try {
-            Comparison comparison = new Comparison(change, target, evidence, watch);
+            Comparison comparison = new Comparison(change, target, evidence, watchdog);
             Exploration exploration = new Exploration(comparison, evidence, change.proved, forbidden, new Random(seed));
-            Verdict difference = exploration.run(recorded, reach);
+            Conclusion difference = exploration.run(recorded, reach);
             return difference != null ? difference : exploration.conclusion();
         } catch (Unrecordable e) {
-            return Verdict.unchecked(forbidden != null ? forbidden : e.getMessage());
+            return Conclusion.unchecked(forbidden != null ? forbidden : e.getMessage());
         }
     }
 
@@ -58,11 +56,11 @@ public final class Check implements Operation {
         /** Null if the original got stuck, which says nothing about the variant. */
         final Map<String, Object> behaviour;
         /** This JVM still runs a call, or its files have changed. */
-        final boolean spoilt;
+        final boolean needsRestart;
 
-        Reply(Verdict verdict, boolean spoilt) {
-            behaviour = verdict == null ? null : verdict.fields;
-            this.spoilt = spoilt;
+        Reply(Conclusion conclusion, boolean needsRestart) {
+            behaviour = conclusion == null ? null : conclusion.fields;
+            this.needsRestart = needsRestart;
         }
     }
 }

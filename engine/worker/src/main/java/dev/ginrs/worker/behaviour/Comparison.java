@@ -23,9 +23,9 @@ final class Comparison {
     private static final long LEAST_STEPS = 200_000;
     private static final long STEP_FACTOR = 20;
     /** The steps that a variant gets on top of its multiple: while shrinking, at first, and before it is condemned. */
-    private static final long HASTY_STEPS = 20_000;
+    private static final long SHRINKING_STEPS = 20_000;
     private static final long SPARE_STEPS = 2_000_000;
-    private static final long PATIENT_STEPS = 20_000_000;
+    private static final long CONFIRMING_STEPS = 20_000_000;
     private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
     private static final int REPEATS = 10;
     private static final int CONTROLS = 3;
@@ -40,25 +40,25 @@ final class Comparison {
     private final Change change;
     private final List<Evidence> evidence;
     private final boolean byIdentity;
-    private final Watch watch;
+    private final Watchdog watchdog;
     private long stepLimit = LEAST_STEPS;
 
-    Comparison(Change change, MethodRef target, List<Evidence> evidence, Watch watch) throws Unrecordable {
+    Comparison(Change change, MethodRef target, List<Evidence> evidence, Watchdog watchdog) throws Unrecordable {
         this.change = change;
         this.target = target;
         this.evidence = evidence;
         byIdentity = Identity.matters(evidence.get(0).body, evidence.get(1).body);
-        this.watch = watch;
-        watch.begin(() -> null);
+        this.watchdog = watchdog;
+        watchdog.begin(() -> null);
         original = newOriginal();
         reloadVariant();
     }
 
     /** In a new loader, the variant's enum constants and classes have other hashes. */
     void reloadVariant() throws Unrecordable {
-        watch.begin(() -> null);
+        watchdog.begin(() -> null);
         variant = new Side(change.variant(), change.original(), evidence.get(1), target, byIdentity);
-        watch.end();
+        watchdog.end();
     }
 
     Pair run(Input input) {
@@ -66,8 +66,8 @@ final class Comparison {
     }
 
     /** Gives up on the variant sooner. */
-    Pair glance(Input input) {
-        return run(input, original, HASTY_STEPS);
+    Pair runBriefly(Input input) {
+        return run(input, original, SHRINKING_STEPS);
     }
 
     /**
@@ -83,7 +83,7 @@ final class Comparison {
         for (int i = 0; i < repeats && !steady.isEmpty(); i++) {
             // Lets a clock that counts milliseconds move on.
             LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(300));
-            Pair again = run(first.input, controls.get(i % CONTROLS), PATIENT_STEPS);
+            Pair again = run(first.input, controls.get(i % CONTROLS), CONFIRMING_STEPS);
             if (first.variant.failure != null) {
                 return again;
             }
@@ -93,8 +93,8 @@ final class Comparison {
         return new Pair(first.input, first.original, first.variant, steady);
     }
 
-    Verdict differs(Pair pair) {
-        String facet = pair.differences.iterator().next();
+    Conclusion differs(Pair pair) {
+        String facet = pair.firstDifference();
         return differs(pair.input, pair.original.tell(facet, pair.variant), pair.variant.tell(facet, pair.original));
     }
 
@@ -107,8 +107,8 @@ final class Comparison {
         return (original.callee.executable().getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) == 0;
     }
 
-    private Verdict differs(Input input, String before, String after) {
-        return Verdict.differs(text(input), before, after, isInternal() && !input.isRecorded());
+    private Conclusion differs(Input input, String before, String after) {
+        return Conclusion.differs(text(input), before, after, isInternal() && !input.isRecorded());
     }
 
     private Pair run(Input input, Side reference, long spareSteps) {
@@ -117,13 +117,13 @@ final class Comparison {
         long limit = recorded || reference != original ? RECORDED_STEPS : stepLimit;
         try {
             long start = System.nanoTime();
-            watch.begin(() -> null);
+            watchdog.begin(() -> null);
             Observation before = reference.run(input, limit, !recorded);
             if (before.failure != null) {
                 return new Pair(input, before, null, Collections.emptySet());
             }
             boolean brief = System.nanoTime() - start < BRIEF_NANOS;
-            watch.begin(() -> brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
+            watchdog.begin(() -> brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
             Observation after = variant.run(input, before.steps * STEP_FACTOR + spareSteps, false);
             if (recorded) {
                 stepLimit = Math.max(stepLimit, before.steps * STEP_FACTOR);
@@ -132,7 +132,7 @@ final class Comparison {
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         } finally {
-            watch.end();
+            watchdog.end();
         }
     }
 
@@ -160,6 +160,11 @@ final class Comparison {
          */
         boolean isMisuse() {
             return input.isUnusual() && MISUSE.matcher(original.tell(Observation.ENDING, variant)).lookingAt();
+        }
+
+        /** Returns the facet that a report tells of. */
+        String firstDifference() {
+            return differences.iterator().next();
         }
 
         /** Whether a caller could tell the versions apart. */

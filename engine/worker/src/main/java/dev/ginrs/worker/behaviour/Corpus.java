@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.run.Trace;
 import java.util.ArrayList;
@@ -48,8 +49,8 @@ final class Corpus {
     Entry pick() {
         List<Entry> from = Arrays.asList(entries, changingState, recent).get(random.nextInt(3));
         from = from.isEmpty() ? entries : from;
-        Entry one = from.get(random.nextInt(from.size()));
-        Entry other = from.get(random.nextInt(from.size()));
+        Entry one = Lists.pick(from, random);
+        Entry other = Lists.pick(from, random);
         return one.cost <= 2 * other.cost ? one : other;
     }
 

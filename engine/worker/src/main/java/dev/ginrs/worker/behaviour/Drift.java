@@ -3,15 +3,15 @@ package dev.ginrs.worker.behaviour;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
-import dev.ginrs.worker.behaviour.code.Body;
 import dev.ginrs.worker.behaviour.code.Evidence;
-import dev.ginrs.worker.behaviour.inputs.Dictionary;
 import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.inputs.Mutator;
 import dev.ginrs.worker.behaviour.inputs.Seed;
 import dev.ginrs.worker.calls.Call;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Meters;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Dictionary;
 import dev.ginrs.worker.runtime.Effects;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,30 +47,27 @@ public final class Drift implements Operation {
         int changed;
         int broken;
         String example;
-        boolean spoilt;
+        boolean needsRestart;
     }
 
     @Override
     public Object run(Channel channel) throws Exception {
-        Watch watch = new Watch();
-        boolean stuck = !watch.supervise(() -> count(watch)).isPresent();
-        if (stuck && watch.verdict() != null) {
+        Watchdog watchdog = new Watchdog();
+        boolean stuck = !watchdog.supervise(() -> count(watchdog)).isPresent();
+        if (stuck && watchdog.conclusion() != null) {
             counts.compared++;
             counts.changed++;
             counts.broken++;
         }
-        counts.spoilt = stuck || Effects.takeWrite();
+        counts.needsRestart = stuck || Effects.takeWrite();
         return counts;
     }
 
-    private Counts count(Watch watch) throws IOException, ClassNotFoundException {
-        String owner = target.owner.replace('.', '/');
-        Body before = change.original().declared(owner, target.name, target.descriptor);
-        Body after = change.variant().declared(owner, target.name, target.descriptor);
+    private Counts count(Watchdog watchdog) throws IOException, ClassNotFoundException {
+        List<Evidence> evidence = change.evidence(target);
         try {
-            if (before != null && after != null) {
-                List<Evidence> evidence = Evidence.of(before, after);
-                explore(new Comparison(change, target, evidence, watch), evidence.get(0));
+            if (evidence != null) {
+                explore(new Comparison(change, target, evidence, watchdog), evidence.get(0));
             }
         } catch (Unrecordable uncallable) {
             // The counts say that nothing more was compared.
@@ -87,7 +84,7 @@ public final class Drift implements Operation {
         List<Input> parents = seeds(comparison, random);
         parents.forEach(mutator::learn);
         Set<Input> tried = new HashSet<>(parents);
-        long deadline = Watch.cpuNanos() + inputs * MOST_NANOS_PER_INPUT;
+        long deadline = Meters.cpuNanos() + inputs * MOST_NANOS_PER_INPUT;
         for (int draw = 0; draw < DRAWS_PER_INPUT * inputs && !parents.isEmpty(); draw++) {
             // The lower of two draws favours the recorded calls and their nearest kin.
             Input parent = parents.get(Math.min(random.nextInt(parents.size()), random.nextInt(parents.size())));
@@ -96,7 +93,7 @@ public final class Drift implements Operation {
                     && tried.add(input) && compare(comparison, input)) {
                 parents.add(input);
             }
-            if (counts.compared >= inputs || Watch.cpuNanos() > deadline) {
+            if (counts.compared >= inputs || Meters.cpuNanos() > deadline) {
                 return;
             }
         }
@@ -105,11 +102,11 @@ public final class Drift implements Operation {
     private List<Input> seeds(Comparison comparison, Random random) throws IOException, ClassNotFoundException {
         List<Call> recorded = Call.read(calls);
         Collections.shuffle(recorded, random);
-        Camera camera = new Camera(comparison.original.loader);
+        Snapshotter snapshotter = new Snapshotter(comparison.original.loader);
         List<Input> seeds = new ArrayList<>();
         for (Call call : recorded.subList(0, Math.min(recorded.size(), MOST_SEEDS))) {
             try {
-                seeds.add(new Seed(call, comparison.original, camera).open);
+                seeds.add(new Seed(call, comparison.original, snapshotter).open);
             } catch (Unrecordable unrepeatable) {
                 // Other calls may serve.
             }

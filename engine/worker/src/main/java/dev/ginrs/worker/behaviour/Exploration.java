@@ -1,16 +1,18 @@
 package dev.ginrs.worker.behaviour;
 
 import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.behaviour.Comparison.Pair;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Sensitivity;
-import dev.ginrs.worker.behaviour.inputs.Dictionary;
 import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.inputs.Mutator;
 import dev.ginrs.worker.behaviour.inputs.Seed;
 import dev.ginrs.worker.behaviour.inputs.Shrinker;
 import dev.ginrs.worker.calls.Call;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Meters;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Dictionary;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -51,10 +53,10 @@ final class Exploration {
     private final Deque<Input> exposing;
     private final Set<Integer> tried = new HashSet<>();
     private final Set<Integer> compared = new HashSet<>();
-    private long start = Watch.cpuNanos();
+    private long start = Meters.cpuNanos();
     private int trials;
     private int doubts;
-    /** Stands in the way of any verdict but a difference. */
+    /** Stands in the way of any conclusion but a difference. */
     private String objection;
     /** Stands in the way unless the edit is proved. */
     private String doubt;
@@ -76,13 +78,13 @@ final class Exploration {
     }
 
     /** Null if no difference was found. */
-    Verdict run(List<Call> calls, Reach reach) throws Unrecordable {
+    Conclusion run(List<Call> calls, Reach reach) throws Unrecordable {
         Set<Sensitivity> aims = EnumSet.noneOf(Sensitivity.class);
         evidence.forEach(version -> aims.addAll(version.sensitivities()));
         Mutator mutator = new Mutator(comparison.original, dictionary(Evidence::changedConstants),
                 dictionary(Evidence::allConstants), aims, Mutator.setters(comparison.original, evidence.get(0)),
                 random);
-        Comparison.Pair found = replay(calls, mutator);
+        Pair found = replay(calls, mutator);
         invented = found == null && corpus.isEmpty();
         if (invented && reach != Reach.RECORDED) {
             found = invent(mutator, reach);
@@ -90,7 +92,7 @@ final class Exploration {
         for (Iterator<Input> earlier = exposing.iterator(); found == null && earlier.hasNext(); ) {
             found = trial(earlier.next(), true);
         }
-        start = Watch.cpuNanos();
+        start = Meters.cpuNanos();
         while (found == null && reach != Reach.RECORDED && !corpus.isEmpty() && !isEnough()) {
             Corpus.Entry parent = corpus.pick();
             Input input = mutator.vary(parent.input, parent.comparisons);
@@ -106,42 +108,43 @@ final class Exploration {
     }
 
     /** For when no difference was found. */
-    Verdict conclusion() {
+    Conclusion conclusion() {
         if (objection != null) {
-            return Verdict.unchecked(objection);
+            return Conclusion.unchecked(objection);
         } else if (compared.isEmpty() || invented && !(returned && evidence.stream().allMatch(Evidence::wasReached))) {
-            return Verdict.unchecked(doubt != null ? doubt
+            return Conclusion.unchecked(doubt != null ? doubt
                     : firstFailure + ", and no made-up call ran the changed code to the end");
         } else if (proved) {
-            return Verdict.same(compared.size(), true);
+            return Conclusion.same(compared.size(), true);
         } else if (doubt != null) {
-            return Verdict.unchecked(doubt);
+            return Conclusion.unchecked(doubt);
         } else if (trials < LEAST_TRIALS) {
-            return Verdict.unchecked("the method is too slow for more than " + compared.size() + " inputs to be tried");
+            return Conclusion.unchecked(
+                    "the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
-            return Verdict.unchecked(missing().get());
+            return Conclusion.unchecked(missing().get());
         }
-        return compared.size() >= LEAST_INPUTS ? Verdict.same(compared.size(), false)
-                : Verdict.unchecked("too few different inputs could be compared: " + compared.size());
+        return compared.size() >= LEAST_INPUTS ? Conclusion.same(compared.size(), false)
+                : Conclusion.unchecked("too few different inputs could be compared: " + compared.size());
     }
 
-    private Comparison.Pair replay(List<Call> calls, Mutator mutator) throws Unrecordable {
-        Camera camera = new Camera(comparison.original.loader);
+    private Pair replay(List<Call> calls, Mutator mutator) throws Unrecordable {
+        Snapshotter snapshotter = new Snapshotter(comparison.original.loader);
         Collections.shuffle(calls, random);
         for (int i = 0; i < calls.size() && (i == 0 || elapsed() < 2 * SECOND); i++) {
             Seed seed;
             try {
-                seed = new Seed(calls.get(i), comparison.original, camera);
+                seed = new Seed(calls.get(i), comparison.original, snapshotter);
             } catch (Unrecordable e) {
                 firstFailure = "a recorded call cannot be made again: " + e.getMessage();
                 continue;
             }
             mutator.learn(seed.open);
-            Comparison.Pair exact = trial(seed.exact, false);
+            Pair exact = trial(seed.exact, false);
             if (exact != null && comparison.isInternal()) {
                 return exact;
             }
-            Comparison.Pair open = trial(seed.open, true);
+            Pair open = trial(seed.open, true);
             if (open != null || exact != null) {
                 return open != null ? open : exact;
             }
@@ -150,9 +153,9 @@ final class Exploration {
     }
 
     /** Starts from calls that are built with constructors, factories and constants alone. */
-    private Comparison.Pair invent(Mutator mutator, Reach reach) throws Unrecordable {
-        Comparison.Pair found = null;
-        start = Watch.cpuNanos();
+    private Pair invent(Mutator mutator, Reach reach) throws Unrecordable {
+        Pair found = null;
+        start = Meters.cpuNanos();
         for (int i = 0; found == null && i < INVENTIONS && elapsed() < SECOND && doubts < MOST_DOUBTS; i++) {
             Input input = mutator.invent();
             if (input != null && (reach == Reach.ANY || input.isModest()) && tried.add(input.hashCode())) {
@@ -163,9 +166,9 @@ final class Exploration {
     }
 
     /** A table of keys that hash by identity may have the original's order by chance, but not in every loader. */
-    private Comparison.Pair reload() throws Unrecordable {
-        Comparison.Pair found = null;
-        start = Watch.cpuNanos();
+    private Pair reload() throws Unrecordable {
+        Pair found = null;
+        start = Meters.cpuNanos();
         for (int i = 0; found == null && i < RELOADS * TRIALS_A_RELOAD && elapsed() < SECOND; i++) {
             if (i % TRIALS_A_RELOAD == 0) {
                 comparison.reloadVariant();
@@ -176,8 +179,8 @@ final class Exploration {
     }
 
     /** Gives the pair if it surely differs. */
-    private Comparison.Pair trial(Input input, boolean keep) throws Unrecordable {
-        Comparison.Pair pair = comparison.run(input);
+    private Pair trial(Input input, boolean keep) throws Unrecordable {
+        Pair pair = comparison.run(input);
         if (pair.variant == null) {
             firstFailure = input.isRecorded() ? "on the recorded calls, the original " + pair.original.failure
                     : firstFailure;
@@ -200,21 +203,21 @@ final class Exploration {
         return null;
     }
 
-    private Comparison.Pair examine(Comparison.Pair pair) throws Unrecordable {
+    private Pair examine(Pair pair) throws Unrecordable {
         if (!pair.isObservable() && objection != null) {
             if (pair.variant.failure == null) {
                 corpus.offer(pair, false);
             }
             return null;
         }
-        Comparison.Pair sure = comparison.confirm(pair);
+        Pair sure = comparison.confirm(pair);
         if (sure.isObservable()) {
             return sure;
         }
         String call = comparison.text(pair.input);
-        String facet = pair.differences.iterator().next();
+        String facet = pair.firstDifference();
         if (!sure.differences.isEmpty()) {
-            facet = sure.differences.iterator().next();
+            facet = sure.firstDifference();
             objection = objection != null ? objection : "the original " + sure.original.tell(facet, sure.variant)
                     + ", and the variant " + sure.variant.tell(facet, sure.original) + ", on " + call;
             corpus.offer(sure, true);
@@ -228,16 +231,16 @@ final class Exploration {
         return null;
     }
 
-    private Comparison.Pair shrink(Comparison.Pair found) throws Unrecordable {
-        Comparison.Pair smallest = found;
+    private Pair shrink(Pair found) throws Unrecordable {
+        Pair smallest = found;
         if (!found.input.isRecorded()) {
-            start = Watch.cpuNanos();
-            String facet = found.differences.iterator().next();
+            start = Meters.cpuNanos();
+            String facet = found.firstDifference();
             Input shrunk = Shrinker.shrink(found.input, input -> {
-                Comparison.Pair pair = comparison.glance(input);
+                Pair pair = comparison.runBriefly(input);
                 return pair.differences.contains(facet) && pair.isObservable() && !pair.isMisuse();
             }, () -> elapsed() < SECOND);
-            Comparison.Pair again = shrunk == found.input ? found : comparison.run(shrunk);
+            Pair again = shrunk == found.input ? found : comparison.run(shrunk);
             again = again == found || again.differences.isEmpty() ? found : comparison.confirm(again);
             smallest = again.isObservable() ? again : found;
             exposing.remove(smallest.input);
@@ -267,7 +270,7 @@ final class Exploration {
     }
 
     private long elapsed() {
-        return Watch.cpuNanos() - start;
+        return Meters.cpuNanos() - start;
     }
 
     private Optional<String> missing() {

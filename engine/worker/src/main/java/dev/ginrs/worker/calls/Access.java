@@ -68,6 +68,10 @@ public final class Access {
         }
     }
 
+    public static Object readStatic(Class<?> owner, String field) throws NoSuchFieldException {
+        return read(open(owner.getDeclaredField(field)), null);
+    }
+
     /** An instance on which no constructor has run. */
     public static Object allocate(Class<?> type) {
         try {

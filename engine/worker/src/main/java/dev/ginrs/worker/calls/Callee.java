@@ -1,12 +1,12 @@
 package dev.ginrs.worker.calls;
 
+import dev.ginrs.worker.MethodRef;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 
 /** A method or constructor of one loader, of any visibility. It is run as it is written, never an override of it. */
 public final class Callee {
@@ -14,13 +14,14 @@ public final class Callee {
     private final MethodHandle handle;
     private final MethodHandle spread;
 
-    /** The class is a binary name, and a constructor is called {@code <init>}. The class gets initialised. */
-    public Callee(ClassLoader loader, String className, String name, String descriptor) throws Unrecordable {
+    /** Finds the method or constructor, and initialises its class. */
+    public Callee(ClassLoader loader, MethodRef target) throws Unrecordable {
+        String name = target.name;
         try {
-            Class<?> owner = Class.forName(className, true, loader);
-            MethodType type = MethodType.fromMethodDescriptorString(descriptor, loader);
+            Class<?> owner = Class.forName(target.owner, true, loader);
+            MethodType type = MethodType.fromMethodDescriptorString(target.descriptor, loader);
             if (name.equals("<init>")) {
-                if (owner.isEnum() || Modifier.isAbstract(owner.getModifiers())) {
+                if (owner.isEnum() || Classes.isAbstract(owner)) {
                     throw new Unrecordable("it is the constructor of an enum or an abstract class");
                 }
                 Constructor<?> constructor = owner.getDeclaredConstructor(type.parameterArray());
@@ -29,11 +30,11 @@ public final class Callee {
             } else {
                 Method method = owner.getDeclaredMethod(name, type.parameterArray());
                 executable = method;
-                handle = Modifier.isStatic(method.getModifiers()) ? withoutReceiver(Access.LOOKUP.unreflect(method))
+                handle = Classes.isStatic(method) ? withoutReceiver(Access.LOOKUP.unreflect(method))
                         : Access.LOOKUP.findSpecial(owner, name, type, owner).asFixedArity();
             }
         } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException e) {
-            throw new Unrecordable(className + "." + name + " cannot be loaded", e);
+            throw new Unrecordable(target.owner + "." + name + " cannot be loaded", e);
         }
         spread = handle.asType(handle.type().generic()).asSpreader(Object[].class, handle.type().parameterCount());
     }

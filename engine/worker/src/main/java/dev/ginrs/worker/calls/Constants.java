@@ -1,10 +1,10 @@
 package dev.ginrs.worker.calls;
 
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -43,11 +43,7 @@ final class Constants {
     private void scanOutermost(String name) {
         int nested = name.indexOf('$');
         if (nested > 0 && !name.startsWith("[")) {
-            try {
-                scan(Class.forName(name.substring(0, nested), false, project));
-            } catch (ClassNotFoundException generated) {
-                return;
-            }
+            Optional.ofNullable(Classes.find(name.substring(0, nested), project)).ifPresent(this::scan);
         }
     }
 
@@ -56,7 +52,7 @@ final class Constants {
             return;
         }
         scanned.add(type);
-        if (Lambdas.isLambda(type)) {
+        if (Classes.isLambda(type)) {
             return;
         }
         Field[] declared;
@@ -66,9 +62,7 @@ final class Constants {
             return;
         }
         for (Field field : declared) {
-            int modifiers = field.getModifiers();
-            if (Modifier.isStatic(modifiers) && Modifier.isFinal(modifiers) && !field.isSynthetic()
-                    && !field.getType().isPrimitive()) {
+            if (Classes.isConstant(field) && !field.isSynthetic() && !field.getType().isPrimitive()) {
                 Object value = Access.read(Access.open(field), null);
                 if (value != null && (!isTest.test(type) || isSentinel(value))) {
                     fields.putIfAbsent(value, field);

@@ -1,6 +1,5 @@
 package dev.ginrs.worker.calls;
 
-import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
@@ -32,7 +31,7 @@ public final class Digest {
             return 0;
         }
         Class<?> type = value.getClass();
-        if (value instanceof String || Camera.isBox(value)) {
+        if (value instanceof String || Snapshotter.isBox(value)) {
             return mix(1, value.hashCode());
         } else if (value instanceof Enum) {
             return ((Enum<?>) value).name().hashCode();
@@ -40,7 +39,7 @@ public final class Digest {
             return value.toString().hashCode();
         } else if (type.isArray() && type.getComponentType().isPrimitive()) {
             return Arrays.deepHashCode(new Object[] {value});
-        } else if (depth == 0 || Lambdas.isLambda(type) || Resources.kindOf(value) != null) {
+        } else if (depth == 0 || Classes.isLambda(type) || Resources.kindOf(value) != null) {
             return 1;
         } else if (value instanceof Throwable) {
             return type.getName().hashCode();
@@ -65,8 +64,8 @@ public final class Digest {
             }
         } else {
             hash = value.getClass().getName().hashCode();
-            for (Field field : Layout.of(value.getClass()).fields()) {
-                hash = mix(hash, hash(Access.read(field, value), depth));
+            for (Object held : Layout.values(value)) {
+                hash = mix(hash, hash(held, depth));
             }
         }
         return hash;

@@ -13,23 +13,20 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import org.objectweb.asm.Type;
 
 /**
  * The class of a lambda has no name that another JVM knows. It is described by the method that it implements and the
  * one that it calls, and spun again from those.
  */
 final class Lambdas {
-    private static final String MARK = "$$Lambda";
+    static final String MARK = "$$Lambda";
     private static final String SEPARATOR = " ";
     private static final String PLUMBING =
             "java/(lang/Object|lang/invoke/SerializedLambda|io/NotSerializableException)";
     private static final String BOX = "java/lang/(Boolean|Byte|Character|Short|Integer|Long|Float|Double|Number)";
 
     private Lambdas() {
-    }
-
-    static boolean isLambda(Class<?> type) {
-        return type.isSynthetic() && type.getName().contains(MARK);
     }
 
     static boolean isDescription(String name) {
@@ -44,7 +41,7 @@ final class Lambdas {
             throw new Unrecordable("it holds a lambda whose code cannot be identified");
         }
         Class<?>[] captured = Arrays.stream(lambda.getDeclaredFields())
-                .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                .filter(field -> !Classes.isStatic(field))
                 .sorted(Comparator.comparing(field -> Integer.valueOf(field.getName().replaceAll("\\D", ""))))
                 .map(Field::getType).toArray(Class<?>[]::new);
         String[] callee = callees.get(0);
@@ -52,8 +49,7 @@ final class Lambdas {
                 lambda.getName().substring(0, lambda.getName().indexOf(MARK)),
                 MethodType.methodType(lambda.getInterfaces()[0], captured).toMethodDescriptorString(),
                 methods[0].getName(),
-                MethodType.methodType(methods[0].getReturnType(), methods[0].getParameterTypes())
-                        .toMethodDescriptorString(),
+                Type.getMethodDescriptor(methods[0]),
                 callee[0].replace('/', '.'), callee[1], callee[2]);
     }
 

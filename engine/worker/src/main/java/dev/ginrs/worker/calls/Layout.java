@@ -1,5 +1,6 @@
 package dev.ginrs.worker.calls;
 
+import dev.ginrs.worker.Lists;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
@@ -20,12 +21,7 @@ public final class Layout {
             "java.math.BigDecimal.stringCache", "java.math.BigDecimal.precision");
     private static final List<String> MAP_VIEWS = Arrays.asList("keySet", "values", "entrySet", "navigableKeySet");
 
-    private static final ClassValue<Layout> LAYOUTS = new ClassValue<Layout>() {
-        @Override
-        protected Layout computeValue(Class<?> type) {
-            return new Layout(type);
-        }
-    };
+    private static final ClassValue<Layout> LAYOUTS = Classes.cache(Layout::new);
 
     private final List<Field> fields;
     private final MethodHandle[] setters;
@@ -35,7 +31,7 @@ public final class Layout {
         List<Field> found = new ArrayList<>();
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
             Arrays.stream(owner.getDeclaredFields())
-                    .filter(field -> !Modifier.isStatic(field.getModifiers()) && !isCache(field))
+                    .filter(field -> !Classes.isStatic(field) && !isCache(field))
                     .sorted(Comparator.comparing(Field::getName))
                     .forEach(field -> found.add(Access.open(field)));
         }
@@ -54,8 +50,24 @@ public final class Layout {
         return fields;
     }
 
-    public Object get(Object owner, int field) {
-        return Access.read(fields.get(field), owner);
+    /** Finds a field of one of the JDK's classes, which must have it. */
+    public Field field(String name) {
+        return Lists.filter(fields, field -> field.getName().equals(name)).get(0);
+    }
+
+    /** Reads all the fields of an object, in the order of its layout. */
+    public static Object[] values(Object owner) {
+        List<Field> fields = of(owner.getClass()).fields;
+        Object[] values = new Object[fields.size()];
+        Arrays.setAll(values, i -> Access.read(fields.get(i), owner));
+        return values;
+    }
+
+    public static void setValues(Object owner, Object[] values) {
+        Layout layout = of(owner.getClass());
+        for (int i = 0; i < values.length; i++) {
+            layout.set(owner, i, values[i]);
+        }
     }
 
     /** Sets any field, also a final one of a record or a lambda, which reflection refuses. */

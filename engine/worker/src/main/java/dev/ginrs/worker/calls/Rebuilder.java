@@ -19,10 +19,6 @@ public final class Rebuilder {
 
     public Rebuilder(ClassLoader loader) {
         this.loader = loader;
-        for (Class<?> type : new Class<?>[] {boolean.class, byte.class, char.class, short.class, int.class, long.class,
-            float.class, double.class, void.class}) {
-            classes.put(type.getName(), type);
-        }
     }
 
     /** A new copy of the snapshot's roots. Copies share only constants and immutable values. */
@@ -50,19 +46,12 @@ public final class Rebuilder {
         return roots;
     }
 
-    static Object copyOf(Object array) {
-        int length = Array.getLength(array);
-        Object copy = Array.newInstance(array.getClass().getComponentType(), length);
-        System.arraycopy(array, 0, copy, 0, length);
-        return copy;
-    }
-
     private Object create(Node node) throws ReflectiveOperationException, Unrecordable {
         switch (node.kind) {
             case STRING:
                 return new String(((String) node.data).toCharArray());
             case PRIMITIVES:
-                return copyOf(node.data);
+                return Contents.copyOf(node.data);
             case ARRAY:
                 return Array.newInstance(classOf(node.type).getComponentType(), node.links.length);
             case OBJECT:
@@ -74,19 +63,17 @@ public final class Rebuilder {
             case CLASS:
                 return classOf(node.type);
             default:
-                Object value = shared.get(node);
-                if (value == null) {
-                    value = find(node);
-                    shared.put(node, value);
+                if (!shared.containsKey(node)) {
+                    shared.put(node, find(node));
                 }
-                return value;
+                return shared.get(node);
         }
     }
 
     private Object find(Node node) throws ReflectiveOperationException, Unrecordable {
         switch (node.kind) {
             case CONSTANT:
-                return Access.open(classOf(node.type).getDeclaredField((String) node.data)).get(null);
+                return Access.readStatic(classOf(node.type), (String) node.data);
             case NAMED:
                 return NamedValue.valueOf(node.type).find((String) node.data);
             default:
@@ -139,7 +126,7 @@ public final class Rebuilder {
     private Class<?> classOf(String name) throws ClassNotFoundException, Unrecordable {
         Class<?> type = classes.get(name);
         if (type == null) {
-            type = Lambdas.isDescription(name) ? Lambdas.spin(name, loader) : Class.forName(name, false, loader);
+            type = Lambdas.isDescription(name) ? Lambdas.spin(name, loader) : Classes.named(name, loader);
             classes.put(name, type);
         }
         return type;

@@ -4,7 +4,9 @@ import java.lang.reflect.Proxy;
 import java.nio.Buffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Objects that stand for something outside the heap, which no copy of their fields brings along. */
 public final class Resources {
@@ -26,23 +28,7 @@ public final class Resources {
                 "java.security.ProtectionDomain", "java.lang.StackFrameInfo");
     }
 
-    private static final ClassValue<Optional<String>> KIND_OF_CLASS = new ClassValue<Optional<String>>() {
-        @Override
-        protected Optional<String> computeValue(Class<?> type) {
-            String name = type.getName();
-            if (Proxy.isProxyClass(type) || name.matches(".*\\$(MockitoMock|\\$EnhancerBy|ByteBuddy|\\$EasyMock).*")) {
-                return Optional.of("a mock or proxy");
-            }
-            Optional<String> kind = Optional.ofNullable(KINDS.get(name));
-            if (!kind.isPresent() && type.getSuperclass() != null) {
-                kind = get(type.getSuperclass());
-            }
-            for (Class<?> parent : type.getInterfaces()) {
-                kind = kind.isPresent() ? kind : get(parent);
-            }
-            return kind;
-        }
-    };
+    private static final ClassValue<Optional<String>> KIND_OF_CLASS = Classes.cache(Resources::kindOfClass);
 
     private Resources() {
     }
@@ -53,6 +39,17 @@ public final class Resources {
             return "native memory";
         }
         return KIND_OF_CLASS.get(value.getClass()).orElse(null);
+    }
+
+    private static Optional<String> kindOfClass(Class<?> type) {
+        String name = type.getName();
+        if (Proxy.isProxyClass(type) || name.matches(".*\\$(MockitoMock|\\$EnhancerBy|ByteBuddy|\\$EasyMock).*")) {
+            return Optional.of("a mock or proxy");
+        }
+        return KINDS.containsKey(name) ? Optional.of(KINDS.get(name))
+                : Stream.concat(Stream.of(type.getSuperclass()), Stream.of(type.getInterfaces()))
+                        .filter(Objects::nonNull).map(KIND_OF_CLASS::get).filter(Optional::isPresent)
+                        .map(Optional::get).findFirst();
     }
 
     private static void kind(String kind, String... classes) {

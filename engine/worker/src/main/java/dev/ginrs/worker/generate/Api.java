@@ -1,6 +1,10 @@
 package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.inputs.Hierarchy;
+import dev.ginrs.worker.inputs.JdkMakers;
+import dev.ginrs.worker.inputs.Types;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -33,16 +37,18 @@ final class Api {
     private static final String GETTER = "(get|is|has)[A-Z].*|size|length|toString";
     private static final String JDK_GETTER = "toString|size|toByteArray|getMessage|getTime|isPresent|hasNext";
 
-    final Types types;
+    final TypeTable types;
     final Map<String, Member> members = new LinkedHashMap<>();
     private final ClassLoader loader;
     private final Bytecode bytecode;
+    private final Hierarchy hierarchy;
     private final Map<Class<?>, Integer> wanted = new HashMap<>();
     private final Deque<Class<?>> pending = new ArrayDeque<>();
     private final Set<Class<?>> inspected = new HashSet<>();
     private final Set<Class<?>> returned = new HashSet<>();
 
-    Api(Types types, ClassLoader loader, Bytecode bytecode) {
+    Api(TypeTable types, ClassLoader loader, Bytecode bytecode, Hierarchy hierarchy) {
+        this.hierarchy = hierarchy;
         this.types = types;
         this.loader = loader;
         this.bytecode = bytecode;
@@ -86,7 +92,7 @@ final class Api {
         if (type.getClassLoader() != null || type.isEnum() || Throwable.class.isAssignableFrom(type)) {
             addOwnSources(type, depth);
         }
-        JdkSources.of(type).forEach(source -> {
+        JdkMakers.forTests(type).forEach(source -> {
             Class<?> owner = source.getDeclaringClass();
             if (source instanceof Field) {
                 add((Field) source);
@@ -95,9 +101,9 @@ final class Api {
                 inspect(owner);
             }
         });
-        if (type.isInterface() || Modifier.isAbstract(type.getModifiers()) || depth < 2 && isProject(type)) {
-            bytecode.subtypes(type.getName()).stream().map(this::load).filter(Objects::nonNull)
-                    .filter(types::isVisible).filter(subtype -> !Modifier.isAbstract(subtype.getModifiers()))
+        if (type.isInterface() || Classes.isAbstract(type) || depth < 2 && isProject(type)) {
+            hierarchy.subtypes(type.getName()).stream().map(this::load).filter(Objects::nonNull)
+                    .filter(types::isVisible).filter(subtype -> !Classes.isAbstract(subtype))
                     .limit(type == Comparable.class ? 0 : MOST_SUBTYPES).forEach(subtype -> want(subtype, depth + 1));
         }
         addStub(type, depth);
@@ -111,12 +117,12 @@ final class Api {
                     .sorted(Comparator.comparing(Field::getName)).limit(type.isEnum() ? MOST_MEMBERS : MOST_OF_A_KIND)
                     .forEach(this::add);
             methods(holder).filter(method -> type.isAssignableFrom(method.getReturnType()))
-                    .filter(method -> Modifier.isStatic(method.getModifiers()) ? !type.isEnum() : holder != type)
+                    .filter(method -> Classes.isStatic(method) ? !type.isEnum() : holder != type)
                     .limit(MOST_OF_A_KIND).forEach(method -> add(method, holder, depth));
         }
         if (isProject(type) && !type.isEnum() && (depth < 2 || isBuilder)) {
             methods(type).filter(method -> isProject(method.getDeclaringClass()) && method.getParameterCount() > 0)
-                    .filter(method -> !Modifier.isStatic(method.getModifiers()))
+                    .filter(method -> !Classes.isStatic(method))
                     .filter(method -> method.getReturnType() == void.class || method.getReturnType() == type
                             || method.getName().matches("(add|put|set).*"))
                     .limit(MOST_OF_A_KIND).forEach(method -> add(method, type, depth + 1));
@@ -165,7 +171,7 @@ final class Api {
         }
         Set<String> fields = Stream.of(type.getDeclaredFields()).map(Field::getName).collect(Collectors.toSet());
         methods(type).filter(method -> method.getParameterCount() == 0 && method.getReturnType() != void.class)
-                .filter(method -> !Modifier.isStatic(method.getModifiers()))
+                .filter(method -> !Classes.isStatic(method))
                 .filter(method -> isProject(method.getDeclaringClass())
                         ? method.getName().matches(GETTER) || fields.contains(method.getName())
                         : method.getName().matches(JDK_GETTER) && !type.isEnum())
@@ -176,7 +182,7 @@ final class Api {
     private Stream<Constructor<?>> constructors(Class<?> type) {
         boolean needsOuter = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
         return Stream.of(type.getDeclaredConstructors())
-                .filter(constructor -> !Modifier.isAbstract(type.getModifiers()) && !needsOuter)
+                .filter(constructor -> !Classes.isAbstract(type) && !needsOuter)
                 .sorted(Comparator.comparing(Constructor::toString));
     }
 
@@ -186,7 +192,7 @@ final class Api {
         return Types.supertypes(type).filter(each -> each != Object.class)
                 .flatMap(each -> Stream.of(each.getDeclaredMethods()).sorted(Comparator.comparing(Method::toString)))
                 .filter(method -> !method.isSynthetic() && !method.getName().matches("finalize|main"))
-                .filter(method -> !Modifier.isStatic(method.getModifiers()) || method.getDeclaringClass() == type)
+                .filter(method -> !Classes.isStatic(method) || method.getDeclaringClass() == type)
                 .filter(method -> seen.add(method.getName() + Stream.of(method.getGenericParameterTypes())
                         .map(each -> types.resolve(each, type).erased).collect(Collectors.toList())))
                 .collect(Collectors.toList()).stream();
@@ -239,7 +245,7 @@ final class Api {
         if (!isNamable(member)) {
             return Optional.empty();
         }
-        for (Types.Ty parameter : member.parameters) {
+        for (TypeTable.Ty parameter : member.parameters) {
             want(parameter.erased, depth + 1);
             parameter.arguments.forEach(argument -> want(argument.erased, depth + 1));
         }
@@ -254,7 +260,7 @@ final class Api {
     private Member describe(Executable executable, Class<?> owner) {
         Member member = new Member();
         boolean isMethod = executable instanceof Method;
-        member.kind = !isMethod ? "constructor" : Modifier.isStatic(executable.getModifiers()) ? "static" : "instance";
+        member.kind = !isMethod ? "constructor" : Classes.isStatic(executable) ? "static" : "instance";
         member.owner = types.note(owner);
         member.declarer = executable.getDeclaringClass().getName();
         member.name = isMethod ? executable.getName() : "<init>";

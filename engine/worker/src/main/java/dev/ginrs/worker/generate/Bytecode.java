@@ -1,14 +1,10 @@
 package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Classes;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,31 +25,11 @@ final class Bytecode {
             + "|init|install|configure|increment|shutdown)([A-Z].*|ialize)?");
     private static final String CONTAINER = "Ljava/(util/|lang/ThreadLocal)(?!regex|Loc).*";
 
-    private final Map<String, List<String>> children = new HashMap<>();
     private final Map<String, ClassNode> nodes = new HashMap<>();
-
-    Bytecode(List<String> classes) {
-        for (String name : classes) {
-            ClassReader reader = new ClassReader(Session.current().classBytes(name));
-            Stream.concat(Stream.of(reader.getSuperName()), Stream.of(reader.getInterfaces())).filter(Objects::nonNull)
-                    .forEach(parent -> children.computeIfAbsent(parent.replace('/', '.'), key -> new ArrayList<>())
-                            .add(name));
-        }
-    }
-
-    /** The direct ones first. */
-    List<String> subtypes(String name) {
-        List<String> found = new ArrayList<>(children.getOrDefault(name, Collections.emptyList()));
-        for (int index = 0; index < found.size(); index++) {
-            children.getOrDefault(found.get(index), Collections.emptyList()).stream()
-                    .filter(child -> !found.contains(child)).forEach(found::add);
-        }
-        return found;
-    }
 
     /** A test that called it would change what the project's other tests see. */
     boolean setsStatics(Method method) {
-        if (!Modifier.isStatic(method.getModifiers())) {
+        if (!Classes.isStatic(method)) {
             return false;
         }
         boolean isVoid = method.getReturnType() == void.class;

@@ -17,7 +17,7 @@ public final class Distances {
 
     static final List<int[][]> SWITCHES = new ArrayList<>();
     static final Set<Value> SEEDS = new LinkedHashSet<>();
-    static Types types;
+    static TypeTable types;
     static BitSet open = new BitSet();
     /** The test has read a clock, chance or its surroundings. */
     static boolean varies;

@@ -21,7 +21,7 @@ public final class Load implements Operation {
     boolean repeatable;
     /** Another version of the class. The last goal is a test that tells the two apart. */
     Map<String, byte[]> variant;
-    transient Types types;
+    transient TypeTable types;
     transient int firstShapeGoal;
     /** Run as on another machine, and with another order of sets and of initialisers in each world. */
     boolean abroad;
@@ -43,7 +43,7 @@ public final class Load implements Operation {
         if (abroad) {
             Abroad.go();
         }
-        types = new Types(nest.get(0));
+        types = new TypeTable(nest.get(0));
         Distances.types = types;
         firstShapeGoal = probing.goals.size();
         current = this;

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.generate;
 
+import dev.ginrs.worker.calls.Classes;
 import java.lang.reflect.AccessibleObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +16,8 @@ final class Member {
     /** Erased. */
     List<String> signature;
     /** An instance method's receiver comes first. A stub's constructor is followed by what its methods return. */
-    List<Types.Ty> parameters = new ArrayList<>();
-    Types.Ty result;
+    List<TypeTable.Ty> parameters = new ArrayList<>();
+    TypeTable.Ty result;
     /** A stub's abstract methods. */
     final List<Member> overrides = new ArrayList<>();
     boolean overloaded;
@@ -32,10 +33,10 @@ final class Member {
     }
 
     AccessibleObject find(ClassLoader loader) throws ReflectiveOperationException {
-        Class<?> type = Types.named(declarer, loader);
+        Class<?> type = Classes.named(declarer, loader);
         Class<?>[] erased = new Class<?>[signature.size()];
         for (int index = 0; index < erased.length; index++) {
-            erased[index] = Types.named(signature.get(index), loader);
+            erased[index] = Classes.named(signature.get(index), loader);
         }
         AccessibleObject found = kind.equals("field") ? type.getDeclaredField(name)
                 : name.equals("<init>") ? type.getDeclaredConstructor(erased) : type.getDeclaredMethod(name, erased);

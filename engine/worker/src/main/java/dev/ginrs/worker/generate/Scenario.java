@@ -2,12 +2,12 @@ package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.CallHooks;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.testing.TestId;
-import dev.ginrs.worker.timing.Hooks;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ final class Scenario {
             if (member.focus && !member.signature.isEmpty()) {
                 byte[] bytes = overlay.getOrDefault(member.declarer, session.classBytes(member.declarer));
                 Watcher watcher = new Watcher(index, member.kind.equals("instance"), api.types, examples);
-                overlay.put(member.declarer, Hooks.attach(bytes, reference(member, original), watcher));
+                overlay.put(member.declarer, CallHooks.attach(bytes, reference(member, original), watcher));
             }
         }
         ClassLoader loader = !repeatable ? session.plainLoader(overlay) : session.loader(name -> Optional
@@ -65,7 +65,7 @@ final class Scenario {
         }
         for (Example example : examples) {
             for (String name : example.classes) {
-                api.want(Types.named(name, original), 1);
+                api.want(Classes.named(name, original), 1);
             }
         }
         return examples;
@@ -97,7 +97,7 @@ final class Scenario {
                     .findAny().orElseThrow(() -> new NoSuchMethodException(String.join(".", method) + "()"));
             entry.setAccessible(true);
             Object receiver = null;
-            if (!Modifier.isStatic(entry.getModifiers())) {
+            if (!Classes.isStatic(entry)) {
                 Constructor<?> constructor = type.getDeclaredConstructor();
                 constructor.setAccessible(true);
                 receiver = constructor.newInstance();
@@ -108,15 +108,15 @@ final class Scenario {
         }
     }
 
-    private final class Watcher implements Hooks.Observer {
+    private final class Watcher implements CallHooks.Observer {
         private final int member;
         private final boolean hasReceiver;
-        private final Types types;
+        private final TypeTable types;
         private final List<Example> examples;
         private final Set<List<?>> seen = new HashSet<>();
         private int looks;
 
-        Watcher(int member, boolean hasReceiver, Types types, List<Example> examples) {
+        Watcher(int member, boolean hasReceiver, TypeTable types, List<Example> examples) {
             this.member = member;
             this.hasReceiver = hasReceiver;
             this.types = types;

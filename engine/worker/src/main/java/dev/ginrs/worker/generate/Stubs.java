@@ -1,5 +1,8 @@
 package dev.ginrs.worker.generate;
 
+import dev.ginrs.worker.Lists;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.inputs.Types;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
@@ -10,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
@@ -34,17 +36,16 @@ final class Stubs {
                 .sorted(Comparator.comparing(Class::isInterface));
         classesFirst
                 .flatMap(each -> Stream.of(each.getDeclaredMethods()).sorted(Comparator.comparing(Method::isBridge)))
-                .filter(method -> !Modifier.isStatic(method.getModifiers()))
+                .filter(method -> !Classes.isStatic(method))
                 .forEach(method -> nearest.merge(method.getName() + Arrays.toString(method.getParameterTypes()), method,
                         (known, other) -> known.getDeclaringClass() != other.getDeclaringClass()
                                 && known.getDeclaringClass().isInterface()
                                 && known.getDeclaringClass().isAssignableFrom(other.getDeclaringClass())
                                 ? other : known));
-        return nearest.values().stream().filter(method -> Modifier.isAbstract(method.getModifiers()))
-                .collect(Collectors.toList());
+        return Lists.filter(nearest.values(), method -> Modifier.isAbstract(method.getModifiers()));
     }
 
-    static Optional<Constructor<?>> constructorOf(Class<?> type, Types types) {
+    static Optional<Constructor<?>> constructorOf(Class<?> type, TypeTable types) {
         Class<?> parent = type.isInterface() ? Object.class : type;
         return Stream.of(parent.getDeclaredConstructors())
                 .filter(each -> !each.isSynthetic() && isInherited(each, types))
@@ -53,15 +54,15 @@ final class Stubs {
     }
 
     /** Of the JDK's types only functions: a stream or an iterator that always answers the same would never end. */
-    static boolean canImplement(Class<?> type, List<Method> methods, Types types) {
+    static boolean canImplement(Class<?> type, List<Method> methods, TypeTable types) {
         boolean isFunction = type.isAnnotationPresent(FunctionalInterface.class);
         boolean needsOuter = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
-        return Modifier.isAbstract(type.getModifiers()) && (type.getClassLoader() != null || isFunction)
+        return Classes.isAbstract(type) && (type.getClassLoader() != null || isFunction)
                 && !type.isEnum() && !type.isAnnotation() && !needsOuter && !isSealed(type)
                 && methods.size() <= MOST_METHODS && methods.stream().allMatch(method -> isInherited(method, types));
     }
 
-    private static boolean isInherited(Executable member, Types types) {
+    private static boolean isInherited(Executable member, TypeTable types) {
         int modifiers = member.getModifiers();
         return Modifier.isProtected(modifiers) || types.isVisible(modifiers, member.getDeclaringClass());
     }

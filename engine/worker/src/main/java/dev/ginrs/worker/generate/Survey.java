@@ -3,7 +3,8 @@ package dev.ginrs.worker.generate;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
-import dev.ginrs.worker.behaviour.inputs.Dictionary;
+import dev.ginrs.worker.inputs.Dictionary;
+import dev.ginrs.worker.inputs.Hierarchy;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,7 +36,7 @@ public final class Survey implements Operation {
 
     private static final class Reply {
         Collection<Member> members;
-        Map<String, Types.Description> types;
+        Map<String, TypeTable.Description> types;
         List<String> words;
         List<String> distantWords;
         List<String> numbers;
@@ -52,8 +53,8 @@ public final class Survey implements Operation {
         }
         Reply reply = new Reply();
         ClassLoader loader = Session.current().plainLoader(Collections.emptyMap());
-        Bytecode bytecode = new Bytecode(classes);
-        Api api = new Api(new Types(nest.get(0)), loader, bytecode);
+        Bytecode bytecode = new Bytecode();
+        Api api = new Api(new TypeTable(nest.get(0)), loader, bytecode, new Hierarchy(classes));
         try {
             for (String name : nest) {
                 api.addFocus(Class.forName(name, false, loader));

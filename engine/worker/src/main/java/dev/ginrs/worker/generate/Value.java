@@ -1,6 +1,7 @@
 package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Classes;
 import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -44,12 +45,12 @@ final class Value {
     }
 
     /** What a test in the package can write as it is. Anything else is {@code opaque}. */
-    static Value of(Object object, Types types) {
+    static Value of(Object object, TypeTable types) {
         Value value = of(object, types, 0);
         return value == null ? new Value("opaque", null) : value;
     }
 
-    private static Value of(Object object, Types types, int depth) {
+    private static Value of(Object object, TypeTable types, int depth) {
         if (object == null) {
             return new Value("null", null);
         }
@@ -71,7 +72,7 @@ final class Value {
         return depth < DEEPEST ? group(object, types, depth) : null;
     }
 
-    private static Value group(Object object, Types types, int depth) {
+    private static Value group(Object object, TypeTable types, int depth) {
         Class<?> type = object.getClass();
         Stream<?> items;
         if (type.isArray() && types.isVisible(type)) {
@@ -109,9 +110,9 @@ final class Value {
                 // As a literal is.
                 return text.intern();
             case "class":
-                return Types.named(ty, loader);
+                return Classes.named(ty, loader);
             case "constant":
-                Field field = Types.named(ty, loader).getDeclaredField(text);
+                Field field = Classes.named(ty, loader).getDeclaredField(text);
                 field.setAccessible(true);
                 return field.get(null);
             case "variable":
@@ -121,7 +122,7 @@ final class Value {
             default:
                 return null;
         }
-        Class<?> type = Types.named(ty, loader);
+        Class<?> type = Classes.named(ty, loader);
         Object group = type.isArray() ? Array.newInstance(type.getComponentType(), items.size())
                 : type.getConstructor().newInstance();
         for (int index = 0; index < items.size(); index++) {

@@ -2,6 +2,7 @@ package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.AccessibleObject;
@@ -207,7 +208,7 @@ final class World {
 
     private Constructor<?> stub(Member member, int index) throws ReflectiveOperationException {
         String name = load.className() + "GinStub" + index;
-        overlay.put(name, Stubs.write(name, Types.named(member.owner, loader), (Constructor<?>) member.find(loader)));
+        overlay.put(name, Stubs.write(name, Classes.named(member.owner, loader), (Constructor<?>) member.find(loader)));
         return Class.forName(name, true, loader).getConstructors()[0];
     }
 

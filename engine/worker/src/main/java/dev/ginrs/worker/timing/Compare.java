@@ -5,6 +5,7 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.testing.TestId;
 import java.io.IOException;

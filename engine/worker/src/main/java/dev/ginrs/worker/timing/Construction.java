@@ -3,6 +3,7 @@ package dev.ginrs.worker.timing;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Ending;
 import dev.ginrs.worker.calls.Layout;
+import dev.ginrs.worker.inputs.Visibility;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;

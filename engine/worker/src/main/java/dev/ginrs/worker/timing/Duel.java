@@ -1,6 +1,7 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.timing.Side.Slice;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,12 +1,13 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
-import dev.ginrs.worker.calls.Camera;
 import dev.ginrs.worker.calls.Snapshot;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Guard;
 import java.io.IOException;
@@ -83,16 +84,16 @@ public final class Enlarge implements Operation {
         Memory memory = new Memory(replays, Collections.emptyMap(), method);
         List<Call> statics = new ArrayList<>();
         List<Call> receivers = new ArrayList<>();
-        List<Call> returning = recorded.stream().filter(call -> !call.threw).collect(Collectors.toList());
+        List<Call> returning = Lists.filter(recorded, call -> !call.threw);
         long end = cpuNanos() + 10 * PASS_NANOS;
         for (int i = 0; i < returning.size() && statics.size() < MAX_CALLS && cpuNanos() < end; i++) {
             try {
                 Object[] inputs = replays.rebuilder.rebuild(returning.get(i).inputs);
-                Snapshot receiver = replays.camera.take(new Object[] {inputs[0]});
+                Snapshot receiver = replays.snapshotter.take(new Object[] {inputs[0]});
                 boolean returned = replays.invoke(inputs).thrown == null;
                 if (returned && memory.hasChanged()) {
                     statics.add(returning.get(i));
-                } else if (returned && !receiver.equals(replays.camera.take(new Object[] {inputs[0]}))) {
+                } else if (returned && !receiver.equals(replays.snapshotter.take(new Object[] {inputs[0]}))) {
                     receivers.add(returning.get(i));
                 }
             } catch (Unrecordable unusable) {
@@ -127,15 +128,15 @@ public final class Enlarge implements Operation {
         long spent = 0;
         long bytes = 0;
         for (int i = 0; i < shuffled.size() && enlarged.size() < MAX_CALLS && spent < PASS_NANOS
-                && bytes < Camera.MAX_BYTES; i++) {
+                && bytes < Snapshotter.MAX_BYTES; i++) {
             Call call = shuffled.get(i);
             try {
                 Object[] inputs = replays.rebuilder.rebuild(call.inputs);
-                List<Place> places = Place.of(inputs, replays).stream().filter(grows).collect(Collectors.toList());
+                List<Place> places = Lists.filter(Place.of(inputs, replays), grows);
                 if (!Scaling.scale(inputs, places, factor)) {
                     continue;
                 }
-                Snapshot larger = replays.camera.take(inputs);
+                Snapshot larger = replays.snapshotter.take(inputs);
                 long nanos = nanosToReturn(replays, larger);
                 spent += Math.abs(nanos);
                 if (nanos > 0 && nanos < CALL_NANOS) {

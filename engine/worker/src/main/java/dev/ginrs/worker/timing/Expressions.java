@@ -1,8 +1,9 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Access;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Visibility;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.StringReader;
@@ -39,13 +40,13 @@ final class Expressions {
     private static final Pattern PLAIN_MAP = Pattern.compile("java\\.util\\.((Linked)?HashMap|TreeMap|Hashtable)");
 
     private final Visibility visibility;
-    private final Camera camera;
+    private final Snapshotter snapshotter;
     private final Set<Object> written = Collections.newSetFromMap(new IdentityHashMap<>());
     private int values;
 
-    Expressions(Visibility visibility, Camera camera) {
+    Expressions(Visibility visibility, Snapshotter snapshotter) {
         this.visibility = visibility;
-        this.camera = camera;
+        this.snapshotter = snapshotter;
     }
 
     String of(Object value) throws Unrecordable {
@@ -72,7 +73,7 @@ final class Expressions {
         if (value == null) {
             return "null";
         }
-        String immutable = Camera.isBox(value) ? box(value) : immutable(value);
+        String immutable = Snapshotter.isBox(value) ? box(value) : immutable(value);
         if (immutable != null) {
             return immutable;
         }
@@ -106,7 +107,7 @@ final class Expressions {
 
     /** Null for an object that is neither a constant nor a value. */
     private String immutable(Object value) throws Unrecordable {
-        Field holder = camera.holderOf(value);
+        Field holder = snapshotter.holderOf(value);
         if (value instanceof String) {
             return quoted((String) value);
         } else if (value instanceof Enum) {

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.timing;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Layout;
 import java.lang.reflect.Field;
@@ -43,11 +44,11 @@ final class Place {
         List<Object> objects = Arrays.asList(inputs);
         for (int depth = 0; depth < DEEPEST; depth++) {
             List<Place> fields = objects.stream().filter(object -> object != null && !Access.isJdk(object.getClass()))
-                    .filter(object -> seen.add(object) && !replays.camera.isShared(object)).flatMap(Place::fields)
-                    .filter(field -> field.value != null && !replays.camera.isShared(field.value))
+                    .filter(object -> seen.add(object) && !replays.snapshotter.isShared(object)).flatMap(Place::fields)
+                    .filter(field -> field.value != null && !replays.snapshotter.isShared(field.value))
                     .collect(Collectors.toList());
             fields.stream().filter(Place::holdsEntries).forEach(places::add);
-            objects = fields.stream().map(field -> field.value).collect(Collectors.toList());
+            objects = Lists.map(fields, field -> field.value);
         }
         places.removeIf(place -> Scaling.length(place.value) == 0);
         return places;

@@ -5,7 +5,9 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.CallHooks;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.testing.Selection;
 import dev.ginrs.worker.testing.TestId;
@@ -29,22 +31,22 @@ public final class Record implements Operation {
     private long enoughMillis;
     private long limitMillis;
 
-    private transient Camera camera;
+    private transient Snapshotter snapshotter;
     private transient volatile TestRun run;
 
     @Override
     public Object run(Channel channel) throws IOException, InterruptedException {
         Session session = Session.current();
         Map<String, byte[]> overlay = new HashMap<>();
-        long share = Math.min(Camera.MAX_BYTES, BYTES_FOR_ALL / targets.size());
+        long share = Math.min(Snapshotter.MAX_BYTES, BYTES_FOR_ALL / targets.size());
         for (Target target : targets) {
-            target.recorder = new Recorder(() -> camera, this::runningTest, share);
+            target.recorder = new Recorder(() -> snapshotter, this::runningTest, share);
             String owner = target.method.owner;
-            overlay.put(owner, Hooks.attach(overlay.getOrDefault(owner, session.classBytes(owner)), target.method,
+            overlay.put(owner, CallHooks.attach(overlay.getOrDefault(owner, session.classBytes(owner)), target.method,
                     target.recorder));
         }
         ClassLoader loader = session.plainLoader(overlay);
-        camera = Replays.camera(loader);
+        snapshotter = new Snapshotter(loader, Classes::isTest);
 
         // This is the original, and tests that reach outside are named here only if the user allows them.
         Effects.allowExternal(true);

@@ -1,9 +1,10 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Call;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.CallHooks;
 import dev.ginrs.worker.calls.Ending;
 import dev.ginrs.worker.calls.Snapshot;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +18,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Keeps a sample of the outermost calls of one method, in which each test has an equal share. */
-final class Recorder implements Hooks.Observer {
+final class Recorder implements CallHooks.Observer {
     private static final int MAX_CALLS = 128;
     /** Of a test's calls these first ones are all taken, and then ever fewer. */
     private static final int FIRST_CALLS = 32;
@@ -25,7 +26,7 @@ final class Recorder implements Hooks.Observer {
     private static final long BYTES_A_TEST = 2 << 20;
     private static final long BYTES_A_REFUSAL = BYTES_A_TEST / 4;
 
-    private final Supplier<Camera> camera;
+    private final Supplier<Snapshotter> snapshotter;
     private final Supplier<String> runningTest;
     private final long maxBytes;
     private final ThreadLocal<Entry> entries = ThreadLocal.withInitial(Entry::new);
@@ -35,8 +36,8 @@ final class Recorder implements Hooks.Observer {
     private long bytes;
     private String refusal;
 
-    Recorder(Supplier<Camera> camera, Supplier<String> runningTest, long maxBytes) {
-        this.camera = camera;
+    Recorder(Supplier<Snapshotter> snapshotter, Supplier<String> runningTest, long maxBytes) {
+        this.snapshotter = snapshotter;
         this.runningTest = runningTest;
         this.maxBytes = maxBytes;
     }
@@ -101,7 +102,7 @@ final class Recorder implements Hooks.Observer {
         }
         share.next = share.seen + 1 + (share.seen < FIRST_CALLS ? 0 : share.seen / 10);
         try {
-            Snapshot snapshot = camera.get().take(inputs);
+            Snapshot snapshot = snapshotter.get().take(inputs);
             share.bytes += snapshot.bytes();
             return kept.contains(snapshot) ? null : snapshot;
         } catch (Unrecordable e) {

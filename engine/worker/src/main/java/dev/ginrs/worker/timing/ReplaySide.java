@@ -1,6 +1,7 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;

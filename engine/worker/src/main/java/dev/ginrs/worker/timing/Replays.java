@@ -1,15 +1,14 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.MethodRef;
-import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Callee;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Ending;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Snapshot;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
-import dev.ginrs.worker.runtime.ClassStore;
 import dev.ginrs.worker.runtime.Effects;
 
 /** One method of one loader, and what it takes to run recorded calls on it. */
@@ -17,19 +16,14 @@ final class Replays {
     final ClassLoader loader;
     final Callee callee;
     final Rebuilder rebuilder;
-    final Camera camera;
+    final Snapshotter snapshotter;
 
     Replays(ClassLoader loader, MethodRef method) throws Unrecordable {
         this.loader = loader;
         Thread.currentThread().setContextClassLoader(loader);
-        callee = new Callee(loader, method.owner, method.name, method.descriptor);
+        callee = new Callee(loader, method);
         rebuilder = new Rebuilder(loader);
-        camera = camera(loader);
-    }
-
-    static Camera camera(ClassLoader loader) {
-        ClassStore classes = Session.current().classes();
-        return new Camera(loader, type -> classes.bytes(type.getName()) != null && !classes.isMain(type.getName()));
+        snapshotter = new Snapshotter(loader, Classes::isTest);
     }
 
     /** Fails if the call reaches outside the heap. {@link Effects} has then stopped it, or kept it to our own files. */
@@ -47,14 +41,14 @@ final class Replays {
     boolean changesInputs(Call call) throws Unrecordable {
         Thread.currentThread().setContextClassLoader(loader);
         Object[] inputs = rebuilder.rebuild(call.inputs);
-        Snapshot before = camera.take(inputs);
+        Snapshot before = snapshotter.take(inputs);
         Ending ending = invoke(inputs);
         if (call.threw != (ending.thrown != null)) {
             throw new Unrecordable(call.threw ? "it returns from a call that threw"
                     : "it throws " + ending.thrown.getClass().getName() + " on a call that returned");
         }
         try {
-            return !before.equals(camera.take(inputs));
+            return !before.equals(snapshotter.take(inputs));
         } catch (Unrecordable noLongerRecordable) {
             return true;
         }

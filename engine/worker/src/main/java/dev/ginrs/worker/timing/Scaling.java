@@ -1,8 +1,8 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Access;
-import dev.ginrs.worker.calls.Camera;
 import dev.ginrs.worker.calls.Layout;
+import dev.ginrs.worker.calls.Snapshotter;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,7 +20,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Makes a call's strings, arrays and collections longer, by repeating what they hold. In a collection or an array of
@@ -39,7 +39,7 @@ final class Scaling {
         boolean grew = false;
         for (Place place : places) {
             int length = length(place.value);
-            if ((long) length * factor <= Camera.MAX_BYTES
+            if ((long) length * factor <= Snapshotter.MAX_BYTES
                     && place.replace(scaled.computeIfAbsent(place.value, value -> larger(value, factor)))) {
                 grew = true;
                 lengths.add(place.isArgument() ? length : 0);
@@ -130,9 +130,8 @@ final class Scaling {
                 || key.getClass().isArray()) {
             return varied(key, copy);
         }
-        Layout layout = Layout.of(key.getClass());
         Object other = Access.allocate(key.getClass());
-        IntStream.range(0, layout.fields().size()).forEach(i -> layout.set(other, i, varied(layout.get(key, i), copy)));
+        Layout.setValues(other, Stream.of(Layout.values(key)).map(held -> varied(held, copy)).toArray());
         return other;
     }
 

@@ -2,6 +2,8 @@ package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.CallHooks;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.testing.TestId;
 import dev.ginrs.worker.testing.TestResult;
@@ -28,7 +30,7 @@ final class TestSide implements Side {
         Session session = Session.current();
         Map<String, byte[]> overlay = new HashMap<>(classes);
         byte[] owner = classes.getOrDefault(method.owner, session.classBytes(method.owner));
-        overlay.put(method.owner, Hooks.attach(owner, method, stopwatch));
+        overlay.put(method.owner, CallHooks.attach(owner, method, stopwatch));
         loader = session.plainLoader(overlay);
     }
 
@@ -57,7 +59,7 @@ final class TestSide implements Side {
     }
 
     /** Follows one thread at a time. It holds no loader, so that the hooks' list keeps no variant alive. */
-    private static final class Stopwatch implements Hooks.Observer {
+    private static final class Stopwatch implements CallHooks.Observer {
         private Thread thread;
         private int depth;
         private long startNanos;
@@ -66,11 +68,6 @@ final class TestSide implements Side {
         private long nested;
         private long nanos;
         private long bytes;
-
-        @Override
-        public boolean wantsValues() {
-            return false;
-        }
 
         @Override
         public synchronized void enter(Object[] inputs) {

@@ -4,6 +4,7 @@ import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.CallHooks;
 import dev.ginrs.worker.testing.TestId;
 import dev.ginrs.worker.testing.TestResult;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ public final class TimeMethods implements Operation {
         for (MethodRef method : methods) {
             byte[] owner = hooked.getOrDefault(method.owner, session.classBytes(method.owner));
             if (owner != null) {
-                hooked.put(method.owner, Hooks.attach(owner, method, new Clock(all.size(), threads, nanos, calls)));
+                hooked.put(method.owner, CallHooks.attach(owner, method, new Clock(all.size(), threads, nanos, calls)));
             }
             all.add(new Timed());
         }
@@ -73,7 +74,7 @@ public final class TimeMethods implements Operation {
     }
 
     /** Threads race on the sums, which only ever loses time. */
-    private static final class Clock implements Hooks.Observer {
+    private static final class Clock implements CallHooks.Observer {
         private final int method;
         private final ThreadLocal<Calls> threads;
         private final long[] nanos;
@@ -84,11 +85,6 @@ public final class TimeMethods implements Operation {
             this.threads = threads;
             this.nanos = nanos;
             this.calls = calls;
-        }
-
-        @Override
-        public boolean wantsValues() {
-            return false;
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
@@ -15,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /** Keeps the recorded calls that the original replays faithfully, and deals them to the search and the confirmation. */
 public final class Vet implements Operation {
@@ -34,7 +34,7 @@ public final class Vet implements Operation {
         reply.all = Call.encode(new ArrayList<>(nanos.keySet()));
         reply.count = nanos.size();
 
-        List<Call> timed = nanos.keySet().stream().filter(call -> !call.threw).collect(Collectors.toList());
+        List<Call> timed = Lists.filter(nanos.keySet(), call -> !call.threw);
         reply.throwing = nanos.size() - timed.size();
         if (timed.isEmpty()) {
             timed.addAll(nanos.keySet());

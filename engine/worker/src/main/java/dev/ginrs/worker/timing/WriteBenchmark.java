@@ -5,7 +5,9 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Visibility;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Executable;
@@ -25,7 +27,7 @@ public final class WriteBenchmark implements Operation {
         Reply reply = new Reply();
         try {
             Replays replays = new Replays(Session.current().guardedLoader(Collections.emptyMap()), method);
-            Visibility visibility = new Visibility(replays.callee.executable().getDeclaringClass());
+            Visibility visibility = new Visibility(method.owner);
             if (visibility.home.isEmpty()) {
                 throw new Unrecordable("JMH cannot benchmark a class in the default package");
             }
@@ -51,7 +53,7 @@ public final class WriteBenchmark implements Operation {
         Executable callee = replays.callee.executable();
         Class<?> owner = callee.getDeclaringClass();
         boolean constructor = method.name.equals("<init>");
-        reply.hasReceiver = !constructor && !Modifier.isStatic(callee.getModifiers());
+        reply.hasReceiver = !constructor && !Classes.isStatic(callee);
         MethodType type = replays.callee.handle().type().dropParameterTypes(0, reply.hasReceiver ? 0 : 1);
         boolean direct = visibility.sees(callee) && !(constructor && Construction.isInner(owner));
         for (Class<?> column : type.parameterList()) {
@@ -71,7 +73,7 @@ public final class WriteBenchmark implements Operation {
         if (hasReceiver && overrides(inputs[0].getClass(), replays.callee.executable())) {
             throw new Unrecordable("its receiver overrides it");
         }
-        Expressions expressions = new Expressions(visibility, replays.camera);
+        Expressions expressions = new Expressions(visibility, replays.snapshotter);
         List<String> row = new ArrayList<>();
         for (int i = hasReceiver ? 0 : 1; i < inputs.length; i++) {
             row.add(expressions.of(inputs[i]));

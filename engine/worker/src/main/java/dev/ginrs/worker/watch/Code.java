@@ -57,6 +57,14 @@ public final class Code {
         return opcodes;
     }
 
+    /** Returns the opcodes that copy the operands of a conditional jump, with zero or null for a missing second. */
+    public static int[] copyOfOperands(int jump) {
+        if (jump >= Opcodes.IFNULL) {
+            return after(Opcodes.DUP, Opcodes.ACONST_NULL);
+        }
+        return jump <= Opcodes.IFLE ? after(Opcodes.DUP, Opcodes.ICONST_0) : after(Opcodes.DUP2);
+    }
+
     /** The first instruction at or after a place, or null. */
     public static AbstractInsnNode instructionAt(AbstractInsnNode place) {
         AbstractInsnNode next = place;

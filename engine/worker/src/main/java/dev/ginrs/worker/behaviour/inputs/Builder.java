@@ -2,18 +2,19 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.behaviour.run.Side;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Snapshot;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Container;
+import dev.ginrs.worker.inputs.Sample;
+import dev.ginrs.worker.inputs.Scalars;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Follows the recipes of one input. */
 final class Builder {
@@ -27,7 +28,6 @@ final class Builder {
         roots = new Object[count];
     }
 
-    @SuppressWarnings("unchecked")
     Object build(Recipe recipe) throws Unrecordable, ReflectiveOperationException {
         Object[] parts = new Object[recipe.parts.size()];
         for (int i = 0; i < parts.length; i++) {
@@ -35,28 +35,21 @@ final class Builder {
         }
         switch (recipe.kind) {
             case ARRAY:
-                Object array = Array.newInstance(classOf(recipe).getComponentType(), parts.length);
-                IntStream.range(0, parts.length).forEach(i -> Array.set(array, i, parts[i]));
-                return array;
             case COLLECTION:
             case MAP:
-                if (recipe.value != null) {
-                    return ((Container) recipe.value).make(parts);
-                }
-                Object empty = Access.open(classOf(recipe).getDeclaredConstructor()).newInstance();
-                return recipe.kind == Recipe.Kind.MAP ? Container.paired((Map<Object, Object>) empty, parts)
-                        : Container.filled((Collection<Object>) empty, parts);
+                return recipe.value != null ? ((Container) recipe.value).make(parts)
+                        : Contents.make(classOf(recipe), parts);
             case SAMPLE:
                 return ((Sample) recipe.value).maker.get();
             case CONSTANT:
-                return Access.open(classOf(recipe).getDeclaredField((String) recipe.value)).get(null);
+                return Access.readStatic(classOf(recipe), (String) recipe.value);
             case MADE:
-                Executable maker = ((Member) recipe.value).in(side.loader);
+                Executable maker = ((ExecutableRef) recipe.value).in(side.loader);
                 return maker instanceof Method ? ((Method) maker).invoke(null, parts)
                         : ((Constructor<?>) maker).newInstance(parts);
             case USED:
                 side.protect(parts[0]);
-                ((Method) ((Member) recipe.value).in(side.loader))
+                ((Method) ((ExecutableRef) recipe.value).in(side.loader))
                         .invoke(parts[0], Arrays.copyOfRange(parts, 1, parts.length));
                 return parts[0];
             case RECORDED:

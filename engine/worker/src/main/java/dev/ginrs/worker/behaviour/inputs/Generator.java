@@ -1,9 +1,19 @@
 package dev.ginrs.worker.behaviour.inputs;
 
+import dev.ginrs.worker.Lists;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.behaviour.code.Catalogue;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.inputs.Container;
+import dev.ginrs.worker.inputs.Generics;
+import dev.ginrs.worker.inputs.Hierarchy;
+import dev.ginrs.worker.inputs.Makers;
+import dev.ginrs.worker.inputs.Sample;
+import dev.ginrs.worker.inputs.Scalars;
+import dev.ginrs.worker.inputs.Types;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,15 +23,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Makes up values of a type. Objects come only from recorded calls, constants, constructors and factories. */
 final class Generator {
     private static final int DEEPEST = 4;
     private static final int MOST_EXAMPLES = 64;
+    /** Reading the header of every class is too slow to be done for each check. */
+    private static final Map<Catalogue, Hierarchy> HIERARCHIES = new ConcurrentHashMap<>();
 
-    final Types types;
+    final Makers makers;
     final Generics generics = new Generics();
     private final Random random;
     private final Scalars scalars;
@@ -34,7 +46,12 @@ final class Generator {
         this.random = random;
         this.scalars = scalars;
         this.loader = loader;
-        types = new Types(loader);
+        makers = makers(loader);
+    }
+
+    static Makers makers(ClassLoader loader) {
+        return new Makers(loader, () -> HIERARCHIES.computeIfAbsent(Catalogue.of(Session.current().classes()),
+                catalogue -> new Hierarchy(Lists.map(catalogue.classes(), name -> name.replace('/', '.')))));
     }
 
     /** Keeps a recorded value and its parts, to be used wherever their types fit. */
@@ -51,11 +68,9 @@ final class Generator {
     }
 
     Class<?> classOf(Recipe recipe) {
-        try {
-            return recipe.type == null ? Object.class : Class.forName(recipe.type, false, loader);
-        } catch (ClassNotFoundException lambda) {
-            return Object.class;
-        }
+        // The class of a lambda cannot be found by its name.
+        Class<?> found = recipe.type == null ? null : Classes.find(recipe.type, loader);
+        return found == null ? Object.class : found;
     }
 
     Recipe draw(Type type, int depth) {
@@ -82,43 +97,39 @@ final class Generator {
     Recipe call(Executable executable, Recipe subject, Type wanted, int depth) {
         List<Recipe> parts = new ArrayList<>(subject == null ? Collections.emptyList() : Arrays.asList(subject));
         parameters(executable, subject, wanted).forEach(parameter -> parts.add(draw(parameter, depth + 1)));
-        return subject != null ? new Recipe(Recipe.Kind.USED, subject.type, new Member(executable), parts)
-                : new Recipe(Recipe.Kind.MADE, Types.raw(result(executable)).getName(), new Member(executable), parts);
+        ExecutableRef callee = new ExecutableRef(executable);
+        return subject != null ? new Recipe(Recipe.Kind.USED, subject.type, callee, parts)
+                : new Recipe(Recipe.Kind.MADE, Types.raw(Types.result(executable)).getName(), callee, parts);
     }
 
     List<Type> parameters(Executable executable, Recipe subject, Type wanted) {
-        return generics.parameters(executable, subject == null ? result(executable) : classOf(subject), wanted);
+        return generics.parameters(executable, subject == null ? Types.result(executable) : classOf(subject), wanted);
     }
 
     /** The same elements in a collection of another class; or the collection itself, if none was found to fit. */
     Recipe rehouse(Recipe collection, Type type) {
         Class<?> subtype = random.nextBoolean() ? subtype(type) : null;
-        Recipe other = subtype != null && types.isFillable(subtype) ? empty(subtype, null)
+        Recipe other = subtype != null && makers.isFillable(subtype) ? empty(subtype, null)
                 : container(type, Types.raw(type), random.nextInt(4) > 0);
         return other != null && other.kind == collection.kind ? other.with(collection.parts) : collection;
     }
 
     <T> T pick(List<T> choices) {
-        return choices.get(random.nextInt(choices.size()));
+        return Lists.pick(choices, random);
     }
 
     private Recipe example(Type type, Class<?> boxed) {
-        List<Class<?>> fitting = examples.keySet().stream().filter(boxed::isAssignableFrom)
-                .filter(known -> !examples.get(known).isEmpty()).collect(Collectors.toList());
+        List<Class<?>> fitting = Lists.filter(examples.keySet(),
+                known -> boxed.isAssignableFrom(known) && !examples.get(known).isEmpty());
         Recipe example = fitting.isEmpty() ? null : pick(examples.get(pick(fitting)));
         return example != null && (generics.isAssignable(type, classOf(example))
                 || generics.isAssignable(type, declared.get(example))) ? example : Recipe.NULL;
     }
 
     private Class<?> subtype(Type type) {
-        List<Class<?>> subtypes = types.subtypes(Types.raw(type));
+        List<Class<?>> subtypes = makers.subtypes(Types.raw(type));
         Class<?> subtype = subtypes.isEmpty() ? null : pick(subtypes);
         return subtype != null && generics.canBe(subtype, type) ? subtype : null;
-    }
-
-    private static Type result(Executable executable) {
-        return executable instanceof Method ? ((Method) executable).getGenericReturnType()
-                : executable.getDeclaringClass();
     }
 
     /** Null where there is no way to make one. */
@@ -137,29 +148,29 @@ final class Generator {
                     .map(Field::getName).collect(Collectors.toList());
             return names.isEmpty() ? null : Recipe.constant(raw, pick(names));
         }
-        Recipe container = raw.isArray() || types.isFillable(raw) && random.nextInt(4) > 0 ? empty(raw, null)
+        Recipe container = raw.isArray() || makers.isFillable(raw) && random.nextInt(4) > 0 ? empty(raw, null)
                 : container(type, raw, random.nextInt(5) == 0);
         return container != null ? fill(container, type, depth) : object(type, raw, depth);
     }
 
     private Recipe object(Type type, Class<?> raw, int depth) {
-        List<Executable> makers = types.makers(raw);
+        List<Executable> ways = makers.of(raw);
         List<Sample> samples = Sample.of(raw);
-        List<Field> constants = types.constants(raw);
-        if (!samples.isEmpty() && (makers.isEmpty() || random.nextBoolean())) {
-            return new Recipe(Recipe.Kind.SAMPLE, raw.getName(), pick(samples), Collections.emptyList());
-        } else if (!constants.isEmpty() && (makers.isEmpty() || random.nextInt(4) == 0)) {
+        List<Field> constants = makers.constants(raw);
+        if (!samples.isEmpty() && (ways.isEmpty() || random.nextBoolean())) {
+            return new Recipe(Recipe.Kind.SAMPLE, raw.getName(), pick(samples));
+        } else if (!constants.isEmpty() && (ways.isEmpty() || random.nextInt(4) == 0)) {
             Field constant = pick(constants);
             return generics.isAssignable(type, constant.getGenericType()) ? Recipe.constant(raw, constant.getName())
                     : null;
         }
-        Executable maker = makers.isEmpty() ? null : pick(makers);
-        return maker != null && generics.canBe(result(maker), type) ? call(maker, null, type, depth) : null;
+        Executable maker = ways.isEmpty() ? null : pick(ways);
+        return maker != null && generics.canBe(Types.result(maker), type) ? call(maker, null, type, depth) : null;
     }
 
     /** An empty collection of the JDK's, or null if none is a {@code raw}. */
     private Recipe container(Type type, Class<?> raw, boolean special) {
-        List<Class<?>> usual = Types.CONTAINERS.stream().filter(raw::isAssignableFrom).collect(Collectors.toList());
+        List<Class<?>> usual = Lists.filter(Container.USUAL, raw::isAssignableFrom);
         if (!special && !usual.isEmpty()) {
             return empty(random.nextBoolean() ? usual.get(0) : pick(usual), null);
         }
@@ -174,9 +185,7 @@ final class Generator {
     }
 
     private static Recipe empty(Class<?> type, Container special) {
-        Recipe.Kind kind = type.isArray() ? Recipe.Kind.ARRAY
-                : Map.class.isAssignableFrom(type) ? Recipe.Kind.MAP : Recipe.Kind.COLLECTION;
-        Recipe empty = new Recipe(kind, type.getName(), special, Collections.emptyList());
+        Recipe empty = Recipe.container(type, special, Collections.emptyList());
         return type.isArray() || Access.isJdk(type) ? empty : empty.asSubstitute();
     }
 
@@ -185,7 +194,6 @@ final class Generator {
         boolean flat = depth == 0 || container.isArray() && container.getComponentType().isPrimitive();
         int count = (flat ? scalars.length() : random.nextInt(4)) * (empty.kind == Recipe.Kind.MAP ? 2 : 1);
         Type[] elements = {generics.element(container, type, 0), generics.element(container, type, 1)};
-        return empty.with(IntStream.range(0, count).mapToObj(i -> draw(elements[i % 2], depth + 1))
-                .collect(Collectors.toList()));
+        return empty.with(Lists.generate(count, i -> draw(elements[i % 2], depth + 1)));
     }
 }

@@ -1,12 +1,13 @@
 package dev.ginrs.worker.behaviour.inputs;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.run.Arrangement;
 import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Unrecordable;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -17,18 +18,20 @@ public final class Input implements Arrangement {
     final List<Recipe> prelude;
     /** The receiver, or null, and then the arguments. */
     final List<Recipe> roots;
-    final Setting setting;
+    final JvmDefault setting;
 
-    Input(List<Recipe> prelude, List<Recipe> roots, Setting setting) {
+    Input(List<Recipe> prelude, List<Recipe> roots, JvmDefault setting) {
         this.prelude = prelude;
         this.roots = roots;
         this.setting = setting;
     }
 
+    Input(List<Recipe> roots) {
+        this(Collections.emptyList(), roots, JvmDefault.NONE);
+    }
+
     Input withRoot(int index, Recipe root) {
-        List<Recipe> changed = new ArrayList<>(roots);
-        changed.set(index, root);
-        return new Input(prelude, changed, setting);
+        return new Input(prelude, Lists.with(roots, index, root), setting);
     }
 
     Input withPrelude(List<Recipe> calls) {
@@ -43,21 +46,21 @@ public final class Input implements Arrangement {
 
     /** Whether it has no large number and no long string. */
     public boolean isModest() {
-        return Stream.concat(prelude.stream(), roots.stream()).allMatch(Recipe::isModest);
+        return recipes().allMatch(Recipe::isModest);
     }
 
     public long size() {
-        return Stream.concat(prelude.stream(), roots.stream()).mapToLong(part -> part.size).sum() + (isUnset() ? 0 : 1);
+        return recipes().mapToLong(part -> part.size).sum() + (isUnset() ? 0 : 1);
     }
 
     /** Whether it leaves the JVM's defaults as they are. */
     public boolean isUnset() {
-        return setting == Setting.NONE;
+        return setting == JvmDefault.NONE;
     }
 
     /** Whether it holds a made-up object of another class than the usual one for its type. */
     public boolean isUnusual() {
-        return Stream.concat(prelude.stream(), roots.stream()).anyMatch(part -> part.isUnusual);
+        return recipes().anyMatch(part -> part.isUnusual);
     }
 
     @Override
@@ -92,8 +95,12 @@ public final class Input implements Arrangement {
     public String text(Executable target) {
         StringBuilder text = new StringBuilder(setting.text);
         prelude.forEach(call -> text.append(call).append("; "));
-        boolean hasReceiver = target instanceof Method && !Modifier.isStatic(target.getModifiers());
-        text.append(hasReceiver ? roots.get(0) + "." + target.getName() : new Member(target));
+        boolean hasReceiver = target instanceof Method && !Classes.isStatic(target);
+        text.append(hasReceiver ? roots.get(0) + "." + target.getName() : new ExecutableRef(target));
         return text.append('(').append(Recipe.list(roots.subList(1, roots.size()))).append(')').toString();
+    }
+
+    private Stream<Recipe> recipes() {
+        return Stream.concat(prelude.stream(), roots.stream());
     }
 }

@@ -1,13 +1,18 @@
 package dev.ginrs.worker.behaviour.inputs;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Sensitivity;
 import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.inputs.Dictionary;
+import dev.ginrs.worker.inputs.Makers;
+import dev.ginrs.worker.inputs.Scalars;
+import dev.ginrs.worker.inputs.Types;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,22 +52,23 @@ public final class Mutator {
         this.aims = aims;
         this.staticMethods = staticMethods;
         loader = side.loader;
-        scalars = new Scalars(random, changed, all, Dictionary.of(aims));
+        scalars = new Scalars(random, changed, all,
+                new Dictionary(aims.stream().sorted().flatMap(aim -> aim.values.stream())));
         generator = new Generator(random, scalars, loader);
         target = side.callee.executable();
         rootTypes.add(target.getDeclaringClass());
         rootTypes.addAll(Types.parameters(target));
-        firstRoot = target instanceof Method && !Types.isStatic(target) ? 0 : 1;
+        firstRoot = target instanceof Method && !Classes.isStatic(target) ? 0 : 1;
     }
 
     /** The public static methods that may set what a version reads: of its own class, and of those that hold it. */
     public static List<Method> setters(Side side, Evidence version) {
-        Types types = new Types(side.loader);
+        Makers makers = Generator.makers(side.loader);
         Set<Method> found = new LinkedHashSet<>();
         String own = side.callee.executable().getDeclaringClass().getName();
         Stream.concat(Stream.of(own), version.stateOwners().stream().limit(MOST_OWNERS)).forEach(owner -> {
             try {
-                types.methods(Class.forName(owner, false, side.loader)).stream().filter(Types::isStatic)
+                makers.methods(Class.forName(owner, false, side.loader)).stream().filter(Classes::isStatic)
                         .filter(version::sharesStatics).forEach(found::add);
             } catch (ClassNotFoundException | LinkageError optionalLibraryMissing) {
                 // The other classes may serve.
@@ -82,11 +88,9 @@ public final class Mutator {
     /** A call that owes nothing to a recorded one. Null if this try gave none. */
     public Input invent() {
         try {
-            List<Recipe> roots = IntStream.range(0, rootTypes.size())
-                    .mapToObj(i -> i < firstRoot ? Recipe.NULL : generator.draw(rootTypes.get(i), 0))
-                    .collect(Collectors.toList());
-            return firstRoot > 0 || isReceiver(roots.get(0)) ? new Input(Collections.emptyList(), roots, Setting.NONE)
-                    : null;
+            List<Recipe> roots = Lists.generate(rootTypes.size(),
+                    i -> i < firstRoot ? Recipe.NULL : generator.draw(rootTypes.get(i), 0));
+            return firstRoot > 0 || isReceiver(roots.get(0)) ? new Input(roots) : null;
         } catch (LinkageError | TypeNotPresentException optionalLibraryMissing) {
             return null;
         }
@@ -94,7 +98,7 @@ public final class Mutator {
 
     /** {@code comparisons} are those that the parent's run made. */
     public Input vary(Input parent, List<Number[]> comparisons) {
-        Input input = new Input(parent.prelude, parent.roots, Setting.draw(aims, random));
+        Input input = new Input(parent.prelude, parent.roots, JvmDefault.draw(aims, random));
         try {
             do {
                 steering = comparisons.isEmpty() || random.nextInt(5) > 0 ? null : generator.pick(comparisons);
@@ -108,9 +112,8 @@ public final class Mutator {
 
     /** No caller could make this call on a made-up object whose class overrides the method. */
     private boolean isReceiver(Recipe root) {
-        boolean isOverridden = root.isUnusual && generator.types.methods(generator.classOf(root)).stream()
-                .anyMatch(method -> method.getName().equals(target.getName()) && !method.equals(target)
-                        && Arrays.equals(method.getParameterTypes(), target.getParameterTypes()));
+        boolean isOverridden = root.isUnusual && generator.makers.methods(generator.classOf(root)).stream()
+                .anyMatch(method -> Types.haveSameSignature(method, target) && !method.equals(target));
         return root != Recipe.NULL && !isOverridden;
     }
 
@@ -131,7 +134,7 @@ public final class Mutator {
                 && type.isAssignableFrom(Types.raw(rootTypes.get(other)))
                 && generator.generics.isAssignable(rootTypes.get(index), rootTypes.get(other))) {
             boolean alias = other < index && !Scalars.isScalar(Types.boxed(type)) && random.nextBoolean();
-            return input.withRoot(index, alias ? new Recipe(Recipe.Kind.ALIAS, null, other, Collections.emptyList())
+            return input.withRoot(index, alias ? new Recipe(Recipe.Kind.ALIAS, null, other)
                     : input.roots.get(other));
         }
         Recipe root = vary(input.roots.get(index), rootTypes.get(index), 0);
@@ -189,8 +192,8 @@ public final class Mutator {
     }
 
     private Recipe use(Recipe subject, Type type, int depth) {
-        List<Method> methods = generator.types.methods(generator.classOf(subject)).stream()
-                .filter(method -> !Types.isStatic(method)).collect(Collectors.toList());
+        List<Method> methods = Lists.filter(generator.makers.methods(generator.classOf(subject)),
+                method -> !Classes.isStatic(method));
         return methods.isEmpty() || random.nextInt(4) == 0 ? generator.draw(type, depth)
                 : generator.call(generator.pick(methods), subject, type, depth);
     }
@@ -199,7 +202,7 @@ public final class Mutator {
         if (call.parts.isEmpty()) {
             return call;
         }
-        List<Type> types = new ArrayList<>(generator.parameters(((Member) call.value).in(loader),
+        List<Type> types = new ArrayList<>(generator.parameters(((ExecutableRef) call.value).in(loader),
                 call.kind == Recipe.Kind.USED ? call : null, type));
         if (call.kind == Recipe.Kind.USED) {
             if (random.nextInt(6) == 0) {
@@ -225,8 +228,7 @@ public final class Mutator {
             case 0:
                 long length = steering == null ? scalars.length() : ((Number) steer((long) parts.size())).longValue();
                 return length < 0 || length > Scalars.LONGEST ? sequence
-                        : sequence.with(IntStream.range(0, (int) length).mapToObj(i -> parts.get(i % parts.size()))
-                                .collect(Collectors.toList()));
+                        : sequence.with(Lists.generate((int) length, i -> parts.get(i % parts.size())));
             case 3:
                 parts.remove(index);
                 break;

@@ -1,13 +1,17 @@
 package dev.ginrs.worker.behaviour.inputs;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.run.Description;
-import dev.ginrs.worker.behaviour.run.Values;
 import dev.ginrs.worker.calls.Snapshot;
+import dev.ginrs.worker.inputs.Container;
+import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.inputs.Sample;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -31,7 +35,7 @@ final class Recipe {
         CONSTANT,
         /** The {@link Sample} in {@code value}. */
         SAMPLE,
-        /** The result of a public constructor or static method, the {@link Member} in {@code value}. */
+        /** The result of a public constructor or static method, the {@link ExecutableRef} in {@code value}. */
         MADE,
         /** Its first part, after a public method was called on it with the others. */
         USED,
@@ -58,6 +62,10 @@ final class Recipe {
         this(kind, type, value, parts, false);
     }
 
+    Recipe(Kind kind, String type, Object value) {
+        this(kind, type, value, Collections.emptyList());
+    }
+
     private Recipe(Kind kind, String type, Object value, List<Recipe> parts, boolean isSubstitute) {
         this.isSubstitute = isSubstitute;
         isUnusual = isSubstitute || parts.stream().anyMatch(part -> part.isUnusual);
@@ -70,12 +78,17 @@ final class Recipe {
     }
 
     static Recipe literal(Object value) {
-        return new Recipe(Kind.LITERAL, value == null ? null : value.getClass().getName(), value,
-                Collections.emptyList());
+        return new Recipe(Kind.LITERAL, value == null ? null : value.getClass().getName(), value);
     }
 
     static Recipe constant(Class<?> owner, String name) {
-        return new Recipe(Kind.CONSTANT, owner.getName(), name, Collections.emptyList());
+        return new Recipe(Kind.CONSTANT, owner.getName(), name);
+    }
+
+    /** Makes the recipe of an array, collection or map. {@code special} is null for a class that is simply filled. */
+    static Recipe container(Class<?> type, Container special, List<Recipe> parts) {
+        Kind kind = type.isArray() ? Kind.ARRAY : Map.class.isAssignableFrom(type) ? Kind.MAP : Kind.COLLECTION;
+        return new Recipe(kind, type.getName(), special, parts);
     }
 
     Recipe with(List<Recipe> otherParts) {
@@ -89,13 +102,11 @@ final class Recipe {
     Recipe inUsualContainer() {
         Class<?> usual = kind == Kind.MAP ? HashMap.class : type != null && type.endsWith("Set") ? HashSet.class
                 : ArrayList.class;
-        return kind == Kind.MAP || kind == Kind.COLLECTION ? new Recipe(kind, usual.getName(), null, parts) : this;
+        return kind == Kind.MAP || kind == Kind.COLLECTION ? container(usual, null, parts) : this;
     }
 
     Recipe with(int index, Recipe part) {
-        List<Recipe> changed = new ArrayList<>(parts);
-        changed.set(index, part);
-        return with(changed);
+        return with(Lists.with(parts, index, part));
     }
 
     boolean isModest() {
@@ -127,25 +138,26 @@ final class Recipe {
     public String toString() {
         switch (kind) {
             case LITERAL:
-                return Values.text(value);
+                return Literals.of(value);
             case ARRAY:
                 String array = org.objectweb.asm.Type.getType(type.replace('.', '/')).getClassName();
-                return "new " + Values.name(array) + " {" + list(parts).replace("(byte) ", "") + "}";
+                return "new " + Literals.simpleName(array) + " {" + list(parts).replace("(byte) ", "") + "}";
             case COLLECTION:
             case MAP:
                 if (value != null) {
                     return ((Container) value).text(list(parts));
                 } else if (isSubstitute) {
-                    return "filled(new " + Values.name(type) + "()" + (parts.isEmpty() ? "" : ", ") + list(parts) + ")";
+                    return "filled(new " + Literals.simpleName(type) + "()" + (parts.isEmpty() ? "" : ", ")
+                            + list(parts) + ")";
                 }
                 String contents = (kind == Kind.MAP ? "Map.of(" : "Arrays.asList(") + list(parts) + ")";
-                return "new " + Values.name(type) + "<>(" + (parts.isEmpty() ? "" : contents) + ")";
+                return "new " + Literals.simpleName(type) + "<>(" + (parts.isEmpty() ? "" : contents) + ")";
             case CONSTANT:
-                return Values.name(type) + "." + value;
+                return Literals.simpleName(type) + "." + value;
             case MADE:
                 return value + "(" + list(parts) + ")";
             case USED:
-                String call = ((Member) value).name + "(" + list(parts.subList(1, parts.size())) + ")";
+                String call = ((ExecutableRef) value).name + "(" + list(parts.subList(1, parts.size())) + ")";
                 return "after(" + parts.get(0) + ", it -> it." + call + ")";
             case ALIAS:
                 return value.equals(0) ? "<the receiver>" : "<argument " + value + ">";

@@ -2,18 +2,13 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.behaviour.run.Side;
 import dev.ginrs.worker.calls.Call;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Snapshot;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
-import java.lang.reflect.Array;
+import dev.ginrs.worker.inputs.Container;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.SortedSet;
-import java.util.stream.IntStream;
 
 /** A recorded call, as it was and as a recipe that can be varied. */
 public final class Seed {
@@ -26,10 +21,10 @@ public final class Seed {
     /** Its strings, arrays and collections are spelt out; other objects stay as recorded. */
     public final Input open;
 
-    private final Camera camera;
+    private final Snapshotter snapshotter;
 
-    public Seed(Call call, Side side, Camera camera) throws Unrecordable {
-        this.camera = camera;
+    public Seed(Call call, Side side, Snapshotter snapshotter) throws Unrecordable {
+        this.snapshotter = snapshotter;
         Object[] values = side.rebuilder.rebuild(call.inputs);
         List<Recipe> recorded = new ArrayList<>();
         List<Recipe> opened = new ArrayList<>();
@@ -38,13 +33,13 @@ public final class Seed {
             Recipe spelt = spell(values[i], 0);
             opened.add(spelt == null ? recorded.get(i) : spelt);
         }
-        exact = new Input(Collections.emptyList(), recorded, Setting.NONE);
-        open = new Input(Collections.emptyList(), opened, Setting.NONE);
+        exact = new Input(recorded);
+        open = new Input(opened);
     }
 
     /** Null for an object that only its own methods may change. */
     private Recipe spell(Object value, int depth) throws Unrecordable {
-        if (value == null || value instanceof String || Camera.isBox(value)) {
+        if (value == null || value instanceof String || Snapshotter.isBox(value)) {
             return Recipe.literal(value);
         } else if (value instanceof Enum) {
             return Recipe.constant(((Enum<?>) value).getDeclaringClass(), ((Enum<?>) value).name());
@@ -52,36 +47,23 @@ public final class Seed {
         // Such as what Arrays.asList or List.of gave. The exact call keeps the class, and variations change it.
         boolean isView = value instanceof List && value.getClass().getName().matches(VIEWS);
         Class<?> type = isView ? ArrayList.class : value.getClass();
-        List<Object> elements = new ArrayList<>();
-        Recipe.Kind kind = type.isArray() ? Recipe.Kind.ARRAY
-                : value instanceof Map ? Recipe.Kind.MAP : Recipe.Kind.COLLECTION;
-        if (type.isArray() && Array.getLength(value) <= MOST_ELEMENTS) {
-            IntStream.range(0, Array.getLength(value)).forEach(i -> elements.add(Array.get(value, i)));
-        } else if (!Types.CONTAINERS.contains(type) || hasOwnOrder(value)) {
+        if (!type.isArray() && !Container.USUAL.contains(type) || Contents.comparator(value) != null) {
             return null;
-        } else if (value instanceof Map) {
-            ((Map<?, ?>) value).forEach((key, held) -> Collections.addAll(elements, key, held));
-        } else {
-            elements.addAll((Collection<?>) value);
         }
+        List<Object> elements = Contents.of(value);
         if (depth == DEEPEST || elements.size() > MOST_ELEMENTS) {
             return null;
         }
         List<Recipe> parts = new ArrayList<>();
         for (Object element : elements) {
             Recipe spelt = spell(element, depth + 1);
-            parts.add(spelt != null ? spelt : recorded(camera.take(new Object[] {element}), 0, element));
+            parts.add(spelt != null ? spelt : recorded(snapshotter.take(new Object[] {element}), 0, element));
         }
-        return new Recipe(kind, type.getName(), null, parts);
-    }
-
-    private static boolean hasOwnOrder(Object container) {
-        return container instanceof SortedMap && ((SortedMap<?, ?>) container).comparator() != null
-                || container instanceof SortedSet && ((SortedSet<?>) container).comparator() != null;
+        return Recipe.container(type, null, parts);
     }
 
     private static Recipe recorded(Snapshot snapshot, int index, Object value) {
         return new Recipe(Recipe.Kind.RECORDED, value == null ? null : value.getClass().getName(),
-                new Recipe.Recorded(snapshot, index, value), Collections.emptyList());
+                new Recipe.Recorded(snapshot, index, value));
     }
 }

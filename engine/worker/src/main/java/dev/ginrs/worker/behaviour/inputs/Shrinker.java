@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.inputs;
 
+import dev.ginrs.worker.inputs.Scalars;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -29,7 +30,7 @@ public final class Shrinker {
 
     private static List<Input> smaller(Input input) {
         List<Input> found = new ArrayList<>();
-        found.add(new Input(input.prelude, input.roots, Setting.NONE));
+        found.add(new Input(input.prelude, input.roots, JvmDefault.NONE));
         Recipe prelude = new Recipe(Recipe.Kind.COLLECTION, null, null, input.prelude);
         smaller(prelude).forEach(fewer -> found.add(input.withPrelude(fewer.parts)));
         for (int i = 0; i < input.roots.size(); i++) {

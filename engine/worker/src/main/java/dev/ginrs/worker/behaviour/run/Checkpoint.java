@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.run;
 
+import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Layout;
 import dev.ginrs.worker.calls.Unrecordable;
 import java.lang.reflect.Array;
@@ -52,10 +53,7 @@ final class Checkpoint {
             if (object.getClass().isArray()) {
                 System.arraycopy(state, 0, object, 0, Array.getLength(state));
             } else {
-                Layout layout = Layout.of(object.getClass());
-                for (int i = 0; i < layout.fields().size(); i++) {
-                    layout.set(object, i, ((Object[]) state)[i]);
-                }
+                Layout.setValues(object, (Object[]) state);
             }
         });
     }
@@ -79,17 +77,6 @@ final class Checkpoint {
 
     /** A copy of an array, or the values of an object's fields. */
     private static Object stateOf(Object object) {
-        if (object.getClass().isArray()) {
-            int length = Array.getLength(object);
-            Object copy = Array.newInstance(object.getClass().getComponentType(), length);
-            System.arraycopy(object, 0, copy, 0, length);
-            return copy;
-        }
-        Layout layout = Layout.of(object.getClass());
-        Object[] values = new Object[layout.fields().size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = layout.get(object, i);
-        }
-        return values;
+        return object.getClass().isArray() ? Contents.copyOf(object) : Layout.values(object);
     }
 }

@@ -2,9 +2,12 @@ package dev.ginrs.worker.behaviour.run;
 
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.calls.Access;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Layout;
+import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Literals;
 import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -20,8 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -41,8 +42,7 @@ public final class Description {
             "concurrent.CopyOnWriteArrayList", "concurrent.ConcurrentLinkedDeque", "concurrent.ConcurrentSkipListMap",
             "ImmutableCollections$SetN", "ImmutableCollections$MapN").map("java.util."::concat)
             .collect(Collectors.toSet());
-    private static final Field ACCESS_ORDER = Layout.of(LinkedHashMap.class).fields().stream()
-            .filter(field -> field.getName().equals("accessOrder")).findFirst().orElseThrow(IllegalStateException::new);
+    private static final Field ACCESS_ORDER = Layout.of(LinkedHashMap.class).field("accessOrder");
     private static final Pattern JVM_MESSAGE = Pattern.compile("-?\\d+|/ by zero|Index -?\\d+ out of bounds.*"
             + "|.* cannot be cast to .*");
 
@@ -106,7 +106,7 @@ public final class Description {
         }
         Values.Sort sort = Values.sortOf(value);
         if (sort == Values.Sort.VALUE) {
-            text.append(byIdentity ? identity(value) : "").append(Values.text(value));
+            text.append(byIdentity ? identity(value) : "").append(Literals.of(value));
         } else if (value instanceof Enum && (seen.containsKey(value) || !hasState(value))) {
             text.append(nameOf(value));
         } else if (value.getClass().isArray() && Array.getLength(value) == 0) {
@@ -117,7 +117,8 @@ public final class Description {
             remember(value);
             String from = origin.apply(value);
             text.append(from == null ? "" : from).append(nameOf(value));
-            if (from == null && (sort == Values.Sort.OPAQUE || isLambda(value) || Program.isLocal(typeOf(value)))) {
+            if (from == null && (sort == Values.Sort.OPAQUE || Classes.isLambda(value.getClass())
+                    || Program.isLocal(typeOf(value)))) {
                 opaque = nameOf(value);
             }
             if (sort == Values.Sort.STRUCTURE) {
@@ -132,7 +133,7 @@ public final class Description {
 
     /** Which of the equal strings or boxes it is, as a comment. */
     private String identity(Object value) {
-        if (!(value instanceof String) && !Camera.isBox(value)) {
+        if (!(value instanceof String) && !Snapshotter.isBox(value)) {
             return "";
         } else if (Values.isCanonical(value)) {
             return value instanceof String ? "/* interned */ " : "";
@@ -156,7 +157,7 @@ public final class Description {
         } else if (CONTAINERS.contains(type.getName())) {
             writeContainer(value, depth);
         } else if (type == StringBuilder.class || type == StringBuffer.class || type == BitSet.class) {
-            text.append('(').append(Values.text(value.toString())).append(')');
+            text.append('(').append(Literals.of(value.toString())).append(')');
         } else if (value instanceof Date && Access.isJdk(type)) {
             text.append('(').append(((Date) value).getTime()).append("L)");
         } else if (type == ByteArrayOutputStream.class) {
@@ -201,9 +202,7 @@ public final class Description {
         if (container instanceof LinkedHashMap) {
             return (Boolean) Access.read(ACCESS_ORDER, container) ? " in access order " : "";
         }
-        Object comparator = container instanceof SortedMap ? ((SortedMap<?, ?>) container).comparator()
-                : container instanceof SortedSet ? ((SortedSet<?>) container).comparator() : null;
-        return comparator == null ? "" : " with a comparator ";
+        return Contents.comparator(container) == null ? "" : " with a comparator ";
     }
 
     private void writeFields(Object value, int depth) throws Unrecordable {
@@ -249,18 +248,15 @@ public final class Description {
                         || Values.sortOf(Access.read(field, constant)) != Values.Sort.VALUE);
     }
 
-    private static boolean isLambda(Object value) {
-        return value.getClass().isSynthetic() && typeOf(value).contains("$$Lambda");
-    }
-
     private static String typeOf(Object value) {
         return value.getClass().getName();
     }
 
     private static String nameOf(Object value) {
         if (value instanceof Enum) {
-            return Values.name(((Enum<?>) value).getDeclaringClass().getName()) + "." + ((Enum<?>) value).name();
+            Enum<?> constant = (Enum<?>) value;
+            return Literals.simpleName(constant.getDeclaringClass().getName()) + "." + constant.name();
         }
-        return isLambda(value) ? "lambda" : Values.name(value.getClass().getTypeName());
+        return Classes.isLambda(value.getClass()) ? "lambda" : Literals.simpleName(value.getClass().getTypeName());
     }
 }

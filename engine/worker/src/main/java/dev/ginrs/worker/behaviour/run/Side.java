@@ -8,6 +8,7 @@ import dev.ginrs.worker.calls.Callee;
 import dev.ginrs.worker.calls.Ending;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Literals;
 import dev.ginrs.worker.runtime.Defaults;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
@@ -51,7 +52,7 @@ public final class Side {
                 .computeIfAbsent(name, key -> Optional.ofNullable(define(program, key))).orElse(null));
         rebuilder = new Rebuilder(loader);
         statics = new Statics(loader);
-        callee = new Callee(loader, target.owner, target.name, target.descriptor);
+        callee = new Callee(loader, target);
     }
 
     /** For an object that is about to be changed, and may be shared with later inputs. */
@@ -69,19 +70,20 @@ public final class Side {
         System.setOut(out.restart());
         System.setErr(err.restart());
         Guard.arm(stepLimit);
-        Hooks.follow(trace);
+        TraceHooks.follow(trace);
         try {
             Object[] inputs = input.build(this);
             input.settle();
             call(inputs, seen);
         } catch (InvocationTargetException e) {
-            fail(seen, "throws " + Values.name(e.getCause().getClass().getName()) + " in an earlier call", false);
+            fail(seen, "throws " + Literals.simpleName(e.getCause().getClass().getName()) + " in an earlier call",
+                    false);
         } catch (Unrecordable e) {
             fail(seen, e.getMessage(), false);
         } catch (ReflectiveOperationException | RuntimeException | Error e) {
             fail(seen, "cannot be given the input (" + e + ")", false);
         } finally {
-            Hooks.follow(null);
+            TraceHooks.follow(null);
             seen.steps = Guard.steps();
             noteStops(seen);
             Guard.arm(Long.MAX_VALUE);
@@ -99,7 +101,7 @@ public final class Side {
         checkpoints.push(passed);
         trace.beginCall();
         Ending ending = callee.invoke(inputs);
-        Hooks.follow(null);
+        TraceHooks.follow(null);
         if (ending.thrown instanceof VirtualMachineError || ending.thrown instanceof LinkageError) {
             // A class that does not verify may be the fault of its probes.
             fail(seen, "throws " + ending.thrown.getClass().getSimpleName(), !(ending.thrown instanceof VerifyError));
@@ -165,8 +167,8 @@ public final class Side {
             if (program.bytes(name) == null) {
                 return Session.current().guardedBytes(binaryName);
             }
-            return program.overlays(name) || evidence.concerns(name) ? Probing.apply(program, name, evidence)
-                    : PROBED.computeIfAbsent(name, key -> Probing.apply(program, key, evidence));
+            return program.overlays(name) || evidence.concerns(name) ? TraceProbes.apply(program, name, evidence)
+                    : PROBED.computeIfAbsent(name, key -> TraceProbes.apply(program, key, evidence));
         }
     }
 
@@ -182,7 +184,7 @@ public final class Side {
         }
 
         String text() {
-            return Values.text(toString());
+            return Literals.of(toString());
         }
 
         @Override

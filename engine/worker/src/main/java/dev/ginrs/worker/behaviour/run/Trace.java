@@ -19,8 +19,7 @@ public final class Trace {
     private static final int MOST_OPERANDS = 32;
     private static final int LOOKS_FOR_A_CHANGE = 16;
     private static final Pattern LOGGING = Pattern.compile("a call of \\w*Log(ger)?\\.");
-    private static final Field MATCHER_TEXT = Layout.of(Matcher.class).fields().stream()
-            .filter(field -> field.getName().equals("text")).findFirst().orElseThrow(IllegalStateException::new);
+    private static final Field MATCHER_TEXT = Layout.of(Matcher.class).field("text");
 
     /** How often each place went each way, by hash. */
     public final byte[] features = new byte[FEATURES];

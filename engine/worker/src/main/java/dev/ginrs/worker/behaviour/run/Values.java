@@ -1,17 +1,18 @@
 package dev.ginrs.worker.behaviour.run;
 
 import dev.ginrs.worker.calls.Access;
-import dev.ginrs.worker.calls.Camera;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Layout;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Resources;
+import dev.ginrs.worker.calls.Snapshotter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Sorts objects into plain values, objects whose fields are their state, and those that cannot be looked into. */
-public final class Values {
+final class Values {
     private static final Pattern PRINTABLE = Pattern.compile("java\\.(math\\.\\w+|time\\.\\w+|io\\.File|net\\.URI"
             + "|util\\.(UUID|Locale|Currency|regex\\.Pattern)|time\\.format\\.DateTimeFormatter)");
     private static final Pattern SEALED_OFF = Pattern.compile("(?i).*\\.(logging|log4j|slf4j|logback)\\..*"
@@ -19,36 +20,16 @@ public final class Values {
 
     enum Sort { VALUE, OPAQUE, STRUCTURE }
 
-    private static final ClassValue<Sort> SORTS = new ClassValue<Sort>() {
-        @Override
-        protected Sort computeValue(Class<?> type) {
-            boolean jdk = Access.isJdk(type);
-            if (PRINTABLE.matcher(type.getName()).matches() || type == Class.class || jdk && type.isEnum()
-                    || Charset.class.isAssignableFrom(type) || jdk && Path.class.isAssignableFrom(type)) {
-                return Sort.VALUE;
-            }
-            boolean shared = jdk || type.getClassLoader() == ClassLoader.getSystemClassLoader();
-            return shared && SEALED_OFF.matcher(type.getName()).matches() ? Sort.OPAQUE : Sort.STRUCTURE;
-        }
-    };
+    private static final ClassValue<Sort> SORTS = Classes.cache(Values::sortOfClass);
 
     private static final int DEEPEST_KEY = 4;
-    private static final ClassValue<Boolean> OVERRIDES_HASH = new ClassValue<Boolean>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            try {
-                return type.getMethod("hashCode").getDeclaringClass() != Object.class;
-            } catch (NoSuchMethodException | LinkageError optionalLibraryMissing) {
-                return false;
-            }
-        }
-    };
+    private static final ClassValue<Boolean> OVERRIDES_HASH = Classes.cache(Values::overridesHash);
 
     private Values() {
     }
 
     static Sort sortOf(Object value) {
-        if (value == null || value instanceof String || Camera.isBox(value)) {
+        if (value == null || value instanceof String || Snapshotter.isBox(value)) {
             return Sort.VALUE;
         }
         Sort sort = SORTS.get(value.getClass());
@@ -81,49 +62,24 @@ public final class Values {
                     && Arrays.stream((Object[]) key).allMatch(part -> hasSteadyHash(part, depth - 1));
         }
         return depth > 0 && sortOf(key) == Sort.STRUCTURE && OVERRIDES_HASH.get(key.getClass())
-                && Layout.of(key.getClass()).fields().stream().map(field -> Access.read(field, key))
-                        .allMatch(part -> hasSteadyHash(part, depth - 1));
+                && Arrays.stream(Layout.values(key)).allMatch(part -> hasSteadyHash(part, depth - 1));
     }
 
-    /** A plain value as Java source, or as near to it as its text allows. */
-    public static String text(Object value) {
-        if (value instanceof String) {
-            return quote((String) value, '"');
-        } else if (value instanceof Character) {
-            return quote(value.toString(), '\'');
-        } else if (value instanceof Double || value instanceof Float) {
-            String name = value.toString().replace("-Infinity", "NEGATIVE_INFINITY")
-                    .replace("Infinity", "POSITIVE_INFINITY");
-            return Double.isFinite(((Number) value).doubleValue()) ? name + (value instanceof Float ? "f" : "")
-                    : value.getClass().getSimpleName() + "." + name;
-        } else if (value == null || Camera.isBox(value)) {
-            String cast = value instanceof Byte ? "(byte) " : value instanceof Short ? "(short) " : "";
-            return cast + value + (value instanceof Long ? "L" : "");
-        } else if (value instanceof Class) {
-            return ((Class<?>) value).getName() + ".class";
+    private static Sort sortOfClass(Class<?> type) {
+        boolean jdk = Access.isJdk(type);
+        if (PRINTABLE.matcher(type.getName()).matches() || type == Class.class || jdk && type.isEnum()
+                || Charset.class.isAssignableFrom(type) || jdk && Path.class.isAssignableFrom(type)) {
+            return Sort.VALUE;
         }
-        String flags = value instanceof Pattern ? ", " + ((Pattern) value).flags() : "";
-        return name(value.getClass().getName()) + "(" + quote(value.toString(), '"') + flags + ")";
+        boolean shared = jdk || type.getClassLoader() == ClassLoader.getSystemClassLoader();
+        return shared && SEALED_OFF.matcher(type.getName()).matches() ? Sort.OPAQUE : Sort.STRUCTURE;
     }
 
-    /** A class without its package. */
-    public static String name(String binaryName) {
-        return binaryName.substring(binaryName.lastIndexOf('.') + 1).replace('$', '.');
-    }
-
-    private static String quote(String text, char mark) {
-        StringBuilder quoted = new StringBuilder().append(mark);
-        for (int i = 0; i < text.length(); i++) {
-            char next = text.charAt(i);
-            int escape = "\n\r\t\\".indexOf(next);
-            if (escape >= 0 || next == mark) {
-                quoted.append('\\').append(escape >= 0 ? "nrt\\".charAt(escape) : mark);
-            } else if (next < ' ' || next > '~') {
-                quoted.append("\\u").append(Integer.toHexString(0x10000 | next), 1, 5);
-            } else {
-                quoted.append(next);
-            }
+    private static boolean overridesHash(Class<?> type) {
+        try {
+            return type.getMethod("hashCode").getDeclaringClass() != Object.class;
+        } catch (NoSuchMethodException | LinkageError optionalLibraryMissing) {
+            return false;
         }
-        return quoted.append(mark).toString();
     }
 }

@@ -1,14 +1,17 @@
-package dev.ginrs.worker.behaviour.inputs;
+package dev.ginrs.worker.inputs;
 
+import static dev.ginrs.worker.calls.Contents.filled;
+
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -19,21 +22,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.stream.IntStream;
 
 /** The JDK's collections whose rules differ from those of the usual classes: on change, null, equality and order. */
-enum Container {
+public enum Container {
     LIST_OF(List.class, "List.of(%s)", parts -> of(List.class, "of", parts)),
     SET_OF(Set.class, "Set.of(%s)", parts -> of(Set.class, "of", parts)),
     MAP_OF(Map.class, "Map.of(%s)", parts -> of(Map.class, "ofEntries",
-            paired(new LinkedHashMap<>(), parts).entrySet().toArray(new Map.Entry<?, ?>[0]))),
+            filled(new LinkedHashMap<>(), parts).entrySet().toArray(new Map.Entry<?, ?>[0]))),
     FIXED_SIZE(List.class, "Arrays.asList(%s)", Arrays::asList),
     UNMODIFIABLE_LIST(List.class, "Collections.unmodifiableList(Arrays.asList(%s))",
             parts -> Collections.unmodifiableList(Arrays.asList(parts))),
     UNMODIFIABLE_SET(Set.class, "Collections.unmodifiableSet(filled(new HashSet<>(), %s))",
             parts -> Collections.unmodifiableSet(filled(new HashSet<>(), parts))),
     UNMODIFIABLE_MAP(Map.class, "Collections.unmodifiableMap(filled(new HashMap<>(), %s))",
-            parts -> Collections.unmodifiableMap(paired(new HashMap<>(), parts))),
+            parts -> Collections.unmodifiableMap(filled(new HashMap<>(), parts))),
     SYNCHRONIZED_LIST(List.class, "Collections.synchronizedList(filled(new ArrayList<>(), %s))",
             parts -> Collections.synchronizedList(filled(new ArrayList<>(), parts))),
     COPY_ON_WRITE_LIST(CopyOnWriteArrayList.class, "filled(new CopyOnWriteArrayList<>(), %s)",
@@ -43,29 +45,33 @@ enum Container {
     CONCURRENT_SET(Set.class, "filled(ConcurrentHashMap.newKeySet(), %s)",
             parts -> filled(ConcurrentHashMap.newKeySet(), parts)),
     CONCURRENT_MAP(ConcurrentHashMap.class, "filled(new ConcurrentHashMap<>(), %s)",
-            parts -> paired(new ConcurrentHashMap<>(), parts)),
+            parts -> filled(new ConcurrentHashMap<>(), parts)),
     CONCURRENT_DEQUE(ConcurrentLinkedDeque.class, "filled(new ConcurrentLinkedDeque<>(), %s)",
             parts -> filled(new ConcurrentLinkedDeque<>(), parts)),
     IDENTITY_SET(Set.class, "filled(Collections.newSetFromMap(new IdentityHashMap<>()), %s)",
             parts -> filled(Collections.newSetFromMap(new IdentityHashMap<>()), parts)),
     IDENTITY_MAP(IdentityHashMap.class, "filled(new IdentityHashMap<>(), %s)",
-            parts -> paired(new IdentityHashMap<>(), parts)),
+            parts -> filled(new IdentityHashMap<>(), parts)),
     ACCESS_ORDERED(LinkedHashMap.class, "filled(new LinkedHashMap<>(16, 0.75f, true), %s)",
-            parts -> paired(new LinkedHashMap<>(16, 0.75f, true), parts)),
+            parts -> filled(new LinkedHashMap<>(16, 0.75f, true), parts)),
     PRIORITY_QUEUE(PriorityQueue.class, Comparable.class, "filled(new PriorityQueue<>(), %s)",
             parts -> filled(new PriorityQueue<>(), parts)),
     REVERSED_SET(TreeSet.class, Comparable.class, "filled(new TreeSet<>(Collections.reverseOrder()), %s)",
             parts -> filled(new TreeSet<>(Collections.reverseOrder()), parts)),
     REVERSED_MAP(TreeMap.class, Comparable.class, "filled(new TreeMap<>(Collections.reverseOrder()), %s)",
-            parts -> paired(new TreeMap<>(Collections.reverseOrder()), parts)),
+            parts -> filled(new TreeMap<>(Collections.reverseOrder()), parts)),
     CASELESS_SET(TreeSet.class, String.class, "filled(new TreeSet<>(String.CASE_INSENSITIVE_ORDER), %s)",
-            parts -> filled(new TreeSet<>(caseless()), parts)),
+            parts -> filled(new TreeSet<>(String.CASE_INSENSITIVE_ORDER), parts)),
     CASELESS_MAP(TreeMap.class, String.class, "filled(new TreeMap<>(String.CASE_INSENSITIVE_ORDER), %s)",
-            parts -> paired(new TreeMap<>(caseless()), parts));
+            parts -> filled(new TreeMap<>(String.CASE_INSENSITIVE_ORDER), parts));
 
-    final Class<?> type;
+    /** These are the usual classes, which a constructor without parameters makes. */
+    public static final List<Class<?>> USUAL = Arrays.asList(ArrayList.class, HashSet.class, HashMap.class,
+            LinkedList.class, LinkedHashSet.class, LinkedHashMap.class, TreeSet.class, TreeMap.class, ArrayDeque.class);
+
+    public final Class<?> type;
     /** What its elements or keys must be. */
-    final Class<?> key;
+    public final Class<?> key;
     private final String text;
     private final Maker maker;
 
@@ -85,31 +91,16 @@ enum Container {
     }
 
     /** For a map, the parts are keys and values in turn. */
-    Object make(Object[] parts) throws ReflectiveOperationException {
+    public Object make(Object[] parts) throws ReflectiveOperationException {
         return maker.make(parts);
     }
 
-    String text(String parts) {
+    public String text(String parts) {
         return String.format(parts.isEmpty() ? text.replace(", %s", "") : text, parts);
-    }
-
-    static <T extends Collection<Object>> T filled(T collection, Object[] parts) {
-        Collections.addAll(collection, parts);
-        return collection;
-    }
-
-    static Map<Object, Object> paired(Map<Object, Object> map, Object[] parts) {
-        IntStream.range(0, parts.length / 2).forEach(i -> map.put(parts[2 * i], parts[2 * i + 1]));
-        return map;
     }
 
     /** Java 8 lacks these factories, and the input is then skipped. */
     private static Object of(Class<?> type, String factory, Object[] parts) throws ReflectiveOperationException {
         return type.getMethod(factory, parts.getClass()).invoke(null, (Object) parts);
-    }
-
-    @SuppressWarnings("unchecked")
-    private static Comparator<Object> caseless() {
-        return (Comparator<Object>) (Comparator<?>) String.CASE_INSENSITIVE_ORDER;
     }
 }

@@ -1,20 +1,21 @@
 package dev.ginrs.worker.behaviour.inputs;
 
-import dev.ginrs.worker.behaviour.run.Values;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.inputs.Literals;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.List;
 
 /** A public constructor or method, by name. */
-final class Member {
+final class ExecutableRef {
     final String name;
 
     private final String owner;
     private final String descriptor;
 
-    Member(Executable executable) {
+    ExecutableRef(Executable executable) {
         owner = executable.getDeclaringClass().getName();
         name = executable instanceof Constructor ? "<init>" : executable.getName();
         descriptor = MethodType.methodType(void.class, executable.getParameterTypes()).toMethodDescriptorString();
@@ -29,17 +30,21 @@ final class Member {
 
     @Override
     public int hashCode() {
-        return Objects.hash(owner, name, descriptor);
+        return key().hashCode();
     }
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Member && owner.equals(((Member) other).owner) && name.equals(((Member) other).name)
-                && descriptor.equals(((Member) other).descriptor);
+        return other instanceof ExecutableRef && key().equals(((ExecutableRef) other).key());
     }
 
     @Override
     public String toString() {
-        return name.equals("<init>") ? "new " + Values.name(owner) : Values.name(owner) + "." + name;
+        return name.equals("<init>") ? "new " + Literals.simpleName(owner)
+                : Literals.simpleName(owner) + "." + name;
+    }
+
+    private List<String> key() {
+        return Arrays.asList(owner, name, descriptor);
     }
 }

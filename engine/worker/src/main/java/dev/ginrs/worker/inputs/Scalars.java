@@ -1,15 +1,15 @@
-package dev.ginrs.worker.behaviour.inputs;
+package dev.ginrs.worker.inputs;
 
+import dev.ginrs.worker.Lists;
 import java.lang.invoke.MethodType;
-import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Draws and varies numbers, characters and strings. */
-final class Scalars {
-    static final int LONGEST = 20_000;
+public final class Scalars {
+    public static final int LONGEST = 20_000;
 
     private static final long[] EDGES = {0, 1, -1, 2, 127, 128, -128, 255, 256, 1000, 1024, 32_767, 32_768, 65_535,
         65_536, 1_000_000, 46_341, Integer.MAX_VALUE, Integer.MIN_VALUE, Integer.MAX_VALUE - 1, 1L << 30, 1L << 31,
@@ -27,18 +27,18 @@ final class Scalars {
     private final Dictionary all;
     private final Dictionary aimed;
 
-    Scalars(Random random, Dictionary changed, Dictionary all, Dictionary aimed) {
+    public Scalars(Random random, Dictionary changed, Dictionary all, Dictionary aimed) {
         this.random = random;
         this.changed = changed;
         this.all = all;
         this.aimed = aimed;
     }
 
-    static boolean isScalar(Class<?> boxed) {
+    public static boolean isScalar(Class<?> boxed) {
         return boxed == String.class || MethodType.methodType(boxed).unwrap().returnType().isPrimitive();
     }
 
-    Object draw(Class<?> boxed) {
+    public Object draw(Class<?> boxed) {
         if (boxed == String.class) {
             return Stream.generate(this::word).limit(random.nextInt(5)).collect(Collectors.joining());
         } else if (boxed == Boolean.class) {
@@ -50,7 +50,7 @@ final class Scalars {
         return as(boxed, number(boxed == Double.class || boxed == Float.class));
     }
 
-    Object vary(Object value) {
+    public Object vary(Object value) {
         if (value instanceof String) {
             return random.nextInt(8) == 0 ? draw(String.class) : varyText((String) value);
         } else if (value instanceof Boolean || random.nextBoolean()) {
@@ -69,7 +69,7 @@ final class Scalars {
     }
 
     /** Moves a number, or a string's length, by what separated the operands of a comparison. */
-    Object steer(Object value, Number from, Number to) {
+    public Object steer(Object value, Number from, Number to) {
         long shift = to.longValue() - from.longValue() + random.nextInt(3) - 1;
         if (value instanceof String) {
             String text = (String) value;
@@ -83,7 +83,8 @@ final class Scalars {
         } else if (value instanceof Number) {
             long old = ((Number) value).longValue();
             // The operand may be a multiple or a fraction of the value, by a constant of the code.
-            long factor = changed.numbers.isEmpty() ? 2 : Math.max(1, pick(changed.numbers).longValue());
+            long factor = changed.numbers.isEmpty() ? 2
+                    : Math.max(1, Lists.pick(changed.numbers, random).longValue());
             long[] moved = {old + shift, old + shift, old - shift, old + shift / factor, old + shift * factor,
                 Math.round(to.doubleValue() * old / from.doubleValue())};
             return as(value.getClass(), moved[random.nextInt(moved.length)]);
@@ -92,13 +93,13 @@ final class Scalars {
     }
 
     /** Mostly short; now and then long, or next to a number in the code. */
-    int length() {
+    public int length() {
         int choice = random.nextInt(24);
         long length = choice == 0 ? random.nextInt(300) : choice < 3 ? number(false).longValue() : random.nextInt(7);
         return length < 0 || length > LONGEST || length > 300 && random.nextInt((int) length) > 100 ? 2 : (int) length;
     }
 
-    static Object as(Class<?> boxed, Number number) {
+    public static Object as(Class<?> boxed, Number number) {
         if (boxed == Integer.class) {
             return number.intValue();
         } else if (boxed == Long.class) {
@@ -113,7 +114,7 @@ final class Scalars {
         return boxed == Byte.class ? (Object) number.byteValue() : (Object) (char) number.intValue();
     }
 
-    String varyText(String text) {
+    public String varyText(String text) {
         int start = random.nextInt(text.length() + 1);
         int end = Math.min(text.length(), start + 1 + random.nextInt(4));
         String head = text.substring(0, start);
@@ -161,17 +162,18 @@ final class Scalars {
     /** Never empty. */
     private String word() {
         if (!aimed.words.isEmpty() && random.nextInt(6) == 0) {
-            return pick(aimed.words);
+            return Lists.pick(aimed.words, random);
         }
         Dictionary source = random.nextBoolean() ? changed : all;
         int choice = random.nextInt(10);
         if (choice < 4 && !source.words.isEmpty()) {
-            String word = pick(source.words);
+            String word = Lists.pick(source.words, random);
             // A piece of one word next to another makes the overlaps that replacements trip over.
             int cut = random.nextInt(word.length());
             return choice > 0 ? word : random.nextBoolean() ? word.substring(cut) : word.substring(0, cut + 1);
         } else if (choice < 6 && !source.numbers.isEmpty()) {
-            int code = pick(source.numbers).intValue() + (random.nextInt(4) == 0 ? random.nextInt(3) - 1 : 0);
+            int code = Lists.pick(source.numbers, random).intValue()
+                    + (random.nextInt(4) == 0 ? random.nextInt(3) - 1 : 0);
             return Character.isValidCodePoint(code) ? new String(Character.toChars(code)) : Integer.toString(code);
         } else if (choice < 8) {
             return random.nextInt(8) == 0 ? number(false).toString() : ODD_TEXT[random.nextInt(ODD_TEXT.length)];
@@ -182,12 +184,13 @@ final class Scalars {
 
     private Number number(boolean fractional) {
         if (random.nextInt(6) == 0) {
-            return !aimed.numbers.isEmpty() && random.nextBoolean() ? pick(aimed.numbers) : awkward(fractional);
+            return !aimed.numbers.isEmpty() && random.nextBoolean() ? Lists.pick(aimed.numbers, random)
+                    : awkward(fractional);
         }
         Dictionary source = random.nextBoolean() ? changed : all;
         int choice = random.nextInt(10);
         if (choice < 3 && !source.numbers.isEmpty()) {
-            Number constant = pick(source.numbers);
+            Number constant = Lists.pick(source.numbers, random);
             return choice == 0 ? constant : (Number) (constant.longValue() + random.nextInt(3) - 1);
         } else if (choice < 5) {
             return EDGES[random.nextInt(EDGES.length)];
@@ -208,9 +211,5 @@ final class Scalars {
         double[] choices = {whole, (root + 0.5) / Math.pow(10, random.nextInt(4)), -root - 0.5,
             Double.longBitsToDouble(random.nextLong())};
         return choices[random.nextInt(choices.length)];
-    }
-
-    private <T> T pick(List<T> choices) {
-        return choices.get(random.nextInt(choices.size()));
     }
 }

@@ -1,7 +1,6 @@
-package dev.ginrs.worker.timing;
+package dev.ginrs.worker.calls;
 
 import com.sun.management.ThreadMXBean;
-import dev.ginrs.worker.calls.Access;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
@@ -9,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /** What the JVM knows of its own allocation, collection and compilation. */
-final class Meters {
-    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+public final class Meters {
+    public static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final List<GarbageCollectorMXBean> COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans();
     /** On older JDKs, asking allocates. */
     private static final long BYTES_TO_ASK = bytesToAsk();
@@ -22,15 +21,20 @@ final class Meters {
     }
 
     @SuppressWarnings("deprecation")
-    static long allocatedBytes() {
+    public static long allocatedBytes() {
         return THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
     }
 
-    static long allocatedSince(long bytes) {
+    /** Returns this thread's own processor time, which a busy machine does not change. */
+    public static long cpuNanos() {
+        return THREADS.getCurrentThreadCpuTime();
+    }
+
+    public static long allocatedSince(long bytes) {
         return allocatedBytes() - bytes - BYTES_TO_ASK;
     }
 
-    static long collectionNanos() {
+    public static long collectionNanos() {
         long millis = 0;
         for (GarbageCollectorMXBean collector : COLLECTORS) {
             millis += collector.getName().matches(".*(Cycles|Concurrent).*") ? 0 : collector.getCollectionTime();
@@ -39,14 +43,14 @@ final class Meters {
     }
 
     /** The first use of a page of heap costs a fault, which would be charged to the side that allocates more. */
-    static void touchYoungHeap() {
+    public static void touchYoungHeap() {
         for (int kib = 0; kib < MAX_GARBAGE_KIB && collections() < 2; kib += 16) {
             garbage = new byte[16 << 10];
         }
     }
 
     /** The processor time of the JIT's threads. Unlike the public total, it grows while a long compile is under way. */
-    static long compilerNanos() throws ReflectiveOperationException {
+    public static long compilerNanos() throws ReflectiveOperationException {
         Method helper = Class.forName("sun.management.ManagementFactoryHelper").getMethod("getHotspotThreadMBean");
         Object threads = Access.open(helper).invoke(null);
         Method times = Access.open(threads.getClass().getMethod("getInternalThreadCpuTimes"));
@@ -58,11 +62,7 @@ final class Meters {
     }
 
     private static long collections() {
-        long count = 0;
-        for (GarbageCollectorMXBean collector : COLLECTORS) {
-            count += collector.getCollectionCount();
-        }
-        return count;
+        return COLLECTORS.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
     }
 
     private static long bytesToAsk() {

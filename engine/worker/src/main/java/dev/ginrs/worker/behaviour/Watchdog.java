@@ -1,8 +1,7 @@
 package dev.ginrs.worker.behaviour;
 
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.runtime.GlobalState;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -12,8 +11,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Times the call under way. Times are the thread's own, so that a busy machine changes no verdict. */
-final class Watch {
-    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+final class Watchdog {
     private static final long POLL_MILLIS = 100;
     private static final long INTERRUPT_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(4);
@@ -23,10 +21,6 @@ final class Watch {
     private Running noticed;
     private long cpuWhenNoticed;
     private long wallWhenNoticed;
-
-    static long cpuNanos() {
-        return THREADS.getCurrentThreadCpuTime();
-    }
 
     /** Does some work on a thread of its own. Empty if one of its calls got stuck. */
     <T> Optional<T> supervise(Callable<T> work) throws InterruptedException, ExecutionException {
@@ -50,8 +44,8 @@ final class Watch {
         }
     }
 
-    /** {@code ifStuck} gives the verdict should the call never end, or null for none. */
-    void begin(Supplier<Verdict> ifStuck) {
+    /** {@code ifStuck} gives the conclusion should the call never end, or null for none. */
+    void begin(Supplier<Conclusion> ifStuck) {
         running = new Running(ifStuck);
     }
 
@@ -63,7 +57,7 @@ final class Watch {
     @SuppressWarnings("deprecation")
     private boolean isStuck(Thread thread) {
         Running current = running;
-        long cpu = THREADS.getThreadCpuTime(thread.getId());
+        long cpu = Meters.THREADS.getThreadCpuTime(thread.getId());
         if (current == null || current != noticed) {
             noticed = current;
             cpuWhenNoticed = cpu;
@@ -78,14 +72,14 @@ final class Watch {
         return cpu - cpuWhenNoticed > STUCK_NANOS || wall > BLOCKED_NANOS;
     }
 
-    Verdict verdict() {
+    Conclusion conclusion() {
         return noticed.ifStuck.get();
     }
 
     private static final class Running {
-        final Supplier<Verdict> ifStuck;
+        final Supplier<Conclusion> ifStuck;
 
-        Running(Supplier<Verdict> ifStuck) {
+        Running(Supplier<Conclusion> ifStuck) {
             this.ifStuck = ifStuck;
         }
     }

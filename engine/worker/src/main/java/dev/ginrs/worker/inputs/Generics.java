@@ -1,6 +1,7 @@
-package dev.ginrs.worker.behaviour.inputs;
+package dev.ginrs.worker.inputs;
 
 import com.google.gson.reflect.TypeToken;
+import dev.ginrs.worker.Lists;
 import java.lang.reflect.Executable;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
@@ -12,16 +13,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Works out type arguments, so that no input is one that javac would refuse. */
-final class Generics {
+public final class Generics {
     private final Map<Type, Map<Type, Type>> arguments = new HashMap<>();
 
     /** Whether a value of one type may stand where another is wanted. */
-    boolean isAssignable(Type wanted, Type given) {
+    public boolean isAssignable(Type wanted, Type given) {
         if (wanted instanceof GenericArrayType) {
             return Types.raw(given).isArray() && isAssignable(component(wanted), component(given));
         }
@@ -31,12 +31,12 @@ final class Generics {
     }
 
     /** Whether some choice of its own type variables lets a subtype stand where a type is wanted. */
-    boolean canBe(Type subtype, Type wanted) {
+    public boolean canBe(Type subtype, Type wanted) {
         return bind(subtype, wanted) != null;
     }
 
     /** The type of an element; for a map, of its keys at even indexes and its values at odd ones. */
-    Type element(Class<?> container, Type wanted, int index) {
+    public Type element(Class<?> container, Type wanted, int index) {
         if (container.isArray()) {
             return container == Types.raw(wanted) ? component(wanted) : container.getComponentType();
         }
@@ -46,9 +46,8 @@ final class Generics {
     }
 
     /** Those of a member of {@code subject}, or of a factory that returns one, when that must be a {@code wanted}. */
-    List<Type> parameters(Executable executable, Type subject, Type wanted) {
-        return Types.parameters(executable).stream().map(parameter -> within(parameter, subject, wanted))
-                .collect(Collectors.toList());
+    public List<Type> parameters(Executable executable, Type subject, Type wanted) {
+        return Lists.map(Types.parameters(executable), parameter -> within(parameter, subject, wanted));
     }
 
     private Type within(Type type, Type subject, Type wanted) {
@@ -85,7 +84,7 @@ final class Generics {
     }
 
     /** What a type gives to the variables of its class and of every supertype. */
-    private Map<Type, Type> argumentsOf(Type type) {
+    public Map<Type, Type> argumentsOf(Type type) {
         return arguments.computeIfAbsent(type, key -> {
             Map<Type, Type> found = new HashMap<>();
             collect(Types.bound(key), found);

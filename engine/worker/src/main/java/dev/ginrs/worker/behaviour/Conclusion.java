@@ -4,35 +4,35 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The engine's {@code Behaviour}. */
-final class Verdict {
+final class Conclusion {
     private static final int LONGEST_TEXT = 600;
     private static final int LEAD = 80;
 
     final Map<String, Object> fields = new LinkedHashMap<>();
 
-    private Verdict(String verdict) {
-        fields.put("verdict", verdict);
+    private Conclusion(String conclusion) {
+        fields.put("verdict", conclusion);
     }
 
-    static Verdict same(int inputs, boolean proved) {
-        return new Verdict("same").with("inputs", inputs).with("known", proved ? "proved" : "observed");
+    static Conclusion same(int inputs, boolean proved) {
+        return new Conclusion("same").with("inputs", inputs).with("known", proved ? "proved" : "observed");
     }
 
-    static Verdict differs(String input, String original, String variant, boolean madeUp) {
+    static Conclusion differs(String input, String original, String variant, boolean madeUp) {
         int agreed = 0;
         while (agreed < Math.min(original.length(), variant.length())
                 && original.charAt(agreed) == variant.charAt(agreed)) {
             agreed++;
         }
-        return new Verdict("differs").with("input", excerpt(input, 0)).with("original", excerpt(original, agreed))
+        return new Conclusion("differs").with("input", excerpt(input, 0)).with("original", excerpt(original, agreed))
                 .with("variant", excerpt(variant, agreed)).with("madeUp", madeUp);
     }
 
-    static Verdict unchecked(String why) {
-        return new Verdict("unchecked").with("why", excerpt(why, 0));
+    static Conclusion unchecked(String why) {
+        return new Conclusion("unchecked").with("why", excerpt(why, 0));
     }
 
-    private Verdict with(String name, Object value) {
+    private Conclusion with(String name, Object value) {
         fields.put(name, value);
         return this;
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** Takes snapshots of objects of one project loader. It reads fields, and runs none of the project's code. */
-public final class Camera {
+public final class Snapshotter {
     public static final int MAX_OBJECTS = 100_000;
     public static final long MAX_BYTES = 8 << 20;
 
@@ -24,21 +24,21 @@ public final class Camera {
     private final Map<Class<?>, String> names = new HashMap<>();
     private final Class<?> mockito;
 
-    public Camera(ClassLoader project) {
+    public Snapshotter(ClassLoader project) {
         this(project, type -> false);
     }
 
     /** Objects in static final fields keep their identity, but those that only tests hold are copied. */
-    public Camera(ClassLoader project, Predicate<Class<?>> isTest) {
+    public Snapshotter(ClassLoader project, Predicate<Class<?>> isTest) {
         this.project = project;
         constants = new Constants(project, isTest);
-        mockito = find("org.mockito.internal.util.MockUtil");
+        mockito = Classes.find("org.mockito.internal.util.MockUtil", project);
     }
 
     public synchronized Snapshot take(Object[] roots) throws Unrecordable {
         constants.refresh();
         try {
-            return new Exposure().of(roots);
+            return new Walk().of(roots);
         } catch (LinkageError | ReflectiveOperationException e) {
             throw new Unrecordable("one of its classes cannot be inspected", e);
         }
@@ -64,9 +64,9 @@ public final class Camera {
     private String nameOf(Class<?> type) throws Unrecordable {
         String name = names.get(type);
         if (name == null) {
-            if (Lambdas.isLambda(type)) {
+            if (Classes.isLambda(type)) {
                 name = Lambdas.describe(type);
-            } else if (type.isPrimitive() || find(type.getName()) == type) {
+            } else if (Classes.find(type.getName(), project) == type) {
                 name = type.getName();
             } else {
                 throw new Unrecordable("it holds a " + type.getName() + ", a class that is made at run time");
@@ -74,14 +74,6 @@ public final class Camera {
             names.put(type, name);
         }
         return name;
-    }
-
-    private Class<?> find(String name) {
-        try {
-            return Class.forName(name, false, project);
-        } catch (ClassNotFoundException | LinkageError absent) {
-            return null;
-        }
     }
 
     /** Mockito's inline mocks are instances of the real class, so only Mockito can tell. */
@@ -94,7 +86,7 @@ public final class Camera {
     }
 
     /** One breadth-first walk. */
-    private final class Exposure {
+    private final class Walk {
         private final Map<Object, Integer> indexes = new IdentityHashMap<>();
         private final List<Object> objects = new ArrayList<>();
         private long bytes;
@@ -186,7 +178,7 @@ public final class Camera {
                     : array instanceof char[] || array instanceof short[] ? 2
                     : array instanceof int[] || array instanceof float[] ? 4 : 8;
             count((long) width * Array.getLength(array));
-            return new Node(Kind.PRIMITIVES, null, Rebuilder.copyOf(array));
+            return new Node(Kind.PRIMITIVES, null, Contents.copyOf(array));
         }
 
         private Node object(Object value) throws Unrecordable, ReflectiveOperationException {

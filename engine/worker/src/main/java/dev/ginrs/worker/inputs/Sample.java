@@ -1,6 +1,6 @@
-package dev.ginrs.worker.behaviour.inputs;
+package dev.ginrs.worker.inputs;
 
-import dev.ginrs.worker.behaviour.run.Values;
+import dev.ginrs.worker.Lists;
 import java.io.File;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -21,10 +21,18 @@ import java.util.TimeZone;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** A value of one of the JDK's classes that is not made from made-up arguments, with its text as Java. */
-final class Sample {
+public final class Sample {
+    /**
+     * These locales have odd cases of I, other digits and minus signs, other separators and weeks, or other calendars.
+     */
+    public static final String[] LOCALES = {"tr-TR", "lt-LT", "ar-EG", "fa-IR", "th-TH-u-nu-thai", "de-DE",
+        "fr-FR", "sv-SE", "ja-JP-u-ca-japanese", "en-US"};
+    /** These zones have summer time, also at midnight and by half an hour, odd offsets, or a day that was skipped. */
+    public static final String[] ZONES = {"America/New_York", "America/Sao_Paulo", "Australia/Lord_Howe",
+        "Asia/Kathmandu", "Pacific/Apia", "UTC"};
+
     private static final List<Sample> ALL = new ArrayList<>();
 
     static {
@@ -34,9 +42,9 @@ final class Sample {
         add(Charset.class, "Charset.forName", Charset::forName, "UTF-8", "UTF-16", "ISO-8859-1", "US-ASCII");
         add(URI.class, "URI.create", URI::create, "a", "file:///a/b%20c?d=e#f");
         add(Pattern.class, "Pattern.compile", Pattern::compile, "", "\\s+", "(?i)([a-z])\\d*");
-        add(Locale.class, "Locale.forLanguageTag", Locale::forLanguageTag, Setting.LOCALES);
-        add(ZoneId.class, "ZoneId.of", ZoneId::of, Setting.ZONES);
-        add(TimeZone.class, "TimeZone.getTimeZone", TimeZone::getTimeZone, Setting.ZONES);
+        add(Locale.class, "Locale.forLanguageTag", Locale::forLanguageTag, LOCALES);
+        add(ZoneId.class, "ZoneId.of", ZoneId::of, ZONES);
+        add(TimeZone.class, "TimeZone.getTimeZone", TimeZone::getTimeZone, ZONES);
         add(Currency.class, "Currency.getInstance", Currency::getInstance, "EUR", "JPY", "KWD");
         add(BigDecimal.class, "new BigDecimal", BigDecimal::new, "0.00", "1", "1.00", "1E+3", "-2.5", "0.125", "1E-7",
                 "12345678901234567890.5");
@@ -53,7 +61,7 @@ final class Sample {
     }
 
     final Class<?> type;
-    final Supplier<Object> maker;
+    public final Supplier<Object> maker;
     private final String text;
 
     private Sample(Class<?> type, Supplier<Object> maker, String text) {
@@ -62,13 +70,13 @@ final class Sample {
         this.text = text;
     }
 
-    static List<Sample> of(Class<?> type) {
-        return ALL.stream().filter(sample -> sample.type == type).collect(Collectors.toList());
+    public static List<Sample> of(Class<?> type) {
+        return Lists.filter(ALL, sample -> sample.type == type);
     }
 
     private static void add(Class<?> type, String factory, Function<String, Object> maker, String... names) {
         for (String name : names) {
-            ALL.add(new Sample(type, () -> maker.apply(name), factory + "(" + Values.text(name) + ")"));
+            ALL.add(new Sample(type, () -> maker.apply(name), factory + "(" + Literals.of(name) + ")"));
         }
     }
 

@@ -6,13 +6,13 @@ import dev.ginrs.worker.runtime.Guard;
  * What probed code calls. A {@code site} is an index into the sites of its version's evidence; a negative one only
  * tells places apart, to guide the choice of inputs.
  */
-public final class Hooks {
+public final class TraceHooks {
     private static final int LARGEST_ARRAY = 1 << 22;
     private static final int PROBED_STEPS = 50_000;
 
     private static Trace current;
 
-    private Hooks() {
+    private TraceHooks() {
     }
 
     static void follow(Trace trace) {
@@ -25,28 +25,28 @@ public final class Hooks {
         }
     }
 
-    public static void compare(int left, int right, int site) {
-        compare((long) left, (long) right, site);
+    public static void compareInts(int left, int right, int site) {
+        compareLongs(left, right, site);
     }
 
-    public static void compare(long left, long right, int site) {
+    public static void compareLongs(long left, long right, int site) {
         if (isProbed()) {
             current.compared(left, right, site);
         }
     }
 
-    public static void compare(float left, float right, int site) {
-        compare((double) left, (double) right, site);
+    public static void compareFloats(float left, float right, int site) {
+        compareDoubles(left, right, site);
     }
 
-    public static void compare(double left, double right, int site) {
+    public static void compareDoubles(double left, double right, int site) {
         if (isProbed()) {
             current.compared(left, right, site);
         }
     }
 
-    public static void compare(Object left, Object right, int site) {
-        compare(left == right ? 0L : 1L, 0L, site);
+    public static void compareObjects(Object left, Object right, int site) {
+        compareLongs(left == right ? 0 : 1, 0, site);
     }
 
     public static void select(int key, int site) {

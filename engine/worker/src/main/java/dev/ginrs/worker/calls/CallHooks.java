@@ -1,6 +1,7 @@
-package dev.ginrs.worker.timing;
+package dev.ginrs.worker.calls;
 
 import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.watch.Code;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.objectweb.asm.ClassReader;
@@ -15,19 +16,21 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.AdviceAdapter;
 
 /** Makes a method tell an observer when it starts and ends. */
-public final class Hooks {
+public final class CallHooks {
     private static final List<Observer> OBSERVERS = new CopyOnWriteArrayList<>();
 
     public interface Observer {
         /** If not, it is given nulls, and nothing is boxed for it. */
-        boolean wantsValues();
+        default boolean wantsValues() {
+            return false;
+        }
 
         void enter(Object[] inputs);
 
         void exit(Object value, Throwable thrown);
     }
 
-    private Hooks() {
+    private CallHooks() {
     }
 
     public static void enter(Object[] inputs, int observer) {
@@ -84,7 +87,7 @@ public final class Hooks {
             } else {
                 mv.visitInsn(ACONST_NULL);
             }
-            tell("enter", "[Ljava/lang/Object;");
+            tell("enter");
             super.visitCode();
         }
 
@@ -106,7 +109,7 @@ public final class Hooks {
                 mv.visitInsn(getReturnType().getSize() == 2 ? DUP2 : DUP);
                 valueOf(getReturnType());
             }
-            tell("returned", "Ljava/lang/Object;");
+            tell("returned");
         }
 
         @Override
@@ -116,7 +119,7 @@ public final class Hooks {
             mv.visitLabel(handler);
             mv.visitFrame(F_NEW, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
             mv.visitInsn(DUP);
-            tell("threw", "Ljava/lang/Throwable;");
+            tell("threw");
             mv.visitInsn(ATHROW);
             super.visitMaxs(stack, locals);
         }
@@ -140,9 +143,8 @@ public final class Hooks {
             }
         }
 
-        private void tell(String hook, String parameter) {
-            push(observer);
-            mv.visitMethodInsn(INVOKESTATIC, Type.getInternalName(Hooks.class), hook, "(" + parameter + "I)V", false);
+        private void tell(String hook) {
+            Code.call(CallHooks.class, hook, Code.after(), observer).accept(mv);
         }
     }
 }

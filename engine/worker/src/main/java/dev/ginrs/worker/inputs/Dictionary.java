@@ -1,9 +1,8 @@
-package dev.ginrs.worker.behaviour.inputs;
+package dev.ginrs.worker.inputs;
 
 import com.github.curiousoddman.rgxgen.RgxGen;
 import com.github.curiousoddman.rgxgen.config.RgxGenOption;
 import com.github.curiousoddman.rgxgen.config.RgxGenProperties;
-import dev.ginrs.worker.behaviour.code.Sensitivity;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -44,20 +43,15 @@ public final class Dictionary {
         found.stream().filter(word -> !word.isEmpty() && word.length() <= LONGEST_WORD).forEach(words::add);
     }
 
-    private Dictionary() {
-    }
-
-    /** The values that bring out what calls are sensitive to. */
-    static Dictionary of(Set<Sensitivity> aims) {
-        Dictionary aimed = new Dictionary();
-        aims.stream().sorted().flatMap(aim -> aim.values.stream()).forEach(value -> {
+    /** Takes words and numbers just as they are. */
+    public Dictionary(Stream<Object> values) {
+        values.forEach(value -> {
             if (value instanceof Number) {
-                aimed.numbers.add((Number) value);
+                numbers.add((Number) value);
             } else {
-                aimed.words.add((String) value);
+                words.add((String) value);
             }
         });
-        return aimed;
     }
 
     public List<String> words() {

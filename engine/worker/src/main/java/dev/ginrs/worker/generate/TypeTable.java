@@ -1,6 +1,7 @@
 package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.inputs.Types;
 import java.lang.reflect.Array;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Modifier;
@@ -12,8 +13,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -21,9 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Java's types, as a test in one package sees them. */
-final class Types {
-    private static final List<Class<?>> PRIMITIVES = Arrays.asList(boolean.class, byte.class, short.class, char.class,
-            int.class, long.class, float.class, double.class);
+final class TypeTable {
     private static final int DEEPEST = 2;
 
     /** Every type that has been named to the engine. */
@@ -47,16 +44,8 @@ final class Types {
         boolean generic;
     }
 
-    Types(String className) {
+    TypeTable(String className) {
         home = packageOf(className);
-    }
-
-    static Class<?> named(String name, ClassLoader loader) throws ClassNotFoundException {
-        if (name.endsWith("[]")) {
-            return Array.newInstance(named(name.substring(0, name.length() - 2), loader), 0).getClass();
-        }
-        Optional<Class<?>> primitive = PRIMITIVES.stream().filter(type -> type.getName().equals(name)).findAny();
-        return primitive.isPresent() ? primitive.get() : Class.forName(name, false, loader);
     }
 
     boolean isVisible(Class<?> type) {
@@ -93,19 +82,13 @@ final class Types {
             Description description = new Description();
             description.source = type.getCanonicalName();
             description.generic = type.getTypeParameters().length > 0;
-            supertypes(type).forEach(supertype -> description.supertypes.add(supertype.getTypeName()));
+            Types.supertypes(type).forEach(supertype -> description.supertypes.add(supertype.getTypeName()));
             return description;
         });
         if (type.isArray()) {
             note(type.getComponentType());
         }
         return type.getTypeName();
-    }
-
-    /** With the type itself. */
-    static Stream<Class<?>> supertypes(Class<?> type) {
-        Stream<Class<?>> direct = Stream.concat(Stream.of(type.getSuperclass()), Stream.of(type.getInterfaces()));
-        return Stream.concat(Stream.of(type), direct.filter(Objects::nonNull).flatMap(Types::supertypes)).distinct();
     }
 
     /** What a declared type means in a member of {@code owner}, which may have bound its variables. */
@@ -149,7 +132,7 @@ final class Types {
     }
 
     private static Type binding(TypeVariable<?> variable, Class<?> owner) {
-        return supertypes(owner)
+        return Types.supertypes(owner)
                 .flatMap(type -> Stream.concat(
                         Stream.of(type.getGenericSuperclass()), Stream.of(type.getGenericInterfaces())))
                 .filter(ParameterizedType.class::isInstance).map(ParameterizedType.class::cast)
