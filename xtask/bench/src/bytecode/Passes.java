@@ -80,7 +80,7 @@ public final class Passes {
         all.put("guard", (name, bytes) -> List.of(Initialisers.mark(Instrumenter.guard(bytes, ids))));
         all.put("counters", (name, bytes) -> whole(bytes, call("profile.Counters", "addTo", null, name, bytes, ids)));
         all.put("outside work", (name, bytes) ->
-                whole(bytes, Rewriting.of(name, bytes, (Rewriting.Pass) make("gate.OutsideWork"))));
+                whole(bytes, Rewriting.of(name, bytes, (Rewriting.Pass) make("profile.OutsideWork"))));
         all.put("first use", (name, bytes) -> changed(bytes, call("profile.FirstUse", "transform",
                 make("profile.FirstUse"), null, name.replace('.', '/'), null, null, bytes)));
         for (String kind : List.of("BLOCKS", "LINES", "PREDICATES")) {

@@ -24,7 +24,7 @@ import org.objectweb.asm.commons.Remapper;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** What each class of the project names: other classes and some files, and for test code, methods too. */
+/** Reads which classes and files each class of the project refers to, and for test code which methods too. */
 public final class ReadUses implements Operation {
     /** These find the project's classes by name or by scanning, so what they run need not be named anywhere. */
     private static final Pattern FINDERS = Pattern.compile("java/util/ServiceLoader|javax/script/.*"
@@ -33,7 +33,7 @@ public final class ReadUses implements Operation {
 
     private List<String> mainFolders;
     private List<String> testFolders;
-    /** Paths, each with the words by which a string may name it. */
+    /** Maps the path of each changed file to the words by which a string in the code may name it. */
     private Map<String, List<String>> files;
 
     private static final class Uses {
@@ -42,17 +42,17 @@ public final class ReadUses implements Operation {
         final Set<String> files = new HashSet<>();
         /** It may run classes that it does not name. */
         boolean isReflective;
-        /** By name, where a constructor's is its class's. Null in main code. */
+        /** The methods of test code by name, where a constructor has its class's name. It is null in main code. */
         Map<String, Mentions> methods;
     }
 
     private static final class Mentions {
-        /** Of methods, of classes that it constructs, and of files. */
+        /** The names of the methods that it calls, the classes that it constructs and the files that it names. */
         final Set<String> names = new HashSet<>();
         Role role = Role.HELPER;
     }
 
-    /** Who calls a method of test code. Among overloads, the last of these stands. */
+    /** Tells who calls a method of test code. Overloads share one role, the last in this order that any has. */
     private enum Role { HELPER, OPEN, TEST, HOOK }
 
     @Override

@@ -28,7 +28,7 @@ final class Counters {
         return counted == null ? bytes : counted;
     }
 
-    /** Bridges, accessors and the tables of enum switches are javac's own. */
+    /** Bridges, accessors and the tables of enum switches are not counted, since javac wrote them. */
     static boolean isCounted(ClassNode type, MethodNode method) {
         boolean isSynthetic = ((type.access | method.access) & Opcodes.ACC_SYNTHETIC) != 0;
         return method.instructions.size() > 0 && (!isSynthetic || isLambda(method));

@@ -15,8 +15,8 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * Keeps what happens once (loading, linking, static initialisers) from the method that happens to come first. The bytes
- * of stack traces are left out too, since they follow the depth of the stack.
+ * Keeps the cost of what happens only once (loading, linking, static initialisers) from being charged to whichever
+ * method happens to run first. The bytes of stack traces are left out too, since they depend on the stack's depth.
  */
 final class FirstUse implements ClassFileTransformer {
     private static final String LOADER = "java/lang/ClassLoader";

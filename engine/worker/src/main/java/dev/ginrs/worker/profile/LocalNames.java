@@ -35,7 +35,7 @@ final class LocalNames extends Remapper {
         this.classes = classes;
         // An outer class comes before those within it, and javac's 9 before its 10.
         classes.values().stream()
-                .filter(type -> Holdings.isLocal(type.name, classes) && (type.access & Opcodes.ACC_SYNTHETIC) == 0)
+                .filter(type -> NestedCode.isLocal(type.name, classes) && (type.access & Opcodes.ACC_SYNTHETIC) == 0)
                 .sorted(Comparator.comparingInt((ClassNode type) -> type.name.length()))
                 .forEachOrdered(this::name);
     }
@@ -45,7 +45,7 @@ final class LocalNames extends Remapper {
         return names.getOrDefault(name, name);
     }
 
-    /** A copy in which the named classes are as if declared at the top level. */
+    /** Makes a copy with the new names, in which a local class looks as if it were declared at the top level. */
     ClassNode renamed(ClassNode type) {
         ClassNode copy = new ClassNode();
         type.accept(new ClassRemapper(copy, this));
@@ -62,7 +62,7 @@ final class LocalNames extends Remapper {
         return back.map(name);
     }
 
-    /** How the JVM knows a method of a renamed class. */
+    /** Names a method of a renamed class as the JVM knows it. */
     MethodRef reference(String owner, MethodNode method) {
         return new MethodRef(original(owner).replace('/', '.'), method.name, back.mapMethodDesc(method.desc));
     }
@@ -94,7 +94,7 @@ final class LocalNames extends Remapper {
         return map(type.outerClass) + "$" + method + "$" + simple;
     }
 
-    /** The field to which an initialiser or constructor gives the new object, or null. */
+    /** Finds the field in which an initialiser or constructor stores a new object of the class, or null. */
     private String fieldHolding(ClassNode type) {
         for (MethodNode method : classes.getOrDefault(type.outerClass, new ClassNode()).methods) {
             for (AbstractInsnNode instruction : method.instructions) {

@@ -3,7 +3,6 @@ package dev.ginrs.worker.profile;
 import dev.ginrs.worker.Agent;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Session;
-import dev.ginrs.worker.gate.OutsideWork;
 import dev.ginrs.worker.profile.taps.Harvest;
 import dev.ginrs.worker.runtime.Probes;
 import java.io.ByteArrayOutputStream;
@@ -14,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What one class of tests costs, cut wherever a test begins or ends. */
+/** Records what one class of tests costs, in stretches that are cut wherever a test begins or ends. */
 public final class Measure {
     public static final long SAMPLE_MILLIS = 1;
     private static final Map<String, byte[]> COUNTED = new ConcurrentHashMap<>();
@@ -35,7 +34,8 @@ public final class Measure {
     public Measure(int exceptionWork) {
         if (!installed) {
             try {
-                install(exceptionWork);
+                FirstUse.install(Agent.instrumentation());
+                OutsideWork.install(Agent.instrumentation(), exceptionWork);
             } catch (ClassNotFoundException | UnmodifiableClassException e) {
                 throw new IllegalStateException("this JDK cannot be profiled", e);
             }
@@ -44,12 +44,7 @@ public final class Measure {
         Harvest.take();
     }
 
-    private static void install(int exceptionWork) throws ClassNotFoundException, UnmodifiableClassException {
-        FirstUse.install(Agent.instrumentation());
-        OutsideWork.install(Agent.instrumentation(), exceptionWork);
-    }
-
-    /** For a loader of the project's classes. Those of tests stay as they are. */
+    /** Gives a class file to the loader of the project's classes. Only main classes get counters. */
     public static byte[] definition(String name) {
         byte[] bytes = Session.current().classBytes(name);
         if (bytes == null || !Session.current().classes().isMain(name)) {
@@ -58,7 +53,7 @@ public final class Measure {
         return COUNTED.computeIfAbsent(name, key -> Counters.addTo(name, bytes, Probes::register));
     }
 
-    /** Gives all since the last cut to a test, or with null to the class's set-up. */
+    /** Charges everything since the last cut to a test, or to the class's set-up if the test is null. */
     public synchronized void cut(String test) {
         Harvest harvest = Harvest.take();
         uncounted = Rewriting.uncounted();
@@ -71,7 +66,7 @@ public final class Measure {
         }
     }
 
-    /** As unsigned LEB128, since all of a class's tests wait in the tests' own heap. */
+    /** Packs rows as unsigned LEB128, since they stay in the tests' own heap until the whole class has run. */
     private byte[] pack(List<long[]> rows) {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         for (long[] row : rows) {

@@ -1,8 +1,8 @@
 package dev.ginrs.worker.profile;
 
-import dev.ginrs.worker.gate.Work;
 import dev.ginrs.worker.profile.taps.Node;
 import dev.ginrs.worker.profile.taps.Taps;
+import dev.ginrs.worker.watch.Code;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
@@ -20,46 +19,40 @@ import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
-import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * Makes one method, read with expanded frames, report its entry and every exit. Four new variables hold its caller's
- * node, its own, and its counts of blocks and work, which so stay in registers.
+ * Makes a method report its entry and every exit. Four new variables hold its caller's node, its own node, and its
+ * counts of blocks and work. As variables, the counts can stay in registers until the method ends.
  */
-final class Probe implements Opcodes {
+final class Probe extends MethodEditor {
     private static final String NODE = Type.getInternalName(Node.class);
     private static final String GIVES_NODE = "L" + NODE + ";";
     private static final String EXIT = "(L" + NODE + ";JJ)V";
 
-    private final MethodNode method;
-    private final InsnList code;
     private final boolean hasFrames;
-    private final int caller;
-    private final int node;
-    private final int blocks;
-    private final int work;
+    private final int caller = firstSlot;
+    private final int node = firstSlot + 1;
+    private final int blocks = firstSlot + 2;
+    private final int work = firstSlot + 4;
 
     Probe(MethodNode method, int classVersion) {
-        this.method = method;
-        code = method.instructions;
+        super(method);
         hasFrames = (classVersion & 0xFFFF) >= V1_6;
-        caller = method.maxLocals;
-        node = caller + 1;
-        blocks = caller + 2;
-        work = caller + 4;
     }
 
-    /** Keeps what the method costs from its caller, by an entry of {@link Node} that takes no method. */
+    /** Keeps the method's cost from its caller. {@code entry} names a method of {@link Node} without parameters. */
     void enterBy(String entry) {
         surround(list(onNode(entry, "()" + GIVES_NODE)), null);
     }
 
-    /** False for a constructor with several calls of {@code super}, as Groovy writes them, which stays as it is. */
+    /**
+     * Adds the counters. Returns false, and changes nothing, for a constructor with several calls of {@code super}, as
+     * Groovy writes them.
+     */
     boolean count(int id, boolean withBlocks) {
         List<AbstractInsnNode> delegations = delegations();
         if (method.name.equals("<init>") && delegations.size() != 1) {
@@ -67,8 +60,8 @@ final class Probe implements Opcodes {
         }
         if (withBlocks) {
             workByBlock().forEach((first, units) -> {
-                insertAt(first, add(blocks, 1));
-                insertAt(first, add(work, units));
+                Code.accompany(method, first, add(blocks, 1));
+                Code.accompany(method, first, add(work, units));
             });
             Arrays.stream(code.toArray()).filter(Work::isCopy).forEach(copy -> code.insertBefore(copy, list(
                     new InsnNode(DUP), new InsnNode(ICONST_3), new InsnNode(ISHR), new InsnNode(I2L),
@@ -76,7 +69,7 @@ final class Probe implements Opcodes {
         }
         // The handlers of `finally` and `synchronized` may cover themselves, and the JIT refuses a call in those.
         method.tryCatchBlocks.stream().filter(block -> block.type != null).map(block -> block.handler).distinct()
-                .forEach(handler -> insertAt(instructionAt(handler), tell("resume")));
+                .forEach(handler -> Code.accompany(method, Code.instructionAt(handler), tell("resume")));
         InsnList entry = list(new LdcInsnNode(id), onNode("enter", "(I)" + GIVES_NODE));
         surround(entry, delegations.isEmpty() ? null : delegations.get(0));
         return true;
@@ -86,7 +79,7 @@ final class Probe implements Opcodes {
         for (AbstractInsnNode instruction : code.toArray()) {
             if (instruction instanceof FrameNode) {
                 ((FrameNode) instruction).local = withOurs(((FrameNode) instruction).local);
-            } else if (instruction.getOpcode() >= IRETURN && instruction.getOpcode() <= RETURN) {
+            } else if (isReturn(instruction)) {
                 code.insertBefore(instruction, leave("exit"));
             }
         }
@@ -129,14 +122,10 @@ final class Probe implements Opcodes {
     }
 
     private List<Object> withOurs(List<Object> locals) {
-        List<Object> all = new ArrayList<>(locals);
-        int slots = all.size() + Collections.frequency(all, LONG) + Collections.frequency(all, DOUBLE);
-        all.addAll(Collections.nCopies(caller - slots, TOP));
-        Collections.addAll(all, NODE, NODE, LONG, LONG);
-        return all;
+        return withVariables(locals, NODE, NODE, LONG, LONG);
     }
 
-    /** The calls of {@code this} or {@code super}: those of a constructor that no {@code new} comes before. */
+    /** Finds a constructor's calls of {@code this} or {@code super}, which are those that no {@code new} precedes. */
     private List<AbstractInsnNode> delegations() {
         List<AbstractInsnNode> delegations = new ArrayList<>();
         int unfinished = 0;
@@ -152,7 +141,7 @@ final class Probe implements Opcodes {
         return method.name.equals("<init>") ? delegations : Collections.emptyList();
     }
 
-    /** By each block's first instruction. */
+    /** Gives the work of each basic block, by the block's first instruction. */
     private Map<AbstractInsnNode, Long> workByBlock() {
         Set<AbstractInsnNode> starts = blockStarts();
         Map<AbstractInsnNode, Long> units = new LinkedHashMap<>();
@@ -160,8 +149,7 @@ final class Probe implements Opcodes {
         for (AbstractInsnNode instruction : code) {
             first = starts.contains(instruction) ? instruction : first;
             if (instruction.getOpcode() >= 0) {
-                String callee = instruction instanceof MethodInsnNode ? ((MethodInsnNode) instruction).owner : null;
-                units.merge(first, (long) Work.of(instruction.getOpcode(), callee), Long::sum);
+                units.merge(first, (long) Work.of(instruction), Long::sum);
             }
         }
         return units;
@@ -174,35 +162,12 @@ final class Probe implements Opcodes {
         for (AbstractInsnNode instruction : code) {
             if (instruction instanceof JumpInsnNode) {
                 Collections.addAll(places, ((JumpInsnNode) instruction).label, instruction.getNext());
-            } else if (instruction instanceof TableSwitchInsnNode) {
-                places.add(((TableSwitchInsnNode) instruction).dflt);
-                places.addAll(((TableSwitchInsnNode) instruction).labels);
-            } else if (instruction instanceof LookupSwitchInsnNode) {
-                places.add(((LookupSwitchInsnNode) instruction).dflt);
-                places.addAll(((LookupSwitchInsnNode) instruction).labels);
             }
+            places.addAll(Code.cases(instruction));
         }
         Set<AbstractInsnNode> starts = new HashSet<>();
-        places.forEach(place -> starts.add(instructionAt(place)));
-        starts.remove(null);
+        places.forEach(place -> starts.add(Code.instructionAt(place)));
         return starts;
-    }
-
-    private static AbstractInsnNode instructionAt(AbstractInsnNode place) {
-        AbstractInsnNode instruction = place;
-        while (instruction != null && instruction.getOpcode() < 0) {
-            instruction = instruction.getNext();
-        }
-        return instruction;
-    }
-
-    /** Frames name an unfinished object by the label of its {@code new}, so nothing may come between the two. */
-    private void insertAt(AbstractInsnNode instruction, InsnList addition) {
-        if (instruction.getOpcode() == NEW) {
-            code.insert(instruction, addition);
-        } else {
-            code.insertBefore(instruction, addition);
-        }
     }
 
     private static InsnList add(int counter, long units) {
@@ -222,13 +187,5 @@ final class Probe implements Opcodes {
 
     private static MethodInsnNode onNode(String name, String descriptor) {
         return new MethodInsnNode(INVOKEVIRTUAL, NODE, name, descriptor);
-    }
-
-    private static InsnList list(AbstractInsnNode... instructions) {
-        InsnList list = new InsnList();
-        for (AbstractInsnNode instruction : instructions) {
-            list.add(instruction);
-        }
-        return list;
     }
 }

@@ -10,21 +10,24 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.tree.ClassNode;
 
-/** Adds counters to a class so that a method which cannot take them costs no other, and keeps the names of those. */
+/** Adds counters to a class. A method that would grow too large is left out and listed, and the rest are counted. */
 public final class Rewriting {
     private static final int MOST_OVERFLOWS = 2;
     private static final List<MethodRef> UNCOUNTED = new ArrayList<>();
 
     /** Changes a class that was read with expanded frames. */
     public interface Pass {
-        /** Takes how often each method grew too large, by name and descriptor. False if nothing changed. */
+        /**
+         * Returns whether anything changed. {@code overflows} tells how often each method has grown too large, by its
+         * name and descriptor.
+         */
         boolean apply(ClassNode type, Map<String, Integer> overflows);
     }
 
     private Rewriting() {
     }
 
-    /** Null if the class stays as it is. */
+    /** Returns the new class file, or null if the class stays as it is. */
     public static byte[] of(String name, byte[] bytes, Pass pass) {
         Map<String, Integer> overflows = new HashMap<>();
         while (true) {
@@ -45,7 +48,7 @@ public final class Rewriting {
         return null;
     }
 
-    public static byte[] attempt(ClassReader reader, Pass pass, Map<String, Integer> overflows) {
+    static byte[] attempt(ClassReader reader, Pass pass, Map<String, Integer> overflows) {
         ClassNode type = new ClassNode();
         reader.accept(type, ClassReader.EXPAND_FRAMES);
         if (!pass.apply(type, overflows)) {
@@ -56,7 +59,7 @@ public final class Rewriting {
         return writer.toByteArray();
     }
 
-    /** Those whose work is not counted. One without a name stands for its whole class. */
+    /** Lists the methods whose work is not counted. One without a name stands for its whole class. */
     static synchronized List<MethodRef> uncounted() {
         return new ArrayList<>(UNCOUNTED);
     }

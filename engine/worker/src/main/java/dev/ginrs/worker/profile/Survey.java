@@ -26,13 +26,13 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** The classes among some files, with a digest of each method and the lambdas that it holds. */
+/** Lists the classes in some class files, with a digest of each method that includes the lambdas in it. */
 public final class Survey implements Operation {
     private static final int DIGEST_LENGTH = 16;
 
     /** The paths of class files by their internal names, grouped by their top-level class. */
     private List<Map<String, String>> families;
-    /** Otherwise a local or anonymous class is part of the method that holds it, as a lambda is. */
+    /** If this is false, a local or anonymous class is part of the method that holds it, as a lambda is. */
     private boolean namesLocalClasses;
 
     private static final class SurveyedClass {
@@ -40,7 +40,7 @@ public final class Survey implements Operation {
         String digest;
         boolean isLocal;
         String sourceFile;
-        /** Why it is known only by the digest of its file. */
+        /** If the class cannot be read, this says why, and its digest is that of the whole file. */
         String unreadable;
         final List<SurveyedMethod> methods = new ArrayList<>();
     }
@@ -49,8 +49,8 @@ public final class Survey implements Operation {
         MethodRef reference;
         final List<String> parameters = new ArrayList<>();
         String digest;
-        List<Holdings.Held> held;
-        /** The first and last that have code, in a local class. */
+        List<NestedCode.Held> held;
+        /** In a local class, these are the method's first and last lines that have code. */
         int[] lines;
         String unreadable;
     }
@@ -77,12 +77,13 @@ public final class Survey implements Operation {
         return surveyed;
     }
 
+    /** A top-level class and all classes within it. */
     private static final class Family {
         private final Map<String, byte[]> files = new HashMap<>();
         private final Map<String, ClassNode> compiled = new TreeMap<>();
         private LocalNames names;
         private Fingerprints fingerprints;
-        private Holdings holdings;
+        private NestedCode nestedCode;
 
         void add(byte[] bytes) {
             ClassNode type = read(bytes, ClassReader.SKIP_DEBUG);
@@ -102,10 +103,10 @@ public final class Survey implements Operation {
                 renamed.put(name, isRenamed ? written(classes.get(names.map(name))) : files.get(name));
             });
             fingerprints = new Fingerprints(renamed);
-            holdings = new Holdings(classes, names::reference);
+            nestedCode = new NestedCode(classes, names::reference);
             return classes.values().stream()
                     .filter(type -> (type.access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_MODULE)) == 0)
-                    .filter(type -> !Holdings.isLocal(type.name, classes))
+                    .filter(type -> !NestedCode.isLocal(type.name, classes))
                     .map(this::survey).collect(Collectors.toList());
         }
 
@@ -140,12 +141,12 @@ public final class Survey implements Operation {
                 member.digest = digest(files.get(names.original(type.name)));
                 member.unreadable = failure.toString();
             }
-            member.held = holdings.of(type, method);
+            member.held = nestedCode.of(type, method);
             return member;
         }
     }
 
-    /** Null for a constructor, which javac may have written. */
+    /** Returns null for a constructor or initialiser, since javac may have written it. */
     private static int[] linesOf(MethodNode method) {
         IntSummaryStatistics lines = Arrays.stream(method.instructions.toArray())
                 .filter(LineNumberNode.class::isInstance).mapToInt(node -> ((LineNumberNode) node).line)

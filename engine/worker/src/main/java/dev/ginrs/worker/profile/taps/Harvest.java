@@ -16,12 +16,15 @@ public final class Harvest {
     private static final int UNPLACED = 8;
     private static final int GUESSED = 9;
     private static final double KIB_SQUARED = 1 << 20;
-    /** Guesses that fall further short than this have missed something rare and large. */
+    /**
+     * Estimates are scaled up by at most this factor. If they fall further short, they have missed a rare and large
+     * allocation, which is left to the anchor.
+     */
     private static final double MAX_CORRECTION = 1.25;
 
     /** Each row has depth, method, calls, blocks, work, bytes, nanoseconds and variance; its callees follow it. */
     public final List<long[]> stacks = new ArrayList<>();
-    /** The same for what static initialisers ran. */
+    /** These are such rows for what static initialisers ran. */
     public final List<long[]> initialisation = new ArrayList<>();
 
     private Harvest() {
@@ -64,7 +67,7 @@ public final class Harvest {
                 }
             }
         }
-        // From the callees up, so that an anchor comes after all that it shares with.
+        // Callees go first, so that an anchor is settled after all the nodes that take a share of its bytes.
         for (int index = entries.size() - 1; index >= 0; index--) {
             entries.get(index).settle();
         }
@@ -78,7 +81,10 @@ public final class Harvest {
     private static final class Entry {
         final Node node;
         final Entry caller;
-        /** The nearest of the chain whose every entry and exit was read. Unplaced bytes are its or its callees'. */
+        /**
+         * The nearest node up the chain whose allocation was read at every entry and exit. Bytes that could not be
+         * placed belong to that node or its callees.
+         */
         final Entry anchor;
         final long[] row;
         long unplaced;
@@ -94,10 +100,10 @@ public final class Harvest {
                 (long) (node.variance / KIB_SQUARED), node.unplacedBytes, node.guessedBytes};
             row = counts.clone();
             for (int column = CALLS; column < row.length; column++) {
-                row[column] -= node.told == null ? 0 : node.told[column];
+                row[column] -= node.reported == null ? 0 : node.reported[column];
                 hasNews |= row[column] != 0;
             }
-            node.told = counts;
+            node.reported = counts;
             row[DEPTH] = caller == null ? -1 : caller.row[DEPTH] + 1;
             row[METHOD] = node.method;
             anchor.unplaced += row[UNPLACED];

@@ -12,26 +12,26 @@ public final class Node {
     /** How many different methods the chain has. */
     final int variety;
 
-    /** A hash table. Under recursion an entry may be a node further up the chain. */
+    /** This is a hash table by method. Under recursion an entry may be a node further up the chain. */
     Node[] callees = NONE;
     private int calleeCount;
-    /** A constructor that is in its call of another, around which the JVM allows no handler. */
+    /** It is a constructor that is calling another. The JVM allows no exception handler around that call. */
     boolean delegating;
 
     long calls;
     long blocks;
     long work;
     long nanos;
-    /** Known to be this node's. */
+    /** These bytes are known to be this node's. */
     long bytes;
-    /** Allocated somewhere near this node, between readings. */
+    /** These bytes were allocated between two readings that had several nodes between them. */
     long unplacedBytes;
-    /** What the readings suggest that this node allocated between readings. */
+    /** The sampled readings suggest that this node allocated so many of the unplaced bytes. */
     long guessedBytes;
-    /** Of that guess. */
+    /** The variance of that estimate. */
     double variance;
-    /** The counts when they were last handed over. */
-    long[] told;
+    /** The counts as they were at the last harvest. */
+    long[] reported;
 
     Node(Track track, Node parent, int method, int variety) {
         this.track = track;
@@ -40,7 +40,7 @@ public final class Node {
         this.variety = variety;
     }
 
-    /** Called on the caller, as a method begins. */
+    /** A method calls this on its caller's node as it begins, and gets its own node. */
     public Node enter(int callee) {
         Node[] table = callees;
         Node node = table[callee & (table.length - 1)];
@@ -62,7 +62,7 @@ public final class Node {
         return aside;
     }
 
-    /** The same for code whose time counts, and whose allocation does not. */
+    /** Called instead by code whose time counts, and whose allocation does not. */
     public Node enterUnmetered() {
         track.countdown--;
         track.meter(this, track.aside);
@@ -79,7 +79,7 @@ public final class Node {
         }
     }
 
-    /** A constructor throws, and so do those that delegated to it. */
+    /** Called when a constructor throws, which also ends the constructors that delegated to it. */
     public void abort(Node caller, long blocksRun, long workDone) {
         exit(caller, blocksRun, workDone);
         track.leaveConstructors();
@@ -89,7 +89,7 @@ public final class Node {
         delegating = true;
     }
 
-    /** This method has caught an exception, or is back from another constructor. */
+    /** Called when this method has caught an exception, or is back from another constructor. */
     public void resume() {
         delegating = false;
         track.current = this;

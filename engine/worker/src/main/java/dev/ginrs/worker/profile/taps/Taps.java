@@ -3,19 +3,19 @@ package dev.ginrs.worker.profile.taps;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds the calling thread's track, with none of the JDK's code, which may itself be counted. */
+/** Finds the calling thread's track. It uses none of the JDK's collections, since those are counted themselves. */
 public final class Taps {
     private static final int BUCKETS = 1 << 12;
     private static final Track[] BY_THREAD = new Track[BUCKETS];
 
-    /** The quick way to the track of the thread that does most. A stale value only costs a look-up. */
+    /** The track of the busiest thread is found without a look-up. A stale value only costs that look-up. */
     private static Track busiest = new Track(null);
     private static Track newest;
 
     private Taps() {
     }
 
-    /** Where the calling thread is. */
+    /** Returns the node that the calling thread is in. */
     public static Node current() {
         Track track = busiest;
         return (track.thread == Thread.currentThread() ? track : findOrAdd()).current;
@@ -46,7 +46,7 @@ public final class Taps {
         return tracks;
     }
 
-    /** Drops the tracks that are marked as spent. */
+    /** Drops the tracks of threads that have ended. */
     static synchronized void sweep() {
         Track kept = null;
         for (Track track = newest; track != null; track = track.older) {
@@ -91,7 +91,7 @@ public final class Taps {
         return track;
     }
 
-    /** Threads read the buckets without the lock, so a second look comes first. */
+    /** Threads read the buckets without the lock and may miss a track, so this looks again before it adds one. */
     private static synchronized Track add(Thread thread) {
         Track track = find(thread);
         if (track == null) {

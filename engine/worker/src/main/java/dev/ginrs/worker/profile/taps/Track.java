@@ -14,25 +14,25 @@ final class Track {
     static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     static final int NO_METHOD = -1;
 
-    /** Beyond this, a method under new callers is filed as if a test had called it. */
+    /** Once the tree has so many nodes, a method under new callers is filed as if a test had called it. */
     private static final int MAX_NODES = 20_000;
-    /** So many steps of each test are all read. */
+    /** Allocation is read at every one of a test's first so many steps. */
     private static final int EXACT_STEPS = 100_000;
     private static final int MAX_GAP = 1024;
     /** The gap between draws grows by one after so many of them. */
     private static final int DRAWS_PER_GAP = 1024;
-    /** On older JDKs, asking allocates. */
+    /** On older JDKs, asking for the allocated bytes itself allocates this many. */
     private static final long BYTES_TO_ASK = bytesToAsk();
 
     final Thread thread;
-    /** Stands for the tests, and for all else that is not the project's. */
+    /** The root stands for the tests, and for all other code that is not the project's. */
     final Node root = new Node(this, null, NO_METHOD, 0);
     final Node aside = new Node(this, null, NO_METHOD, 0);
 
     Node current = root;
-    /** Steps until the next draw. */
+    /** The number of steps until allocation is next read. */
     int countdown;
-    /** In our own bookkeeping, whose time and work are nobody's. */
+    /** The thread is in the profiler's own bookkeeping, whose time and work are charged to no method. */
     volatile boolean busy;
 
     Track neighbour;
@@ -44,7 +44,7 @@ final class Track {
     private int nodes;
     private long lastBytes;
     private int lastCountdown;
-    /** The last reading needed no draw, so the stretch after it stands for no other. */
+    /** The last reading was not a random sample, so the stretch after it stands for no other. */
     private boolean lastAlways;
     private int draws;
     private int exactSteps;
@@ -92,7 +92,7 @@ final class Track {
         }
     }
 
-    /** The node for a call that a caller has not made before. */
+    /** Finds or makes the node for a call that a caller has not made before. */
     Node grow(Node caller, int method) {
         Node known = nodes < MAX_NODES ? null : top(caller).callee(method);
         if (known != null || busy) {
@@ -120,7 +120,10 @@ final class Track {
         }
     }
 
-    /** Makes the next test's figures independent of earlier ones. Only for the thread itself, outside the project. */
+    /**
+     * Makes the next test's figures independent of earlier ones. Only the thread itself may call this, and only outside
+     * the project's code.
+     */
     void restart() {
         root.forgetCallees();
         aside.forgetCallees();

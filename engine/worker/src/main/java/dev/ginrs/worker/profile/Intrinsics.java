@@ -1,7 +1,8 @@
-package dev.ginrs.worker.gate;
+package dev.ginrs.worker.profile;
 
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.AnnotationNode;
@@ -9,14 +10,18 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** The JIT replaces some JDK methods by machine code, so a count in them would depend on when it gets to them. */
+/**
+ * Finds the JDK methods that the JIT replaces by machine code. They are not counted, since a count in them would depend
+ * on when the JIT gets to them.
+ */
 final class Intrinsics {
-    /** What other classes' intrinsics call, or what is handed to one. */
-    private static final Set<String> HELPERS = names("java/lang/StringUTF16.inflate",
+    /** The intrinsics of other classes call these methods, or are handed them. */
+    private static final List<String> HELPERS = Arrays.asList("java/lang/StringUTF16.inflate",
             "java/util/DualPivotQuicksort.insertionSort", "java/util/DualPivotQuicksort.mixedInsertionSort",
             "java/util/DualPivotQuicksort.partitionDualPivot", "java/util/DualPivotQuicksort.partitionSinglePivot");
-    /** Java 8 has no annotation for them. */
-    private static final Set<String> OF_JAVA_8 = names("java/lang/String.equals", "java/lang/String.compareTo",
+    /** These are listed because Java 8 has no annotation for its intrinsics. */
+    private static final List<String> OF_JAVA_8 = Arrays.asList(
+            "java/lang/String.equals", "java/lang/String.compareTo",
             "java/lang/String.indexOf", "java/util/Arrays.equals", "java/util/Arrays.copyOf",
             "java/util/Arrays.copyOfRange", "java/lang/Integer.bitCount", "java/lang/Long.bitCount",
             "java/lang/Integer.numberOfLeadingZeros", "java/lang/Long.numberOfLeadingZeros",
@@ -30,7 +35,7 @@ final class Intrinsics {
     private Intrinsics() {
     }
 
-    /** With the methods of their class that they call. */
+    /** Returns the intrinsics of a class, and the methods of that class that they call. */
     static Set<MethodNode> of(ClassNode type) {
         Set<MethodNode> found = new HashSet<>();
         for (MethodNode method : type.methods) {
@@ -67,9 +72,5 @@ final class Intrinsics {
                 }
             }
         }
-    }
-
-    private static Set<String> names(String... names) {
-        return new HashSet<>(Arrays.asList(names));
     }
 }

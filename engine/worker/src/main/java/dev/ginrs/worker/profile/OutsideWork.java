@@ -1,6 +1,5 @@
-package dev.ginrs.worker.gate;
+package dev.ginrs.worker.profile;
 
-import dev.ginrs.worker.profile.Rewriting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.instrument.ClassFileTransformer;
@@ -12,13 +11,12 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Counts the work of the JDK and of libraries, wherever it is the same in every run and on every machine. */
-public final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
-    /** The parts of the JDK that work on data, rather than on classes, threads, files or the collector's state. */
+final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
+    /** These parts of the JDK work on data, rather than on classes, threads, files or the collector's state. */
     private static final String[] JDK = {
         "java/util/", "java/math/", "java/text/", "java/time/", "java/lang/String", "java/lang/AbstractStringBuilder",
         "java/lang/Character", "java/lang/Integer", "java/lang/Long", "java/lang/Double", "java/lang/Float",
@@ -36,7 +34,7 @@ public final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
         "java/util/concurrent/", "java/util/jar/", "java/util/zip/", "java/util/logging/", "java/util/WeakHashMap",
         "java/util/ResourceBundle", "java/util/ServiceLoader", "java/util/Timer", "java/util/Base64$Decoder",
     };
-    /** Ourselves, and what only tests use: rewriting these would cost time and tell nothing. */
+    /** The worker itself and test libraries are left alone, as rewriting them would cost time and tell nothing. */
     private static final String[] TOOLS = {
         "dev/ginrs/", "org/junit/", "junit/", "org/testng/", "org/opentest4j/", "org/hamcrest/", "org/assertj/",
         "org/mockito/", "net/bytebuddy/", "org/objenesis/", "org/jacoco/", "jdk/", "sun/", "com/sun/",
@@ -47,10 +45,11 @@ public final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
     private OutsideWork() {
     }
 
-    public static void install(Instrumentation instrumentation, int exceptionWork) throws UnmodifiableClassException {
+    static void install(Instrumentation instrumentation, int exceptionWork) throws UnmodifiableClassException {
         Work.exception = exceptionWork;
         OutsideWork transformer = new OutsideWork();
-        // The JVM shows a transformer none of the classes that it loads itself, so it must have them all by now.
+        // A transformer is not shown the classes that it loads itself. A trial run loads them now, so that they are
+        // rewritten below with all other loaded classes.
         try {
             Rewriting.attempt(new ClassReader(String.class.getName()), transformer, new HashMap<>());
         } catch (IOException e) {
@@ -81,10 +80,10 @@ public final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
         Set<MethodNode> replaceable = Intrinsics.of(type);
         boolean changed = false;
         for (MethodNode method : type.methods) {
-            boolean hasCode = (method.access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE)) == 0;
+            boolean hasCode = method.instructions.size() > 0;
             boolean fits = overflows.isEmpty() || !overflows.containsKey(method.name + method.desc);
             if (hasCode && fits && !method.name.equals("<clinit>") && !replaceable.contains(method)) {
-                changed |= new Tally(type.name, method).add();
+                changed |= new WorkProbe(type.name, method).add();
             }
         }
         return changed;

@@ -16,8 +16,8 @@ import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Gives each lambda, and each method of a local or anonymous class, to the first method that uses it. */
-final class Holdings {
+/** Assigns each lambda, and each method of a local or anonymous class, to the first method that uses it. */
+final class NestedCode {
     static final class Held {
         MethodRef reference;
         /** Such as {@code lambda}, {@code compare}, or {@code PLUS.apply} in the initialiser of a static field. */
@@ -29,12 +29,12 @@ final class Holdings {
     private final Set<MethodNode> given = new HashSet<>();
 
     /** Takes a top-level class and all within it, by internal name. */
-    Holdings(Map<String, ClassNode> classes, BiFunction<String, MethodNode, MethodRef> references) {
+    NestedCode(Map<String, ClassNode> classes, BiFunction<String, MethodNode, MethodRef> references) {
         this.classes = classes;
         this.references = references;
     }
 
-    /** Also true for a member of a local class. */
+    /** Tells whether a class is local or anonymous, or a member of such a class. */
     static boolean isLocal(String name, Map<String, ClassNode> classes) {
         ClassNode type = classes.get(name);
         return type != null && (type.outerClass != null

@@ -1,12 +1,9 @@
-package dev.ginrs.worker.gate;
+package dev.ginrs.worker.profile;
 
 import dev.ginrs.worker.profile.taps.Taps;
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.ginrs.worker.watch.Code;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
@@ -16,33 +13,26 @@ import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
-import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * Makes one method, read with expanded frames, add up its work in a variable and report it when it returns. What runs
- * as machine code, such as copying, searching a string or hashing, is charged by its length.
+ * Makes a method of the JDK or a library add up its work in a new variable, and report it when it returns. What runs as
+ * machine code, such as copying, searching a string or hashing, is charged by its length.
  */
-final class Tally implements Opcodes {
+final class WorkProbe extends MethodEditor {
     /** A method with less work and no loop is paid for by its caller, so that it stays cheap to call. */
     private static final int LEAST_COUNTED = 20;
     private static final int EXTRA_STACK = 4;
 
-    private final MethodNode method;
-    private final InsnList code;
-    private final int units;
     private final boolean isSearch;
     private final boolean isDigest;
     private final boolean isException;
     private final Set<LabelNode> targets = new HashSet<>();
 
-    Tally(String owner, MethodNode method) {
-        this.method = method;
-        code = method.instructions;
-        units = method.maxLocals;
+    WorkProbe(String owner, MethodNode method) {
+        super(method);
         isSearch = owner.equals("java/lang/String") && method.name.equals("indexOf")
                 && (method.desc.equals("(II)I") || method.desc.equals("(Ljava/lang/String;I)I")
                         || method.desc.equals("(Ljava/lang/String;)I"));
@@ -51,7 +41,7 @@ final class Tally implements Opcodes {
         isException = owner.equals("java/lang/Throwable") && method.name.equals("<init>");
     }
 
-    /** False if the method is not worth counting. */
+    /** Adds the counting code, or returns false if the method is not worth counting. */
     boolean add() {
         if (!survey() && !isSearch && !isDigest && !isException) {
             return false;
@@ -59,21 +49,21 @@ final class Tally implements Opcodes {
         int pending = isException ? Work.exception : 0;
         for (AbstractInsnNode instruction : code.toArray()) {
             int opcode = instruction.getOpcode();
-            pending += weight(instruction);
+            pending += Work.of(instruction);
             // From IFEQ to RETURN lie all jumps, switches and returns.
-            if (opcode >= IFEQ && opcode <= RETURN || opcode == ATHROW || instruction instanceof JumpInsnNode
+            if (Work.within(opcode, IFEQ, RETURN) || opcode == ATHROW || instruction instanceof JumpInsnNode
                     || targets.contains(instruction)) {
                 if (pending > 0) {
-                    code.insertBefore(instruction, new IincInsnNode(units, Math.min(pending, Short.MAX_VALUE)));
+                    code.insertBefore(instruction, new IincInsnNode(firstSlot, Math.min(pending, Short.MAX_VALUE)));
                 }
                 pending = 0;
             }
             if (instruction instanceof FrameNode) {
-                ((FrameNode) instruction).local = withUnits(((FrameNode) instruction).local);
+                ((FrameNode) instruction).local = withVariables(((FrameNode) instruction).local, INTEGER);
             } else if (Work.isCopy(instruction)) {
                 code.insertBefore(instruction, new InsnNode(DUP));
                 code.insertBefore(instruction, chargeElements());
-            } else if (opcode >= IRETURN && opcode <= RETURN) {
+            } else if (isReturn(instruction)) {
                 code.insertBefore(instruction, report());
             }
         }
@@ -91,20 +81,15 @@ final class Tally implements Opcodes {
         boolean grows = false;
         int work = 0;
         for (AbstractInsnNode instruction : code) {
-            work += weight(instruction);
+            work += Work.of(instruction);
             grows |= Work.isCopy(instruction);
             if (instruction instanceof LabelNode) {
                 passed.add(instruction);
             } else if (instruction instanceof JumpInsnNode) {
                 targets.add(((JumpInsnNode) instruction).label);
                 grows |= passed.contains(((JumpInsnNode) instruction).label);
-            } else if (instruction instanceof TableSwitchInsnNode) {
-                targets.add(((TableSwitchInsnNode) instruction).dflt);
-                targets.addAll(((TableSwitchInsnNode) instruction).labels);
-            } else if (instruction instanceof LookupSwitchInsnNode) {
-                targets.add(((LookupSwitchInsnNode) instruction).dflt);
-                targets.addAll(((LookupSwitchInsnNode) instruction).labels);
             }
+            targets.addAll(Code.cases(instruction));
         }
         return grows || work >= LEAST_COUNTED;
     }
@@ -112,7 +97,7 @@ final class Tally implements Opcodes {
     private InsnList report() {
         InsnList report = new InsnList();
         if (isSearch) {
-            // The characters passed: up to the result, or for -1 up to the end, from where the search began.
+            // A search passes the characters from where it began up to its result, or to the end if that is -1.
             report.add(list(new InsnNode(DUP), new LdcInsnNode(Integer.MAX_VALUE), new InsnNode(IAND),
                     new VarInsnNode(ALOAD, 0), new MethodInsnNode(INVOKEVIRTUAL, "java/lang/String", "length", "()I"),
                     math("min")));
@@ -122,7 +107,7 @@ final class Tally implements Opcodes {
             }
             report.add(chargeElements());
         }
-        report.add(list(new VarInsnNode(ILOAD, units),
+        report.add(list(new VarInsnNode(ILOAD, firstSlot),
                 new MethodInsnNode(INVOKESTATIC, "java/lang/Integer", "toUnsignedLong", "(I)J"),
                 new MethodInsnNode(INVOKESTATIC, Type.getInternalName(Taps.class), "work", "(J)V")));
         return report;
@@ -130,36 +115,15 @@ final class Tally implements Opcodes {
 
     /** Takes a number of elements from the stack. Machine code handles about eight in one operation. */
     private InsnList chargeElements() {
-        return list(new InsnNode(ICONST_3), new InsnNode(ISHR), new VarInsnNode(ILOAD, units), new InsnNode(IADD),
+        return list(new InsnNode(ICONST_3), new InsnNode(ISHR), new VarInsnNode(ILOAD, firstSlot), new InsnNode(IADD),
                 store());
     }
 
-    private List<Object> withUnits(List<Object> locals) {
-        List<Object> all = new ArrayList<>(locals);
-        int slots = all.size() + Collections.frequency(all, LONG) + Collections.frequency(all, DOUBLE);
-        all.addAll(Collections.nCopies(units - slots, TOP));
-        all.add(INTEGER);
-        return all;
-    }
-
     private VarInsnNode store() {
-        return new VarInsnNode(ISTORE, units);
-    }
-
-    private static int weight(AbstractInsnNode instruction) {
-        boolean isCall = instruction instanceof MethodInsnNode;
-        return Work.of(instruction.getOpcode(), isCall ? ((MethodInsnNode) instruction).owner : null);
+        return new VarInsnNode(ISTORE, firstSlot);
     }
 
     private static MethodInsnNode math(String name) {
         return new MethodInsnNode(INVOKESTATIC, "java/lang/Math", name, "(II)I");
-    }
-
-    private static InsnList list(AbstractInsnNode... instructions) {
-        InsnList list = new InsnList();
-        for (AbstractInsnNode instruction : instructions) {
-            list.add(instruction);
-        }
-        return list;
     }
 }
