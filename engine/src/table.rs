@@ -1,6 +1,7 @@
 //! CSV files: read as spreadsheets and people save them, and written so that a spreadsheet shows text as text.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -95,7 +96,12 @@ pub fn whole_number(text: &str) -> Option<u64> {
     text.parse::<f64>().ok().filter(|_| !may_be_thousands)?.to_string().parse().ok()
 }
 
-/// A whole table.
+/// Turns values of different types into the cells of one row.
+pub fn cells<const N: usize>(values: [&dyn Display; N]) -> [String; N] {
+    values.map(ToString::to_string)
+}
+
+/// Writes a whole table, and quotes only the cells that need it.
 pub fn render(
     columns: impl IntoIterator<Item: AsRef<str>>,
     rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,

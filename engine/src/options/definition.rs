@@ -5,8 +5,7 @@ use std::path::Path;
 
 use heck::{ToKebabCase, ToLowerCamelCase};
 
-use super::Job;
-use super::{Options, Value};
+use super::{Job, Options, Value};
 use crate::{Error, Result};
 
 #[derive(Debug)]
@@ -22,12 +21,11 @@ pub struct Definition {
 impl Definition {
     /// Finds the option with this name, or names the nearest.
     pub fn named(name: &str) -> Result<&'static Definition> {
-        let distance = |option: &&Definition| strsim::damerau_levenshtein(&option.name(), name);
-        let nearest = Options::DEFINITIONS.iter().min_by_key(distance).expect("there are options").name();
-        Options::DEFINITIONS
-            .iter()
-            .find(|option| option.name() == name)
-            .ok_or_else(|| Error::Input(format!("there is no option `{name}`. Did you mean `{nearest}`?")))
+        let nearest = Options::DEFINITIONS.iter().min_by_key(|it| strsim::damerau_levenshtein(&it.name(), name));
+        match nearest.expect("there are options") {
+            option if option.name() == name => Ok(option),
+            other => Err(Error::Input(format!("there is no option `{name}`. Did you mean `{}`?", other.name()))),
+        }
     }
 
     /// The spelling in builds and in `result.json`: `methodFile`.
@@ -51,6 +49,16 @@ impl Definition {
 }
 
 impl Options {
+    /// Whether the user set this option, by its name in builds.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.given.contains(name)
+    }
+
+    /// The value of each option that the job takes.
+    pub fn effective(&self) -> &BTreeMap<String, serde_json::Value> {
+        &self.effective
+    }
+
     /// Adds to `edits` the operators of extensions.
     pub(crate) fn add_operators(&mut self, names: Vec<&'static str>) {
         if let Some(edits) = self.effective.get_mut("edits").and_then(|edits| edits.as_array_mut()) {
@@ -98,8 +106,8 @@ macro_rules! options {
             $($(#[doc = $help])+ pub $field: $type,)+
             /// The operators of extensions that `edits` names.
             pub(crate) operators: Vec<&'static str>,
-            given: Vec<String>,
-            effective: std::collections::BTreeMap<String, serde_json::Value>,
+            given: BTreeSet<String>,
+            effective: BTreeMap<String, serde_json::Value>,
         }
 
         impl Options {
@@ -114,8 +122,8 @@ macro_rules! options {
             /// `given` maps names such as `methodFile` to text. Relative paths start at `root`.
             pub fn parse(
                 job: Job,
-                given: &std::collections::BTreeMap<String, String>,
-                root: &std::path::Path,
+                given: &BTreeMap<String, String>,
+                root: &Path,
             ) -> crate::Result<Options> {
                 for name in given.keys() {
                     Definition::named(name)?;
@@ -129,15 +137,6 @@ macro_rules! options {
                 })
             }
 
-            /// Whether the user set this option, by its name in builds.
-            pub fn is_given(&self, name: &str) -> bool {
-                self.given.iter().any(|given| given == name)
-            }
-
-            /// The value of each option that the job takes.
-            pub fn effective(&self) -> &std::collections::BTreeMap<String, serde_json::Value> {
-                &self.effective
-            }
         }
     };
     (@default) => { None };

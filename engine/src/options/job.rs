@@ -1,63 +1,55 @@
 //! The jobs, as users name them.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use super::{Definition, Options};
 
-/// To add a job, extend each list here and in `jobs/mod.rs`, and run `cargo xtask generate`, which writes its Maven goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
+/// A job. Each variant's comment is its summary in the command's help, the plugins and the docs.
+///
+/// To add one, list its files below, call it in `jobs/mod.rs`, and run `cargo xtask generate` for its Maven goal.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, EnumMessage, EnumString, IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Job {
+    /// Finds small patches that are measurably faster and behave the same.
     Improve,
+    /// Shows where the tests spend time and memory, and which tests reach each method.
     Profile,
+    /// Tests random patches, and reports how many compile and pass.
     Sample,
+    /// Tells whether a given patch compiles, passes the tests, behaves the same and is faster.
     Analyse,
+    /// Fails if a change makes a method slower or allocate more, under the project's own tests.
     Gate,
+    /// Runs a chosen search on chosen objectives, and logs every step.
     Search,
+    /// Evolves unit tests that cover a class's branches and record what it does.
     GenerateTests,
+    /// Writes unit tests with EvoSuite, for classes of Java 8 or older.
     #[serde(rename = "evosuite")]
+    #[strum(serialize = "evosuite")]
     EvoSuite,
+    /// Proposes small, plausible fixes for failing tests.
     Repair,
+    /// Finds patches that make the code shorter, no harder to read, and behave the same.
     Simplify,
+    /// Writes programs that mean the same, and reports where an analyzer treats them differently.
     Equivalents,
 }
 
 impl Job {
-    pub const ALL: &[Job] = <Job as strum::VariantArray>::VARIANTS;
+    pub const ALL: &[Job] = Job::VARIANTS;
 
     /// The subcommand, the Maven goal and the folder of results.
     pub fn name(self) -> &'static str {
-        match self {
-            Job::Improve => "improve",
-            Job::Profile => "profile",
-            Job::Sample => "sample",
-            Job::Analyse => "analyse",
-            Job::Gate => "gate",
-            Job::Search => "search",
-            Job::GenerateTests => "generate-tests",
-            Job::EvoSuite => "evosuite",
-            Job::Repair => "repair",
-            Job::Simplify => "simplify",
-            Job::Equivalents => "equivalents",
-        }
+        self.into()
     }
 
     pub fn summary(self) -> &'static str {
-        match self {
-            Job::Improve => "Finds small patches that are measurably faster and behave the same.",
-            Job::Profile => "Shows where the tests spend time and memory, and which tests reach each method.",
-            Job::Sample => "Tests random patches, and reports how many compile and pass.",
-            Job::Analyse => "Tells whether a given patch compiles, passes the tests, behaves the same and is faster.",
-            Job::Gate => "Fails if a change makes a method slower or allocate more, under the project's own tests.",
-            Job::Search => "Runs a chosen search on chosen objectives, and logs every step.",
-            Job::GenerateTests => "Evolves unit tests that cover a class's branches and record what it does.",
-            Job::EvoSuite => "Writes unit tests with EvoSuite, for classes of Java 8 or older.",
-            Job::Repair => "Proposes small, plausible fixes for failing tests.",
-            Job::Simplify => "Finds patches that make the code shorter, no harder to read, and behave the same.",
-            Job::Equivalents => {
-                "Writes programs that mean the same, and reports where an analyzer treats them differently."
-            }
-        }
+        self.get_documentation().expect("every job has a comment")
     }
 
     pub fn options(self) -> impl Iterator<Item = &'static Definition> {

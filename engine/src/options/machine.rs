@@ -1,23 +1,22 @@
 //! How many workers the machine, container or cluster job can carry.
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::{env, fs, thread};
 
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use sysinfo::System;
 
 const MIB: u64 = 1 << 20;
 /// For the build's JVM, the engine and the JVM that takes timings.
 const RESERVED_MEMORY: u64 = 768 * MIB;
 const MEMORY_PER_WORKER: u64 = 768 * MIB;
 
-pub fn affordable_workers() -> NonZeroUsize {
+pub fn affordable_workers() -> usize {
     // The standard library allows for the affinity mask and for cgroups' CPU quotas.
     let cpus = thread::available_parallelism().map_or(1, |cpus| cpus.get() as u64);
     let cpus = slurm("SLURM_CPUS_ON_NODE").map_or(cpus, |granted| granted.min(cpus));
 
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
+    let mut system = System::new();
+    system.refresh_memory();
     let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limits = [
         cgroup_memory(&membership, Path::new("/sys/fs/cgroup")),
@@ -26,9 +25,8 @@ pub fn affordable_workers() -> NonZeroUsize {
     workers_within(cpus, limits.into_iter().flatten().fold(system.total_memory(), u64::min))
 }
 
-fn workers_within(cpus: u64, memory: u64) -> NonZeroUsize {
-    let workers = cpus.min(memory.saturating_sub(RESERVED_MEMORY) / MEMORY_PER_WORKER);
-    NonZeroUsize::new(workers as usize).unwrap_or(NonZeroUsize::MIN)
+fn workers_within(cpus: u64, memory: u64) -> usize {
+    cpus.min(memory.saturating_sub(RESERVED_MEMORY) / MEMORY_PER_WORKER).max(1) as usize
 }
 
 /// Slurm writes 0 for "no limit".
@@ -56,9 +54,9 @@ mod tests {
 
     #[test]
     fn the_scarcer_of_cpu_and_memory_decides() {
-        assert_eq!(workers_within(2, 24_000 * MIB).get(), 2);
-        assert_eq!(workers_within(64, 4096 * MIB).get(), 4);
-        assert_eq!(workers_within(64, 256 * MIB).get(), 1);
+        assert_eq!(workers_within(2, 24_000 * MIB), 2);
+        assert_eq!(workers_within(64, 4096 * MIB), 4);
+        assert_eq!(workers_within(64, 256 * MIB), 1);
     }
 
     #[test]

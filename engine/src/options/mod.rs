@@ -6,8 +6,9 @@ mod machine;
 mod shard;
 mod value;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use definition::Definition;
@@ -274,19 +275,16 @@ impl Population {
 
 /// A number of worker JVMs, at least one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Workers(NonZeroUsize);
+pub struct Workers(usize);
 
 impl Workers {
     pub fn get(self) -> usize {
-        self.0.get()
+        self.0
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
-    use std::path::Path;
-
     use super::*;
     use crate::{Error, Result};
 

@@ -1,3 +1,5 @@
+//! One of the parts into which a run is split for a cluster.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -36,9 +38,8 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Shard, String> {
-        let parts = text.split_once('/').and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
-        let shard = parts.map(|(number, count)| Shard { number, count });
-        shard
+        text.split_once('/')
+            .and_then(|(i, n)| Some(Shard { number: i.trim().parse().ok()?, count: n.trim().parse().ok()? }))
             .filter(|it| (1..=it.count).contains(&it.number) && it.count <= MOST_SHARDS)
             .ok_or_else(|| format!("give I/N, such as `2/8`, where I is from 1 to N, and N at most {MOST_SHARDS}."))
     }

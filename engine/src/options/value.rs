@@ -48,13 +48,14 @@ impl<T: Value> Value for Option<T> {
     }
 }
 
+/// Implements `Value` for types that parse themselves, given a placeholder and what a refusal says is expected.
 macro_rules! from_str_values {
-    ($($type:ty: $placeholder:literal, $expected:literal;)+) => {$(
+    ($($type:ty: $placeholder:literal, $expected:expr;)+) => {$(
         impl Value for $type {
             const PLACEHOLDER: &str = $placeholder;
 
             fn parse(text: &str, _: &Path) -> Result<Self, String> {
-                text.parse().map_err(|_| concat!("give ", $expected, ".").to_owned())
+                text.parse().map_err(|_| format!("give {}.", $expected))
             }
 
             fn describe(&self) -> Json {
@@ -71,6 +72,7 @@ from_str_values! {
     NonZeroUsize: "NUMBER", "a whole number, 1 or more";
 }
 
+/// Implements `Value` for enums whose variants the user names.
 macro_rules! choices {
     ($($type:ty),+) => {$(
         impl Value for $type {
@@ -180,8 +182,7 @@ impl Value for Workers {
     const PLACEHOLDER: &str = "NUMBER";
 
     fn parse(text: &str, _: &Path) -> Result<Self, String> {
-        let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MOST_WORKERS);
-        count.map(Workers).ok_or_else(|| format!("give a whole number from 1 to {MOST_WORKERS}."))
+        count_up_to(MOST_WORKERS, text).map(Workers)
     }
 
     fn absent() -> Option<Self> {
@@ -197,8 +198,7 @@ impl Value for Population {
     const PLACEHOLDER: &str = "NUMBER";
 
     fn parse(text: &str, _: &Path) -> Result<Self, String> {
-        let count = text.parse().ok().filter(|count| (1..=LARGEST_POPULATION).contains(count));
-        count.map(Population).ok_or_else(|| format!("give a whole number from 1 to {LARGEST_POPULATION}."))
+        count_up_to(LARGEST_POPULATION, text).map(Population)
     }
 
     fn describe(&self) -> Json {
@@ -216,4 +216,8 @@ impl Value for Shard {
     fn describe(&self) -> Json {
         json!(self.to_string())
     }
+}
+
+fn count_up_to(most: usize, text: &str) -> Result<usize, String> {
+    text.parse().ok().filter(|count| (1..=most).contains(count)).ok_or(format!("give a whole number from 1 to {most}."))
 }

@@ -7,6 +7,7 @@ pub mod ci;
 mod flame;
 pub mod markdown;
 pub mod patch_file;
+pub mod rates;
 mod table;
 #[cfg(test)]
 mod tests;

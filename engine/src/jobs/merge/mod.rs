@@ -13,9 +13,10 @@ use csv::StringRecord;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use crate::jobs::{sample, search};
+use crate::jobs::search;
 use crate::options::Job;
 use crate::project::Project;
+use crate::report::rates;
 use crate::run::Growing;
 use crate::run::Output;
 use crate::units::counted;
@@ -68,7 +69,7 @@ pub fn merge(
     let about = |it: &Part| json!({ "shard": it.shard.to_string(), "host": it.origin.host, "folder": it.folder });
     result["shards"] = parts.iter().map(about).collect();
     match job {
-        Job::Sample => sample::add_merged(&parts.iter().map(|part| &part.result).collect_vec(), &mut result),
+        Job::Sample => rates::join_shards(&parts.iter().map(|part| &part.result).collect_vec(), &mut result),
         Job::Search => result["objectives"] = parts[0].result["objectives"].clone(),
         _ => patches::write_all(&parts, project, output, host)?,
     }

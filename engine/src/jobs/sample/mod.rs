@@ -13,16 +13,14 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use crate::edit::{Applied, Patch};
-use crate::evaluate::{Evaluator, Isolation, Outcome, SetAside, Settings, Stages, Test, Workload, Workspace};
+use crate::evaluate::{Evaluator, Isolation, Outcome, SetAside, Settings, Test, Workload, Workspace};
 use crate::options::{NewJvm, Options};
 use crate::propose::subjects::{self, Subject};
-use crate::run::PAGE;
-use crate::run::{Finished, Run};
+use crate::run::{Finished, PAGE, Run};
 use crate::{Error, Progress, Result};
 use patches::{Patches, Source};
 use rows::Rows;
 use summary::Summary;
-pub use summary::add_merged;
 
 /// Patches go in rounds, after each of which the rows are written. A round's tests take about this long.
 const ROUND: Duration = Duration::from_secs(2);
@@ -32,15 +30,11 @@ const LARGEST_ROUND: usize = 2000;
 const FASTEST_GROWTH: f64 = 16.0;
 const MOST_WORKLOADS: usize = 256;
 
-/// A patch of the method at this position among the subjects.
-struct Drawn {
-    subject: usize,
-    /// Absent if the method offers no edit.
-    patch: Option<Patch>,
-}
+/// A patch, after the position of its method among the subjects. There is none if the method offers no edit.
+type Drawn = (usize, Option<Patch>);
 
 /// A patch with all that is known about it.
-struct Tested<'a> {
+struct TestedPatch<'a> {
     /// The method's position among the subjects.
     position: usize,
     subject: &'a Subject,
@@ -51,7 +45,7 @@ struct Tested<'a> {
     outcome: Option<&'a Outcome>,
 }
 
-impl Tested<'_> {
+impl TestedPatch<'_> {
     fn compiled(&self) -> bool {
         self.outcome.is_some_and(Outcome::compiled)
     }
@@ -83,17 +77,18 @@ pub fn run(run: &Run) -> Result<Finished> {
         subjects: &subjects,
         workloads: HashMap::new(),
         skipped: HashSet::new(),
-        set_aside,
+        started,
         rows: Rows::create(run)?,
-        summary: Summary::new(started, subjects.len()),
+        summary: Summary::new(&subjects, set_aside, started.elapsed()),
     };
     // Until it is replaced, this tells a merge that the run was killed.
-    run.output.write_result(&sampling.summary.report(&subjects, Vec::new(), Stages::default(), false))?;
+    run.output.write_result(&sampling.summary)?;
     let tested = sampling.test_all(&mut patches);
-    let report = sampling.summary.report(&subjects, sampling.set_aside, sampling.evaluator.stages(), tested.is_ok());
-    let written = run.output.write_result(&report).and(run.output.write(PAGE, report.page()));
-    tested.and(written)?;
-    report.lines().iter().for_each(|line| run.host.info(line));
+    let mut summary = sampling.summary;
+    summary.complete = tested.is_ok();
+    summary.set_times(started.elapsed(), sampling.evaluator.stages());
+    tested.and(run.output.write_result(&summary)).and(run.output.write(PAGE, summary.page()))?;
+    summary.log(run.host);
     run.host.info(&format!("The rows are in {}", run.output.path(rows::FILE).display()));
     Ok(Finished::default())
 }
@@ -127,17 +122,17 @@ struct Sampling<'a> {
     workloads: HashMap<usize, Workload>,
     /// The subjects that turned out to offer no edit, or to have no test that can judge one.
     skipped: HashSet<usize>,
-    set_aside: Vec<SetAside>,
+    started: Instant,
     rows: Rows,
     summary: Summary,
 }
 
 impl Sampling<'_> {
     fn test_all(&mut self, patches: &mut Patches) -> Result<()> {
-        let workers = self.run.options.workers.get();
+        let (workers, shard) = (self.run.options.workers.get(), self.run.shard());
         let mut size = workers;
         while self.skipped.len() < self.subjects.len() {
-            let wanted = (size * self.run.shard().count).min(patches.limit - self.drawn);
+            let wanted = (size * shard.count).min(patches.limit - self.drawn);
             let drawn: Vec<Drawn> = patches.drawn.by_ref().take(wanted).try_collect()?;
             if drawn.is_empty() {
                 return Ok(());
@@ -145,14 +140,14 @@ impl Sampling<'_> {
             let round = (self.drawn + 1..).zip(self.prepare(drawn)?).collect_vec();
             self.drawn += round.len();
             let (indices, round): (Vec<_>, Vec<_>) =
-                round.into_iter().filter(|(index, _)| self.run.shard().holds(index - 1)).unzip();
+                round.into_iter().filter(|(index, _)| shard.holds(index - 1)).unzip();
             let (started, before) = (Instant::now(), self.evaluator.stages());
             self.test(&indices, &round)?;
             let testing = self.evaluator.stages().testing - before.testing;
             let growth = ROUND.div_duration_f64(testing.max(started.elapsed() / STRETCH)).min(FASTEST_GROWTH);
             size = ((size as f64 * growth) as usize).min(LARGEST_ROUND).max(workers);
             self.show_progress(
-                patches.expected / self.run.shard().count as f64,
+                patches.expected / shard.count as f64,
                 round.last().map(|(subject, _)| &self.subjects[*subject]),
             );
         }
@@ -161,10 +156,10 @@ impl Sampling<'_> {
 
     /// Makes the missing workloads, and leaves out the patches that cannot be tested.
     fn prepare(&mut self, drawn: Vec<Drawn>) -> Result<Vec<(usize, Patch)>> {
-        for barren in drawn.iter().filter(|drawn| drawn.patch.is_none()) {
-            self.skip(barren.subject, "it offers none of the chosen edits");
+        for (subject, _) in drawn.iter().filter(|(_, patch)| patch.is_none()) {
+            self.skip(*subject, "it offers none of the chosen edits");
         }
-        let wanted = drawn.iter().map(|it| it.subject).unique().filter(|it| !self.skipped.contains(it)).collect_vec();
+        let wanted = drawn.iter().map(|it| it.0).unique().filter(|it| !self.skipped.contains(it)).collect_vec();
         if self.workloads.len() > MOST_WORKLOADS {
             self.workloads.retain(|subject, _| wanted.contains(subject));
         }
@@ -172,16 +167,16 @@ impl Sampling<'_> {
         let methods = missing.iter().map(|&it| (&self.subjects[it].target, &self.subjects[it].tests[..])).collect_vec();
         for (subject, workload) in missing.into_iter().zip(self.evaluator.workloads(&methods)?) {
             for aside @ SetAside { test, reason } in workload.set_aside() {
-                if !self.set_aside.iter().any(|known| known.test == *test) {
+                if !self.summary.set_aside.iter().any(|known| known.test == *test) {
                     self.run.host.warn(&format!("Set aside: {test} {reason}."));
-                    self.set_aside.push(aside.clone());
+                    self.summary.set_aside.push(aside.clone());
                 }
             }
             workload.unusable().inspect(|why| self.skip(subject, why));
             self.workloads.insert(subject, workload);
         }
-        let usable = drawn.into_iter().filter(|drawn| !self.skipped.contains(&drawn.subject));
-        Ok(usable.filter_map(|drawn| Some((drawn.subject, drawn.patch?))).collect())
+        let usable = drawn.into_iter().filter(|(subject, _)| !self.skipped.contains(subject));
+        Ok(usable.filter_map(|(subject, patch)| Some((subject, patch?))).collect())
     }
 
     fn skip(&mut self, subject: usize, why: &str) {
@@ -199,7 +194,7 @@ impl Sampling<'_> {
         for (&index, &(position, ref patch), applied) in itertools::izip!(indices, round, &applied) {
             let outcome = if is_valid(applied) { outcomes.next() } else { None };
             let (subject, tests) = (&self.subjects[position], self.workloads[&position].tests());
-            let tested = Tested { position, subject, patch, applied, tests, outcome: outcome.as_deref() };
+            let tested = TestedPatch { position, subject, patch, applied, tests, outcome: outcome.as_deref() };
             self.summary.add(&tested);
             self.rows.write(index, &tested)?;
         }
@@ -207,7 +202,8 @@ impl Sampling<'_> {
     }
 
     fn show_progress(&self, expected: f64, subject: Option<&Subject>) {
-        let (done, rate) = (self.summary.patches() as f64, self.summary.variants_per_second());
+        let done = self.summary.all.patches as f64;
+        let rate = done / (self.started.elapsed().as_secs_f64() - self.summary.start_up_seconds);
         self.run.host.progress(&Progress {
             phase: "sample",
             subject: subject.map(|subject| subject.target.to_string()),

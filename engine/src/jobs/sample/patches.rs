@@ -1,15 +1,15 @@
 //! Where the patches of a run come from.
 
 use std::collections::HashMap;
-use std::iter;
 
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use statrs::function::factorial::binomial;
 
 use super::Drawn;
 use super::replay::Replay;
-use crate::edit::{Drawer, Edit, Operator, Patch};
+use crate::edit::{Operator, Patch};
 use crate::evaluate::Workspace;
 use crate::options::{Options, Sampler};
 use crate::propose::drawing::Edits;
@@ -39,7 +39,7 @@ pub(super) struct Patches<'a> {
 
 impl<'a> Patches<'a> {
     fn all_of(patches: impl Iterator<Item = (usize, Patch)> + 'a, expected: f64) -> Patches<'a> {
-        let drawn = patches.map(|(subject, patch)| Ok(Drawn { subject, patch: Some(patch) }));
+        let drawn = patches.map(|(subject, patch)| Ok((subject, Some(patch))));
         Patches { drawn: Box::new(drawn), limit: usize::MAX, expected }
     }
 }
@@ -71,9 +71,8 @@ impl<'a> Source<'a> {
     ) -> Result<Patches<'a>> {
         let listed = match self {
             Source::Random(edits) => {
-                let mut random = Random { options, workspace, subjects, edits, drawers: HashMap::new() };
                 let limit = options.patch_count.get();
-                let drawn = Box::new((0..).map(move |index| random.draw(index)));
+                let drawn = Box::new(random(options, workspace, subjects, edits));
                 return Ok(Patches { drawn, limit, expected: limit as f64 });
             }
             Source::Deletions(kinds) => return deletions(workspace, subjects, &kinds, options.patch_size),
@@ -85,35 +84,28 @@ impl<'a> Source<'a> {
     }
 }
 
-struct Random<'a> {
-    options: &'a Options,
-    workspace: &'a Workspace,
-    subjects: &'a [Subject],
-    edits: Edits<'a>,
-    drawers: HashMap<usize, Drawer>,
-}
-
-impl Random<'_> {
-    /// Each patch has its own stream of random numbers, so a longer run begins with the patches of a shorter one.
-    fn draw(&mut self, index: u64) -> Result<Drawn> {
-        self.workspace.cancel.check()?;
-        let mut rng = ChaCha8Rng::seed_from_u64(self.options.seed);
+/// Each patch has its own stream of random numbers, so a longer run begins with the patches of a shorter one.
+fn random(
+    options: &Options,
+    workspace: &Workspace,
+    subjects: &[Subject],
+    edits: Edits,
+) -> impl Iterator<Item = Result<Drawn>> {
+    let mut drawers = HashMap::new();
+    (0..).map(move |index| {
+        workspace.cancel.check()?;
+        let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
         rng.set_stream(index);
-        let (subject, size) = (rng.random_range(0..self.subjects.len()), self.options.patch_size);
-        let drawer = self.drawer(subject)?;
-        let edits: Option<_> = iter::repeat_with(|| drawer.draw(&mut rng)).take(size).collect();
-        Ok(Drawn { subject, patch: edits.map(|edits| Patch { edits }) })
-    }
-
-    fn drawer(&mut self, subject: usize) -> Result<&Drawer> {
-        if !self.drawers.contains_key(&subject) {
-            if self.drawers.len() == MOST_DRAWERS {
-                self.drawers.clear();
+        let subject = rng.random_range(0..subjects.len());
+        if !drawers.contains_key(&subject) {
+            if drawers.len() == MOST_DRAWERS {
+                drawers.clear();
             }
-            self.drawers.insert(subject, self.edits.drawer(self.workspace, &self.subjects[subject].target)?);
+            drawers.insert(subject, edits.drawer(workspace, &subjects[subject].target)?);
         }
-        Ok(&self.drawers[&subject])
-    }
+        let edits: Option<_> = (0..options.patch_size).map(|_| drawers[&subject].draw(&mut rng)).collect();
+        Ok((subject, edits.map(|edits| Patch { edits })))
+    })
 }
 
 fn deletions_among<'a>(edits: &Edits<'a>) -> Result<Vec<Edits<'a>>> {
@@ -124,15 +116,14 @@ fn deletions_among<'a>(edits: &Edits<'a>) -> Result<Vec<Edits<'a>>> {
 
 /// Every choice of `size` deletions of one kind in one method.
 fn deletions(workspace: &Workspace, subjects: &[Subject], kinds: &[Edits], size: usize) -> Result<Patches<'static>> {
-    let mut groups: Vec<(usize, Vec<Edit>)> = Vec::new();
+    let mut groups = Vec::new();
     for (position, subject) in subjects.iter().enumerate() {
         workspace.cancel.check()?;
         for kind in kinds {
-            groups.push((position, kind.drawer(workspace, &subject.target)?.all().collect()));
+            groups.push((position, kind.drawer(workspace, &subject.target)?.all().collect_vec()));
         }
     }
-    let choices = |edits: usize| statrs::function::factorial::binomial(edits as u64, size as u64);
-    let count = groups.iter().map(|(_, edits)| choices(edits.len())).sum();
+    let count = groups.iter().map(|(_, edits)| binomial(edits.len() as u64, size as u64)).sum();
     if count == 0.0 {
         return Err(Error::Input(format!("no method offers {size} deletions. Lower `patchSize`, or choose others.")));
     }

@@ -36,23 +36,24 @@ type Located = (Patch, Option<(Arc<SourceFile>, Method)>);
 impl Replay {
     pub fn read(path: &Path) -> Result<Replay> {
         let text = table::read_text(path)?;
-        let mut entries = match Table::with_columns(&text, &["Patch"]) {
-            Some(mut table) => {
-                let is_same = |one: &table::Row, other: &table::Row| {
-                    !one.cell("PatchIndex").is_empty()
-                        && ["PatchIndex", "Patch"].iter().all(|column| one.cell(column) == other.cell(column))
-                };
-                let entry = |row: table::Row| {
-                    let method_index =
-                        method_file::method_index(&row).map_err(|why| refusal(path, row.line(), &why))?;
-                    Ok(Entry { line: row.line(), text: row.cell("Patch").to_owned(), method_index })
-                };
-                table.rows().dedup_by(is_same).map(entry).collect::<Result<Vec<_>>>()?
+        let mut entries = Vec::new();
+        if let Some(mut table) = Table::with_columns(&text, &["Patch"]) {
+            // A sampler writes a row for each test, so neighbouring rows repeat one patch.
+            let rows = table.rows().dedup_by(|one, other| {
+                !one.cell("PatchIndex").is_empty()
+                    && ["PatchIndex", "Patch"].iter().all(|column| one.cell(column) == other.cell(column))
+            });
+            for row in rows {
+                let method_index = method_file::method_index(&row).map_err(|why| refusal(path, row.line(), &why))?;
+                entries.push(Entry { line: row.line(), text: row.cell("Patch").into(), method_index });
             }
-            None => {
-                (1..).zip(text.lines()).map(|(line, it)| Entry { line, text: it.into(), method_index: None }).collect()
-            }
-        };
+        } else {
+            entries.extend((1..).zip(text.lines()).map(|(line, it)| Entry {
+                line,
+                text: it.into(),
+                method_index: None,
+            }));
+        }
         entries.retain(|entry| !table::is_filler(&entry.text));
         if entries.is_empty() {
             return Err(Error::Input(format!("{} holds no patch. Write one on each line.", path.display())));
@@ -70,7 +71,7 @@ impl Replay {
 
     /// Each with the position of its subject.
     pub fn patches(&self, workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<(usize, Patch)>> {
-        let place = |(entry, (patch, edited)): (&Entry, Located)| {
+        let placed = self.entries.iter().zip(self.locate(workspace)?).map(|(entry, (patch, edited))| {
             let fitting = subjects.iter().positions(|Subject { target, .. }| {
                 edited
                     .as_ref()
@@ -86,8 +87,8 @@ impl Replay {
                 )
             })?;
             Ok((subject, patch))
-        };
-        self.entries.iter().zip(self.locate(workspace)?).map(place).collect()
+        });
+        placed.collect()
     }
 
     fn locate(&self, workspace: &Workspace) -> Result<Vec<Located>> {

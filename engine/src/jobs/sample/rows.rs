@@ -1,12 +1,11 @@
 //! `sample.csv`, in the columns and conventions of Gin's samplers.
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
-use super::Tested;
-use crate::Result;
-use crate::evaluate::{Status, Test, TestResult};
-use crate::run::Growing;
-use crate::run::Run;
+use super::TestedPatch;
+use crate::evaluate::{Status, TestResult};
+use crate::run::{Growing, Run};
+use crate::{Result, table};
 
 pub(super) const FILE: &str = "sample.csv";
 const ABSENT: &str = "N/A";
@@ -53,44 +52,42 @@ impl Rows {
     }
 
     /// One row for each test that ran; or, if the patch did not compile, for each that would have.
-    pub fn write(&mut self, index: usize, tested: &Tested) -> Result<()> {
-        let Tested { subject, patch, applied, tests, outcome, .. } = *tested;
-        let [index, size, method] = [index, patch.edits.len(), subject.index].map(|number| number.to_string());
+    pub fn write(&mut self, index: usize, tested: &TestedPatch) -> Result<()> {
+        let TestedPatch { subject, patch, applied, tests, outcome, .. } = *tested;
         let text = patch.stamped(&subject.target.file);
-        let effective: String = applied.effective.iter().map(|&effective| if effective { '1' } else { '0' }).collect();
-        let results: Vec<(usize, &Test, Option<&TestResult>)> = match outcome.filter(|it| it.compiled()) {
+        let effective = applied.effective.iter().map(|&it| u8::from(it)).join("");
+        let results = match outcome.filter(|it| it.compiled()) {
             Some(outcome) => {
                 let runs = (1..).zip(&outcome.runs);
-                runs.flat_map(|(repetition, run)| run.iter().map(move |it| (repetition, &it.test, Some(it)))).collect()
+                runs.flat_map(|(repetition, run)| run.iter().map(move |it| (repetition, &it.test, Some(it))))
+                    .collect_vec()
             }
             None => iproduct!(1..=self.repetitions, tests).map(|(repetition, test)| (repetition, test, None)).collect(),
         };
-        let row = |(place, (repetition, test, result)): (usize, (usize, &Test, Option<&TestResult>))| {
-            let detail = |of: fn(&TestResult) -> &Option<String>| {
-                result.and_then(|result| of(result).as_deref()).unwrap_or(ABSENT).to_owned()
-            };
-            [
-                index.clone(),
-                size.clone(),
-                text.clone(),
-                method.clone(),
-                place.to_string(),
-                format!("{test} [{}]", self.modules[test.module]),
-                repetition.to_string(),
-                outcome.is_some().to_string(),
-                tested.compiled().to_string(),
-                result.is_some_and(TestResult::passed).to_string(),
-                result.map_or(0, |result| result.wall_nanos).to_string(),
-                result.map_or(0, |result| result.cpu_nanos).to_string(),
-                result.is_some_and(|result| result.status == Status::TimedOut).to_string(),
-                detail(|result| &result.exception),
-                detail(|result| &result.message),
-                detail(|result| &result.expected),
-                detail(|result| &result.actual),
-                tested.is_no_op().to_string(),
-                effective.clone(),
-            ]
-        };
-        self.table.append((1..).zip(results).map(row))
+        self.table.append((1..).zip(results).map(|(place, (repetition, test, result))| {
+            let detail =
+                |of: fn(&TestResult) -> &Option<String>| result.and_then(|it| of(it).as_deref()).unwrap_or(ABSENT);
+            table::cells([
+                &index,
+                &patch.edits.len(),
+                &text,
+                &subject.index,
+                &place,
+                &format!("{test} [{}]", self.modules[test.module]),
+                &repetition,
+                &outcome.is_some(),
+                &tested.compiled(),
+                &result.is_some_and(TestResult::passed),
+                &result.map_or(0, |it| it.wall_nanos),
+                &result.map_or(0, |it| it.cpu_nanos),
+                &result.is_some_and(|it| it.status == Status::TimedOut),
+                &detail(|it| &it.exception),
+                &detail(|it| &it.message),
+                &detail(|it| &it.expected),
+                &detail(|it| &it.actual),
+                &tested.is_no_op(),
+                &effective,
+            ])
+        }))
     }
 }
