@@ -10,7 +10,7 @@ use crate::edit::{Edit, Site};
 use crate::evaluate::TestResult;
 pub use crate::search::{Arena, Scored, Search};
 use crate::search::{GeneticProgramming, LocalSearch, Nsga2, RandomSearch};
-use crate::source::syntax;
+use crate::source::{Method, SourceFile, syntax};
 use crate::{Error, Result};
 
 /// A kind of edit, for the `edits` option.
@@ -131,8 +131,7 @@ impl Extensions {
 
     pub(crate) fn edits(&self, name: &'static str, site: &Site) -> Vec<Edit> {
         let Some((_, operator)) = named(&self.operators, name) else { return Vec::new() };
-        let nodes = syntax::descendants(site.file.body_of(&site.method)).filter(|it| it.is_named() && !it.is_extra());
-        let edits = nodes.flat_map(|node| {
+        let edits = locations(&site.file, &site.method).flat_map(|node| {
             let texts = operator.replacements(Node { site, node }).into_iter();
             texts.map(move |text| Edit::replace(name, &site.file, node.byte_range(), text))
         });
@@ -154,4 +153,9 @@ impl Extensions {
 
 fn named<'a, T>(all: &'a [(&'static str, T)], name: &str) -> Option<&'a (&'static str, T)> {
     all.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name))
+}
+
+/// The nodes of a method's body that an extension, or a client of `gin serve`, may replace.
+pub(crate) fn locations<'f>(file: &'f SourceFile, method: &Method) -> impl Iterator<Item = tree_sitter::Node<'f>> {
+    syntax::descendants(file.body_of(method)).filter(|node| node.is_named() && !node.is_extra())
 }

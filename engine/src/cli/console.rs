@@ -15,7 +15,8 @@ const BAR_STEPS: u64 = 1000;
 
 pub struct Console {
     verbose: bool,
-    has_stdout: bool,
+    /// This is false where stdout carries a protocol, and messages go to stderr.
+    pub has_stdout: bool,
     /// Hidden unless stderr is a terminal.
     bar: ProgressBar,
     throttle: Throttle,
@@ -36,11 +37,6 @@ impl Console {
             layout,
         }
     }
-
-    /// Sends messages to stderr too.
-    pub fn leave_stdout(&mut self) {
-        self.has_stdout = false;
-    }
 }
 
 // Failed writes are ignored: a reader that has gone, such as `head`, is no reason to lose the results.
@@ -48,10 +44,9 @@ impl Host for Console {
     fn log(&self, level: Level, message: &str) {
         let _ = self.bar.suspend(|| match level {
             Level::Info if self.has_stdout => writeln!(io::stdout(), "{message}"),
-            Level::Info => writeln!(io::stderr(), "{message}"),
             Level::Warn => writeln!(io::stderr(), "warning: {message}"),
-            Level::Debug if self.verbose => writeln!(io::stderr(), "{message}"),
-            Level::Debug => Ok(()),
+            Level::Debug if !self.verbose => Ok(()),
+            _ => writeln!(io::stderr(), "{message}"),
         });
     }
 

@@ -6,11 +6,11 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
+use super::files;
 use crate::evaluate::Framework;
 use crate::jvm::KEY_VARIABLE;
 use crate::project::Project;
-use crate::table;
-use crate::{Error, Host, IoContext, Result, VERSION};
+use crate::{Error, Host, IoContext, Result, VERSION, table};
 
 const FORMAT: u32 = 1;
 
@@ -27,19 +27,17 @@ pub fn write(mut project: Project, path: Option<&Path>, host: &dyn Host) -> Resu
         return Err(Error::Input(format!("{} is in the way. Move it, or set `--output`.", path.display())));
     }
     let (libraries, ours) = (path.with_extension("lib"), environment());
-    fs::create_dir_all(&libraries).cannot("create", &libraries)?;
+    fs::create_dir_all(path.with_file_name("")).cannot("write", &path)?;
     project.build.iter_mut().for_each(|build| build.environment.clear());
     for module in &mut project.modules {
         // Only what the build itself sets is kept: the rest may hold secrets, and belongs to this machine.
         module.test_run.environment.retain(|name, value| name != KEY_VARIABLE && ours.get(name) != Some(value));
         for jar in Framework::of(module, host)?.into_iter().flat_map(|framework| framework.supplied) {
             let copy = libraries.join(jar.file_name().unwrap_or_default());
-            fs::copy(&jar, &copy).cannot("write", &copy)?;
+            files::copy(&jar, &copy)?;
             module.test.classpath.push(copy);
         }
     }
-    // Fails, as it should, unless it is empty.
-    let _ = fs::remove_dir(&libraries);
     let json = serde_json::to_vec_pretty(&Description { format: FORMAT, version: VERSION.into(), project });
     fs::write(&path, json.map_err(|cause| Error::Fault(cause.to_string()))?).cannot("write", &path)?;
     host.info(&format!("The project is described in {}", path.display()));
@@ -48,18 +46,16 @@ pub fn write(mut project: Project, path: Option<&Path>, host: &dyn Host) -> Resu
 
 pub fn read(path: &Path) -> Result<Project> {
     let mut project = read_file(path)?;
-    let needed = project.modules.iter().flat_map(|module| {
+    for module in &mut project.modules {
         let jars = module.test.classpath.iter().filter(|entry| entry.extension().is_some_and(|it| it == "jar"));
-        [&project.root, &module.java].into_iter().chain(jars)
-    });
-    if let Some(missing) = { needed }.find(|path| !path.exists()) {
-        return Err(Error::Input(format!(
-            "{} names {}, which this machine lacks. Share it under the same path, or run `gin describe` here.",
-            path.display(),
-            missing.display()
-        )));
-    }
-    for run in project.modules.iter_mut().map(|module| &mut module.test_run) {
+        if let Some(missing) = [&project.root, &module.java].into_iter().chain(jars).find(|path| !path.exists()) {
+            return Err(Error::Input(format!(
+                "{} names {}, which this machine lacks. Share it under the same path, or run `gin describe` here.",
+                path.display(),
+                missing.display()
+            )));
+        }
+        let run = &mut module.test_run;
         run.environment = environment().into_iter().chain(std::mem::take(&mut run.environment)).collect();
     }
     Ok(project)

@@ -8,8 +8,8 @@ use crate::project::{Module, Project, SourceSet, TestRun};
 use crate::{Error, Host, IoContext, Result};
 use itertools::Itertools;
 
-use super::gradle::Gradle;
-use super::{description, maven};
+use super::files::existing;
+use super::{description, gradle, maven};
 
 /// Each PATHS is a list like Java's class path, and may be given more than once.
 #[derive(Clone, Default, PartialEq, clap::Args)]
@@ -61,27 +61,36 @@ pub struct Layout {
     project: Option<PathBuf>,
 }
 
-impl Layout {
-    pub fn of_build(root: PathBuf) -> Layout {
-        Layout { root, ..Layout::default() }
-    }
+#[derive(Clone, Copy)]
+enum BuildTool {
+    Maven,
+    Gradle,
+}
 
+impl Layout {
     pub fn describe(self, host: &dyn Host) -> Result<Project> {
-        let root = dunce::canonicalize(&self.root).cannot("find", &self.root)?;
-        if let Some(file) = &self.project {
-            if !self.leaves_all_to_the_build() {
+        let root = existing(&self.root)?;
+        let (is_left_to_build, maven_home) = (self.leaves_all_to_the_build(), self.maven_home.as_deref());
+        let tool = self.build_tool(&root);
+        match (&self.project, tool, is_left_to_build) {
+            (Some(file), _, true) => return description::read(&root.join(file)),
+            (Some(_), _, false) => {
                 return Err(Error::Input("`--project` describes the project, so leave out the flags that do.".into()));
             }
-            return description::read(&root.join(file));
-        }
-        if let Some(gradle) = self.gradle(&root)? {
-            return gradle.describe(&self.build_arg, host);
-        }
-        if self.leaves_all_to_the_build()
-            && root.join("pom.xml").is_file()
-            && let Some(project) = maven::describe(&root, self.maven_home.as_deref(), &self.build_arg, host)?
-        {
-            return Ok(project);
+            (_, Some(BuildTool::Gradle), true) => return gradle::describe(&root, &self.build_arg, host),
+            (_, Some(BuildTool::Gradle), false) => {
+                return Err(Error::Input(
+                    "the Gradle build describes the project, so leave out the flags that do. Or describe all of it \
+                     with flags, `--classpath` among them."
+                        .into(),
+                ));
+            }
+            (_, Some(BuildTool::Maven), true) => {
+                if let Some(project) = maven::describe(&root, maven_home, &self.build_arg, host)? {
+                    return Ok(project);
+                }
+            }
+            _ => {}
         }
         let sources = paths(&root, &self.sources, &["src/main/java"])?;
         let test_sources = paths(&root, &self.test_sources, &["src/test/java"])?;
@@ -89,51 +98,55 @@ impl Layout {
             let root = root.display();
             return Err(Error::Input(format!("there are no sources in {root}. Name their folder with `--sources`.")));
         }
-        let build = maven::build(&root, self.maven_home.as_deref(), &self.build_arg, self.leaves_all_to_the_build());
-        let java = self.java(&root)?;
+        let build = maven::build(&root, maven_home, &self.build_arg, is_left_to_build);
+        let mut module = self.empty_module(&root)?;
         let resources = paths(&root, &self.resources, &["src/test/resources", "src/main/resources"])?;
-        let classpath = [resources, self.libraries(&root, host)?].concat();
+        let libraries = if let Some(BuildTool::Maven) = tool {
+            host.info("Taking only the libraries from pom.xml, and none of its compiler and test settings.");
+            maven::dependencies(&root)?
+        } else {
+            paths(&root, &self.classpath, &["lib/*"])?
+        };
         let release = self.release.into_iter().flat_map(|release| ["--release".to_owned(), release.to_string()]);
-        let compiler_arguments = release.chain(self.compiler_arg).collect();
-        let find = |folder: PathBuf| dunce::canonicalize(root.join(&folder)).cannot("find", &folder);
-        let (classes, test_classes) = (self.classes.map(find).transpose()?, self.test_classes.map(find).transpose()?);
-        let main = SourceSet {
+        let find = |folder: Option<PathBuf>| folder.map(|it| existing(root.join(it))).transpose();
+        module.main = SourceSet {
             roots: sources,
             encoding: self.encoding,
-            compiler_arguments,
-            classpath,
-            classes,
+            compiler_arguments: release.chain(self.compiler_arg).collect(),
+            classpath: [resources, libraries].concat(),
+            classes: find(self.classes)?,
             ..SourceSet::default()
         };
-        let module = Module {
-            name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        module.test = SourceSet { roots: test_sources, classes: find(self.test_classes)?, ..module.main.clone() };
+        module.test_run.jvm_arguments = [vec!["-ea".to_owned()], self.jvm_arg].concat();
+        Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build })
+    }
+
+    /// A module with no sources yet, whose tests run in `root` with this process's environment.
+    pub fn empty_module(&self, root: &Path) -> Result<Module> {
+        Ok(Module {
+            name: root.file_name().unwrap_or_default().to_string_lossy().into(),
             build_directory: root.join("target"),
-            java,
-            compiler_java: None,
-            analyzers: Default::default(),
-            test: SourceSet { roots: test_sources, classes: test_classes, ..main.clone() },
-            main,
+            java: self.java(root)?,
             test_run: TestRun {
-                jvm_arguments: [vec!["-ea".to_owned()], self.jvm_arg].concat(),
                 environment: description::environment(),
-                working_directory: root.clone(),
+                working_directory: root.into(),
                 ..TestRun::default()
             },
-        };
-        Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build })
+            ..Module::default()
+        })
     }
 
     /// The same flags for another checkout, whose sources gin compiles. Absolute paths into the project follow.
     pub fn moved_to(&self, root: &Path) -> Result<Layout> {
-        let ours = dunce::canonicalize(&self.root).cannot("find", &self.root)?;
+        let ours = existing(&self.root)?;
         let moved = |lists: &[OsString]| {
             let paths = lists.iter().flat_map(env::split_paths).map(|path| ours.join(path));
             // What the checkout lacks, such as jars that are not checked in, is the same for both.
             let counterpart = |path: &Path| Some(root.join(path.strip_prefix(&ours).ok()?));
             paths.map(|path| counterpart(&path).filter(|it| expand(it).is_ok()).unwrap_or(path).into()).collect()
         };
-        let has_lib = self.classpath.is_empty() && !root.join("pom.xml").is_file() && ours.join("lib").is_dir();
-        let has_lib = has_lib && Gradle::at(root).is_none();
+        let has_lib = self.classpath.is_empty() && self.build_tool(root).is_none() && ours.join("lib").is_dir();
         Ok(Layout {
             root: root.to_owned(),
             sources: moved(&self.sources),
@@ -148,17 +161,15 @@ impl Layout {
         })
     }
 
-    /// The build to ask, unless flags or a POM describe the project.
-    fn gradle(&self, root: &Path) -> Result<Option<Gradle>> {
-        let gradle = Gradle::at(root).filter(|_| self.classpath.is_empty() && !root.join("pom.xml").is_file());
-        if gradle.is_some() && !self.leaves_all_to_the_build() {
-            return Err(Error::Input(
-                "the Gradle build describes the project, so leave out the flags that do. Or describe all of it with \
-                 flags, `--classpath` among them."
-                    .into(),
-            ));
+    /// The build in `root`, unless `--classpath` takes its place.
+    fn build_tool(&self, root: &Path) -> Option<BuildTool> {
+        if !self.classpath.is_empty() {
+            None
+        } else if root.join("pom.xml").is_file() {
+            Some(BuildTool::Maven)
+        } else {
+            (gradle::has_script(root, "settings") || gradle::has_script(root, "build")).then_some(BuildTool::Gradle)
         }
-        Ok(gradle)
     }
 
     fn leaves_all_to_the_build(&self) -> bool {
@@ -166,25 +177,16 @@ impl Layout {
         *self == Layout { root, build_arg, maven_home, project, ..Layout::default() }
     }
 
-    fn libraries(&self, root: &Path, host: &dyn Host) -> Result<Vec<PathBuf>> {
-        if self.classpath.is_empty() && root.join("pom.xml").is_file() {
-            host.info("Taking only the libraries from pom.xml, and none of its compiler and test settings.");
-            return maven::dependencies(root);
-        }
-        paths(root, &self.classpath, &["lib/*"])
-    }
-
-    pub fn java(&self, root: &Path) -> Result<PathBuf> {
+    fn java(&self, root: &Path) -> Result<PathBuf> {
         let home = self.java_home.clone().or(env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(Into::into));
         let (folders, place) = match home {
             Some(home) => (vec![root.join(&home).join("bin")], format!("in {}", home.join("bin").display())),
             None => (env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(), "on the PATH".to_owned()),
         };
         let mut candidates = folders.iter().map(|folder| folder.join(format!("java{EXE_SUFFIX}")));
-        let java = candidates.find(|java| java.is_file()).ok_or_else(|| {
+        existing(candidates.find(|java| java.is_file()).ok_or_else(|| {
             Error::Input(format!("there is no `java` {place}. Install a JDK, or name one with `--java-home`."))
-        })?;
-        dunce::canonicalize(&java).cannot("find", &java)
+        })?)
     }
 }
 
@@ -197,9 +199,10 @@ fn paths(root: &Path, lists: &[OsString], defaults: &[&str]) -> Result<Vec<PathB
     given.map(|path| expand(&root.join(path))).flatten_ok().collect()
 }
 
+/// Expands `lib/*` to the jars in `lib`, as Java does. Any other path must exist.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let Some(folder) = path.parent().filter(|_| path.ends_with("*")) else {
-        return Ok(vec![dunce::canonicalize(path).cannot("find", path)?]);
+        return Ok(vec![existing(path)?]);
     };
     let files: Vec<_> =
         folder.read_dir().and_then(|files| files.map_ok(|file| file.path()).collect()).cannot("list", folder)?;

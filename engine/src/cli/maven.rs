@@ -5,15 +5,15 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
 
-use super::gradle::installed;
-use crate::jvm::{MAVEN, output_of};
+use super::build_tool::{excerpt, failure_of, read_answer};
+use super::files::{installed, temporary_folder};
+use crate::jvm::MAVEN;
 use crate::project::{Build, Project};
-use crate::{Artifact, Cancel, Error, Host, IoContext, Result, VERSION};
+use crate::{Artifact, Error, Host, IoContext, Result, VERSION};
 use itertools::Itertools;
 use tempfile::TempDir;
 
 const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
-const SHOWN_LINES: usize = 20;
 
 #[derive(Default)]
 pub struct Repository {
@@ -31,9 +31,8 @@ impl Repository {
         }
         let folder = temporary_folder()?;
         let properties = [format!("artifact={artifact}"), format!("outputDirectory={}", folder.path().display())];
-        run_goal("copy", folder.path(), &properties).map_err(|why| {
-            Error::Input(format!("the tests need {artifact}: add its jar to `--classpath`. To fetch it, {why}"))
-        })?;
+        let remedy = format!("the tests need {artifact}: add its jar to `--classpath`. To fetch it,");
+        run_goal("copy", folder.path(), properties, &remedy)?;
         let jar = folder.path().join(file);
         self.downloads.lock().expect("no holder panics").push(folder);
         Ok(jar)
@@ -42,25 +41,19 @@ impl Repository {
 
 /// Through a project that has only these dependencies.
 pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
-    let dependency = |Artifact { group, name, version }: &Artifact| {
-        format!(
-            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>"
-        )
-    };
+    let mut dependencies = artifacts.iter().map(|Artifact { group, name, version }| {
+        format!("<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>")
+    });
     let folder = temporary_folder()?;
-    let (pom, file) = (folder.path().join("pom.xml"), folder.path().join("classpath"));
+    let pom = folder.path().join("pom.xml");
     let project = format!(
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.ginrs</groupId><artifactId>tool</artifactId>\
          <version>1</version><dependencies>{}</dependencies></project>",
-        artifacts.iter().map(dependency).join("")
+        dependencies.join("")
     );
     fs::write(&pom, project).cannot("write", &pom)?;
-    let properties = [format!("mdep.outputFile={}", file.display()), "outputEncoding=UTF-8".to_owned()];
-    run_goal("build-classpath", folder.path(), &properties).map_err(|why| {
-        let names = artifacts.iter().join(", ");
-        Error::Input(format!("cannot fetch {names}. Check the version, or give `analyzer` a command: {why}"))
-    })?;
-    Ok(env::split_paths(&fs::read_to_string(&file).cannot("read", &file)?).collect())
+    let names = artifacts.iter().join(", ");
+    classpath(folder.path(), &format!("cannot fetch {names}. Check the version, or give `analyzer` a command:"))
 }
 
 /// Builds the project and its modules. `None`, after a warning, if Maven cannot find the plugin.
@@ -69,22 +62,16 @@ pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &d
     let (folder, plugin) = (temporary_folder()?, format!("dev.ginrs:gin-maven-plugin:{VERSION}"));
     let answer = folder.path().join("description.json");
     // A release is in no local repository, and its settings lead to the one that comes with it.
-    for settings in [None].into_iter().chain(installed("settings.xml").map(Some)) {
-        let mut command = Command::new(home.map_or(MAVEN.into(), |home| home.join("bin").join(MAVEN)));
+    for settings in [None, installed("settings.xml")].into_iter().dedup() {
+        let mut command = Command::new(program(home));
         command.args(["--batch-mode", "--quiet", &format!("{plugin}:profile")]).args(arguments);
         if let Some(settings) = &settings {
             command.arg("--global-settings").arg(settings).env("GIN_HOME", settings.with_file_name(""));
         }
         command.arg(format!("-Dginrs.description={}", answer.display())).current_dir(root);
-        let output = output_of(command, &Cancel::default()).map_err(|cause| {
-            Error::Input(format!("`mvn` did not start ({cause}). Install Maven, or give `--classpath`."))
-        })?;
-        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        if output.status.success() {
-            let project = serde_json::from_slice(&fs::read(&answer).cannot("read", &answer)?);
-            return project.map(Some).map_err(|cause| Error::Fault(format!("bad description from the build: {cause}")));
-        } else if !log.contains(&format!("Plugin {plugin} or one of its dependencies could not be resolved")) {
-            let log = log.lines().filter(|line| !line.is_empty()).take(SHOWN_LINES).join("\n");
+        let Some(log) = failure_of(command, "Maven")? else { return read_answer(&answer).map(Some) };
+        if !log.contains(&format!("Plugin {plugin} or one of its dependencies could not be resolved")) {
+            let log = excerpt(&log);
             return Err(Error::Input(format!(
                 "the project does not compile, or Maven cannot read it. Fix the build:\n{log}"
             )));
@@ -97,7 +84,7 @@ pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &d
 /// For a project that the plugin has not described. Unless flags do, only the build knows all of its settings.
 pub fn build(root: &Path, home: Option<&Path>, arguments: &[String], is_needed: bool) -> Option<Build> {
     root.join("pom.xml").is_file().then(|| Build {
-        program: home.map_or(MAVEN.into(), |home| home.join("bin").join(MAVEN).display().to_string()),
+        program: program(home).display().to_string(),
         arguments: [&["--batch-mode", "--quiet", "test"].map(String::from), arguments].concat(),
         lenient: vec!["-Dmaven.test.failure.ignore".into()],
         needed_because: Vec::from_iter(is_needed.then(|| "gin has not read the settings in pom.xml".into())),
@@ -107,31 +94,36 @@ pub fn build(root: &Path, home: Option<&Path>, arguments: &[String], is_needed: 
 
 /// The dependencies of the Maven project in `root`, in every scope.
 pub fn dependencies(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut entries = classpath(root, "name the project's libraries with `--classpath`. To list those of pom.xml,")?;
+    entries.retain(|entry| entry.exists());
+    Ok(entries)
+}
+
+fn program(home: Option<&Path>) -> PathBuf {
+    home.map_or(MAVEN.into(), |home| home.join("bin").join(MAVEN))
+}
+
+fn classpath(root: &Path, remedy: &str) -> Result<Vec<PathBuf>> {
     let folder = temporary_folder()?;
     let file = folder.path().join("classpath");
-    let properties = [format!("mdep.outputFile={}", file.display()), "outputEncoding=UTF-8".to_owned()];
-    run_goal("build-classpath", root, &properties).map_err(|why| {
-        Error::Input(format!("name the project's libraries with `--classpath`. To list those of pom.xml, {why}"))
-    })?;
-    let classpath = fs::read_to_string(&file).cannot("read", &file)?;
-    Ok(env::split_paths(&classpath).filter(|entry| entry.exists()).collect())
+    run_goal(
+        "build-classpath",
+        root,
+        [format!("mdep.outputFile={}", file.display()), "outputEncoding=UTF-8".into()],
+        remedy,
+    )?;
+    Ok(env::split_paths(&fs::read_to_string(&file).cannot("read", &file)?).collect())
 }
 
-fn temporary_folder() -> Result<TempDir> {
-    tempfile::tempdir().cannot("write to", &env::temp_dir())
-}
-
-fn run_goal(goal: &str, folder: &Path, properties: &[String]) -> Result<(), String> {
+/// Runs a goal of the dependency plugin. The message of a failure opens with `remedy`.
+fn run_goal(goal: &str, folder: &Path, properties: [String; 2], remedy: &str) -> Result<()> {
     let mut command = Command::new(MAVEN);
-    command
-        .args(["--batch-mode", "--quiet", "--non-recursive", &format!("{DEPENDENCY_PLUGIN}:{goal}")])
-        .args(properties.iter().map(|property| format!("-D{property}")))
-        .current_dir(folder);
-    let output = output_of(command, &Cancel::default())
-        .map_err(|cause| format!("gin needs Maven, and `mvn` did not start ({cause})."))?;
-    if output.status.success() {
-        return Ok(());
-    }
-    let log = [output.stdout, output.stderr].concat();
-    Err(format!("gin ran Maven, which failed:\n{}", String::from_utf8_lossy(&log).lines().take(5).join("\n")))
+    command.args(["--batch-mode", "--quiet", "--non-recursive", &format!("{DEPENDENCY_PLUGIN}:{goal}")]);
+    command.args(properties.map(|property| format!("-D{property}"))).current_dir(folder);
+    let why = match failure_of(command, "Maven") {
+        Ok(None) => return Ok(()),
+        Ok(Some(log)) => format!("gin ran Maven, which failed:\n{}", log.lines().take(5).join("\n")),
+        Err(error) => format!("gin needs Maven, and {error}"),
+    };
+    Err(Error::Input(format!("{remedy} {why}")))
 }

@@ -1,7 +1,9 @@
 //! Turns the command line into a request, and hosts its run.
 
+mod build_tool;
 mod console;
 mod description;
+mod files;
 mod gin_tools;
 mod gradle;
 mod layout;
@@ -29,20 +31,16 @@ pub(crate) use maven::resolve_with_dependencies;
 impl Extensions {
     /// Runs the `gin` command on this program's arguments.
     pub fn main(self) -> ExitCode {
-        main(&self)
+        let_java_read_paths();
+        let ran = panic::catch_unwind(AssertUnwindSafe(|| run(&self)));
+        let (message, code) = match ran.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
+            Ok(Finished { failed: None }) => return ExitCode::SUCCESS,
+            Ok(Finished { failed: Some(why) }) => (why, 1),
+            Err(error) => (error.to_string(), error.exit_code()),
+        };
+        eprintln!("error: {message}");
+        ExitCode::from(code)
     }
-}
-
-fn main(extensions: &Extensions) -> ExitCode {
-    let_java_read_paths();
-    let ran = panic::catch_unwind(AssertUnwindSafe(|| run(extensions)));
-    let (message, code) = match ran.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
-        Ok(Finished { failed: None }) => return ExitCode::SUCCESS,
-        Ok(Finished { failed: Some(why) }) => (why, 1),
-        Err(error) => (error.to_string(), error.exit_code()),
-    };
-    eprintln!("error: {message}");
-    ExitCode::from(code)
 }
 
 /// In the C locale, which containers have by default, a JVM on Linux cannot name a file with letters beyond ASCII.
@@ -60,7 +58,7 @@ fn let_java_read_paths() {
 fn run(extensions: &Extensions) -> Result<Finished> {
     let words: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     if let Some(ran) = gin_tools::run(&words, extensions) {
-        return ran;
+        return ran.map(|()| Finished::default());
     }
     let matches = command().get_matches();
     let (name, matches) = matches.subcommand().expect("a subcommand is required");
@@ -81,11 +79,11 @@ fn run(extensions: &Extensions) -> Result<Finished> {
             merge::merge(&folders, output(), || layout.describe(&console), &console)?;
         }
         "serve" => {
-            console.leave_stdout();
+            console.has_stdout = false;
             run_server(given(matches), layout, &console, extensions)?;
         }
         _ => {
-            let job = *Job::ALL.iter().find(|job| job.name() == name).expect("the other subcommands are jobs");
+            let job = name.parse().expect("the other subcommands are jobs");
             let options = given(matches);
             // Describing the project may take a run of Maven, which a mistyped value should not wait for.
             jobs::parse_options(job, &options, &layout.root, extensions)?;
@@ -115,9 +113,8 @@ fn run_server(
 }
 
 fn given(matches: &ArgMatches) -> BTreeMap<String, String> {
-    let given =
-        |option: &Definition| Some((option.name(), matches.try_get_one::<String>(&option.flag()).ok()??.clone()));
-    Options::DEFINITIONS.iter().filter_map(given).collect()
+    let text = |flag: String| matches.try_get_one::<String>(&flag).ok()?.cloned();
+    Options::DEFINITIONS.iter().filter_map(|option| Some((option.name(), text(option.flag())?))).collect()
 }
 
 fn command() -> Command {

@@ -11,15 +11,17 @@ use serde_json::{Value as Json, json};
 
 use crate::edit::{Drawer, Edit, Family, Patch, Position};
 use crate::evaluate::{Evaluator, Outcome, Settings, Target, TestResult, Watch, Watched, Workload, Workspace};
+use crate::extend::locations;
 use crate::propose::drawing::Edits;
 use crate::propose::method_file;
 use crate::propose::patch_text::Sources;
 use crate::propose::subjects::{self, Subject};
 use crate::report::timings;
 use crate::run::Run;
-use crate::source::{MethodPattern, syntax};
+use crate::source::MethodPattern;
 use crate::{Error, Result};
 
+/// The options of `sample` that the server takes too.
 pub const OPTIONS: [&str; 10] = [
     "methods",
     "methodFile",
@@ -111,7 +113,9 @@ impl<'a> Server<'a> {
             Err(Error::Input(why)) => json!({ "error": why }),
             Err(error) => return Err(error),
         };
-        id.into_iter().for_each(|id| reply["id"] = id);
+        if let Some(id) = id {
+            reply["id"] = id;
+        }
         Ok(reply)
     }
 
@@ -119,13 +123,17 @@ impl<'a> Server<'a> {
         Ok(match request {
             Request::Methods {} => self.subjects.iter().map(described).collect(),
             Request::Locations { method } => {
-                let target = &self.subject(&method)?.target;
-                nodes(target).enumerate().map(|(location, node)| located(target, location, node)).collect()
+                let Target { file, method, .. } = &self.subject(&method)?.target;
+                let listed = locations(file, method).enumerate().map(|(location, node)| {
+                    let Position { line, column } = Position::of(file, node);
+                    json!({ "location": location, "kind": node.kind(), "line": line, "column": column, "text": file.text_of(node) })
+                });
+                listed.collect()
             }
             Request::Edits { method, count, edits } => self.edits(&self.subject(&method)?.target, count, edits)?,
             Request::Replace { method, location, text } => {
                 let target = &self.subject(&method)?.target;
-                let node = nodes(target).nth(location);
+                let node = locations(&target.file, &target.method).nth(location);
                 let node = node.ok_or_else(|| Error::Input(format!("{target} has no location {location}.")))?;
                 json!(
                     Patch::from(Edit::replace("Replace", &target.file, node.byte_range(), text)).stamped(&target.file)
@@ -182,28 +190,20 @@ impl<'a> Server<'a> {
 
     fn evaluate(&mut self, Subject { target, tests, .. }: &Subject, patches: Vec<PatchText>) -> Result<Json> {
         let patches: Vec<Patch> = patches.into_iter().map(|text| self.patch(target, text)).try_collect()?;
-        if !self.workloads.contains_key(&target.to_string()) {
+        let name = target.to_string();
+        if !self.workloads.contains_key(&name) {
             let watch = Watch { kind: Watched::Blocks, classes: Vec::new() };
-            self.workloads.insert(target.to_string(), self.evaluator.workload(target, tests)?.watching(watch));
+            self.workloads.insert(name.clone(), self.evaluator.workload(target, tests)?.watching(watch));
         }
         let variants = patches.iter().map(|patch| patch.apply(&target.file).variant).collect_vec();
-        let outcomes = self.evaluator.evaluate(&self.workloads[&target.to_string()], &variants)?;
+        let outcomes = self.evaluator.evaluate(&self.workloads[&name], &variants)?;
         Ok(outcomes.iter().map(|outcome| evaluated(outcome)).collect())
     }
-}
-
-fn nodes(target: &Target) -> impl Iterator<Item = tree_sitter::Node<'_>> {
-    syntax::descendants(target.file.body_of(&target.method)).filter(|node| node.is_named() && !node.is_extra())
 }
 
 fn described(Subject { target, tests, .. }: &Subject) -> Json {
     let (lines, tests) = (&target.method.lines, tests.iter().map(ToString::to_string).collect_vec());
     json!({ "method": target.to_string(), "file": target.file.path(), "lines": [lines.start(), lines.end()], "tests": tests })
-}
-
-fn located(target: &Target, location: usize, node: tree_sitter::Node) -> Json {
-    let Position { line, column } = Position::of(&target.file, node);
-    json!({ "location": location, "kind": node.kind(), "line": line, "column": column, "text": target.file.text_of(node) })
 }
 
 fn evaluated(outcome: &Outcome) -> Json {

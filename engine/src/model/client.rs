@@ -23,6 +23,12 @@ const MOST_RETRIES: u32 = 3;
 /// After a server's error that names no time to wait. It doubles with each retry.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
+/// The model's answer, or why it gave none.
+pub type Reply = Result<String, String>;
+
+/// A response of any status, or the failure of the connection.
+type Exchange = Result<Response<String>, ureq::Error>;
+
 /// Not `Debug`: it holds the key.
 pub struct Client {
     url: Uri,
@@ -36,11 +42,11 @@ impl Client {
     /// `url` is the API's base, such as `http://localhost:8080/v1`.
     pub fn new(url: &str, model: Option<String>, key: Option<String>, cache: PathBuf) -> Result<Client> {
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        Ok(Client { url: endpoint::address(url)?, model, key, cache, refuses_seeds: AtomicBool::new(false) })
+        Ok(Client { url: endpoint::address(url)?, model, key, cache, refuses_seeds: false.into() })
     }
 
     /// The answer, or why there is none. Only whole answers are cached, so a failure is tried again in the next run.
-    pub fn ask(&self, prompt: &str, seed: u64, timeout: Duration, cancel: &Cancel) -> Result<Result<String, String>> {
+    pub fn ask(&self, prompt: &str, seed: u64, timeout: Duration, cancel: &Cancel) -> Result<Reply> {
         let mut request = json!({ "messages": [{ "role": "user", "content": prompt }], "seed": seed % (1 << 31) });
         if let Some(model) = &self.model {
             request["model"] = json!(model);
@@ -53,7 +59,7 @@ impl Client {
         let answer = match self.converse(request, timeout, cancel)? {
             Ok(response) if response.status().is_success() => answer_in(response.body()),
             Ok(response) => Err(self.complaint(&response)),
-            Err(why) => Err(self.redacted(&why)),
+            Err(cause) => Err(self.redacted(&cause.to_string())),
         };
         let is_secret = self.key.as_ref().is_some_and(|key| !could_be_code(key) && !prompt.contains(key));
         let answer = answer.map(|text| if is_secret { self.redacted(&text) } else { text });
@@ -66,28 +72,21 @@ impl Client {
     }
 
     /// The last response, after the retries that the time allows.
-    fn converse(
-        &self,
-        mut request: Json,
-        timeout: Duration,
-        cancel: &Cancel,
-    ) -> Result<Result<Response<String>, String>> {
+    fn converse(&self, mut request: Json, timeout: Duration, cancel: &Cancel) -> Result<Exchange> {
         let (started, mut retries) = (Instant::now(), 0);
         let left = || timeout.saturating_sub(started.elapsed());
         loop {
             if self.refuses_seeds.load(Ordering::Relaxed) {
                 request.as_object_mut().expect("it is an object").remove("seed");
             }
-            let response = match self.post(request.to_string(), left(), cancel)? {
-                Ok(response) => response,
-                failure => return Ok(failure),
-            };
+            let exchange = self.post(request.to_string(), left(), cancel)?;
+            let Ok(response) = &exchange else { return Ok(exchange) };
             let is_malformed = matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY);
             if is_malformed && response.body().contains("seed") && !self.refuses_seeds.swap(true, Ordering::Relaxed) {
                 continue;
             }
-            let pause = pause_after(&response, retries).filter(|pause| retries < MOST_RETRIES && *pause < left());
-            let Some(pause) = pause else { return Ok(Ok(response)) };
+            let pause = pause_after(response, retries).filter(|pause| retries < MOST_RETRIES && *pause < left());
+            let Some(pause) = pause else { return Ok(exchange) };
             let paused = Instant::now();
             while paused.elapsed() < pause {
                 cancel.check()?;
@@ -98,7 +97,7 @@ impl Client {
     }
 
     /// On a thread of its own, which the time-out ends, so that a cancelled run need not wait.
-    fn post(&self, body: String, timeout: Duration, cancel: &Cancel) -> Result<Result<Response<String>, String>> {
+    fn post(&self, body: String, timeout: Duration, cancel: &Cancel) -> Result<Exchange> {
         let (url, key, (sender, receiver)) = (self.url.clone(), self.key.clone(), mpsc::channel());
         let post = move || {
             let mut request = endpoint::agent(&url, timeout).post(&url).content_type("application/json");
@@ -108,7 +107,7 @@ impl Client {
             let (head, mut body) = request.send(body)?.into_parts();
             body.with_config().limit(MAX_REPLY_BYTES).read_to_string().map(|text| Response::from_parts(head, text))
         };
-        thread::spawn(move || sender.send(post().map_err(|cause| cause.to_string())).is_ok());
+        thread::spawn(move || sender.send(post()).is_ok());
         loop {
             cancel.check()?;
             match receiver.recv_timeout(POLL) {
@@ -140,16 +139,18 @@ impl Client {
 
 /// Local servers take a word such as `EMPTY` for a key, and blanking that would spoil the model's code.
 fn could_be_code(key: &str) -> bool {
-    let is_word = key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    key.len() < 16 && (is_word || key.chars().all(|c| c.is_ascii_digit()))
+    key.len() < 16
+        && (key.chars().all(|c| c.is_ascii_alphabetic() || c == '_') || key.chars().all(|c| c.is_ascii_digit()))
 }
 
 /// `None` where asking again would not help, as with a quota that is spent.
 fn pause_after(response: &Response<String>, retries: u32) -> Option<Duration> {
-    let named = response.headers().get("retry-after").and_then(|value| value.to_str().ok()).and_then(|value| {
-        let until =
-            || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-        value.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
+    let named = response.headers().get("retry-after").and_then(|value| {
+        let text = value.to_str().ok()?;
+        match text.trim().parse() {
+            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+            Err(_) => Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
+        }
     });
     match response.status() {
         StatusCode::TOO_MANY_REQUESTS => named,
@@ -158,7 +159,7 @@ fn pause_after(response: &Response<String>, retries: u32) -> Option<Duration> {
 }
 
 /// The text of a chat completion, without the model's thoughts.
-fn answer_in(body: &str) -> Result<String, String> {
+fn answer_in(body: &str) -> Reply {
     let choice = &serde_json::from_str::<Json>(body).unwrap_or_default()["choices"][0];
     if choice["finish_reason"] == "length" {
         return Err("the reply was cut off at the endpoint's limit of tokens".into());

@@ -1,5 +1,7 @@
 //! From a model's prose to an edit.
 
+use itertools::{Itertools, chain};
+
 use crate::edit::Edit;
 use crate::source::{Method, SourceFile};
 
@@ -7,19 +9,17 @@ use crate::source::{Method, SourceFile};
 pub fn edit_from(reply: &str, file: &SourceFile, method: &Method) -> Option<Edit> {
     let fenced =
         reply.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').map_or(block, |(_, code)| code));
-    let blocks: Vec<&str> = [reply].into_iter().chain(fenced).collect();
-    let text = blocks.into_iter().rev().find_map(|code| {
-        body_in(code.to_owned(), file, method).or_else(|| body_in(format!("class A {{\n{code}\n}}"), file, method))
+    let text = chain([reply], fenced).collect_vec().into_iter().rev().find_map(|code| {
+        body_in(code, file, method).or_else(|| body_in(&format!("class A {{\n{code}\n}}"), file, method))
     })?;
     Some(Edit::ReplaceBody { body: method.body.clone(), text })
 }
 
 /// The body of the method's namesake, with the file's indentation and line ends.
-fn body_in(code: String, file: &SourceFile, method: &Method) -> Option<String> {
+fn body_in(code: &str, file: &SourceFile, method: &Method) -> Option<String> {
     let reply = SourceFile::decode(String::new(), code.as_bytes(), None).ok()?;
-    let is_namesake =
-        |found: &&Method| found.parses && found.name == method.name && found.parameters == method.parameters;
-    let found = reply.methods().iter().rfind(is_namesake)?;
+    let found =
+        reply.methods().iter().rfind(|it| it.parses && it.name == method.name && it.parameters == method.parameters)?;
     let (old, new) = (reply.indentation_at(found.body.end - 1), file.indentation_at(method.span.start));
     let (old_step, new_step) = (step(&reply, found), step(file, method));
     let mut lines = reply.text()[found.body.clone()].lines();

@@ -13,7 +13,7 @@ use super::predicates::share;
 use super::{Case, Manner, Model, Predicates, Tester, Tests, sampling};
 use crate::Result;
 use crate::edit::{Drawer, Patch};
-use crate::options::TestSampling;
+use crate::options::TestSampling::{self, Covering, Full, Impact, Random, TimeAware};
 use crate::search::{Arena, Fitness, GeneticProgramming, Scored, Search, minimise};
 
 /// What is drawn unless `edits` says otherwise.
@@ -46,7 +46,7 @@ pub struct Evolution<'c> {
     population: usize,
     rng: ChaCha8Rng,
     /// The suspects that may still have untried patches.
-    hopeful: Vec<usize>,
+    unexhausted: Vec<usize>,
     drawers: HashMap<usize, Drawer>,
     memories: BTreeMap<usize, Memory>,
 }
@@ -62,15 +62,25 @@ struct Memory {
 impl<'c> Evolution<'c> {
     /// `open` holds the failing tests to mend.
     pub fn new(case: &'c Case, open: Tests, guide: Guide, population: usize, seed: u64) -> Evolution<'c> {
-        let hopeful = (0..case.suspects.len()).filter(|&it| case.suspicion_of(it, &open).failing > 0).collect();
-        let (rng, drawers, memories) = (ChaCha8Rng::seed_from_u64(seed), HashMap::new(), BTreeMap::new());
-        Evolution { variants: 0, case, open, guide, population, rng, hopeful, drawers, memories }
+        let unexhausted = (0..case.suspects.len()).filter(|&it| case.suspicion_of(it, &open).failing > 0).collect();
+        let rng = ChaCha8Rng::seed_from_u64(seed);
+        Evolution {
+            variants: 0,
+            case,
+            open,
+            guide,
+            population,
+            rng,
+            unexhausted,
+            drawers: HashMap::new(),
+            memories: BTreeMap::new(),
+        }
     }
 
     /// `None` when no suspect has anything left to try.
     pub fn next_suspect(&mut self) -> Option<usize> {
         let weight = |&suspect: &usize| self.case.suspicion_of(suspect, &self.open).ochiai.powi(4);
-        self.hopeful.choose_weighted(&mut self.rng, weight).ok().copied()
+        self.unexhausted.choose_weighted(&mut self.rng, weight).ok().copied()
     }
 
     /// The best patch so far of each suspect.
@@ -99,17 +109,17 @@ impl<'c> Evolution<'c> {
         let [for_arena, rng] = [(); 2].map(|()| ChaCha8Rng::seed_from_u64(self.rng.random()));
         let (failing, guide) = (&case.suspects[suspect].tests & &self.open, &self.guide);
         let patches_left = GENERATIONS * self.population;
-        let mut judge = Judge { case, suspect, failing, guide, tester, memory, rng, limit, patches_left, tried: 0 };
+        let mut scorer = Scorer { case, suspect, failing, guide, tester, memory, rng, limit, patches_left, tried: 0 };
         let start = match resumed {
             Some(best) => best,
-            None => Scored::new(Patch::default(), judge.cost_of_original()?),
+            None => Scored::new(Patch::default(), scorer.cost_of_original()?),
         };
-        let mut arena = Arena::new(start, drawer, &mut judge, self.population, for_arena);
+        let mut arena = Arena::new(start, drawer, &mut scorer, self.population, for_arena);
         GeneticProgramming.run(&mut arena)?;
         let mut best = arena.best().clone();
-        self.variants += judge.tried;
-        if judge.tried == 0 {
-            self.hopeful.retain(|&other| other != suspect);
+        self.variants += scorer.tried;
+        if scorer.tried == 0 {
+            self.unexhausted.retain(|&other| other != suspect);
         }
         if best.cost() > REPAIRED {
             if !best.patch.edits.is_empty() && memory.best.as_ref().is_none_or(|known| best.cost() < known.cost()) {
@@ -119,7 +129,7 @@ impl<'c> Evolution<'c> {
         }
         // Dropping one edit may free another.
         for _ in 1..best.patch.edits.len() {
-            best = minimise(best, &mut judge)?;
+            best = minimise(best, &mut scorer)?;
         }
         // Should a later check refuse the repair, it is not found again.
         memory.costs.values_mut().filter(|cost| **cost == Some(REPAIRED)).for_each(|cost| *cost = None);
@@ -127,7 +137,7 @@ impl<'c> Evolution<'c> {
     }
 }
 
-struct Judge<'a> {
+struct Scorer<'a> {
     case: &'a Case,
     suspect: usize,
     failing: Tests,
@@ -140,24 +150,23 @@ struct Judge<'a> {
     tried: usize,
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     fn cost_of_original(&mut self) -> Result<f64> {
-        let by_tests = cost_of_shares(0.0, 1.0);
-        let by_model =
-            matches!(self.guide, Guide::Predicates(_)).then(|| self.score(&[&Patch::default()])).transpose()?;
-        Ok(by_model.and_then(|costs| costs[0]).unwrap_or(by_tests))
+        let by_model = if self.memory.predicates.is_some() { self.score(&[&Patch::default()])?[0] } else { None };
+        Ok(by_model.unwrap_or(cost_of_shares(0.0, 1.0)))
     }
 
     /// A variant that passes its subset is run on everything.
     fn score(&mut self, patches: &[&Patch]) -> Result<Vec<Option<f64>>> {
         let subsets = self.subsets(patches);
-        let (first, second, everything) = match self.guide {
-            Guide::Predicates(_) => (Manner::Predicates, Manner::FailFast, self.case.passing_in(self.suspect)),
-            Guide::Tests(TestSampling::Covering) => {
-                (Manner::FailFast, Manner::FailFast, self.case.passing_in(self.suspect))
-            }
-            Guide::Tests(TestSampling::Impact) => (Manner::Whole, Manner::Whole, self.case.passing_in(self.suspect)),
-            Guide::Tests(_) => (Manner::Whole, Manner::Whole, self.case.passing()),
+        let (first, second) = match self.guide {
+            Guide::Predicates(_) => (Manner::Predicates, Manner::FailFast),
+            Guide::Tests(Covering) => (Manner::FailFast, Manner::FailFast),
+            Guide::Tests(_) => (Manner::Whole, Manner::Whole),
+        };
+        let passing = match self.guide {
+            Guide::Tests(Full | Random | TimeAware) => self.case.passing(),
+            _ => self.case.passing_in(self.suspect),
         };
         let trials = patches.iter().copied().zip(&subsets).collect_vec();
         let all_verdicts = self.tester.run(self.suspect, first, &trials)?;
@@ -169,7 +178,7 @@ impl Judge<'_> {
             };
             let (mut asked, mut passed) = (subset.clone(), verdicts.passed());
             if passed.is_superset(subset) && !subset.is_disjoint(&self.failing) {
-                asked = &(&asked | &everything) | &self.failing;
+                asked = &(&asked | &passing) | &self.failing;
                 if asked != *subset {
                     passed = self
                         .tester
@@ -193,13 +202,11 @@ impl Judge<'_> {
         let same = |tests: Tests| vec![tests; patches.len()];
         match self.guide {
             Guide::Predicates(_) => same(self.memory.predicates.iter().flat_map(Predicates::tests).collect()),
-            Guide::Tests(TestSampling::Full) => same(failing | &case.passing()),
-            Guide::Tests(TestSampling::Covering) => same(failing.clone()),
-            Guide::Tests(TestSampling::TimeAware) => same(failing | &sampling::time_aware(case, &mut self.rng)),
-            Guide::Tests(TestSampling::Random) => {
-                patches.iter().map(|_| failing | &sampling::random(case, &mut self.rng)).collect()
-            }
-            Guide::Tests(TestSampling::Impact) => {
+            Guide::Tests(Full) => same(failing | &case.passing()),
+            Guide::Tests(Covering) => same(failing.clone()),
+            Guide::Tests(TimeAware) => same(failing | &sampling::time_aware(case, &mut self.rng)),
+            Guide::Tests(Random) => patches.iter().map(|_| failing | &sampling::random(case, &mut self.rng)).collect(),
+            Guide::Tests(Impact) => {
                 let counted = failing | &case.passing_in(self.suspect);
                 patches.iter().map(|patch| &case.suspects[self.suspect].impact(patch) & &counted).collect()
             }
@@ -211,9 +218,9 @@ impl Judge<'_> {
         let broken = (&asked_passing - passed).len();
         let kept = match self.guide {
             // A test that cannot be affected passes as before.
-            Guide::Tests(TestSampling::Impact) => 1.0 - share(broken, self.case.passing().len()),
+            Guide::Tests(Impact) => 1.0 - share(broken, self.case.passing().len()),
             // A test that was not reached earns nothing.
-            Guide::Tests(TestSampling::Covering) => share(asked_passing.len() - broken, asked_passing.len()),
+            Guide::Tests(Covering) => share(asked_passing.len() - broken, asked_passing.len()),
             _ => 1.0 - share(broken, asked_passing.len()),
         };
         cost_of_shares(share((&self.failing & passed).len(), self.failing.len()), kept)
@@ -225,7 +232,7 @@ pub fn cost_of_shares(mended: f64, kept: f64) -> f64 {
     1.0 - (FAILING_WEIGHT * mended + kept) / (FAILING_WEIGHT + 1.0)
 }
 
-impl Fitness for Judge<'_> {
+impl Fitness for Scorer<'_> {
     fn costs(&mut self, patches: &[Patch]) -> Result<Vec<Option<Vec<f64>>>> {
         let new = patches.iter().filter(|patch| !self.memory.costs.contains_key(patch)).collect_vec();
         if !new.is_empty() {

@@ -1,7 +1,6 @@
 //! Makes a [`Case`] from runs of the original, and runs its tests on patches.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -51,7 +50,7 @@ impl<'w> Lab<'w> {
             return Ok((case, lab));
         }
 
-        let classes = methods.iter().map(|(target, _)| top_class(target).to_owned()).unique().collect();
+        let classes = methods.iter().map(|(target, _)| outermost_class(target).to_owned()).unique().collect();
         let watched = lab.shared.clone().watching(Watch { kind: Watched::Lines, classes });
         let covered = lab.run_original(&watched, None)?;
         let unsteady = lab.unsteady(failing, &covered)?;
@@ -60,8 +59,8 @@ impl<'w> Lab<'w> {
             reason: "is flaky, or depends on other tests: it both passed and failed on the original".into(),
         }));
         let positions: HashMap<&Test, usize> = lab.shared.tests().iter().zip(0..).collect();
-        let is_kept = |result: &&TestResult| positions.contains_key(&result.test) && !unsteady.contains(&result.test);
-        let kept = covered.runs.iter().flatten().filter(is_kept).sorted_by_key(|it| &it.test).collect_vec();
+        let kept = covered.iter().filter(|it| positions.contains_key(&it.test) && !unsteady.contains(&it.test));
+        let kept = kept.sorted_by_key(|it| &it.test).collect_vec();
         lab.positions = kept.iter().map(|result| positions[&result.test]).collect();
         lab.numbers = kept.iter().map(|result| result.test.clone()).zip(0..).collect();
 
@@ -70,7 +69,7 @@ impl<'w> Lab<'w> {
         case.tests = kept.iter().map(|&result| Known { lines: lines_of(result), ..Known::of(result) }).collect();
         let mut lines_by_class = HashMap::new();
         for (target, tests) in methods {
-            let class = top_class(target);
+            let class = outermost_class(target);
             let lines =
                 lines_by_class.entry(class).or_insert_with(|| kept.iter().map(|it| lines_in(class, it)).collect_vec());
             let callers = tests.iter().filter_map(|test| lab.numbers.get(test).copied()).collect();
@@ -93,37 +92,33 @@ impl<'w> Lab<'w> {
     }
 
     /// The failing tests also run on their own, as they will on patches.
-    fn unsteady(&mut self, failing: &HashSet<Test>, covered: &Outcome) -> Result<HashSet<Test>> {
-        let is_surprise =
-            |result: &&TestResult| if failing.contains(&result.test) { !result.failed() } else { !result.passed() };
-        let so_far = self.shared.original().iter().chain(covered.runs.iter().flatten());
-        let mut unsteady: HashSet<Test> = so_far.filter(is_surprise).map(|result| result.test.clone()).collect();
+    fn unsteady(&mut self, failing: &HashSet<Test>, covered: &[TestResult]) -> Result<HashSet<Test>> {
+        let mut results = [self.shared.original(), covered].concat();
         let positions = self.shared.tests().iter().positions(|test| failing.contains(test)).collect_vec();
         let time: Duration = self.shared.original().iter().filter(|it| it.failed()).map(TestResult::wall_time).sum();
         let mut workload = self.shared.clone();
         for _ in (0..REPEATS).take_while(|&done| !positions.is_empty() && time * done <= REPEATING_TIME) {
             workload = workload.afresh();
-            let outcome = self.run_original(&workload, Some(&positions))?;
-            unsteady.extend(outcome.runs.iter().flatten().filter(is_surprise).map(|result| result.test.clone()));
+            results.extend(self.run_original(&workload, Some(&positions))?);
         }
-        unsteady.retain(|test| !test.method.is_empty());
-        Ok(unsteady)
+        results.retain(|it| if failing.contains(&it.test) { !it.failed() } else { !it.passed() });
+        Ok(results.into_iter().map(|result| result.test).filter(|test| !test.method.is_empty()).collect())
     }
 
-    fn run_original(&mut self, workload: &Workload, tests: Option<&[usize]>) -> Result<Arc<Outcome>> {
-        Ok(self.evaluator.run(&[Trial { workload, variant: &Variant::default(), tests }])?.remove(0))
+    fn run_original(&mut self, workload: &Workload, tests: Option<&[usize]>) -> Result<Vec<TestResult>> {
+        Ok(self.evaluator.run(&[Trial { workload, variant: &Variant::default(), tests }])?[0].runs.concat())
     }
 
     fn workload(&mut self, suspect: usize, manner: Manner) -> Result<&Workload> {
         if !self.workloads.contains_key(&(suspect, manner)) {
-            let watch = |kind| Watch { kind, classes: vec![top_class(&self.targets[suspect]).to_owned()] };
-            let (lines, predicates) = (watch(Watched::Lines), watch(Watched::Predicates));
+            let classes = vec![outermost_class(&self.targets[suspect]).to_owned()];
+            let mut whole = || self.workload(suspect, Manner::Whole).cloned();
             let workload = match manner {
                 Manner::Whole => self.shared.for_method(self.workspace, &self.targets[suspect])?,
-                Manner::FailFast => self.workload(suspect, Manner::Whole)?.clone().failing_fast(),
+                Manner::FailFast => whole()?.failing_fast(),
                 Manner::Patient => self.workload(suspect, Manner::FailFast)?.clone().patient(PATIENT_STEPS),
-                Manner::Lines => self.workload(suspect, Manner::Whole)?.clone().watching(lines),
-                Manner::Predicates => self.workload(suspect, Manner::Whole)?.clone().watching(predicates),
+                Manner::Lines => whole()?.watching(Watch { kind: Watched::Lines, classes }),
+                Manner::Predicates => whole()?.watching(Watch { kind: Watched::Predicates, classes }),
             };
             self.workloads.insert((suspect, manner), workload);
         }
@@ -151,7 +146,7 @@ impl Tester for Lab<'_> {
     }
 }
 
-fn top_class(target: &Target) -> &str {
+fn outermost_class(target: &Target) -> &str {
     target.method.class.split('$').next().unwrap_or_default()
 }
 

@@ -1,3 +1,5 @@
+//! One method's search, as a search algorithm sees it.
+
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
@@ -119,16 +121,14 @@ impl<'a> Arena<'a> {
         let bar = self.best.cost() * self.fitness.margin();
         let cheaper = self.working(new).into_iter().filter(|it| it.cost() < bar);
         let mut is_found = false;
-        for mut scored in cheaper.sorted_by(|one, other| one.cost().total_cmp(&other.cost())) {
-            let cost = match is_found {
-                true => Some(scored.cost().max(self.best.cost())),
-                false => self.fitness.verify(&scored.patch, bar)?,
-            };
-            cost.into_iter().for_each(|cost| scored.costs[0] = cost);
-            self.known.insert(scored.patch.clone(), cost.map(|_| scored.costs.clone()));
-            if cost.is_some() && !is_found {
-                (self.best, is_found) = (scored, true);
+        for Scored { patch, mut costs } in cheaper.sorted_by(|one, other| one.cost().total_cmp(&other.cost())) {
+            if is_found {
+                costs[0] = costs[0].max(self.best.cost());
+            } else if let Some(cost) = self.fitness.verify(&patch, bar)? {
+                costs[0] = cost;
+                (self.best, is_found) = (Scored { patch: patch.clone(), costs: costs.clone() }, true);
             }
+            self.known.insert(patch, is_found.then_some(costs));
         }
         Ok(())
     }

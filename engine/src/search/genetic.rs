@@ -1,3 +1,5 @@
+//! Genetic programming over patches.
+
 use itertools::Itertools;
 
 use super::{Arena, Scored, Search};
@@ -29,11 +31,11 @@ impl Search for GeneticProgramming {
 
 /// A generation from parents that are ranked with the best first.
 pub(super) fn offspring(ranked: &[Scored], tournament: usize, arena: &mut Arena) -> Vec<Patch> {
-    let child = |arena: &mut Arena| {
+    let children = (0..arena.population()).map(|_| {
         let [one, other] =
             [(); 2].map(|()| &ranked[(0..tournament).map(|_| arena.below(ranked.len())).min().unwrap_or(0)].patch);
         let crossed = arena.chance(CROSSOVER).then(|| arena.cross(one, other));
         crossed.filter(|child| ranked.iter().all(|it| it.patch != *child)).unwrap_or_else(|| arena.mutate(one))
-    };
-    (0..arena.population()).map(|_| child(arena)).collect()
+    });
+    children.collect()
 }

@@ -1,3 +1,5 @@
+//! Local search over patches.
+
 use std::collections::HashMap;
 
 use super::{Arena, CLEARLY_LOWER, Search};

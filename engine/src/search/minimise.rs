@@ -1,3 +1,5 @@
+//! Removes from a patch the edits that do not lower its cost.
+
 use itertools::Itertools;
 
 use super::{CLEARLY_LOWER, Fitness, Scored};

@@ -1,3 +1,5 @@
+//! The search for several objectives at once.
+
 use itertools::Itertools;
 
 use super::genetic::offspring;

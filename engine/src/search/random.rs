@@ -1,3 +1,5 @@
+//! Random search, against which the other searches are compared.
+
 use itertools::Itertools;
 
 use super::{Arena, Search};
@@ -11,10 +13,11 @@ pub struct RandomSearch;
 impl Search for RandomSearch {
     fn run(&mut self, arena: &mut Arena) -> Result<()> {
         while arena.allowance() > 0 {
-            let draw = |arena: &mut Arena| {
-                (0..=arena.below(MOST_EDITS)).fold(arena.start().patch.clone(), |patch, _| arena.mutate(&patch))
-            };
-            let patches = (0..arena.population()).map(|_| draw(arena)).collect_vec();
+            let patches = (0..arena.population())
+                .map(|_| {
+                    (0..=arena.below(MOST_EDITS)).fold(arena.start().patch.clone(), |patch, _| arena.mutate(&patch))
+                })
+                .collect_vec();
             arena.evaluate(&patches)?;
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
+use crate::cli::files;
 use crate::{Error, Host, IoContext, Result};
 
 pub struct Flag {
@@ -37,7 +38,7 @@ impl Flag {
 
 /// Looked up by either name.
 pub struct Flags {
-    tool: &'static str,
+    pub tool: &'static str,
     known: Vec<&'static Flag>,
     given: HashMap<&'static str, String>,
 }
@@ -71,9 +72,9 @@ impl Flags {
         self.given.get(flag.short).map(String::as_str).or(flag.default).filter(|text| !text.is_empty())
     }
 
-    pub fn required(&self, name: &str) -> Result<&str> {
+    pub fn required(&self, name: &str) -> Result<String> {
         let help = self.named(name).map_or("", |flag| flag.help);
-        self.text(name).ok_or_else(|| Error::Input(format!("{} needs `-{name}`. {help}.", self.tool)))
+        self.text(name).map(String::from).ok_or_else(|| Error::Input(format!("{} needs `-{name}`. {help}.", self.tool)))
     }
 
     pub fn is_on(&self, name: &str) -> bool {
@@ -87,9 +88,16 @@ impl Flags {
             .map_err(|_| Error::Input(format!("`-{name}` cannot be `{text:.100}`: give a whole number.")))
     }
 
-    pub fn count(&self, name: &str) -> Result<u64> {
-        let count = self.number(name)?.try_into().ok().filter(|&count| count > 0);
-        count.ok_or_else(|| Error::Input(format!("`-{name}` must be 1 or more.")))
+    pub fn count(&self, name: &str) -> Result<i64> {
+        match self.number(name)? {
+            count @ 1.. => Ok(count),
+            _ => Err(Error::Input(format!("`-{name}` must be 1 or more."))),
+        }
+    }
+
+    /// Reads a limit, where zero or less means that there is none.
+    pub fn limit(&self, name: &str) -> Result<Option<usize>> {
+        Ok(self.number(name)?.try_into().ok().filter(|&limit| limit > 0))
     }
 
     /// Gin has a seed for each kind of choice, and we have one. With Gin's defaults it is our default.
@@ -104,8 +112,7 @@ impl Flags {
     }
 
     pub fn existing(&self, name: &str) -> Result<PathBuf> {
-        let path = PathBuf::from(self.required(name)?);
-        dunce::canonicalize(&path).cannot("find", &path)
+        files::existing(self.required(name)?)
     }
 }
 

@@ -1,15 +1,14 @@
 //! Gin's `TestCaseGenerator`, on the `evosuite` job.
 
 use std::fs;
-use std::path::Path;
 
 use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
 use super::{Call, Tool, read_result};
+use crate::cli::files;
 use crate::jobs::Job;
-use crate::run::Finished;
-use crate::{Error, Host, IoContext, Result};
+use crate::{Error, Host, Result};
 
 const FLAGS: &[Flag] = &[
     value("d", "projectDir", "The folder of a Maven or Gradle project"),
@@ -31,19 +30,19 @@ const FLAGS: &[Flag] = &[
 pub(super) const TOOLS: &[Tool] =
     &[Tool { name: "TestCaseGenerator", about: "Writes tests with EvoSuite.", flags: &[FLAGS], run: generate }];
 
-fn generate(call: &mut Call) -> Result<Finished> {
+fn generate(call: &mut Call) -> Result<()> {
     if !call.flags.is_on("generateTests") {
         let remedy = "Add it to write tests. Your build runs the tests that you keep.";
         return Err(Error::Input(format!("TestCaseGenerator has nothing to do without `-generateTests`. {remedy}")));
     }
     let project = call.build()?;
     let copies = call.flags.text("outputDir").map(|_| call.flags.path("outputDir")).transpose()?;
-    let sources = project.modules.iter().flat_map(|module| module.main.roots.iter().chain(&module.test.roots));
-    let is_source = copies.as_ref().is_some_and(|folder| sources.into_iter().any(|root| folder.starts_with(root)));
+    let mut sources = project.modules.iter().flat_map(|module| module.main.roots.iter().chain(&module.test.roots));
+    let is_source = copies.as_ref().is_some_and(|folder| sources.any(|root| folder.starts_with(root)));
     if is_source {
         call.console.warn("`-outputDir` has no effect here: gin never writes among a project's sources.");
     }
-    let most = usize::try_from(call.flags.number("classNumber")?).ok().filter(|&most| most > 0).unwrap_or(usize::MAX);
+    let most = call.flags.limit("classNumber")?.unwrap_or(usize::MAX);
     if let Some(names) = call.flags.text("classNames").map(|names| names.split(',').take(most).join(",")) {
         call.set("methods", names);
     }
@@ -52,11 +51,12 @@ fn generate(call: &mut Call) -> Result<Finished> {
     }
     call.set("seed", call.flags.number("seed")?.cast_unsigned());
     call.set("statementBudget", call.flags.count("maxStatements")?);
-    let label = call.flags.required("p")?.to_owned();
-    let (folder, finished) = call.run(Job::EvoSuite, project, Path::new(&label))?;
+    let (folder, _) = call.run(Job::EvoSuite, project, call.flags.required("p")?.as_ref())?;
 
-    let (result, Some(copies)) = (read_result(&folder)?, copies.filter(|_| !is_source)) else { return Ok(finished) };
-    for file in result["classes"].as_array().into_iter().flatten().filter_map(|class| class["file"].as_str()) {
+    let Some(copies) = copies.filter(|_| !is_source) else { return Ok(()) };
+    for file in
+        read_result(&folder)?["classes"].as_array().into_iter().flatten().filter_map(|class| class["file"].as_str())
+    {
         let copy = copies.join(file.trim_start_matches("java/"));
         let written = folder.join(file);
         if copy.exists() && fs::read(&copy).ok() != fs::read(&written).ok() {
@@ -65,11 +65,10 @@ fn generate(call: &mut Call) -> Result<Finished> {
                 copy.display(),
                 written.display()
             ));
-            continue;
+        } else {
+            files::copy(&written, &copy)?;
         }
-        let parent = copy.parent().unwrap_or(&copies);
-        fs::create_dir_all(parent).and_then(|()| fs::copy(&written, &copy)).cannot("write", &copy)?;
     }
-    call.console.info(&format!("The tests are copied to {}.", copies.display()));
-    Ok(finished)
+    call.say(format!("The tests are copied to {}.", copies.display()));
+    Ok(())
 }

@@ -12,6 +12,7 @@ mod tables;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use clap::{Arg, Command};
 use csv::QuoteStyle;
@@ -22,16 +23,15 @@ use crate::extend::Extensions;
 use crate::jobs::{self, Job, Request};
 use crate::project::Project;
 use crate::run::Finished;
-use crate::table;
-use crate::{Cancel, Error, IoContext, Result};
+use crate::{Cancel, Error, Host, IoContext, Result, table};
 use flags::{Flag, Flags};
-use plain::Plain;
+use plain::PlainProject;
 
 struct Tool {
     name: &'static str,
     about: &'static str,
     flags: &'static [&'static [Flag]],
-    run: fn(&mut Call) -> Result<Finished>,
+    run: fn(&mut Call) -> Result<()>,
 }
 
 const TOOLS: &[&[Tool]] =
@@ -39,7 +39,6 @@ const TOOLS: &[&[Tool]] =
 
 /// One use of a tool.
 struct Call<'a> {
-    tool: &'static str,
     flags: Flags,
     console: Console,
     extensions: &'a Extensions,
@@ -48,7 +47,7 @@ struct Call<'a> {
 }
 
 /// `None` unless the words are those of one of Gin's tools. As in Gin's jar, flags alone mean `LocalSearch`.
-pub fn run(words: &[String], extensions: &Extensions) -> Option<Result<Finished>> {
+pub fn run(words: &[String], extensions: &Extensions) -> Option<Result<()>> {
     let words = &words[words.iter().take_while(|word| word.starts_with("-Dtinylog")).count()..];
     let (first, rest) = words.split_first()?;
     let is_bare = first.starts_with('-') && words.iter().any(|word| word == "-f" || word == "-filename");
@@ -56,12 +55,13 @@ pub fn run(words: &[String], extensions: &Extensions) -> Option<Result<Finished>
     let tool = TOOLS.iter().copied().flatten().find(|tool| tool.name.eq_ignore_ascii_case(name))?;
     if rest.iter().any(|word| word == "--help" || word == "-help") {
         println!("{}\n\n{}", tool.about, flags::help(tool.flags));
-        return Some(Ok(Finished::default()));
+        return Some(Ok(()));
     }
     let console = Console::new(false, Layout::default());
-    Some(Flags::parse(tool.name, tool.flags, rest, &console).and_then(|flags| {
-        (tool.run)(&mut Call { tool: tool.name, flags, console, extensions, options: BTreeMap::new() })
-    }))
+    Some(
+        Flags::parse(tool.name, tool.flags, rest, &console)
+            .and_then(|flags| (tool.run)(&mut Call { flags, console, extensions, options: BTreeMap::new() })),
+    )
 }
 
 /// For help and completions only: clap cannot read flags such as `-pn`.
@@ -77,9 +77,23 @@ impl Call<'_> {
         self.options.insert(option.to_owned(), value.to_string());
     }
 
+    fn say(&self, line: impl AsRef<str>) {
+        self.console.info(line.as_ref());
+    }
+
+    fn announce(&self, output: &Path) {
+        self.say(format!("Results saved to: {}", output.display()));
+    }
+
+    /// Writes the milliseconds since `started` to the file `-to`.
+    fn write_timing(&self, started: Instant) -> Result<()> {
+        write(&self.flags.path("to")?, started.elapsed().as_millis().to_string())
+    }
+
     /// The build in the folder `-d`.
     fn build(&self) -> Result<Project> {
-        let mut layout = Layout::of_build(self.flags.existing("d")?);
+        let mut layout = Layout::default();
+        layout.root = self.flags.existing("d")?;
         layout.maven_home = self.flags.text("h").map(PathBuf::from).filter(|home| home.join("bin/mvn").is_file());
         layout.build_arg.extend(self.flags.text("mavenProfile").map(|profile| format!("-P{profile}")));
         let properties = self.flags.text("prop").into_iter().flat_map(|list| list.split(','));
@@ -90,7 +104,7 @@ impl Call<'_> {
     /// Runs a job in a folder of its own for each `label`, so that several tools can run side by side.
     fn run(&mut self, job: Job, project: Project, label: &Path) -> Result<(PathBuf, Finished)> {
         let label = label.file_stem().unwrap_or_default().to_string_lossy();
-        let folder = project.build_directory.join("gin").join(format!("{}-{label}", self.tool));
+        let folder = project.build_directory.join("gin").join(format!("{}-{label}", self.flags.tool));
         self.set("output", folder.display());
         let request = Request { job, project, options: self.options.clone() };
         let finished = jobs::run_with(request, self.extensions, &self.console, &Cancel::default(), jobs::run_job)?;
@@ -101,15 +115,12 @@ impl Call<'_> {
 /// Writes a file that a flag names, as Gin does: over what is there, unless that is a source or a build file.
 fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     refuse_source(path)?;
-    let parent = path.parent().unwrap_or(path);
-    fs::create_dir_all(parent).and_then(|()| fs::write(path, bytes)).cannot("write", path)
+    fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, bytes)).cannot("write", path)
 }
 
 fn refuse_source(path: &Path) -> Result<()> {
-    if path
-        .extension()
-        .is_some_and(|it| ["java", "xml", "gradle", "kts"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
-    {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if let Some("java" | "xml" | "gradle" | "kts") = extension.to_str() {
         return Err(Error::Input(format!(
             "gin never writes a source or build file such as {}. Name another.",
             path.display()
@@ -118,7 +129,11 @@ fn refuse_source(path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn write_table(path: &Path, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+fn write_table(
+    path: &Path,
+    columns: &[&str],
+    rows: impl IntoIterator<Item: IntoIterator<Item = String>>,
+) -> Result<()> {
     write(path, [table::written([columns], QuoteStyle::Always), table::written(rows, QuoteStyle::Always)].concat())
 }
 

@@ -6,10 +6,9 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
-use super::{Call, Tool, read_table, refuse_source, write, write_table};
+use super::{Call, Tool, read_table, refuse_source, write_table};
 use crate::jobs::Job;
-use crate::run::Finished;
-use crate::{Host, Result};
+use crate::{Result, table};
 
 const OWN_PROFILER: &str = "gin has a profiler of its own";
 const ONE_RUN: &str = "one run of the whole suite shows every test's methods";
@@ -57,23 +56,23 @@ pub(super) const TOOLS: &[Tool] = &[
         flags: &[COMMON, SELECTION],
         run: |call| {
             let started = Instant::now();
-            let finished = profile(call, "Count", 1)?;
-            write(&call.flags.path("to")?, started.elapsed().as_millis().to_string()).map(|()| finished)
+            profile(call, "Count", 1)?;
+            call.write_timing(started)
         },
     },
 ];
 
 /// Gin's `Count` is a column of ours, in a unit.
-fn profile(call: &mut Call, column: &str, unit: u64) -> Result<Finished> {
-    let (name, output) = (call.flags.required("p")?.to_owned(), call.flags.path("o")?);
+fn profile(call: &mut Call, column: &str, unit: u64) -> Result<()> {
+    let (name, output) = (call.flags.required("p")?, call.flags.path("o")?);
     refuse_source(&output)?;
-    let (folder, finished) = call.run(Job::Profile, call.build()?, &output)?;
+    let (folder, _) = call.run(Job::Profile, call.build()?, &output)?;
     let rows = read_table(&folder.join("profile.csv"), ["Method", column, "Tests"])?.into_iter();
     let rows = rows.map(|[method, count, tests]| (method, count.parse().unwrap_or(0_u64), tests));
-    let rows = (1..).zip(rows.sorted_by_key(|(_, count, _)| Reverse(*count))).map(|(index, (method, count, tests))| {
-        vec![name.clone(), index.to_string(), method, count.div_ceil(unit).to_string(), tests]
-    });
+    let rows = (1..)
+        .zip(rows.sorted_by_key(|(_, count, _)| Reverse(*count)))
+        .map(|(index, (method, count, tests))| table::cells([&name, &index, &method, &count.div_ceil(unit), &tests]));
     write_table(&output, &["Project", "MethodIndex", "Method", "Count", "Tests"], rows)?;
-    call.console.info(&format!("Results saved to: {}", output.display()));
-    Ok(finished)
+    call.announce(&output);
+    Ok(())
 }

@@ -1,17 +1,16 @@
 //! Gin's samplers, on the `sample` job, and what all tools with a method file share.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
-use super::{Call, Plain, Tool, refuse_source, write};
+use super::{Call, PlainProject, Tool, refuse_source};
+use crate::Result;
+use crate::cli::files;
 use crate::jobs::{self, Job};
 use crate::propose::method_file;
-use crate::run::Finished;
-use crate::{Host, IoContext, Result};
 
 pub const COMMON: &[Flag] = &[
     value("d", "projectDirectory", "The project's folder, or that of its sources"),
@@ -49,7 +48,7 @@ pub(super) const TOOLS: &[Tool] = &[
             ],
         ],
         run: |call| {
-            call.set("edits", call.flags.required("et")?.to_owned());
+            call.set("edits", call.flags.required("et")?);
             call.set("patchSize", call.flags.number("ps")?);
             call.set("patchCount", call.flags.count("pn")?);
             call.set("seed", call.flags.seed("rp", "rm")?);
@@ -80,7 +79,7 @@ pub(super) const TOOLS: &[Tool] = &[
     },
 ];
 
-fn sample(call: &mut Call, sampler: &str) -> Result<Finished> {
+fn sample(call: &mut Call, sampler: &str) -> Result<()> {
     call.set("sampler", sampler);
     call.set("repetitions", call.flags.count("r")?);
     call.set("failFast", call.flags.is_on("ff"));
@@ -89,10 +88,9 @@ fn sample(call: &mut Call, sampler: &str) -> Result<Finished> {
     let new_jvm = [("J", "test"), ("jj", "repetition")].into_iter().find(|(flag, _)| call.flags.is_on(flag));
     call.set("newJvm", new_jvm.map_or("never", |(_, when)| when));
     let (rows, output) = (on_methods(call, Job::Sample)?.join("sample.csv"), call.flags.path("o")?);
-    write(&output, "")?;
-    fs::copy(&rows, &output).cannot("write", &output)?;
-    call.console.info(&format!("Results saved to: {}", output.display()));
-    Ok(Finished::default())
+    files::copy(&rows, &output)?;
+    call.announce(&output);
+    Ok(())
 }
 
 /// Runs a job on the method file, and gives the folder of its results.
@@ -100,16 +98,17 @@ pub(super) fn on_methods(call: &mut Call, job: Job) -> Result<PathBuf> {
     let (started, file, output) = (Instant::now(), call.flags.existing("m")?, call.flags.path("o")?);
     refuse_source(&output)?;
     let rows = method_file::read(&file)?;
-    if let Ok(count @ 1..) = usize::try_from(call.flags.number("nm")?) {
+    if let Some(count) = call.flags.limit("nm")? {
         call.set("methods", rows.iter().take(count).map(|row| &row.pattern).join(","));
     }
     call.set("methodFile", file.display());
     call.set("timeout", format!("{}ms", call.flags.count("x")?));
     let folder = call.flags.existing("d")?;
     jobs::parse_options(job, &call.options, &folder, call.extensions)?;
-    let plain = call.flags.text("c").map(|classpath| Plain::new(&folder, classpath, &call.console)).transpose()?;
+    let plain =
+        call.flags.text("c").map(|classpath| PlainProject::new(&folder, classpath, &call.console)).transpose()?;
     let project = plain.as_ref().map_or_else(|| call.build(), |plain| Ok(plain.project.clone()))?;
     let (results, _) = call.run(job, project, &output)?;
-    write(&call.flags.path("to")?, started.elapsed().as_millis().to_string())?;
+    call.write_timing(started)?;
     Ok(results)
 }

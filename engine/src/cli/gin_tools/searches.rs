@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
+use itertools::chain;
 
 use super::flags::{Flag, switch, value};
 use super::samplers::{COMMON, on_methods};
 use super::{Call, Tool, read_table, write_table};
-use crate::jobs::{Job, search};
-use crate::run::Finished;
-use crate::table;
-use crate::{Host, Result};
+use crate::jobs::Job;
+use crate::{Result, table};
 
 const FLAGS: &[&[Flag]] = &[
     COMMON,
@@ -83,29 +81,30 @@ pub struct Step {
 
 /// Each method's first step is its original.
 pub fn steps(folder: &Path) -> Result<Vec<Step>> {
-    let text = table::read_text(&folder.join(search::STEPS))?;
+    let text = table::read_text(&folder.join("search.csv"))?;
     let step = |row: table::Row| {
-        let number = |column| row.cell(column).parse::<f64>().ok();
+        let number = |column| row.cell(column).parse().ok();
+        let amount = |column| number(column).unwrap_or(0.0);
         Step {
             method: row.cell("Method").to_owned(),
             patch: row.cell("Patch").to_owned(),
             compiled: row.cell("Compiled") == "true",
             passed: row.cell("Passed") == "true",
-            nanos: number("TestTime(ns)").unwrap_or(0.0),
+            nanos: amount("TestTime(ns)"),
             time: number("Time"),
             allocation: number("Allocation"),
-            bytes: number("TestBytes").unwrap_or(0.0),
-            tests_passed: number("TestsPassed").unwrap_or(0.0),
-            tests_fixed: number("TestsFixed").unwrap_or(0.0),
+            bytes: amount("TestBytes"),
+            tests_passed: amount("TestsPassed"),
+            tests_fixed: amount("TestsFixed"),
         }
     };
     Ok(table::Table::with_columns(&text, &["Method"]).map_or(Vec::new(), |mut table| table.rows().map(step).collect()))
 }
 
-fn run(call: &mut Call, search: &str, objectives: &str) -> Result<Finished> {
+fn run(call: &mut Call, search: &str, objectives: &str) -> Result<()> {
     call.set("search", search);
     call.set("objectives", objectives);
-    call.set("edits", call.flags.required("et")?.to_owned());
+    call.set("edits", call.flags.required("et")?);
     call.set("generations", call.flags.count("gn")?);
     call.set("population", call.flags.count("in")?);
     call.set("seed", call.flags.seed("ms", "is")?);
@@ -116,10 +115,8 @@ fn run(call: &mut Call, search: &str, objectives: &str) -> Result<Finished> {
     let rows = steps.chunk_by(|one, other| one.method == other.method).flat_map(|steps| {
         let failing = steps.iter().map(|it| it.tests_fixed).fold(most_tests - steps[0].tests_passed, f64::max).max(1.0);
         steps.iter().map(move |step| {
-            let verdicts = [step.compiled, step.passed].map(|verdict| verdict.to_string());
-            let fitness = objectives.split(',').flat_map(|objective| fitness(objective, step, &steps[0], failing));
-            let cells = [step.method.clone(), step.patch.clone()].into_iter().chain(verdicts);
-            cells.chain([(step.nanos / 1e6).to_string()]).chain(fitness).collect_vec()
+            let cells = table::cells([&step.method, &step.patch, &step.compiled, &step.passed, &(step.nanos / 1e6)]);
+            chain(cells, objectives.split(',').flat_map(move |objective| fitness(objective, step, &steps[0], failing)))
         })
     });
     let last: &[&str] = match search {
@@ -129,8 +126,8 @@ fn run(call: &mut Call, search: &str, objectives: &str) -> Result<Finished> {
         _ => &["Fitness", "FitnessImprovement"],
     };
     write_table(&output, &[&COLUMNS, last].concat(), rows)?;
-    call.console.info(&format!("Results saved to: {}", output.display()));
-    Ok(Finished::default())
+    call.announce(&output);
+    Ok(())
 }
 
 /// In Gin's units, with the improvement on the original.

@@ -1,7 +1,6 @@
 //! Gin's tools for one source file: `LocalSearch` and `PatchAnalyser`.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,10 +8,10 @@ use itertools::Itertools;
 
 use super::flags::{Flag, switch, value};
 use super::searches::steps;
-use super::{Call, Plain, Tool, read_result, write};
+use super::{Call, PlainProject, Tool, read_result, write};
+use crate::cli::files;
 use crate::edit::{FileChange, Patch, Position, statements_in};
 use crate::jobs::Job;
-use crate::run::Finished;
 use crate::search::CLEARLY_LOWER;
 use crate::source::SourceFile;
 use crate::source::kinds::*;
@@ -52,28 +51,28 @@ pub(super) const TOOLS: &[Tool] = &[
 ];
 
 /// The file of `-f`, in its project.
-struct Subject {
+struct GivenFile {
     path: PathBuf,
     file: Arc<SourceFile>,
     class: String,
-    plain: Plain,
+    plain: PlainProject,
 }
 
-impl Subject {
-    fn of(call: &mut Call) -> Result<Subject> {
+impl GivenFile {
+    fn of(call: &mut Call) -> Result<GivenFile> {
         let path = call.flags.existing("f")?;
         let bytes = fs::read(&path).cannot("read", &path)?;
         let charset = str::from_utf8(&bytes).is_err().then_some("ISO-8859-1");
-        let file = Arc::new(SourceFile::decode(call.flags.required("f")?.to_owned(), &bytes, charset)?);
+        let file = Arc::new(SourceFile::decode(call.flags.required("f")?, &bytes, charset)?);
         let first = file.methods().first().map_or("", |method| &method.class);
         let package = first.rsplit_once('.').map_or(String::new(), |(package, _)| format!("{package}."));
         let name = call.flags.text("c").map_or(path.file_stem().unwrap_or_default().to_string_lossy(), Into::into);
         let class = if name.contains('.') { name.into_owned() } else { format!("{package}{name}") };
         let top = path.ancestors().nth(1 + package.matches('.').count()).unwrap_or(Path::new("."));
         let top = if call.flags.text("d").is_some() { call.flags.existing("d")? } else { top.to_owned() };
-        let plain = Plain::new(&top, call.flags.text("cp").unwrap_or(&top.to_string_lossy()), &call.console)?;
+        let plain = PlainProject::new(&top, call.flags.text("cp").unwrap_or(&top.to_string_lossy()), &call.console)?;
         call.set("tests", call.flags.text("t").map_or(format!("{class}Test"), str::to_owned));
-        Ok(Subject { path, file, class, plain })
+        Ok(GivenFile { path, file, class, plain })
     }
 
     /// Beside the source, as Gin does.
@@ -88,21 +87,21 @@ impl Subject {
     }
 }
 
-fn local_search(call: &mut Call) -> Result<Finished> {
-    let method = call.flags.required("m")?.to_owned();
+fn local_search(call: &mut Call) -> Result<()> {
+    let method = call.flags.required("m")?;
     call.set("seed", call.flags.number("s")?.cast_unsigned());
     call.set("evaluations", call.flags.count("n")?);
-    call.set("edits", call.flags.required("et")?.to_owned());
+    call.set("edits", call.flags.required("et")?);
     call.set("population", POPULATION);
-    let subject = Subject::of(call)?;
+    let given = GivenFile::of(call)?;
     let is_qualified = method.split('(').next().is_some_and(|name| name.contains('.'));
-    call.set("methods", if is_qualified { method.clone() } else { format!("{}.{method}", subject.class) });
-    call.console.info(&format!("Localsearch on file: {} method: {method}", subject.file.path()));
-    let (folder, _) = call.run(Job::Search, subject.plain.project.clone(), &subject.path)?;
+    call.set("methods", if is_qualified { method.clone() } else { format!("{}.{method}", given.class) });
+    call.say(format!("Localsearch on file: {} method: {method}", given.file.path()));
+    let (folder, _) = call.run(Job::Search, given.plain.project.clone(), &given.path)?;
 
-    let (steps, say) = (steps(&folder)?, |line: String| call.console.info(&line));
+    let steps = steps(&folder)?;
     let original = steps.first().ok_or_else(|| Error::Fault("the search logged no step".into()))?.nanos;
-    say(format!("Original execution time: {original:.0}ns"));
+    call.say(format!("Original execution time: {original:.0}ns"));
     let mut least = 1.0;
     for (number, step) in steps.iter().enumerate().skip(1) {
         let message = match step.time {
@@ -114,7 +113,7 @@ fn local_search(call: &mut Call) -> Result<Finished> {
             }
             time => format!("Time: {:.0}ns", time.map_or(step.nanos, |time| time * original)),
         };
-        say(format!("Step: {number}, Patch: {}, {message} ", step.patch));
+        call.say(format!("Step: {number}, Patch: {}, {message} ", step.patch));
     }
     // Only a gain that new JVMs confirm is claimed.
     let searched = &read_result(&folder)?["methods"][0];
@@ -123,42 +122,46 @@ fn local_search(call: &mut Call) -> Result<Finished> {
         speed_up.zip(searched["best"]["patch"].as_str()).filter(|_| searched["confirmation"]["verdict"] == "faster");
     let (speed_up, patch) = gain.unwrap_or((1.0, "|"));
     let saved = 100.0 * (1.0 - speed_up.recip());
-    say(format!("Finished. Best time: {:.0} (ns), Speedup (%): {saved:.2}, Patch: {patch}", original / speed_up));
-    subject.write("optimised", &subject.patched(patch)?)?;
-    Ok(Finished::default())
+    call.say(format!("Finished. Best time: {:.0} (ns), Speedup (%): {saved:.2}, Patch: {patch}", original / speed_up));
+    given.write("optimised", &given.patched(patch)?)?;
+    Ok(())
 }
 
-fn analyse(call: &mut Call) -> Result<Finished> {
+fn analyse(call: &mut Call) -> Result<()> {
     let patch = format!("| {}", call.flags.required("p")?.trim().trim_start_matches('|'));
-    let subject = Subject::of(call)?;
-    let (file, patched) = (&subject.file, subject.patched(&patch)?);
+    let given = GivenFile::of(call)?;
+    let (file, patched) = (&given.file, given.patched(&patch)?);
     let numbered = |is_wanted: fn(&str) -> bool| {
         let statements = statements_in(file.tree().root_node()).into_iter().filter(|node| is_wanted(node.kind()));
         statements.map(|node| format!("[{}] {}\n", Position::of(file, node), file.text_of(node))).join("")
     };
-    let say = |line: String| call.console.info(&line);
-    say(format!("Statement numbering written to: {}", subject.write("statements", &numbered(|_| true))?));
+    call.say(format!("Statement numbering written to: {}", given.write("statements", &numbered(|_| true))?));
     let blocks = numbered(|kind| matches!(kind, BLOCK | CONSTRUCTOR_BODY));
-    say(format!("Block numbering written to: {}", subject.write("blocks", &blocks)?));
-    say(format!("Parsed patch written to: {}", subject.write("patched", &patched)?));
-    subject.write("original", file.text())?;
+    call.say(format!("Block numbering written to: {}", given.write("blocks", &blocks)?));
+    call.say(format!("Parsed patch written to: {}", given.write("patched", &patched)?));
+    given.write("original", file.text())?;
 
-    let mut given = tempfile::NamedTempFile::new().cannot("write to", &std::env::temp_dir())?;
-    given.write_all(patch.as_bytes()).cannot("write", given.path())?;
-    call.set("patch", given.path().display());
+    let scratch = files::temporary_folder()?;
+    let patch_file = scratch.path().join("patch");
+    write(&patch_file, patch)?;
+    call.set("patch", patch_file.display());
     // As in Gin, a patch that fails is a result, and no error.
-    let (folder, Finished { failed }) = call.run(Job::Analyse, subject.plain.project.clone(), &subject.path)?;
-    let (result, say) = (read_result(&folder)?, |line: String| call.console.info(&line));
+    let (folder, finished) = call.run(Job::Analyse, given.plain.project.clone(), &given.path)?;
+    let result = read_result(&folder)?;
     let (compiled, passed) = (result["compileError"].is_null(), result["testFailure"].is_null());
-    say(format!("Cleanly compiled: {compiled}\nAll tests successful: {}", compiled && passed));
+    call.say(format!("Cleanly compiled: {compiled}\nAll tests successful: {}", compiled && passed));
     let figures = &result["methods"][0]["confirmation"]["figures"];
     match figures["originalNanos"].as_f64().zip(figures["variantNanos"].as_f64()) {
         Some((original, patched)) => {
-            say(format!("Original execution time: {original:.0}\nExecution time of patched sourceFile: {patched:.0}"));
-            say(format!("Speedup (%): {:.2}", 100.0 * (1.0 - patched / original)));
+            call.say(format!(
+                "Original execution time: {original:.0}\nExecution time of patched sourceFile: {patched:.0}"
+            ));
+            call.say(format!("Speedup (%): {:.2}", 100.0 * (1.0 - patched / original)));
         }
-        None => say("Speedup (%): not applicable".into()),
+        None => call.say("Speedup (%): not applicable"),
     }
-    failed.iter().for_each(|why| call.console.warn(why));
-    Ok(Finished::default())
+    if let Some(why) = finished.failed {
+        call.console.warn(&why);
+    }
+    Ok(())
 }

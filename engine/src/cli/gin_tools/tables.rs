@@ -2,16 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use globset::Glob;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::flags::value;
 use super::{Call, Tool, read_table, write_table};
-use crate::run::Finished;
-use crate::table;
-use crate::{Error, Host, IoContext, Result};
+use crate::{Error, IoContext, Result, table};
 
 pub(super) const TOOLS: &[Tool] = &[
     Tool {
@@ -33,7 +31,7 @@ pub(super) const TOOLS: &[Tool] = &[
     },
 ];
 
-fn merge_profiles(call: &mut Call) -> Result<Finished> {
+fn merge_profiles(call: &mut Call) -> Result<()> {
     let (folder, output) = (call.flags.existing("d")?, call.flags.path("of")?);
     let mut inputs = BTreeSet::new();
     for pattern in call.flags.required("if")?.split(',').map(|pattern| folder.join(pattern.trim())) {
@@ -41,16 +39,17 @@ fn merge_profiles(call: &mut Call) -> Result<Finished> {
         let glob = Glob::new(&name.to_string_lossy())
             .map_err(|cause| Error::Input(format!("`-if` is no pattern: {cause}.")))?;
         let (glob, entries) = (glob.compile_matcher(), parent.read_dir().cannot("list", parent)?.flatten());
-        let files = entries.filter(|entry| glob.is_match(entry.file_name())).map(|entry| entry.path());
-        let files: Vec<PathBuf> = files.filter(|file| *file != output).collect();
+        let files =
+            entries.filter(|it| glob.is_match(it.file_name()) && it.path() != output).map(|it| it.path()).collect_vec();
         if files.is_empty() {
             return Err(Error::Input(format!("no file matches {}. Check `-if` and `-d`.", pattern.display())));
         }
         inputs.extend(files);
     }
     let least = usize::try_from(call.flags.number("n")?).unwrap_or(usize::MAX).min(inputs.len());
-    let (mut project, mut methods) =
-        (String::new(), BTreeMap::<String, (BTreeSet<&PathBuf>, u64, BTreeSet<String>)>::new());
+    let mut project = String::new();
+    // For each method: the profiles that have it, its count over all of them, and its tests.
+    let mut methods = BTreeMap::<_, (BTreeSet<_>, u64, BTreeSet<_>)>::new();
     for input in &inputs {
         for [name, method, count, tests] in read_table(input, ["Project", "Method", "Count", "Tests"])? {
             if method.is_empty() {
@@ -65,17 +64,16 @@ fn merge_profiles(call: &mut Call) -> Result<Finished> {
         }
     }
     let kept = methods.into_iter().filter(|(_, (files, ..))| files.len() >= least);
-    let rows = (1..).zip(kept.sorted_by_key(|(_, (_, total, _))| Reverse(*total))).map(
-        |(rank, (method, (_, total, tests)))| {
-            vec![project.clone(), rank.to_string(), method, total.to_string(), tests.iter().join(",")]
-        },
-    );
+    let ranked = kept.sorted_by_key(|(_, (_, total, _))| Reverse(*total)).zip(1..);
+    let rows = ranked.map(|((method, (_, total, tests)), rank)| {
+        table::cells([&project, &rank, &method, &total, &tests.iter().join(",")])
+    });
     write_table(&output, &["Project", "Rank", "Method", "Count", "Tests"], rows)?;
-    call.console.info(&format!("Merged {} profiles into {}", inputs.len(), output.display()));
-    Ok(Finished::default())
+    call.say(format!("Merged {} profiles into {}", inputs.len(), output.display()));
+    Ok(())
 }
 
-fn aggregate(call: &mut Call) -> Result<Finished> {
+fn aggregate(call: &mut Call) -> Result<()> {
     const KEPT: [&str; 6] = ["PatchIndex", "PatchSize", "Patch", "MethodIndex", "PatchValid", "PatchCompiled"];
     const SUMS: [&str; 8] = [
         "TestPassedCount",
@@ -99,18 +97,17 @@ fn aggregate(call: &mut Call) -> Result<Finished> {
         let sum = |at: usize| rows.iter().map(|(_, test)| number(&test[at], "time", &input)).sum::<Result<u64>>();
         let (kept, [.., no_op, edits_valid]) = rows[0].clone();
         let (passed, all) = (count(0), rows.len());
-        let sums =
-            [&passed as &dyn ToString, &(passed == all), &all, &sum(2)?, &sum(3)?, &count(1)].map(ToString::to_string);
+        let sums = table::cells([&passed, &(passed == all), &all, &sum(2)?, &sum(3)?, &count(1), &no_op, &edits_valid]);
         // A spreadsheet saves `TRUE`.
         let plain = |cell: String| if cell.to_lowercase().parse::<bool>().is_ok() { cell.to_lowercase() } else { cell };
-        Ok(kept.into_iter().chain(sums).chain([no_op, edits_valid]).map(plain).collect())
+        Ok(chain(kept, sums).map(plain))
     });
     write_table(&output, &[&KEPT[..], &SUMS].concat(), summed.collect::<Result<Vec<_>>>()?)?;
-    call.console.info(&format!("All done. Results written to {}", output.display()));
-    Ok(Finished::default())
+    call.say(format!("All done. Results written to {}", output.display()));
+    Ok(())
 }
 
-fn number(text: &str, what: &str, file: &std::path::Path) -> Result<u64> {
+fn number(text: &str, what: &str, file: &Path) -> Result<u64> {
     table::whole_number(text).ok_or_else(|| {
         Error::Input(format!(
             "{} has `{text:.50}` as a {what}. Write a whole number, without separators.",

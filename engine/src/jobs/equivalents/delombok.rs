@@ -1,20 +1,18 @@
 //! Lombok's own translation of a file into plain Java.
 
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
 use itertools::Itertools;
 use tempfile::TempDir;
 
+use super::analyzers::java;
 use super::program::Program;
 use crate::evaluate::Workspace;
-use crate::jvm::{run_tool, set_environment};
-use crate::{IoContext, Result};
+use crate::jvm::run_tool;
+use crate::{Host, IoContext, Result};
 
-/// The transformation's only form.
-pub const DELOMBOK: &str = "delombok";
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 /// The project's own Lombok, from its class path or its processor path.
@@ -32,8 +30,8 @@ fn value_of(argument: &str) -> &str {
     argument.split_once('=').filter(|_| argument.starts_with('-')).map_or(argument, |(_, value)| value)
 }
 
-/// The text of each of a module's originals with its annotations processed, or how Lombok failed.
-pub fn run(workspace: &Workspace, jar: PathBuf, programs: &[&Program]) -> Result<Result<Vec<Option<String>>, String>> {
+/// The text of each of a module's originals with its annotations processed. If Lombok fails, this warns and gives none.
+pub fn run(workspace: &Workspace, jar: PathBuf, programs: &[&Program], host: &dyn Host) -> Result<Vec<Option<String>>> {
     let (index, root) = (programs[0].module, workspace.snapshot_of(&workspace.project.root));
     let module = &workspace.project.modules[index];
     let mut texts = vec![None; programs.len()];
@@ -43,14 +41,14 @@ pub fn run(workspace: &Workspace, jar: PathBuf, programs: &[&Program]) -> Result
         let turn = pending.iter().copied().unique_by(|&it| programs[it].file_name()).take(100).collect_vec();
         pending.retain(|position| !turn.contains(position));
         let output = TempDir::new_in(workspace.scratch()).cannot("write to", workspace.scratch())?;
-        let mut command = Command::new(module.compiler_java.as_ref().unwrap_or(&module.java));
-        set_environment(&mut command, &module.test_run.environment);
-        command.arg("-XX:TieredStopAtLevel=1").arg("-jar").arg(&jar).args(["delombok", "--encoding"]);
+        let mut command = java(module);
+        command.arg("-jar").arg(&jar).args(["delombok", "--encoding"]);
         command.arg(module.main.encoding.as_deref().unwrap_or("UTF-8")).arg("--target").arg(output.path());
         command.arg("--classpath").arg(env::join_paths(workspace.javac(index).classpath).unwrap_or_default());
         command.args(turn.iter().map(|&position| root.join(&programs[position].path)));
         if let Some(failure) = run_tool(command, TIME_LIMIT, &workspace.cancel)?.failure() {
-            return Ok(Err(failure));
+            host.warn(&format!("Skipped delombok, which {failure}"));
+            return Ok(Vec::new());
         }
         for position in turn {
             let original = workspace.source(index, &programs[position].path)?;
@@ -58,5 +56,5 @@ pub fn run(workspace: &Workspace, jar: PathBuf, programs: &[&Program]) -> Result
             texts[position] = bytes.and_then(|bytes| original.decode_part(&bytes)).filter(|it| it != original.text());
         }
     }
-    Ok(Ok(texts))
+    Ok(texts)
 }

@@ -7,7 +7,7 @@ use strum::Display;
 
 use super::expected;
 use super::program::{Analysis, Warning};
-use crate::edit::rewrite::equivalent::{Trace, Transformation};
+use crate::edit::rewrite::equivalent::{Step, Trace, Transformation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
 #[strum(serialize_all = "lowercase")]
@@ -27,12 +27,17 @@ pub struct Difference {
 }
 
 /// How one program became another.
-pub struct Edit<'a> {
-    pub transformation: Transformation,
-    pub form: &'static str,
+pub struct Transformed<'a> {
+    /// There is no step where Lombok did the work.
+    pub step: Option<&'a Step>,
     pub before: &'a str,
     pub after: &'a str,
     pub trace: &'a Trace,
+}
+
+/// The transformation and the form of a step, or of Lombok's work where there is no step.
+pub fn way(step: Option<&Step>) -> (Transformation, &'static str) {
+    step.map_or((Transformation::Delombok, "delombok"), |step| (step.transformation, step.form))
 }
 
 impl Difference {
@@ -46,8 +51,9 @@ impl Difference {
     }
 }
 
-impl Edit<'_> {
-    pub fn differences(&self, before: &[Warning], after: &Analysis) -> Vec<Difference> {
+impl Transformed<'_> {
+    /// Without `may_expect`, no difference counts as one that the transformation rightly causes.
+    pub fn differences(&self, before: &[Warning], after: &Analysis, may_expect: bool) -> Vec<Difference> {
         let after = match after {
             Ok(after) => after,
             Err(failure) => return vec![Difference::crash(failure)],
@@ -58,13 +64,14 @@ impl Edit<'_> {
         cancel(&mut lost, &mut gained, |old, new| trace.forward(old.start) == Some(new.start));
         cancel(&mut lost, &mut gained, |old, new| trace.carries(old, new));
         cancel(&mut lost, &mut gained, |old, new| trace.touches_old(old) || trace.touches_new(new));
-        let all = lost.into_iter().map(|it| (Kind::Lost, it)).chain(gained.into_iter().map(|it| (Kind::Gained, it)));
-        let differences = all.map(|(kind, warning)| Difference {
-            kind,
-            warning: warning.clone(),
-            is_expected: expected::is_expected(self, kind, warning),
-        });
-        differences.collect()
+        let mut differences = Vec::new();
+        for (kind, warnings) in [(Kind::Lost, lost), (Kind::Gained, gained)] {
+            for warning in warnings {
+                let is_expected = may_expect && expected::is_expected(self, kind, warning);
+                differences.push(Difference { kind, warning: warning.clone(), is_expected });
+            }
+        }
+        differences
     }
 }
 

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use heck::ToKebabCase;
+use itertools::Itertools;
 
-use super::differences::{Edit, Kind};
+use super::differences::{Kind, Transformed, way};
 use super::program::Warning;
 use crate::edit::rewrite::equivalent::Transformation;
 
@@ -15,15 +16,14 @@ const ANY_EDIT: &str = "indentation indent whitespace space spaces separator wra
     coupling fan-out javadoc comment doc header order distance duplicate-code cpd import imports \
     suppression unnecessary-warning";
 
-pub fn is_expected(edit: &Edit, kind: Kind, warning: &Warning) -> bool {
+pub fn is_expected(edit: &Transformed, kind: Kind, warning: &Warning) -> bool {
     let is_on_changed_text = match kind {
         Kind::Lost => warning.place.as_ref().is_some_and(|place| edit.trace.forward(place.start).is_none()),
         _ => is_on_new_text(edit, warning),
     };
+    let (transformation, form) = way(edit.step);
     is_on_changed_text
-        || changes_with_any_edit(&warning.rule)
-        || is_about(&warning.rule, topics(edit))
-        || is_about(&warning.rule, topics_of_form(edit.form))
+        || [ANY_EDIT, topics(transformation), topics_of_form(form)].iter().any(|it| is_about(&warning.rule, it))
 }
 
 pub fn changes_with_any_edit(rule: &str) -> bool {
@@ -36,16 +36,17 @@ fn is_about(rule: &str, topics: &str) -> bool {
 }
 
 /// It begins or ends in what the edit wrote, or speaks of a name that the edit made.
-fn is_on_new_text(edit: &Edit, warning: &Warning) -> bool {
+fn is_on_new_text(edit: &Transformed, warning: &Warning) -> bool {
     let is_written = warning.place.as_ref().is_some_and(|place| match warning.is_rough {
         true => edit.trace.wrote(place),
         false => [place.start, place.end - 1].iter().any(|&at| edit.trace.wrote(&(at..at + 1))),
     });
     let old: HashSet<&str> = words(edit.before).collect();
-    let new: HashSet<&str> = words(edit.after).filter(|word| !old.contains(word)).collect();
     // A filter that names the class does not reach into its wrapper.
-    let names_wrapper = edit.transformation.is_wrapper() && warning.message.contains('$');
-    is_written || names_wrapper || words(&warning.message).any(|word| new.contains(word))
+    let names_wrapper = way(edit.step).0.is_wrapper() && warning.message.contains('$');
+    is_written
+        || names_wrapper
+        || words(edit.after).any(|word| !old.contains(word) && words(&warning.message).contains(&word))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -53,8 +54,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What the transformation changes, in the words of the rules that are about just that.
-fn topics(edit: &Edit) -> &'static str {
-    match edit.transformation {
+fn topics(transformation: Transformation) -> &'static str {
+    match transformation {
         Transformation::ExtractLocal => "magic literal literals demeter parentheses local premature unary inversion",
         Transformation::MoveAssignment => "initializer initialization initialized premature var",
         Transformation::Boolean => "boolean parentheses unary inversion inlined",

@@ -1,6 +1,7 @@
 //! Applies transformations in sequence, one level of depth after another.
 
 use std::collections::{HashSet, VecDeque};
+use std::iter::zip;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,15 +11,14 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
 use super::delombok;
-use super::differences::Edit;
-use super::heuristics::{self, Chooser};
+use super::differences::{Transformed, way};
+use super::experiment::Experiment;
+use super::heuristics;
 use super::program::{Program, Warning};
 use super::results::Results;
-use super::subject::Subject;
-use super::testing::{Tested, Tester};
+use super::testing::{TestCheck, VariantTester};
 use crate::budget::Budget;
-use crate::edit::rewrite::equivalent::{Focus, Step, Trace, Transformation};
-use crate::evaluate::parallel;
+use crate::edit::rewrite::equivalent::{Step, Trace, Transformation};
 use crate::source::Method;
 use crate::{Progress, Result};
 
@@ -38,8 +38,6 @@ pub struct Node {
 
 pub struct Origin {
     pub parent: Arc<Node>,
-    pub transformation: Transformation,
-    pub form: &'static str,
     /// Absent for Lombok's work.
     pub step: Option<Step>,
     pub trace: Trace,
@@ -63,9 +61,8 @@ struct Planned {
 }
 
 pub struct Explorer<'a> {
-    subject: &'a Subject<'a>,
-    tester: Option<Tester<'a>>,
-    chooser: Chooser,
+    experiment: &'a Experiment<'a>,
+    tester: Option<VariantTester<'a>>,
     random: ChaCha8Rng,
     texts: HashSet<[u8; 32]>,
     pub budget: Budget,
@@ -73,23 +70,22 @@ pub struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(subject: &'a Subject, tester: Option<Tester<'a>>) -> Explorer<'a> {
-        let options = &subject.run.options;
+    pub fn new(experiment: &'a Experiment, tester: Option<VariantTester<'a>>) -> Explorer<'a> {
+        let options = &experiment.run.options;
         Explorer {
-            subject,
+            experiment,
             tester,
-            chooser: Chooser::new(options.heuristics),
             random: ChaCha8Rng::seed_from_u64(options.seed),
             texts: HashSet::new(),
             budget: Budget::start(options),
-            results: Results::new(subject),
+            results: Results::new(experiment),
         }
     }
 
     pub fn explore(&mut self, files: Vec<(usize, String)>) -> Result<()> {
         let mut level = self.originals(files)?;
         let mut processed = self.processed(&level)?;
-        for levels_left in (1..=self.subject.run.options.depth.get()).rev() {
+        for levels_left in (1..=self.experiment.run.options.depth.get()).rev() {
             // Each level gets an equal share of what is left.
             let spent = self.budget.fraction_spent();
             let until = spent + (EXPLORING_SHARE - spent) / levels_left as f64;
@@ -97,13 +93,13 @@ impl<'a> Explorer<'a> {
             level.shuffle(&mut self.random);
             let mut open: VecDeque<_> = level.drain(..).map(|node| Open { node, steps: None }).collect();
             while !open.is_empty() && self.budget.fraction_spent() < until && self.budget.evaluations_left > kept {
-                let size = self.subject.batch_size().min(self.budget.evaluations_left - kept);
+                let size = self.experiment.batch_size().min(self.budget.evaluations_left - kept);
                 let mut batch = processed.drain(..size.min(processed.len())).collect_vec();
                 while batch.len() < size && self.budget.fraction_spent() < until {
                     let Some(next) = open.pop_front() else { break };
                     open.extend(self.take_turn(next, TURN.min(size - batch.len()), &mut batch)?);
                 }
-                level.extend(self.judge(batch)?);
+                level.extend(self.try_variants(batch)?);
             }
             self.results.totals.is_cut_short |= !open.is_empty();
             if level.is_empty() {
@@ -116,18 +112,17 @@ impl<'a> Explorer<'a> {
     }
 
     fn originals(&mut self, mut files: Vec<(usize, String)>) -> Result<Vec<Arc<Node>>> {
-        let Subject { workspace, run, .. } = self.subject;
+        let Experiment { workspace, run, .. } = self.experiment;
         files.shuffle(&mut self.random);
         let mut originals = Vec::new();
-        for files in files.chunks(self.subject.batch_size()) {
+        for files in files.chunks(self.experiment.batch_size()) {
             if !originals.is_empty() && self.budget.fraction_spent() > EXPLORING_SHARE / 3.0 {
                 self.results.totals.is_cut_short = true;
                 break;
             }
             self.show_progress("Analysing the originals");
             let budget = &self.budget;
-            let compiled = parallel::map(&mut self.subject.lanes(), files, |(), (module, path)| {
-                run.cancel.check()?;
+            let compiled = self.experiment.in_parallel(files, |(module, path)| {
                 let is_in_time = *path == files[0].1 || budget.fraction_spent() <= EXPLORING_SHARE / 3.0;
                 let compile = || Program::compile(workspace, *module, path, workspace.source(*module, path)?.text());
                 is_in_time.then(compile).transpose()
@@ -135,7 +130,9 @@ impl<'a> Explorer<'a> {
             self.results.totals.is_cut_short |= compiled.iter().any(Option::is_none);
             let (programs, problems): (Vec<_>, Vec<_>) = compiled.into_iter().flatten().partition_result();
             problems.iter().for_each(|it| run.host.warn(&format!("Skipped a file that does not compile alone: {it}")));
-            for (analysis, program) in self.subject.analyse(&programs.iter().collect_vec())?.into_iter().zip(programs) {
+            for (analysis, program) in
+                self.experiment.analyse(&programs.iter().collect_vec())?.into_iter().zip(programs)
+            {
                 self.texts.insert(digest(&program.path, &program.text));
                 self.results.add_original(&program, &analysis);
                 originals
@@ -147,21 +144,18 @@ impl<'a> Explorer<'a> {
 
     /// The originals that use Lombok, with their annotations processed.
     fn processed(&self, originals: &[Arc<Node>]) -> Result<Vec<(String, Origin)>> {
-        let Subject { workspace, run, transformations, .. } = self.subject;
+        let Experiment { workspace, run, transformations, .. } = self.experiment;
         let is_wanted = transformations.contains(&Transformation::Delombok);
         let users = originals.iter().filter(|node| is_wanted && node.program.text.contains("lombok."));
         let mut processed = Vec::new();
         for (module, nodes) in users.into_group_map_by(|node| node.program.module).into_iter().sorted_by_key(|it| it.0)
         {
             let Some(jar) = delombok::jar(workspace, module) else { continue };
-            let texts = delombok::run(workspace, jar, &nodes.iter().map(|node| &node.program).collect_vec())?;
-            let texts = texts.inspect_err(|why| run.host.warn(&format!("Skipped delombok, which {why}")));
-            for (node, text) in nodes.into_iter().zip(texts.unwrap_or_default()) {
+            let programs = nodes.iter().map(|node| &node.program).collect_vec();
+            for (text, node) in zip(delombok::run(workspace, jar, &programs, run.host)?, nodes) {
                 let Some(text) = text else { continue };
                 let origin = Origin {
                     parent: node.clone(),
-                    transformation: Transformation::Delombok,
-                    form: delombok::DELOMBOK,
                     step: None,
                     trace: Trace::between(&node.program.text, &text),
                     method: None,
@@ -175,23 +169,22 @@ impl<'a> Explorer<'a> {
 
     /// Adds some of a program's variants to the batch, and gives the program back if it has more.
     fn take_turn(&mut self, open: Open, count: usize, batch: &mut Vec<(String, Origin)>) -> Result<Option<Open>> {
-        self.subject.run.cancel.check()?;
+        self.experiment.run.cancel.check()?;
         let node = open.node;
         let mut steps = open.steps.map_or_else(|| self.plan(&node), Ok)?;
         for Planned { step, method, at_stake } in steps.split_off(steps.len().saturating_sub(count)) {
             let (text, trace) = step.apply(&node.program.text);
             if self.texts.insert(digest(&node.program.path, &text)) {
-                let (parent, transformation, form) = (node.clone(), step.transformation, step.form);
-                batch.push((text, Origin { parent, transformation, form, step: Some(step), trace, method, at_stake }));
+                batch.push((text, Origin { parent: node.clone(), step: Some(step), trace, method, at_stake }));
             }
         }
         Ok((!steps.is_empty()).then_some(Open { node, steps: Some(steps) }))
     }
 
     fn plan(&mut self, node: &Node) -> Result<Vec<Planned>> {
-        let (subject, program) = (self.subject, &node.program);
-        let (file, facts) = program.describe(subject.workspace)?;
-        let original = subject.workspace.source(program.module, &program.path)?;
+        let (experiment, program) = (self.experiment, &node.program);
+        let (file, facts) = program.describe(experiment.workspace)?;
+        let original = experiment.workspace.source(program.module, &program.path)?;
         let method_of = |step: &Step| {
             let own = file.methods().iter().find(|method| method.span.contains(&step.at.start))?;
             let namesake = original.methods().iter().find(|method| method.to_string() == own.to_string());
@@ -199,32 +192,31 @@ impl<'a> Explorer<'a> {
         };
         // A large file must leave time to try the steps that were found in it.
         let halfway = self.budget.left() / 2;
-        let is_late = || self.budget.left() <= halfway || subject.run.cancel.check().is_err();
-        let mut steps = subject.steps(program.module, &file, &facts, is_late);
+        let is_late = || self.budget.left() <= halfway || experiment.run.cancel.check().is_err();
+        let mut steps = experiment.steps(program.module, &file, &facts, is_late);
         self.results.totals.is_cut_short |= is_late();
-        steps.retain(|step| subject.may_change(&original, method_of(step).as_ref()));
-        steps.retain(|step| subject.analyzer.is_none() || !heuristics::is_suppressed(&file, step));
+        steps.retain(|step| experiment.may_change(&original, method_of(step).as_ref()));
+        steps.retain(|step| experiment.analyzer.is_none() || !heuristics::is_suppressed(&file, step));
         steps.shuffle(&mut self.random);
         let guides = heuristics::guides(&node.warnings, &file, &facts);
-        let steps = self.chooser.choose(node, subject.analyzer.as_ref().map(|_| &guides[..]), steps);
-        self.results.totals.heuristics = self.chooser.savings;
+        let followed = experiment.analyzer.as_ref().map(|_| &guides[..]);
+        self.results.totals.heuristics.choose(experiment.run.options.heuristics, node, followed, &mut steps);
         let plan = |step: Step| {
-            let is_near = |(_, focus): &&(&Warning, Focus)| focus.overlaps(&step.at);
-            let at_stake = guides.iter().filter(is_near).map(|(warning, _)| (*warning).clone()).collect();
+            let near = guides.iter().filter(|(_, focus)| focus.overlaps(&step.at));
+            let at_stake = near.map(|&(warning, _)| warning.clone()).collect();
             Planned { method: method_of(&step), at_stake, step }
         };
         Ok(steps.into_iter().map(plan).collect())
     }
 
     /// Compiles, tests and analyses variants. Gives those that can be transformed further.
-    fn judge(&mut self, batch: Vec<(String, Origin)>) -> Result<Vec<Arc<Node>>> {
-        let Subject { workspace, run, .. } = self.subject;
+    fn try_variants(&mut self, batch: Vec<(String, Origin)>) -> Result<Vec<Arc<Node>>> {
+        let workspace = self.experiment.workspace;
         self.show_progress("Trying equivalents");
         // Testing compiles them again, so compiling gets half of the time.
         let (budget, halfway) = (&self.budget, self.budget.left() / 2);
         let numbered = batch.iter().enumerate().collect_vec();
-        let compiled = parallel::map(&mut self.subject.lanes(), &numbered, |(), (position, (text, origin))| {
-            run.cancel.check()?;
+        let compiled = self.experiment.in_parallel(&numbered, |(position, (text, origin))| {
             let is_in_time = *position == 0 || budget.left() > halfway;
             is_in_time.then(|| origin.parent.program.with_text(workspace, text)).transpose()
         })?;
@@ -239,19 +231,22 @@ impl<'a> Explorer<'a> {
         self.budget.evaluations_left -= variants.len();
 
         let asked = variants.iter().map(|(program, origin)| (program, origin.method.as_ref())).collect_vec();
-        let tested = self.tester.as_mut().map_or(Ok(vec![Tested::No; asked.len()]), |tester| tester.test(&asked))?;
+        let tested =
+            self.tester.as_mut().map_or(Ok(vec![TestCheck::Untested; asked.len()]), |tester| tester.test(&asked))?;
         let mut sound = Vec::new();
         for ((program, origin), tested) in variants.into_iter().zip(tested) {
             match tested {
-                Tested::Failed(failure) => self.results.add_failing(&origin, failure),
+                TestCheck::Failed(failure) => self.results.add_failing(&origin, failure),
                 tested => sound.push((program, origin, tested)),
             }
         }
 
-        let analyses = self.subject.analyse(&sound.iter().map(|(program, ..)| program).collect_vec())?;
+        let analyses = self.experiment.analyse(&sound.iter().map(|(program, ..)| program).collect_vec())?;
         let mut nodes = Vec::new();
         for ((mut program, origin, tested), analysis) in sound.into_iter().zip(analyses) {
-            let differences = self.subject.differences(&origin.edit(&program), &origin.parent.warnings, &analysis);
+            let Origin { parent, step, trace, .. } = &origin;
+            let edit = Transformed { step: step.as_ref(), before: &parent.program.text, after: &program.text, trace };
+            let differences = self.experiment.differences(&edit, &parent.warnings, &analysis);
             program.classes.clear();
             let (number, has_crashed) = (self.results.totals.variants + 1, analysis.is_err());
             let node = Arc::new(Node { number, program, warnings: analysis.unwrap_or_default(), origin: Some(origin) });
@@ -265,16 +260,20 @@ impl<'a> Explorer<'a> {
     pub fn show_progress(&self, phase: &'static str) {
         let time_left = self.budget.time_left();
         let counted =
-            self.subject.run.options.evaluations.map(|all| self.results.totals.variants as f64 / all.get() as f64);
+            self.experiment.run.options.evaluations.map(|all| self.results.totals.variants as f64 / all.get() as f64);
         let fraction = self.budget.fraction_spent().max(counted.unwrap_or_default());
-        self.subject.run.host.progress(&Progress { phase, fraction, time_left, ..Progress::default() });
+        self.experiment.run.host.progress(&Progress { phase, fraction, time_left, ..Progress::default() });
     }
 }
 
 impl Origin {
-    pub fn edit<'a>(&'a self, result: &'a Program) -> Edit<'a> {
-        let Origin { parent, transformation, form, trace, .. } = self;
-        Edit { transformation: *transformation, form, before: &parent.program.text, after: &result.text, trace }
+    pub fn way(&self) -> (Transformation, &'static str) {
+        way(self.step.as_ref())
+    }
+
+    /// The line of the parent at which the step was taken.
+    pub fn line(&self) -> Option<usize> {
+        Some(self.parent.program.line_of(self.step.as_ref()?.at.start))
     }
 }
 

@@ -19,54 +19,48 @@ use crate::source::{Facts, SourceFile};
 static SUPPRESSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"NOPMD|NOSONAR|CHECKSTYLE|SUPPRESS|@[\w.]*Suppress|nosem").expect("it is valid"));
 
-pub struct Chooser {
-    heuristics: Heuristics,
-    seen: HashSet<String>,
-    pub savings: Savings,
-}
-
-#[derive(Clone, Copy, Default, Serialize)]
+/// Leaves out the steps that are unlikely to show anything new, and counts them for `result.json`.
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Savings {
+pub struct Chooser {
+    #[serde(skip)]
+    seen: HashSet<String>,
     pub possible: usize,
     pub away_from_warnings: usize,
     pub repeated: usize,
 }
 
-impl Savings {
-    pub fn share(self) -> f64 {
-        (self.away_from_warnings + self.repeated) as f64 / self.possible.max(1) as f64
-    }
-}
-
 impl Chooser {
-    pub fn new(heuristics: Heuristics) -> Chooser {
-        Chooser { heuristics, seen: HashSet::new(), savings: Savings::default() }
+    pub fn share_saved(&self) -> f64 {
+        (self.away_from_warnings + self.repeated) as f64 / self.possible.max(1) as f64
     }
 
     /// Without an analyzer there are no `guides`.
-    pub fn choose(&mut self, node: &Node, guides: Option<&[(&Warning, Focus)]>, mut steps: Vec<Step>) -> Vec<Step> {
-        self.savings.possible += steps.len();
+    pub fn choose(
+        &mut self,
+        heuristics: Heuristics,
+        node: &Node,
+        guides: Option<&[(&Warning, Focus)]>,
+        steps: &mut Vec<Step>,
+    ) {
+        self.possible += steps.len();
         steps.retain(|step| {
             let near = guides.into_iter().flatten().filter(|(_, focus)| focus.covers(&step.at));
             let rules = near.map(|(warning, _)| &*warning.rule).sorted().dedup().collect_vec();
-            if matches!(self.heuristics, Heuristics::Both | Heuristics::Warnings)
-                && guides.is_some()
-                && rules.is_empty()
-            {
-                self.savings.away_from_warnings += 1;
+            if matches!(heuristics, Heuristics::Both | Heuristics::Warnings) && guides.is_some() && rules.is_empty() {
+                self.away_from_warnings += 1;
                 return false;
             }
-            let continued = node.origin.as_ref().filter(|origin| origin.trace.touches_new(&step.at)).map(|it| it.form);
+            let continued =
+                node.origin.as_ref().filter(|origin| origin.trace.touches_new(&step.at)).map(|it| it.way().1);
             let context = format!("{} {} {continued:?}", step.form, step.context);
             // It repeats an earlier one only if it does so for each rule that it could upset.
             let rules = if rules.is_empty() { vec![""] } else { rules };
             let is_new = rules.into_iter().filter(|rule| self.seen.insert(format!("{rule} {context}"))).count() > 0;
-            let is_skipped = !is_new && matches!(self.heuristics, Heuristics::Both | Heuristics::Context);
-            self.savings.repeated += usize::from(is_skipped);
+            let is_skipped = !is_new && matches!(heuristics, Heuristics::Both | Heuristics::Context);
+            self.repeated += usize::from(is_skipped);
             !is_skipped
         });
-        steps
     }
 }
 

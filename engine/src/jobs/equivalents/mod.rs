@@ -3,15 +3,15 @@
 mod analyzers;
 mod delombok;
 mod differences;
+mod discrepancy;
 mod expected;
+mod experiment;
 mod explore;
-mod finding;
 mod heuristics;
 mod page;
 mod program;
 mod reduce;
 mod results;
-mod subject;
 mod testing;
 #[cfg(test)]
 mod tests;
@@ -20,11 +20,10 @@ use itertools::Itertools;
 
 use crate::Result;
 use crate::evaluate::Workspace;
-use crate::run::PAGE;
-use crate::run::{Finished, Run};
+use crate::run::{Finished, PAGE, Run};
+use experiment::Experiment;
 use explore::Explorer;
-use subject::Subject;
-use testing::Tester;
+use testing::VariantTester;
 
 const VARIANTS: &str = "equivalents.csv";
 const FINDINGS: &str = "findings.csv";
@@ -34,11 +33,11 @@ const MOST_SHRINKING_ROUNDS: usize = 2;
 
 pub(super) fn run(run: &Run) -> Result<Finished> {
     let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
-    let subject = Subject::new(run, &workspace)?;
-    let files = subject.files()?;
-    let tester = Tester::start(run, &workspace, subject.targets.clone())?;
-    let mut explorer = Explorer::new(&subject, tester);
-    let outcome = explorer.explore(files).and_then(|()| reduce_findings(&subject, &mut explorer));
+    let experiment = Experiment::new(run, &workspace)?;
+    let files = experiment.files()?;
+    let tester = VariantTester::start(run, &workspace, experiment.targets.clone())?;
+    let mut explorer = Explorer::new(&experiment, tester);
+    let outcome = explorer.explore(files).and_then(|()| reduce_findings(&experiment, &mut explorer));
     // An interrupted run still leaves the pairs that it has.
     if outcome.is_ok() || explorer.results.totals.variants > 0 {
         explorer.results.write_pairs()?;
@@ -49,11 +48,11 @@ pub(super) fn run(run: &Run) -> Result<Finished> {
     Ok(Finished::default())
 }
 
-fn reduce_findings(subject: &Subject, explorer: &mut Explorer) -> Result<()> {
+fn reduce_findings(experiment: &Experiment, explorer: &mut Explorer) -> Result<()> {
     explorer.show_progress("Reducing the findings");
     let results = &mut explorer.results;
     let pairs = results.findings.values().map(|finding| &finding.pair).collect_vec();
-    let mut confirmed = reduce::confirm(subject, &pairs)?.into_iter();
+    let mut confirmed = reduce::confirm(experiment, &pairs)?.into_iter();
     results.totals.not_reproduced = confirmed.as_slice().iter().filter(|pair| pair.is_none()).count();
     results.findings.retain(|_, finding| {
         let Some(pair) = confirmed.next().flatten() else { return false };
@@ -65,8 +64,8 @@ fn reduce_findings(subject: &Subject, explorer: &mut Explorer) -> Result<()> {
     for _ in 0..MOST_SHRINKING_ROUNDS {
         let mut shrunk = Vec::new();
         while !shrinking.is_empty() && !explorer.budget.left().is_zero() {
-            let group = shrinking.split_off(shrinking.len().saturating_sub(subject.batch_size() / 10));
-            let smaller = reduce::shrink(subject, &group.iter().map(|finding| &finding.pair).collect_vec())?;
+            let group = shrinking.split_off(shrinking.len().saturating_sub(experiment.batch_size() / 10));
+            let smaller = reduce::shrink(experiment, &group.iter().map(|finding| &finding.pair).collect_vec())?;
             for (finding, pair) in group.into_iter().zip(smaller) {
                 let Some(pair) = pair else { continue };
                 finding.pair = pair;
@@ -79,7 +78,7 @@ fn reduce_findings(subject: &Subject, explorer: &mut Explorer) -> Result<()> {
 }
 
 fn announce(run: &Run, results: &results::Results) {
-    let (totals, findings) = (&results.totals, results.shown());
+    let (totals, findings) = (&results.totals, results.reported());
     for it in findings.iter().take(NAMED_IN_LOG) {
         run.host.info(&format!("{:>3}. {} {} under {}", it.number, it.kind, it.rule, it.transformation));
     }

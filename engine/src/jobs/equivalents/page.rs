@@ -1,7 +1,9 @@
 //! The job's `report.html`.
 
+use itertools::chain;
+
 use super::differences::Kind;
-use super::results::{Shown, Totals};
+use super::results::{Reported, Totals};
 use crate::report::{Cell, Report, Tone};
 use crate::units::{self, counted};
 
@@ -16,17 +18,17 @@ pub fn answer(totals: &Totals, findings: usize) -> String {
 }
 
 pub fn savings(totals: &Totals) -> String {
-    let saved = totals.heuristics;
+    let saved = &totals.heuristics;
     format!(
         "The heuristics saved {} of {} possible variants: {} were away from all warnings, and {} repeated another.",
-        units::share(saved.share()),
+        units::share(saved.share_saved()),
         saved.possible,
         saved.away_from_warnings,
         saved.repeated
     )
 }
 
-pub fn html(totals: &Totals, findings: &[Shown]) -> String {
+pub fn html(totals: &Totals, findings: &[Reported]) -> String {
     let mut report = Report::new("equivalents", &answer(totals, findings.len()));
     report.facts([
         ("Files", totals.originals.to_string()),
@@ -37,7 +39,7 @@ pub fn html(totals: &Totals, findings: &[Shown]) -> String {
     ]);
     report.text(&savings(totals));
     if !findings.is_empty() {
-        let row = |it: &Shown| {
+        let row = |it: &Reported| {
             let count = Cell::count(it.variants.len() as u64);
             vec![Cell::code(it.rule), Cell::text(&it.transformation), Cell::verdict(&it.kind, Tone::Bad), count]
         };
@@ -52,7 +54,7 @@ pub fn html(totals: &Totals, findings: &[Shown]) -> String {
             Kind::Gained => format!("Only after the change{place}: {}", finding.message),
         };
         let why = finding.pair.step.iter().map(|step| step.why.to_owned());
-        report.list([what].into_iter().chain(why).chain([finding.before.clone()]).chain(finding.after.clone()));
+        report.list(chain!([what], why, [finding.before.clone()], finding.after.clone()));
         if finding.after.is_some() {
             report.diff(finding.pair.diff());
         }

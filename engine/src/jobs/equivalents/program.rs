@@ -29,24 +29,20 @@ pub struct Warning {
 }
 
 /// The warnings, or how the analyzer crashed.
-pub type Analysis = std::result::Result<Vec<Warning>, String>;
+pub type Analysis = Result<Vec<Warning>, String>;
+
+/// A program, or the first error that javac found in it.
+pub type Compiled = Result<Program, Diagnostic>;
 
 impl Program {
-    pub fn compile(
-        workspace: &Workspace,
-        module: usize,
-        path: &str,
-        text: &str,
-    ) -> Result<Result<Program, Diagnostic>> {
+    pub fn compile(workspace: &Workspace, module: usize, path: &str, text: &str) -> Result<Compiled> {
         let program = Program { module, path: path.to_owned(), text: text.into(), classes: Classes::new() };
-        Ok(match workspace.compile(&program.variant(workspace)?)? {
-            Ok(classes) => Ok(Program { classes, ..program }),
-            Err(mut problems) => Err(problems.swap_remove(0)),
-        })
+        let classes = workspace.compile(&program.variant(workspace)?)?;
+        Ok(classes.map(|classes| Program { classes, ..program }).map_err(|mut problems| problems.swap_remove(0)))
     }
 
     /// Another text in this one's place.
-    pub fn with_text(&self, workspace: &Workspace, text: &str) -> Result<Result<Program, Diagnostic>> {
+    pub fn with_text(&self, workspace: &Workspace, text: &str) -> Result<Compiled> {
         Program::compile(workspace, self.module, &self.path, text)
     }
 
@@ -61,12 +57,8 @@ impl Program {
         Ok(Variant::of(&original, vec![splice]))
     }
 
-    pub fn parse(&self) -> Result<SourceFile> {
-        SourceFile::decode(self.path.clone(), self.text.as_bytes(), None)
-    }
-
     pub fn describe(&self, workspace: &Workspace) -> Result<(SourceFile, Facts)> {
-        let file = self.parse()?;
+        let file = SourceFile::decode(self.path.clone(), self.text.as_bytes(), None)?;
         evaluate::facts(workspace, self.module, &file).map(|facts| (file, facts))
     }
 

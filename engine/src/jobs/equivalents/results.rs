@@ -1,24 +1,22 @@
 //! What a run has found so far, and the files that say so.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::iter::successors;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde::Serialize;
 
 use super::differences::{Difference, Kind};
+use super::discrepancy::{Discrepancy, Key, Pair};
+use super::experiment::Experiment;
 use super::explore::{Node, Origin};
-use super::finding::{Finding, Key, Pair};
-use super::heuristics::Savings;
+use super::heuristics::Chooser;
 use super::program::{Analysis, Program};
-use super::subject::Subject;
-use super::testing::Tested;
+use super::testing::TestCheck;
 use super::{FINDINGS, VARIANTS, page};
 use crate::evaluate::Diagnostic;
-use crate::run::Growing;
-use crate::run::PAGE;
-use crate::table;
-use crate::{Level, Result};
+use crate::run::{Growing, PAGE};
+use crate::{Level, Result, table};
 
 const VARIANT_COLUMNS: [&str; 14] = [
     "Variant",
@@ -51,12 +49,11 @@ const FINDING_COLUMNS: [&str; 11] = [
 ];
 
 pub struct Results<'a> {
-    subject: &'a Subject<'a>,
+    experiment: &'a Experiment<'a>,
     /// Begun with the first variant, so that bad input leaves the last results in place.
     rows: Option<Growing>,
-    discovered: usize,
     pub totals: Totals,
-    pub findings: BTreeMap<Key, Finding>,
+    pub findings: BTreeMap<Key, Discrepancy>,
 }
 
 #[derive(Default, Serialize)]
@@ -71,7 +68,7 @@ pub struct Totals {
     /// Neither written nor analysed.
     pub uncompilable: usize,
     pub failing_tests: Vec<String>,
-    pub heuristics: Savings,
+    pub heuristics: Chooser,
     /// Summed over the variants: warnings near the change, and those of them that stayed.
     pub warnings_at_stake: usize,
     pub warnings_kept: usize,
@@ -85,7 +82,7 @@ pub struct Totals {
 
 /// A finding as the files show it.
 #[derive(Serialize)]
-pub struct Shown<'f> {
+pub struct Reported<'f> {
     pub number: usize,
     pub kind: String,
     pub rule: &'f str,
@@ -102,9 +99,9 @@ pub struct Shown<'f> {
 }
 
 impl<'a> Results<'a> {
-    pub fn new(subject: &'a Subject) -> Results<'a> {
-        let totals = Totals { analyzer: subject.analyzer.as_ref().map(|it| it.name()), ..Totals::default() };
-        Results { subject, rows: None, discovered: 0, totals, findings: BTreeMap::new() }
+    pub fn new(experiment: &'a Experiment) -> Results<'a> {
+        let totals = Totals { analyzer: experiment.analyzer.as_ref().map(|it| it.name()), ..Totals::default() };
+        Results { experiment, rows: None, totals, findings: BTreeMap::new() }
     }
 
     pub fn add_original(&mut self, program: &Program, analysis: &Analysis) {
@@ -120,22 +117,25 @@ impl<'a> Results<'a> {
 
     pub fn add_uncompilable(&mut self, origin: &Origin, problem: &Diagnostic) {
         self.totals.uncompilable += 1;
-        self.subject.run.host.log(Level::Debug, &format!("Dropped {}, which does not compile: {problem}", origin.form));
+        self.experiment
+            .run
+            .host
+            .log(Level::Debug, &format!("Dropped {}, which does not compile: {problem}", origin.way().1));
     }
 
     pub fn add_failing(&mut self, origin: &Origin, failure: String) {
-        let program = &origin.parent.program;
-        let line = origin.step.as_ref().map_or(1, |step| program.line_of(step.at.start));
-        let note = format!("{} at {}:{line} fails {failure}", origin.form, program.path);
-        self.subject.run.host.warn(&format!("Dropped a variant: {note}."));
+        let line = origin.line().unwrap_or(1);
+        let note = format!("{} at {}:{line} fails {failure}", origin.way().1, origin.parent.program.path);
+        self.experiment.run.host.warn(&format!("Dropped a variant: {note}."));
         self.totals.failing_tests.push(note);
     }
 
-    pub fn add_variant(&mut self, node: &Arc<Node>, tested: &Tested, differences: Vec<Difference>) -> Result<()> {
+    pub fn add_variant(&mut self, node: &Node, tested: &TestCheck, differences: Vec<Difference>) -> Result<()> {
         let (origin, totals) = (node.origin.as_ref().expect("a variant has an origin"), &mut self.totals);
+        let (transformation, form) = origin.way();
         totals.variants += 1;
-        totals.passed_tests += usize::from(matches!(tested, Tested::Passed(_)));
-        *totals.by_transformation.entry(origin.transformation.to_string()).or_default() += 1;
+        totals.passed_tests += usize::from(matches!(tested, TestCheck::Passed(_)));
+        *totals.by_transformation.entry(transformation.to_string()).or_default() += 1;
         if differences.iter().all(|it| it.kind != Kind::Crash) {
             let is_lost = |it: &&Difference| it.kind == Kind::Lost && origin.at_stake.contains(&it.warning);
             totals.warnings_kept += origin.at_stake.len().saturating_sub(differences.iter().filter(is_lost).count());
@@ -146,33 +146,40 @@ impl<'a> Results<'a> {
 
         let rules = |kind: Kind| found.iter().filter(|it| it.kind == kind).map(|it| &it.warning.rule).join(" ");
         let file = format!("variants/{:05}/{}", node.number, node.program.path);
-        self.subject.run.output.write(&file, node.program.bytes(self.subject.workspace)?)?;
-        let row = [
-            node.number.to_string(),
-            origin.parent.number.to_string(),
-            std::iter::successors(Some(origin), |it| it.parent.origin.as_ref()).count().to_string(),
-            file,
-            origin.method.iter().join(""),
-            origin.step.iter().map(|step| origin.parent.program.line_of(step.at.start)).join(""),
-            origin.transformation.to_string(),
-            origin.form.to_owned(),
-            tested.to_string(),
-            if let Tested::Passed(count) = tested { count.to_string() } else { "0".to_owned() },
-            rules(Kind::Lost),
-            rules(Kind::Gained),
-            filtered.iter().map(|it| &it.warning.rule).join(" "),
-            rules(Kind::Crash),
-        ];
+        self.experiment.run.output.write(&file, node.program.bytes(self.experiment.workspace)?)?;
+        let row = table::cells([
+            &node.number,
+            &origin.parent.number,
+            &successors(Some(origin), |it| it.parent.origin.as_ref()).count(),
+            &file,
+            &origin.method.iter().join(""),
+            &origin.line().iter().join(""),
+            &transformation,
+            &form,
+            tested,
+            if let TestCheck::Passed(count) = tested { count } else { &0_usize },
+            &rules(Kind::Lost),
+            &rules(Kind::Gained),
+            &filtered.iter().map(|it| &it.warning.rule).join(" "),
+            &rules(Kind::Crash),
+        ]);
         self.rows()?.append([row])?;
-        found.into_iter().for_each(|difference| self.note(node.number, Pair::of(node, difference)));
+        for difference in found {
+            let (before, after) = (origin.parent.program.clone(), Some(node.program.clone()));
+            self.note(node.number, Pair { before, after, step: origin.step.clone(), difference });
+        }
         Ok(())
     }
 
     fn note(&mut self, variant: usize, pair: Pair) {
         let key = (pair.difference.kind, pair.difference.warning.rule.clone(), pair.way().map(|way| way.0));
-        let finding = self.findings.entry(key).or_insert_with(|| {
-            self.discovered += 1;
-            Finding { number: self.discovered, variants: Vec::new(), pair: pair.clone(), is_confirmed: false }
+        // Findings are dropped only after the last has been noted, so their count gives the next number.
+        let number = self.findings.len() + 1;
+        let finding = self.findings.entry(key).or_insert_with(|| Discrepancy {
+            number,
+            variants: Vec::new(),
+            pair: pair.clone(),
+            is_confirmed: false,
         });
         if finding.variants.last() != Some(&variant) {
             finding.variants.push(variant);
@@ -184,20 +191,20 @@ impl<'a> Results<'a> {
 
     fn rows(&mut self) -> Result<&mut Growing> {
         if self.rows.is_none() {
-            self.rows = Some(Growing::create(&self.subject.run.output, VARIANTS, VARIANT_COLUMNS)?);
+            self.rows = Some(Growing::create(&self.experiment.run.output, VARIANTS, VARIANT_COLUMNS)?);
         }
         Ok(self.rows.as_mut().expect("it was just made"))
     }
 
-    pub fn shown(&self) -> Vec<Shown<'_>> {
-        self.findings.values().map(Shown::of).collect()
+    pub fn reported(&self) -> Vec<Reported<'_>> {
+        self.findings.values().map(Reported::of).collect()
     }
 
     /// The pairs come last, when they are as small as they get. Until then the variants stand for them.
     pub fn write_pairs(&self) -> Result<()> {
-        for Shown { before, after, pair, .. } in self.shown() {
-            for (name, program) in [(before, &pair.before)].into_iter().chain(after.zip(pair.after.as_ref())) {
-                self.subject.run.output.write(&name, program.bytes(self.subject.workspace)?)?;
+        for Reported { before, after, pair, .. } in self.reported() {
+            for (name, program) in chain([(before, &pair.before)], after.zip(pair.after.as_ref())) {
+                self.experiment.run.output.write(&name, program.bytes(self.experiment.workspace)?)?;
             }
         }
         Ok(())
@@ -208,15 +215,24 @@ impl<'a> Results<'a> {
         struct Document<'d> {
             #[serde(flatten)]
             totals: &'d Totals,
-            findings: &'d [Shown<'d>],
+            findings: &'d [Reported<'d>],
         }
         self.rows()?;
-        let (output, findings) = (&self.subject.run.output, self.shown());
+        let (output, findings) = (&self.experiment.run.output, self.reported());
         let rows = findings.iter().map(|it| {
-            let (variants, line) = (it.variants.len().to_string(), it.line.iter().join(""));
-            let names = [&it.kind, it.rule, &it.transformation, it.form].map(str::to_owned);
-            let rest = [variants, it.confirmed.to_string(), it.before.clone(), it.after.iter().join(""), line];
-            [it.number.to_string()].into_iter().chain(names).chain(rest).chain([it.message.to_owned()])
+            table::cells([
+                &it.number,
+                &it.kind,
+                &it.rule,
+                &it.transformation,
+                &it.form,
+                &it.variants.len(),
+                &it.confirmed,
+                &it.before,
+                &it.after.iter().join(""),
+                &it.line.iter().join(""),
+                &it.message,
+            ])
         });
         output.write(FINDINGS, table::render(FINDING_COLUMNS, rows))?;
         output.write(PAGE, page::html(&self.totals, &findings))?;
@@ -224,10 +240,10 @@ impl<'a> Results<'a> {
     }
 }
 
-impl Shown<'_> {
-    fn of(Finding { number, variants, pair, is_confirmed }: &Finding) -> Shown<'_> {
+impl Reported<'_> {
+    fn of(Discrepancy { number, variants, pair, is_confirmed }: &Discrepancy) -> Reported<'_> {
         let file = |side: &str| format!("findings/{number:02}/{side}/{}", pair.before.file_name());
-        Shown {
+        Reported {
             number: *number,
             kind: pair.difference.kind.to_string(),
             rule: &pair.difference.warning.rule,

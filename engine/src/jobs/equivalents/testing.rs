@@ -1,13 +1,12 @@
 //! Runs the project's tests on variants, as a second line of defence behind the transformations' preconditions.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::program::Program;
-use crate::evaluate::{Baseline, Evaluator, Scope, Target, TestFilter, TestResult, Workload, Workspace};
+use crate::evaluate::{Baseline, Evaluator, Scope, Target, TestFilter, Workload, Workspace};
 use crate::run::Run;
 use crate::source::Method;
 use crate::{Error, Result};
@@ -15,7 +14,7 @@ use crate::{Error, Result};
 /// Each variant gets the quickest tests that reach its method, up to this long.
 const TIME_FOR_EACH: Duration = Duration::from_secs(1);
 
-pub struct Tester<'a> {
+pub struct VariantTester<'a> {
     workspace: &'a Workspace,
     baseline: Baseline,
     evaluator: Evaluator<'a>,
@@ -23,26 +22,18 @@ pub struct Tester<'a> {
     workloads: HashMap<(String, Option<Method>), Option<Workload>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Tested {
-    No,
+/// What the tests say of a variant: how many passed, or which failed and why.
+#[derive(Clone, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum TestCheck {
+    Untested,
     Passed(usize),
     Failed(String),
 }
 
-impl fmt::Display for Tested {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Tested::No => write!(f, "untested"),
-            Tested::Passed(_) => write!(f, "passed"),
-            Tested::Failed(_) => write!(f, "failed"),
-        }
-    }
-}
-
-impl<'a> Tester<'a> {
+impl<'a> VariantTester<'a> {
     /// `None` where no test can judge a variant.
-    pub fn start(run: &Run, workspace: &'a Workspace, reaching: Vec<Target>) -> Result<Option<Tester<'a>>> {
+    pub fn start(run: &Run, workspace: &'a Workspace, reaching: Vec<Target>) -> Result<Option<VariantTester<'a>>> {
         if !run.options.test_variants || workspace.require_tests().is_err() {
             return Ok(None);
         }
@@ -57,11 +48,11 @@ impl<'a> Tester<'a> {
             baseline => baseline?,
         };
         let evaluator = Evaluator::new(workspace, run.settings());
-        Ok(Some(Tester { workspace, baseline, evaluator, workloads: HashMap::new() }))
+        Ok(Some(VariantTester { workspace, baseline, evaluator, workloads: HashMap::new() }))
     }
 
     /// Each variant comes with the original method that it changed last, if it changed one.
-    pub fn test(&mut self, variants: &[(&Program, Option<&Method>)]) -> Result<Vec<Tested>> {
+    pub fn test(&mut self, variants: &[(&Program, Option<&Method>)]) -> Result<Vec<TestCheck>> {
         let keys = variants.iter().map(|(program, method)| (program.path.clone(), method.cloned())).collect_vec();
         for (key, (program, method)) in keys.iter().zip(variants) {
             if !self.workloads.contains_key(key) {
@@ -72,16 +63,18 @@ impl<'a> Tester<'a> {
         let changed: Vec<_> = variants.iter().map(|(program, _)| program.variant(self.workspace)).try_collect()?;
         let trials = keys.iter().zip(&changed).filter_map(|(key, it)| Some((self.workloads[key].as_ref()?, it)));
         let mut outcomes = self.evaluator.evaluate_each(&trials.collect_vec())?.into_iter();
-        let verdict = |key| {
-            let Some(outcome) = self.workloads[key].as_ref().and_then(|_| outcomes.next()) else { return Tested::No };
+        let check = |key| {
+            let Some(outcome) = self.workloads[key].as_ref().and_then(|_| outcomes.next()) else {
+                return TestCheck::Untested;
+            };
             let results = outcome.runs.iter().flatten();
-            match results.clone().find(|result| TestResult::failed(result)) {
-                Some(failure) => Tested::Failed(format!("{} ({})", failure.test, failure.cause())),
-                None if outcome.passed() => Tested::Passed(results.count()),
-                None => Tested::No,
+            match results.clone().find(|result| result.failed()) {
+                Some(failure) => TestCheck::Failed(format!("{} ({})", failure.test, failure.cause())),
+                None if outcome.passed() => TestCheck::Passed(results.count()),
+                None => TestCheck::Untested,
             }
         };
-        Ok(keys.iter().map(verdict).collect())
+        Ok(keys.iter().map(check).collect())
     }
 
     /// A change outside all methods is judged by the tests of any method of its file.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::region::Region;
 use super::{Attempt, number_in};
-use crate::jobs::equivalents::program::{Analysis, Program};
+use crate::jobs::equivalents::program::Program;
 
 const DEFAULT_TAB_WIDTH: usize = 8;
 /// What it reports in place of halting, where its rules say so.
@@ -42,7 +42,7 @@ struct Violation {
 pub fn read(report: &Path, programs: &[&Program]) -> Attempt {
     let xml = fs::read_to_string(report).unwrap_or_default();
     let log: Log = quick_xml::de::from_str(&xml).map_err(|_| "writes no report")?;
-    let mut analyses: Vec<Analysis> = vec![Ok(Vec::new()); programs.len()];
+    let mut analyses = vec![Ok(Vec::new()); programs.len()];
     for file in log.file {
         let Some(number) = number_in(&file.name).filter(|&number| number < programs.len()) else { continue };
         let warning = |Violation { line, column, message, source }| {

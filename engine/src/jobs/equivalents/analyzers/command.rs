@@ -1,12 +1,10 @@
 //! Any shell command that writes SARIF.
 
-use std::env;
-
 use itertools::Itertools;
 
 use super::{Attempt, Batch, sarif};
 use crate::Result;
-use crate::jvm::{run_tool, set_environment, shell, shell_list};
+use crate::jvm::{set_environment, shell, shell_list};
 
 pub fn run(line: &str, batch: &Batch) -> Result<Attempt> {
     let (project, sources, report) = (&batch.workspace.project, batch.path("sources"), batch.path("report.sarif"));
@@ -17,11 +15,8 @@ pub fn run(line: &str, batch: &Batch) -> Result<Attempt> {
     command.current_dir(&sources).env("GIN_SOURCES", &sources).env("GIN_SARIF", &report);
     command.env("GIN_FILES", shell_list(files.iter().map(String::as_str))).env("GIN_ROOT", &project.root);
     command.env("GIN_CLASSES", batch.path("classes"));
-    command.env("GIN_CLASSPATH", env::join_paths(batch.classpath()).unwrap_or_default());
+    command.env("GIN_CLASSPATH", batch.classpath());
     // Tools pass over what git ignores, and the batch lies in the build directory.
     command.env("GIT_CEILING_DIRECTORIES", batch.folder.path());
-    let ended = run_tool(command, batch.time_limit(), &batch.workspace.cancel)?;
-    // Many tools fail just because they found something.
-    let report = if report.exists() { report } else { batch.path("printed") };
-    Ok(sarif::read(&report, batch.programs).map_err(|why| ended.failure().unwrap_or(why)))
+    batch.run(command, || sarif::read(&if report.exists() { report } else { batch.path("printed") }, batch.programs))
 }

@@ -21,11 +21,11 @@ pub fn run(workspace: &Workspace, program: &Program) -> Result<Analysis> {
             return Ok(Err(format!("writes a patch that does not compile: {problem}")));
         }
     }
-    let warning = |it: rewrite::Rewrite| Warning {
-        rule: it.kind.to_owned(),
-        message: it.why.to_owned(),
+    let warnings = found.into_iter().map(|it| Warning {
+        rule: it.kind.into(),
+        message: it.why.into(),
         place: Some(it.at),
         is_rough: false,
-    };
-    Ok(Ok(found.into_iter().map(warning).collect()))
+    });
+    Ok(Ok(warnings.collect()))
 }

@@ -8,16 +8,21 @@ mod rules;
 mod sarif;
 mod tool;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::ffi::OsString;
+use std::iter::zip;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
+use std::{env, fs};
 
 use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::program::{Analysis, Program};
 use crate::evaluate::{Workspace, write_classes};
+use crate::jvm::{run_tool, set_environment};
+use crate::project::Module;
 use crate::run::Run;
 use crate::{Error, IoContext, Result};
 use tool::Tool;
@@ -29,7 +34,7 @@ const HARMLESS: &str = "class GinProbe {\n}\n";
 pub struct Analyzer<'a> {
     workspace: &'a Workspace,
     kind: Kind,
-    has_worked: OnceLock<()>,
+    has_worked: AtomicBool,
 }
 
 enum Kind {
@@ -39,7 +44,7 @@ enum Kind {
 }
 
 /// An analysis of each program, or how the whole run failed.
-type Attempt = std::result::Result<Vec<Analysis>, String>;
+type Attempt = Result<Vec<Analysis>, String>;
 
 impl<'a> Analyzer<'a> {
     pub fn choose(run: &Run, workspace: &'a Workspace, name: &str) -> Result<Analyzer<'a>> {
@@ -48,7 +53,7 @@ impl<'a> Analyzer<'a> {
             None if name == "improve" => Kind::Improve,
             None => Kind::Command(name.to_owned()),
         };
-        Ok(Analyzer { workspace, kind, has_worked: OnceLock::new() })
+        Ok(Analyzer { workspace, kind, has_worked: false.into() })
     }
 
     pub fn name(&self) -> String {
@@ -71,35 +76,33 @@ impl<'a> Analyzer<'a> {
 
     /// One analysis for each program, in order.
     pub fn analyse(&self, programs: &[&Program]) -> Result<Vec<Analysis>> {
-        let mut analyses = Vec::new();
-        for (_, positions) in (0..programs.len()).into_group_map_by(|&position| programs[position].module) {
-            let mut pending = vec![positions];
-            while let Some(mut group) = pending.pop() {
-                match self.attempt(&group.iter().map(|&position| programs[position]).collect_vec())? {
-                    Ok(found) => {
-                        self.has_worked.get_or_init(|| ());
-                        analyses.extend(group.into_iter().zip(found));
+        let mut analyses = vec![Ok(Vec::new()); programs.len()];
+        let mut pending = (0..programs.len()).into_group_map_by(|&at| programs[at].module).into_values().collect_vec();
+        // A group that fails is split until the program that makes it fail stands alone.
+        while let Some(mut group) = pending.pop() {
+            match self.attempt(&group.iter().map(|&at| programs[at]).collect_vec())? {
+                Ok(found) => {
+                    self.has_worked.store(true, Relaxed);
+                    zip(group, found).for_each(|(at, analysis)| analyses[at] = analysis);
+                }
+                Err(failure) => {
+                    self.require_sound(programs[group[0]])?;
+                    if let [culprit] = group[..] {
+                        analyses[culprit] = Err(failure);
+                        continue;
                     }
-                    Err(failure) => {
-                        self.require_sound(programs[group[0]])?;
-                        if let [culprit] = group[..] {
-                            analyses.push((culprit, Err(failure)));
-                            continue;
-                        }
-                        let blamed = number_in(&failure).filter(|&number| number < group.len());
-                        let part = blamed.map_or_else(|| group.len() / 2..group.len(), |number| number..number + 1);
-                        pending.push(group.drain(part).collect());
-                        pending.push(group);
-                    }
+                    let blamed = number_in(&failure).filter(|&number| number < group.len());
+                    let part = blamed.map_or(group.len() / 2..group.len(), |number| number..number + 1);
+                    pending.extend([group.drain(part).collect(), group]);
                 }
             }
         }
-        Ok(analyses.into_iter().sorted_by_key(|(position, _)| *position).map(|(_, analysis)| analysis).collect())
+        Ok(analyses)
     }
 
     /// A tool that fails on an empty class is badly set up, and has not crashed on a program.
     fn require_sound(&self, example: &Program) -> Result<()> {
-        if self.has_worked.get().is_some() {
+        if self.has_worked.load(Relaxed) {
             return Ok(());
         }
         let harmless = example.with_text(self.workspace, HARMLESS)?.map_err(|it| Error::Fault(it.to_string()))?;
@@ -118,7 +121,7 @@ impl<'a> Analyzer<'a> {
                 self.name()
             )));
         }
-        self.has_worked.get_or_init(|| ());
+        self.has_worked.store(true, Relaxed);
         Ok(())
     }
 
@@ -153,7 +156,7 @@ impl<'a> Batch<'a> {
         Ok(batch)
     }
 
-    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+    fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
@@ -170,16 +173,29 @@ impl<'a> Batch<'a> {
         self.programs[0].module
     }
 
-    fn classpath(&self) -> Vec<PathBuf> {
-        self.workspace.javac(self.module()).classpath.into_iter().filter(|entry| entry.exists()).collect()
+    fn classpath(&self) -> OsString {
+        env::join_paths(self.workspace.javac(self.module()).classpath.iter().filter(|entry| entry.exists()))
+            .unwrap_or_default()
     }
 
-    fn time_limit(&self) -> Duration {
-        Duration::from_secs(300 + 10 * self.programs.len() as u64)
+    /// Runs an analyzer, and then `read`s its report. Many fail just because they found something, so the way that it
+    /// ended matters only if there is no report.
+    fn run(&self, command: Command, read: impl FnOnce() -> Attempt) -> Result<Attempt> {
+        let limit = Duration::from_secs(300 + 10 * self.programs.len() as u64);
+        let ended = run_tool(command, limit, &self.workspace.cancel)?;
+        Ok(read().map_err(|why| ended.failure().unwrap_or(why)))
     }
 }
 
 /// The number of the last program whose folder a text names.
 fn number_in(text: &str) -> Option<usize> {
     text.rsplit_once(FOLDER)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// Starts the command line of a JVM for a short-lived tool, on the JDK that compiles the module.
+pub fn java(module: &Module) -> Command {
+    let mut command = Command::new(module.compiler_java.as_ref().unwrap_or(&module.java));
+    set_environment(&mut command, &module.test_run.environment);
+    command.arg("-XX:TieredStopAtLevel=1");
+    command
 }

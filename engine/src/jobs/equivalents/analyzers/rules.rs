@@ -22,29 +22,22 @@ pub fn settings(run: &Run, module: &Module, name: Name) -> Result<AnalyzerSettin
         let mut files = folders.into_iter().cartesian_product(files).map(|(folder, file)| folder.join(file));
         files.find(|file| file.is_file()).map(|file| file.display().to_string())
     };
+    let by_default = || match name {
+        Name::Pmd => {
+            usual(&["config/pmd/ruleset.xml", "config/pmd/pmd.xml", "pmd-ruleset.xml", "pmd.xml", "ruleset.xml"])
+                .or(Some("rulesets/java/quickstart.xml".into()))
+        }
+        Name::SpotBugs => usual(&["config/spotbugs/include.xml", "spotbugs-include.xml"]),
+        Name::Checkstyle => usual(&["config/checkstyle/checkstyle.xml", "checkstyle.xml", "config/checkstyle.xml"])
+            .or(Some("sun_checks.xml".into())),
+    };
     if settings.rules.is_empty() {
-        settings.rules.extend(usual(usual_rules(name)).or(bundled_rules(name).map(str::to_owned)));
+        settings.rules.extend(by_default());
     }
     if settings.exclusions.is_none() && name == Name::SpotBugs {
         settings.exclusions = usual(&["config/spotbugs/exclude.xml", "spotbugs-exclude.xml", "findbugs-exclude.xml"]);
     }
     Ok(settings)
-}
-
-fn usual_rules(name: Name) -> &'static [&'static str] {
-    match name {
-        Name::Pmd => &["config/pmd/ruleset.xml", "config/pmd/pmd.xml", "pmd-ruleset.xml", "pmd.xml", "ruleset.xml"],
-        Name::SpotBugs => &["config/spotbugs/include.xml", "spotbugs-include.xml"],
-        Name::Checkstyle => &["config/checkstyle/checkstyle.xml", "checkstyle.xml", "config/checkstyle.xml"],
-    }
-}
-
-fn bundled_rules(name: Name) -> Option<&'static str> {
-    match name {
-        Name::Pmd => Some("rulesets/java/quickstart.xml"),
-        Name::SpotBugs => None,
-        Name::Checkstyle => Some("sun_checks.xml"),
-    }
 }
 
 /// A file of the project, or the name of rules in the tool's jar.

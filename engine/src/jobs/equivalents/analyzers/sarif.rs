@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::region::Region;
 use super::{Attempt, number_in};
-use crate::jobs::equivalents::program::{Analysis, Program};
+use crate::jobs::equivalents::program::Program;
 
 /// The error reads on from the tool's name.
 pub fn read(report: &Path, programs: &[&Program]) -> Attempt {
@@ -20,7 +20,7 @@ pub fn read(report: &Path, programs: &[&Program]) -> Attempt {
     let mut logs = starts.filter_map(|at| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok());
     let log: Json = logs.find(|log: &Json| log["runs"].is_array()).ok_or("writes no SARIF")?;
 
-    let mut analyses: Vec<Analysis> = vec![Ok(Vec::new()); programs.len()];
+    let mut analyses = vec![Ok(Vec::new()); programs.len()];
     for run in each(&log["runs"]) {
         for result in each(&run["results"]).filter(|result| is_warning(result)) {
             let Some(number) = program_of(run, result, programs) else { continue };

@@ -2,15 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fmt, fs};
 
 use itertools::Itertools;
 use strum::{Display, EnumString};
 
-use super::{Attempt, Batch, checkstyle, rules, sarif};
+use super::{Attempt, Batch, checkstyle, java, rules, sarif};
 use crate::evaluate::{self, Workspace};
-use crate::jvm::{run_tool, set_environment};
 use crate::project::AnalyzerSettings;
 use crate::run::Run;
 use crate::source::SourceFile;
@@ -60,10 +58,10 @@ pub struct Tool {
     name: Name,
     workers: usize,
     /// By module.
-    setups: HashMap<usize, Setup>,
+    installations: HashMap<usize, Installation>,
 }
 
-struct Setup {
+struct Installation {
     version: String,
     jars: Vec<PathBuf>,
     settings: AnalyzerSettings,
@@ -72,7 +70,7 @@ struct Setup {
 
 impl fmt::Display for Tool {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.name, self.setups.values().map(|it| &it.version).sorted().dedup().join(" and "))
+        write!(f, "{} {}", self.name, self.installations.values().map(|it| &it.version).sorted().dedup().join(" and "))
     }
 }
 
@@ -81,8 +79,8 @@ impl Tool {
     pub fn named(run: &Run, workspace: &Workspace, text: &str) -> Result<Option<Tool>> {
         let (name, given) = text.split_once(':').map_or((text, None), |(name, version)| (name, Some(version)));
         let Ok(name) = name.parse::<Name>() else { return Ok(None) };
-        let mut fetched: HashMap<String, Vec<PathBuf>> = HashMap::new();
-        let mut setups = HashMap::new();
+        let mut fetched = HashMap::new();
+        let mut installations = HashMap::new();
         for (index, path) in workspace.source_paths().into_iter().unique_by(|(module, _)| *module) {
             let facts = evaluate::facts(workspace, index, &SourceFile::decode(path, b"", None)?)?;
             let settings = rules::settings(run, &workspace.project.modules[index], name)?;
@@ -96,9 +94,10 @@ impl Tool {
                 run.host.info(&format!("Using {name} {version} with {rules}."));
                 fetched.insert(key.clone(), run.host.resolve_with_dependencies(&artifacts)?);
             }
-            setups.insert(index, Setup { version, jars: fetched[&key].clone(), settings, release: facts.release });
+            installations
+                .insert(index, Installation { version, jars: fetched[&key].clone(), settings, release: facts.release });
         }
-        Ok(Some(Tool { name, workers: run.options.workers.get(), setups }))
+        Ok(Some(Tool { name, workers: run.options.workers.get(), installations }))
     }
 
     /// SpotBugs knows a class by its name, which all forms of a file share. They still share one JVM.
@@ -107,88 +106,75 @@ impl Tool {
     }
 
     pub fn run(&self, batch: &Batch) -> Result<Attempt> {
-        let (setup, workspace) = (&self.setups[&batch.module()], batch.workspace);
+        let (installation, workspace) = (&self.installations[&batch.module()], batch.workspace);
         let module = &workspace.project.modules[batch.module()];
-        let report = |number: usize| batch.path(format!("report-{number}"));
+        let report = |number: usize| batch.path(&format!("report-{number}"));
+        let (sources, classpath) = (batch.path("sources"), batch.classpath());
+        let AnalyzerSettings { rules, exclusions, properties, .. } = &installation.settings;
         let runs = match self.name {
-            Name::Pmd => vec![self.pmd(setup, batch, &report(0))],
-            Name::SpotBugs => (0..batch.programs.len()).map(|it| spotbugs(setup, batch, it, &report(it))).collect(),
-            Name::Checkstyle => vec![checkstyle(setup, batch, &report(0))],
+            Name::Pmd => {
+                let is_old = installation.version.starts_with("6.");
+                let start = match is_old {
+                    true => "net.sourceforge.pmd.PMD -no-cache -auxclasspath",
+                    false => "net.sourceforge.pmd.cli.PmdCli check --no-cache --no-progress --aux-classpath",
+                };
+                let mut line = words(start, [&classpath.display()]);
+                line.extend(words(
+                    "-f sarif -t",
+                    [&self.workers, &"-e", &module.main.encoding.as_deref().unwrap_or("UTF-8")],
+                ));
+                if !is_old && installation.release <= LAST_RELEASE_NAMED_TO_PMD {
+                    line.extend(words("--use-version", [&format!("java-{}", installation.release)]));
+                }
+                let rules = rules.iter().map(|rules| bundled_or_file(rules)).join(",");
+                line.extend(words("-R", [&rules, &"-r", &report(0).display(), &"-d", &sources.display()]));
+                vec![line]
+            }
+            Name::SpotBugs => {
+                let lines = (0..batch.programs.len()).map(|number| {
+                    // At the lowest threshold, a warning does not seem to vanish when only its confidence falls.
+                    let start = "edu.umd.cs.findbugs.FindBugs2 -low -noClassOk -sarif -output";
+                    let mut line = words(start, [&report(number).display(), &"-auxclasspath", &classpath.display()]);
+                    line.extend(rules.iter().flat_map(|file| words("-include", [file])));
+                    line.extend(exclusions.iter().flat_map(|file| words("-exclude", [file])));
+                    line.push(batch.classes(number).display().to_string());
+                    line
+                });
+                lines.collect()
+            }
+            Name::Checkstyle => {
+                let start = "com.puppycrawl.tools.checkstyle.Main -f xml -o";
+                vec![words(start, [&report(0).display(), &"-c", &rules[0], &sources.display()])]
+            }
         };
         let listed = batch.path("runs.json");
         fs::write(&listed, serde_json::json!(runs).to_string()).cannot("write", &listed)?;
 
-        let mut command = Command::new(module.compiler_java.as_ref().unwrap_or(&module.java));
-        set_environment(&mut command, &module.test_run.environment);
-        command.args([
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-            "-Xss16m",
-            "-Duser.language=en",
-        ]);
-        command.args(properties(setup, workspace, batch).into_iter().map(|(name, value)| format!("-D{name}={value}")));
-        let classpath = env::join_paths(setup.jars.iter().chain([&workspace.worker_jar()]));
-        command.env("CLASSPATH", classpath.map_err(|cause| Error::Input(format!("cannot start {self}: {cause}.")))?);
+        let mut command = java(module);
+        command.args(["-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss16m", "-Duser.language=en"]);
+        // Checkstyle's rules may refer to these properties. The build's own come last, and so win.
+        let beside_rules = rules.first().and_then(|rules| Path::new(rules).parent()).unwrap_or(Path::new(""));
+        command.arg(format!("-Dconfig_loc={}", beside_rules.display()));
+        command.arg(format!("-Dbasedir={}", workspace.project.root.display()));
+        command.arg(format!("-Dcheckstyle.cache.file={}", batch.path("cache").display()));
+        command.args(properties.iter().map(|(name, value)| format!("-D{name}={value}")));
+        let jars = env::join_paths(installation.jars.iter().chain([&workspace.worker_jar()]));
+        command.env("CLASSPATH", jars.map_err(|cause| Error::Input(format!("cannot start {self}: {cause}.")))?);
         command.arg("dev.ginrs.worker.analyzers.Mains").arg(listed);
         // Rules name other files by relative paths, and may name a cache to write.
         command.current_dir(workspace.snapshot_of(&workspace.project.root));
-        let ended = run_tool(command, batch.time_limit(), &workspace.cancel)?;
-
-        let attempt = match self.name {
+        batch.run(command, || match self.name {
             Name::Pmd => sarif::read(&report(0), batch.programs),
-            Name::SpotBugs => {
-                let each = batch.programs.chunks(1).enumerate().map(|(it, alone)| sarif::read(&report(it), alone));
-                each.flatten_ok().collect()
-            }
+            Name::SpotBugs => batch
+                .programs
+                .chunks(1)
+                .enumerate()
+                .map(|(at, alone)| sarif::read(&report(at), alone))
+                .flatten_ok()
+                .collect(),
             Name::Checkstyle => checkstyle::read(&report(0), batch.programs),
-        };
-        Ok(attempt.map_err(|why| ended.failure().unwrap_or(why)))
+        })
     }
-
-    fn pmd(&self, setup: &Setup, batch: &Batch, report: &Path) -> Vec<String> {
-        let is_old = setup.version.starts_with("6.");
-        let mut line = match is_old {
-            true => words("net.sourceforge.pmd.PMD -no-cache -auxclasspath"),
-            false => words("net.sourceforge.pmd.cli.PmdCli check --no-cache --no-progress --aux-classpath"),
-        };
-        line.push(joined(batch.classpath()));
-        let encoding = batch.workspace.project.modules[batch.module()].main.encoding.as_deref().unwrap_or("UTF-8");
-        line.extend(words(&format!("-f sarif -t {} -e {encoding}", self.workers)));
-        if !is_old && setup.release <= LAST_RELEASE_NAMED_TO_PMD {
-            line.extend(words(&format!("--use-version java-{}", setup.release)));
-        }
-        let rules = setup.settings.rules.iter().map(|rules| bundled_or_file(rules)).join(",");
-        line.extend(["-R".into(), rules, "-r".into(), shown(report), "-d".into(), shown(&batch.path("sources"))]);
-        line
-    }
-}
-
-/// At the lowest threshold, so that a warning does not seem to vanish when only its confidence falls.
-fn spotbugs(setup: &Setup, batch: &Batch, number: usize, report: &Path) -> Vec<String> {
-    let mut line = words("edu.umd.cs.findbugs.FindBugs2 -low -noClassOk -sarif -output");
-    line.extend([shown(report), "-auxclasspath".into(), joined(batch.classpath())]);
-    line.extend(setup.settings.rules.iter().flat_map(|file| ["-include".into(), file.clone()]));
-    line.extend(setup.settings.exclusions.iter().flat_map(|file| ["-exclude".into(), file.clone()]));
-    line.push(shown(&batch.classes(number)));
-    line
-}
-
-fn checkstyle(setup: &Setup, batch: &Batch, report: &Path) -> Vec<String> {
-    let mut line = words("com.puppycrawl.tools.checkstyle.Main -f xml -o");
-    line.extend([shown(report), "-c".into(), setup.settings.rules[0].clone(), shown(&batch.path("sources"))]);
-    line
-}
-
-/// What Checkstyle's rules may refer to. Later ones win.
-fn properties(setup: &Setup, workspace: &Workspace, batch: &Batch) -> Vec<(String, String)> {
-    let beside_rules = setup.settings.rules.first().and_then(|rules| Path::new(rules).parent()).map(shown);
-    let usual = [
-        ("config_loc", beside_rules.unwrap_or_default()),
-        ("basedir", shown(&workspace.project.root)),
-        ("checkstyle.cache.file", shown(&batch.path("cache"))),
-    ];
-    usual.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(setup.settings.properties.clone()).collect()
 }
 
 /// Maven writes the rules in PMD's jar with a leading slash.
@@ -196,14 +182,7 @@ fn bundled_or_file(rules: &str) -> &str {
     if Path::new(rules).exists() { rules } else { rules.trim_start_matches('/') }
 }
 
-fn words(line: &str) -> Vec<String> {
-    line.split(' ').map(str::to_owned).collect()
-}
-
-fn shown(path: &Path) -> String {
-    path.display().to_string()
-}
-
-fn joined(classpath: Vec<PathBuf>) -> String {
-    env::join_paths(classpath).unwrap_or_default().display().to_string()
+/// Arguments for an analyzer: the words of `fixed`, and then values that may hold spaces.
+fn words<const N: usize>(fixed: &str, values: [&dyn fmt::Display; N]) -> Vec<String> {
+    fixed.split(' ').map(String::from).chain(values.map(ToString::to_string)).collect()
 }

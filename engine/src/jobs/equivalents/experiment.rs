@@ -4,16 +4,15 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use itertools::Itertools;
 use strum::VariantArray;
 use zip::ZipArchive;
 
 use super::analyzers::Analyzer;
-use super::differences::{Difference, Edit};
+use super::differences::{Difference, Transformed};
 use super::program::{Analysis, Program, Warning};
 use crate::edit::rewrite::equivalent::{self, Step, Transformation};
 use crate::edit::rewrite::simplify;
-use crate::evaluate::{Target, Workspace};
+use crate::evaluate::{Target, Workspace, parallel};
 use crate::rules::Exclusions;
 use crate::run::Run;
 use crate::source::{Facts, Method, SourceFile};
@@ -21,7 +20,7 @@ use crate::{Error, Result};
 
 const BATCH_WITHOUT_ANALYZER: usize = 100;
 
-pub struct Subject<'a> {
+pub struct Experiment<'a> {
     pub run: &'a Run<'a>,
     pub workspace: &'a Workspace,
     pub analyzer: Option<Analyzer<'a>>,
@@ -33,11 +32,11 @@ pub struct Subject<'a> {
     annotations: Vec<Vec<&'static str>>,
 }
 
-impl<'a> Subject<'a> {
-    pub fn new(run: &'a Run, workspace: &'a Workspace) -> Result<Subject<'a>> {
+impl<'a> Experiment<'a> {
+    pub fn new(run: &'a Run, workspace: &'a Workspace) -> Result<Experiment<'a>> {
         let options = &run.options;
         let modules = 0..workspace.project.modules.len();
-        Ok(Subject {
+        Ok(Experiment {
             run,
             workspace,
             targets: if options.methods.is_empty() { Vec::new() } else { workspace.targets(&options.methods)? },
@@ -97,19 +96,20 @@ impl<'a> Subject<'a> {
         self.analyzer.as_ref().map_or(Ok(vec![Ok(Vec::new()); programs.len()]), |it| it.analyse(programs))
     }
 
-    pub fn differences(&self, edit: &Edit, before: &[Warning], after: &Analysis) -> Vec<Difference> {
-        let excuses = !self.analyzer.as_ref().is_some_and(Analyzer::ignores_form);
-        let differences = edit.differences(before, after).into_iter();
-        differences.map(|it| Difference { is_expected: it.is_expected && excuses, ..it }).collect()
+    pub fn differences(&self, edit: &Transformed, before: &[Warning], after: &Analysis) -> Vec<Difference> {
+        edit.differences(before, after, !self.analyzer.as_ref().is_some_and(Analyzer::ignores_form))
     }
 
     pub fn batch_size(&self) -> usize {
         self.analyzer.as_ref().map_or(BATCH_WITHOUT_ANALYZER, Analyzer::batch_size)
     }
 
-    /// For [`crate::evaluate::parallel::map`], where the threads share one compiler.
-    pub fn lanes(&self) -> Vec<()> {
-        vec![(); self.run.options.workers.get()]
+    /// Works on several items at a time. The threads share one compiler, and so need no state of their own.
+    pub fn in_parallel<I: Sync, O: Send>(&self, items: &[I], work: impl Fn(&I) -> Result<O> + Sync) -> Result<Vec<O>> {
+        parallel::map(&mut vec![(); self.run.options.workers.get()], items, |(), item| {
+            self.run.cancel.check()?;
+            work(item)
+        })
     }
 }
 
@@ -119,5 +119,5 @@ fn annotations_in(entry: &Path) -> Vec<&'static str> {
         let class = name.replace('.', "/") + ".class";
         jar.as_ref().map_or_else(|| entry.join(&class).is_file(), |jar| jar.index_for_name(&class).is_some())
     };
-    equivalent::library_annotations().filter(holds).collect_vec()
+    equivalent::library_annotations().filter(holds).collect()
 }

@@ -1,19 +1,15 @@
 //! Differences of one kind, under one rule and one transformation.
 
-use std::sync::Arc;
-
 use similar::TextDiff;
 
-use super::delombok::DELOMBOK;
-use super::differences::{Difference, Kind};
-use super::explore::Node;
+use super::differences::{Difference, Kind, way};
 use super::program::Program;
 use crate::edit::rewrite::equivalent::{Step, Transformation};
 
 /// A crash on an original has no transformation.
 pub type Key = (Kind, String, Option<Transformation>);
 
-pub struct Finding {
+pub struct Discrepancy {
     /// In the order of discovery, from 1.
     pub number: usize,
     /// The numbers of the variants that show it.
@@ -35,16 +31,9 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub fn of(variant: &Arc<Node>, difference: Difference) -> Pair {
-        let origin = variant.origin.as_ref().expect("a variant has an origin");
-        let (before, after) = (origin.parent.program.clone(), Some(variant.program.clone()));
-        Pair { before, after, step: origin.step.clone(), difference }
-    }
-
     /// The transformation and its form.
     pub fn way(&self) -> Option<(Transformation, &'static str)> {
-        let of_step = self.step.as_ref().map(|step| (step.transformation, step.form));
-        self.after.as_ref().map(|_| of_step.unwrap_or((Transformation::Delombok, DELOMBOK)))
+        self.after.as_ref().map(|_| way(self.step.as_ref()))
     }
 
     /// The line of the warning, in the program that has it.
