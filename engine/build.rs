@@ -25,7 +25,7 @@ fn build_worker(out: &str) {
     let version = env::var("CARGO_PKG_VERSION").expect("Cargo sets CARGO_PKG_VERSION");
     let maven = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
     let built = Command::new(maven)
-        .args(["--batch-mode", "--quiet", "--file", "worker/pom.xml", "package"])
+        .args(["--batch-mode", "--quiet", "-Dmaven.test.skip", "--file", "worker/pom.xml", "package"])
         .arg(format!("-Drevision={version}"))
         .arg(format!("-Dworker.output={out}"))
         .output();
