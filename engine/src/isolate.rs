@@ -19,6 +19,10 @@ pub struct Skipped {
 }
 
 impl Skipped {
+    pub fn new(what: impl ToString, reason: impl ToString) -> Skipped {
+        Skipped { what: what.to_string(), reason: reason.to_string() }
+    }
+
     pub fn is_fault(&self) -> bool {
         self.reason.starts_with(&Error::Fault(String::new()).to_string())
     }

@@ -22,6 +22,7 @@ pub mod git;
 mod host;
 mod isolate;
 pub mod jobs;
+mod judge;
 #[doc(hidden)]
 pub mod jvm;
 #[doc(hidden)]
@@ -43,6 +44,8 @@ mod run;
 #[doc(hidden)]
 pub mod search;
 mod semantics;
+#[doc(hidden)]
+pub mod session;
 #[doc(hidden)]
 pub mod source;
 #[doc(hidden)]

@@ -6,6 +6,6 @@ mod drift;
 mod tests;
 mod verdict;
 
-pub use checker::Checker;
+pub use checker::{Change, Checker};
 pub use drift::Drift;
 pub use verdict::{Behaviour, Difference, Known};

@@ -29,7 +29,7 @@ pub enum Known {
 }
 
 /// The smallest input found on which the versions disagree. Its texts hold no line break, and are cut when long.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Difference {
     /// The call, much as Java would write it.

@@ -30,7 +30,7 @@ pub use operator::{Family, Operator};
 pub use patch::{Applied, Condition, Edit, Jump, Patch};
 pub use statement::{Place, Position, statements_in};
 pub use text::changed;
-pub use variant::{FileChange, Splice, Variant};
+pub use variant::{FileChange, Files, Splice, Variant};
 
 /// A method being edited.
 #[derive(Clone, Debug)]

@@ -184,6 +184,11 @@ pub struct Applied {
 
 #[doc(hidden)]
 impl Patch {
+    /// Whether the preconditions of rewrites prove every edit.
+    pub fn is_proved(&self) -> bool {
+        self.edits.iter().all(|edit| matches!(edit, Edit::Rewrite(rewrite) if rewrite.proved))
+    }
+
     pub fn apply(&self, file: &Arc<SourceFile>) -> Applied {
         let mut rewrites: Vec<&Rewrite> = Vec::new();
         let mut effective = vec![false; self.edits.len()];

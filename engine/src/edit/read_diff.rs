@@ -7,7 +7,6 @@ use std::sync::{Arc, LazyLock};
 use encoding_rs::Encoding;
 use itertools::Itertools;
 use regex::bytes::Regex;
-use similar::{Algorithm, DiffTag};
 
 use super::{FileChange, Splice, Variant};
 use crate::source::{MAX_FILE_BYTES, SourceFile, without_lone_returns};
@@ -84,7 +83,7 @@ impl Variant {
             let newest_first = |cause| own.clone().rev().try_fold(original(), apply).map_err(|_| cause);
             let text = own.clone().try_fold(original(), apply).or_else(newest_first);
             let text = text.map_err(|cause| in_diff_of(file, &cause))?;
-            Ok(FileChange { file: file.clone(), splices: splices(file.text(), &text) })
+            Ok(FileChange::to(file, &text))
         };
         Ok(Variant { changes: files.map(change).try_collect::<_, _, Error>()? })
     }
@@ -152,17 +151,6 @@ fn bare(line: &[u8]) -> &[u8] {
 
 fn in_diff_of(file: &SourceFile, cause: &str) -> Error {
     Error::Input(format!("in the diff of {}, {cause}. {REMEDY}", file.path()))
-}
-
-/// Of whole lines.
-fn splices(old: &str, new: &str) -> Vec<Splice> {
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect_vec());
-    let starts = line_starts(&old);
-    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    let changes = operations.iter().map(|it| it.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
-    changes
-        .map(|(_, from, to)| Splice { range: starts[from.start]..starts[from.end], text: new[to].concat() })
-        .collect()
 }
 
 /// With the end of the last line.

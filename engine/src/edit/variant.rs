@@ -1,9 +1,11 @@
 //! Changed files, held as splices into the originals.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use similar::{Algorithm, DiffTag};
 
 use super::Patch;
 use crate::source::{Method, SourceFile};
@@ -29,6 +31,10 @@ impl Splice {
     }
 }
 
+/// The new content of some files, by their paths from the build's root. One that is deleted has none.
+pub type Files = BTreeMap<String, Option<Vec<u8>>>;
+
+/// A source that is added was empty before, and one that is deleted is empty after.
 #[derive(Clone, Debug)]
 pub struct FileChange {
     pub file: Arc<SourceFile>,
@@ -37,6 +43,32 @@ pub struct FileChange {
 }
 
 impl FileChange {
+    pub fn unchanged(file: &Arc<SourceFile>) -> FileChange {
+        FileChange { file: file.clone(), splices: Vec::new() }
+    }
+
+    /// The change of whole lines that gives a file a new text.
+    pub fn to(file: &Arc<SourceFile>, text: &str) -> FileChange {
+        let [old, new] = [file.text(), text].map(|text| text.split_inclusive('\n').collect_vec());
+        let offset = |lines_before: usize| file.line(lines_before + 1).map_or(file.text().len(), |line| line.start);
+        let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+        let changed = operations.iter().map(|it| it.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+        let splices =
+            changed.map(|(_, from, to)| Splice { range: offset(from.start)..offset(from.end), text: new[to].concat() });
+        FileChange { file: file.clone(), splices: splices.collect() }
+    }
+
+    /// The file as it would be saved, unless it is deleted.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        Some(self.text()).filter(|text| !text.is_empty()).map(|text| self.file.encode(&text))
+    }
+
+    pub fn edited_methods(&self) -> impl Iterator<Item = &Method> {
+        self.file.methods().iter().filter(|Method { span, .. }| {
+            self.splices.iter().any(|splice| splice.range.start < span.end && span.start < splice.range.end)
+        })
+    }
+
     pub fn text(&self) -> String {
         self.spliced(0..self.file.text().len())
     }
@@ -89,6 +121,21 @@ impl Variant {
             changes.extend(applied.variant.changes);
         }
         Some(Variant { changes })
+    }
+
+    /// The same files, as they were.
+    pub fn undone(&self) -> Variant {
+        Variant { changes: self.changes.iter().map(|change| FileChange::unchanged(&change.file)).collect() }
+    }
+
+    /// The same version, whose compile also gives the classes of `file`.
+    pub fn including(mut self, file: &Arc<SourceFile>) -> Variant {
+        self.changes.extend((!self.paths().contains(&file.path())).then(|| FileChange::unchanged(file)));
+        self
+    }
+
+    pub fn paths(&self) -> Vec<&str> {
+        self.changes.iter().map(|change| change.file.path()).collect()
     }
 
     pub fn is_unchanged(&self) -> bool {

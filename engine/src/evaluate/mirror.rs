@@ -7,7 +7,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::jvm::link;
-use crate::{IoContext, Result};
+use crate::{Error, IoContext, Result};
 
 /// Larger files are linked rather than copied. Workers cannot write through a link that leaves their folder.
 const MAX_COPIED_BYTES: u64 = 16 << 20;
@@ -55,6 +55,20 @@ pub fn restore(from: &Path, to: &Path) -> Result<()> {
         }
     }
     copy(from, to, |_| false)
+}
+
+/// Writes or removes a file, but never through a link that leaves `folder`.
+pub fn replace(folder: &Path, file: &Path, bytes: Option<&[u8]>) -> Result<()> {
+    let parent = file.parent().expect("it lies in the folder");
+    let existing = parent.ancestors().find_map(|it| fs::canonicalize(it).ok()).unwrap_or_default();
+    if !existing.starts_with(fs::canonicalize(folder).cannot("find", folder)?) {
+        let link = existing.display();
+        return Err(Error::Input(format!(
+            "a link leads to {link}, where no patch can be tried. Put a copy in its place."
+        )));
+    }
+    let _ = fs::remove_file(file);
+    bytes.map_or(Ok(()), |bytes| fs::create_dir_all(parent).and_then(|()| fs::write(file, bytes))).cannot("write", file)
 }
 
 fn same_file(one: &Metadata, other: &Metadata) -> bool {

@@ -16,6 +16,7 @@ const LEFT_OUT: [&str; 6] = [".git", ".hg", ".svn", ".jj", ".gradle", ".gin/scra
 
 /// A copy of the project, less version control and build output but with its classes. Workers copy it in turn, so
 /// places in it are relative paths.
+#[derive(Clone)]
 pub struct Snapshot {
     pub folder: PathBuf,
     root: PathBuf,
@@ -26,6 +27,7 @@ pub struct Snapshot {
     outputs: HashMap<PathBuf, Output>,
 }
 
+#[derive(Clone)]
 struct Output {
     place: PathBuf,
     /// The module whose main code it holds; `None` for tests.
@@ -63,6 +65,11 @@ impl Snapshot {
             snapshot.unpack_tests(jar)?;
         }
         Ok(snapshot)
+    }
+
+    pub fn copy_to(&self, scratch: &Path) -> Result<Snapshot> {
+        let copy = Snapshot { folder: scratch.join("snapshot"), ..self.clone() };
+        mirror::copy(&self.folder, &copy.folder, |_| false).map(|()| copy)
     }
 
     pub fn main_outputs(&self, module: usize) -> &[PathBuf] {

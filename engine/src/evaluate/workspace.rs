@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use itertools::Itertools;
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::frameworks::{Framework, may_process};
 use super::snapshot::Snapshot;
-use super::{Compiled, Compiler, Javac};
+use super::{Compiled, Compiler, Diagnostic, Javac};
 use crate::edit::Variant;
 use crate::jvm::{Classes, Launch, WorkerFiles};
 use crate::project::{Module, Project, SourceSet};
@@ -38,6 +39,8 @@ const JAVA_8_CLASSES: u8 = 52;
 pub struct Workspace {
     pub project: Project,
     pub cancel: Cancel,
+    /// The first error in each test source that [`Self::revised`] had to leave out.
+    pub broken_tests: Vec<Diagnostic>,
     pub(super) scratch: PathBuf,
     pub(super) snapshot: Snapshot,
     pub(super) worker: WorkerFiles,
@@ -50,6 +53,8 @@ pub struct Workspace {
     jdk_names: HashMap<PathBuf, String>,
     javacs: Vec<OnceLock<Javac>>,
     open_sources: Mutex<HashMap<String, Weak<SourceFile>>>,
+    /// The classes of unchanged files, by their paths.
+    originals: Mutex<HashMap<String, Classes>>,
 }
 
 impl Workspace {
@@ -67,6 +72,8 @@ impl Workspace {
             jdk_names: HashMap::new(),
             javacs: vec![OnceLock::new(); project.modules.len()],
             open_sources: Mutex::default(),
+            originals: Mutex::default(),
+            broken_tests: Vec::new(),
         };
         for (index, module) in project.modules.iter().enumerate() {
             workspace.start_compiler(module)?;
@@ -79,6 +86,31 @@ impl Workspace {
             workspace.frameworks.push(if has_tests { Framework::of(module, host)? } else { None });
         }
         Ok(workspace)
+    }
+
+    /// Another with its own files, which shares this one's compilers.
+    pub(super) fn copy(&self) -> Result<Workspace> {
+        let scratch = self.new_folder("revision-")?.keep();
+        Ok(Workspace {
+            project: self.project.clone(),
+            cancel: self.cancel.clone(),
+            broken_tests: Vec::new(),
+            snapshot: self.snapshot.copy_to(&scratch)?,
+            scratch,
+            worker: self.worker.clone(),
+            frameworks: self.frameworks.clone(),
+            added: Mutex::default(),
+            compilers: self.compilers.clone(),
+            jdk_names: self.jdk_names.clone(),
+            javacs: vec![OnceLock::new(); self.javacs.len()],
+            open_sources: Mutex::default(),
+            originals: Mutex::default(),
+        })
+    }
+
+    /// It is removed when it is dropped, or at the end of the run.
+    pub fn new_folder(&self, prefix: &str) -> Result<TempDir> {
+        TempDir::with_prefix_in(prefix, &self.scratch).cannot("write to", &self.scratch)
     }
 
     pub fn require_tests(&self) -> Result<()> {
@@ -178,49 +210,88 @@ impl Workspace {
         self.project.modules.iter().rposition(|module| module.main.roots.iter().any(|root| path.starts_with(root)))
     }
 
-    /// A main source as it stood when the run began. While anyone holds it, all get the same one.
+    pub fn modules_of(&self, variant: &Variant) -> Vec<usize> {
+        variant.paths().into_iter().filter_map(|path| self.module_of(path)).unique().collect()
+    }
+
+    /// Whether a path below a main source root is one that variants are compiled from.
+    pub(super) fn is_compiled(&self, path: &str) -> bool {
+        let is_excluded =
+            self.project.modules.iter().any(|it| it.main.excluded.contains(&self.project.root.join(path)));
+        path.ends_with(".java") && !path.ends_with("module-info.java") && !is_excluded
+    }
+
+    /// A file of the project as it stood when the run began.
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        fs::read(self.snapshot_of(&self.project.root).join(path)).ok()
+    }
+
+    /// A main source as it stood when the run began, which is empty if there was none. While anyone holds it, all get the same one.
     pub fn source(&self, module: usize, path: &str) -> Result<Arc<SourceFile>> {
         let mut open = self.open_sources.lock().expect("no panic holds it");
         if let Some(file) = open.get(path).and_then(Weak::upgrade) {
             return Ok(file);
         }
-        let copy = self.snapshot_of(&self.project.root).join(path);
         let encoding = self.project.modules[module].main.encoding.as_deref();
-        let file = Arc::new(SourceFile::decode(path.to_owned(), &fs::read(&copy).cannot("read", &copy)?, encoding)?);
+        let file = Arc::new(SourceFile::decode(path.to_owned(), &self.read(path).unwrap_or_default(), encoding)?);
         open.insert(path.to_owned(), Arc::downgrade(&file));
         Ok(file)
     }
 
     /// Whether the user's file has changed since the run began.
     pub fn is_stale(&self, path: &str) -> bool {
-        fs::read(self.project.root.join(path)).ok() != fs::read(self.snapshot_of(&self.project.root).join(path)).ok()
+        fs::read(self.project.root.join(path)).ok() != self.read(path)
     }
 
     /// A plain compile of the changed files.
     pub fn compile(&self, variant: &Variant) -> Result<Compiled> {
-        self.compile_with(variant, |module| self.javac(module))
+        Ok(self.compile_modules(variant, |module| self.javac(module))?.map(|it| it.into_values().flatten().collect()))
     }
 
     /// With all of the project's own options, under which a warning may be an error.
     pub fn compile_strictly(&self, variant: &Variant) -> Result<Compiled> {
-        self.compile_with(variant, |module| self.strict_javac(module))
+        Ok(self.compile_modules(variant, |it| self.strict_javac(it))?.map(|it| it.into_values().flatten().collect()))
     }
 
-    fn compile_with(&self, variant: &Variant, javac: impl Fn(usize) -> Javac) -> Result<Compiled> {
+    /// The classes of a variant's files as they were. The build's own may come from another compiler.
+    pub fn originals(&self, variant: &Variant) -> Result<Classes> {
+        let paths = variant.paths().join(", ");
+        if let Some(classes) = self.originals.lock().expect("no panic holds it").get(&paths) {
+            return Ok(classes.clone());
+        }
+        let classes = self.compile(&variant.undone())?.map_err(|problems| {
+            Error::Input(format!("{paths:.300} does not compile with the build's options: {}", problems[0]))
+        })?;
+        Ok(self.originals.lock().expect("no panic holds it").entry(paths).or_insert(classes).clone())
+    }
+
+    /// Each module is compiled against the changed classes of those that it depends on.
+    pub(super) fn compile_modules(
+        &self,
+        variant: &Variant,
+        javac: impl Fn(usize) -> Javac,
+    ) -> Result<Result<BTreeMap<usize, Classes>, Vec<Diagnostic>>> {
         let mut by_module: BTreeMap<usize, BTreeMap<String, String>> = BTreeMap::new();
         for change in &variant.changes {
             let path = change.file.path();
             let module = self.module_of(path).ok_or_else(|| Error::Input(format!("{path} is not a main source.")))?;
             by_module.entry(module).or_default().insert(path.to_owned(), change.text());
         }
-        let mut all = Classes::new();
+        let mut compiled = BTreeMap::new();
         for (module, sources) in by_module {
-            match self.compiler(module).compile(&javac(module), sources)?.compiled() {
-                Ok(classes) => all.extend(classes),
-                problems => return Ok(problems),
+            let (mut javac, mut folders) = (javac(module), Vec::new());
+            for (_, classes) in compiled.iter().filter(|&(&earlier, _)| self.sees(module, earlier)) {
+                let folder = self.new_folder("classes-")?;
+                write_classes(classes, folder.path())?;
+                javac.classpath.insert(0, folder.path().to_owned());
+                folders.push(folder);
             }
+            match self.compiler(module).compile(&javac, sources)?.compiled() {
+                Ok(classes) => compiled.insert(module, classes),
+                Err(problems) => return Ok(Err(problems)),
+            };
         }
-        Ok(Ok(all))
+        Ok(Ok(compiled))
     }
 
     /// Where no option names a language level, variants get that of the given classes.

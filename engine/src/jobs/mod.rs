@@ -1,7 +1,6 @@
 //! The jobs that users run, and the one way into them. No job uses another.
 
 mod analyse;
-mod differences;
 mod equivalents;
 mod gate;
 mod generate;
@@ -10,7 +9,6 @@ pub(crate) mod merge;
 mod profile;
 mod repair;
 mod request;
-mod retest;
 mod sample;
 pub(crate) mod search;
 pub(crate) mod serve;

@@ -16,7 +16,7 @@ use crate::propose::drawing::Edits;
 use crate::propose::method_file;
 use crate::propose::patch_text::Sources;
 use crate::propose::subjects::{self, Subject};
-use crate::report::timings;
+use crate::report::patch_file;
 use crate::run::Run;
 use crate::source::MethodPattern;
 use crate::{Error, Result};
@@ -142,7 +142,7 @@ impl<'a> Server<'a> {
             Request::Evaluate { method, patches } => self.evaluate(self.subject(&method)?, patches)?,
             Request::Diff { method, patch } => {
                 let target = &self.subject(&method)?.target;
-                json!(timings::diff_text(&self.patch(target, patch)?.apply(&target.file).variant))
+                json!(patch_file::diff_text(&self.patch(target, patch)?.apply(&target.file).variant))
             }
         })
     }

@@ -156,6 +156,10 @@ impl Confirmation {
         self
     }
 
+    pub fn is_loss(&self) -> bool {
+        matches!(self.verdict, Verdict::Slower | Verdict::SlowerOnLargerInputs)
+    }
+
     pub fn is_accepted(&self) -> bool {
         matches!(self.verdict, Verdict::Faster | Verdict::Leaner)
     }

@@ -23,11 +23,7 @@ pub fn patience(budget_left: Duration) -> Duration {
     (budget_left / 2).min(LONGEST_WAIT)
 }
 
-pub fn prompt(file: &SourceFile, method: &Method) -> String {
-    prompt_to_make("faster", file, method)
-}
-
-pub fn prompt_to_make(quality: &str, file: &SourceFile, method: &Method) -> String {
+pub fn prompt(quality: &str, file: &SourceFile, method: &Method) -> String {
     let context = match file.text() {
         text if text.len() <= MAX_CONTEXT_BYTES => format!("It is part of this file:\n\n```java\n{text}\n```\n\n"),
         _ => String::new(),

@@ -39,7 +39,7 @@ pub(crate) fn choose(
     settings: &mut Settings,
     method_file: Option<Vec<Row>>,
     patterns: &[MethodPattern],
-) -> Result<(Vec<Subject>, Vec<SetAside>)> {
+) -> Result<(Vec<Subject>, Baseline)> {
     let tests = run.options.tests.as_deref().map(TestFilter::parse).transpose()?;
     let with_covering_tests = |target| Wanted { index: None, target, tests: Vec::new() };
     let wanted = match method_file {
@@ -49,7 +49,7 @@ pub(crate) fn choose(
             let baseline = Baseline::take(workspace, &Scope { tests, ..Scope::default() }, settings, run.host)?;
             let covered = covered(workspace, run.host, &baseline)?.into_iter().map(with_covering_tests).collect();
             settings.hanging = baseline.hanging();
-            return with_tests(run.host, &baseline, parsing(run.host, covered)?);
+            return with_tests(run.host, baseline, parsing(run.host, covered)?);
         }
     };
     let wanted = parsing(run.host, wanted)?;
@@ -58,7 +58,7 @@ pub(crate) fn choose(
     let reaching = wanted.iter().map(|it| it.target.clone()).collect();
     let baseline = Baseline::take(workspace, &Scope { tests, named, reaching, patience: None }, settings, run.host)?;
     settings.hanging = baseline.hanging();
-    with_tests(run.host, &baseline, wanted)
+    with_tests(run.host, baseline, wanted)
 }
 
 fn listed(workspace: &Workspace, host: &dyn Host, rows: Vec<Row>, only: &[MethodPattern]) -> Result<Vec<Wanted>> {
@@ -104,7 +104,7 @@ fn parsing(host: &dyn Host, wanted: Vec<Wanted>) -> Result<Vec<Wanted>> {
     if parsing.is_empty() { Err(nothing_left()) } else { Ok(parsing) }
 }
 
-fn with_tests(host: &dyn Host, baseline: &Baseline, wanted: Vec<Wanted>) -> Result<(Vec<Subject>, Vec<SetAside>)> {
+fn with_tests(host: &dyn Host, mut baseline: Baseline, wanted: Vec<Wanted>) -> Result<(Vec<Subject>, Baseline)> {
     let mut passing: HashMap<(String, String), Vec<Test>> = HashMap::new();
     for test in baseline.passing().chain(baseline.failing()).map(|result| &result.test) {
         for class in [test.class.clone(), test.declaring_class()].into_iter().dedup() {
@@ -112,13 +112,14 @@ fn with_tests(host: &dyn Host, baseline: &Baseline, wanted: Vec<Wanted>) -> Resu
         }
     }
     let lacking = wanted.iter().flat_map(|it| &it.tests).filter(|name| !passing.contains_key(name));
-    let mut set_aside = baseline.set_aside().to_vec();
     let failing: HashSet<&str> = baseline.set_aside().iter().filter_map(|it| it.test.split('[').next()).collect();
     let unknown = lacking.map(|(class, method)| format!("{class}.{method}")).unique();
     let unknown = unknown.filter(|name| !failing.contains(&**name)).collect_vec();
     warn_of(host, "Set aside, as they are unknown, disabled or filtered out", unknown.clone());
     let reason = "is unknown, disabled or filtered out";
-    set_aside.extend(unknown.into_iter().map(|test| SetAside { test, reason: reason.into() }));
+    for test in unknown {
+        baseline.withdraw(&SetAside { test, reason: reason.into() });
+    }
 
     let (mut subjects, mut unreached) = (Vec::new(), Vec::new());
     for (place, Wanted { index, target, tests: names }) in wanted.into_iter().enumerate() {
@@ -132,7 +133,7 @@ fn with_tests(host: &dyn Host, baseline: &Baseline, wanted: Vec<Wanted>) -> Resu
         }
     }
     warn_of(host, "Skipped, as none of their passing tests reaches them", unreached);
-    if subjects.is_empty() { Err(nothing_left()) } else { Ok((subjects, set_aside)) }
+    if subjects.is_empty() { Err(nothing_left()) } else { Ok((subjects, baseline)) }
 }
 
 pub(crate) fn warn_if_unread(host: &dyn Host, file: &SourceFile) {

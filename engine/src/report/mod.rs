@@ -4,7 +4,9 @@
 
 mod chart;
 pub mod ci;
+pub mod finding;
 mod flame;
+pub mod judgement;
 pub mod markdown;
 pub mod patch_file;
 pub mod rates;

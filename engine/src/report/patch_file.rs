@@ -1,6 +1,6 @@
 //! Patches as files: a diff below a comment that holds its evidence.
 
-use crate::edit::Variant;
+use crate::edit::{FileChange, Variant};
 use crate::run::Run;
 use crate::source::Method;
 
@@ -17,6 +17,16 @@ pub fn comment(lines: &[String]) -> String {
         textwrap::Options::new(COMMENT_WIDTH).initial_indent("# ").subsequent_indent("#   ").break_words(false);
     let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
     lines.iter().map(|line| textwrap::fill(&one_line(line), &options) + "\n").collect()
+}
+
+/// A patch file is in its sources' own encodings, and a page is not.
+pub fn diff_text(variant: &Variant) -> String {
+    let of_file = |change: &FileChange| {
+        let path = change.file.path();
+        let diff = similar::TextDiff::from_lines(change.file.text().to_owned(), change.text());
+        diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+    };
+    variant.changes.iter().map(of_file).collect()
 }
 
 pub fn one_line(text: &str) -> String {

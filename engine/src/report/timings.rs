@@ -1,19 +1,8 @@
-//! How reports show a patch and its confirmation.
+//! How reports show a confirmation.
 
-use crate::edit::{FileChange, Variant};
 use crate::measure::{Confirmation, Interval};
 use crate::report::{Report, Span, Tone};
 use crate::units;
-
-/// A patch file is in its sources' own encodings, and a page is not.
-pub fn diff_text(variant: &Variant) -> String {
-    let of_file = |change: &FileChange| {
-        let path = change.file.path();
-        let diff = similar::TextDiff::from_lines(change.file.text().to_owned(), change.text());
-        diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
-    };
-    variant.changes.iter().map(of_file).collect()
-}
 
 pub fn plot(report: &mut Report, confirmation: &Confirmation) {
     let Some(figures) = &confirmation.figures else { return };

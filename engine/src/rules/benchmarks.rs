@@ -9,10 +9,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::SLOT;
-use crate::edit::{FileChange, Variant};
+use crate::edit::Variant;
 use crate::evaluate::{Tuning, Workspace, write_classes};
 use crate::jvm::{Classes, Ended};
 use crate::measure::Interval;
+use crate::session::Session;
 use crate::{Error, IoContext, Result};
 
 /// Forks for each side. The sides take turns.
@@ -68,6 +69,16 @@ impl fmt::Display for Score {
 type Speeds = BTreeMap<String, f64>;
 
 impl<'a> Benchmarks<'a> {
+    /// Those that the options name.
+    pub fn of(Session { workspace, options, host, .. }: &'a Session) -> Result<Option<Benchmarks<'a>>> {
+        let Some(include) = &options.benchmarks else { return Ok(None) };
+        let benchmarks = Benchmarks::find(workspace, include, options.benchmark_time, options.allow_external)?;
+        let time: Duration = benchmarks.suites.iter().map(|suite| suite.duration * 2 * ROUNDS as u32).sum();
+        let time = humantime::format_duration(Duration::from_secs(time.as_secs()));
+        host.info(&format!("The project's benchmarks add about {time} for each confirmed patch."));
+        Ok(Some(benchmarks))
+    }
+
     /// Runs the benchmarks briefly on the original, so that whatever is wrong with them shows at once.
     pub fn find(
         workspace: &'a Workspace,
@@ -95,18 +106,10 @@ impl<'a> Benchmarks<'a> {
         Ok(benchmarks)
     }
 
-    /// About how long [`Self::judge`] takes.
-    pub fn duration(&self) -> Duration {
-        self.suites.iter().map(|suite| suite.duration * 2 * ROUNDS as u32).sum()
-    }
-
     /// `classes` are the variant's. The inner error says why it is refused, as a clause.
     pub fn judge(&self, variant: &Variant, classes: &Classes) -> Result<Result<Vec<Score>, String>> {
         let workspace = self.workspace;
-        // By the compiler that made the variant, which may not be the build's.
-        let unchanged = variant.changes.iter().map(|it| FileChange { file: it.file.clone(), splices: Vec::new() });
-        let original = workspace.compile_strictly(&Variant { changes: unchanged.collect() })?.unwrap_or_default();
-        let changed = variant.changes.iter().filter_map(|change| workspace.module_of(change.file.path())).collect_vec();
+        let (original, changed) = (workspace.originals(variant)?, workspace.modules_of(variant));
         let mut ratios: BTreeMap<String, Vec<f64>> = BTreeMap::new();
         for suite in self.suites.iter().filter(|suite| changed.iter().any(|&it| workspace.sees(suite.module, it))) {
             let limit = Duration::from_secs(60 + 3 * suite.duration.as_secs());

@@ -1,14 +1,13 @@
 //! Tells a formatter's work on a patch from its work on the rest of the file.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::edit::{FileChange, Splice};
-use crate::source::SourceFile;
+use crate::edit::FileChange;
 use crate::source::syntax::{self, children, descendants};
 
 /// The patched text, with the lines that the patch wrote laid out as in `formatted`.
@@ -68,18 +67,6 @@ fn symbols(lines: &[&str]) -> Vec<Symbol> {
     static SYMBOL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|\S").expect("it is valid"));
     let found = lines.iter().enumerate().flat_map(|(line, text)| SYMBOL.find_iter(text).map(move |it| (line, it)));
     found.map(|(line, symbol)| Symbol { text: symbol.as_str().to_owned(), line }).collect()
-}
-
-/// The change that gives a file a new text.
-pub fn change_to(file: &Arc<SourceFile>, text: &str) -> FileChange {
-    let (old, new) = (lines(file.text()), lines(text));
-    let offset = |lines_before: usize| file.line(lines_before + 1).map_or(file.text().len(), |line| line.start);
-    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
-    let splices = operations.iter().filter(|operation| operation.tag() != DiffTag::Equal).map(|operation| {
-        let Range { start, end } = operation.old_range();
-        Splice { range: offset(start)..offset(end), text: new[operation.new_range()].concat() }
-    });
-    FileChange { file: file.clone(), splices: splices.collect() }
 }
 
 /// Whether two sources differ only in layout, comments and the order of imports.

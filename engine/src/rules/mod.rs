@@ -14,7 +14,7 @@ pub use benchmarks::{Benchmarks, Score};
 pub use exclusions::Exclusions;
 pub use production::{Hotspot, Production};
 pub use refusals::Refusals;
-pub use vetting::{Vetted, Vetter};
+pub use vetting::Vetter;
 
 use crate::evaluate::Workspace;
 use crate::source::MethodPattern;

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::evaluate::{Target, Workspace};
+use crate::evaluate::{Target, Workspace, top_level};
 use crate::jvm::{MethodRef, Request};
+use crate::session::Session;
+use crate::units::counted;
 use crate::{Error, IoContext, Result};
 
 /// Of the samples that fall in the project.
@@ -34,6 +36,15 @@ pub struct Hotspot {
 }
 
 impl Production {
+    /// That of the option `recording`.
+    pub fn of(Session { workspace, options, host, .. }: &Session) -> Result<Option<Production>> {
+        let production = options.recording.as_deref().map(|path| Production::read(workspace, path)).transpose()?;
+        Ok(production.inspect(|Production { samples, project_samples, hot_methods }| {
+            let hot = counted(hot_methods.len(), "hot method");
+            host.info(&format!("Recording: {project_samples} of {samples} samples are in the project, in {hot}."));
+        }))
+    }
+
     pub fn read(workspace: &Workspace, path: &Path) -> Result<Production> {
         File::open(path).cannot("read", path)?;
         let Profile { samples, frames, problem } = read_profile(workspace, path)?;
@@ -92,10 +103,6 @@ fn candidates(workspace: &Workspace, frames: &[Frame]) -> Result<Vec<Target>> {
         }
     }
     Ok(targets)
-}
-
-fn top_level(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
 }
 
 #[derive(Serialize)]

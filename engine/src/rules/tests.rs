@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
 
-use super::formatting::{change_to, is_same_program, layout_of_patch};
+use super::formatting::{is_same_program, layout_of_patch};
 use super::*;
 use crate::edit::Variant;
 use crate::source::SourceFile;
@@ -44,7 +44,7 @@ fn source(text: &str) -> std::sync::Arc<SourceFile> {
 
 fn variant(workspace: &Workspace, old: &str, new: &str) -> Variant {
     let file = workspace.source(0, PATH).unwrap();
-    Variant { changes: vec![change_to(&file, &file.text().replace(old, new))] }
+    Variant { changes: vec![crate::edit::FileChange::to(&file, &file.text().replace(old, new))] }
 }
 
 fn succeed(command: &mut Command) {
@@ -77,7 +77,7 @@ fn refusals_are_read_as_people_write_them() {
 #[test]
 fn only_the_patchs_lines_take_the_formatters_layout() {
     let file = source("class A {\r\n\tint a=1;\r\n\tint b=2;\r\n\tint c=3;\r\n}\r\n");
-    let change = change_to(&file, &file.text().replace("b=2", "b=f(2,3)"));
+    let change = crate::edit::FileChange::to(&file, &file.text().replace("b=2", "b=f(2,3)"));
     let formatted = "import x.Y;\nclass A\n{\n  int a = 1;\n\n  int b =\n      f(2, 3);\n  final int c = 3;\n}\n";
     let expected = "class A {\r\n\tint a=1;\r\n  int b =\r\n      f(2, 3);\r\n\tint c=3;\r\n}\r\n";
     assert_eq!(layout_of_patch(&change, formatted), expected);
@@ -86,7 +86,7 @@ fn only_the_patchs_lines_take_the_formatters_layout() {
 #[test]
 fn any_layout_folds_into_the_same_program() {
     let file = source(WORK);
-    let change = change_to(&file, &WORK.replace("int sum = 0;", "int sum = 1;\n        sum--;"));
+    let change = crate::edit::FileChange::to(&file, &WORK.replace("int sum = 0;", "int sum = 1;\n        sum--;"));
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..200 {
         let gaps = [" ", " ", "  ", "\n", "\n\n\t"];
@@ -94,7 +94,7 @@ fn any_layout_folds_into_the_same_program() {
         let folded = layout_of_patch(&change, &formatted);
         assert!(is_same_program(&change.text(), &folded), "{folded}");
         assert!(folded.ends_with(&WORK[WORK.find("        for").unwrap()..]), "{folded}");
-        assert_eq!(change_to(&file, &folded).text(), folded);
+        assert_eq!(crate::edit::FileChange::to(&file, &folded).text(), folded);
     }
     assert!(!is_same_program(WORK, &WORK.replace("\"x\"", "\" x\"")));
     assert!(is_same_program("import a.B; import a.C; class A {}", "import a.C;\nimport a.B;\nclass A { /* A. */ }"));

@@ -9,10 +9,11 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::SLOT;
-use super::formatting::{change_to, is_same_program, layout_of_patch};
+use super::formatting::{is_same_program, layout_of_patch};
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::{Tuning, Workspace};
 use crate::jvm::{run_tool, set_environment, shell, shell_list};
+use crate::session::Session;
 use crate::source::SourceFile;
 use crate::{Error, IoContext, Result};
 
@@ -36,7 +37,7 @@ impl<'a> Vetter<'a> {
     /// Runs the command on the unpatched project. `files` are all that may later be patched.
     pub fn new(workspace: &'a Workspace, command: &'a str, files: &[Arc<SourceFile>]) -> Result<Vetter<'a>> {
         let mut vetter = Vetter { workspace, command, unformatted: HashSet::new() };
-        let unchanged = files.iter().map(|file| FileChange { file: file.clone(), splices: Vec::new() }).collect_vec();
+        let unchanged = files.iter().map(FileChange::unchanged).collect_vec();
         let texts = vetter.run(&unchanged)?.map_err(|failure| {
             Error::Input(format!(
                 "`vetCommand` cannot judge a patch, because on a copy of the unpatched project it {failure}\n\
@@ -46,6 +47,16 @@ impl<'a> Vetter<'a> {
         let changed = files.iter().zip(texts).filter(|(file, text)| file.text() != text);
         vetter.unformatted = changed.map(|(file, _)| file.path().to_owned()).collect();
         Ok(vetter)
+    }
+
+    /// The one that the options name, if there is any file to vet.
+    pub fn of<'f>(
+        session: &'a Session,
+        files: impl Iterator<Item = &'f Arc<SourceFile>>,
+    ) -> Result<Option<Vetter<'a>>> {
+        let files = files.unique_by(|file| file.path()).cloned().collect_vec();
+        let command = session.options.vet_command.as_deref().filter(|_| !files.is_empty());
+        command.map(|command| Vetter::new(&session.workspace, command, &files)).transpose()
     }
 
     /// The inner error says why the command refuses the variant, as a clause.
@@ -61,7 +72,11 @@ impl<'a> Vetter<'a> {
             }
             let patched = change.text();
             vetted.is_same_program &= is_same_program(&patched, &text);
-            vetted.variant.changes.push(if text == patched { change.clone() } else { change_to(&change.file, &text) });
+            vetted.variant.changes.push(if text == patched {
+                change.clone()
+            } else {
+                FileChange::to(&change.file, &text)
+            });
         }
         Ok(if vetted.variant.is_unchanged() { Err("`vetCommand` undoes it".into()) } else { Ok(vetted) })
     }

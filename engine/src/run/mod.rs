@@ -6,11 +6,12 @@ mod output;
 pub use origin::Origin;
 pub use output::{Growing, Output, PAGE, RESULT};
 
-use crate::evaluate::Settings;
+use crate::evaluate::{Settings, Workspace};
 use crate::extend::Extensions;
 use crate::options::{Job, Options, Shard};
 use crate::project::Project;
-use crate::{Cancel, Host};
+use crate::session::Session;
+use crate::{Cancel, Host, Result};
 
 /// A job that ran to its end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +32,12 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// Takes a snapshot of the project, and starts its compilers.
+    pub(crate) fn session(&self) -> Result<Session<'_>> {
+        let workspace = Workspace::open(&self.project, self.output.scratch(), self.host, self.cancel)?;
+        Session::new(workspace, &self.options, self.host)
+    }
+
     pub(crate) fn settings(&self) -> Settings {
         Settings::of(&self.options)
     }

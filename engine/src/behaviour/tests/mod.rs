@@ -7,7 +7,6 @@ use std::slice;
 use super::*;
 use crate::edit::{Splice, Variant};
 use crate::evaluate::{Target, Test};
-use crate::jvm::Classes;
 use crate::measure::{Recording, record_all};
 use crate::testing::{Fixture, JUNIT_4};
 
@@ -19,10 +18,11 @@ struct Bench<'a> {
     recordings: &'a [Recording],
     checker: Checker<'a>,
     seed: u64,
+    merges_copies: bool,
 }
 
 impl<'a> Bench<'a> {
-    fn prepare(&self, edits: Edits) -> (Variant, Classes) {
+    fn prepare(&self, edits: Edits, proved: bool) -> Change {
         let file = &self.recordings[0].target.file;
         let splice = |(old, new): &(&str, &str)| {
             assert_eq!(file.text().matches(old).count(), 1, "{old}");
@@ -31,20 +31,24 @@ impl<'a> Bench<'a> {
         };
         let variant = Variant::of(file, edits.iter().map(splice).collect());
         let classes = self.fixture.workspace.compile(&variant).unwrap().unwrap();
-        (variant, classes)
+        Change::new(
+            &variant,
+            &self.fixture.workspace.originals(&variant).unwrap(),
+            &classes,
+            proved,
+            self.merges_copies,
+        )
     }
 
     fn check(&mut self, method: &str, edits: Edits, proved: bool) -> Behaviour {
         let recording = self.recordings.iter().find(|recording| recording.target.method.name == method).unwrap();
-        let (variant, classes) = self.prepare(edits);
-        let found = self.checker.check(&recording.target, recording, &variant, &classes, proved, self.seed).unwrap();
+        let found = self.checker.check(&self.prepare(edits, proved), recording, self.seed).unwrap();
         println!("{method}: {found}");
         found
     }
 
     fn forbidden_if(&mut self, edits: Edits, proved: bool) -> Option<String> {
-        let (variant, classes) = self.prepare(edits);
-        self.checker.forbidden(0, &variant, &classes, proved).unwrap()
+        self.checker.forbidden(0, &self.prepare(edits, proved)).unwrap()
     }
 
     #[track_caller]
@@ -81,7 +85,7 @@ fn on_bench(name: &str, source: &str, test_source: &str, checks: impl FnOnce(&mu
     let subjects: Vec<_> = targets.iter().map(|target| (target, slice::from_ref(&test))).collect();
     let recordings = record_all(&fixture.workspace, &subjects).unwrap();
     let checker = Checker::new(&fixture.workspace, 0);
-    checks(&mut Bench { fixture: &fixture, recordings: &recordings, checker, seed: 1 });
+    checks(&mut Bench { fixture: &fixture, recordings: &recordings, checker, seed: 1, merges_copies: false });
 }
 
 #[test]

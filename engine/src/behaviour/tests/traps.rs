@@ -185,7 +185,7 @@ fn what_shows_only_later(bench: &mut Bench) {
 }
 
 fn merging_copies(bench: &mut Bench) {
-    bench.checker = Checker::new(&bench.fixture.workspace, 1).merging_copies();
+    bench.merges_copies = true;
     let once = ("stock.containsKey(item) ? stock.get(item) : null", "stock.getOrDefault(item, null)");
     bench.refuses_if(&[once], true, "drops a call of Map.containsKey");
 }

@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use crate::edit::Variant;
 use crate::evaluate::Workspace;
+use crate::evaluate::mirror::replace;
 use crate::evaluate::workspace::{class_file, class_names, top_level};
 use crate::jvm::{Bytes, Classes};
-use crate::{Error, IoContext, Result};
+use crate::{IoContext, Result};
 
 /// In a copy of the project they take the place of the originals, so that tests which read sources or class files,
 /// make a class loader or start a JVM see them too.
@@ -35,10 +36,7 @@ impl Edition<'_> {
     }
 
     pub fn write_sources(&self, folder: &Path) -> Result<()> {
-        let root = self.workspace.editable_root(folder)?;
-        self.variant.iter().flat_map(|variant| &variant.changes).try_for_each(|change| {
-            replace(folder, &root.join(change.file.path()), Some(&change.file.encode(&change.text())))
-        })
+        self.workspace.write_changes(&self.variant.cloned().unwrap_or_default().into(), folder)
     }
 
     /// What a build has made of the changed files in a copy of the snapshot, with any classes that it added to theirs.
@@ -59,21 +57,9 @@ impl Edition<'_> {
 
     fn home_of(&self, class: &str, folder: &Path) -> PathBuf {
         let holds = |module: &&usize| class_file(&self.workspace.main_classes(**module), top_level(class)).is_file();
-        let module = self.modules.iter().find(holds).unwrap_or(&self.modules[0]);
-        folder.join(&self.workspace.snapshot.main_outputs(*module)[0])
+        let source = top_level(class).replace('.', "/") + ".java";
+        let added = || self.workspace.module_of(self.variant?.paths().iter().find(|path| path.ends_with(&source))?);
+        let module = self.modules.iter().find(holds).copied().or_else(added).unwrap_or(self.modules[0]);
+        folder.join(&self.workspace.snapshot.main_outputs(module)[0])
     }
-}
-
-/// Never writes through a link that leaves the folder.
-fn replace(folder: &Path, file: &Path, bytes: Option<&[u8]>) -> Result<()> {
-    let parent = file.parent().expect("it lies in the folder");
-    let existing = parent.ancestors().find_map(|it| fs::canonicalize(it).ok()).unwrap_or_default();
-    if !existing.starts_with(fs::canonicalize(folder).cannot("find", folder)?) {
-        let link = existing.display();
-        return Err(Error::Input(format!(
-            "a link leads to {link}, where no patch can be tried. Put a copy in its place."
-        )));
-    }
-    let _ = fs::remove_file(file);
-    bytes.map_or(Ok(()), |bytes| fs::create_dir_all(parent).and_then(|()| fs::write(file, bytes))).cannot("write", file)
 }

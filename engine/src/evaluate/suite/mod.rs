@@ -92,8 +92,7 @@ impl Delivery<'_> {
         host: &dyn Host,
     ) -> Result<Result<Tested, Refusal>> {
         let started = Instant::now();
-        let paths = self.variant.changes.iter().map(|change| change.file.path());
-        let modules = &paths.filter_map(|path| workspace.module_of(path)).unique().collect_vec();
+        let modules = &workspace.modules_of(self.variant);
         let original = &Edition { workspace, variant: None, classes: self.originals, modules };
         let patched = &Edition { workspace, variant: Some(self.variant), classes: self.classes, modules };
         let build = workspace.project.build.as_ref();

@@ -1,20 +1,21 @@
 //! A patch for a regression, where proved rewrites are measured to undo it.
 
-use std::fs;
 use std::sync::Arc;
+use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::findings::Finding;
 use super::growth::Count;
 use super::measuring::Bench;
-use crate::Result;
 use crate::edit::{Edit, Patch, Site, Variant, rewrite};
-use crate::evaluate::{self, Settings, Target, Test, Workspace, write_classes};
-use crate::jvm::{Bytes, Classes};
+use crate::evaluate::{self, ChangeSet, Scope, Settings, Target, Test, Workspace};
+use crate::judge::{Judge, Policy, Proof, Proposal};
 use crate::profile::{ClassCost, Profiler};
 use crate::rules::Refusals;
+use crate::session::Session;
 use crate::source::Method;
+use crate::{Error, Result};
 
 /// Of the increase, this much must go.
 const UNDONE: f64 = 0.75;
@@ -43,20 +44,14 @@ pub fn find(bench: &mut Bench, workspace: &Workspace, finding: &Finding, target:
     let applied = Patch { edits: rewrites.iter().cloned().map(Edit::Rewrite).collect() }.apply(file);
     let effective = rewrites.iter().zip(&applied.effective).filter(|(_, is_effective)| **is_effective);
     let reasons = effective.map(|(rewrite, _)| (rewrite.kind, rewrite.why)).unique().collect_vec();
-    let undoes = !reasons.is_empty() && undoes(bench, workspace, finding, target, &applied.variant)?;
+    let undoes = !reasons.is_empty() && undoes(bench, workspace, finding, &applied.variant)?;
     Ok(undoes.then(|| Remedy { diff: applied.variant.unified_diff(), reasons }))
 }
 
 /// Runs the class of tests that shows the increase best, with and without the patch. All that passed must still pass.
-fn undoes(
-    bench: &mut Bench,
-    workspace: &Workspace,
-    finding: &Finding,
-    target: &Target,
-    patch: &Variant,
-) -> Result<bool> {
+fn undoes(bench: &mut Bench, workspace: &Workspace, finding: &Finding, patch: &Variant) -> Result<bool> {
     let counts = finding.exceeded();
-    let (Some(&first), Ok(classes)) = (counts.first(), workspace.compile_strictly(patch)?) else { return Ok(false) };
+    let Some(&first) = counts.first() else { return Ok(false) };
     let cases = &bench.evidence.cases;
     let increase = |tests: &[&Test], count| -> f64 {
         tests.iter().map(|&test| cases[test].mean(&finding.method, count).increase).sum()
@@ -75,32 +70,22 @@ fn undoes(
     };
     let Some(unpatched) = warm(&mut bench.head)? else { return Ok(false) };
     bench.head.restart();
-    let settings = Settings { workers: 1, ..super::settings(bench.run) };
-    let patched = with_classes(workspace, target.module, &classes, || warm(&mut Profiler::new(workspace, &settings)?))?;
+    let Ok(session) = workspace.revised(&ChangeSet::default())? else { return Ok(false) };
+    let session = &Session::new(session, &bench.run.options, bench.run.host)?;
+    let named = tests.iter().map(|test| (test.class.clone(), test.method.clone())).collect();
+    let baseline = match session.baseline(Scope { named: Some(named), ..Scope::default() }) {
+        // The gate may run tests that no patch may.
+        Err(Error::Input(_)) => return Ok(false),
+        baseline => baseline?,
+    };
+    let proposal = Proposal { changes: patch.clone().into(), proof: Proof::Rewrites, ..Proposal::default() };
+    let policy = Policy { quick_tests: Some(Duration::MAX), same_behaviour: true, ..Policy::LENIENT };
+    let is_sound = Judge::new(session, baseline, None).judge(proposal.clone(), policy)?.rejection().is_none();
+    let Some(mended) = session.beside(&proposal.changes)?.ok().filter(|_| is_sound) else { return Ok(false) };
+    let patched = warm(&mut Profiler::new(&mended.workspace, &Settings { workers: 1, ..super::settings(bench.run) })?)?;
     let Some(patched) = patched.filter(|it| it.tests.len() == unpatched.tests.len()) else { return Ok(false) };
     let cost = |class: &ClassCost, count: Count| -> f64 {
         class.tests.iter().filter(|it| tests.contains(&&it.test)).map(|it| count.of(&it.stacks.total())).sum()
     };
     Ok(counts.iter().all(|&count| cost(&unpatched, count) - cost(&patched, count) >= UNDONE * increase(&tests, count)))
-}
-
-/// Puts classes in the run's snapshot for the time of `work`.
-fn with_classes<T>(
-    workspace: &Workspace,
-    module: usize,
-    classes: &Classes,
-    work: impl FnOnce() -> Result<T>,
-) -> Result<T> {
-    let folder = workspace.main_classes(module);
-    let mut originals = Classes::new();
-    for name in classes.keys() {
-        let file = folder.join(name.replace('.', "/") + ".class");
-        originals.extend(fs::read(&file).ok().map(|bytes| (name.clone(), Bytes(bytes.into()))));
-        // It may be a link to the user's.
-        let _ = fs::remove_file(file);
-    }
-    write_classes(classes, &folder)?;
-    let result = work();
-    write_classes(&originals, &folder)?;
-    result
 }

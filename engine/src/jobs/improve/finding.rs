@@ -1,5 +1,6 @@
-//! What a run has learnt, as `result.json` tells it.
+//! What became of a method, or of one patch for it.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -7,71 +8,35 @@ use serde::Serialize;
 
 use super::subjects::Subject;
 use crate::behaviour::Behaviour;
-use crate::edit::{Edit, Patch, Variant};
-use crate::evaluate::{SetAside, Target};
-use crate::isolate::Skipped;
-use crate::measure::{Benchmark, Confirmation};
-use crate::rules::{Hotspot, Production, Score};
+use crate::edit::{Edit, Patch};
+use crate::evaluate::Target;
+use crate::judge::{Judgement, Rejection};
+use crate::measure::{self, Benchmark, Confirmation, Figures};
+use crate::report::finding::{Decision, Described, Finding};
+use crate::report::{Report, patch_file, timings};
+use crate::rules::{Refusals, Score};
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Findings {
-    /// False while the run goes on, and after it was interrupted.
-    pub complete: bool,
-    pub findings: Vec<Finding>,
-    pub passing_tests: usize,
-    pub set_aside: Vec<SetAside>,
-    pub skipped: Vec<Skipped>,
-    pub recording: Option<Production>,
-    /// Hot in the recording, and reached by no passing test.
-    pub hot_but_untested: Vec<Hotspot>,
-    pub variants: usize,
-    pub variants_passing: usize,
-    #[serde(skip)]
-    pub history: Vec<Moment>,
-}
+pub type Improvement = Finding<Speedup>;
 
-/// How far the run had got.
-pub struct Moment {
-    pub at: Instant,
-    pub variants: usize,
-    pub passing: usize,
-}
-
-impl Findings {
-    pub fn note_progress(&mut self) {
-        self.history.push(Moment { at: Instant::now(), variants: self.variants, passing: self.variants_passing });
-    }
-}
-
-/// What became of a method, or of one patch for it.
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Finding {
+pub struct Speedup {
     pub method: String,
-    pub file: String,
     pub line: usize,
     pub suite_share: f64,
     /// Of the samples in `recording`, if it is hot there.
     pub recording_share: Option<f64>,
-    pub verdict: Verdict,
-    /// Why, where the verdict does not say it all.
-    pub note: String,
     pub edits: Vec<&'static str>,
     /// As `sample` replays it.
     pub patch_text: String,
-    /// In the folder of results.
-    pub patch_file: Option<String>,
     /// A JMH benchmark that repeats an accepted patch's claim, in the folder of results.
     pub benchmark_file: Option<String>,
-    /// A test that closes a test gap, in the folder of results.
-    pub test_file: Option<String>,
-    #[serde(skip)]
-    pub test_source: String,
-    /// No test of the project's own reaches the method.
-    pub only_generated_tests: bool,
     /// Why an accepted patch has no benchmark.
     pub no_benchmark: Option<String>,
+    /// A test that closes a test gap, in the folder of results.
+    pub test_file: Option<String>,
+    /// No test of the project's own reaches the method.
+    pub only_generated_tests: bool,
     pub project_benchmarks: Vec<Score>,
     pub behaviour: Option<Behaviour>,
     pub confirmation: Option<Confirmation>,
@@ -80,81 +45,114 @@ pub struct Finding {
     #[serde(skip)]
     pub target: Target,
     #[serde(skip)]
-    pub patch: Patch,
-    /// The patch's final text, with the formatting of `vetCommand`.
-    #[serde(skip)]
-    pub vetted: Option<Variant>,
-    /// Whether rewrites' preconditions prove that text.
-    #[serde(skip)]
-    pub is_proved: bool,
+    pub test_source: String,
     #[serde(skip)]
     pub benchmark: Option<Benchmark>,
     #[serde(skip)]
     pub found_at: Instant,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Verdict {
-    Accepted,
-    /// It would be accepted, but its file was edited during the run.
-    Stale,
-    /// It passes the tests and is faster, but was not shown to behave the same.
-    Unchecked,
-    /// It passes the tests and behaves differently.
-    TestGap,
-    Rejected,
-    /// The budget ended first, or it cannot be timed.
-    Unmeasured,
-    /// The search tried no variant of the method.
-    NotSearched,
-    NothingFound,
-}
-
-impl Finding {
-    pub fn new(subject: &Subject, patch: Patch, verdict: Verdict, note: impl Into<String>) -> Finding {
-        let target = subject.target.clone();
-        Finding {
+impl Improvement {
+    pub fn of(Subject { target, share, recorded_share, .. }: &Subject, patch: Patch) -> Improvement {
+        let speedup = Speedup {
             method: target.to_string(),
-            file: target.file.path().to_owned(),
             line: *target.method.lines.start(),
-            suite_share: subject.share,
-            recording_share: subject.recorded_share,
-            verdict,
-            note: note.into(),
+            suite_share: *share,
+            recording_share: *recorded_share,
             edits: patch.edits.iter().map(Edit::operator).unique().collect(),
             patch_text: if patch.edits.is_empty() { String::new() } else { patch.stamped(&target.file) },
-            patch_file: None,
             benchmark_file: None,
-            test_file: None,
-            test_source: String::new(),
-            only_generated_tests: false,
             no_benchmark: None,
+            test_file: None,
+            only_generated_tests: false,
             project_benchmarks: Vec::new(),
             behaviour: None,
             confirmation: None,
             tested: String::new(),
-            vetted: None,
-            is_proved: is_proved(&patch),
+            target: target.clone(),
+            test_source: String::new(),
             benchmark: None,
             found_at: Instant::now(),
-            target,
-            patch,
+        };
+        Finding::new(&target.file, patch, speedup)
+    }
+
+    pub fn take_evidence(&mut self, judgement: Judgement) {
+        self.adopt(&judgement);
+        if let Some(Rejection::Differs(difference)) = judgement.rejection() {
+            self.decide(Decision::TestGap, Behaviour::Differs(difference.clone()));
         }
+        if let Some(own) = judgement.methods.into_iter().find(|it| it.method == self.method) {
+            (self.behaviour, self.confirmation, self.tested) = (own.behaviour, own.confirmation, own.tested);
+        }
+        self.project_benchmarks = judgement.project_benchmarks;
     }
 
-    pub fn variant(&self) -> Variant {
-        self.vetted.clone().unwrap_or_else(|| self.patch.apply(&self.target.file).variant)
+    pub fn figures(&self) -> Option<&Figures> {
+        self.confirmation.as_ref()?.figures.as_ref()
     }
 
-    pub fn reject(&mut self, why: impl Into<String>) {
-        self.verdict = Verdict::Rejected;
-        self.note = why.into();
+    pub fn beats(&self, other: &Improvement) -> bool {
+        self.figures().zip(other.figures()).is_some_and(|(own, other)| own.speed_up.low > other.speed_up.high)
     }
 }
 
-/// Whether rewrites' preconditions prove the whole patch.
-pub fn is_proved(patch: &Patch) -> bool {
-    patch.edits.iter().all(|edit| matches!(edit, Edit::Rewrite(rewrite) if rewrite.proved))
+impl Described for Improvement {
+    fn subject(&self) -> String {
+        self.method.clone()
+    }
+
+    fn short_name(&self) -> String {
+        patch_file::short_name(&self.target.method)
+    }
+
+    fn gain(&self) -> String {
+        let Some(Figures { speed_up, allocation_saved, .. }) = self.figures() else { return String::new() };
+        if self.confirmation.as_ref().is_some_and(|confirmation| confirmation.verdict == measure::Verdict::Leaner) {
+            return format!("{:.0}% less allocation, no slower", 100.0 * allocation_saved.estimate);
+        }
+        format!("{:.2}x as fast ({:.2} to {:.2})", speed_up.estimate, speed_up.low, speed_up.high)
+    }
+
+    fn evidence(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some((confirmation, figures)) = self.confirmation.as_ref().zip(self.figures()) {
+            lines.push(format!(
+                "Speed: {confirmation}. The interval has {:.1}% confidence.",
+                100.0 * figures.confidence
+            ));
+            lines.push(format!("JDK: {}", confirmation.jdk));
+        }
+        lines.extend(self.benchmark_file.iter().map(|file| format!("Benchmark: {file} repeats this under JMH.")));
+        lines.extend(self.no_benchmark.iter().map(|why| format!("Benchmark: none, because {why}.")));
+        lines.extend(self.project_benchmarks.iter().map(|score| format!("Project's benchmark: {score}.")));
+        lines.extend(self.behaviour.iter().map(|behaviour| format!("Behaviour: {behaviour}")));
+        lines.push(format!("Tests: passes {}.", self.tested));
+        if self.only_generated_tests {
+            lines.push(
+                "Calls: only generated tests reach the method, so its calls may not be like real ones.".to_owned(),
+            );
+        }
+        lines.extend(
+            self.test_file.iter().map(|file| format!("Test to add: {file} passes now, and fails with this change.")),
+        );
+        let share = 100.0 * self.suite_share;
+        let share = if share < 0.1 { "under 0.1".to_owned() } else { format!("{share:.1}") };
+        lines.push(format!("Share: the method takes {share}% of the time of the tests that ran."));
+        let recorded =
+            |share: f64| format!("Production: the method has {:.1}% of the recording's samples.", 100.0 * share);
+        lines.extend(self.recording_share.map(recorded));
+        lines
+    }
+
+    fn refusals(&self) -> Vec<String> {
+        vec![Refusals::entry_for(&self.target.method, &self.patch)]
+    }
+
+    fn illustrate(&self, report: &mut Report) {
+        self.confirmation.iter().for_each(|confirmation| timings::plot(report, confirmation));
+        if self.test_file.is_some() {
+            report.listing("The test to add", &self.test_source, &BTreeMap::new());
+        }
+    }
 }

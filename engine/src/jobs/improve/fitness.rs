@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::finding::{Finding, Verdict};
-use super::lab::Lab;
+use super::finding::Improvement;
+use super::improver::{Improver, weigh};
 use super::subjects::Subject;
-use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::Patch;
 use crate::evaluate::{Outcome, TestResult, Workload};
+use crate::report::finding::Decision;
 use crate::search::{Fitness, Scored};
+use crate::{Progress, Result};
 
 /// A variant that takes this many times the original's steps is not timed.
 const TOO_MANY_STEPS: f64 = 1.1;
@@ -22,7 +23,7 @@ const COST_OF_HANGS: u128 = 5;
 const MOST_GAPS_A_METHOD: usize = 3;
 
 pub struct MethodFitness<'l, 'a> {
-    pub lab: &'l mut Lab<'a>,
+    pub improver: &'l mut Improver<'a>,
     subject: &'l Subject,
     workload: &'l Workload,
     pub deadline: Instant,
@@ -37,19 +38,27 @@ pub struct MethodFitness<'l, 'a> {
 }
 
 impl<'l, 'a> MethodFitness<'l, 'a> {
-    pub fn new(lab: &'l mut Lab<'a>, subject: &'l Subject, workload: &'l Workload, time: Duration) -> Self {
-        let (started, evaluations_left) = (Instant::now(), lab.budget.evaluations_left);
+    pub fn new(improver: &'l mut Improver<'a>, subject: &'l Subject, workload: &'l Workload, time: Duration) -> Self {
+        let (started, evaluations_left) = (Instant::now(), improver.judge.budget.evaluations_left);
         let (deadline, timed) = (started + time, HashMap::new());
-        MethodFitness { lab, subject, workload, deadline, evaluations_left, unchecked: None, tried: 0, started, timed }
+        MethodFitness {
+            improver,
+            subject,
+            workload,
+            deadline,
+            evaluations_left,
+            unchecked: None,
+            tried: 0,
+            started,
+            timed,
+        }
     }
 
     fn test(&mut self, patches: &[Patch]) -> Result<Vec<Arc<Outcome>>> {
         let variants = patches.iter().map(|patch| patch.apply(&self.subject.target.file).variant).collect_vec();
-        let outcomes = self.lab.evaluator.evaluate(self.workload, &variants)?;
+        let outcomes = self.improver.judge.evaluator.evaluate(self.workload, &variants)?;
         self.tried += outcomes.len();
-        self.lab.found.variants += outcomes.len();
-        self.lab.found.variants_passing += outcomes.iter().filter(|outcome| outcome.passed()).count();
-        self.lab.found.note_progress();
+        self.improver.facts.count(outcomes.len(), outcomes.iter().filter(|outcome| outcome.passed()).count());
         Ok(outcomes)
     }
 
@@ -63,13 +72,13 @@ impl<'l, 'a> MethodFitness<'l, 'a> {
 
     fn note_gap(&mut self, patch: &Patch, behaviour: Behaviour) {
         let method = self.subject.target.to_string();
-        let gaps = self.lab.found.findings.iter().filter(|gap| gap.verdict == Verdict::TestGap && gap.method == method);
+        let gaps = self.improver.found.with(Decision::TestGap).filter(|gap| gap.method == method);
         let (known, note) = (gaps.map(|gap| &gap.note).collect_vec(), behaviour.to_string());
         if known.len() < MOST_GAPS_A_METHOD && !known.contains(&&note) {
-            let mut gap = Finding::new(self.subject, patch.clone(), Verdict::TestGap, note);
+            let mut gap = Improvement::of(self.subject, patch.clone()).decided(Decision::TestGap, note);
             gap.behaviour = Some(behaviour);
-            gap.tested = self.lab.describe(self.workload);
-            self.lab.found.findings.push(gap);
+            gap.tested = self.improver.judge.describe(self.workload);
+            self.improver.found.findings.push(gap);
         }
     }
 }
@@ -78,20 +87,26 @@ impl Fitness for MethodFitness<'_, '_> {
     fn costs(&mut self, patches: &[Patch]) -> Result<Vec<Option<Vec<f64>>>> {
         let target = &self.subject.target;
         self.evaluations_left = self.evaluations_left.saturating_sub(patches.len());
-        self.lab.budget.evaluations_left = self.lab.budget.evaluations_left.saturating_sub(patches.len());
+        self.improver.judge.budget.evaluations_left =
+            self.improver.judge.budget.evaluations_left.saturating_sub(patches.len());
         let mut costs = Vec::new();
         for (patch, outcome) in patches.iter().zip(self.test(patches)?) {
-            let is_refused = self.lab.rules.refusals.of_patch(&target.method, patch).is_some();
+            let is_refused = self.improver.editable.refusals.of_patch(&target.method, patch).is_some();
             let is_timed = !is_refused && Instant::now() < self.deadline && self.is_worth_timing(&outcome);
-            let classes = if is_timed { self.lab.classes(target, patch)? } else { None };
-            costs.push(classes.map_or(Ok(None), |classes| self.lab.glance(target, &classes))?);
+            let change = if is_timed { self.improver.compile(target, patch)? } else { None };
+            let cost = change.map_or(Ok(None), |change| self.improver.judge.rough_cost(target, &change.after))?;
+            costs.push(cost.map(|cost| vec![weigh(cost), cost.allocation]));
             let step = self.tried - patches.len() + costs.len();
             let verdicts = [outcome.compiled(), outcome.passed(), is_timed].map(|it| it.to_string());
-            self.lab.steps.append([[target.to_string(), step.to_string(), patch.stamped(&target.file)]
+            self.improver.steps.append([[target.to_string(), step.to_string(), patch.stamped(&target.file)]
                 .into_iter()
                 .chain(verdicts)])?;
         }
-        self.lab.show("searching", Some(target), Some(self.tried as f64 / self.started.elapsed().as_secs_f64()));
+        let variants_per_second = Some(self.tried as f64 / self.started.elapsed().as_secs_f64());
+        self.improver
+            .run
+            .host
+            .progress(&Progress { variants_per_second, ..self.improver.judge.progress("searching", Some(target)) });
         Ok(costs)
     }
 
@@ -100,14 +115,14 @@ impl Fitness for MethodFitness<'_, '_> {
         if Instant::now() > self.deadline || !self.test(std::slice::from_ref(patch))?[0].passed() {
             return Ok(None);
         }
-        let Some(classes) = self.lab.classes(target, patch)? else { return Ok(None) };
+        let Some(change) = self.improver.compile(target, patch)? else { return Ok(None) };
         // The first timing was chosen for being low, so only new ones count, and the higher of two.
         let mut cost: f64 = 0.0;
         for _ in 0..2 {
-            let Some(again) = self.lab.cost(target, &classes)?.filter(|&cost| cost < bar) else { return Ok(None) };
+            let Some(again) = self.improver.cost(target, &change)?.filter(|&cost| cost < bar) else { return Ok(None) };
             cost = cost.max(again);
         }
-        match self.lab.behaviour(target, patch, &classes)? {
+        match self.improver.judge.behaviour(target, &change)? {
             Behaviour::Same { .. } => return Ok(Some(cost)),
             differs @ Behaviour::Differs { .. } => self.note_gap(patch, differs),
             Behaviour::Unchecked { .. } if self.unchecked.as_ref().is_none_or(|known| cost < known.cost()) => {

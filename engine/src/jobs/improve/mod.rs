@@ -1,18 +1,12 @@
 //! The `improve` job. `docs/improve.md` follows its steps.
 
-mod confirming;
-mod deliver;
 mod finding;
 mod fitness;
-mod gaps;
-mod lab;
-mod page;
-mod project_rules;
+mod improver;
 mod report;
 mod rewriting;
 mod searching;
 mod subjects;
-mod suggesting;
 #[cfg(test)]
 mod tests;
 
@@ -21,21 +15,16 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use crate::evaluate::{Baseline, Scope, Settings, Target, TestFilter, Workspace};
-use crate::generate;
-use crate::propose::method_file;
-use crate::rules::Refusals;
+use crate::evaluate::{Baseline, Scope, Target};
+use crate::judge::Judge;
+use crate::propose::{Editable, Model};
+use crate::rules::{Benchmarks, Production, Vetter};
 use crate::run::{Finished, Run};
 use crate::units::counted;
-use crate::{Error, Result};
-use confirming::Confirmations;
-pub use finding::is_proved;
-use lab::Lab;
-use project_rules::Rules;
-use rewriting::Promise;
+use crate::{Error, Result, generate};
+use improver::Improver;
+use rewriting::Candidate;
 use subjects::Survey;
-pub(super) use subjects::deletes_files;
-pub(super) use suggesting::client;
 
 /// A suite counts as far longer than the budget once it has run this many times as long.
 const SUITE_PATIENCE: u32 = 2;
@@ -46,90 +35,70 @@ const SEARCH_CONFIRMATIONS: usize = 3;
 const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
 
 pub fn run(run: &Run) -> Result<Finished> {
-    let options = &run.options;
-    let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
-    let rows = options.method_file.as_deref().map(method_file::read).transpose()?.unwrap_or_default();
-    let client = suggesting::client(run)?;
-    let refusals = Refusals::read(&run.project.root, options.refused.as_deref())?;
-    let mut workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
+    let (options, model, mut session) = (&run.options, Model::of(run)?, run.session()?);
+    session.settings.frugal = true;
     for module in (0..run.project.modules.len()).filter(|_| options.generated_tests.is_some()) {
-        if !workspace.main_class_names(module).is_empty() {
-            workspace.make_room_for_tests(module, run.host)?;
+        if !session.workspace.main_class_names(module).is_empty() {
+            session.workspace.make_room_for_tests(module, run.host)?;
         }
     }
-    let workspace = &workspace;
+    let (session, workspace) = (&session, &session.workspace);
     workspace.require_tests()?;
-    let patterns = options.methods.iter().chain(rows.iter().map(|row| &row.pattern)).cloned().collect_vec();
-    let mut named = if patterns.is_empty() { Vec::new() } else { workspace.targets(&patterns)? };
 
-    let rules = &Rules::read(run, workspace, refusals)?;
-    let excluded = rules.sift(&mut named)?;
-
-    let mut survey = Survey::preview(run, workspace, rules, &named)?;
+    // These come before any test runs, so that a bad option costs little.
+    let editable = &Editable::of(run, workspace)?;
+    let (production, benchmarks) = (Production::of(session)?, Benchmarks::of(session)?);
+    let mut survey = Survey::preview(editable, production.as_ref())?;
     let searching = match options.evaluations {
         Some(count) if !options.is_given("budget") => counted(count.get(), "evaluation"),
         _ => format!("up to {}", humantime::format_duration(options.budget)),
     };
     run.host.info(&format!("This run takes {searching} for searching, and up to three runs of the tests."));
-
     if let Some(generator) = options.generated_tests {
         generate::add_tests(run, workspace, &survey.candidates()?, generator)?;
     }
 
+    let Editable { named, rows, .. } = editable;
     let names_all_tests =
         options.methods.is_empty() && !rows.is_empty() && rows.iter().all(|row| !row.tests.is_empty());
-    let scope = Scope {
-        tests,
+    let baseline = session.baseline(Scope {
         named: names_all_tests.then(|| rows.iter().flat_map(|row| row.tests.clone()).collect()),
         reaching: named.clone(),
         patience: Some(LEAST_SUITE_PATIENCE.max(SUITE_PATIENCE * options.budget)),
-    };
-    let settings = Settings { frugal: true, ..run.settings() };
-    let baseline = Baseline::take(workspace, &scope, &settings, run.host)?;
-    require_coverage(&baseline, &named)?;
+        ..Scope::default()
+    })?;
+    require_coverage(&baseline, named)?;
     let subjects = survey.subjects(&baseline)?;
     run.host.info(&format!("Targets: {}.", counted(subjects.len(), "method")));
-    let untested = rules.untested(&baseline, &named);
-    let vetter = rules.vetter(workspace, &subjects)?;
 
+    let untested = survey.hot_but_untested(&baseline);
+    let vetter = Vetter::of(session, subjects.iter().map(|subject| &subject.target.file))?;
     let journal = &run.journal(workspace)?;
-    let lab = &mut Lab::new(run, (workspace, journal), rules, vetter, settings, baseline)?;
-    lab.found.skipped = [excluded, survey.skipped].concat();
-    lab.found.recording.clone_from(&rules.production);
-    lab.found.hot_but_untested = untested;
-    report::write(lab)?;
-    lab.record(&subjects)?;
-    lab.found.note_progress();
+    let mut judge = Judge::new(session, baseline, Some(journal));
+    (judge.vetter, judge.benchmarks) = (vetter, benchmarks);
+    let improver = &mut Improver::new(editable, judge, survey.skipped)?;
+    (improver.facts.recording, improver.facts.hot_but_untested) = (production.clone(), untested);
+    improver.write()?;
 
-    let (mut promises, doubted) = rewriting::screen(lab, &subjects)?;
-    if let Some(client) = &client {
-        promises.extend(suggesting::suggest(lab, &subjects, client)?);
+    improver.record(&subjects)?;
+    let (mut candidates, doubted) = improver.screen_rewrites(&subjects)?;
+    if let Some(model) = &model {
+        candidates.extend(improver.ask(model, &subjects)?);
     }
-    promises.sort_by(Promise::best_first);
-    let affordable = lab.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
-    let expected = promises.len() + doubted.len().min(SEARCH_CONFIRMATIONS) + SEARCH_CONFIRMATIONS;
-    let planned = journal.remember(&["confirmations"], || Ok(expected.min(affordable).max(1)))?;
-    let confirmations = &mut Confirmations::at_most(planned);
+    let affordable = improver.judge.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
+    let expected = candidates.len() + doubted.len().min(SEARCH_CONFIRMATIONS) + SEARCH_CONFIRMATIONS;
+    improver.planned = journal.remember(&["confirmations"], || Ok(expected.min(affordable).max(1)))?;
     let mut accepted = HashMap::new();
-    for promise in promises {
-        accepted.extend(rewriting::confirm(lab, promise, confirmations)?);
+    for candidate in candidates.into_iter().sorted_by(Candidate::best_first) {
+        accepted.extend(improver.confirm(candidate)?);
     }
     for doubt in doubted {
-        if let Some(promise) = rewriting::look_again(lab, doubt)? {
-            accepted.extend(rewriting::confirm(lab, promise, confirmations)?);
+        if let Some(candidate) = improver.look_again(doubt)? {
+            accepted.extend(improver.confirm(candidate)?);
         }
     }
-    searching::search(lab, &subjects, &accepted, confirmations)?;
-    report::write(lab)?;
-
-    let all = deliver::deliver(lab)?;
-    report::write_all(run, &lab.found, &all)?;
-    report::write(lab)?;
-    gaps::write_tests(lab)?;
-    lab.found.complete = true;
-    report::write(lab)?;
-    report::conclude(run, &lab.found);
-    Ok(Finished::default())
+    improver.search(&subjects, &accepted)?;
+    improver.finish().map(|()| Finished::default())
 }
 
 fn require_coverage(baseline: &Baseline, named: &[Target]) -> Result<()> {

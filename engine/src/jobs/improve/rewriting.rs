@@ -1,21 +1,20 @@
-//! The first use of the budget: rewrites, which are few and likely to pay.
+//! The first use of the budget: rewrites and a model's suggestions, which are few and likely to pay.
 
 use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::confirming::Confirmations;
-use super::finding::{Finding, Verdict, is_proved};
 use super::fitness::MethodFitness;
-use super::lab::Lab;
+use super::improver::{Improver, SEARCH_TESTS, UNCONFIRMED};
 use super::subjects::Subject;
 use crate::Result;
-use crate::behaviour::Behaviour;
 use crate::edit::{Edit, Patch, rewrite};
 use crate::evaluate::Workload;
 use crate::jvm::MethodRef;
 use crate::measure::Basis;
-use crate::search::{self, Scored};
+use crate::propose::Model;
+use crate::report::finding::Decision;
+use crate::search::{self, CLEARLY_LOWER, Fitness, Scored};
 
 /// Screening stops here, to leave time for confirming.
 const SHARE_FOR_SCREENING: f64 = 0.35;
@@ -24,17 +23,10 @@ const SHARE_FOR_SECOND_LOOKS: f64 = 0.5;
 /// A rough cost above this would hardly ever be confirmed as a gain.
 const PROMISING: f64 = 0.93;
 
-pub struct Promise<'s> {
-    pub subject: &'s Subject,
-    pub scored: Scored,
-}
-
-impl Promise<'_> {
-    /// By the part of the recording that each would save, and then by cost.
-    pub fn best_first(one: &Promise, other: &Promise) -> Ordering {
-        let saved = |promise: &Promise| promise.subject.recorded_share.unwrap_or(0.0) * (1.0 - promise.scored.cost());
-        saved(other).total_cmp(&saved(one)).then(one.scored.cost().total_cmp(&other.scored.cost()))
-    }
+/// A patch that seems to pay.
+pub struct Candidate<'s> {
+    subject: &'s Subject,
+    scored: Scored,
 }
 
 /// A method whose rewrites did not seem to pay.
@@ -44,141 +36,167 @@ pub struct Doubt<'s> {
     was_timed: bool,
 }
 
-/// Times each method's rewrites roughly. Gives those that seem to pay, and the methods where none did.
-pub fn screen<'s>(lab: &mut Lab, subjects: &'s [Subject]) -> Result<(Vec<Promise<'s>>, Vec<Doubt<'s>>)> {
-    let rank = |kind: &str| rewrite::kinds().position(|known| known == kind);
-    let matched = subjects.iter().filter(|subject| !subject.rewrites.is_empty());
-    // What is hot in a recording keeps its order, ahead of the rest.
-    let by_promise = matched.sorted_by_key(|subject| {
-        let guess = (!subject.is_hot, subject.rewrites.iter().map(|it| rank(it.kind)).min());
-        subject.recorded_share.is_none().then_some(guess)
-    });
-    let (mut promises, mut doubted) = (Vec::new(), Vec::new());
-    for subject in by_promise {
-        let limit = if promises.is_empty() { 1.0 } else { SHARE_FOR_SCREENING };
-        if let Basis::Nothing { reason } = &lab.recording(&subject.target).basis {
-            let note = format!("it cannot be timed: {reason}");
-            drop_all(lab, subject, Verdict::Unmeasured, &note);
-        } else if lab.budget.fraction_spent() >= limit && lab.found.variants > 0 {
-            drop_all(lab, subject, Verdict::Unmeasured, "the budget ended before it could be tried");
-        } else {
-            match lab.attempt(&subject.target, |lab| best_selection(lab, subject).map(Some))? {
-                Some(Ok(promise)) => promises.push(promise),
-                Some(Err(doubt)) => doubted.push(doubt),
-                None => {}
+impl Candidate<'_> {
+    /// By the part of the recording that each would save, and then by cost.
+    pub fn best_first(one: &Candidate, other: &Candidate) -> Ordering {
+        let saved = |it: &Candidate| it.subject.recorded_share.unwrap_or(0.0) * (1.0 - it.scored.cost());
+        saved(other).total_cmp(&saved(one)).then(one.scored.cost().total_cmp(&other.scored.cost()))
+    }
+}
+
+impl Improver<'_> {
+    /// Times each method's rewrites roughly. Gives those that seem to pay, and the methods where none did.
+    pub fn screen_rewrites<'s>(&mut self, subjects: &'s [Subject]) -> Result<(Vec<Candidate<'s>>, Vec<Doubt<'s>>)> {
+        let rank = |kind: &str| rewrite::kinds().position(|known| known == kind);
+        // What is hot in a recording keeps its order, ahead of the rest.
+        let likeliest_first = subjects.iter().filter(|it| !it.rewrites.is_empty()).sorted_by_key(|subject| {
+            let guess = (!subject.is_hot, subject.rewrites.iter().map(|it| rank(it.kind)).min());
+            subject.recorded_share.is_none().then_some(guess)
+        });
+        let (mut candidates, mut doubted) = (Vec::new(), Vec::new());
+        for subject in likeliest_first {
+            let limit = if candidates.is_empty() { 1.0 } else { SHARE_FOR_SCREENING };
+            if let Basis::Nothing { reason } = &self.judge.recording(&subject.target).basis {
+                self.note(
+                    subject,
+                    all_rewrites(subject),
+                    Decision::Unmeasured,
+                    format!("it cannot be timed: {reason}"),
+                );
+            } else if self.judge.budget.fraction_spent() >= limit && self.facts.variants > 0 {
+                self.note(
+                    subject,
+                    all_rewrites(subject),
+                    Decision::Unmeasured,
+                    "the budget ended before it could be tried",
+                );
+            } else {
+                match self.attempt(&subject.target, |it| it.best_rewrites(subject).map(Some))? {
+                    Some(Ok(candidate)) => candidates.push(candidate),
+                    Some(Err(doubt)) => doubted.push(doubt),
+                    None => {}
+                }
             }
         }
+        Ok((candidates, doubted))
     }
-    Ok((promises, doubted))
-}
 
-/// In a new JVM, since a busy JIT or the profiles left by other methods can hide a gain.
-pub fn look_again<'s>(lab: &mut Lab, Doubt { subject, mut was_timed }: Doubt<'s>) -> Result<Option<Promise<'s>>> {
-    if lab.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS {
-        lab.fall_quiet();
-        match lab.attempt(&subject.target, |lab| best_selection(lab, subject).map(Some))? {
-            Some(Ok(promise)) => return Ok(Some(promise)),
-            Some(Err(again)) => was_timed |= again.was_timed,
-            None => return Ok(None),
+    /// In a new JVM, since a busy JIT or the profiles left by other methods can hide a gain.
+    pub fn look_again<'s>(&mut self, Doubt { subject, mut was_timed }: Doubt<'s>) -> Result<Option<Candidate<'s>>> {
+        if self.judge.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS {
+            self.judge.rest();
+            match self.attempt(&subject.target, |it| it.best_rewrites(subject).map(Some))? {
+                Some(Err(again)) => was_timed |= again.was_timed,
+                found => return Ok(found.and_then(Result::ok)),
+            }
         }
-    }
-    if was_timed {
-        drop_all(lab, subject, Verdict::Rejected, "a rough timing showed no gain");
-    } else {
-        drop_all(lab, subject, Verdict::Unmeasured, "its rewrites could not be compiled and timed");
-    }
-    Ok(None)
-}
-
-fn drop_all(lab: &mut Lab, subject: &Subject, verdict: Verdict, note: &str) {
-    lab.found.findings.push(Finding::new(subject, all_rewrites(subject), verdict, note));
-}
-
-/// Gives the method and its patch if that was accepted.
-pub fn confirm(
-    lab: &mut Lab,
-    promise: Promise,
-    confirmations: &mut Confirmations,
-) -> Result<Option<(MethodRef, Scored)>> {
-    lab.attempt(&promise.subject.target, |lab| test_and_judge(lab, promise, confirmations))
-}
-
-fn test_and_judge(
-    lab: &mut Lab,
-    Promise { subject, mut scored }: Promise,
-    confirmations: &mut Confirmations,
-) -> Result<Option<(MethodRef, Scored)>> {
-    let give_up = |lab: &mut Lab, patch, verdict, note: &str| {
-        lab.found.findings.push(Finding::new(subject, patch, verdict, note));
+        let (decision, note) = match was_timed {
+            true => (Decision::Rejected, "a rough timing showed no gain"),
+            false => (Decision::Unmeasured, "its rewrites could not be compiled and timed"),
+        };
+        self.note(subject, all_rewrites(subject), decision, note);
         Ok(None)
-    };
-    if !confirmations.can_afford(lab, &subject.target) {
-        return give_up(lab, scored.patch, Verdict::Unmeasured, "the budget ended before it could be confirmed");
     }
-    lab.show("testing", Some(&subject.target), None);
-    let workload = lab.workload(&subject.target)?;
-    if let Some(why) = workload.unusable() {
-        return give_up(lab, scored.patch, Verdict::Unmeasured, why);
-    }
-    let Some(patch) = sound_part(lab, subject, &workload, &scored.patch)? else {
-        return give_up(lab, scored.patch, Verdict::Rejected, "a test fails with it");
-    };
-    scored.patch = patch;
-    let time = lab.budget.left();
-    let scored = search::minimise(scored, &mut MethodFitness::new(lab, subject, &workload, time))?;
-    let is_accepted = confirmations.judge(lab, subject, &workload, scored.patch.clone())?;
-    Ok(is_accepted.then(|| (subject.target.reference.clone(), scored)))
-}
 
-/// All together, and if that does not pay, each kind alone: one that loses can hide one that gains.
-fn best_selection<'s>(lab: &mut Lab, subject: &'s Subject) -> Result<Result<Promise<'s>, Doubt<'s>>> {
-    let mut was_timed = false;
-    lab.show("screening rewrites", Some(&subject.target), None);
-    let kinds = subject.rewrites.iter().map(|rewrite| rewrite.kind).unique();
-    let of_kind =
-        |kind| subject.rewrites.iter().filter(move |rewrite| rewrite.kind == kind).cloned().map(Edit::Rewrite);
-    for patch in
-        [all_rewrites(subject)].into_iter().chain(kinds.map(|kind| applicable(subject, of_kind(kind)))).unique()
-    {
-        lab.found.variants += 1;
-        let Some(classes) = lab.classes(&subject.target, &patch)? else { continue };
-        let Some(cost) = lab.cost(&subject.target, &classes)? else { continue };
-        if cost < PROMISING {
-            return Ok(Ok(Promise { subject, scored: Scored::new(patch, cost) }));
+    /// The best suggestion for each hot method, if it passes the tests and seems to pay.
+    pub fn ask<'s>(&mut self, model: &Model, subjects: &'s [Subject]) -> Result<Vec<Candidate<'s>>> {
+        let mut candidates = Vec::new();
+        for subject in subjects.iter().filter(|subject| subject.is_hot) {
+            let edits = model.suggest(&subject.target, "faster", &self.judge.budget)?;
+            let workload =
+                (!edits.is_empty()).then(|| self.judge.workload(&subject.target, SEARCH_TESTS)).transpose()?;
+            let Some(workload) = workload.filter(|it| it.unusable().is_none()) else { continue };
+            let (time, mut best) = (self.judge.budget.left(), None);
+            let mut fitness = MethodFitness::new(self, subject, &workload, time);
+            for patch in edits.into_iter().map(Patch::from) {
+                let bar = best.as_ref().map_or(1.0, Scored::cost) * CLEARLY_LOWER;
+                best = fitness.verify(&patch, bar)?.map(|cost| Scored::new(patch, cost)).or(best);
+            }
+            let note = "no suggestion of the model compiled, passed the tests, behaved the same and seemed faster";
+            match best.or(fitness.unchecked) {
+                Some(scored) => candidates.push(Candidate { subject, scored }),
+                None => self.note(subject, Patch::default(), Decision::Rejected, note),
+            }
         }
-        was_timed = true;
+        Ok(candidates)
     }
-    Ok(Err(Doubt { subject, was_timed }))
-}
 
-/// The patch, or else its proved rewrites alone, if they pass the tests. One that cannot be checked is the last resort.
-fn sound_part(lab: &mut Lab, subject: &Subject, workload: &Workload, patch: &Patch) -> Result<Option<Patch>> {
-    let proved = Patch { edits: patch.edits.iter().filter(|&edit| is_proved(&edit.clone().into())).cloned().collect() };
-    let choices = [patch.clone(), proved].into_iter().filter(|patch| !patch.edits.is_empty()).unique().collect_vec();
-    let variants = choices.iter().map(|patch| patch.apply(&subject.target.file).variant).collect_vec();
-    let outcomes = lab.evaluator.evaluate(workload, &variants)?;
-    let mut passing =
-        choices.into_iter().zip(outcomes).filter(|(_, outcome)| outcome.passed()).map(|(patch, _)| patch).collect_vec();
-    lab.found.variants_passing += passing.len().min(1);
-    lab.found.note_progress();
-    if let [whole, proved] = &passing[..]
-        && let Some(classes) = lab.classes(&subject.target, whole)?
-        && !matches!(lab.behaviour(&subject.target, whole, &classes)?, Behaviour::Same { .. })
-        && let Some(classes) = lab.classes(&subject.target, proved)?
-        && lab.cost(&subject.target, &classes)?.is_some_and(|cost| cost < PROMISING)
-    {
-        return Ok(passing.pop());
+    /// Gives the method and its patch if that was accepted.
+    pub fn confirm(&mut self, Candidate { subject, scored }: Candidate) -> Result<Option<(MethodRef, Scored)>> {
+        self.attempt(&subject.target, |improver| {
+            let give_up = |improver: &mut Self, decision, note: &str| {
+                improver.note(subject, scored.patch.clone(), decision, note);
+                Ok(None)
+            };
+            if !improver.can_confirm(&subject.target) {
+                return give_up(improver, Decision::Unmeasured, UNCONFIRMED);
+            }
+            improver.judge.show("testing", Some(&subject.target));
+            let workload = improver.judge.workload(&subject.target, SEARCH_TESTS)?;
+            if let Some(why) = workload.unusable() {
+                return give_up(improver, Decision::Unmeasured, why);
+            }
+            let Some(patch) = improver.sound_part(&workload, &scored.patch)? else {
+                return give_up(improver, Decision::Rejected, "a test fails with it");
+            };
+            let time = improver.judge.budget.left();
+            let scored = search::minimise(
+                Scored { patch, ..scored },
+                &mut MethodFitness::new(improver, subject, &workload, time),
+            )?;
+            Ok(improver.propose(subject, scored.patch.clone())?.then(|| (subject.target.reference.clone(), scored)))
+        })
     }
-    Ok(passing.into_iter().next())
+
+    /// All together, and if that does not pay, each kind alone: one that loses can hide one that gains.
+    fn best_rewrites<'s>(&mut self, subject: &'s Subject) -> Result<Result<Candidate<'s>, Doubt<'s>>> {
+        let mut was_timed = false;
+        self.judge.show("screening rewrites", Some(&subject.target));
+        let kinds = subject.rewrites.iter().map(|rewrite| rewrite.kind).unique();
+        let alone = kinds.map(|kind| applicable(subject, subject.rewrites.iter().filter(move |it| it.kind == kind)));
+        for patch in [all_rewrites(subject)].into_iter().chain(alone).unique() {
+            self.facts.count(1, 0);
+            let Some(change) = self.compile(&subject.target, &patch)? else { continue };
+            let Some(cost) = self.cost(&subject.target, &change)? else { continue };
+            if cost < PROMISING {
+                return Ok(Ok(Candidate { subject, scored: Scored::new(patch, cost) }));
+            }
+            was_timed = true;
+        }
+        Ok(Err(Doubt { subject, was_timed }))
+    }
+
+    /// The patch, or else its proved rewrites alone, if they pass the tests. One that cannot be checked is the last resort.
+    fn sound_part(&mut self, workload: &Workload, patch: &Patch) -> Result<Option<Patch>> {
+        let target = &workload.target;
+        let proved =
+            Patch { edits: patch.edits.iter().filter(|&it| Patch::from(it.clone()).is_proved()).cloned().collect() };
+        let choices =
+            [patch.clone(), proved].into_iter().filter(|patch| !patch.edits.is_empty()).unique().collect_vec();
+        let variants = choices.iter().map(|patch| patch.apply(&target.file).variant).collect_vec();
+        let outcomes = self.judge.evaluator.evaluate(workload, &variants)?;
+        let mut passing =
+            choices.into_iter().zip(outcomes).filter_map(|(patch, it)| it.passed().then_some(patch)).collect_vec();
+        self.facts.count(0, passing.len().min(1));
+        if let [whole, proved] = &passing[..]
+            && let Some(whole) = self.compile(target, whole)?
+            && !self.judge.behaviour(target, &whole)?.is_same()
+            && let Some(proved) = self.compile(target, proved)?
+            && self.cost(target, &proved)?.is_some_and(|cost| cost < PROMISING)
+        {
+            return Ok(passing.pop());
+        }
+        Ok(passing.into_iter().next())
+    }
 }
 
 fn all_rewrites(subject: &Subject) -> Patch {
-    applicable(subject, subject.rewrites.iter().cloned().map(Edit::Rewrite))
+    applicable(subject, subject.rewrites.iter())
 }
 
 /// Of rewrites that conflict, the proved and then the first stays.
-fn applicable(subject: &Subject, edits: impl Iterator<Item = Edit>) -> Patch {
-    let patch = Patch { edits: edits.sorted_by_key(|edit| !is_proved(&edit.clone().into())).collect() };
+fn applicable<'r>(subject: &Subject, rewrites: impl Iterator<Item = &'r rewrite::Rewrite>) -> Patch {
+    let patch = Patch { edits: rewrites.sorted_by_key(|it| !it.proved).cloned().map(Edit::Rewrite).collect() };
     let effective = patch.apply(&subject.target.file).effective;
     Patch { edits: patch.edits.into_iter().zip(effective).filter_map(|(edit, kept)| kept.then_some(edit)).collect() }
 }

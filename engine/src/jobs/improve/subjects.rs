@@ -2,22 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use regex::Regex;
 
-use super::project_rules::Rules;
+use crate::Result;
 use crate::edit::rewrite::{self, Rewrite};
 use crate::edit::{Operator, Site};
-use crate::evaluate::{self, Baseline, Target, Workspace, parallel, top_level};
+use crate::evaluate::{self, Baseline, Target, top_level};
 use crate::isolate::{Skipped, isolate};
-use crate::rules::Refusals;
-use crate::run::Run;
+use crate::propose::{Editable, Reading};
+use crate::rules::{Hotspot, Production, Refusals};
 use crate::source::{Method, SourceFile};
 use crate::units::counted;
-use crate::{Error, Progress, Result};
 
 /// Files that the preview does not reach in this time are read after the baseline, if tests reach them.
 const PREVIEW_TIME: Duration = Duration::from_secs(30);
@@ -29,11 +27,6 @@ const TELLING_SHARE: f64 = 0.1;
 const MOST_CALLED_METHODS: usize = 100;
 /// Shorter methods, such as getters, leave a search nothing to do.
 const LEAST_BUSY_LINES: usize = 4;
-
-static DELETES_FILES: LazyLock<Regex> = LazyLock::new(|| {
-    let calls = r"\.delete\(\s*\)|Files\.delete|::delete|[dD]elete(If|On|Dir|File|Folder|Tree|Recurs|Quiet)|forceDelete|cleanDir";
-    Regex::new(calls).expect("the pattern is valid")
-});
 
 /// A method to improve.
 #[derive(Clone)]
@@ -48,38 +41,22 @@ pub struct Subject {
     pub is_hot: bool,
 }
 
-impl Subject {
-    pub fn deletes_files(&self) -> bool {
-        deletes_files(&self.target)
-    }
-}
-
-/// A blind edit to such a method could delete the wrong thing.
-pub fn deletes_files(target: &Target) -> bool {
-    DELETES_FILES.is_match(&target.file.text()[target.method.body.clone()])
-}
-
 pub struct Survey<'a> {
-    run: &'a Run<'a>,
-    workspace: &'a Workspace,
-    rules: &'a Rules<'a>,
-    named: &'a [Target],
+    editable: &'a Editable<'a>,
+    /// The hot methods of the production recording.
+    hotspots: &'a [Hotspot],
     /// By path, for the files that have been read.
     matches: HashMap<String, Matches>,
     pub skipped: Vec<Skipped>,
 }
 
 impl<'a> Survey<'a> {
-    /// Lists the rewrites that match, before any test has run. With no `named` targets, any method may be one.
-    pub fn preview(
-        run: &'a Run,
-        workspace: &'a Workspace,
-        rules: &'a Rules,
-        named: &'a [Target],
-    ) -> Result<Survey<'a>> {
-        let mut survey = Survey { run, workspace, rules, named, matches: HashMap::new(), skipped: Vec::new() };
-        let paths = survey.paths();
-        survey.read(&paths, Some(Instant::now() + PREVIEW_TIME))?;
+    /// Lists the rewrites that match, before any test has run.
+    pub fn preview(editable: &'a Editable, production: Option<&'a Production>) -> Result<Survey<'a>> {
+        let (run, hotspots) = (editable.run, production.map_or(&[][..], |it| &it.hot_methods));
+        let mut survey = Survey { editable, hotspots, matches: HashMap::new(), skipped: Vec::new() };
+        let (paths, started) = (editable.paths(), Instant::now());
+        survey.read(&paths, || started.elapsed() > PREVIEW_TIME)?;
 
         let matches = survey.matches.iter().sorted_by_key(|(path, _)| *path).flat_map(|(_, found)| found).collect_vec();
         let files = if survey.matches.len() < paths.len() {
@@ -99,14 +76,20 @@ impl<'a> Survey<'a> {
 
     /// The methods that are worth a generated test: the named ones, or else those that rewrites match or production uses.
     pub fn candidates(&self) -> Result<Vec<Target>> {
-        if !self.named.is_empty() {
-            return Ok(self.named.iter().filter(|target| self.is_named(&target.method)).cloned().collect());
+        if !self.editable.named.is_empty() {
+            return Ok(self
+                .editable
+                .named
+                .iter()
+                .filter(|target| self.editable.names(&target.method))
+                .cloned()
+                .collect());
         }
-        let mut targets = self.rules.hotspots().map(|hotspot| hotspot.target.clone()).collect_vec();
-        for (module, path) in self.paths() {
+        let mut targets = self.hotspots.iter().map(|hotspot| hotspot.target.clone()).collect_vec();
+        for (module, path) in self.editable.paths() {
             let Some(matches) = self.matches.get(&path).filter(|matches| !matches.is_empty()) else { continue };
             let is_matched = |method: &Method| matches.iter().any(|(matched, _)| matched == method);
-            targets.extend(self.workspace.targets_in(module, &self.workspace.source(module, &path)?, is_matched)?);
+            targets.extend(self.editable.targets(module, &path, is_matched)?);
         }
         Ok(targets)
     }
@@ -118,8 +101,9 @@ impl<'a> Survey<'a> {
             baseline.covered().map(|method| method.class.rsplit('.').nth(1).unwrap_or("")).collect();
         let is_covered =
             |path: &str| packages.contains("") || path.rsplit('/').nth(1).is_none_or(|name| packages.contains(name));
-        let unread = self.paths().into_iter().filter(|(_, path)| !self.matches.contains_key(path) && is_covered(path));
-        self.read(&unread.collect_vec(), None)?;
+        let unread =
+            self.editable.paths().into_iter().filter(|(_, path)| !self.matches.contains_key(path) && is_covered(path));
+        self.read(&unread.collect_vec(), || false)?;
 
         let samples = baseline.samples().into_group_map_by(|sample| top_level(&sample.class));
         let suite_nanos = baseline.suite_time().as_nanos().max(1) as f64;
@@ -133,40 +117,36 @@ impl<'a> Survey<'a> {
             most_called.contains(&(&method.class, &method.name)) && method.lines.clone().count() >= LEAST_BUSY_LINES
         };
         let mut subjects = Vec::new();
-        for (module, path) in self.paths() {
+        for (module, path) in self.editable.paths() {
             let matches = self.matches.get(&path).map_or(&[][..], Vec::as_slice);
-            let is_recorded = self.rules.hotspots().any(|hotspot| hotspot.target.file.path() == path);
-            if matches.is_empty() && !is_covered(&path) && !is_recorded && self.named.is_empty() {
-                continue;
-            }
-            let Ok(file) = self.workspace.source(module, &path) else { continue };
-            if self.rules.exclusions.of_file(&file).is_some() {
+            let is_recorded = self.hotspots.iter().any(|hotspot| hotspot.target.file.path() == path);
+            if matches.is_empty() && !is_covered(&path) && !is_recorded && self.editable.named.is_empty() {
                 continue;
             }
             let rewrites_of =
                 |method: &Method| matches.iter().find(|(matched, _)| matched == method).map(|(_, found)| found);
             let is_hot = |method: &Method| {
-                !self.named.is_empty()
-                    || self.rules.recorded_share(method).is_some()
+                !self.editable.named.is_empty()
+                    || self.recorded_share(method).is_some()
                     || share(method) >= LEAST_HOT_SHARE
                     || is_busy(method)
             };
-            let is_wanted =
-                |method: &Method| (is_hot(method) || rewrites_of(method).is_some()) && self.includes(&file, method);
-            let targets = isolate(self.run.host, &path, || self.workspace.targets_in(module, &file, is_wanted))?;
-            for target in targets.map_err(|failed| self.skipped.push(failed)).unwrap_or_default() {
+            let is_wanted = |method: &Method| is_hot(method) || rewrites_of(method).is_some();
+            let targets = isolate(self.editable.run.host, &path, || self.editable.targets(module, &path, is_wanted))?;
+            let mut skipped = Vec::new();
+            for target in targets.map_err(|failed| skipped.push(failed)).unwrap_or_default() {
                 if baseline.calls(&target.reference) == 0 {
-                    self.skipped
-                        .push(Skipped { what: target.to_string(), reason: "no passing test reaches it".into() });
+                    skipped.push(Skipped::new(&target, "no passing test reaches it"));
                     continue;
                 }
                 let method = &target.method;
                 let rewrites = rewrites_of(method).cloned().unwrap_or_default();
-                let refusal = self.rules.refusals.of_kind(method, Refusals::SEARCH).filter(|_| is_hot(method));
-                let (recorded_share, is_hot) = (self.rules.recorded_share(method), is_hot(method) && refusal.is_none());
-                self.skipped.extend(refusal.map(|reason| Skipped { what: target.to_string(), reason }));
+                let refusal = self.editable.refusals.of_kind(method, Refusals::SEARCH).filter(|_| is_hot(method));
+                let (recorded_share, is_hot) = (self.recorded_share(method), is_hot(method) && refusal.is_none());
+                skipped.extend(refusal.map(|reason| Skipped::new(&target, reason)));
                 subjects.push(Subject { rewrites, share: share(method), recorded_share, is_hot, target });
             }
+            self.skipped.extend(skipped);
         }
         let work =
             |Subject { target, .. }: &Subject| baseline.calls(&target.reference) * target.method.body.len() as u64;
@@ -174,7 +154,7 @@ impl<'a> Survey<'a> {
         subjects.sort_by(|one, other| other.share.total_cmp(&one.share));
         let recorded = |subject: &Subject| subject.recorded_share.unwrap_or(0.0);
         subjects.sort_by(|one, other| recorded(other).total_cmp(&recorded(one)));
-        if self.named.is_empty() {
+        if self.editable.named.is_empty() {
             let hot = subjects.iter_mut().filter(|subject| subject.is_hot);
             hot.skip(MOST_HOT_METHODS).for_each(|subject| subject.is_hot = false);
         }
@@ -182,107 +162,69 @@ impl<'a> Survey<'a> {
         Ok(subjects)
     }
 
-    fn paths(&self) -> Vec<(usize, String)> {
-        match self.named {
-            [] => self.workspace.source_paths(),
-            named => named.iter().map(|target| (target.module, target.file.path().to_owned())).unique().collect(),
+    /// Names the hot methods that no test reaches. With named targets, only their tests ran.
+    pub fn hot_but_untested(&self, baseline: &Baseline) -> Vec<Hotspot> {
+        let named = &self.editable.named;
+        let is_known = |target: &Target| named.is_empty() || named.iter().any(|it| it.reference == target.reference);
+        let untested =
+            self.hotspots.iter().filter(|it| is_known(&it.target) && baseline.calls(&it.target.reference) == 0);
+        for Hotspot { method, share, .. } in untested.clone().take(SHOWN_IN_PREVIEW) {
+            let share = 100.0 * share;
+            self.editable
+                .run
+                .host
+                .warn(&format!("No passing test reaches {method}, which has {share:.1}% of the recording."));
         }
+        untested.cloned().collect()
     }
 
-    /// And belongs to this shard.
-    fn is_named(&self, method: &Method) -> bool {
-        let position = self.named.iter().position(|target| target.method == *method);
-        match self.named {
-            [] => self.run.shard().holds_name(&method.to_string()),
-            _ => position.is_some_and(|position| self.run.shard().holds(position)),
-        }
+    /// A method's share of the recording, if it is hot there.
+    fn recorded_share(&self, method: &Method) -> Option<f64> {
+        self.hotspots.iter().find(|hotspot| hotspot.target.method == *method).map(|hotspot| hotspot.share)
     }
 
-    fn includes(&self, file: &SourceFile, method: &Method) -> bool {
-        method.parses && self.is_named(method) && self.rules.exclusions.of_method(file, method).is_none()
-    }
-
-    fn read(&mut self, paths: &[(usize, String)], deadline: Option<Instant>) -> Result<()> {
-        let positions = (0..paths.len()).collect_vec();
-        let read = parallel::map(&mut vec![(); self.run.options.workers.get()], &positions, |(), &position| {
-            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                return Ok(None);
-            }
-            let fraction = position as f64 / paths.len() as f64;
-            self.run.host.progress(&Progress { phase: "preview", fraction, ..Progress::default() });
-            let (module, path) = &paths[position];
-            let reading = isolate(self.run.host, path, || self.examine(*module, path))?;
-            Ok(Some(reading.unwrap_or_else(|failed| Reading { failed: Some(failed), ..Reading::default() })))
-        })?;
-        let mut ruled_out = 0;
-        for ((_, path), reading) in paths.iter().zip(read).filter_map(|(path, read)| Some((path, read?))) {
-            for Skipped { what, reason } in &reading.unreadable {
-                self.run.host.warn(&format!("Skipped {what}: {reason}"));
-            }
-            ruled_out += reading.ruled_out.len();
-            self.skipped.extend(reading.unreadable.into_iter().chain(reading.failed).chain(reading.ruled_out));
-            self.matches.insert(path.clone(), reading.matches);
+    fn read(&mut self, paths: &[(usize, String)], is_late: impl Fn() -> bool + Sync) -> Result<()> {
+        let (editable, before) = (self.editable, self.skipped.len());
+        for ((_, path), reading) in
+            paths.iter().zip(editable.read(paths, is_late, |module, file| examine(editable, module, file))?)
+        {
+            let Some(Reading { found, skipped }) = reading else { continue };
+            self.skipped.extend(skipped);
+            self.matches.insert(path.clone(), found);
         }
-        if ruled_out > 0 {
-            let count = counted(ruled_out, "place");
-            self.run.host.info(&format!("The project's rules leave out {count}; see `skipped` in result.json."));
+        if let count @ 1.. = self.skipped.len() - before {
+            editable.run.host.info(&format!("Left out: {}; see `skipped` in result.json.", counted(count, "place")));
         }
         Ok(())
-    }
-
-    fn examine(&self, module: usize, path: &str) -> Result<Reading> {
-        let Rules { exclusions, refusals, .. } = self.rules;
-        let whole_file = |reason| vec![Skipped { what: path.to_owned(), reason }];
-        let file = self.workspace.source(module, path);
-        if let Some(reason) = file.as_ref().map_or_else(|_| exclusions.of_path(path), |file| exclusions.of_file(file)) {
-            return Ok(Reading { ruled_out: whole_file(reason), ..Reading::default() });
-        }
-        let file = match file {
-            Err(Error::Input(reason)) => return Ok(Reading { unreadable: whole_file(reason), ..Reading::default() }),
-            file => file?,
-        };
-
-        let families = &self.run.options.edits;
-        let rewrites_allowed = !self.run.options.is_given("edits")
-            || families.iter().any(|family| family.operators.contains(&Operator::Rewrite));
-        let mut reading =
-            Reading { unreadable: file.unread().map(whole_file).unwrap_or_default(), ..Reading::default() };
-        let mut facts = None;
-        for method in file.methods().iter().filter(|method| self.is_named(method)) {
-            let skipped = |reason| Skipped { what: method.to_string(), reason };
-            if !method.parses {
-                reading.unreadable.push(skipped("its syntax is not understood, or nests too deeply".to_owned()));
-            } else if let Some(reason) = exclusions.of_method(&file, method) {
-                reading.ruled_out.push(skipped(reason));
-            } else if rewrites_allowed && rewrite::may_match(&file, method) {
-                if facts.is_none() {
-                    facts = Some(Arc::new(evaluate::facts(self.workspace, module, &file)?));
-                }
-                let mut found =
-                    rewrite::find(&Site { file: file.clone(), method: method.clone(), facts: facts.clone() });
-                let refusal = |rewrite: &Rewrite| refusals.of_kind(method, rewrite.kind);
-                reading.ruled_out.extend(found.iter().filter_map(refusal).unique().map(skipped));
-                found.retain(|rewrite| refusal(rewrite).is_none());
-                if !found.is_empty() {
-                    reading.matches.push((method.clone(), found));
-                }
-            }
-        }
-        Ok(reading)
     }
 }
 
 type Matches = Vec<(Method, Vec<Rewrite>)>;
 
-/// What one file holds.
-#[derive(Default)]
-struct Reading {
-    matches: Matches,
-    unreadable: Vec<Skipped>,
-    /// The whole file, after a fault of ours.
-    failed: Option<Skipped>,
-    /// By the project's own wish, so no cause for a warning.
-    ruled_out: Vec<Skipped>,
+fn examine(editable: &Editable, module: usize, file: &Arc<SourceFile>) -> Result<Reading<Matches>> {
+    let options = &editable.run.options;
+    let rewrites_allowed =
+        !options.is_given("edits") || options.edits.iter().any(|it| it.operators.contains(&Operator::Rewrite));
+    let (mut facts, mut found) = (None, Matches::new());
+    let mut skipped = Vec::from_iter(file.unread().map(|reason| editable.unreadable(file.path(), reason)));
+    for method in file.methods().iter().filter(|method| editable.names(method)) {
+        if !method.parses {
+            skipped.push(editable.unreadable(method, "its syntax is not understood, or nests too deeply"));
+        } else if let Some(reason) = editable.exclusions.of_method(file, method) {
+            skipped.push(Skipped::new(method, reason));
+        } else if rewrites_allowed && rewrite::may_match(file, method) {
+            if facts.is_none() {
+                facts = Some(Arc::new(evaluate::facts(editable.workspace, module, file)?));
+            }
+            let mut rewrites =
+                rewrite::find(&Site { file: file.clone(), method: method.clone(), facts: facts.clone() });
+            let refusal = |rewrite: &Rewrite| editable.refusals.of_kind(method, rewrite.kind);
+            skipped.extend(rewrites.iter().filter_map(refusal).unique().map(|reason| Skipped::new(method, reason)));
+            rewrites.retain(|rewrite| refusal(rewrite).is_none());
+            found.extend((!rewrites.is_empty()).then(|| (method.clone(), rewrites)));
+        }
+    }
+    Ok(Reading { found, skipped })
 }
 
 /// Their classes and names; none if the suite's time tells enough.

@@ -21,7 +21,7 @@ use crate::run::Growing;
 use crate::run::Output;
 use crate::units::counted;
 use crate::{Error, Host, IoContext, Result};
-use shards::Part;
+use shards::ShardResult;
 
 /// The fields of `result.json` that name another of its folder's files.
 const FILE_FIELDS: [&str; 3] = ["patchFile", "benchmarkFile", "testFile"];
@@ -66,7 +66,8 @@ pub fn merge(
     let joined =
         |name: &str| parts.iter().flat_map(|part| part.result[name].as_array()).flatten().unique().cloned().collect();
     let mut result: Json = lists.iter().chain(&["setAside"]).map(|&name| (name, Json::Array(joined(name)))).collect();
-    let about = |it: &Part| json!({ "shard": it.shard.to_string(), "host": it.origin.host, "folder": it.folder });
+    let about =
+        |it: &ShardResult| json!({ "shard": it.shard.to_string(), "host": it.origin.host, "folder": it.folder });
     result["shards"] = parts.iter().map(about).collect();
     match job {
         Job::Sample => rates::join_shards(&parts.iter().map(|part| &part.result).collect_vec(), &mut result),
@@ -84,9 +85,15 @@ pub fn merge(
 }
 
 /// Copies the patches and benchmarks under new numbers. Gives the new names, by shard and old name.
-fn gather_files(parts: &mut [Part], lists: &[&str], output: &Output) -> Result<HashMap<(usize, String), String>> {
+fn gather_files(
+    parts: &mut [ShardResult],
+    lists: &[&str],
+    output: &Output,
+) -> Result<HashMap<(usize, String), String>> {
     let (mut renamed, mut numbers) = (HashMap::new(), HashMap::new());
-    for (Part { folder, shard, origin, result, .. }, list) in parts.iter_mut().zip(lists.first().into_iter().cycle()) {
+    for (ShardResult { folder, shard, origin, result, .. }, list) in
+        parts.iter_mut().zip(lists.first().into_iter().cycle())
+    {
         for entry in result[list].as_array_mut().into_iter().flatten().filter(|entry| entry.is_object()) {
             entry["host"] = json!(origin.host);
             let kind = entry[FILE_FIELDS[0]].as_str().and_then(|name| name.split('/').next()).map(str::to_owned);
@@ -108,7 +115,7 @@ fn gather_files(parts: &mut [Part], lists: &[&str], output: &Output) -> Result<H
 
 /// Rows that have a `PatchIndex` come in its order, and others shard by shard.
 fn join_table(
-    parts: &[Part],
+    parts: &[ShardResult],
     name: &str,
     renamed: &HashMap<(usize, String), String>,
     names_hosts: bool,
@@ -125,7 +132,7 @@ fn join_table(
         tables.push(reader.into_records().map(move |row| row.map(|row| (part, row)).map_err(&damaged)));
     }
     let is_indexed = header.get(0) == Some("PatchIndex");
-    let order = |row: &Result<(&Part, StringRecord)>| {
+    let order = |row: &Result<(&ShardResult, StringRecord)>| {
         row.as_ref().ok().map(|(part, row)| (row[0].parse::<u64>().ok().filter(|_| is_indexed), part.shard))
     };
     let file_column = header.iter().position(|column| column == "PatchFile");

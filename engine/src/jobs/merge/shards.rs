@@ -16,7 +16,7 @@ use crate::{Error, IoContext, Result};
 const DEEPEST: usize = 4;
 const MOST_NAMED: usize = 30;
 
-pub struct Part {
+pub struct ShardResult {
     pub folder: PathBuf,
     pub job: Job,
     pub shard: Shard,
@@ -25,7 +25,7 @@ pub struct Part {
 }
 
 /// Every shard of one run, in order; or all that is wrong with them.
-pub fn read(folders: &[PathBuf]) -> Result<Vec<Part>> {
+pub fn read(folders: &[PathBuf]) -> Result<Vec<ShardResult>> {
     let (mut parts, mut problems) = (Vec::new(), Vec::new());
     for folder in folders {
         let folder = dunce::canonicalize(folder).cannot("find", folder)?;
@@ -49,17 +49,17 @@ pub fn read(folders: &[PathBuf]) -> Result<Vec<Part>> {
 }
 
 /// `None` for the result of a whole run, or of an earlier merge.
-fn part(path: &Path) -> Result<Option<Part>> {
+fn part(path: &Path) -> Result<Option<ShardResult>> {
     let damaged = |cause| Error::Input(format!("{} is damaged ({cause}). Run its shard again.", path.display()));
     let result: Json = serde_json::from_slice(&fs::read(path).cannot("read", path)?).map_err(damaged)?;
     let Some(shard) = result["options"]["shard"].as_str().and_then(|text| text.parse().ok()) else { return Ok(None) };
     let job = serde_json::from_value(result["job"].clone()).map_err(damaged)?;
     let origin = serde_json::from_value(result["origin"].clone()).map_err(damaged)?;
-    Ok(Some(Part { folder: path.with_file_name("").components().collect(), job, shard, origin, result }))
+    Ok(Some(ShardResult { folder: path.with_file_name("").components().collect(), job, shard, origin, result }))
 }
 
-fn faults(parts: &[Part]) -> Vec<String> {
-    let kind = |part: &Part| (part.shard.count, part.origin.source.clone(), part.origin.inputs.clone());
+fn faults(parts: &[ShardResult]) -> Vec<String> {
+    let kind = |part: &ShardResult| (part.shard.count, part.origin.source.clone(), part.origin.inputs.clone());
     let counts = parts.iter().counts_by(kind);
     let Some(usual) = parts.iter().rev().max_by_key(|part| counts[&kind(part)]) else {
         return vec!["there is no shard. Name the folders of runs with `--shard`, or one that holds them.".into()];

@@ -7,15 +7,16 @@ use itertools::Itertools;
 use super::findings::{Fault, Fix};
 use super::searching::{Candidate, Search};
 use crate::Result;
-use crate::edit::Variant;
-use crate::evaluate::{Test, Tested};
-use crate::jobs::retest::retest_mending;
+use crate::evaluate::Tested;
+use crate::judge::{Part, Policy, Proposal, Rejection};
 use crate::repair::Tests;
+use crate::report::finding::Decision;
 use crate::units::counted;
 
 const FIXES_PER_FAULT: usize = 3;
 /// Among thousands of variants, some would pass a flaky test once or twice.
 const REPEATS: usize = 3;
+const POLICY: Policy = Policy { whole_suite: true, ..Policy::LENIENT };
 
 impl Search<'_> {
     /// Makes a fault of each set of tests that candidates fix, the largest first. The time is not the search's.
@@ -34,10 +35,10 @@ impl Search<'_> {
                 }
                 match self.confirm(&candidate, &fix)? {
                     Ok(tested) => {
-                        (fix.tests_passed, fix.tested) = (tested.passed, tested);
+                        (fix.decision, fix.tests_passed, fix.tested) = (Decision::Plausible, tested.passed, tested);
                         fixes.push(fix);
                     }
-                    Err(reason) => self.found.reject(&fix, reason),
+                    Err(reason) => self.found.reject(&fix, &reason),
                 }
             }
             if let Some(best) = fixes.first() {
@@ -52,58 +53,35 @@ impl Search<'_> {
                 self.found.write(self.run)?;
             }
         }
-        self.budget.refund(started.elapsed());
+        self.judge.budget.refund(started.elapsed());
         Ok(())
     }
 
-    /// Joins the best fix of each fault, for as long as they pass together.
+    /// Joins the best fix of each fault, as far as they pass together.
     pub fn deliver(&mut self) -> Result<()> {
-        let mut kept: Vec<Fix> = Vec::new();
-        for position in 0..self.found.faults.len() {
-            let fixes = &mut self.found.faults[position].fixes;
-            fixes.iter_mut().for_each(|fix| fix.stale = self.workspace.is_stale(&fix.file));
-            let Some(best) = fixes.first().filter(|fix| !fix.stale).cloned() else {
-                self.found.faults[position].left_out = Some("its file was edited during the run".into());
-                continue;
-            };
-            let all = kept.iter().chain([&best]).collect_vec();
-            let mended = all.iter().flat_map(|fix| fix.mended.clone()).unique().collect_vec();
-            let together = match Variant::together(all.iter().map(|fix| (&fix.target.file, &fix.patch))) {
-                Some(variant) if kept.is_empty() => Ok((variant, best.tested.clone())),
-                Some(variant) => self.retest(&variant, &mended)?.map(|tested| (variant, tested)),
-                None => Err("it overlaps another".into()),
-            };
-            match together {
-                Ok(passed) => {
-                    (self.found.all, self.found.tested) = passed;
-                    kept.push(best);
-                }
-                Err(why) => {
-                    self.found.faults[position].left_out = Some(format!("together with the other fixes, {why}"))
-                }
-            }
+        self.lab.evaluator.rest();
+        let best = self.found.faults.iter().map(|fault| &fault.fixes[0]);
+        let parts = best.map(|fix| Part { mended: &fix.mended, ..fix.part() }).collect_vec();
+        let delivered = self.judge.deliver(&parts, POLICY)?;
+        for (position, rejection) in delivered.refused {
+            self.found.faults[position].left_out = Some(rejection.to_string());
         }
+        for fix in self.found.faults.iter_mut().flat_map(|fault| &mut fault.fixes) {
+            fix.stale = self.judge.workspace.is_stale(&fix.file);
+            fix.decision = if fix.stale { Decision::Stale } else { Decision::Plausible };
+        }
+        (self.found.all, self.found.tested) =
+            (delivered.judgement.variant, delivered.judgement.tested.unwrap_or_default());
         Ok(())
     }
 
-    fn confirm(&mut self, candidate: &Candidate, fix: &Fix) -> Result<Result<Tested, String>> {
+    fn confirm(&mut self, candidate: &Candidate, fix: &Fix) -> Result<Result<Tested, Rejection>> {
         self.show("confirming", candidate.suspect);
         if !self.lab.passes_steadily(candidate.suspect, &candidate.patch, &candidate.mended, REPEATS)? {
-            return Ok(Err("the failing tests pass with it only now and then".into()));
+            return Ok(Err(Rejection::FailsTests("the failing tests pass with it only now and then".into())));
         }
-        self.retest(&fix.variant, &fix.mended)
-    }
-
-    /// What a compile with the project's own options passes, or why that fails.
-    fn retest(&mut self, variant: &Variant, mended: &[Test]) -> Result<Result<Tested, String>> {
-        match self.workspace.compile_strictly(variant)? {
-            Ok(classes) => {
-                let (baseline, evaluator) = (&mut self.baseline, &mut self.lab.evaluator);
-                let tested =
-                    retest_mending(self.workspace, baseline, evaluator, (variant, &classes), mended, self.run.host)?;
-                Ok(tested.map_err(|refusal| refusal.to_string()))
-            }
-            Err(problems) => Ok(Err(format!("it does not compile with the build's options: {}", problems[0]))),
-        }
+        self.lab.evaluator.rest();
+        let judgement = self.judge.judge(Proposal { mended: fix.mended.clone(), ..fix.proposal() }, POLICY)?;
+        Ok(judgement.rejection().cloned().map_or(Ok(judgement.tested.unwrap_or_default()), Err))
     }
 }

@@ -5,10 +5,12 @@ use serde::{Serialize, Serializer};
 
 use crate::Host;
 use crate::behaviour::Drift;
-use crate::edit::{Patch, Variant};
+use crate::edit::Variant;
 use crate::evaluate::{Baseline, SetAside, Target, Test, Tested};
 use crate::isolate::Skipped;
+use crate::judge::Rejection;
 use crate::repair::{Case, Suspicion};
+use crate::report::finding::Finding;
 use crate::report::patch_file::short_name;
 
 #[derive(Default, Serialize)]
@@ -59,11 +61,12 @@ pub struct Fault {
     pub left_out: Option<String>,
 }
 
+pub type Fix = Finding<Mending>;
+
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Fix {
+pub struct Mending {
     pub method: String,
-    pub file: String,
     pub line: usize,
     pub edits: Vec<&'static str>,
     /// In tokens.
@@ -78,13 +81,8 @@ pub struct Fix {
     #[serde(skip)]
     pub tested: Tested,
     pub stale: bool,
-    pub patch_file: Option<String>,
     #[serde(skip)]
     pub target: Target,
-    #[serde(skip)]
-    pub patch: Patch,
-    #[serde(skip)]
-    pub variant: Variant,
 }
 
 #[derive(Serialize)]
@@ -143,8 +141,8 @@ impl Findings {
         self.skipped.push(Skipped { what: target.to_string(), reason });
     }
 
-    pub fn reject(&mut self, fix: &Fix, reason: String) {
-        self.rejected.push(Skipped { what: format!("{} at {}:{}", fix.edits.join(", "), fix.file, fix.line), reason });
+    pub fn reject(&mut self, fix: &Fix, reason: &Rejection) {
+        self.rejected.push(Skipped::new(format!("{} at {}:{}", fix.edits.join(", "), fix.file, fix.line), reason));
     }
 
     /// The failing tests that no fault's best fix mends.

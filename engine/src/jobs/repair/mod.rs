@@ -14,7 +14,8 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use crate::evaluate::{Baseline, Evaluator, Scope, Settings, Target, Test, TestFilter, Workspace};
+use crate::evaluate::{Baseline, Evaluator, Scope, Target, Test, Workspace};
+use crate::judge::Judge;
 use crate::options::TestSampling;
 use crate::repair::{Lab, Suspicion};
 use crate::rules::Exclusions;
@@ -29,14 +30,12 @@ const MOST_SUSPECTS: usize = 60;
 const COVERING_TIME: Duration = Duration::from_secs(3);
 
 pub fn run(run: &Run) -> Result<Finished> {
-    let options = &run.options;
-    let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
-    let workspace = &Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
-    let named = if options.methods.is_empty() { Vec::new() } else { workspace.targets(&options.methods)? };
-    let mut settings = Settings { keep_failing: true, fail_fast: false, ..run.settings() };
-    let scope = Scope { tests, reaching: named.clone(), ..Scope::default() };
-    let baseline = Baseline::take(workspace, &scope, &settings, run.host)?;
-    settings.hanging = baseline.hanging();
+    let (options, mut session) = (&run.options, run.session()?);
+    let named = if options.methods.is_empty() { Vec::new() } else { session.workspace.targets(&options.methods)? };
+    (session.settings.keep_failing, session.settings.fail_fast) = (true, false);
+    let baseline = session.baseline(Scope { reaching: named.clone(), ..Scope::default() })?;
+    session.settings.hanging = baseline.hanging();
+    let workspace = &session.workspace;
 
     let mut found = Findings::new(&baseline);
     found.patch_files = run.output.first_number() - 1;
@@ -47,11 +46,11 @@ pub fn run(run: &Run) -> Result<Finished> {
         let failing: HashSet<Test> = baseline.failing().map(|result| result.test.clone()).collect();
         let needs_all = !matches!(options.test_sampling, TestSampling::Covering | TestSampling::Impact);
         let others = baseline.passing().filter(|_| needs_all).map(|result| result.test.clone()).collect_vec();
-        let evaluator = Evaluator::new(workspace, settings).journalled(journal);
+        let evaluator = Evaluator::new(workspace, session.settings.clone()).journalled(journal);
         let (case, lab) = Lab::open(workspace, evaluator, &methods, &failing, &others)?;
         found.localise(&case, run.host);
         found.write(run)?;
-        found = Search::new(run, workspace, &case, lab, baseline, found)?.run()?;
+        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), &case, lab, found)?.run()?;
     }
     found.complete = true;
     found.write(run)?;

@@ -1,16 +1,14 @@
 //! Puts the fixes of one fault in order.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::findings::Fix;
+use super::findings::{Fix, Mending};
 use super::searching::{Candidate, Search};
 use crate::Result;
-use crate::behaviour::Checker;
 use crate::edit::{Edit, FileChange, Patch};
 use crate::evaluate::{Sighting, Test};
-use crate::measure::{self, Recording};
 use crate::repair::{LineMap, Manner, Tester, Tests, size};
 
 /// Only the smallest fixes are compared.
@@ -46,9 +44,8 @@ impl Search<'_> {
         let (suspect, variant) = (&self.case.suspects[candidate.suspect], self.variant(candidate));
         let (target, patch) = (&suspect.target, &candidate.patch);
         let first_change = variant.changes.iter().flat_map(|change| &change.splices).next();
-        Fix {
+        let mending = Mending {
             method: target.to_string(),
-            file: target.file.path().to_owned(),
             line: first_change.map_or(0, |splice| target.file.line_of(splice.range.start)),
             edits: patch.edits.iter().map(Edit::operator).collect(),
             size: size(&variant),
@@ -59,11 +56,9 @@ impl Search<'_> {
             tests_passed: 0,
             tested: Default::default(),
             stale: false,
-            patch_file: None,
             target: target.clone(),
-            patch: patch.clone(),
-            variant,
-        }
+        };
+        Fix::new(&target.file, patch.clone(), mending)
     }
 
     pub fn tests(&self, tests: &Tests) -> Vec<Test> {
@@ -101,21 +96,11 @@ impl Search<'_> {
     }
 
     fn measure_drift(&mut self, fixes: &mut [(Candidate, Fix)]) -> Result<()> {
-        let suspects = fixes.iter().map(|(candidate, _)| candidate.suspect).unique();
-        let passing = suspects.map(|suspect| (suspect, self.tests(&self.case.passing_in(suspect))));
-        let passing = passing.filter(|(_, tests)| !tests.is_empty()).collect_vec();
-        let targets = passing.iter().map(|(suspect, tests)| (self.target(*suspect), &tests[..])).collect_vec();
-        let recordings = measure::record_all(self.workspace, &targets)?;
-        let recordings: HashMap<usize, Recording> =
-            passing.iter().map(|(suspect, _)| *suspect).zip(recordings).collect();
-        let mut checker = Checker::new(self.workspace, self.run.options.workers.get());
+        let reached = fixes.iter().filter(|(candidate, _)| !self.case.passing_in(candidate.suspect).is_empty());
+        self.judge.record(reached.map(|(_, fix)| &fix.target), super::COVERING_TIME)?;
         for (candidate, fix) in fixes {
             self.show("ranking", candidate.suspect);
-            if let (Some(recording), Ok(classes)) =
-                (recordings.get(&candidate.suspect), self.workspace.compile(&fix.variant)?)
-            {
-                fix.drift = checker.drift(recording, (&fix.variant, &classes), INPUTS, self.run.options.seed)?;
-            }
+            fix.drift = self.judge.drift(&fix.target, &fix.variant, INPUTS)?;
         }
         Ok(())
     }

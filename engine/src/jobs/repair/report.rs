@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::findings::{Fault, Findings, Fix, Line};
 use crate::Result;
 use crate::report::patch_file::{self, ALL, one_line};
-use crate::report::timings;
 use crate::report::{Cell, Report, Tone};
 use crate::run::PAGE;
 use crate::run::Run;
@@ -118,10 +117,9 @@ impl Findings {
     fn rows(&self) -> Vec<Vec<String>> {
         let of_fault = |(fault, number): (&Fault, usize)| {
             let of_fix = |(fix, rank): (&Fix, usize)| {
-                let verdict = if fix.stale { "stale" } else { "plausible" };
                 let in_all = self.complete && rank == 1 && fault.left_out.is_none();
                 let last = [fault.variants.to_string(), fault.test_evaluations.to_string(), in_all.to_string()];
-                row([number.to_string(), rank.to_string(), verdict.into()], fix, last)
+                row([number.to_string(), rank.to_string(), fix.decision.to_string()], fix, last)
             };
             fault.fixes.iter().zip(1..).map(of_fix).collect_vec()
         };
@@ -150,7 +148,7 @@ impl Findings {
                 let tone = if rank == 1 && fault.left_out.is_none() { Tone::Good } else { Tone::Plain };
                 report
                     .finding(&fix.method, &format!("plausible, rank {rank}"), tone)
-                    .diff(timings::diff_text(&fix.variant));
+                    .diff(patch_file::diff_text(&fix.variant));
                 report.list(
                     evidence(fix).into_iter().skip(1).chain(fix.patch_file.iter().map(|it| format!("File: {it}"))),
                 );
@@ -159,7 +157,9 @@ impl Findings {
         report.reasons("Tests without a fix", self.unmended().into_iter().map(|it| (&*it.test, &*it.cause)));
         if let Some(partial) = &self.partial {
             report.heading("The best partial result").finding(&partial.method, "not a fix", Tone::Bad);
-            report.diff(timings::diff_text(&partial.variant)).list(self.partial_evidence(partial).into_iter().skip(1));
+            report
+                .diff(patch_file::diff_text(&partial.variant))
+                .list(self.partial_evidence(partial).into_iter().skip(1));
         }
         if !self.suspicious.is_empty() {
             let columns = ["Method", "Line", "Code", "Ochiai", "Weight", "Failing", "Passing"];

@@ -9,9 +9,9 @@ use itertools::Itertools;
 
 use super::findings::Findings;
 use super::queue::{Queue, Step};
-use crate::budget::Budget;
 use crate::edit::{Breadth, Edit, Mender, Patch, Site, Variant};
-use crate::evaluate::{self, Baseline, Status, Target, Workspace};
+use crate::evaluate::{self, Status, Target};
+use crate::judge::Judge;
 use crate::propose::drawing::Edits;
 use crate::repair::{Case, DONOR_EDITS, Evolution, Guide, Lab, Limit, Manner, Model, Tester, Tests, size};
 use crate::run::Run;
@@ -43,12 +43,10 @@ impl Candidate {
 
 pub struct Search<'a> {
     pub run: &'a Run<'a>,
-    pub workspace: &'a Workspace,
     pub case: &'a Case,
     pub lab: Lab<'a>,
-    pub baseline: Baseline,
+    pub judge: Judge<'a>,
     pub found: Findings,
-    pub budget: Budget,
     /// The failing tests that have no fix yet.
     pub open: Tests,
     pub candidates: Vec<Candidate>,
@@ -61,15 +59,14 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(
         run: &'a Run<'a>,
-        workspace: &'a Workspace,
+        judge: Judge<'a>,
         case: &'a Case,
         lab: Lab<'a>,
-        baseline: Baseline,
         found: Findings,
     ) -> Result<Search<'a>> {
-        let (edits, budget, open) = (Edits::chosen(run, DONOR_EDITS)?, Budget::start(&run.options), case.failing());
+        let (edits, open) = (Edits::chosen(run, DONOR_EDITS)?, case.failing());
         let (candidates, slow, facts) = Default::default();
-        Ok(Search { run, workspace, case, lab, baseline, found, budget, open, candidates, slow, edits, facts })
+        Ok(Search { run, case, lab, judge, found, open, candidates, slow, edits, facts })
     }
 
     pub fn run(mut self) -> Result<Findings> {
@@ -102,18 +99,18 @@ impl<'a> Search<'a> {
     }
 
     pub fn show(&self, phase: &'static str, suspect: usize) {
-        let (subject, fraction, time_left) =
-            (Some(self.target(suspect).to_string()), self.spent(), self.budget.time_left());
-        self.run.host.progress(&Progress { phase, subject, fraction, time_left, ..Progress::default() });
+        self.run
+            .host
+            .progress(&Progress { fraction: self.spent(), ..self.judge.progress(phase, Some(self.target(suspect))) });
     }
 
     /// The share of the budget, in time or in variants.
     fn spent(&self) -> f64 {
-        self.budget.fraction_spent().max(self.found.variants as f64 / self.budget.evaluations_left as f64)
+        self.judge.budget.fraction_spent().max(self.found.variants as f64 / self.judge.budget.evaluations_left as f64)
     }
 
     fn variants_left(&self) -> usize {
-        self.budget.evaluations_left.saturating_sub(self.found.variants)
+        self.judge.budget.evaluations_left.saturating_sub(self.found.variants)
     }
 
     fn try_typed(&mut self, queue: &mut Queue<'a>, share: f64) -> Result<()> {
@@ -239,7 +236,7 @@ impl<'a> Search<'a> {
         self.slow.sort_by_key(|candidate| Reverse(candidate.mended.len()));
         let count = self.slow.iter().take(MOST_PATIENT_RUNS).take_while(|it| it.mended.len() >= least_mended).count();
         for Candidate { suspect, patch, .. } in self.slow.drain(..count).collect_vec() {
-            if !self.budget.left().is_zero() && !self.case.suspects[suspect].tests.is_disjoint(&self.open) {
+            if !self.judge.budget.left().is_zero() && !self.case.suspects[suspect].tests.is_disjoint(&self.open) {
                 self.examine(suspect, &[&patch], Manner::Patient)?;
             }
         }
@@ -291,11 +288,11 @@ impl<'a> Search<'a> {
             while self.open == open && self.spent() < 1.0 {
                 let Some(suspect) = evolution.next_suspect() else { break };
                 self.show("genetic programming", suspect);
-                let deadline = self.budget.time_left().map(|time| Instant::now() + time);
+                let deadline = self.judge.budget.time_left().map(|time| Instant::now() + time);
                 let (limit, before) = (Limit { variants: self.variants_left(), deadline }, evolution.variants);
                 let (site, target, statements) =
                     (self.site(suspect)?, self.target(suspect), &self.case.suspects[suspect].statements);
-                let (edits, workspace) = (&self.edits, self.workspace);
+                let (edits, workspace) = (&self.edits, self.judge.workspace);
                 let new_drawer = || {
                     let mender = Mender::new(&site).filter(|_| options.typed_edits);
                     let run_by_open = statements.iter().filter(|it| !it.tests.is_disjoint(&open));
@@ -328,7 +325,7 @@ impl<'a> Search<'a> {
     fn site(&mut self, suspect: usize) -> Result<Site> {
         let Target { module, file, method, .. } = self.target(suspect);
         if !self.facts.contains_key(file.path()) {
-            self.facts.insert(file.path(), Arc::new(evaluate::facts(self.workspace, *module, file)?));
+            self.facts.insert(file.path(), Arc::new(evaluate::facts(self.judge.workspace, *module, file)?));
         }
         Ok(Site { file: file.clone(), method: method.clone(), facts: Some(self.facts[file.path()].clone()) })
     }

@@ -67,7 +67,8 @@ pub fn run(run: &Run) -> Result<Finished> {
         }
         _ => run.options.methods.clone(),
     };
-    let (subjects, set_aside) = subjects::choose(run, &workspace, &mut settings, method_file, &patterns)?;
+    let (subjects, baseline) = subjects::choose(run, &workspace, &mut settings, method_file, &patterns)?;
+    let set_aside = baseline.set_aside().to_vec();
     let journal = run.journal(&workspace)?;
     let mut patches = source.patches(&run.options, &workspace, &subjects)?;
     let mut sampling = Sampling {

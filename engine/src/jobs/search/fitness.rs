@@ -6,13 +6,12 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::Lab;
+use super::Searcher;
 use super::objective::Objective;
 use crate::edit::{FileChange, Patch, Variant};
 use crate::evaluate::{Outcome, TestResult, Workload};
 use crate::extend::Evaluated;
-use crate::measure::{Cost, Recording};
-use crate::propose::subjects::Subject;
+use crate::measure::Cost;
 use crate::search::{CLEARLY_LOWER, Fitness, Scored};
 use crate::source::syntax;
 use crate::{Progress, Result};
@@ -20,11 +19,9 @@ use crate::{Progress, Result};
 const AS_ORIGINAL: Cost = Cost { time: 1.0, allocation: 1.0, steady: true };
 const MOST_PLOTTED: usize = 2000;
 
-pub struct Judge<'l, 'a> {
-    lab: &'l mut Lab<'a>,
-    subject: &'l Subject,
+pub struct Costs<'l, 'a> {
+    searcher: &'l mut Searcher<'a>,
     workload: &'l Workload,
-    recording: &'l Recording,
     deadline: Instant,
     pub evaluations_left: usize,
     pub tried: usize,
@@ -37,24 +34,15 @@ pub struct Judge<'l, 'a> {
     timings: HashMap<*const Outcome, (Arc<Outcome>, Option<Cost>)>,
 }
 
-impl<'l, 'a> Judge<'l, 'a> {
-    pub fn new(
-        lab: &'l mut Lab<'a>,
-        subject: &'l Subject,
-        workload: &'l Workload,
-        recording: &'l Recording,
-        time: Duration,
-    ) -> Judge<'l, 'a> {
-        let (front, seen, first_costs, timings) = Default::default();
-        let deadline = Instant::now() + time;
-        Judge {
-            lab,
-            subject,
+impl<'l, 'a> Costs<'l, 'a> {
+    pub fn new(searcher: &'l mut Searcher<'a>, workload: &'l Workload, time: Duration) -> Costs<'l, 'a> {
+        let (evaluations_left, tried, front, seen, first_costs, timings) = Default::default();
+        Costs {
+            searcher,
             workload,
-            recording,
-            deadline,
-            evaluations_left: 0,
-            tried: 0,
+            deadline: Instant::now() + time,
+            evaluations_left,
+            tried,
             front,
             seen,
             first_costs,
@@ -64,15 +52,15 @@ impl<'l, 'a> Judge<'l, 'a> {
 
     /// Step 0.
     pub fn original(&mut self) -> Result<Option<Scored>> {
-        let outcome = self.lab.evaluator.evaluate(self.workload, &[Variant::default()])?.remove(0);
+        let outcome = self.searcher.judge.evaluator.evaluate(self.workload, &[Variant::default()])?.remove(0);
         let costs = self.step(&Patch::default(), &Variant::default(), &outcome)?;
         Ok(costs.map(|costs| Scored { patch: Patch::default(), costs }))
     }
 
     fn step(&mut self, patch: &Patch, variant: &Variant, outcome: &Arc<Outcome>) -> Result<Option<Vec<f64>>> {
-        let text = patch.stamped(&self.subject.target.file);
-        let costs = self.measure(&text, variant, outcome)?;
-        self.lab.steps.write(self.workload, self.tried, &text, outcome, costs.as_deref())?;
+        let text = patch.stamped(&self.workload.target.file);
+        let costs = self.measure(variant, outcome)?;
+        self.searcher.steps.write(self.workload, self.tried, &text, outcome, costs.as_deref())?;
         if let Some(costs) = &costs {
             let scored = Scored { patch: patch.clone(), costs: costs.clone() };
             self.first_costs.insert(patch.clone(), scored.cost());
@@ -88,14 +76,15 @@ impl<'l, 'a> Judge<'l, 'a> {
         Ok(costs)
     }
 
-    fn measure(&mut self, text: &str, variant: &Variant, outcome: &Arc<Outcome>) -> Result<Option<Vec<f64>>> {
-        let works = if self.lab.evaluator.settings().keep_failing { outcome.compiled() } else { outcome.passed() };
+    fn measure(&mut self, variant: &Variant, outcome: &Arc<Outcome>) -> Result<Option<Vec<f64>>> {
+        let works =
+            if self.searcher.judge.evaluator.settings().keep_failing { outcome.compiled() } else { outcome.passed() };
         if !works {
             return Ok(None);
         }
         let timing =
-            if self.lab.is_timed() && !outcome.no_op { self.time(text, variant, outcome)? } else { Some(AS_ORIGINAL) };
-        let (target, tests) = (&self.subject.target, &outcome.runs[0]);
+            if self.searcher.is_timed() && !outcome.no_op { self.time(variant, outcome)? } else { Some(AS_ORIGINAL) };
+        let (target, tests) = (&self.workload.target, &outcome.runs[0]);
         let source = &variant.changes.first().map_or_else(|| target.file.text().to_owned(), FileChange::text);
         let cost = |objective: &Objective| match objective {
             Objective::Time => timing.map(|it| it.time),
@@ -112,37 +101,34 @@ impl<'l, 'a> Judge<'l, 'a> {
             }
             Objective::Other(_, objective) => Some(objective.cost(&Evaluated { source, tests })),
         };
-        Ok(self.lab.objectives.iter().map(|objective| cost(objective).filter(|it| it.is_finite())).collect())
+        Ok(self.searcher.objectives.iter().map(|objective| cost(objective).filter(|it| it.is_finite())).collect())
     }
 
     /// A timing that seems lower is taken twice more, and the higher counts. One within the noise counts as no change.
-    fn time(&mut self, text: &str, variant: &Variant, outcome: &Arc<Outcome>) -> Result<Option<Cost>> {
+    fn time(&mut self, variant: &Variant, outcome: &Arc<Outcome>) -> Result<Option<Cost>> {
         if let Some((_, known)) = self.timings.get(&Arc::as_ptr(outcome)) {
             return Ok(*known);
         }
-        let (Lab { journal, timer, workspace, .. }, recording) = (&mut *self.lab, self.recording);
-        let timing = journal.remember(&["timing", text], || {
-            let Ok(classes) = workspace.compile(variant)? else { return Ok(None) };
-            let mut cost = timer.cost(recording, &classes)?;
-            for again in 0..2 {
-                let Some(low) = cost.filter(|it| it.time < CLEARLY_LOWER) else { break };
-                let floor = if again == 0 { 0.0 } else { low.time };
-                cost = timer.closer_cost(recording, &classes)?.map(|it| Cost { time: it.time.max(floor), ..it });
-            }
-            let snapped =
-                |ratio: f64| if (CLEARLY_LOWER..CLEARLY_LOWER.recip()).contains(&ratio) { 1.0 } else { ratio };
-            Ok(cost.map(|it| Cost { time: snapped(it.time), allocation: snapped(it.allocation), ..it }))
-        })?;
+        let (judge, target) = (&mut self.searcher.judge, &self.workload.target);
+        let Ok(classes) = judge.workspace.compile(variant)? else { return Ok(None) };
+        let mut cost = judge.rough_cost(target, &classes)?;
+        for again in 0..2 {
+            let Some(low) = cost.filter(|it| it.time < CLEARLY_LOWER) else { break };
+            let floor = if again == 0 { 0.0 } else { low.time };
+            cost = judge.closer_cost(target, &classes)?.map(|it| Cost { time: it.time.max(floor), ..it });
+        }
+        let snapped = |ratio: f64| if (CLEARLY_LOWER..CLEARLY_LOWER.recip()).contains(&ratio) { 1.0 } else { ratio };
+        let timing = cost.map(|it| Cost { time: snapped(it.time), allocation: snapped(it.allocation), ..it });
         self.timings.insert(Arc::as_ptr(outcome), (outcome.clone(), timing));
         Ok(timing)
     }
 }
 
-impl Fitness for Judge<'_, '_> {
+impl Fitness for Costs<'_, '_> {
     fn costs(&mut self, patches: &[Patch]) -> Result<Vec<Option<Vec<f64>>>> {
-        let target = &self.subject.target;
+        let target = &self.workload.target;
         let variants = patches.iter().map(|patch| patch.apply(&target.file).variant).collect_vec();
-        let outcomes = self.lab.evaluator.evaluate(self.workload, &variants)?;
+        let outcomes = self.searcher.judge.evaluator.evaluate(self.workload, &variants)?;
         let mut costs = Vec::new();
         for (patch, variant, outcome) in itertools::izip!(patches, &variants, &outcomes) {
             if self.allowance() == 0 {
@@ -152,10 +138,9 @@ impl Fitness for Judge<'_, '_> {
             costs.push(self.step(patch, variant, outcome)?);
         }
         costs.resize(patches.len(), None);
-        let time_left = self.lab.budget.time_left();
         let counted = self.tried as f64 / (self.tried as f64 + self.evaluations_left as f64).max(1.0);
-        let (subject, fraction) = (Some(target.to_string()), self.lab.budget.fraction_spent().max(counted));
-        self.lab.run.host.progress(&Progress { phase: "search", subject, fraction, time_left, ..Progress::default() });
+        let progress = self.searcher.judge.progress("search", Some(target));
+        self.searcher.run.host.progress(&Progress { fraction: progress.fraction.max(counted), ..progress });
         Ok(costs)
     }
 
@@ -168,6 +153,6 @@ impl Fitness for Judge<'_, '_> {
     }
 
     fn margin(&self) -> f64 {
-        if self.lab.objectives[0].is_timed() { CLEARLY_LOWER } else { 1.0 }
+        if self.searcher.objectives[0].is_timed() { CLEARLY_LOWER } else { 1.0 }
     }
 }

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{Outcome, SetAside, Target, Workload};
+use crate::judge::Judgement;
 use crate::measure::Confirmation;
 use crate::propose::subjects::Subject;
 use crate::report::{Cell, Report, Tone};
@@ -85,8 +86,10 @@ pub struct Searched {
     original: Vec<f64>,
     pub best: Point,
     patch_file: Option<String>,
-    pub behaviour: Option<Behaviour>,
-    pub confirmation: Option<Confirmation>,
+    /// Why the judge could not compare the best patch at all.
+    notes: Vec<String>,
+    behaviour: Option<Behaviour>,
+    confirmation: Option<Confirmation>,
     front: Vec<Point>,
     #[serde(skip)]
     pub patch: Patch,
@@ -119,12 +122,20 @@ impl Searched {
             original: original.costs,
             best: point(&best),
             patch_file: None,
+            notes: Vec::new(),
             behaviour: None,
             confirmation: None,
             front: front.map(point).collect(),
             patch: best.patch,
             target: target.clone(),
             seen,
+        }
+    }
+
+    pub fn take_evidence(&mut self, judgement: Judgement) {
+        self.notes = judgement.rejections.iter().map(ToString::to_string).collect();
+        if let Some(own) = judgement.methods.into_iter().find(|it| it.method == self.method) {
+            (self.behaviour, self.confirmation) = (own.behaviour, own.confirmation);
         }
     }
 
@@ -141,6 +152,7 @@ impl Searched {
         let changes = changes.map(|(name, &from, &to)| format!("{name} from {} to {}", figure(from), figure(to)));
         let mut lines =
             vec![format!("{}: the search's estimate after {steps}: {}.", self.method, { changes }.join(", "))];
+        lines.extend(self.notes.iter().map(|note| format!("Refused: {note}")));
         lines.extend(self.behaviour.iter().map(|behaviour| format!("Behaviour: {behaviour}")));
         lines.extend(self.confirmation.iter().map(|confirmation| format!("Speed: {confirmation}")));
         lines
@@ -190,7 +202,7 @@ impl Findings {
             page.finding(&searched.method, &counted(searched.steps, "step"), Tone::Plain);
             page.list(searched.evidence(&self.objectives));
             if searched.patch_file.is_some() {
-                page.diff(timings::diff_text(&searched.variant()));
+                page.diff(patch_file::diff_text(&searched.variant()));
             }
             searched.confirmation.iter().for_each(|confirmation| timings::plot(&mut page, confirmation));
             for [x, y] in (0..self.objectives.len()).array_combinations() {

@@ -1,77 +1,127 @@
 //! The `simplify` job. `docs/simplify.md` follows its steps.
 
-mod deliver;
 mod finding;
-mod halving;
-mod judge;
-mod page;
+mod places;
+mod proposing;
 mod reflection;
 mod report;
-mod scope;
-mod screen;
-mod suggesting;
-mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::time::Duration;
 
 use itertools::Itertools;
 
-use crate::Result;
-use crate::behaviour::Checker;
 use crate::budget::Budget;
-use crate::evaluate::{self, Baseline, Evaluator, TestFilter, Workspace};
-use crate::jobs::improve;
-use crate::rules::{Refusals, Vetter};
+use crate::evaluate::Scope;
+use crate::isolate::isolate;
+use crate::judge::{Judge, Policy, Rejection};
+use crate::propose::{Editable, Model};
+use crate::report::finding::{Decision, Findings};
+use crate::rules::Vetter;
 use crate::run::{Finished, Run};
 use crate::units::counted;
-use finding::{Findings, Verdict};
-use judge::Judge;
-use scope::Scope;
+use crate::{Progress, Result};
+use finding::{Shortening, Simplification};
+use places::Place;
+
+/// A method runs no more than this of its tests before delivery.
+const QUICK_TESTS: Duration = Duration::from_millis(150);
+/// One run of the tests records this many methods.
+const RECORDED_TOGETHER: usize = 40;
+const POLICY: Policy = Policy {
+    quick_tests: Some(QUICK_TESTS),
+    same_behaviour: true,
+    merges_copies: true,
+    is_budgeted: true,
+    ..Policy::LENIENT
+};
 
 pub fn run(run: &Run) -> Result<Finished> {
-    let options = &run.options;
-    let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
-    let client = improve::client(run)?;
-    let refusals = Refusals::read(&run.project.root, options.refused.as_deref())?;
-    let workspace = &Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
-    workspace.require_tests()?;
-    let scope = &Scope::read(run, workspace, refusals)?;
-    let journal = &run.journal(workspace)?;
-    let mut budget = Budget::start(options);
+    let (model, session) = (Model::of(run)?, &run.session()?);
+    session.workspace.require_tests()?;
+    let editable = &Editable::of(run, &session.workspace)?;
+    let journal = &run.journal(&session.workspace)?;
 
-    let mut found = survey::survey(run, workspace, scope, &budget)?;
-    let places = found.with(Verdict::Pending).map(|finding| finding.places.len()).sum();
+    let mut budget = Budget::start(&run.options);
+    let found = &mut proposing::by_rules(editable, &budget)?;
+    let places = found.with(Decision::Pending).map(|finding| finding.places.len()).sum();
     run.host.info(&format!("Simplifications match {}.", counted(places, "place")));
-    report::write(run, &mut found, scope)?;
-    if places > 0 || client.is_some() {
-        let settings = run.settings();
-        let tests = evaluate::Scope { tests, reaching: scope.named.clone(), ..evaluate::Scope::default() };
-        let mut baseline = budget.aside(|| Baseline::take(workspace, &tests, &settings, run.host))?;
-        if let Some(client) = &client {
-            found.findings.extend(suggesting::suggest(run, workspace, scope, &baseline, client, &budget)?);
+    report::write(editable, found)?;
+
+    if places > 0 || model.is_some() {
+        let baseline =
+            budget.aside(|| session.baseline(Scope { reaching: editable.named.clone(), ..Scope::default() }))?;
+        if let Some(model) = &model {
+            found.findings.extend(proposing::by_model(editable, &baseline, model, &budget)?);
         }
-        let vetter = budget.aside(|| vetter(run, workspace, &found))?;
-        let evaluator = &mut Evaluator::new(workspace, settings).journalled(journal);
-        let checker = Checker::new(workspace, evaluator.settings().workers).merging_copies();
-        let (vetter, recordings) = (vetter.as_ref(), HashMap::new());
-        let mut judge =
-            Judge { run, workspace, journal, vetter, baseline: &mut baseline, evaluator, checker, recordings };
-        judge.judge_all(&mut found, scope, budget)?;
-        let all = deliver::deliver(&mut judge, &mut found)?;
-        found.set_aside = baseline.set_aside().to_vec();
-        report::write_all(run, &found, &all)?;
+        let mut judge = Judge::new(session, baseline, Some(journal));
+        judge.vetter = budget.aside(|| Vetter::of(session, found.with(Decision::Pending).map(|it| &it.source)))?;
+        judge.budget = budget;
+        judge_all(&mut judge, editable, found)?;
+        found.deliver(run, &mut judge, POLICY)?;
+        found.passing_tests = found.tested.passed;
     }
     found.complete = true;
-    report::write(run, &mut found, scope)?;
-    report::conclude(run, &found);
+    report::write(editable, found)?;
+    report::conclude(run, found);
     Ok(Finished::default())
 }
 
-fn vetter<'a>(run: &'a Run, workspace: &'a Workspace, found: &Findings) -> Result<Option<Vetter<'a>>> {
-    let files = found.with(Verdict::Pending).map(|it| it.source.clone()).unique_by(|it| it.path().to_owned());
-    let files = files.collect_vec();
-    let command = run.options.vet_command.as_deref().filter(|_| !files.is_empty());
-    command.map(|command| Vetter::new(workspace, command, &files)).transpose()
+/// Decides on every pending finding, and writes each as it comes.
+fn judge_all(judge: &mut Judge, editable: &Editable, found: &mut Findings<Shortening>) -> Result<()> {
+    // An unproved change is checked against the original method, so it must have that method to itself.
+    found.findings.sort_by_key(|it| (it.patch.is_proved(), !it.targets.is_empty()));
+    let total = found.with(Decision::Pending).count();
+    while let Some(position) = found.findings.iter().position(|it| it.decision == Decision::Pending) {
+        editable.run.cancel.check()?;
+        let (finding, fraction) =
+            (&found.findings[position], 1.0 - found.with(Decision::Pending).count() as f64 / total as f64);
+        editable.run.host.progress(&Progress {
+            subject: Some(finding.file.clone()),
+            fraction,
+            ..judge.progress("checking", None)
+        });
+        let parts = isolate(editable.run.host, &finding.file, || judge_one(judge, found, finding))?
+            .unwrap_or_else(|failed| vec![finding.clone().decided(Decision::Unchecked, failed.reason)]);
+        let has_run = parts.iter().any(|it| !it.behaviour.is_empty());
+        found.findings.splice(position..=position, parts);
+        if has_run {
+            report::write(editable, found)?;
+        }
+    }
+    report::write(editable, found)
+}
+
+/// Decides on a finding, or splits off the places that are to blame and leaves the rest pending.
+fn judge_one(judge: &mut Judge, found: &Findings<Shortening>, finding: &Simplification) -> Result<Vec<Simplification>> {
+    let unproved = found.with(Decision::Accepted).filter(|it| !it.patch.is_proved());
+    let rewritten = unproved.flat_map(Simplification::methods).collect_vec();
+    let overlap =
+        |place: &Place| place.methods.iter().any(|it| rewritten.contains(&it)).then_some(&Rejection::Overlaps);
+    if let Some(parts) = finding.split(judge.workspace, overlap)? {
+        return Ok(parts);
+    }
+    if !judge.budget.left().is_zero() && !finding.targets.iter().all(|target| judge.is_recorded(target)) {
+        let next = found.with(Decision::Pending).flat_map(|it| &it.targets);
+        let next = next.filter(|it| !judge.is_recorded(it)).take(RECORDED_TOGETHER).collect_vec();
+        judge.record(next, QUICK_TESTS)?;
+    }
+    let judgement = judge.judge(finding.proposal(), POLICY)?;
+    let blame = |place: &Place| {
+        // A field's initialiser is a part of every constructor. For any other effect from afar, all are to blame.
+        let hit = judgement.methods.iter().filter(|it| {
+            let method = &it.target.method;
+            place.methods.contains(method)
+                || !finding.methods().contains(method)
+                || place.methods.is_empty() && method.name == "<init>"
+        });
+        hit.flat_map(|method| &method.rejection).chain(&judgement.rejections).min()
+    };
+    Ok(finding.split(judge.workspace, blame)?.unwrap_or_else(|| {
+        let mut finding = finding.clone();
+        finding.adopt(&judgement);
+        finding.behaviour.clone_from(&judgement.methods);
+        vec![finding.measured()]
+    }))
 }

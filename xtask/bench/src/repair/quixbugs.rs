@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use gin::behaviour::{Checker, Drift};
+use gin::behaviour::{Change, Checker, Drift};
 use gin::edit::{FileChange, Splice, Variant};
 use gin::evaluate::{Baseline, Scope, Settings, Target, Workspace};
 use gin::measure::{self, Recording};
@@ -140,9 +140,9 @@ fn drift(
             changes.push(FileChange { splices: vec![Splice { range: 0..file.text().len(), text }], file });
         }
     }
-    let variant = Variant { changes };
-    let classes = workspace.compile(&variant)?.map_err(|problems| anyhow::anyhow!("{}", problems[0]))?;
-    Ok(checker.drift(recording, (&variant, &classes), inputs, 1)?.unwrap_or_default())
+    let change =
+        Change::of(workspace, &Variant { changes }, false)?.ok_or(anyhow::anyhow!("the fix does not compile"))?;
+    Ok(checker.drift(&change, recording, inputs, 1)?.unwrap_or_default())
 }
 
 /// The method that the tests call.

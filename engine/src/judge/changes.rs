@@ -1,76 +1,102 @@
 //! What a patch changes, going by the bytecode: an import or an overload can alter a method whose text is untouched.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use super::Rejection;
 use crate::Result;
-use crate::behaviour::Checker;
-use crate::edit::{Edit, FileChange, Patch, Variant};
+use crate::edit::Variant;
 use crate::evaluate::{Target, Workspace};
-use crate::jobs::differences::{Differences, differences};
-use crate::jobs::retest::originals;
-use crate::jvm::{Classes, MethodRef};
-use crate::propose::patch_text::rewrites_in;
+use crate::jvm::{Classes, MethodRef, Request};
 use crate::source::kinds::*;
 use crate::source::syntax::{self, descendants};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Changes {
-    /// Each with whether rewrites prove its change.
-    pub methods: Vec<(Target, bool)>,
-    /// What no comparison of calls can vouch for, each as a clause.
+    /// The classes of the changed files, both from the same compiler.
+    pub before: Classes,
+    pub after: Classes,
+    /// Those in both versions whose code differs.
+    pub methods: Vec<Target>,
+    /// Changed declarations that other code can notice, each as a clause.
+    pub declarations: Vec<String>,
+    /// All that no comparison of calls can vouch for, each as a clause.
     pub unchecked: Vec<String>,
+    /// Code that has no method in the source differs, such as a static initialiser.
+    pub alters_initialisers: bool,
 }
 
 impl Changes {
-    pub fn of(workspace: &Workspace, variant: &Variant, classes: &Classes) -> Result<Changes> {
-        let Differences { methods, declarations } = differences(workspace, &originals(workspace, variant)?, classes)?;
-        let mut changes = Changes { methods: Vec::new(), unchecked: declarations };
-        let mut unplaced: HashSet<&MethodRef> = methods.iter().filter(|method| method.name != "<clinit>").collect();
-        let mut with_other_constants = None;
-        for change in &variant.changes {
-            let Some(module) = workspace.module_of(change.file.path()) else { continue };
-            let proved = is_proved(workspace, change)?;
-            let targets = workspace.targets_in(module, &change.file, |_| true)?.into_iter();
-            changes
-                .methods
-                .extend(targets.filter(|target| unplaced.remove(&target.reference)).map(|target| (target, proved)));
-            if !proved && !keeps_initialisers(change.file.text(), &change.text()) {
-                changes.unchecked.push(format!("it changes how {} sets up its fields", change.file.path()));
-            } else if initialisers(change.file.text()) != initialisers(&change.text()) {
-                with_other_constants = Some(module);
+    pub fn of(workspace: &Workspace, variant: &Variant, is_proved: bool) -> Result<Result<Changes, Rejection>> {
+        Changes::between(workspace, &variant.undone(), variant, variant, is_proved)
+    }
+
+    /// `edits` are those that `after` has and `before` lacks.
+    pub(super) fn between(
+        workspace: &Workspace,
+        before: &Variant,
+        after: &Variant,
+        edits: &Variant,
+        is_proved: bool,
+    ) -> Result<Result<Changes, Rejection>> {
+        let before =
+            if before.is_unchanged() { Ok(workspace.originals(before)?) } else { workspace.compile(before)? };
+        let (before, after) = match (before, workspace.compile_strictly(after)?) {
+            (Ok(before), Ok(after)) => (before, after),
+            (Err(problems), _) | (_, Err(problems)) => {
+                return Ok(Err(Rejection::DoesNotCompile(problems[0].to_string())));
             }
+        };
+        let modules = || 0..workspace.project.modules.len();
+        let main_folders = modules().flat_map(|module| workspace.main_outputs(module)).collect();
+        let test_folders = modules().flat_map(|module| workspace.test_outputs(module)).collect();
+        let request = Compare { original: &before, variant: &after, main_folders, test_folders };
+        let Differences { methods, declarations } = workspace.compiler(0).call(&request)?;
+
+        let mut changes =
+            Changes { before, after, unchecked: declarations.clone(), declarations, ..Changes::default() };
+        let mut unplaced: HashSet<&MethodRef> = methods.iter().collect();
+        for change in &edits.changes {
+            let Some(module) = workspace.module_of(change.file.path()) else { continue };
+            let is_named = |name: &str| methods.iter().any(|method| method.name == name);
+            let targets = workspace.targets_in(module, &change.file, |method| is_named(&method.name))?;
+            changes.methods.extend(targets.into_iter().filter(|target| unplaced.remove(&target.reference)));
+            if !is_proved && !keeps_initialisers(change.file.text(), &change.text()) {
+                changes.unchecked.push(format!("it changes how {} sets up its fields", change.file.path()));
+            }
+            changes.alters_initialisers |=
+                !is_proved && initialisers(change.file.text()) != initialisers(&change.text());
         }
-        // The check of a method judges the constants that come or go with it. Without one, they are still run.
-        if let Some(module) = with_other_constants.filter(|_| changes.methods.is_empty()) {
-            changes.unchecked.extend(Checker::new(workspace, 0).forbidden(module, variant, classes, false)?);
-        }
-        let unplaced = unplaced.into_iter().sorted().map(|method| format!("{}.{}", method.class, method.name));
-        changes.unchecked.extend(unplaced.map(|name| format!("it changes {name}, which has no body in the source")));
-        Ok(changes)
+        changes.alters_initialisers |= !unplaced.is_empty();
+        let unplaced = unplaced.into_iter().filter(|method| method.name != "<clinit>").sorted();
+        let clause = |it: &MethodRef| format!("it changes {}.{}, which has no body in the source", it.class, it.name);
+        changes.unchecked.extend(unplaced.map(clause));
+        Ok(Ok(changes))
     }
 }
 
-/// Whether the file's new text is exactly what proved rewrites give.
-fn is_proved(workspace: &Workspace, change: &FileChange) -> Result<bool> {
-    let text = change.text();
-    let mut rewrites = rewrites_in(workspace, &change.file)?;
-    rewrites.retain(|rewrite| {
-        rewrite.proved
-            && change
-                .splices
-                .iter()
-                .any(|splice| splice.range.start < rewrite.at.end && rewrite.at.start < splice.range.end)
-    });
-    // One line may hold a rewrite that was applied and one of another kind that was not.
-    let kinds = rewrites.iter().map(|rewrite| rewrite.kind).unique().collect_vec();
-    Ok((1..=kinds.len()).rev().flat_map(|count| kinds.iter().combinations(count)).take(64).any(|kinds| {
-        let chosen = rewrites.iter().filter(|rewrite| kinds.contains(&&rewrite.kind));
-        let patch = Patch { edits: chosen.cloned().map(Edit::Rewrite).collect() };
-        patch.apply(&change.file).variant.changes.first().is_some_and(|rewritten| rewritten.text() == text)
-    }))
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Compare<'a> {
+    original: &'a Classes,
+    variant: &'a Classes,
+    main_folders: Vec<PathBuf>,
+    test_folders: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Differences {
+    methods: Vec<MethodRef>,
+    declarations: Vec<String>,
+}
+
+impl Request for Compare<'_> {
+    const OPERATION: &'static str = "compile.Compare";
+    type Reply = Differences;
 }
 
 /// Whether fields and initialiser blocks are as they were, but for private constants that come or go.
@@ -150,9 +176,8 @@ mod tests {
         for (old, new, methods, unchecked) in cases {
             let start = SOURCE.find(old).unwrap();
             let variant = Variant::of(&file, vec![Splice { range: start..start + old.len(), text: new.into() }]);
-            let classes = fixture.workspace.compile(&variant).unwrap().unwrap();
-            let changes = Changes::of(&fixture.workspace, &variant, &classes).unwrap();
-            assert_eq!(changes.methods.iter().map(|(target, _)| &target.method.name).collect_vec(), methods, "{new}");
+            let changes = Changes::of(&fixture.workspace, &variant, false).unwrap().unwrap();
+            assert_eq!(changes.methods.iter().map(|target| &target.method.name).collect_vec(), methods, "{new}");
             let found = changes.unchecked.join("; ");
             assert!(found.contains(unchecked) && found.is_empty() == unchecked.is_empty(), "{new}: {found}");
         }

@@ -1,0 +1,125 @@
+//! The single steps of judging, which a search also takes on its own to choose what to propose.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+use super::Judge;
+use crate::behaviour::{Behaviour, Change, Drift};
+use crate::edit::Variant;
+use crate::evaluate::{Journal, Target, Workload};
+use crate::jvm::Classes;
+use crate::measure::{self, Confirmation, Cost, Recording, Timer};
+use crate::source::short_digest;
+use crate::{Progress, Result};
+
+impl Judge<'_> {
+    pub fn progress(&self, phase: &'static str, target: Option<&Target>) -> Progress {
+        let (subject, fraction) = (target.map(Target::to_string), self.budget.fraction_spent());
+        Progress { phase, subject, fraction, variants_per_second: None, time_left: self.budget.time_left() }
+    }
+
+    pub fn show(&self, phase: &'static str, target: Option<&Target>) {
+        self.session.host.progress(&self.progress(phase, target));
+    }
+
+    /// Ends every JVM that could disturb a measurement. They start again when they are needed.
+    pub fn rest(&mut self) {
+        self.evaluator.rest();
+        self.timer = Timer::new(self.workspace);
+        self.checker.rest();
+    }
+
+    /// Records the calls of those targets that have no recording yet, in one run of the tests that fit in `time`.
+    pub fn record<'t>(&mut self, targets: impl IntoIterator<Item = &'t Target>, time: Duration) -> Result<()> {
+        let new = targets.into_iter().filter(|it| !self.is_recorded(it)).unique_by(|it| &it.reference).collect_vec();
+        let tests = new.iter().map(|target| self.baseline.covering_within(target, time)).collect_vec();
+        if !new.is_empty() {
+            self.show("recording", None);
+            let wanted = new.into_iter().zip(tests.iter().map(Vec::as_slice)).collect_vec();
+            let recorded = measure::record_all(self.workspace, &wanted)?;
+            self.recordings.extend(recorded.into_iter().map(|it| (it.target.reference.clone(), it)));
+        }
+        Ok(())
+    }
+
+    pub fn is_recorded(&self, target: &Target) -> bool {
+        self.recordings.contains_key(&target.reference)
+    }
+
+    pub fn recording(&self, target: &Target) -> &Recording {
+        &self.recordings[&target.reference]
+    }
+
+    /// The quickest tests of a method that fit in `time`, less any that turn out to be unreliable.
+    pub fn workload(&mut self, target: &Target, time: Duration) -> Result<Workload> {
+        if let Some(workload) = self.last_workload.as_ref().filter(|it| it.target.reference == target.reference) {
+            return Ok(workload.clone());
+        }
+        let workload = self.evaluator.workload(target, &self.baseline.covering_within(target, time))?;
+        for aside in workload.set_aside().iter().filter(|aside| self.baseline.withdraw(aside)) {
+            self.session.host.warn(&format!("Set aside: {} {}.", aside.test, aside.reason));
+        }
+        Ok(self.last_workload.insert(workload).clone())
+    }
+
+    /// What passing a workload amounts to.
+    pub fn describe(&self, workload: &Workload) -> String {
+        match (workload.tests().len(), self.baseline.covering(&workload.target).len()) {
+            (1, 1) => "the one test that reaches the method".to_owned(),
+            (run, all) if run >= all => format!("all {run} tests that reach the method"),
+            (run, all) => format!("{run} of the {all} tests that reach the method"),
+        }
+    }
+
+    /// A quick and rough cost, for choosing among variants and never for reporting.
+    pub fn rough_cost(&mut self, target: &Target, classes: &Classes) -> Result<Option<Cost>> {
+        let time = || self.timer.cost(&self.recordings[&target.reference], classes);
+        remember(self.journal, "rough cost", target, classes, time)
+    }
+
+    /// Like [`Self::rough_cost`], but it waits longer for the JIT.
+    pub fn closer_cost(&mut self, target: &Target, classes: &Classes) -> Result<Option<Cost>> {
+        let time = || self.timer.closer_cost(&self.recordings[&target.reference], classes);
+        remember(self.journal, "closer cost", target, classes, time)
+    }
+
+    pub fn behaviour(&mut self, target: &Target, change: &Change) -> Result<Behaviour> {
+        self.show("checking behaviour", Some(target));
+        let check = || self.checker.check(change, &self.recordings[&target.reference], self.session.options.seed);
+        remember(self.journal, &format!("behaviour {}", change.proved), target, &change.after, check)
+    }
+
+    /// How often a variant that is meant to differ does so, on so many inputs near a method's recorded calls.
+    pub fn drift(&mut self, target: &Target, variant: &Variant, inputs: usize) -> Result<Option<Drift>> {
+        let (Some(recording), Some(change)) =
+            (self.recordings.get(&target.reference), Change::of(self.workspace, variant, false)?)
+        else {
+            return Ok(None);
+        };
+        self.checker.drift(&change, recording, inputs, self.session.options.seed)
+    }
+
+    pub(super) fn confirm(&mut self, target: &Target, classes: &Classes, candidates: usize) -> Result<Confirmation> {
+        self.show("confirming", Some(target));
+        self.rest();
+        let confirm = || measure::confirm(self.workspace, self.recording(target), classes, candidates);
+        remember(self.journal, "confirmation", target, classes, confirm)
+    }
+}
+
+/// The answer that a killed run got to the same question about the same code, or else a new one.
+fn remember<T: Serialize + DeserializeOwned>(
+    journal: Option<&Journal>,
+    question: &str,
+    target: &Target,
+    classes: &Classes,
+    answer: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let Some(journal) = journal else { return answer() };
+    let code = classes.values().fold(Sha256::new_with_prefix(target.to_string()), |sum, it| sum.chain_update(&it.0));
+    journal.remember(&[question, &short_digest(code)], answer)
+}

@@ -1,0 +1,292 @@
+//! The one judge of changes. Jobs differ only in who proposes a change, and in the [`Policy`] that it is held to.
+
+mod changes;
+mod deliver;
+mod halving;
+mod instruments;
+mod judgement;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use crate::Result;
+use crate::behaviour::{Behaviour, Change, Checker};
+use crate::budget::Budget;
+use crate::edit::{Patch, Variant};
+use crate::evaluate::{
+    Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Target, Test, Tested, Workload, Workspace,
+};
+use crate::jvm::MethodRef;
+use crate::measure::{Recording, Timer};
+use crate::rules::{Benchmarks, Vetter};
+use crate::session::Session;
+pub use changes::Changes;
+pub use deliver::Part;
+pub use halving::sift;
+pub use judgement::{Judgement, MethodEvidence, Rejection, Verdict};
+
+/// A change, with what its proposer knows or claims of it.
+#[derive(Clone, Default)]
+pub struct Proposal {
+    pub changes: ChangeSet,
+    pub proof: Proof,
+    /// Tests that fail on the original, and must pass.
+    pub mended: Vec<Test>,
+}
+
+/// What already speaks for a change behaving the same.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Proof {
+    #[default]
+    None,
+    /// The preconditions of rewrites prove every edit.
+    Rewrites,
+    /// Each of its parts has been compared in the company of the others.
+    Compared,
+}
+
+/// What a change must show, besides that it compiles and that `vetCommand` takes it.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    /// It passes the quickest tests that reach each changed method, for so long.
+    pub quick_tests: Option<Duration>,
+    /// It passes every test that the build runs.
+    pub whole_suite: bool,
+    pub same_behaviour: bool,
+    /// Its proved edits may merge copies of code, whose effects are then compared only as they run.
+    pub merges_copies: bool,
+    /// No method is checked once the budget has ended.
+    pub is_budgeted: bool,
+    pub speed: Speed,
+    /// It slows down none of the project's own benchmarks.
+    pub benchmarks: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speed {
+    Ignored,
+    /// It is timed whatever else is found, and must not be slower.
+    NoLoss,
+    /// It must be faster or leaner. The run's candidates share the risk of a false claim.
+    Gain {
+        candidates: usize,
+    },
+}
+
+/// Holds the JVMs and the recordings that last from one change to the next.
+pub struct Judge<'a> {
+    pub session: &'a Session<'a>,
+    pub workspace: &'a Workspace,
+    pub baseline: Baseline,
+    pub evaluator: Evaluator<'a>,
+    pub budget: Budget,
+    pub vetter: Option<Vetter<'a>>,
+    pub benchmarks: Option<Benchmarks<'a>>,
+    journal: Option<&'a Journal>,
+    timer: Timer<'a>,
+    checker: Checker<'a>,
+    recordings: HashMap<MethodRef, Recording>,
+    last_workload: Option<Workload>,
+    /// What each change that has passed the whole suite was tested on, by its diff.
+    passed: HashMap<Vec<u8>, Tested>,
+}
+
+impl Policy {
+    /// It asks for nothing.
+    pub const LENIENT: Policy = Policy {
+        quick_tests: None,
+        whole_suite: false,
+        same_behaviour: false,
+        merges_copies: false,
+        is_budgeted: false,
+        speed: Speed::Ignored,
+        benchmarks: false,
+    };
+}
+
+impl Proposal {
+    pub fn of(patch: &Patch, variant: Variant) -> Proposal {
+        let proof = if patch.is_proved() { Proof::Rewrites } else { Proof::None };
+        Proposal { changes: variant.into(), proof, mended: Vec::new() }
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// The budget starts here. With a journal, nothing that a killed run finished is done again.
+    pub fn new(session: &'a Session, baseline: Baseline, journal: Option<&'a Journal>) -> Judge<'a> {
+        let Session { workspace, settings, options, .. } = session;
+        Judge {
+            session,
+            workspace,
+            baseline,
+            evaluator: journal.into_iter().fold(Evaluator::new(workspace, settings.clone()), Evaluator::journalled),
+            budget: Budget::start(options),
+            vetter: None,
+            benchmarks: None,
+            journal,
+            timer: Timer::new(workspace),
+            checker: Checker::new(workspace, settings.workers),
+            recordings: HashMap::new(),
+            last_workload: None,
+            passed: HashMap::new(),
+        }
+    }
+
+    /// Takes the cheap steps first, and stops once no later step could alter what is done with the change.
+    pub fn judge(&mut self, mut proposal: Proposal, policy: Policy) -> Result<Judgement> {
+        let compiled = self.vet(&mut proposal)?.map_or_else(|| self.compile(&proposal), |it| Ok(Err(it)))?;
+        let mut judgement = Judgement { variant: proposal.changes.variant.clone(), ..Judgement::default() };
+        let changes = match compiled {
+            Ok(changes) => changes,
+            Err(rejection) => return Ok(Judgement { rejections: vec![rejection], ..judgement }),
+        };
+        let compares = policy.same_behaviour && proposal.proof != Proof::Compared;
+        if compares {
+            judgement.rejections.extend(changes.unchecked.iter().cloned().map(Rejection::Unchecked));
+            judgement.methods = changes.methods.iter().map(|target| self.reach(target)).collect();
+        }
+        let goes_on = |judgement: &Judgement| match judgement.rejection() {
+            Some(Rejection::Differs(_)) => policy.speed == Speed::NoLoss,
+            Some(Rejection::Unchecked(_)) => policy.speed != Speed::Ignored,
+            rejection => rejection.is_none(),
+        };
+        if let Some(time) = policy.quick_tests.filter(|_| goes_on(&judgement)) {
+            for method in judgement.methods.iter_mut().filter(|it| it.rejection.is_none()) {
+                self.test_quickly(method, &judgement.variant, time)?;
+            }
+        }
+        if policy.whole_suite && goes_on(&judgement) {
+            match self.test_wholly(&proposal, &changes)? {
+                Ok(tested) => judgement.tested = Some(tested),
+                Err(rejection) => judgement.rejections.push(rejection),
+            }
+        }
+        if compares && goes_on(&judgement) {
+            self.compare(&mut judgement, &changes, proposal.proof, policy)?;
+        }
+        if policy.speed != Speed::Ignored && goes_on(&judgement) {
+            self.time(&mut judgement, &changes, policy.speed)?;
+        }
+        if policy.benchmarks && judgement.rejection().is_none() {
+            self.benchmark(&mut judgement, &changes)?;
+        }
+        Ok(judgement)
+    }
+
+    /// The budget does not pay for the user's command.
+    fn vet(&mut self, proposal: &mut Proposal) -> Result<Option<Rejection>> {
+        let Some(vetter) = &self.vetter else { return Ok(None) };
+        self.show("vetting", None);
+        Ok(match self.budget.aside(|| vetter.vet(&proposal.changes.variant))? {
+            Ok(vetted) => {
+                proposal.changes.variant = vetted.variant;
+                proposal.proof = if vetted.is_same_program { proposal.proof } else { Proof::None };
+                None
+            }
+            Err(why) => Some(Rejection::Vetting(why)),
+        })
+    }
+
+    /// Where a declaration changed, all that was compiled against it must still compile.
+    fn compile(&self, proposal: &Proposal) -> Result<Result<Changes, Rejection>> {
+        let changes = Changes::of(self.workspace, &proposal.changes.variant, proposal.proof != Proof::None)?;
+        if changes.as_ref().is_ok_and(|changes| !changes.declarations.is_empty())
+            && let Err(problem) = self.session.beside(&self.workspace.with_dependents(&proposal.changes)?)?
+        {
+            return Ok(Err(Rejection::DoesNotCompile(problem.to_string())));
+        }
+        Ok(changes)
+    }
+
+    fn reach(&self, target: &Target) -> MethodEvidence {
+        let mut method = MethodEvidence::of(target);
+        if self.baseline.covering(target).is_empty() {
+            method.behaves(Behaviour::Unchecked { why: format!("no passing test reaches {target}") });
+        }
+        method
+    }
+
+    fn test_quickly(&mut self, method: &mut MethodEvidence, variant: &Variant, time: Duration) -> Result<()> {
+        let workload = self.workload(&method.target, time)?;
+        method.tested = self.describe(&workload);
+        if let Some(why) = workload.unusable() {
+            method.behaves(Behaviour::Unchecked { why: why.into() });
+            return Ok(());
+        }
+        let outcome = self.evaluator.evaluate(&workload, std::slice::from_ref(variant))?.remove(0);
+        let failure = outcome.runs.iter().flatten().find(|result| !result.passed());
+        let why = failure.map(|it| format!("{} fails with it ({})", it.test, it.cause()));
+        method.rejection =
+            (!outcome.passed()).then(|| Rejection::FailsTests(why.unwrap_or("its tests cannot run on it".into())));
+        Ok(())
+    }
+
+    /// It runs even where no code changes, since tests may read sources, line numbers or private members.
+    fn test_wholly(&mut self, proposal: &Proposal, changes: &Changes) -> Result<Result<Tested, Rejection>> {
+        let (variant, diff) = (&proposal.changes.variant, proposal.changes.variant.unified_diff());
+        if let Some(tested) = self.passed.get(&diff) {
+            return Ok(Ok(tested.clone()));
+        }
+        self.show("testing", None);
+        self.rest();
+        // Other classes were compiled against the old declarations, and hold copies of the old constants.
+        let doubts = changes.declarations.iter().map(|it| format!("{it}, against which other classes were compiled"));
+        let (classes, originals, mended) = (&changes.after, &changes.before, &proposal.mended);
+        let delivery = Delivery { variant, classes, originals, mended, doubts: doubts.collect() };
+        Ok(match delivery.check(self.workspace, &mut self.baseline, &self.session.settings, self.session.host)? {
+            Ok(tested) if tested.passed == 0 => Err(Rejection::Unchecked("no test ran on it".into())),
+            Ok(tested) => Ok(self.passed.entry(diff).or_insert(tested).clone()),
+            Err(Refusal::Fails(why)) => Err(Rejection::FailsTests(why)),
+            Err(Refusal::Unchecked(why)) => Err(Rejection::Unchecked(why)),
+        })
+    }
+
+    fn compare(&mut self, judgement: &mut Judgement, changes: &Changes, proof: Proof, policy: Policy) -> Result<()> {
+        let proved = proof == Proof::Rewrites;
+        let change = &Change::new(&judgement.variant, &changes.before, &changes.after, proved, policy.merges_copies);
+        // The check of a method judges the constants that come or go with it. Without one, they are still run.
+        if changes.alters_initialisers && changes.methods.is_empty() {
+            let module = self.workspace.modules_of(&judgement.variant)[0];
+            judgement.rejections.extend(self.checker.forbidden(module, change)?.map(Rejection::Unchecked));
+        }
+        let mut open = judgement.methods.iter_mut().filter(|it| it.rejection.is_none()).collect_vec();
+        self.record(open.iter().map(|it| &it.target), policy.quick_tests.unwrap_or(Duration::MAX))?;
+        for method in &mut open {
+            if policy.is_budgeted && self.budget.left().is_zero() {
+                method.rejection = Some(Rejection::OutOfTime);
+            } else {
+                method.behaves(self.behaviour(&method.target, change)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn time(&mut self, judgement: &mut Judgement, changes: &Changes, speed: Speed) -> Result<()> {
+        let is_recorded = |method: &&mut MethodEvidence| self.recordings.contains_key(&method.target.reference);
+        let timed = judgement.methods.iter_mut().filter(is_recorded).collect_vec();
+        let candidates = if let Speed::Gain { candidates } = speed { candidates } else { 1 } * timed.len();
+        for method in timed {
+            method.confirmation = Some(self.confirm(&method.target, &changes.after, candidates)?);
+        }
+        let confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).collect_vec();
+        let is_gain = confirmations.iter().any(|it| it.is_accepted()) && !confirmations.iter().any(|it| it.is_loss());
+        if speed != Speed::NoLoss && !is_gain {
+            judgement.rejections.push(Rejection::NoGain(confirmations.iter().join("; ")));
+        }
+        Ok(())
+    }
+
+    /// The budget does not pay for the project's benchmarks.
+    fn benchmark(&mut self, judgement: &mut Judgement, changes: &Changes) -> Result<()> {
+        self.rest();
+        let Some(benchmarks) = &self.benchmarks else { return Ok(()) };
+        self.show("running the project's benchmarks", None);
+        match self.budget.aside(|| benchmarks.judge(&judgement.variant, &changes.after))? {
+            Ok(scores) => judgement.project_benchmarks = scores,
+            Err(why) => judgement.rejections.push(Rejection::Benchmarks(why)),
+        }
+        Ok(())
+    }
+}
