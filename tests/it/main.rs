@@ -11,6 +11,7 @@ mod gradle;
 mod harness;
 mod interruption;
 mod java_8;
+mod layers;
 mod model;
 mod real_build;
 #[cfg(target_os = "linux")]
