@@ -60,12 +60,12 @@ impl<'t> Table<'t> {
 }
 
 impl Row<'_> {
-    /// Empty if the table or this row lacks the column.
+    /// The cell in a column, which is empty if the table or this row lacks that column.
     pub fn cell(&self, column: &str) -> &str {
         position(self.header, column).and_then(|index| self.cells.get(index)).map_or("", unquoted)
     }
 
-    /// The sign of a cell whose separators were not quoted.
+    /// Whether the row has more cells than the header, as happens when a cell's separators were not quoted.
     pub fn overflows(&self) -> bool {
         self.cells.iter().skip(self.header.len()).any(|cell| !cell.is_empty())
     }
@@ -85,12 +85,13 @@ fn position(header: &StringRecord, column: &str) -> Option<usize> {
     header.iter().position(|name| letters(name) == letters(column))
 }
 
-/// A space after the separator leaves a cell's quotes in it.
+/// Strips the quotes that the reader leaves in a cell when a space follows the separator.
 fn unquoted(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
-/// Spreadsheets and data frames may write `7.0` or `7E+00`. `7.000` may mean seven thousand, and is refused.
+/// Reads a whole number, also as spreadsheets write it: `7.0` or `7E+00`. `7.000` may mean seven thousand, and is
+/// refused.
 pub fn whole_number(text: &str) -> Option<u64> {
     let may_be_thousands = text.split_once('.').is_some_and(|(_, fraction)| fraction == "000");
     text.parse::<f64>().ok().filter(|_| !may_be_thousands)?.to_string().parse().ok()

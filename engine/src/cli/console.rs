@@ -17,7 +17,7 @@ pub struct Console {
     verbose: bool,
     /// This is false where stdout carries a protocol, and messages go to stderr.
     pub has_stdout: bool,
-    /// Hidden unless stderr is a terminal.
+    /// The bar is hidden unless stderr is a terminal.
     bar: ProgressBar,
     throttle: Throttle,
     repository: Repository,

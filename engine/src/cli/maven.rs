@@ -17,7 +17,8 @@ const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugi
 
 #[derive(Default)]
 pub struct Repository {
-    /// Copies, since settings may put Maven's own repository anywhere. They last as long as the run.
+    /// Jars are copied to these folders for the length of the run, since settings may put Maven's own repository
+    /// anywhere.
     downloads: Mutex<Vec<TempDir>>,
 }
 
@@ -39,7 +40,7 @@ impl Repository {
     }
 }
 
-/// Through a project that has only these dependencies.
+/// Has Maven resolve the artifacts, as the only dependencies of a temporary project.
 pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
     let mut dependencies = artifacts.iter().map(|Artifact { group, name, version }| {
         format!("<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>")
@@ -56,12 +57,12 @@ pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>>
     classpath(folder.path(), &format!("cannot fetch {names}. Check the version, or give `analyzer` a command:"))
 }
 
-/// Builds the project and its modules. `None`, after a warning, if Maven cannot find the plugin.
+/// Builds the project and its modules. If Maven cannot find the plugin, this warns and gives `None`.
 pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &dyn Host) -> Result<Option<Project>> {
     host.info("Asking Maven to build and describe the project.");
     let (folder, plugin) = (temporary_folder()?, format!("dev.ginrs:gin-maven-plugin:{VERSION}"));
     let answer = folder.path().join("description.json");
-    // A release is in no local repository, and its settings lead to the one that comes with it.
+    // A release's plugin is in no local repository, so the second try uses the settings that lead to the release's own.
     for settings in [None, installed("settings.xml")].into_iter().dedup() {
         let mut command = Command::new(program(home));
         command.args(["--batch-mode", "--quiet", &format!("{plugin}:profile")]).args(arguments);
@@ -81,7 +82,8 @@ pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &d
     Ok(None)
 }
 
-/// For a project that the plugin has not described. Unless flags do, only the build knows all of its settings.
+/// The command that runs the tests of a Maven project which the plugin has not described. It is needed unless flags
+/// describe the project, since only the build then knows its settings.
 pub fn build(root: &Path, home: Option<&Path>, arguments: &[String], is_needed: bool) -> Option<Build> {
     root.join("pom.xml").is_file().then(|| Build {
         program: program(home).display().to_string(),

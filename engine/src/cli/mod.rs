@@ -94,7 +94,7 @@ fn run(extensions: &Extensions) -> Result<Finished> {
     Ok(Finished::default())
 }
 
-/// A server leaves no results, and several may run side by side.
+/// Serves from a temporary folder of results, since a server leaves none and several may run side by side.
 fn run_server(
     mut options: BTreeMap<String, String>,
     layout: Layout,

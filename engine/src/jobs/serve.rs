@@ -95,7 +95,7 @@ struct Server<'a> {
     subjects: &'a [Subject],
     sources: Sources<'a>,
     evaluator: Evaluator<'a>,
-    /// Both by the method's name.
+    /// Both maps are keyed by the method's name.
     workloads: HashMap<String, Workload>,
     drawers: HashMap<(String, Option<String>), Drawer>,
     rng: ChaCha8Rng,

@@ -20,7 +20,7 @@ use crate::{Cancel, Error, IoContext, Result};
 const MAX_REPLY_BYTES: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(100);
 const MOST_RETRIES: u32 = 3;
-/// After a server's error that names no time to wait. It doubles with each retry.
+/// The pause after a server's error that names no time to wait. It doubles with each retry.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// The model's answer, or why it gave none.
@@ -29,7 +29,7 @@ pub type Reply = Result<String, String>;
 /// A response of any status, or the failure of the connection.
 type Exchange = Result<Response<String>, ureq::Error>;
 
-/// Not `Debug`: it holds the key.
+/// The client does not derive `Debug`, because it holds the key.
 pub struct Client {
     url: Uri,
     model: Option<String>,
@@ -45,7 +45,7 @@ impl Client {
         Ok(Client { url: endpoint::address(url)?, model, key, cache, refuses_seeds: false.into() })
     }
 
-    /// The answer, or why there is none. Only whole answers are cached, so a failure is tried again in the next run.
+    /// Asks the model. Only whole answers are cached, so a failure is tried again in the next run.
     pub fn ask(&self, prompt: &str, seed: u64, timeout: Duration, cancel: &Cancel) -> Result<Reply> {
         let mut request = json!({ "messages": [{ "role": "user", "content": prompt }], "seed": seed % (1 << 31) });
         if let Some(model) = &self.model {
@@ -56,9 +56,9 @@ impl Client {
         if let Some(reply) = fs::read(&cached).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             return Ok(Ok(reply));
         }
-        let answer = match self.converse(request, timeout, cancel)? {
+        let answer = match self.post_with_retries(request, timeout, cancel)? {
             Ok(response) if response.status().is_success() => answer_in(response.body()),
-            Ok(response) => Err(self.complaint(&response)),
+            Ok(response) => Err(self.failure_message(&response)),
             Err(cause) => Err(self.redacted(&cause.to_string())),
         };
         let is_secret = self.key.as_ref().is_some_and(|key| !could_be_code(key) && !prompt.contains(key));
@@ -71,8 +71,8 @@ impl Client {
         Ok(answer)
     }
 
-    /// The last response, after the retries that the time allows.
-    fn converse(&self, mut request: Json, timeout: Duration, cancel: &Cancel) -> Result<Exchange> {
+    /// Sends a request, retries as far as the time allows, and gives the last response.
+    fn post_with_retries(&self, mut request: Json, timeout: Duration, cancel: &Cancel) -> Result<Exchange> {
         let (started, mut retries) = (Instant::now(), 0);
         let left = || timeout.saturating_sub(started.elapsed());
         loop {
@@ -96,7 +96,7 @@ impl Client {
         }
     }
 
-    /// On a thread of its own, which the time-out ends, so that a cancelled run need not wait.
+    /// Posts from a thread of its own, which ends at the time-out, so that a cancelled run need not wait for it.
     fn post(&self, body: String, timeout: Duration, cancel: &Cancel) -> Result<Exchange> {
         let (url, key, (sender, receiver)) = (self.url.clone(), self.key.clone(), mpsc::channel());
         let post = move || {
@@ -117,8 +117,8 @@ impl Client {
         }
     }
 
-    /// With the endpoint's own words.
-    fn complaint(&self, response: &Response<String>) -> String {
+    /// Says why a request failed, quoting the endpoint's own words.
+    fn failure_message(&self, response: &Response<String>) -> String {
         let json = serde_json::from_str::<Json>(response.body()).unwrap_or_default();
         let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
         let words = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(response.body());
@@ -131,7 +131,7 @@ impl Client {
         }
     }
 
-    /// A server may echo the key back.
+    /// Blanks the key in a text, since a server may echo it back.
     fn redacted(&self, text: &str) -> String {
         self.key.as_ref().map_or(text.to_owned(), |key| text.replace(key, "[key]"))
     }
@@ -143,7 +143,7 @@ fn could_be_code(key: &str) -> bool {
         && (key.chars().all(|c| c.is_ascii_alphabetic() || c == '_') || key.chars().all(|c| c.is_ascii_digit()))
 }
 
-/// `None` where asking again would not help, as with a quota that is spent.
+/// How long to wait before asking again. There is no pause where asking again would not help, as with a spent quota.
 fn pause_after(response: &Response<String>, retries: u32) -> Option<Duration> {
     let named = response.headers().get("retry-after").and_then(|value| {
         let text = value.to_str().ok()?;
@@ -168,7 +168,7 @@ fn answer_in(body: &str) -> Reply {
         Some(Json::Array(parts)) => parts.iter().filter_map(|part| part["text"].as_str()).join(""),
         content => content.and_then(Json::as_str).unwrap_or_default().to_owned(),
     };
-    // Some servers put the opening tag in the prompt.
+    // Some servers put the opening tag in the prompt, so a reply may have only the closing one.
     let answer = match text.trim_start().starts_with("<think>") {
         true => text.split_once("</think>").map_or("", |(_, answer)| answer),
         false => text.split_once("</think>\n").map_or(&*text, |(_, answer)| answer),

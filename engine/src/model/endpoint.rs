@@ -27,7 +27,8 @@ pub fn address(base: &str) -> Result<Uri> {
     })
 }
 
-/// Source goes to the named endpoint and nowhere else.
+/// Makes an agent that follows no redirect and uses no proxy for this machine, so that source goes only to the named
+/// endpoint.
 pub fn agent(url: &Uri, timeout: Duration) -> Agent {
     #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds minutes sooner")]
     let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());

@@ -1,4 +1,4 @@
-//! From a model's prose to an edit.
+//! Turns a model's reply into an edit.
 
 use itertools::{Itertools, chain};
 
@@ -15,7 +15,7 @@ pub fn edit_from(reply: &str, file: &SourceFile, method: &Method) -> Option<Edit
     Some(Edit::ReplaceBody { body: method.body.clone(), text })
 }
 
-/// The body of the method's namesake, with the file's indentation and line ends.
+/// Finds a method of the same signature in `code`, and gives its body with the file's indentation and line ends.
 fn body_in(code: &str, file: &SourceFile, method: &Method) -> Option<String> {
     let reply = SourceFile::decode(String::new(), code.as_bytes(), None).ok()?;
     let found =

@@ -6,7 +6,7 @@ use std::{env, fs, thread};
 use sysinfo::System;
 
 const MIB: u64 = 1 << 20;
-/// For the build's JVM, the engine and the JVM that takes timings.
+/// This much memory is left for the build's JVM, the engine and the JVM that takes timings.
 const RESERVED_MEMORY: u64 = 768 * MIB;
 const MEMORY_PER_WORKER: u64 = 768 * MIB;
 

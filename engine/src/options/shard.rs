@@ -10,7 +10,7 @@ const MOST_SHARDS: usize = 100_000;
 /// One of the equal parts of a run, written `2/8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shard {
-    /// From 1.
+    /// Shards are numbered from 1.
     pub number: usize,
     pub count: usize,
 }
@@ -23,7 +23,7 @@ impl Shard {
         position % self.count == self.number - 1
     }
 
-    /// For items that have no order on which all shards agree.
+    /// Whether a name is this shard's. This serves items that have no order on which all shards agree.
     pub fn holds_name(self, name: &str) -> bool {
         let digest = Sha256::digest(name);
         self.holds(u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]]) as usize)

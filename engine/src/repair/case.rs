@@ -24,7 +24,7 @@ pub struct Case {
     pub set_aside: Vec<SetAside>,
 }
 
-/// A test on the original.
+/// What a test does on the original.
 #[derive(Clone)]
 pub struct Known {
     pub test: Test,
@@ -39,9 +39,9 @@ pub struct Known {
 #[derive(Clone)]
 pub struct Suspect {
     pub target: Target,
-    /// Those that reach it, passing or failing.
+    /// The tests that reach the method, whether they pass or fail.
     pub tests: Tests,
-    /// In source order, blocks among them.
+    /// The method's statements in source order, blocks among them.
     pub statements: Vec<Statement>,
 }
 
@@ -50,14 +50,14 @@ pub struct Statement {
     pub offset: usize,
     pub lines: RangeInclusive<usize>,
     pub is_block: bool,
-    /// Those that enter it.
+    /// The tests that enter the statement.
     pub tests: Tests,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Suspicion {
     pub ochiai: f64,
-    /// On GenProg's weighted path.
+    /// The weight on GenProg's weighted path.
     pub weight: f64,
     pub failing: usize,
     pub passing: usize,
@@ -87,18 +87,18 @@ impl Case {
         &self.suspects[suspect].tests - &self.passing_in(suspect)
     }
 
-    /// The cheapest first, in an order that no timing disturbs.
+    /// Orders tests by their steps, with the cheapest first, so that no timing disturbs the order.
     pub fn by_cost(&self, tests: &Tests) -> Vec<usize> {
         tests.iter().copied().sorted_by_key(|&test| self.tests[test].steps).collect()
     }
 
-    /// Of code that some tests run. Only the `open` ones count as failing.
+    /// The suspicion of code that these tests run. Only the `open` ones, which are still to be fixed, count as failing.
     pub fn suspicion(&self, tests: &Tests, open: &Tests) -> Suspicion {
         let passing = tests.iter().filter(|&&test| !self.tests[test].fails).count();
         Suspicion::of(tests.intersection(open).count(), passing, open.len())
     }
 
-    /// That of a method's most suspicious statement.
+    /// The suspicion of a method's most suspicious statement.
     pub fn suspicion_of(&self, suspect: usize, open: &Tests) -> Suspicion {
         let all = self.suspects[suspect].statements.iter().map(|statement| self.suspicion(&statement.tests, open));
         all.max_by(|one, other| one.ochiai.total_cmp(&other.ochiai)).unwrap_or(Suspicion::of(0, 0, 0))

@@ -16,7 +16,7 @@ use crate::edit::{Drawer, Patch};
 use crate::options::TestSampling::{self, Covering, Full, Impact, Random, TimeAware};
 use crate::search::{Arena, Fitness, GeneticProgramming, Scored, Search, minimise};
 
-/// What is drawn unless `edits` says otherwise.
+/// These edits are drawn unless the option `edits` names others.
 pub const DONOR_EDITS: &str = "AWARE_STATEMENT,AWARE_MoveStatement";
 const GENERATIONS: usize = 5;
 /// The failing tests together weigh this many times the passing ones together.
@@ -77,7 +77,7 @@ impl<'c> Evolution<'c> {
         }
     }
 
-    /// `None` when no suspect has anything left to try.
+    /// Draws a suspect by its suspicion, unless none has anything left to try.
     pub fn next_suspect(&mut self) -> Option<usize> {
         let weight = |&suspect: &usize| self.case.suspicion_of(suspect, &self.open).ochiai.powi(4);
         self.unexhausted.choose_weighted(&mut self.rng, weight).ok().copied()
@@ -88,8 +88,8 @@ impl<'c> Evolution<'c> {
         self.memories.iter().filter_map(|(&suspect, memory)| Some((suspect, &memory.best.as_ref()?.patch)))
     }
 
-    /// A few generations, from the original or from the suspect's best patch. Gives a minimal patch with which every
-    /// test that reaches the suspect passes, other than failing ones that are not open.
+    /// Runs a few generations, from the original or from the suspect's best patch. Gives a minimal patch with which
+    /// every test that reaches the suspect passes, other than failing ones that are not open.
     pub fn turn(
         &mut self,
         suspect: usize,
@@ -127,7 +127,7 @@ impl<'c> Evolution<'c> {
             }
             return Ok(None);
         }
-        // Dropping one edit may free another.
+        // Dropping one edit may make another needless, so minimising is repeated.
         for _ in 1..best.patch.edits.len() {
             best = minimise(best, &mut scorer)?;
         }
@@ -137,6 +137,7 @@ impl<'c> Evolution<'c> {
     }
 }
 
+/// The fitness function of one turn, which scores patches to one suspect by the guide.
 struct Scorer<'a> {
     case: &'a Case,
     suspect: usize,
@@ -156,7 +157,7 @@ impl Scorer<'_> {
         Ok(by_model.unwrap_or(cost_of_shares(0.0, 1.0)))
     }
 
-    /// A variant that passes its subset is run on everything.
+    /// Scores each patch on a subset of the tests. One that passes its subset is then run on all the tests that count.
     fn score(&mut self, patches: &[&Patch]) -> Result<Vec<Option<f64>>> {
         let subsets = self.subsets(patches);
         let (first, second) = match self.guide {
@@ -227,7 +228,7 @@ impl Scorer<'_> {
     }
 }
 
-/// From the shares of the failing and of the passing tests that pass.
+/// A variant's cost, from the shares of the failing and of the passing tests that pass on it.
 pub fn cost_of_shares(mended: f64, kept: f64) -> f64 {
     1.0 - (FAILING_WEIGHT * mended + kept) / (FAILING_WEIGHT + 1.0)
 }

@@ -17,9 +17,10 @@ const PATIENT_STEPS: i64 = 30_000_000;
 const REPEATS: u32 = 8;
 const REPEATING_TIME: Duration = Duration::from_secs(2);
 
+/// Runs the tests of a [`Case`] in worker JVMs.
 pub struct Lab<'w> {
     pub evaluator: Evaluator<'w>,
-    /// How many times a test has given a verdict on a patch.
+    /// How many times a test has run on a patch.
     pub test_evaluations: usize,
     workspace: &'w Workspace,
     targets: Vec<Target>,
@@ -91,7 +92,8 @@ impl<'w> Lab<'w> {
         Ok(true)
     }
 
-    /// The failing tests also run on their own, as they will on patches.
+    /// Finds the tests that both pass and fail on the original. The failing ones are repeated on their own, as they
+    /// will run on patches.
     fn unsteady(&mut self, failing: &HashSet<Test>, covered: &[TestResult]) -> Result<HashSet<Test>> {
         let mut results = [self.shared.original(), covered].concat();
         let positions = self.shared.tests().iter().positions(|test| failing.contains(test)).collect_vec();

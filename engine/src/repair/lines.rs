@@ -11,7 +11,7 @@ use crate::edit::{Splice, Variant};
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[-+*/%<>=!&|^]+|\S").expect("the pattern is valid"));
 
-/// From the lines of a variant of one file to those of the original. A changed line stands for the one it replaced.
+/// Maps the lines of a variant of one file to those of the original. A changed line stands for the one it replaced.
 pub struct LineMap(Option<HashMap<usize, usize>>);
 
 impl LineMap {
@@ -27,7 +27,7 @@ impl LineMap {
         self.0.as_ref().is_none_or(|lines| lines.values().contains(&original))
     }
 
-    /// `None` for an added line.
+    /// The original line that a line stands for. An added line stands for none.
     pub fn original(&self, line: usize) -> Option<usize> {
         self.0.as_ref().map_or(Some(line), |lines| lines.get(&line).copied())
     }

@@ -27,10 +27,10 @@ pub type Tests = BTreeSet<usize>;
 
 /// Runs tests on patches to a suspect.
 pub trait Tester {
-    /// For each patch, the verdicts of those of its tests that ran. `None` if it does not compile.
+    /// Gives for each patch the outcomes of those of its tests that ran, or `None` if it does not compile.
     fn run(&mut self, suspect: usize, manner: Manner, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<Verdicts>>>;
 
-    /// The same tests on each patch.
+    /// Runs the same tests on each patch.
     fn run_each(
         &mut self,
         suspect: usize,
@@ -42,17 +42,22 @@ pub trait Tester {
     }
 }
 
+/// How tests are run on a patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Manner {
+    /// Every test runs, whatever the others do.
     Whole,
+    /// The run stops at the first failing test.
     FailFast,
     /// Like `FailFast`, with far more steps for the tests that fail on the original.
     Patient,
     /// Like `Whole`, noting the lines that run in the suspect's class.
     Lines,
+    /// Like `Whole`, noting the branches, results and variables in the suspect's class.
     Predicates,
 }
 
+/// The outcomes of the tests that ran on one patch.
 #[derive(Clone, Debug, Default)]
 pub struct Verdicts(pub Vec<Verdict>);
 
@@ -60,7 +65,7 @@ pub struct Verdicts(pub Vec<Verdict>);
 pub struct Verdict {
     pub test: usize,
     pub status: Status,
-    /// See [`crate::evaluate::Sighting`].
+    /// What the test was seen to do, as texts that [`crate::evaluate::Sighting`] parses.
     pub seen: Vec<String>,
 }
 

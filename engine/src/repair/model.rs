@@ -7,9 +7,9 @@ use statrs::statistics::Statistics;
 
 use super::Features;
 
-/// `cargo xtask bench faults --refit` writes it.
+/// `cargo xtask bench faults --refit` writes these weights.
 const SHIPPED: &str = include_str!("weights.json");
-/// For each example. It keeps apart the weights of features that move together.
+/// The ridge penalty for each example. It keeps the weights of correlated features from growing against each other.
 const RIDGE: f64 = 0.002;
 const SWEEPS: usize = 500;
 
@@ -53,7 +53,7 @@ impl Model {
         Model { weights }
     }
 
-    /// Up to a constant of the fault.
+    /// The estimated distance from a repair, up to a constant that depends on the fault.
     pub fn distance(&self, features: &Features) -> f64 {
         dot(&self.weights, &features.0)
     }
@@ -64,7 +64,7 @@ impl Model {
     }
 }
 
-/// Pearson's. Zero where either side never varies.
+/// Pearson's correlation, or zero where either side never varies.
 pub fn correlation(pairs: &[(f64, f64)]) -> f64 {
     let (one, other): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
     let spread = one.iter().std_dev() * other.iter().std_dev();

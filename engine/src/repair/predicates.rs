@@ -14,7 +14,7 @@ const MOST_PASSING: usize = 12;
 const SETS: [&str; 3] = ["increase", "context", "universal"];
 const GROUPS: [&str; 2] = ["failing", "passing"];
 
-/// A line of the original, and a subject there.
+/// A line of the original, and the branch, result or variable that is watched there.
 type Site = (usize, String);
 /// One outcome at a site.
 type Predicate = (Site, String);
@@ -33,7 +33,7 @@ impl Features {
     }
 }
 
-/// What is formed once for a suspect, from runs of the original.
+/// The predicates of one suspect, which are formed once from runs of the original.
 pub struct Predicates {
     suspect: usize,
     /// The failing tests that are watched, and the passing ones.
@@ -44,7 +44,7 @@ pub struct Predicates {
 
 impl Predicates {
     pub fn observe(case: &Case, suspect: usize, open: &Tests, tester: &mut dyn Tester) -> Result<Predicates> {
-        // Tests that run the same lines say much the same.
+        // Tests that run the same lines tell much the same, so one of them is enough.
         let some = |tests: Tests, most| -> Tests {
             case.by_cost(&tests).into_iter().unique_by(|&test| &case.tests[test].lines).take(most).collect()
         };
@@ -56,7 +56,7 @@ impl Predicates {
         Ok(Predicates { suspect, sets: sets(&original, &groups), groups, original })
     }
 
-    /// Those that are watched.
+    /// The tests that are watched.
     pub fn tests(&self) -> Tests {
         &self.groups[0] | &self.groups[1]
     }

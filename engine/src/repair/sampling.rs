@@ -29,7 +29,7 @@ pub fn time_aware(case: &Case, rng: &mut impl Rng) -> Tests {
         plans.push(Plan::within(case, nanos, useful.iter().copied()));
     }
     for _ in 0..GENERATIONS {
-        plans.sort_by_key(|plan| std::cmp::Reverse(plan.merit));
+        plans.sort_by_key(|plan| std::cmp::Reverse(plan.score));
         plans.truncate(POPULATION / 2);
         for _ in 0..POPULATION / 2 {
             let [one, other] = [(); 2].map(|()| &plans[rng.random_range(0..POPULATION / 2)].tests);
@@ -37,13 +37,13 @@ pub fn time_aware(case: &Case, rng: &mut impl Rng) -> Tests {
             plans.push(Plan::within(case, nanos, head.iter().chain(mutation).chain(other).copied()));
         }
     }
-    plans.into_iter().max_by_key(|plan| plan.merit).map_or(Tests::new(), |plan| plan.tests.into_iter().collect())
+    plans.into_iter().max_by_key(|plan| plan.score).map_or(Tests::new(), |plan| plan.tests.into_iter().collect())
 }
 
 struct Plan {
     tests: Vec<usize>,
     /// The lines covered, and then the area under the curve of coverage against time.
-    merit: (usize, i128),
+    score: (usize, i128),
 }
 
 impl Plan {
@@ -61,6 +61,6 @@ impl Plan {
                 tests.push(test);
             }
         }
-        Plan { tests, merit: (covered.len(), area) }
+        Plan { tests, score: (covered.len(), area) }
     }
 }

@@ -116,7 +116,8 @@ impl<'a> Arena<'a> {
         patches.iter().unique().filter_map(scored).collect()
     }
 
-    /// The cheapest that verifies becomes the best. No other may seem cheaper than the best.
+    /// Makes the cheapest new patch that verifies the best one. Cheaper-looking patches that are left unverified get
+    /// the best's cost, so that none outranks it.
     fn advance(&mut self, new: &[Patch]) -> Result<()> {
         let bar = self.best.cost() * self.fitness.margin();
         let cheaper = self.working(new).into_iter().filter(|it| it.cost() < bar);

@@ -8,7 +8,7 @@ use crate::edit::Patch;
 
 const TOURNAMENT: usize = 3;
 const CROSSOVER: f64 = 0.5;
-/// One in this many of a generation lives on.
+/// One patch in this many survives into the next generation.
 const ELITE: usize = 10;
 
 /// Generations of patches, with tournaments, uniform crossover and elitism.
@@ -29,7 +29,7 @@ impl Search for GeneticProgramming {
     }
 }
 
-/// A generation from parents that are ranked with the best first.
+/// Breeds a generation from parents that are ranked with the best first.
 pub(super) fn offspring(ranked: &[Scored], tournament: usize, arena: &mut Arena) -> Vec<Patch> {
     let children = (0..arena.population()).map(|_| {
         let [one, other] =

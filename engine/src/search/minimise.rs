@@ -6,7 +6,8 @@ use super::{CLEARLY_LOWER, Fitness, Scored};
 use crate::Result;
 use crate::edit::{Edit, Patch};
 
-/// Drops what does not earn its place. Rewrites of one kind stay or go together, so that a method reads evenly.
+/// Drops the edits that do not lower the cost. Rewrites of one kind stay or go together, so that a method keeps one
+/// style.
 pub fn minimise(mut best: Scored, fitness: &mut dyn Fitness) -> Result<Scored> {
     // The bar stays put, or many small losses could add up to a large one.
     let bar = best.cost() / CLEARLY_LOWER.sqrt();

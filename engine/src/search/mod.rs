@@ -22,10 +22,11 @@ pub use random::RandomSearch;
 pub const CLEARLY_LOWER: f64 = 0.95;
 
 pub trait Fitness {
-    /// Each patch's cost by each objective. `None` for one that is broken, or was not worth measuring.
+    /// Each patch's cost by each objective. A patch that is broken, or was not worth measuring, has none.
     fn costs(&mut self, patches: &[Patch]) -> Result<Vec<Option<Vec<f64>>>>;
 
-    /// A closer look at a patch whose first cost seems below `bar`: that cost if it is, and the patch may be built upon.
+    /// Measures again a patch whose first cost seems below `bar`. Gives the cost if it is, and if the patch may be
+    /// built upon.
     fn verify(&mut self, patch: &Patch, bar: f64) -> Result<Option<f64>>;
 
     /// How many more patches may be tried for now.
@@ -51,7 +52,7 @@ impl Scored {
         Scored { patch, costs: vec![cost] }
     }
 
-    /// By the first objective.
+    /// The cost by the first objective.
     pub fn cost(&self) -> f64 {
         self.costs[0]
     }

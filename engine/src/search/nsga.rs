@@ -22,7 +22,7 @@ impl Search for Nsga2 {
     }
 }
 
-/// Each front holds those that only earlier fronts dominate.
+/// Sorts patches into Pareto fronts, each of which holds those that only earlier fronts dominate.
 pub(super) fn fronts(mut rest: Vec<Scored>) -> Vec<Vec<Scored>> {
     let mut fronts = Vec::new();
     while !rest.is_empty() {
@@ -34,17 +34,22 @@ pub(super) fn fronts(mut rest: Vec<Scored>) -> Vec<Vec<Scored>> {
 }
 
 pub(super) fn least_crowded_first(front: Vec<Scored>) -> Vec<Scored> {
-    let mut room = vec![0.0; front.len()];
+    let mut crowding_distance = vec![0.0; front.len()];
     for objective in 0..front[0].costs.len() {
         let cost = |at: usize| front[at].costs[objective];
         let order = (0..front.len()).sorted_by(|&one, &other| cost(one).total_cmp(&cost(other)));
-        // Of those that cost the same, only the first, which is the shortest, has any room.
+        // Of patches that cost the same, only the first, which is the shortest, gets a crowding distance.
         let order = order.dedup_by(|&one, &other| cost(one) == cost(other)).collect_vec();
         let (low, high) = (order[0], order[order.len() - 1]);
         for (&before, &at, &after) in order.iter().tuple_windows() {
-            room[at] += (cost(after) - cost(before)) / (cost(high) - cost(low));
+            crowding_distance[at] += (cost(after) - cost(before)) / (cost(high) - cost(low));
         }
-        (room[low], room[high]) = (f64::INFINITY, f64::INFINITY);
+        (crowding_distance[low], crowding_distance[high]) = (f64::INFINITY, f64::INFINITY);
     }
-    front.into_iter().zip(room).sorted_by(|one, other| other.1.total_cmp(&one.1)).map(|(scored, _)| scored).collect()
+    front
+        .into_iter()
+        .zip(crowding_distance)
+        .sorted_by(|one, other| other.1.total_cmp(&one.1))
+        .map(|(scored, _)| scored)
+        .collect()
 }

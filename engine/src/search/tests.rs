@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use rand::{RngExt, SeedableRng};
+use proptest::collection::vec;
+use proptest::prelude::{ProptestConfig, proptest};
+use proptest::test_runner::RngSeed;
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
@@ -83,12 +86,13 @@ fn minimising_drops_only_idle_edits() {
     assert_eq!(minimise(best, &mut words).unwrap().patch, needed);
 }
 
-#[test]
-fn only_earlier_fronts_dominate_a_front_and_its_ends_are_kept_first() {
-    let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    for _ in 0..50 {
-        let mut point = || Scored { patch: Patch::default(), costs: vec![rng.random_range(0..9).into(), rng.random()] };
-        let fronts = nsga::fronts((0..30).map(|_| point()).collect());
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 50, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn only_earlier_fronts_dominate_a_front_and_its_ends_are_kept_first(points in vec((0..9, 0.0..1.0), 1..30)) {
+        let scored = |(one, other): (i32, f64)| Scored { patch: Patch::default(), costs: vec![one.into(), other] };
+        let fronts = nsga::fronts(points.into_iter().map(scored).collect());
         for (rank, front) in fronts.iter().enumerate() {
             for one in front {
                 let last = fronts.iter().rposition(|front| front.iter().any(|other| other.dominates(one)));

@@ -14,7 +14,7 @@ pub struct Flag {
     is_switch: bool,
     default: Option<&'static str>,
     is_ignored: bool,
-    /// What it means; or why it has no effect.
+    /// What the flag means, or why it has no effect.
     help: &'static str,
 }
 
@@ -36,7 +36,7 @@ impl Flag {
     }
 }
 
-/// Looked up by either name.
+/// The flags of one call, each of which can be looked up by either of its names.
 pub struct Flags {
     pub tool: &'static str,
     known: Vec<&'static Flag>,
@@ -100,12 +100,12 @@ impl Flags {
         Ok(self.number(name)?.try_into().ok().filter(|&limit| limit > 0))
     }
 
-    /// Gin has a seed for each kind of choice, and we have one. With Gin's defaults it is our default.
+    /// Mixes two of Gin's seeds into our single one, so that Gin's defaults give our default.
     pub fn seed(&self, first: &str, second: &str) -> Result<u64> {
         Ok((self.number(first)? ^ (self.number(second)? ^ 123) << 32).cast_unsigned())
     }
 
-    /// From the folder that the command runs in.
+    /// Reads a path, which starts at the folder that the command runs in.
     pub fn path(&self, name: &str) -> Result<PathBuf> {
         let path = PathBuf::from(self.required(name)?);
         std::path::absolute(&path).cannot("find", &path)

@@ -37,16 +37,16 @@ struct Tool {
 const TOOLS: &[&[Tool]] =
     &[single_file::TOOLS, samplers::TOOLS, searches::TOOLS, profilers::TOOLS, tables::TOOLS, generator::TOOLS];
 
-/// One use of a tool.
+/// One run of one of Gin's tools, with its flags.
 struct Call<'a> {
     flags: Flags,
     console: Console,
     extensions: &'a Extensions,
-    /// For the job.
+    /// The options into which the flags have been translated so far.
     options: BTreeMap<String, String>,
 }
 
-/// `None` unless the words are those of one of Gin's tools. As in Gin's jar, flags alone mean `LocalSearch`.
+/// Runs the tool of Gin's that the words name, if they name one. As in Gin's jar, flags alone mean `LocalSearch`.
 pub fn run(words: &[String], extensions: &Extensions) -> Option<Result<()>> {
     let words = &words[words.iter().take_while(|word| word.starts_with("-Dtinylog")).count()..];
     let (first, rest) = words.split_first()?;
@@ -64,7 +64,7 @@ pub fn run(words: &[String], extensions: &Extensions) -> Option<Result<()>> {
     )
 }
 
-/// For help and completions only: clap cannot read flags such as `-pn`.
+/// Lists the tools for help and completions. clap never parses their flags, since it cannot read ones such as `-pn`.
 pub fn commands() -> impl Iterator<Item = Command> {
     TOOLS.iter().copied().flatten().map(|tool| {
         let words = Arg::new("flags").num_args(0..).allow_hyphen_values(true).help(flags::help(tool.flags));
@@ -90,7 +90,7 @@ impl Call<'_> {
         write(&self.flags.path("to")?, started.elapsed().as_millis().to_string())
     }
 
-    /// The build in the folder `-d`.
+    /// Asks the build in the folder `-d` to describe its project.
     fn build(&self) -> Result<Project> {
         let mut layout = Layout::default();
         layout.root = self.flags.existing("d")?;
@@ -137,7 +137,7 @@ fn write_table(
     write(path, [table::written([columns], QuoteStyle::Always), table::written(rows, QuoteStyle::Always)].concat())
 }
 
-/// Some columns of each row of a CSV file.
+/// Reads the named columns of each row of a CSV file.
 fn read_table<const N: usize>(path: &Path, columns: [&str; N]) -> Result<Vec<[String; N]>> {
     let text = table::read_text(path)?;
     let mut table = table::Table::with_columns(&text, &columns).ok_or_else(|| {

@@ -76,21 +76,23 @@ impl PlainProject {
     }
 }
 
-/// Gin's tests run where it is started. A home folder would be too much to copy.
+/// Gin runs tests in the folder where it is started, so that is the root, unless it is too large to copy, as a home
+/// folder is.
 fn root_for(folder: &Path) -> Result<PathBuf> {
     let here = existing(".")?;
-    let is_vast = env::home_dir().is_some_and(|home| home.starts_with(&here)) || env::temp_dir().starts_with(&here);
+    let is_too_large =
+        env::home_dir().is_some_and(|home| home.starts_with(&here)) || env::temp_dir().starts_with(&here);
     if !folder.is_dir() {
         return Err(Error::Input(format!("{} is no folder. Give `-d` the folder of the sources.", folder.display())));
     }
-    Ok(if folder.starts_with(&here) && !is_vast { here } else { folder.to_owned() })
+    Ok(if folder.starts_with(&here) && !is_too_large { here } else { folder.to_owned() })
 }
 
-/// Sorts the classes and resources of some folders. False if they hold no class of the sources, or none of the tests.
+/// Copies the classes and resources of some folders to `main` or `test`, and says whether each got a class.
 fn stage(folders: &[PathBuf], sources: &[PathBuf], main: &Path, test: &Path) -> Result<bool> {
     let names: HashSet<_> = sources.iter().filter_map(|file| file.file_stem()?.to_str()).collect();
     let mut found = HashSet::new();
-    // The first of a name on the class path is copied last.
+    // The folders go in reverse, so that the first file of a name on the class path overwrites the others.
     for folder in folders.iter().rev() {
         let all = files(folder, "").filter(|file| !file.iter().any(|it| it == ".gin")).collect_vec();
         let tests: HashSet<_> =

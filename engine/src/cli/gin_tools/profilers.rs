@@ -62,7 +62,7 @@ pub(super) const TOOLS: &[Tool] = &[
     },
 ];
 
-/// Gin's `Count` is a column of ours, in a unit.
+/// Profiles the project, and writes `column` of our profile, divided by `unit`, as Gin's `Count`.
 fn profile(call: &mut Call, column: &str, unit: u64) -> Result<()> {
     let (name, output) = (call.flags.required("p")?, call.flags.path("o")?);
     refuse_source(&output)?;

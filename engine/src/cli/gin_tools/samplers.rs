@@ -83,7 +83,7 @@ fn sample(call: &mut Call, sampler: &str) -> Result<()> {
     call.set("sampler", sampler);
     call.set("repetitions", call.flags.count("r")?);
     call.set("failFast", call.flags.is_on("ff"));
-    // This tool is there to show which tests fail.
+    // `EmptyPatchTester` is there to show which tests fail, so it keeps the failing ones.
     call.set("failingTests", sampler == "empty");
     let new_jvm = [("J", "test"), ("jj", "repetition")].into_iter().find(|(flag, _)| call.flags.is_on(flag));
     call.set("newJvm", new_jvm.map_or("never", |(_, when)| when));

@@ -71,7 +71,7 @@ pub struct Step {
     pub compiled: bool,
     pub passed: bool,
     pub nanos: f64,
-    /// As multiples of the original's.
+    /// The time and the allocation are multiples of the original's.
     pub time: Option<f64>,
     allocation: Option<f64>,
     bytes: f64,
@@ -79,7 +79,7 @@ pub struct Step {
     tests_fixed: f64,
 }
 
-/// Each method's first step is its original.
+/// Reads the steps of a search. Each method's first step is its original.
 pub fn steps(folder: &Path) -> Result<Vec<Step>> {
     let text = table::read_text(&folder.join("search.csv"))?;
     let step = |row: table::Row| {
@@ -130,7 +130,7 @@ fn run(call: &mut Call, search: &str, objectives: &str) -> Result<()> {
     Ok(())
 }
 
-/// In Gin's units, with the improvement on the original.
+/// A step's fitness in Gin's units, and its improvement on the original's.
 fn fitness(objective: &str, step: &Step, original: &Step, failing: f64) -> [String; 2] {
     let (before, ratio) = match objective {
         "time" => (original.nanos / 1e6, step.time),

@@ -75,7 +75,7 @@ impl GivenFile {
         Ok(GivenFile { path, file, class, plain })
     }
 
-    /// Beside the source, as Gin does.
+    /// Writes a file beside the source, as Gin does, and gives its path.
     fn write(&self, ending: &str, text: &str) -> Result<String> {
         let path = self.path.with_extension(format!("java.{ending}"));
         write(&path, self.file.encode(text)).map(|()| path.display().to_string())

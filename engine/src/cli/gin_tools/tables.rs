@@ -98,7 +98,7 @@ fn aggregate(call: &mut Call) -> Result<()> {
         let (kept, [.., no_op, edits_valid]) = rows[0].clone();
         let (passed, all) = (count(0), rows.len());
         let sums = table::cells([&passed, &(passed == all), &all, &sum(2)?, &sum(3)?, &count(1), &no_op, &edits_valid]);
-        // A spreadsheet saves `TRUE`.
+        // A spreadsheet may have saved `true` as `TRUE`.
         let plain = |cell: String| if cell.to_lowercase().parse::<bool>().is_ok() { cell.to_lowercase() } else { cell };
         Ok(chain(kept, sums).map(plain))
     });

@@ -20,9 +20,10 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Difference {
     pub kind: Kind,
-    /// Its place is in the program before for a lost one, and after for a gained one.
+    /// The place of a lost warning is in the program before the change, and that of a gained one in the program after
+    /// it.
     pub warning: Warning,
-    /// The transformation rightly causes it.
+    /// Whether the transformation rightly causes the difference.
     pub is_expected: bool,
 }
 
@@ -41,7 +42,7 @@ pub fn way(step: Option<&Step>) -> (Transformation, &'static str) {
 }
 
 impl Difference {
-    /// Named after the exception, if there is one.
+    /// Makes a crash whose rule is the name of the exception, if the failure names one.
     pub fn crash(failure: &str) -> Difference {
         let mut words = failure.split(|c: char| !c.is_alphanumeric());
         let exception = words.rfind(|word| ["Exception", "Error"].iter().any(|it| word.ends_with(it) && word != it));
@@ -60,7 +61,7 @@ impl Transformed<'_> {
         };
         let (mut lost, mut gained) = (before.iter().collect_vec(), after.iter().collect_vec());
         let trace = self.trace;
-        // The surest matches come first, so that they take no other's partner.
+        // The surest matches come first, so that a looser one cannot take their partner.
         cancel(&mut lost, &mut gained, |old, new| trace.forward(old.start) == Some(new.start));
         cancel(&mut lost, &mut gained, |old, new| trace.carries(old, new));
         cancel(&mut lost, &mut gained, |old, new| trace.touches_old(old) || trace.touches_new(new));

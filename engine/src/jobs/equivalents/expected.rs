@@ -1,4 +1,4 @@
-//! Tells the differences that a transformation rightly causes. Doubt counts for the analyzer.
+//! Recognises the differences that a transformation rightly causes. In doubt, the analyzer is taken to be right.
 
 use std::collections::HashSet;
 
@@ -35,7 +35,7 @@ fn is_about(rule: &str, topics: &str) -> bool {
     topics.split_whitespace().any(|topic| rule.contains(&format!("-{topic}-")))
 }
 
-/// It begins or ends in what the edit wrote, or speaks of a name that the edit made.
+/// Whether a warning begins or ends in what the edit wrote, or speaks of a name that the edit made.
 fn is_on_new_text(edit: &Transformed, warning: &Warning) -> bool {
     let is_written = warning.place.as_ref().is_some_and(|place| match warning.is_rough {
         true => edit.trace.wrote(place),

@@ -25,10 +25,10 @@ pub struct Experiment<'a> {
     pub workspace: &'a Workspace,
     pub analyzer: Option<Analyzer<'a>>,
     pub transformations: &'a [Transformation],
-    /// Empty for the whole project.
+    /// The methods that the user named. With none, the whole project is transformed.
     pub targets: Vec<Target>,
     exclusions: Exclusions<'a>,
-    /// By module, those that could stand for another.
+    /// For each module, the annotations on its class path that could stand for one another.
     annotations: Vec<Vec<&'static str>>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Experiment<'a> {
         })
     }
 
-    /// Each with its module.
+    /// The files to transform, each with its module.
     pub fn files(&self) -> Result<Vec<(usize, String)>> {
         let mut files = Vec::new();
         for (module, path) in self.workspace.source_paths() {

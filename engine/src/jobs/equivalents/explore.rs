@@ -29,7 +29,7 @@ const EXPLORING_SHARE: f64 = 0.8;
 
 /// An original or a variant that the analyzer has seen.
 pub struct Node {
-    /// From 1; 0 for an original.
+    /// Variants are numbered from 1, and every original has 0.
     pub number: usize,
     pub program: Program,
     pub warnings: Vec<Warning>,
@@ -38,7 +38,7 @@ pub struct Node {
 
 pub struct Origin {
     pub parent: Arc<Node>,
-    /// Absent for Lombok's work.
+    /// There is no step where Lombok did the work.
     pub step: Option<Step>,
     pub trace: Trace,
     /// The method of the original in which the step was taken.
@@ -50,7 +50,7 @@ pub struct Origin {
 /// A program with steps left to take.
 struct Open {
     node: Arc<Node>,
-    /// Absent until its first turn.
+    /// The steps are planned in the program's first turn.
     steps: Option<Vec<Planned>>,
 }
 
@@ -106,7 +106,7 @@ impl<'a> Explorer<'a> {
                 break;
             }
         }
-        // The workers have done their part.
+        // Reducing runs no tests, so the workers can stop.
         self.tester = None;
         Ok(())
     }

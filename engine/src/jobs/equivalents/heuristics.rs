@@ -35,7 +35,7 @@ impl Chooser {
         (self.away_from_warnings + self.repeated) as f64 / self.possible.max(1) as f64
     }
 
-    /// Without an analyzer there are no `guides`.
+    /// Keeps the steps that are worth trying. Without an analyzer there are no `guides`.
     pub fn choose(
         &mut self,
         heuristics: Heuristics,
@@ -54,7 +54,7 @@ impl Chooser {
             let continued =
                 node.origin.as_ref().filter(|origin| origin.trace.touches_new(&step.at)).map(|it| it.way().1);
             let context = format!("{} {} {continued:?}", step.form, step.context);
-            // It repeats an earlier one only if it does so for each rule that it could upset.
+            // A step repeats an earlier one only if it does so for each rule that it could upset.
             let rules = if rules.is_empty() { vec![""] } else { rules };
             let is_new = rules.into_iter().filter(|rule| self.seen.insert(format!("{rule} {context}"))).count() > 0;
             let is_skipped = !is_new && matches!(heuristics, Heuristics::Both | Heuristics::Context);

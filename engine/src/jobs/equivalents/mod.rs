@@ -56,7 +56,7 @@ fn reduce_findings(experiment: &Experiment, explorer: &mut Explorer) -> Result<(
     results.totals.not_reproduced = confirmed.as_slice().iter().filter(|pair| pair.is_none()).count();
     results.findings.retain(|_, finding| {
         let Some(pair) = confirmed.next().flatten() else { return false };
-        (finding.pair, finding.is_confirmed) = (pair, true);
+        finding.show_by(pair, true);
         true
     });
 
@@ -68,7 +68,7 @@ fn reduce_findings(experiment: &Experiment, explorer: &mut Explorer) -> Result<(
             let smaller = reduce::shrink(experiment, &group.iter().map(|finding| &finding.pair).collect_vec())?;
             for (finding, pair) in group.into_iter().zip(smaller) {
                 let Some(pair) = pair else { continue };
-                finding.pair = pair;
+                finding.show_by(pair, true);
                 shrunk.push(finding);
             }
         }
@@ -78,8 +78,8 @@ fn reduce_findings(experiment: &Experiment, explorer: &mut Explorer) -> Result<(
 }
 
 fn announce(run: &Run, results: &results::Results) {
-    let (totals, findings) = (&results.totals, results.reported());
-    for it in findings.iter().take(NAMED_IN_LOG) {
+    let (totals, findings) = (&results.totals, &results.findings);
+    for it in findings.values().take(NAMED_IN_LOG) {
         run.host.info(&format!("{:>3}. {} {} under {}", it.number, it.kind, it.rule, it.transformation));
     }
     run.host.info(&page::answer(totals, findings.len()));

@@ -3,7 +3,8 @@
 use itertools::chain;
 
 use super::differences::Kind;
-use super::results::{Reported, Totals};
+use super::discrepancy::Discrepancy;
+use super::results::Totals;
 use crate::report::{Cell, Report, Tone};
 use crate::units::{self, counted};
 
@@ -28,7 +29,7 @@ pub fn savings(totals: &Totals) -> String {
     )
 }
 
-pub fn html(totals: &Totals, findings: &[Reported]) -> String {
+pub fn html(totals: &Totals, findings: &[&Discrepancy]) -> String {
     let mut report = Report::new("equivalents", &answer(totals, findings.len()));
     report.facts([
         ("Files", totals.originals.to_string()),
@@ -39,9 +40,9 @@ pub fn html(totals: &Totals, findings: &[Reported]) -> String {
     ]);
     report.text(&savings(totals));
     if !findings.is_empty() {
-        let row = |it: &Reported| {
+        let row = |it: &&Discrepancy| {
             let count = Cell::count(it.variants.len() as u64);
-            vec![Cell::code(it.rule), Cell::text(&it.transformation), Cell::verdict(&it.kind, Tone::Bad), count]
+            vec![Cell::code(&it.rule), Cell::text(&it.transformation), Cell::verdict(&it.kind, Tone::Bad), count]
         };
         report.heading("Findings").table(&["Rule", "Transformation", "Kind", "Variants"], findings.iter().map(row));
     }

@@ -22,7 +22,7 @@ pub struct Program {
 pub struct Warning {
     pub rule: String,
     pub message: String,
-    /// Never empty. Absent where the analyzer names no line.
+    /// The place is never empty, and is absent where the analyzer names no line.
     pub place: Option<Range<usize>>,
     /// The analyzer names no column, so the place is all of its lines.
     pub is_rough: bool,
@@ -41,12 +41,12 @@ impl Program {
         Ok(classes.map(|classes| Program { classes, ..program }).map_err(|mut problems| problems.swap_remove(0)))
     }
 
-    /// Another text in this one's place.
+    /// Compiles another text in this one's place.
     pub fn with_text(&self, workspace: &Workspace, text: &str) -> Result<Compiled> {
         Program::compile(workspace, self.module, &self.path, text)
     }
 
-    /// One splice, so that a change within one method takes the evaluator's fast path.
+    /// Expresses the program as one splice, so that a change within one method takes the evaluator's fast path.
     pub fn variant(&self, workspace: &Workspace) -> Result<Variant> {
         let original = workspace.source(self.module, &self.path)?;
         let (old, new) = (original.text(), &*self.text);
@@ -62,7 +62,7 @@ impl Program {
         evaluate::facts(workspace, self.module, &file).map(|facts| (file, facts))
     }
 
-    /// In the original's encoding.
+    /// The text in the original's encoding.
     pub fn bytes(&self, workspace: &Workspace) -> Result<Vec<u8>> {
         Ok(workspace.source(self.module, &self.path)?.encode(&self.text))
     }

@@ -19,7 +19,8 @@ const MOST_SINGLE_CUTS: usize = 10;
 /// Ranges to remove from a pair's first program.
 type Cut = Vec<Range<usize>>;
 
-/// The pairs without all that seems unrelated, or else as they are. `None` where the difference does not come again.
+/// Cuts from each pair all that seems unrelated, or else leaves it whole. Gives `None` where the difference does not
+/// recur.
 pub fn confirm(experiment: &Experiment, pairs: &[&Pair]) -> Result<Vec<Option<Pair>>> {
     let candidates = |pair: &&Pair| {
         let cuts =
@@ -29,7 +30,7 @@ pub fn confirm(experiment: &Experiment, pairs: &[&Pair]) -> Result<Vec<Option<Pa
     first_that_holds(experiment, pairs, pairs.iter().map(candidates).collect::<Result<_>>()?)
 }
 
-/// Smaller pairs, where the difference survives the loss of more statements or members.
+/// Gives a smaller pair wherever the difference survives the loss of more statements or members.
 pub fn shrink(experiment: &Experiment, pairs: &[&Pair]) -> Result<Vec<Option<Pair>>> {
     let mut singles = Vec::new();
     for (position, pair) in pairs.iter().enumerate() {

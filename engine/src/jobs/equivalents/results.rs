@@ -50,7 +50,7 @@ const FINDING_COLUMNS: [&str; 11] = [
 
 pub struct Results<'a> {
     experiment: &'a Experiment<'a>,
-    /// Begun with the first variant, so that bad input leaves the last results in place.
+    /// The table is begun with the first variant, so that bad input leaves the last run's results in place.
     rows: Option<Growing>,
     pub totals: Totals,
     pub findings: BTreeMap<Key, Discrepancy>,
@@ -62,14 +62,14 @@ pub struct Totals {
     pub analyzer: Option<String>,
     pub originals: usize,
     pub warnings_on_originals: usize,
-    /// Those that were written and analysed.
+    /// The variants that were written and analysed.
     pub variants: usize,
     pub passed_tests: usize,
-    /// Neither written nor analysed.
+    /// Variants that do not compile are neither written nor analysed.
     pub uncompilable: usize,
     pub failing_tests: Vec<String>,
     pub heuristics: Chooser,
-    /// Summed over the variants: warnings near the change, and those of them that stayed.
+    /// The warnings near each variant's change, and those of them that stayed, summed over the variants.
     pub warnings_at_stake: usize,
     pub warnings_kept: usize,
     /// By rule, the differences that a transformation rightly causes.
@@ -78,24 +78,6 @@ pub struct Totals {
     /// Findings that a second run of the analyzer did not show.
     pub not_reproduced: usize,
     pub is_cut_short: bool,
-}
-
-/// A finding as the files show it.
-#[derive(Serialize)]
-pub struct Reported<'f> {
-    pub number: usize,
-    pub kind: String,
-    pub rule: &'f str,
-    pub transformation: String,
-    pub form: &'f str,
-    pub variants: &'f [usize],
-    pub confirmed: bool,
-    pub before: String,
-    pub after: Option<String>,
-    pub line: Option<usize>,
-    pub message: &'f str,
-    #[serde(skip)]
-    pub pair: &'f Pair,
 }
 
 impl<'a> Results<'a> {
@@ -175,17 +157,13 @@ impl<'a> Results<'a> {
         let key = (pair.difference.kind, pair.difference.warning.rule.clone(), pair.way().map(|way| way.0));
         // Findings are dropped only after the last has been noted, so their count gives the next number.
         let number = self.findings.len() + 1;
-        let finding = self.findings.entry(key).or_insert_with(|| Discrepancy {
-            number,
-            variants: Vec::new(),
-            pair: pair.clone(),
-            is_confirmed: false,
-        });
+        let finding =
+            self.findings.entry(key).or_insert_with(|| Discrepancy::new(number, Vec::new(), pair.clone(), false));
         if finding.variants.last() != Some(&variant) {
             finding.variants.push(variant);
         }
         if pair.before.text.len() < finding.pair.before.text.len() {
-            finding.pair = pair;
+            finding.show_by(pair, false);
         }
     }
 
@@ -196,15 +174,11 @@ impl<'a> Results<'a> {
         Ok(self.rows.as_mut().expect("it was just made"))
     }
 
-    pub fn reported(&self) -> Vec<Reported<'_>> {
-        self.findings.values().map(Reported::of).collect()
-    }
-
     /// The pairs come last, when they are as small as they get. Until then the variants stand for them.
     pub fn write_pairs(&self) -> Result<()> {
-        for Reported { before, after, pair, .. } in self.reported() {
-            for (name, program) in chain([(before, &pair.before)], after.zip(pair.after.as_ref())) {
-                self.experiment.run.output.write(&name, program.bytes(self.experiment.workspace)?)?;
+        for Discrepancy { before, after, pair, .. } in self.findings.values() {
+            for (name, program) in chain([(before, &pair.before)], after.as_ref().zip(pair.after.as_ref())) {
+                self.experiment.run.output.write(name, program.bytes(self.experiment.workspace)?)?;
             }
         }
         Ok(())
@@ -215,10 +189,10 @@ impl<'a> Results<'a> {
         struct Document<'d> {
             #[serde(flatten)]
             totals: &'d Totals,
-            findings: &'d [Reported<'d>],
+            findings: &'d [&'d Discrepancy],
         }
         self.rows()?;
-        let (output, findings) = (&self.experiment.run.output, self.reported());
+        let (output, findings) = (&self.experiment.run.output, self.findings.values().collect_vec());
         let rows = findings.iter().map(|it| {
             table::cells([
                 &it.number,
@@ -237,25 +211,5 @@ impl<'a> Results<'a> {
         output.write(FINDINGS, table::render(FINDING_COLUMNS, rows))?;
         output.write(PAGE, page::html(&self.totals, &findings))?;
         output.write_result(&Document { totals: &self.totals, findings: &findings })
-    }
-}
-
-impl Reported<'_> {
-    fn of(Discrepancy { number, variants, pair, is_confirmed }: &Discrepancy) -> Reported<'_> {
-        let file = |side: &str| format!("findings/{number:02}/{side}/{}", pair.before.file_name());
-        Reported {
-            number: *number,
-            kind: pair.difference.kind.to_string(),
-            rule: &pair.difference.warning.rule,
-            transformation: pair.way().map_or("none".to_owned(), |way| way.0.to_string()),
-            form: pair.way().map_or("", |way| way.1),
-            variants,
-            confirmed: *is_confirmed,
-            before: file("before"),
-            after: pair.after.as_ref().map(|_| file("after")),
-            line: pair.line(),
-            message: &pair.difference.warning.message,
-            pair,
-        }
     }
 }

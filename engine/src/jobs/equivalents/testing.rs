@@ -18,7 +18,7 @@ pub struct VariantTester<'a> {
     workspace: &'a Workspace,
     baseline: Baseline,
     evaluator: Evaluator<'a>,
-    /// By file and method.
+    /// The workloads by file and method. There is none where no test can judge a change.
     workloads: HashMap<(String, Option<Method>), Option<Workload>>,
 }
 
@@ -32,7 +32,7 @@ pub enum TestCheck {
 }
 
 impl<'a> VariantTester<'a> {
-    /// `None` where no test can judge a variant.
+    /// Runs the baseline, and gives `None` where no test can judge a variant.
     pub fn start(run: &Run, workspace: &'a Workspace, reaching: Vec<Target>) -> Result<Option<VariantTester<'a>>> {
         if !run.options.test_variants || workspace.require_tests().is_err() {
             return Ok(None);
@@ -51,7 +51,7 @@ impl<'a> VariantTester<'a> {
         Ok(Some(VariantTester { workspace, baseline, evaluator, workloads: HashMap::new() }))
     }
 
-    /// Each variant comes with the original method that it changed last, if it changed one.
+    /// Tests variants. Each comes with the original method that it changed last, if it changed one.
     pub fn test(&mut self, variants: &[(&Program, Option<&Method>)]) -> Result<Vec<TestCheck>> {
         let keys = variants.iter().map(|(program, method)| (program.path.clone(), method.cloned())).collect_vec();
         for (key, (program, method)) in keys.iter().zip(variants) {

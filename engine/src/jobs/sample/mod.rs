@@ -24,7 +24,7 @@ use summary::Summary;
 
 /// Patches go in rounds, after each of which the rows are written. A round's tests take about this long.
 const ROUND: Duration = Duration::from_secs(2);
-/// Compiling may stretch a round this many times: smaller rounds would save little of it.
+/// Compiling may make a round this many times longer, since smaller rounds would hardly compile faster.
 const STRETCH: u32 = 4;
 const LARGEST_ROUND: usize = 2000;
 const FASTEST_GROWTH: f64 = 16.0;
@@ -41,7 +41,7 @@ struct TestedPatch<'a> {
     patch: &'a Patch,
     applied: &'a Applied,
     tests: &'a [Test],
-    /// Absent for a patch that is not valid.
+    /// A patch that cannot be applied has no outcome.
     outcome: Option<&'a Outcome>,
 }
 
@@ -82,7 +82,7 @@ pub fn run(run: &Run) -> Result<Finished> {
         rows: Rows::create(run)?,
         summary: Summary::new(&subjects, set_aside, started.elapsed()),
     };
-    // Until it is replaced, this tells a merge that the run was killed.
+    // This result is marked incomplete, so until it is replaced it tells a merge that the run was killed.
     run.output.write_result(&sampling.summary)?;
     let tested = sampling.test_all(&mut patches);
     let mut summary = sampling.summary;
@@ -119,7 +119,7 @@ struct Sampling<'a> {
     subjects: &'a [Subject],
     /// How many patches all shards together have had.
     drawn: usize,
-    /// By subject, made when first needed.
+    /// Each subject's workload is made when it is first needed.
     workloads: HashMap<usize, Workload>,
     /// The subjects that turned out to offer no edit, or to have no test that can judge one.
     skipped: HashSet<usize>,

@@ -23,7 +23,7 @@ const DELETIONS: [Operator; 2] = [Operator::DeleteLine, Operator::DeleteStatemen
 
 pub(super) enum Source<'a> {
     Random(Edits<'a>),
-    /// One for each kind of deletion.
+    /// Each kind of deletion is enumerated on its own.
     Deletions(Vec<Edits<'a>>),
     Empty,
     File(Replay),
@@ -33,7 +33,8 @@ pub(super) struct Patches<'a> {
     pub drawn: Box<dyn Iterator<Item = Result<Drawn>> + 'a>,
     /// How many to test at most.
     pub limit: usize,
-    /// For progress. Combinations of deletions can outgrow any integer.
+    /// How many patches the progress bar expects. It is a float since combinations of deletions can outgrow any
+    /// integer.
     pub expected: f64,
 }
 

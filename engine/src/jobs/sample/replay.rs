@@ -20,7 +20,7 @@ use crate::{Error, Result};
 pub(super) struct Replay {
     path: PathBuf,
     entries: Vec<Entry>,
-    /// By path, from the `result.json` beside a `sample.csv`.
+    /// The stamp of each source by its path, from the `result.json` beside a `sample.csv`.
     stamps: Json,
 }
 
@@ -69,7 +69,7 @@ impl Replay {
         edited.map(|(_, method)| method.to_string()).unique().map(|name| name.parse()).collect()
     }
 
-    /// Each with the position of its subject.
+    /// The patches, each with the position of its method among the subjects.
     pub fn patches(&self, workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<(usize, Patch)>> {
         let placed = self.entries.iter().zip(self.locate(workspace)?).map(|(entry, (patch, edited))| {
             let fitting = subjects.iter().positions(|Subject { target, .. }| {

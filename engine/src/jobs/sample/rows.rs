@@ -51,7 +51,7 @@ impl Rows {
         })
     }
 
-    /// One row for each test that ran; or, if the patch did not compile, for each that would have.
+    /// Writes a row for each test that ran or, if the patch did not compile, for each that would have.
     pub fn write(&mut self, index: usize, tested: &TestedPatch) -> Result<()> {
         let TestedPatch { subject, patch, applied, tests, outcome, .. } = *tested;
         let text = patch.stamped(&subject.target.file);

@@ -1,4 +1,4 @@
-//! Rates by operator, for the log and `result.json`.
+//! The sampler's results, for the log, `result.json` and the report.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;

@@ -10,7 +10,7 @@ use super::{Attempt, number_in};
 use crate::jobs::equivalents::program::Program;
 
 const DEFAULT_TAB_WIDTH: usize = 8;
-/// What it reports in place of halting, where its rules say so.
+/// Checkstyle reports a crash with this message where its rules tell it not to halt.
 const CRASH: &str = "Got an exception - ";
 
 #[derive(Deserialize)]

@@ -1,4 +1,4 @@
-//! Our own engine as the subject: each proved rewrite that matches counts as a warning.
+//! Our own engine as the analyzer: each proved rewrite that matches counts as a warning.
 
 use std::sync::Arc;
 

@@ -27,9 +27,9 @@ use crate::run::Run;
 use crate::{Error, IoContext, Result};
 use tool::Tool;
 
-/// Opens the name of each program's folder, by which a report's paths are traced back.
+/// Each program's folder has a name that starts so, by which the paths in a report are traced back to it.
 const FOLDER: &str = "gin-program-";
-const HARMLESS: &str = "class GinProbe {\n}\n";
+const EMPTY_CLASS: &str = "class GinProbe {\n}\n";
 
 pub struct Analyzer<'a> {
     workspace: &'a Workspace,
@@ -69,7 +69,7 @@ impl<'a> Analyzer<'a> {
         matches!(self.kind, Kind::Improve)
     }
 
-    /// How many programs repay its start, and yet end soon after the budget does.
+    /// A batch is large enough to repay the analyzer's start, and small enough to end soon after the budget does.
     pub fn batch_size(&self) -> usize {
         if matches!(&self.kind, Kind::Tool(tool) if tool.takes_one_at_a_time()) { 40 } else { 200 }
     }
@@ -86,7 +86,7 @@ impl<'a> Analyzer<'a> {
                     zip(group, found).for_each(|(at, analysis)| analyses[at] = analysis);
                 }
                 Err(failure) => {
-                    self.require_sound(programs[group[0]])?;
+                    self.require_working(programs[group[0]])?;
                     if let [culprit] = group[..] {
                         analyses[culprit] = Err(failure);
                         continue;
@@ -101,12 +101,12 @@ impl<'a> Analyzer<'a> {
     }
 
     /// A tool that fails on an empty class is badly set up, and has not crashed on a program.
-    fn require_sound(&self, example: &Program) -> Result<()> {
+    fn require_working(&self, example: &Program) -> Result<()> {
         if self.has_worked.load(Relaxed) {
             return Ok(());
         }
-        let harmless = example.with_text(self.workspace, HARMLESS)?.map_err(|it| Error::Fault(it.to_string()))?;
-        if let Err(failure) = self.attempt(&[&harmless])? {
+        let empty = example.with_text(self.workspace, EMPTY_CLASS)?.map_err(|it| Error::Fault(it.to_string()))?;
+        if let Err(failure) = self.attempt(&[&empty])? {
             let remedy = match self.kind {
                 Kind::Tool(_) => {
                     "Check its rules, or name them in `analyzerRules`, or give a version, as in `pmd:7.9.0`"
@@ -160,7 +160,7 @@ impl<'a> Batch<'a> {
         self.folder.path().join(name)
     }
 
-    /// From the folder of sources.
+    /// A program's path, from the batch's folder of sources.
     fn source(number: usize, program: &Program) -> String {
         format!("{FOLDER}{number}/{}", program.path)
     }

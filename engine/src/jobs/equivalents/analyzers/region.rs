@@ -1,4 +1,4 @@
-//! From lines and columns to bytes.
+//! Turns the lines and columns of a report into ranges of bytes.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub struct Region {
     pub start_column: Option<usize>,
     pub end_line: Option<usize>,
     pub end_column: Option<usize>,
-    /// Negative where it is absent.
+    /// SARIF writes a negative offset for an absent one.
     pub char_offset: Option<i64>,
 }
 
@@ -41,7 +41,7 @@ impl Region {
     }
 }
 
-/// Without its line end.
+/// The range of a line, without its line end.
 fn line(text: &str, number: usize) -> Option<Range<usize>> {
     let start = text.split_inclusive('\n').take(number.checked_sub(1)?).map(str::len).sum();
     text[start..].lines().next().map(|line| start..start + line.len())

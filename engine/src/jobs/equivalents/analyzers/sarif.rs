@@ -11,7 +11,7 @@ use super::region::Region;
 use super::{Attempt, number_in};
 use crate::jobs::equivalents::program::Program;
 
-/// The error reads on from the tool's name.
+/// Reads the warnings on each program. An error's text continues a sentence that starts with the tool's name.
 pub fn read(report: &Path, programs: &[&Program]) -> Attempt {
     let bytes = fs::read(report).unwrap_or_default();
     let text = encoding_rs::UTF_8.decode(&bytes).0;

@@ -57,7 +57,7 @@ impl Name {
 pub struct Tool {
     name: Name,
     workers: usize,
-    /// By module.
+    /// Each module may name its own version and rules.
     installations: HashMap<usize, Installation>,
 }
 
@@ -100,7 +100,8 @@ impl Tool {
         Ok(Some(Tool { name, workers: run.options.workers.get(), installations }))
     }
 
-    /// SpotBugs knows a class by its name, which all forms of a file share. They still share one JVM.
+    /// SpotBugs knows a class by its name, which all forms of a file share, so it takes them one by one in a single
+    /// JVM.
     pub fn takes_one_at_a_time(&self) -> bool {
         self.name == Name::SpotBugs
     }
