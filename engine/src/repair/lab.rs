@@ -10,6 +10,7 @@ use crate::Result;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
     Evaluator, Outcome, SetAside, Sighting, Target, Test, TestResult, Trial, Watch, Watched, Workload, Workspace,
+    top_level,
 };
 
 const PATIENT_STEPS: i64 = 30_000_000;
@@ -51,7 +52,7 @@ impl<'w> Lab<'w> {
             return Ok((case, lab));
         }
 
-        let classes = methods.iter().map(|(target, _)| outermost_class(target).to_owned()).unique().collect();
+        let classes = methods.iter().map(|(target, _)| top_level(&target.method.class).to_owned()).unique().collect();
         let watched = lab.shared.clone().watching(Watch { kind: Watched::Lines, classes });
         let covered = lab.run_original(&watched, None)?;
         let unsteady = lab.unsteady(failing, &covered)?;
@@ -70,7 +71,7 @@ impl<'w> Lab<'w> {
         case.tests = kept.iter().map(|&result| Known { lines: lines_of(result), ..Known::of(result) }).collect();
         let mut lines_by_class = HashMap::new();
         for (target, tests) in methods {
-            let class = outermost_class(target);
+            let class = top_level(&target.method.class);
             let lines =
                 lines_by_class.entry(class).or_insert_with(|| kept.iter().map(|it| lines_in(class, it)).collect_vec());
             let callers = tests.iter().filter_map(|test| lab.numbers.get(test).copied()).collect();
@@ -113,7 +114,7 @@ impl<'w> Lab<'w> {
 
     fn workload(&mut self, suspect: usize, manner: Manner) -> Result<&Workload> {
         if !self.workloads.contains_key(&(suspect, manner)) {
-            let classes = vec![outermost_class(&self.targets[suspect]).to_owned()];
+            let classes = vec![top_level(&self.targets[suspect].method.class).to_owned()];
             let mut whole = || self.workload(suspect, Manner::Whole).cloned();
             let workload = match manner {
                 Manner::Whole => self.shared.for_method(self.workspace, &self.targets[suspect])?,
@@ -146,10 +147,6 @@ impl Tester for Lab<'_> {
         let verdicts = |outcome: &Outcome| Verdicts(outcome.runs.iter().flatten().filter_map(verdict).collect());
         Ok(outcomes.iter().map(|outcome| outcome.compiled().then(|| verdicts(outcome))).collect())
     }
-}
-
-fn outermost_class(target: &Target) -> &str {
-    target.method.class.split('$').next().unwrap_or_default()
 }
 
 fn lines_in(class: &str, result: &TestResult) -> HashSet<usize> {

@@ -47,13 +47,10 @@ pub struct Origin {
     pub at_stake: Vec<Warning>,
 }
 
-/// A program with steps left to take.
-struct Open {
-    node: Arc<Node>,
-    /// The steps are planned in the program's first turn.
-    steps: Option<Vec<Planned>>,
-}
+/// A program with steps left to take. They are planned in its first turn.
+type Open = (Arc<Node>, Option<Vec<Planned>>);
 
+/// A step with what its variant's [`Origin`] will hold.
 struct Planned {
     step: Step,
     method: Option<Method>,
@@ -91,7 +88,7 @@ impl<'a> Explorer<'a> {
             let until = spent + (EXPLORING_SHARE - spent) / levels_left as f64;
             let kept = self.budget.evaluations_left - self.budget.evaluations_left.div_ceil(levels_left);
             level.shuffle(&mut self.random);
-            let mut open: VecDeque<_> = level.drain(..).map(|node| Open { node, steps: None }).collect();
+            let mut open: VecDeque<_> = level.drain(..).map(|node| (node, None)).collect();
             while !open.is_empty() && self.budget.fraction_spent() < until && self.budget.evaluations_left > kept {
                 let size = self.experiment.batch_size().min(self.budget.evaluations_left - kept);
                 let mut batch = processed.drain(..size.min(processed.len())).collect_vec();
@@ -168,17 +165,21 @@ impl<'a> Explorer<'a> {
     }
 
     /// Adds some of a program's variants to the batch, and gives the program back if it has more.
-    fn take_turn(&mut self, open: Open, count: usize, batch: &mut Vec<(String, Origin)>) -> Result<Option<Open>> {
+    fn take_turn(
+        &mut self,
+        (node, steps): Open,
+        count: usize,
+        batch: &mut Vec<(String, Origin)>,
+    ) -> Result<Option<Open>> {
         self.experiment.run.cancel.check()?;
-        let node = open.node;
-        let mut steps = open.steps.map_or_else(|| self.plan(&node), Ok)?;
+        let mut steps = steps.map_or_else(|| self.plan(&node), Ok)?;
         for Planned { step, method, at_stake } in steps.split_off(steps.len().saturating_sub(count)) {
             let (text, trace) = step.apply(&node.program.text);
             if self.texts.insert(digest(&node.program.path, &text)) {
                 batch.push((text, Origin { parent: node.clone(), step: Some(step), trace, method, at_stake }));
             }
         }
-        Ok((!steps.is_empty()).then_some(Open { node, steps: Some(steps) }))
+        Ok((!steps.is_empty()).then_some((node, Some(steps))))
     }
 
     fn plan(&mut self, node: &Node) -> Result<Vec<Planned>> {
