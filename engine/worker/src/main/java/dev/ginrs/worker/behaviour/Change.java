@@ -44,7 +44,7 @@ final class Change {
         return before == null || after == null ? null : Evidence.of(before, after);
     }
 
-    /** Why no run could vouch for it, or null. */
+    /** Says why no run could vouch for the change, or returns null. */
     String forbidden() {
         Rules rules = new Rules(original(), variant(), proved);
         return (mergesCopies ? rules.firstBrokenByMerging() : rules.firstBroken(edited))

@@ -53,7 +53,7 @@ public final class Check implements Operation {
     }
 
     private static final class Reply {
-        /** Null if the original got stuck, which says nothing about the variant. */
+        /** This is null if the original got stuck, which says nothing about the variant. */
         final Map<String, Object> behaviour;
         /** This JVM still runs a call, or its files have changed. */
         final boolean needsRestart;

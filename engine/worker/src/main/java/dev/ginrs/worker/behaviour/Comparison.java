@@ -22,7 +22,10 @@ final class Comparison {
     private static final long RECORDED_STEPS = 500_000_000;
     private static final long LEAST_STEPS = 200_000;
     private static final long STEP_FACTOR = 20;
-    /** The steps that a variant gets on top of its multiple: while shrinking, at first, and before it is condemned. */
+    /**
+     * These are the steps that a variant gets on top of its multiple: while shrinking, at first, and before it is
+     * condemned.
+     */
     private static final long SHRINKING_STEPS = 20_000;
     private static final long SPARE_STEPS = 2_000_000;
     private static final long CONFIRMING_STEPS = 20_000_000;
@@ -143,7 +146,7 @@ final class Comparison {
     static final class Pair {
         final Input input;
         final Observation original;
-        /** Null if the original gave nothing to compare with. */
+        /** This is null if the original gave nothing to compare with. */
         final Observation variant;
         final Set<String> differences;
 
@@ -167,7 +170,7 @@ final class Comparison {
             return differences.iterator().next();
         }
 
-        /** Whether a caller could tell the versions apart. */
+        /** Says whether a caller could tell the versions apart. */
         boolean isObservable() {
             return differences.stream().anyMatch(facet -> !facet.equals(Observation.EFFECTS))
                     && (variant.failure == null || variant.misbehaved);

@@ -3,7 +3,7 @@ package dev.ginrs.worker.behaviour;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The engine's {@code Behaviour}. */
+/** What a check found out about a variant. It travels as the engine's {@code Behaviour}. */
 final class Conclusion {
     private static final int LONGEST_TEXT = 600;
     private static final int LEAD = 80;

@@ -15,7 +15,7 @@ final class Corpus {
 
     private final List<Entry> entries = new ArrayList<>();
     private final List<Entry> changingState = new ArrayList<>();
-    /** Ordinary inputs too: the JDK has no probes, so what is new to its code does not show. */
+    /** Some ordinary inputs are kept too, since the JDK has no probes and what is new to its code does not show. */
     private final List<Entry> recent = new ArrayList<>();
     private final byte[][] known = new byte[2][Trace.FEATURES];
     private final Random random;

@@ -114,7 +114,7 @@ public final class Drift implements Operation {
         return seeds;
     }
 
-    /** False if the original does not return, which shows that the input is unlike those of passing tests. */
+    /** Returns false if the original does not return, which shows that the input is unlike those of passing tests. */
     private boolean compare(Comparison comparison, Input input) throws Unrecordable {
         Comparison.Pair pair = comparison.run(input);
         if (!pair.original.returns()) {

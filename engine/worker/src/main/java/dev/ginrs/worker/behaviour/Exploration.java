@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 
 /** Looks for an input on which the versions differ, and gathers the evidence that there is none. */
 final class Exploration {
-    /** By method, the inputs that exposed earlier variants, newest first. */
+    /** For each method, these inputs exposed earlier variants, so they are tried first. The newest leads. */
     private static final Map<String, Deque<Input>> EXPOSING = new HashMap<>();
     private static final int MOST_REMEMBERED = 64;
 
@@ -77,7 +77,7 @@ final class Exploration {
         exposing = EXPOSING.computeIfAbsent(target.owner + target.name + target.descriptor, key -> new ArrayDeque<>());
     }
 
-    /** Null if no difference was found. */
+    /** Returns null if no difference was found. */
     Conclusion run(List<Call> calls, Reach reach) throws Unrecordable {
         Set<Sensitivity> aims = EnumSet.noneOf(Sensitivity.class);
         evidence.forEach(version -> aims.addAll(version.sensitivities()));
@@ -107,7 +107,7 @@ final class Exploration {
         return found == null ? null : comparison.differs(shrink(found));
     }
 
-    /** For when no difference was found. */
+    /** Weighs the evidence once the search has found no difference. */
     Conclusion conclusion() {
         if (objection != null) {
             return Conclusion.unchecked(objection);

@@ -53,7 +53,10 @@ final class Watchdog {
         running = null;
     }
 
-    /** To be polled. It interrupts a call that only waits. */
+    /**
+     * Must be called again and again, since it times a call from when it first sees it. It interrupts a call that only
+     * waits.
+     */
     @SuppressWarnings("deprecation")
     private boolean isStuck(Thread thread) {
         Running current = running;

@@ -14,7 +14,7 @@ import java.util.Vector;
  * code with exactly the access that it has in its build.
  */
 public final class Access {
-    /** May use any member of any class. */
+    /** This lookup may use any member of any class. */
     public static final Lookup LOOKUP;
 
     private static final MethodHandle SET_OVERRIDE;
@@ -49,7 +49,7 @@ public final class Access {
     private Access() {
     }
 
-    /** Like {@code setAccessible(true)}, whatever the member's module. */
+    /** Does what {@code setAccessible(true)} does, whatever the member's module. */
     public static <T extends AccessibleObject> T open(T member) {
         try {
             SET_OVERRIDE.invokeExact((AccessibleObject) member, true);
@@ -59,7 +59,7 @@ public final class Access {
         }
     }
 
-    /** The value of a field that was {@linkplain #open opened}; the owner is null for a static one. */
+    /** Returns the value of a field that was {@linkplain #open opened}; the owner is null for a static one. */
     public static Object read(Field field, Object owner) {
         try {
             return field.get(owner);
@@ -72,7 +72,7 @@ public final class Access {
         return read(open(owner.getDeclaredField(field)), null);
     }
 
-    /** An instance on which no constructor has run. */
+    /** Returns an instance on which no constructor has run. */
     public static Object allocate(Class<?> type) {
         try {
             return (Object) ALLOCATE.invokeExact(type);
@@ -81,7 +81,7 @@ public final class Access {
         }
     }
 
-    /** Whether the class's static initialiser has ended, so that reading its statics runs no code. */
+    /** Says whether the class's static initialiser has ended, so that reading its statics runs no code. */
     public static boolean isInitialised(Class<?> type) {
         try {
             return !(boolean) SHOULD_BE_INITIALIZED.invokeExact(type);
@@ -90,7 +90,7 @@ public final class Access {
         }
     }
 
-    /** The classes that a loader has defined so far, oldest first. */
+    /** Returns the classes that a loader has defined so far, oldest first. */
     public static List<Class<?>> classesOf(ClassLoader loader) {
         try {
             List<?> live = (List<?>) CLASSES.invokeExact(loader);

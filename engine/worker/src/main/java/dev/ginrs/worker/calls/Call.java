@@ -14,12 +14,12 @@ import java.util.List;
 
 /** A call that a test made. */
 public final class Call implements Serializable {
-    /** The receiver, or null, and then the arguments, as they were on entry. */
+    /** This is the receiver, or null, and then the arguments, as they were on entry. */
     public final Snapshot inputs;
-    /** The class and id of the test, with a space between; empty for a call from a set-up. */
+    /** This is the class and id of the test, with a space between; empty for a call from a set-up. */
     public final String test;
     public final boolean threw;
-    /** The {@link Ending#digest} of the call. */
+    /** This is the {@link Ending#digest} of the call. */
     public final long ending;
 
     public Call(Snapshot inputs, String test, boolean threw, long ending) {
@@ -36,7 +36,10 @@ public final class Call implements Serializable {
         }
     }
 
-    /** The bytes of a file for {@link #read}. The engine writes it, since a worker is confined to its own folder. */
+    /**
+     * Returns the bytes of a file for {@link #read}. The engine writes it, since a worker is confined to its own
+     * folder.
+     */
     public static byte[] encode(List<Call> calls) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {

@@ -20,7 +20,7 @@ public final class CallHooks {
     private static final List<Observer> OBSERVERS = new CopyOnWriteArrayList<>();
 
     public interface Observer {
-        /** If not, it is given nulls, and nothing is boxed for it. */
+        /** An observer that wants no values is given nulls, which saves the cost of boxing. */
         default boolean wantsValues() {
             return false;
         }

@@ -2,9 +2,9 @@ package dev.ginrs.worker.calls;
 
 /** How a call ended. */
 public final class Ending {
-    /** Boxed; the new object for a constructor; null for a void method and when the call threw. */
+    /** This is the boxed result or a constructor's new object. It is null for a void method and when the call threw. */
     public final Object value;
-    /** Null when the call returned. */
+    /** This is null when the call returned. */
     public final Throwable thrown;
 
     public Ending(Object value, Throwable thrown) {

@@ -89,7 +89,7 @@ final class Lambdas {
         }
     }
 
-    /** The class, name and descriptor of each method in the constant pool that is not the JDK's own glue. */
+    /** Returns the class, name and descriptor of each method in the constant pool that is not the JDK's own glue. */
     private static List<String[]> callees(Class<?> lambda) throws Unrecordable {
         List<String[]> callees = new ArrayList<>();
         try {

@@ -45,7 +45,7 @@ public final class Layout {
         return LAYOUTS.get(type);
     }
 
-    /** Already {@linkplain Access#open opened}. */
+    /** Returns fields that are already {@linkplain Access#open opened}. */
     public List<Field> fields() {
         return fields;
     }
@@ -85,7 +85,7 @@ public final class Layout {
         }
     }
 
-    /** Equal for two classes exactly when they have the same fields. */
+    /** Returns a text that is equal for two classes exactly when they have the same fields. */
     String signature() {
         return signature;
     }

@@ -49,7 +49,10 @@ public final class Meters {
         }
     }
 
-    /** The processor time of the JIT's threads. Unlike the public total, it grows while a long compile is under way. */
+    /**
+     * Returns the processor time of the JIT's threads. Unlike the public total, it grows while a long compile is under
+     * way.
+     */
     public static long compilerNanos() throws ReflectiveOperationException {
         Method helper = Class.forName("sun.management.ManagementFactoryHelper").getMethod("getHotspotThreadMBean");
         Object threads = Access.open(helper).invoke(null);

@@ -30,7 +30,7 @@ enum NamedValue {
         this.finder = finder;
     }
 
-    /** Null for any other object. */
+    /** Returns null for any other object. */
     static NamedValue of(Object value) {
         for (NamedValue kind : ALL) {
             if (kind.type.isInstance(value) && Access.isJdk(value.getClass())) {

@@ -9,19 +9,19 @@ final class Node implements Serializable {
     static final int NULL = -1;
 
     enum Kind {
-        /** A box or an interned string, in {@code data}. */
+        /** The node is a box or an interned string, in {@code data}. */
         LITERAL,
-        /** Any other string. */
+        /** The node is any other string. */
         STRING,
-        /** The value of the static field {@code data} of {@code type}. */
+        /** The node is the value of the static field {@code data} of {@code type}. */
         CONSTANT,
-        /** The class {@code type} itself. */
+        /** The node is the class {@code type} itself. */
         CLASS,
-        /** A {@link NamedValue} called {@code type}, made from {@code data}. */
+        /** The node is a {@link NamedValue} called {@code type}, made from {@code data}. */
         NAMED,
-        /** An array of primitives, in {@code data}. */
+        /** The node is an array of primitives, in {@code data}. */
         PRIMITIVES,
-        /** An array of class {@code type}. */
+        /** The node is an array of class {@code type}. */
         ARRAY,
         /** Its primitive fields are in {@code data}, and the others in {@code links}. */
         OBJECT
@@ -30,9 +30,9 @@ final class Node implements Serializable {
     final Kind kind;
     final String type;
     final Object data;
-    /** Indexes of other nodes, or {@link #NULL}. */
+    /** These are indexes of other nodes, or {@link #NULL}. */
     int[] links;
-    /** For an object, the {@link Layout#signature} of its class. */
+    /** For an object, this is the {@link Layout#signature} of its class. */
     String fields;
 
     Node(Kind kind, String type, Object data) {

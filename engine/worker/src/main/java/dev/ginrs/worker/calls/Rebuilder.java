@@ -21,7 +21,7 @@ public final class Rebuilder {
         this.loader = loader;
     }
 
-    /** A new copy of the snapshot's roots. Copies share only constants and immutable values. */
+    /** Returns a new copy of the snapshot's roots. Copies share only constants and immutable values. */
     public Object[] rebuild(Snapshot snapshot) throws Unrecordable {
         Node[] nodes = snapshot.nodes;
         Object[] objects = new Object[nodes.length];
@@ -81,7 +81,7 @@ public final class Rebuilder {
         }
     }
 
-    /** The instance that a literal or boxing gives; reading a snapshot from a file makes another. */
+    /** Returns the instance that a literal or boxing gives; reading a snapshot from a file makes another. */
     public static Object canonical(Object literal) {
         if (literal instanceof String) {
             return ((String) literal).intern();

@@ -33,7 +33,7 @@ public final class Resources {
     private Resources() {
     }
 
-    /** What the object is, such as "a thread"; null for plain data. */
+    /** Returns what the object is, such as "a thread"; null for plain data. */
     public static String kindOf(Object value) {
         if (value instanceof Buffer && ((Buffer) value).isDirect()) {
             return "native memory";

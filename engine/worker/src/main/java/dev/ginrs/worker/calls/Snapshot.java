@@ -19,12 +19,12 @@ public final class Snapshot implements Serializable {
         this.bytes = bytes;
     }
 
-    /** About how much memory one rebuilt copy takes. */
+    /** Returns about how much memory one rebuilt copy takes. */
     public long bytes() {
         return bytes;
     }
 
-    /** Whether it has an object whose class passes a test, by binary name. */
+    /** Says whether it has an object whose class passes a test, by binary name. */
     public boolean holds(Predicate<String> className) {
         return Arrays.stream(nodes).anyMatch(node -> node.kind == Node.Kind.OBJECT && className.test(node.type));
     }

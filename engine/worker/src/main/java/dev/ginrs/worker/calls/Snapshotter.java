@@ -44,13 +44,13 @@ public final class Snapshotter {
         }
     }
 
-    /** Whether the object would be recorded by name, so that every rebuilt copy of a graph shares it. */
+    /** Says whether the object would be recorded by name, so that every rebuilt copy of a graph shares it. */
     public synchronized boolean isShared(Object value) {
         constants.refresh();
         return value instanceof Enum || value instanceof Class || constants.holderOf(value) != null;
     }
 
-    /** The static final field that holds the object, or null. */
+    /** Returns the static final field that holds the object, or null. */
     public synchronized Field holderOf(Object value) {
         return constants.holderOf(value);
     }
@@ -85,7 +85,7 @@ public final class Snapshotter {
         return (Boolean) isMock.invoke(Access.allocate(mockito), value);
     }
 
-    /** One breadth-first walk. */
+    /** Walks the graph breadth first, so that a long chain cannot overflow the stack. */
     private final class Walk {
         private final Map<Object, Integer> indexes = new IdentityHashMap<>();
         private final List<Object> objects = new ArrayList<>();

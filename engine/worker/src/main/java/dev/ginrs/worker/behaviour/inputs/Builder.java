@@ -61,7 +61,9 @@ final class Builder {
         }
     }
 
-    /** Never the instance of a literal in the code or of another input, which a careless == would take it for. */
+    /**
+     * Copies a literal, since a careless == would otherwise match it with a literal in the code or in another input.
+     */
     private static Object fresh(Object literal) {
         return literal instanceof String ? new String((String) literal)
                 : literal instanceof Number ? Scalars.as(literal.getClass(), (Number) literal) : literal;

@@ -39,7 +39,7 @@ final class Generator {
     private final Scalars scalars;
     private final ClassLoader loader;
     private final Map<Class<?>, List<Recipe>> examples = new LinkedHashMap<>();
-    /** The type that each example had where it was found. Its class alone does not tell its type arguments. */
+    /** This is the type that each example had where it was found. Its class alone does not tell its type arguments. */
     private final Map<Recipe, Type> declared = new HashMap<>();
 
     Generator(Random random, Scalars scalars, ClassLoader loader) {
@@ -93,7 +93,9 @@ final class Generator {
         return made != null ? made : example;
     }
 
-    /** A call that makes or changes a {@code wanted}; {@code subject} is null unless it is an instance method. */
+    /**
+     * Returns a call that makes or changes a {@code wanted}; {@code subject} is null unless it is an instance method.
+     */
     Recipe call(Executable executable, Recipe subject, Type wanted, int depth) {
         List<Recipe> parts = new ArrayList<>(subject == null ? Collections.emptyList() : Arrays.asList(subject));
         parameters(executable, subject, wanted).forEach(parameter -> parts.add(draw(parameter, depth + 1)));
@@ -106,7 +108,9 @@ final class Generator {
         return generics.parameters(executable, subject == null ? Types.result(executable) : classOf(subject), wanted);
     }
 
-    /** The same elements in a collection of another class; or the collection itself, if none was found to fit. */
+    /**
+     * Returns the same elements in a collection of another class; or the collection itself, if none was found to fit.
+     */
     Recipe rehouse(Recipe collection, Type type) {
         Class<?> subtype = random.nextBoolean() ? subtype(type) : null;
         Recipe other = subtype != null && makers.isFillable(subtype) ? empty(subtype, null)
@@ -132,7 +136,7 @@ final class Generator {
         return subtype != null && generics.canBe(subtype, type) ? subtype : null;
     }
 
-    /** Null where there is no way to make one. */
+    /** Returns null where there is no way to make one. */
     private Recipe make(Type type, Class<?> raw, int depth) {
         if (Scalars.isScalar(raw)) {
             return Recipe.literal(scalars.draw(raw));
@@ -168,7 +172,7 @@ final class Generator {
         return maker != null && generics.canBe(Types.result(maker), type) ? call(maker, null, type, depth) : null;
     }
 
-    /** An empty collection of the JDK's, or null if none is a {@code raw}. */
+    /** Returns an empty collection of the JDK's, or null if none is a {@code raw}. */
     private Recipe container(Type type, Class<?> raw, boolean special) {
         List<Class<?>> usual = Lists.filter(Container.USUAL, raw::isAssignableFrom);
         if (!special && !usual.isEmpty()) {

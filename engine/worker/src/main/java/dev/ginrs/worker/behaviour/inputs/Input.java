@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 
 /** One call to try, and what happens before it. */
 public final class Input implements Arrangement {
-    /** Calls of public static methods, which may fill a cache or set an option. */
+    /** These are calls of public static methods, which may fill a cache or set an option. */
     final List<Recipe> prelude;
-    /** The receiver, or null, and then the arguments. */
+    /** This is the receiver, or null, and then the arguments. */
     final List<Recipe> roots;
     final JvmDefault setting;
 
@@ -38,13 +38,13 @@ public final class Input implements Arrangement {
         return new Input(calls, roots, setting);
     }
 
-    /** Whether it is a call just as a test made it. */
+    /** Says whether it is a call just as a test made it. */
     public boolean isRecorded() {
         return prelude.isEmpty() && isUnset() && roots.stream().allMatch(root -> root.kind == Recipe.Kind.RECORDED
                 && ((Recipe.Recorded) root.value).snapshot == ((Recipe.Recorded) roots.get(0).value).snapshot);
     }
 
-    /** Whether it has no large number and no long string. */
+    /** Says whether it has no large number and no long string. */
     public boolean isModest() {
         return recipes().allMatch(Recipe::isModest);
     }
@@ -53,12 +53,12 @@ public final class Input implements Arrangement {
         return recipes().mapToLong(part -> part.size).sum() + (isUnset() ? 0 : 1);
     }
 
-    /** Whether it leaves the JVM's defaults as they are. */
+    /** Says whether it leaves the JVM's defaults as they are. */
     public boolean isUnset() {
         return setting == JvmDefault.NONE;
     }
 
-    /** Whether it holds a made-up object of another class than the usual one for its type. */
+    /** Says whether it holds a made-up object of another class than the usual one for its type. */
     public boolean isUnusual() {
         return recipes().anyMatch(part -> part.isUnusual);
     }
@@ -91,7 +91,7 @@ public final class Input implements Arrangement {
                 && setting == ((Input) other).setting;
     }
 
-    /** As Java statements, or near to it. */
+    /** Writes the input as Java statements, or near to it. */
     public String text(Executable target) {
         StringBuilder text = new StringBuilder(setting.text);
         prelude.forEach(call -> text.append(call).append("; "));

@@ -39,7 +39,7 @@ public final class Mutator {
     private final Set<Sensitivity> aims;
     private final Executable target;
     private final int firstRoot;
-    /** Operands of a comparison that this change should make meet, or null. */
+    /** These are operands of a comparison that this change should make meet, or null. */
     private Number[] steering;
 
     /**
@@ -61,7 +61,9 @@ public final class Mutator {
         firstRoot = target instanceof Method && !Classes.isStatic(target) ? 0 : 1;
     }
 
-    /** The public static methods that may set what a version reads: of its own class, and of those that hold it. */
+    /**
+     * Returns the public static methods that may set what a version reads: of its own class, and of those that hold it.
+     */
     public static List<Method> setters(Side side, Evidence version) {
         Makers makers = Generator.makers(side.loader);
         Set<Method> found = new LinkedHashSet<>();
@@ -85,7 +87,7 @@ public final class Mutator {
         }
     }
 
-    /** A call that owes nothing to a recorded one. Null if this try gave none. */
+    /** Makes up a call that owes nothing to a recorded one, or returns null if this attempt gave none. */
     public Input invent() {
         try {
             List<Recipe> roots = Lists.generate(rootTypes.size(),

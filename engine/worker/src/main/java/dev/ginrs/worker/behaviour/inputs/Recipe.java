@@ -23,30 +23,35 @@ final class Recipe {
     private static final int MODEST_BITS = 12;
 
     enum Kind {
-        /** Null, a string or a box. */
+        /** The recipe makes null, a string or a box. */
         LITERAL,
-        /** Of the array class {@code type}. */
+        /** The value is an array of the class {@code type}. */
         ARRAY,
-        /** A {@link Container} in {@code value}, or else a class {@code type} that is made empty and then filled. */
+        /**
+         * The collection is the {@link Container} in {@code value}, or else a {@code type} that is made empty and then
+         * filled.
+         */
         COLLECTION,
-        /** Likewise. Its parts are keys and values in turn. */
+        /** A map is made as a collection is. Its parts are keys and values in turn. */
         MAP,
-        /** The static field {@code value} of {@code type}. */
+        /** The value is the static field {@code value} of {@code type}. */
         CONSTANT,
-        /** The {@link Sample} in {@code value}. */
+        /** The value is the {@link Sample} in {@code value}. */
         SAMPLE,
-        /** The result of a public constructor or static method, the {@link ExecutableRef} in {@code value}. */
+        /**
+         * The value is the result of a public constructor or static method, the {@link ExecutableRef} in {@code value}.
+         */
         MADE,
-        /** Its first part, after a public method was called on it with the others. */
+        /** The value is its first part, after a public method was called on it with the others. */
         USED,
-        /** Part of a call that a test made: the {@link Recorded} in {@code value}. */
+        /** The value is part of a call that a test made: the {@link Recorded} in {@code value}. */
         RECORDED,
-        /** The same object as the input whose index is {@code value}. */
+        /** The recipe makes the same object as the input whose index is {@code value}. */
         ALIAS
     }
 
     final Kind kind;
-    /** The binary name of the value's class, where the recipe decides it. */
+    /** This is the binary name of the value's class, where the recipe decides it. */
     final String type;
     final Object value;
     final List<Recipe> parts;
@@ -133,7 +138,7 @@ final class Recipe {
                 && parts.equals(that.parts);
     }
 
-    /** As Java, or near to it. */
+    /** Writes the recipe as Java, or near to it. */
     @Override
     public String toString() {
         switch (kind) {
@@ -180,7 +185,7 @@ final class Recipe {
         return value instanceof Recorded ? ((Recorded) value).toString().length() : 2;
     }
 
-    /** One root of a snapshot. Roots of the same snapshot keep their aliasing. */
+    /** This is one root of a snapshot. Roots of the same snapshot keep their aliasing. */
     static final class Recorded {
         private static final int LONGEST_TEXT = 200;
 

@@ -37,7 +37,7 @@ public final class Seed {
         open = new Input(opened);
     }
 
-    /** Null for an object that only its own methods may change. */
+    /** Returns null for an object that only its own methods may change. */
     private Recipe spell(Object value, int depth) throws Unrecordable {
         if (value == null || value instanceof String || Snapshotter.isBox(value)) {
             return Recipe.literal(value);

@@ -75,7 +75,7 @@ final class Checkpoint {
         return false;
     }
 
-    /** A copy of an array, or the values of an object's fields. */
+    /** Returns a copy of an array, or the values of an object's fields. */
     private static Object stateOf(Object object) {
         return object.getClass().isArray() ? Contents.copyOf(object) : Layout.values(object);
     }

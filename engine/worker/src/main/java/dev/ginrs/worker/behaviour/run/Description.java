@@ -60,7 +60,7 @@ public final class Description {
         this.byIdentity = byIdentity;
     }
 
-    /** Null if it is too large. */
+    /** Returns null if it is too large. */
     public static String orNull(Object value) {
         try {
             return new Description(object -> "", false).of("it", value);
@@ -69,7 +69,7 @@ public final class Description {
         }
     }
 
-    /** What a library is given: values and arrays in full, and of other objects only that they are there. */
+    /** Describes what a library is given: values and arrays in full, and of other objects only that they are there. */
     static String ofOperands(Object[] operands) {
         return Arrays.stream(operands).map(operand -> {
             if (operand instanceof Object[]) {
@@ -95,7 +95,7 @@ public final class Description {
         return text.toString();
     }
 
-    /** What was met that is new and has behaviour which no text shows, such as a lambda; or null. */
+    /** Returns what was met that is new and has behaviour which no text shows, such as a lambda; or null. */
     String opaque() {
         return opaque;
     }
@@ -131,7 +131,7 @@ public final class Description {
         seen.put(value, objectsInRoot++ == 0 ? root : "part " + (objectsInRoot - 1) + " of " + root);
     }
 
-    /** Which of the equal strings or boxes it is, as a comment. */
+    /** Writes a comment that tells this string or box from others that equal it. */
     private String identity(Object value) {
         if (!(value instanceof String) && !Snapshotter.isBox(value)) {
             return "";
@@ -197,7 +197,7 @@ public final class Description {
         text.append(']');
     }
 
-    /** What decides where later elements go. */
+    /** Returns what decides where later elements go. */
     private static String ordering(Object container) {
         if (container instanceof LinkedHashMap) {
             return (Boolean) Access.read(ACCESS_ORDER, container) ? " in access order " : "";

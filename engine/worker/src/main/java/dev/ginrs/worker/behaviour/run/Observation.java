@@ -12,16 +12,16 @@ import java.util.stream.IntStream;
 /** What one version did with one input. */
 public final class Observation {
     public static final String ENDING = "ending";
-    /** The calls that no run can look behind. A difference here is a doubt, not a proof. */
+    /** These are the calls that no run can look behind. A difference here is a doubt, not a proof. */
     public static final String EFFECTS = "effects";
 
-    /** A clause for each thing that is compared, such as "returns 3". */
+    /** This is a clause for each thing that is compared, such as "returns 3". */
     public final Map<String, String> facets = new LinkedHashMap<>();
-    /** Why there is nothing to compare, as a clause such as "does not end"; or null. */
+    /** This is why there is nothing to compare, as a clause such as "does not end"; or null. */
     public String failure;
     /** The failure is the call's own doing, and not that of an earlier call or a limit of this check. */
     public boolean misbehaved;
-    /** A new object whose behaviour the facets do not show, or null. */
+    /** This is a new object whose behaviour the facets do not show, or null. */
     public String opaque;
     public long steps;
     public Trace trace;
@@ -32,7 +32,7 @@ public final class Observation {
         return failure == null && facets.getOrDefault(ENDING, "").startsWith("returns");
     }
 
-    /** The facets in which the two differ, the ending first. */
+    /** Returns the facets in which the two differ, the ending first. */
     public Set<String> differences(Observation other) {
         if (failure != null || other.failure != null) {
             return Objects.equals(failure, other.failure) ? Collections.emptySet() : Collections.singleton(ENDING);
@@ -46,7 +46,7 @@ public final class Observation {
         return names;
     }
 
-    /** A clause that says what it did in a facet where the other did something else. */
+    /** Returns a clause that says what it did in a facet where the other did something else. */
     public String tell(String facet, Observation other) {
         if (failure != null) {
             return failure;

@@ -24,7 +24,7 @@ import org.objectweb.asm.tree.ClassNode;
 
 /** One version of the project in a loader of its own, ready to run the method on input after input. */
 public final class Side {
-    /** For the classes that no edit concerns, whose probes are the same in every check. */
+    /** Classes that no edit concerns get the same probes in every check, so they are probed only once. */
     private static final Map<String, byte[]> PROBED = new ConcurrentHashMap<>();
     private static final int LONGEST_OUTPUT = 1 << 20;
 
@@ -55,7 +55,7 @@ public final class Side {
         callee = new Callee(loader, target);
     }
 
-    /** For an object that is about to be changed, and may be shared with later inputs. */
+    /** Saves an object that is about to be changed, since later inputs may share it. */
     public void protect(Object object) throws Unrecordable {
         checkpoints.push(new Checkpoint(object));
     }

@@ -40,7 +40,7 @@ public final class Statics {
         return touched.values().stream().anyMatch(saved -> saved.contents.holds(object));
     }
 
-    /** The new values of the fields whose contents are no longer the same. */
+    /** Returns the new values of the fields whose contents are no longer the same. */
     public Map<String, Object> changed() throws Unrecordable {
         if (failure != null) {
             throw failure;

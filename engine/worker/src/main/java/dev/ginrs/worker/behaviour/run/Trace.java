@@ -21,9 +21,11 @@ public final class Trace {
     private static final Pattern LOGGING = Pattern.compile("a call of \\w*Log(ger)?\\.");
     private static final Field MATCHER_TEXT = Layout.of(Matcher.class).field("text");
 
-    /** How often each place went each way, by hash. */
+    /** This says how often each place went each way, by hash. */
     public final byte[] features = new byte[FEATURES];
-    /** Pairs of numbers that were compared at a site: making one into the other takes the branch's other way. */
+    /**
+     * These are pairs of numbers that were compared at a site: making one into the other takes the branch's other way.
+     */
     public final List<Number[]> comparisons = new ArrayList<>();
 
     final Thread thread = Thread.currentThread();
@@ -55,7 +57,7 @@ public final class Trace {
         inCall = true;
     }
 
-    /** Whether changed code gave something a new value. */
+    /** Says whether changed code gave something a new value. */
     public boolean changedState() {
         return changedState;
     }

@@ -36,7 +36,7 @@ final class Values {
         return sort == Sort.STRUCTURE && Resources.kindOf(value) != null ? Sort.OPAQUE : sort;
     }
 
-    /** By value for plain values, else by identity. */
+    /** Compares plain values by value, and all else by identity. */
     static boolean isSame(Object left, Object right) {
         if (left instanceof Long && right instanceof Integer) {
             return (Long) left == ((Integer) right).longValue();
@@ -44,12 +44,12 @@ final class Values {
         return left == right || left != null && sortOf(left) == Sort.VALUE && left.equals(right);
     }
 
-    /** Whether a string or box is the one that a literal or boxing gives. */
+    /** Says whether a string or box is the one that a literal or boxing gives. */
     static boolean isCanonical(Object value) {
         return value == Rebuilder.canonical(value instanceof String ? new String((String) value) : value);
     }
 
-    /** Whether a key has the same hash in every JVM and loader. */
+    /** Says whether a key has the same hash in every JVM and loader. */
     static boolean hasSteadyHash(Object key) {
         return hasSteadyHash(key, DEEPEST_KEY);
     }
