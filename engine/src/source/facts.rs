@@ -20,6 +20,8 @@ pub struct Facts {
     pub jdk: u32,
     pub members: Members,
     pub elsewhere: Elsewhere,
+    /// For a type from outside the project, which of a collection's methods its subtypes in the project define.
+    pub overridden: HashMap<String, HashSet<String>>,
     types: Vec<Type>,
     symbols: Vec<Symbol>,
     classes: Vec<Class>,
@@ -93,8 +95,8 @@ pub struct Symbol {
     pub peers: Option<Vec<String>>,
     pub thrown: Vec<TypeId>,
     pub constant: Option<Constant>,
-    /// A method of the JDK that runs no code and changes no state but what it is handed.
-    pub is_self_contained: bool,
+    /// For a method, what the table of the JDK's methods says of it.
+    traits: Vec<Trait>,
     /// Using it may initialise a class of the project whose initialiser is not self-contained.
     pub initialises: bool,
 }
@@ -110,6 +112,34 @@ pub enum SymbolKind {
     Method,
     Constructor,
     Type,
+}
+
+/// Something that a method of the JDK does. The worker's resource `jdk/methods.txt` explains each and lists its methods.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[cfg_attr(test, derive(strum::EnumIter))]
+pub enum Trait {
+    Pure,
+    Total,
+    SelfContained,
+    Costly,
+    NeedsGuard,
+    AsksSize,
+    LooksUp,
+    CollectionQuery,
+    BuilderQuery,
+    HidesReceiver,
+    IgnoresOrder,
+    Chains,
+    ConsumesArgument,
+    StreamQuery,
+    ShortCircuits,
+    OnlyCallsFunction,
+    ReadsDefaultLocale,
+    MayReadDefaults,
+    /// One that only the worker asks about.
+    #[serde(other)]
+    Other,
 }
 
 /// An expression, or a use of a type.
@@ -157,8 +187,6 @@ pub struct Class {
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Elsewhere {
-    /// For a type from outside the project, which of a collection's methods its subtypes in the project define.
-    pub overridden: HashMap<String, HashSet<String>>,
     pub lookups: Vec<Lookup>,
     /// Some code asks for the class of an object that it was given.
     pub inspects_classes: bool,
@@ -294,6 +322,10 @@ impl Symbol {
         self.modifiers.iter().any(|it| it == modifier)
     }
 
+    pub fn has_trait(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+    }
+
     pub fn is_static(&self) -> bool {
         self.has("static")
     }
@@ -309,6 +341,7 @@ struct Reply {
     jdk: u32,
     members: Members,
     elsewhere: Elsewhere,
+    overridden: HashMap<String, HashSet<String>>,
     types: Vec<Type>,
     symbols: Vec<Symbol>,
     classes: Vec<Class>,
@@ -317,7 +350,8 @@ struct Reply {
 }
 
 impl From<Reply> for Facts {
-    fn from(Reply { jdk, members, elsewhere, types, symbols, classes, expressions, patterns }: Reply) -> Facts {
+    fn from(reply: Reply) -> Facts {
+        let Reply { jdk, members, elsewhere, overridden, types, symbols, classes, expressions, patterns } = reply;
         let mut declared = HashMap::<_, Vec<_>>::new();
         for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.site.is_some()) {
             declared.entry(symbol.name.clone()).or_default().push(SymbolId(index));
@@ -333,6 +367,7 @@ impl From<Reply> for Facts {
             jdk,
             members,
             elsewhere,
+            overridden,
             types,
             symbols,
             classes,
@@ -340,6 +375,23 @@ impl From<Reply> for Facts {
             declared,
             references,
             patterns,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use heck::ToShoutySnakeCase;
+    use strum::IntoEnumIterator;
+
+    use super::Trait;
+
+    #[test]
+    fn every_trait_is_in_the_table() {
+        let table = include_str!("../../worker/src/main/resources/dev/ginrs/worker/jdk/methods.txt");
+        for known in Trait::iter().filter(|&it| it != Trait::Other) {
+            let section = format!("[{}]", format!("{known:?}").to_shouty_snake_case());
+            assert!(table.lines().any(|line| line == section), "{section}");
         }
     }
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::is_among;
 use super::plain::Plain;
-use crate::source::facts::{Constant, Symbol, SymbolId, SymbolKind, Type};
+use crate::source::facts::{Constant, Symbol, SymbolId, SymbolKind, Trait, Type};
 use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile, syntax};
 
@@ -134,6 +135,11 @@ impl<'a> Code<'a> {
         own.chain(self.assigned_next()).map(|node| self.context.code(node)).collect()
     }
 
+    /// The first child of `kind`.
+    pub fn child_of_kind(self, kind: &str) -> Option<Code<'a>> {
+        self.children().into_iter().find(|it| it.is(kind))
+    }
+
     pub fn only_child(self) -> Option<Code<'a>> {
         let [child] = self.children()[..] else { return None };
         Some(child)
@@ -147,6 +153,30 @@ impl<'a> Code<'a> {
                 None => outer = outer.parent()?,
             }
         }
+    }
+
+    /// The parent, if it is of `kind`.
+    pub fn parent_of(self, kind: &str) -> Option<Code<'a>> {
+        self.parent()?.of(kind)
+    }
+
+    pub fn has_parent(self, kind: &str) -> bool {
+        self.parent_of(kind).is_some()
+    }
+
+    /// The block in which this statement directly stands.
+    pub fn block(self) -> Option<Code<'a>> {
+        self.parent().filter(|it| it.is_block())
+    }
+
+    /// The ancestors that lie inside `outer`.
+    pub fn ancestors_within(self, outer: Code<'a>) -> impl Iterator<Item = Code<'a>> {
+        self.ancestors().take_while(move |&it| it != outer)
+    }
+
+    /// The ancestors that lie inside [`Self::routine`].
+    pub fn ancestors_in_routine(self) -> impl Iterator<Item = Code<'a>> {
+        self.ancestors().take_while(|it| !it.is_routine())
     }
 
     /// From the parent outwards.
@@ -179,6 +209,11 @@ impl<'a> Code<'a> {
         self.ancestors().take_while(|outer| outer.is(PARENTHESIZED_EXPRESSION)).last().unwrap_or(self)
     }
 
+    /// This statement with its labels.
+    pub fn with_labels(self) -> Code<'a> {
+        self.ancestors().take_while(|outer| outer.is(LABELED_STATEMENT)).last().unwrap_or(self)
+    }
+
     /// The statement that holds this code, or the code itself, if it stands directly in a block.
     pub fn statement(self) -> Option<Code<'a>> {
         let mut inner = self;
@@ -208,7 +243,7 @@ impl<'a> Code<'a> {
 
     /// The statement after this one in its block.
     pub fn next_statement(self) -> Option<Code<'a>> {
-        self.parent().filter(|it| it.is_block())?.statements().into_iter().find(|it| it.start() >= self.end())
+        self.block()?.statements().into_iter().find(|it| it.start() >= self.end())
     }
 
     /// The innermost method, lambda or class body: what runs at another time than the code around it.
@@ -224,6 +259,11 @@ impl<'a> Code<'a> {
     /// The operator of a unary, binary or assignment expression.
     pub fn operator(self) -> Option<&'a str> {
         self.field("operator").map(Code::text)
+    }
+
+    /// Whether this is an `&&` or an `||`.
+    pub fn is_logical(self) -> bool {
+        matches!(self.operator(), Some("&&" | "||"))
     }
 
     /// The left side, the operator and the right side of a binary or assignment expression.
@@ -258,8 +298,8 @@ impl<'a> Code<'a> {
     }
 
     pub fn has_modifier(self, modifier: &str) -> bool {
-        let modifiers = self.children().into_iter().find(|child| child.is(MODIFIERS));
-        modifiers.is_some_and(|modifiers| modifiers.children().iter().any(|it| it.text() == modifier))
+        self.child_of_kind(MODIFIERS)
+            .is_some_and(|modifiers| modifiers.children().iter().any(|it| it.text() == modifier))
     }
 
     /// Whether the two have the same tokens with the same meanings.
@@ -286,8 +326,26 @@ impl<'a> Code<'a> {
         self.ty().map_or(name == STRING && self.is(STRING_LITERAL), |ty| ty.is(name))
     }
 
+    /// Whether every value is an instance of the class or interface `name`.
+    pub fn is_a(self, name: &str) -> bool {
+        self.ty().is_some_and(|ty| ty.is_a(name))
+    }
+
+    pub fn is_array(self) -> bool {
+        self.ty().is_some_and(|ty| ty.element.is_some())
+    }
+
+    pub fn is_primitive(self) -> bool {
+        self.ty().is_some_and(Type::is_primitive)
+    }
+
     pub fn symbol(self) -> Option<&'a Symbol> {
         self.facts().symbol(self.bare().node)
+    }
+
+    /// The method or constructor that this code calls, refers to or implements.
+    pub fn method(self) -> Option<&'a Symbol> {
+        self.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor))
     }
 
     pub fn constant(self) -> Option<&'a Constant> {
@@ -307,16 +365,24 @@ impl<'a> Code<'a> {
         if let Constant::Integer(number) = self.known()? { Some(*number) } else { None }
     }
 
+    pub fn is_integer(self, value: i64) -> bool {
+        self.known_integer() == Some(value)
+    }
+
+    pub fn is_non_negative(self) -> bool {
+        self.known_integer().is_some_and(|value| value >= 0)
+    }
+
     pub fn call(self) -> Option<Call<'a>> {
         if !self.is(METHOD_INVOCATION) && !self.is(OBJECT_CREATION_EXPRESSION) {
             return None;
         }
-        let method = self.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor))?;
+
         Some(Call {
             code: self,
             receiver: self.field("object"),
             arguments: self.field("arguments")?.children(),
-            method,
+            method: self.method()?,
         })
     }
 
@@ -361,8 +427,35 @@ impl<'a> Call<'a> {
     }
 
     pub fn is_on(&self, owner: &str) -> bool {
-        self.method.owner == owner
-            || !self.method.is_static() && self.receiver.and_then(Code::ty).is_some_and(|ty| ty.is_a(owner))
+        self.method.owner == owner || !self.method.is_static() && self.receiver.is_some_and(|it| it.is_a(owner))
+    }
+
+    /// Whether the method's name is one of the words of `names`.
+    pub fn is_named(&self, names: &str) -> bool {
+        is_among(self.name(), names)
+    }
+
+    /// Whether the name of the class that declares the method starts with `prefix`.
+    pub fn is_from(&self, prefix: &str) -> bool {
+        self.method.owner.starts_with(prefix)
+    }
+
+    pub fn is_jdk(&self) -> bool {
+        self.is_from("java.")
+    }
+
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.method.has_trait(wanted)
+    }
+
+    /// Whether one of the method's parameters has the erased type `name`.
+    pub fn takes(&self, name: &str) -> bool {
+        self.method.parameters.iter().any(|it| it == name)
+    }
+
+    /// The [`Self::target`], and then the arguments.
+    pub fn inputs(&self) -> impl Iterator<Item = Code<'a>> {
+        self.target().into_iter().chain(self.arguments.iter().copied())
     }
 
     /// The receiver, unless it is a type.

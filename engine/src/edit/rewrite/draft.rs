@@ -5,11 +5,10 @@
 
 use std::ops::Range;
 
-use super::code::Code;
 use super::home::{Home, Member};
 use super::output::{imports, style};
-use super::template::{self, Change, Piece};
-use super::{Leftover, Rewrite, Rule};
+use super::template::{self, Change};
+use super::{Code, Leftover, Piece, Rewrite, Rule, Variable, names};
 use crate::source::facts::{SymbolKind, Type, TypeKind};
 use crate::source::kinds::*;
 
@@ -28,12 +27,7 @@ impl<'a> Draft<'a> {
             proved: true,
             at: site.range(),
             method_start: method.map_or(0, |method| method.span.start),
-            changes: Vec::new(),
-            members: Vec::new(),
-            locals: Vec::new(),
-            imports: Vec::new(),
-            claims: Vec::new(),
-            leftovers: Vec::new(),
+            ..Rewrite::default()
         };
         Draft { site, rewrite }
     }
@@ -44,7 +38,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Conflicts with every other rewrite that claims the variable, as one that changes its type or values must.
-    pub fn claim(&mut self, variable: super::analysis::Variable) {
+    pub fn claim(&mut self, variable: Variable) {
         self.rewrite.claims.push(variable.id);
     }
 
@@ -102,7 +96,7 @@ impl<'a> Draft<'a> {
 
     /// Removes a run of statements.
     pub fn remove_from(&mut self, first: Code, last: Code) -> Option<()> {
-        first.parent().filter(|parent| parent.is_block())?;
+        first.block()?;
         self.replace_range(style::removal(self.site.context.file, first.start()..last.end()), "");
         Some(())
     }
@@ -121,9 +115,9 @@ impl<'a> Draft<'a> {
 
     /// The name of a new local: the first of `names` that is free, or else the first with a number.
     pub fn local(&mut self, names: &[&str]) -> String {
-        let is_taken = |name: &str| super::names::is_taken_near(self.site, name);
+        let is_taken = |name: &str| names::is_taken_near(self.site, name);
         let free = names.iter().find(|name| !is_taken(name)).map(|name| (*name).to_owned());
-        self.rewrite.locals.push(free.unwrap_or_else(|| super::names::numbered(names[0], "", is_taken)));
+        self.rewrite.locals.push(free.unwrap_or_else(|| names::numbered(names[0], "", is_taken)));
         Piece::Local(self.rewrite.locals.len() - 1).to_string()
     }
 
@@ -197,8 +191,7 @@ fn moves(change: &Change, code: Code) -> bool {
 }
 
 fn labelled(statement: Code) -> Option<Code> {
-    let outermost = statement.ancestors().take_while(|outer| outer.is(LABELED_STATEMENT)).last();
-    Some(outermost.unwrap_or(statement)).filter(|it| it.parent().is_some_and(Code::is_block))
+    Some(statement.with_labels()).filter(|it| it.block().is_some())
 }
 
 /// The declaration of a local constant that `name` uses.

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::code::Code;
-use super::template::string_literal;
-use crate::source::facts::{Constant, SymbolKind};
+use super::{Code, string_literal};
+use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 use crate::source::syntax;
 
@@ -110,12 +109,10 @@ impl Home {
 
     /// The text of an expression of constants, on one line, as it must be written in a new constant's value.
     pub fn relocated(&self, code: Code) -> Option<String> {
-        let as_literal = || if let Constant::String(text) = code.known()? { Some(string_literal(text)) } else { None };
-        let code = code.local().and_then(|local| local.fixed_value()).unwrap_or(code);
-        self.retold(code).or_else(as_literal)
+        self.on_one_line(code.resolved()).or_else(|| code.known_string().map(string_literal))
     }
 
-    fn retold(&self, code: Code) -> Option<String> {
+    fn on_one_line(&self, code: Code) -> Option<String> {
         let source = code.context.file.text();
         let (mut text, mut copied) = (String::new(), code.node.start_byte());
         for node in syntax::descendants(code.node) {
@@ -138,11 +135,11 @@ impl Home {
         let Some(symbol) = name.symbol() else { return Some(name.text().to_owned()) };
         if symbol.is_local() {
             let value = name.local()?.fixed_value().filter(|it| it.constant().is_some() && it.is_primary())?;
-            return (value.ty()?.erased == name.ty()?.erased && !value.is(IDENTIFIER)).then(|| self.retold(value))?;
+            return (value.ty()?.erased == name.ty()?.erased && !value.is(IDENTIFIER))
+                .then(|| self.on_one_line(value))?;
         }
         let class = name.context.at(&self.class)?;
-        let mut inner_classes =
-            name.ancestors().take_while(|&it| it != class).filter(|&it| is_class(it) || is_anonymous(it));
+        let mut inner_classes = name.ancestors_within(class).filter(|&it| is_class(it) || is_anonymous(it));
         let is_from_inner_class = inner_classes.any(|inner| {
             let inner = name.facts().class_at(inner.end() - 1);
             inner.is_none_or(|inner| name.facts()[inner.ty].is_a(&symbol.owner))
@@ -170,12 +167,10 @@ fn name(declaration: Code<'_>) -> &str {
 
 /// The members of a class, without an enum's constants.
 pub fn members_of(class: Code) -> Vec<Code> {
-    let members = class.field("body").map(Code::children).unwrap_or_default();
-    if class.is(ENUM_DECLARATION) {
-        members.into_iter().find(|it| it.is(ENUM_BODY_DECLARATIONS)).map(Code::children).unwrap_or_default()
-    } else {
-        members
-    }
+    let body = class.field("body");
+    let holder =
+        if class.is(ENUM_DECLARATION) { body.and_then(|it| it.child_of_kind(ENUM_BODY_DECLARATIONS)) } else { body };
+    holder.map(Code::children).unwrap_or_default()
 }
 
 pub fn is_class(code: Code) -> bool {

@@ -27,14 +27,21 @@ use super::Site;
 use crate::source::facts::SymbolId;
 use crate::source::kinds::*;
 use crate::source::{Method, SourceFile};
-use code::{Code, Context};
+// These are what a rule needs, so that it takes them from this one place.
+use analysis::{
+    ARRAY_LIST, BUILDER, Bounds, COLLECTION, Failure, HASH_SET, LIST, Loop, MAP, SET, Variable, is_among, is_immutable,
+    is_sound_key, is_value_type,
+};
+use code::{Call, Code, Context, STRING};
+use draft::Draft;
 use home::Member;
 pub use output::splices;
-use template::Change;
+use preconditions::{MANY_SEARCHES, hashing};
+use template::{Change, Piece};
 pub use template::{char_literal, string_literal};
 
 /// One rule applied at one place.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rewrite {
     /// The rule's name, such as `precompile-regex`.
     pub kind: &'static str,

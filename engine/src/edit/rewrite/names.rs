@@ -1,6 +1,6 @@
 //! Names for new constants and locals.
 
-use super::code::Code;
+use super::Code;
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
@@ -23,13 +23,19 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a new local at `site` would clash with a name, or hide one.
 pub fn is_taken_near(site: Code, name: &str) -> bool {
-    let method = site.ancestors().filter(|it| it.is_routine() && !it.is(CLASS_BODY)).last().unwrap_or(site);
-    let is_method_name =
-        |name: Code| name.parent().is_some_and(|it| it.is(METHOD_INVOCATION) && it.field("name") == Some(name));
-    let is_use = |it: Code| it.is(IDENTIFIER) && it.text() == name && !is_method_name(it);
-    // This is asked at every statement of a method, and its text is far quicker to search than its tree.
-    method.text().contains(name) && method.descendants().any(is_use)
+    !namesakes(site, name).is_empty()
         || site.facts().symbols().any(|(_, it)| it.kind == SymbolKind::Field && it.site.is_some() && it.name == name)
+}
+
+/// Every use of `name` in the outermost method around `site`, other than as the name of a method that is called.
+pub fn namesakes<'a>(site: Code<'a>, name: &str) -> Vec<Code<'a>> {
+    let method = site.ancestors().filter(|it| it.is_routine() && !it.is(CLASS_BODY)).last().unwrap_or(site);
+    let is_called = |name: Code| name.parent_of(METHOD_INVOCATION).is_some_and(|it| it.field("name") == Some(name));
+    // This is asked at every statement of a method, and its text is far quicker to search than its tree.
+    if !method.text().contains(name) {
+        return Vec::new();
+    }
+    method.descendants().filter(|&it| it.is(IDENTIFIER) && it.text() == name && !is_called(it)).collect()
 }
 
 /// `charsToTrim` as `CHARS_TO_TRIM`.

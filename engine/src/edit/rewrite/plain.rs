@@ -10,8 +10,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use super::analysis::Loop;
-use super::code::Code;
+use super::{Code, Loop};
 use crate::source::kinds::*;
 use crate::source::syntax;
 
@@ -90,7 +89,7 @@ impl<'a> Plain<'a> {
             PARENTHESIZED_EXPRESSION => (code, code.only_child().filter(|&it| self.is_needless(code, it))?, None),
             BINARY_EXPRESSION => unpadded(code).map(|(inner, filler)| (code, inner, Some(filler)))?,
             BLOCK | IF_STATEMENT | DO_STATEMENT => {
-                let block = run_once(code).filter(|_| code.parent().is_some_and(Code::is_block))?;
+                let block = run_once(code).filter(|_| code.block().is_some())?;
                 let only = block.children().into_iter().filter(|it| self.is_child(it.node)).exactly_one().ok()?;
                 (block, Some(only).filter(|it| !it.kind().ends_with("declaration"))?, code.field("condition"))
             }
@@ -112,7 +111,7 @@ impl<'a> Plain<'a> {
     fn is_needless(&self, parentheses: Code<'a>, inner: Code<'a>) -> bool {
         let Some(parent) = parentheses.parent() else { return false };
         let core = inner.context.code(self.core(inner.node));
-        let is_logical = |code: Code| matches!(code.operator(), Some("&&" | "||"));
+
         let text = inner.context.file.text();
         // As in `return(x);`.
         let parts_words = text[..parentheses.start()].ends_with(char::is_alphanumeric)
@@ -123,8 +122,8 @@ impl<'a> Plain<'a> {
                 SWITCH_EXPRESSION | LAMBDA_EXPRESSION => false,
                 ARGUMENT_LIST | VARIABLE_DECLARATOR | ASSIGNMENT_EXPRESSION | ARRAY_INITIALIZER => true,
                 RETURN_STATEMENT | FOR_STATEMENT | ENHANCED_FOR_STATEMENT | PARENTHESIZED_EXPRESSION => true,
-                _ if is_logical(parent) && (core.is(UNARY_EXPRESSION) || core.is(BINARY_EXPRESSION)) => {
-                    !is_logical(core)
+                _ if parent.is_logical() && (core.is(UNARY_EXPRESSION) || core.is(BINARY_EXPRESSION)) => {
+                    !core.is_logical()
                 }
                 _ => core.is_primary() || parent.field("index") == Some(parentheses),
             }
@@ -133,7 +132,7 @@ impl<'a> Plain<'a> {
     fn join(&mut self, declaration: Code<'a>) -> Option<()> {
         let [declarator] = declaration.of(LOCAL_VARIABLE_DECLARATION)?.fields("declarator")[..] else { return None };
         let local = declarator.field("name").filter(|_| declarator.field("value").is_none())?.local()?;
-        let next = declaration.parent()?.of(BLOCK).and(declaration.node.next_named_sibling())?;
+        let next = declaration.parent_of(BLOCK).and(declaration.node.next_named_sibling())?;
         let statement = declaration.context.code(next).of(EXPRESSION_STATEMENT)?;
         let assignment = statement.only_child()?;
         let (name, "=", value) = assignment.sides()? else { return None };
@@ -182,14 +181,14 @@ fn is_if(statement: Code, literal: &str) -> bool {
 fn is_idle(statement: Code) -> bool {
     let is_unused_constant = |declarator: Code| {
         declarator.field("value").is_some_and(|it| it.constant().is_some())
-            && declarator.field("name").and_then(Code::local).is_some_and(|it| it.uses().is_empty())
+            && declarator.declared_local().is_some_and(|it| it.uses().is_empty())
     };
     let does_nothing = match statement.kind() {
         IF_STATEMENT => is_if(statement, FALSE),
         LOCAL_VARIABLE_DECLARATION => statement.fields("declarator").into_iter().all(is_unused_constant),
         _ => false,
     };
-    does_nothing && statement.parent().is_some_and(Code::is_block)
+    does_nothing && statement.block().is_some()
 }
 
 /// Constants belong on the right, and so does the limit in a loop's test.

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Loop, Variable};
-use crate::edit::rewrite::code::{Code, STRING};
+use crate::edit::rewrite::{Code, Loop, STRING, Variable};
 use crate::source::kinds::*;
 
 /// What is known about `int` values at one place, as limits on their differences.
@@ -181,9 +180,7 @@ impl<'a> Code<'a> {
     /// The string or array whose length this expression is.
     pub fn measured(self) -> Option<Code<'a>> {
         let code = self.bare();
-        let array = || {
-            code.field("object").filter(|it| code.is(FIELD_ACCESS) && it.ty().is_some_and(|ty| ty.element.is_some()))
-        };
+        let array = || code.of(FIELD_ACCESS)?.field("object").filter(|it| it.is_array());
         code.call_of(STRING, "length").and_then(|call| call.receiver).or_else(array)
     }
 }

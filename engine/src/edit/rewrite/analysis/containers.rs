@@ -1,10 +1,10 @@
 //! Which collection, builder or array a variable holds, and who else can reach it.
 
-use super::{Loop, Variable, is_value_type};
-use crate::edit::rewrite::code::{Call, Code, STRING};
-use crate::source::facts::{SymbolKind, Type};
+use crate::edit::rewrite::{Call, Code, Loop, STRING, Variable, is_value_type};
+use crate::source::facts::{SymbolKind, Trait, Type};
 use crate::source::kinds::*;
 
+pub const BUILDER: &str = "java.lang.StringBuilder";
 pub const COLLECTION: &str = "java.util.Collection";
 pub const LIST: &str = "java.util.List";
 pub const SET: &str = "java.util.Set";
@@ -14,14 +14,6 @@ pub const HASH_SET: &str = "java.util.HashSet";
 
 /// How many methods deep a collection is followed as an argument.
 const CALL_DEPTH: usize = 2;
-
-/// Methods of the JDK's collections and builders that hand out no view of their receiver.
-const CLOSED: &str = "add addAll addFirst addLast charAt clear contains containsAll containsKey containsValue \
-    element empty get getFirst getLast getOrDefault indexOf isEmpty lastIndexOf length offer offerFirst offerLast peek \
-    peekFirst peekLast poll pollFirst pollLast pop push put putAll putIfAbsent remove removeAll removeFirst removeLast \
-    retainAll set setCharAt setLength size sort substring toArray toByteArray toString write";
-/// Methods of builders that return their receiver.
-const CHAINED: &str = "append appendCodePoint delete deleteCharAt insert replace reverse";
 
 /// Whether `name` is one of the words of `names`.
 pub fn is_among(name: &str, names: &str) -> bool {
@@ -38,8 +30,9 @@ impl<'a> Code<'a> {
     /// The JDK class that this `new` makes an instance of.
     pub fn created_class(self) -> Option<&'a str> {
         let creation = self.bare().of(OBJECT_CREATION_EXPRESSION)?;
-        let is_anonymous = creation.children().iter().any(|it| it.is(CLASS_BODY));
-        Some(creation.ty()?.erased.as_str()).filter(|class| class.starts_with("java.") && !is_anonymous)
+
+        Some(creation.ty()?.erased.as_str())
+            .filter(|class| class.starts_with("java.") && creation.child_of_kind(CLASS_BODY).is_none())
     }
 
     /// The `new` expressions, all of one JDK class, that this value can come from.
@@ -62,24 +55,40 @@ impl<'a> Code<'a> {
         Some(&self.facts()[*ty.arguments.get(position)?])
     }
 
+    /// The first receiver in the chain of calls that ends here, or this code if it has none.
+    pub fn chain_start(self) -> Code<'a> {
+        std::iter::successors(Some(self), |it| it.call()?.target()).last().unwrap_or(self)
+    }
+
+    /// The call on this code, the call on its result, and so on.
+    pub fn later_calls(self) -> impl Iterator<Item = Call<'a>> {
+        std::iter::successors(self.receiver_of(), |call| call.code.receiver_of())
+    }
+
     /// The last call of the chain that starts here, or this code if nothing is called on it.
     pub fn chain_end(self) -> Code<'a> {
-        std::iter::successors(Some(self), |it| Some(it.receiver_of()?.code)).last().unwrap_or(self)
+        self.later_calls().last().map_or(self, |call| call.code)
+    }
+
+    /// Whether this array or collection is only indexed, measured or looped over here.
+    pub fn is_read_in_place(self) -> bool {
+        self.parent().is_some_and(|parent| match parent.kind() {
+            ARRAY_ACCESS | FIELD_ACCESS => parent.written_by().is_none(),
+            kind => kind == ENHANCED_FOR_STATEMENT,
+        })
     }
 
     /// Whether the JDK reads this collection, builder or array here, and keeps no hold of it.
     pub fn is_consumed(self) -> bool {
         let Some(parent) = self.wrapped().parent() else { return false };
         let is_copied = self.argument_of().is_some_and(|(call, at)| {
-            let is_builder = call.is_on("java.lang.StringBuilder") || call.is_on("java.lang.StringBuffer");
-            let copies = is_among(call.name(), "addAll putAll removeAll retainAll containsAll join")
+            let is_builder = call.is_on(BUILDER) || call.is_on("java.lang.StringBuffer");
+            let copies = call.has(Trait::ConsumesArgument)
                 || call.name() == "append" && is_builder
-                || call.name() == "<init>"
-                    && call.code.ty().is_some_and(|it| it.is_a(COLLECTION) || it.is_a(MAP) || it.is(STRING));
+                || call.name() == "<init>" && [COLLECTION, MAP, STRING].iter().any(|it| call.code.is_a(it));
             let parameter = call.method.parameters.get(at).map_or("", String::as_str);
             let is_element = parameter == "java.lang.Object" && call.name() != "append";
-            copies && call.method.owner.starts_with("java.") && !is_element && !call.method.is_static()
-                || call.is(STRING, "join")
+            copies && call.is_jdk() && !is_element && !call.method.is_static() || call.is(STRING, "join")
         });
         is_copied || matches!(parent.kind(), ENHANCED_FOR_STATEMENT | BINARY_EXPRESSION)
     }
@@ -91,8 +100,8 @@ impl<'a> Code<'a> {
             match call.name() {
                 "keySet" | "values" | "entrySet" => return call.code.is_consumed(),
                 "stream" => return call.code.chain_end().ends_stream(),
-                name if is_among(name, CHAINED) => inner = call.code,
-                name => return is_among(name, CLOSED),
+                _ if call.has(Trait::Chains) => inner = call.code,
+                _ => return call.has(Trait::HidesReceiver),
             }
         }
         let is_part = |parent: Code| parent.field("array") == Some(inner) || parent.field("object") == Some(inner);
@@ -129,9 +138,8 @@ impl<'a> Variable<'a> {
     fn operations_within(self, depth: usize) -> Option<Vec<Call<'a>>> {
         let mut calls = Vec::new();
         for mention in self.uses() {
-            let is_returned = self.symbol().kind == SymbolKind::Local
-                && !self.is_captured()
-                && mention.parent()?.is(RETURN_STATEMENT);
+            let is_returned =
+                self.symbol().kind == SymbolKind::Local && !self.is_captured() && mention.has_parent(RETURN_STATEMENT);
             if mention.keeps_private() || is_returned {
                 calls.extend(mention.receiver_of());
             } else {

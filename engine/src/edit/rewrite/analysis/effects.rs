@@ -1,8 +1,7 @@
 //! What evaluating code can do besides giving a value.
 
-use super::Loop;
-use crate::edit::rewrite::code::{Call, Code, STRING};
-use crate::source::facts::{SymbolKind, Type};
+use crate::edit::rewrite::{BUILDER, Call, Code, Loop, STRING, Variable};
+use crate::source::facts::{SymbolKind, Trait, Type};
 use crate::source::kinds::*;
 
 /// How many calls deep the file's own methods are followed.
@@ -50,6 +49,11 @@ impl<'a> Code<'a> {
         self.effects_within(CALL_DEPTH)
     }
 
+    /// Whether turning this value into text runs none of the project's code, and always gives the same.
+    pub fn has_value_type(self) -> bool {
+        self.has_type(STRING) || self.ty().is_some_and(is_value_type)
+    }
+
     /// It changes nothing, though it may throw.
     pub fn is_pure(self) -> bool {
         !self.effects().writes
@@ -64,9 +68,8 @@ impl<'a> Code<'a> {
     /// It changes nothing, and has the same outcome wherever in `region` it is evaluated.
     pub fn is_stable_in(self, region: Code) -> bool {
         let effects = self.effects();
-        let varies = |local: super::Variable| {
-            let site = local.symbol().site.clone().unwrap_or_default();
-            !self.range().contains(&site.start) && (region.range().contains(&site.start) || local.is_written_in(region))
+        let varies = |local: Variable| {
+            !local.is_declared_in(self) && (local.is_declared_in(region) || local.is_written_in(region))
         };
         !effects.writes && !effects.reads && !self.locals().any(varies)
     }
@@ -76,12 +79,7 @@ impl<'a> Code<'a> {
     pub fn runs_first_in(self, statement: Code) -> bool {
         let mut inner = self;
         for outer in self.ancestors() {
-            let is_certain = match outer.kind() {
-                BINARY_EXPRESSION => {
-                    !matches!(outer.operator(), Some("&&" | "||")) || outer.field("left") == Some(inner)
-                }
-                TERNARY_EXPRESSION | IF_STATEMENT | SWITCH_EXPRESSION => outer.field("condition") == Some(inner),
-                ENHANCED_FOR_STATEMENT => outer.field("value") == Some(inner),
+            let is_certain = outer.always_evaluates(inner).unwrap_or_else(|| match outer.kind() {
                 ASSIGNMENT_EXPRESSION => {
                     outer.field("left").is_some_and(|it| it.is(IDENTIFIER)) && outer.operator() == Some("=")
                 }
@@ -97,7 +95,7 @@ impl<'a> Code<'a> {
                 | RETURN_STATEMENT
                 | EXPRESSION_STATEMENT => true,
                 _ => false,
-            };
+            });
             let is_quiet = |earlier: &Code| {
                 let effects = earlier.effects();
                 outer.is(ASSIGNMENT_EXPRESSION)
@@ -134,7 +132,6 @@ impl<'a> Code<'a> {
 
     /// The effects of this node alone, as a part of `whole`.
     pub(super) fn own_effects(self, whole: Code, depth: usize) -> Effects {
-        let may_be_null = |code: Option<Code>| code.is_none_or(|it| !it.is_non_null());
         let own = match self.kind() {
             _ if self.may_initialise_class() => UNKNOWN,
             FOR_STATEMENT | WHILE_STATEMENT | DO_STATEMENT => {
@@ -142,25 +139,23 @@ impl<'a> Code<'a> {
             }
             IDENTIFIER | FIELD_ACCESS => match self.symbol().filter(|it| it.kind == SymbolKind::Field) {
                 Some(field) if field.has("volatile") => UNKNOWN,
-                Some(field) => READS
-                    .when(!field.has("final"))
-                    .and(THROWS.when(self.is(FIELD_ACCESS) && !field.is_static() && may_be_null(self.field("object")))),
+                Some(field) => READS.when(!field.has("final")).and(THROWS.when(
+                    self.is(FIELD_ACCESS) && !field.is_static() && !self.field("object").is_some_and(Code::is_non_null),
+                )),
                 None => NONE,
             },
             ARRAY_ACCESS => READS.and(THROWS),
             ARRAY_CREATION_EXPRESSION => THROWS.when(self.field("value").is_none()),
-            CAST_EXPRESSION => THROWS.when(!self.field("value").and_then(Code::ty).is_some_and(Type::is_primitive)),
+            CAST_EXPRESSION => THROWS.when(!self.field("value").is_some_and(Code::is_primitive)),
             METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION => self.call().map_or(UNKNOWN, |call| call.effects(depth)),
             ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION => {
                 let target = self.children().first().and_then(|it| it.local());
-                let is_own =
-                    target.and_then(|it| it.symbol().site.as_ref()).is_some_and(|it| whole.range().contains(&it.start));
-                UNKNOWN.when(!is_own).and(self.operation_effects())
+                UNKNOWN.when(!target.is_some_and(|it| it.is_declared_in(whole))).and(self.operation_effects())
             }
             BINARY_EXPRESSION => self.operation_effects(),
             ENHANCED_FOR_STATEMENT => {
-                let is_array = self.field("value").and_then(Code::ty).is_some_and(|ty| ty.element.is_some());
-                if is_array { READS.and(THROWS.when(may_be_null(self.field("value")))) } else { UNKNOWN }
+                let array = self.field("value").filter(|it| it.is_array());
+                array.map_or(UNKNOWN, |it| READS.and(THROWS.when(!it.is_non_null())))
             }
             THROW_STATEMENT | ASSERT_STATEMENT | SWITCH_EXPRESSION | METHOD_REFERENCE => THROWS,
             SYNCHRONIZED_STATEMENT
@@ -179,7 +174,7 @@ impl<'a> Code<'a> {
             Some((left, "+" | "+=", right))
                 if self.ty().is_none_or(|ty| !ty.is_primitive() && ty.unboxed().is_none()) =>
             {
-                UNKNOWN.when(![left, right].iter().all(|it| it.has_type(STRING) || it.ty().is_some_and(is_value_type)))
+                UNKNOWN.when(!left.has_value_type() || !right.has_value_type())
             }
             Some((_, "/" | "%" | "/=" | "%=", divisor)) => {
                 let is_floating = self.has_type("double") || self.has_type("float");
@@ -207,7 +202,6 @@ impl<'a> Code<'a> {
 impl Call<'_> {
     /// The effects of the call itself, without those of its receiver and arguments.
     fn effects(&self, depth: usize) -> Effects {
-        let (owner, name) = (self.method.owner.as_str(), self.name());
         let target = self.target().filter(|_| !self.method.is_static());
         let null_target = THROWS.when(target.is_some_and(|it| !it.is_non_null()));
         if self.method.site.is_some() {
@@ -215,57 +209,16 @@ impl Call<'_> {
             let declaration = self.declaration().filter(|_| depth > 0 && !self.method.has("synchronized"));
             return declaration.map_or(UNKNOWN, |it| it.effects_within(depth - 1).and(null_target));
         }
-        if !self.arguments.iter().all(|it| it.has_type(STRING) || it.ty().is_some_and(is_value_type)) {
+        if !self.arguments.iter().all(|it| it.has_value_type()) {
             return UNKNOWN;
         }
-        let null_argument = self.arguments.iter().any(|it| !it.is_non_null());
-        let throws_unless = |total: &[&str]| THROWS.when(null_argument && name != "equals" || !total.contains(&name));
-        let own = match owner.strip_prefix("java.lang.").unwrap_or(owner) {
-            "String" => match name {
-                "intern" | "format" | "formatted" | "getBytes" => UNKNOWN,
-                // Without a locale these read the default one.
-                "toLowerCase" | "toUpperCase" => READS.when(self.arguments.is_empty()).and(THROWS.when(null_argument)),
-                "indexOf" if self.arguments.len() > 2 => THROWS,
-                _ => throws_unless(&[
-                    "length",
-                    "isEmpty",
-                    "isBlank",
-                    "equals",
-                    "equalsIgnoreCase",
-                    "hashCode",
-                    "startsWith",
-                    "endsWith",
-                    "contains",
-                    "indexOf",
-                    "lastIndexOf",
-                    "trim",
-                    "strip",
-                    "replace",
-                    "concat",
-                    "compareTo",
-                    "toString",
-                    "toCharArray",
-                    "valueOf",
-                    "regionMatches",
-                ]),
-            },
-            "Math" | "StrictMath" if name != "random" => {
-                THROWS.when(name.ends_with("Exact") || ["Div", "Mod", "clamp"].iter().any(|it| name.contains(it)))
-            }
-            "Character" => THROWS.when(
-                !(name.starts_with("is") || name.ends_with("Case") || name.ends_with("Value") || name == "digit"),
-            ),
-            "Integer" | "Long" | "Short" | "Byte" | "Double" | "Float" | "Boolean" if !name.starts_with("get") => {
-                let parses = self.method.parameters.iter().any(|it| it == STRING);
-                THROWS.when(parses || name.ends_with("Unsigned") || null_argument && name != "equals")
-            }
-            "java.util.regex.Pattern" if matches!(name, "compile" | "quote" | "matches" | "split") => THROWS,
-            _ if self.is_on("java.lang.StringBuilder") => match name {
-                "length" | "toString" => READS,
-                "charAt" | "indexOf" | "lastIndexOf" | "substring" => READS.and(THROWS),
-                _ => UNKNOWN,
-            },
-            _ => UNKNOWN,
+        let own = if self.has(Trait::Pure) {
+            let null_argument = self.name() != "equals" && self.arguments.iter().any(|it| !it.is_non_null());
+            READS.when(self.has(Trait::ReadsDefaultLocale)).and(THROWS.when(null_argument || !self.has(Trait::Total)))
+        } else if self.is_on(BUILDER) && self.has(Trait::BuilderQuery) {
+            READS.and(THROWS.when(!self.arguments.is_empty()))
+        } else {
+            UNKNOWN
         };
         own.and(null_target)
     }

@@ -1,8 +1,7 @@
 //! What is known to hold when control reaches a piece of code.
 
-use super::{Loop, Variable};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::source::facts::{SymbolKind, Type};
+use crate::edit::rewrite::{BUILDER, Code, Loop, STRING, Variable};
+use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
 /// How many assignments are followed to learn that a value is not null.
@@ -69,9 +68,19 @@ impl<'a> Code<'a> {
         )
     }
 
+    /// Whether this is a `return` or a `throw`.
+    pub fn is_exit(self) -> bool {
+        matches!(self.kind(), RETURN_STATEMENT | THROW_STATEMENT)
+    }
+
+    /// Whether this is a `try`, with or without resources.
+    pub fn is_try(self) -> bool {
+        self.kind().starts_with("try_")
+    }
+
     /// Whether an exception thrown here can be caught, or run a `finally`, within the method or lambda.
     pub fn is_in_try(self) -> bool {
-        self.ancestors().take_while(|it| !it.is_routine()).any(|it| it.kind().starts_with("try_"))
+        self.ancestors_in_routine().any(Code::is_try)
     }
 
     pub fn is_non_null(self) -> bool {
@@ -82,7 +91,7 @@ impl<'a> Code<'a> {
         let code = self.bare();
         let follow = |value: Option<Code>| depth > 0 && value.is_some_and(|it| it.is_non_null_within(depth - 1));
         match code.kind() {
-            _ if code.ty().is_some_and(Type::is_primitive) || code.constant().is_some() => true,
+            _ if code.is_primitive() || code.constant().is_some() => true,
             THIS
             | SUPER
             | STRING_LITERAL
@@ -104,7 +113,7 @@ impl<'a> Code<'a> {
                 let passes_on =
                     call.method.parameters.iter().any(|it| it == "java.lang.Object" || it.contains(".function."));
                 call.is("java.util.Objects", "requireNonNull")
-                    || call.is_on("java.lang.StringBuilder")
+                    || call.is_on(BUILDER)
                     || [STRING, "java.util.regex.Pattern"].contains(&owner) && !passes_on
                     || is_wrapper && call.name() == "valueOf"
             }),
@@ -148,27 +157,34 @@ impl<'a> Code<'a> {
         is_tested || variable.uses().into_iter().take_while(|it| it.end() <= self.start()).any(shows)
     }
 
+    /// For code that chooses among its parts, whether it evaluates `part` once whatever it chooses.
+    pub(super) fn always_evaluates(self, part: Code) -> Option<bool> {
+        let first = match self.kind() {
+            BINARY_EXPRESSION if !self.is_logical() => return Some(true),
+            BINARY_EXPRESSION => "left",
+            TERNARY_EXPRESSION | IF_STATEMENT | SWITCH_EXPRESSION => "condition",
+            ENHANCED_FOR_STATEMENT => "value",
+            _ => return None,
+        };
+        Some(self.field(first) == Some(part))
+    }
+
     /// Whether this expression has been evaluated, without throwing, on every way to `later`.
     pub fn always_precedes(self, later: Code) -> bool {
         let mut inner = self;
         for outer in self.ancestors() {
-            let is_certain = match outer.kind() {
-                BINARY_EXPRESSION => {
-                    outer.field("left") == Some(inner) || !matches!(outer.operator(), Some("&&" | "||"))
-                }
-                TERNARY_EXPRESSION | IF_STATEMENT | WHILE_STATEMENT | SWITCH_EXPRESSION => {
-                    outer.field("condition") == Some(inner)
-                }
+            let is_certain = outer.always_evaluates(inner).unwrap_or_else(|| match outer.kind() {
+                WHILE_STATEMENT => outer.field("condition") == Some(inner),
                 FOR_STATEMENT => {
                     outer.field("condition") == Some(inner) && !outer.fields("init").iter().any(|it| it.contains(later))
                         || outer.fields("init").contains(&inner)
                 }
-                ENHANCED_FOR_STATEMENT => outer.field("value") == Some(inner),
+
                 BLOCK | CONSTRUCTOR_BODY | SWITCH_BLOCK_STATEMENT_GROUP => outer.contains(later),
                 ASSERT_STATEMENT | LAMBDA_EXPRESSION | LABELED_STATEMENT | DO_STATEMENT | SWITCH_BLOCK
                 | SWITCH_RULE | SWITCH_LABEL | CATCH_CLAUSE | CLASS_BODY => false,
-                kind => !kind.starts_with("try_"),
-            };
+                _ => !outer.is_try(),
+            });
             if !is_certain || outer.contains(later) {
                 return is_certain && self.end() <= later.start();
             }
@@ -185,7 +201,7 @@ impl<'a> Variable<'a> {
     }
 
     fn is_never_null(self, depth: usize) -> bool {
-        let is_declared = self.declarator().and_then(Code::parent).is_some_and(|it| it.is(LOCAL_VARIABLE_DECLARATION));
+        let is_declared = self.declarator().is_some_and(|it| it.has_parent(LOCAL_VARIABLE_DECLARATION));
         let mut values = self.initialiser().into_iter().chain(self.writes());
         is_declared && depth > 0 && values.all(|value| value.is_non_null_within(depth - 1))
     }

@@ -1,10 +1,7 @@
 //! Whether a query gives the same result wherever in a region it runs, and which regions repeat it.
 
-use super::containers::{LIST, MAP, is_among};
-use super::queries::is_immutable;
-use super::{Loop, Variable};
-use crate::edit::rewrite::code::Code;
-use crate::source::facts::Type;
+use crate::edit::rewrite::{BUILDER, Code, LIST, Loop, MAP, Variable, is_immutable};
+use crate::source::facts::{Trait, Type};
 use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
@@ -29,17 +26,12 @@ impl<'a> Code<'a> {
     pub fn is_unconditional_in(self, statement: Code) -> bool {
         let mut inner = self;
         for outer in self.ancestors().take_while(|it| statement.contains(*it)) {
-            let is_certain = match outer.kind() {
-                BINARY_EXPRESSION => {
-                    !matches!(outer.operator(), Some("&&" | "||")) || outer.field("left") == Some(inner)
-                }
-                TERNARY_EXPRESSION | IF_STATEMENT | SWITCH_EXPRESSION => outer.field("condition") == Some(inner),
-                ENHANCED_FOR_STATEMENT => outer.field("value") == Some(inner),
+            let is_certain = outer.always_evaluates(inner).unwrap_or_else(|| match outer.kind() {
                 LAMBDA_EXPRESSION => false,
                 EXPRESSION_STATEMENT | RETURN_STATEMENT | LOCAL_VARIABLE_DECLARATION => true,
                 ARGUMENT_LIST | METHOD_INVOCATION | VARIABLE_DECLARATOR | ARRAY_ACCESS | FIELD_ACCESS => true,
                 kind => kind.ends_with("_expression"),
-            };
+            });
             if !is_certain || outer == statement {
                 return is_certain;
             }
@@ -99,7 +91,7 @@ impl<'a> Code<'a> {
         let is_fixed = |it: &Code| !it.is_mutable();
         let (target, others, is_known) = match self.call() {
             Some(call) => {
-                let is_stored = call.method.owner.starts_with("java.") && is_among(call.name(), "add put append");
+                let is_stored = call.is_jdk() && call.is_named("add put append");
                 // A list and a map's values are stored without being asked anything.
                 let is_plain = call.arguments.iter().all(is_fixed)
                     || call.is(LIST, "add")
@@ -111,7 +103,7 @@ impl<'a> Code<'a> {
                     .iter()
                     .filter(|it| !is_stored && !it.is_consumed() && !is_function(it) && it.is_mutable());
                 let has_no_receiver = call.method.is_static() || call.name() == "<init>";
-                if has_no_receiver && call.method.is_self_contained && is_plain {
+                if has_no_receiver && call.has(Trait::SelfContained) && is_plain {
                     return Some(true);
                 }
                 (call.target(), handed.copied().collect(), is_plain)
@@ -133,14 +125,14 @@ impl<'a> Code<'a> {
             // Another thread's writes become visible at a lock or a volatile read.
             None => return Some(false),
         };
-        let root = target.map(|it| std::iter::successors(Some(it), |it| it.call()?.target()).last().unwrap_or(it));
+        let root = target.map(Code::chain_start);
         let mut touched = root.into_iter().chain(others).flat_map(|it| Reach::of(it).variables);
         if touched.any(|it| state.variables.contains(&it)) {
             return None;
         }
         // No collection is a view of a builder or of an array of primitives.
         let is_apart = |ty: &Type| {
-            (ty.is("java.lang.StringBuilder") || ty.element.is_some_and(|it| self.facts()[it].is_primitive()))
+            (ty.is(BUILDER) || ty.element.is_some_and(|it| self.facts()[it].is_primitive()))
                 && state.is_shallow(self)
                 && !state.variables.iter().any(|it| ty.is_a(&it.ty().erased))
         };
@@ -178,13 +170,8 @@ impl<'a> Reach<'a> {
                 }
             }
         }
-        let calls = || code.descendants().filter_map(Code::call);
-        let calls_project = calls().any(|it| !it.method.owner.starts_with("java."));
-        let reads_defaults =
-            code.with_callees().into_iter().flat_map(Code::descendants).filter_map(Code::call).any(|it| {
-                let takes_locale = it.method.parameters.iter().any(|it| it == "java.util.Locale");
-                is_among(it.name(), "format toLowerCase toUpperCase") && !takes_locale
-            });
+        let calls_project = code.descendants().filter_map(Code::call).any(|it| !it.is_jdk());
+        let reads_defaults = code.reachable().filter_map(Code::call).any(|it| it.has(Trait::MayReadDefaults));
         Reach { variables, calls_project, reads_defaults }
     }
 

@@ -1,7 +1,6 @@
 //! The shapes of loops.
 
-use super::Variable;
-use crate::edit::rewrite::code::Code;
+use crate::edit::rewrite::{Code, Variable};
 use crate::source::kinds::*;
 
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ impl<'a> Loop<'a> {
 
     /// The loops of the same method or lambda that repeat `code`, innermost first.
     pub fn around(code: Code<'a>) -> impl Iterator<Item = Loop<'a>> {
-        code.ancestors().take_while(|it| !it.is_routine()).filter_map(Loop::of).filter(move |it| it.repeats(code))
+        code.ancestors_in_routine().filter_map(Loop::of).filter(move |it| it.repeats(code))
     }
 
     /// False for the parts of the header that run once.
@@ -36,7 +35,7 @@ impl<'a> Loop<'a> {
 
     /// The variable of an enhanced `for`, and what it runs over.
     pub fn each(self) -> Option<(Variable<'a>, Code<'a>)> {
-        Some((self.code.field("name")?.local()?, self.code.field("value")?))
+        Some((self.code.declared_local()?, self.code.field("value")?))
     }
 
     /// The declaration and the update of a `for`, or of a `while` that is one in all but form.
@@ -44,11 +43,21 @@ impl<'a> Loop<'a> {
         if let ([init], [update]) = (&self.code.fields("init")[..], &self.code.fields("update")[..]) {
             return Some((*init, *update));
         }
-        let index = self.code.of(WHILE_STATEMENT)?.field("condition")?.bare().sides()?.0.local()?;
+        let index = self.comparison().filter(|_| self.code.is(WHILE_STATEMENT))?.0.local()?;
         let declaration = index.own_statement().filter(|it| it.next_statement() == Some(self.code))?;
         let update = self.body.statements().last()?.of(EXPRESSION_STATEMENT)?.only_child()?;
         let is_own = index.writes().contains(&update) && index.uses().into_iter().all(|it| self.code.contains(it));
         (is_own && !self.body.descendants().any(|it| it.is(CONTINUE_STATEMENT))).then_some((declaration, update))
+    }
+
+    /// The sides and the operator of its condition.
+    pub fn comparison(self) -> Option<(Code<'a>, &'a str, Code<'a>)> {
+        self.code.field("condition")?.bare().sides()
+    }
+
+    /// Whether it can be left for anywhere but the next statement or the method's caller.
+    pub fn jumps_past_end(self) -> bool {
+        self.far_exits().iter().any(|it| !it.is(RETURN_STATEMENT))
     }
 
     /// The statements of the body, less the update of [`Self::header`].
@@ -60,8 +69,8 @@ impl<'a> Loop<'a> {
     pub fn counted(self) -> Option<Counted<'a>> {
         let (init, update) = self.header()?;
         let [declarator] = init.fields("declarator")[..] else { return None };
-        let index = declarator.field("name")?.local().filter(|it| it.ty().is("int"))?;
-        let (left, "<", until) = self.code.field("condition")?.bare().sides()? else { return None };
+        let index = declarator.declared_local().filter(|it| it.ty().is("int"))?;
+        let (left, "<", until) = self.comparison()? else { return None };
         let steps = update.increment() == Some(1) && index.writes() == [update];
         (steps && left.local()? == index && until.has_type("int")).then_some(Counted {
             index,
@@ -73,8 +82,7 @@ impl<'a> Loop<'a> {
     /// The `return`, `yield`, `break` and `continue` statements that leave the loop for somewhere other than the
     /// statement after it.
     pub fn far_exits(self) -> Vec<Code<'a>> {
-        let labels = self.code.ancestors().take_while(|it| it.is(LABELED_STATEMENT));
-        let whole = labels.last().unwrap_or(self.code);
+        let whole = self.code.with_labels();
         let leaves = |jump: &Code| match (jump.kind(), jump.only_child()) {
             (RETURN_STATEMENT, _) => true,
             (YIELD_STATEMENT, _) => !jump.ancestors().any(|it| it.is(SWITCH_EXPRESSION) && self.code.contains(it)),

@@ -10,7 +10,7 @@ mod queries;
 mod variables;
 
 pub use bounds::Bounds;
-pub use containers::{ARRAY_LIST, COLLECTION, HASH_SET, LIST, MAP, SET, is_among, is_sound_key};
+pub use containers::{ARRAY_LIST, BUILDER, COLLECTION, HASH_SET, LIST, MAP, SET, is_among, is_sound_key};
 pub use effects::is_value_type;
 pub use loops::Loop;
 pub use queries::{Failure, is_immutable};

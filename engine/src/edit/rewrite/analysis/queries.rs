@@ -1,24 +1,15 @@
 //! Code that only computes a value. Unlike `effects`, this also takes the word of the JDK's interfaces and of methods
 //! that are named like queries, and says when it has done so.
 
-use super::containers::{COLLECTION, LIST, MAP, is_among, is_sound_key};
-use super::{Bounds, Loop, is_value_type};
-use crate::edit::rewrite::code::{Call, Code, STRING};
 use crate::edit::rewrite::names::constant_case;
-use crate::source::facts::{SymbolKind, Type, TypeKind};
+use crate::edit::rewrite::{
+    BUILDER, Bounds, COLLECTION, Call, Code, LIST, Loop, MAP, STRING, is_among, is_sound_key, is_value_type,
+};
+use crate::source::facts::{SymbolKind, Trait, Type, TypeKind};
 use crate::source::kinds::*;
 
 /// How many calls deep the file's own methods are followed.
 const CALL_DEPTH: usize = 2;
-
-const TOTAL_ON_STRINGS: &str = "compareTo concat contains endsWith equals equalsIgnoreCase hashCode indexOf isBlank \
-    isEmpty lastIndexOf length replace startsWith strip toCharArray toLowerCase toString toUpperCase trim";
-const TOTAL_ON_STREAMS: &str = "allMatch anyMatch average boxed collect count distinct filter findFirst isPresent map \
-    mapToDouble mapToInt mapToLong max min noneMatch orElse sum toList toSet joining";
-const COLLECTION_QUERIES: &str = "contains containsAll containsKey containsValue entrySet get getKey getOrDefault \
-    getValue indexOf isEmpty keySet lastIndexOf size stream values";
-const LINEAR: &str = "compile containsAll containsValue format frequency join matcher matches parseDouble replace \
-    replaceAll replaceFirst split stream strip substring toCharArray toLowerCase toUpperCase trim";
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Failure {
@@ -42,6 +33,8 @@ pub struct Query {
 const CONSTANT: Query = Query { failure: Failure::Never, reads: false, is_unsteady: false, proved: true };
 const READER: Query = Query { reads: true, ..CONSTANT };
 const TRUSTED: Query = Query { proved: false, ..READER };
+const NULL_CHECKED: Query = Query { failure: Failure::OnNull, ..TRUSTED };
+const FALLIBLE: Query = Query { failure: Failure::Possible, ..TRUSTED };
 
 impl Query {
     fn and(self, other: Query) -> Query {
@@ -88,6 +81,11 @@ impl<'a> Code<'a> {
         all
     }
 
+    /// Every node of [`Self::with_callees`].
+    pub fn reachable(self) -> impl Iterator<Item = Code<'a>> {
+        self.with_callees().into_iter().flat_map(Code::descendants)
+    }
+
     /// Whether evaluating this takes a loop, a copy or a regular expression, as far as can be seen.
     pub fn is_costly(self) -> bool {
         self.is_costly_within(CALL_DEPTH)
@@ -96,14 +94,10 @@ impl<'a> Code<'a> {
     fn is_costly_within(self, depth: usize) -> bool {
         let is_costly = |call: Call| match call.source() {
             Some(declaration) => depth > 0 && declaration.is_costly_within(depth - 1),
-            None if !call.method.owner.starts_with("java.") => !call.is_accessor() && call.name() != "equals",
+            None if !call.is_jdk() => !call.is_accessor() && call.name() != "equals",
             None => {
-                let searches = is_among(call.name(), "contains indexOf lastIndexOf");
-                is_among(call.name(), LINEAR)
-                    || searches && (call.is_on(LIST) || call.is_on(STRING))
-                    || call.is_on("java.util.Collections") && is_among(call.name(), "max min")
-                    || call.is("java.lang.StringBuilder", "toString")
-                    || call.method.owner.starts_with("java.math.") && is_among(call.name(), "<init> pow divide")
+                call.has(Trait::Costly)
+                    || call.is_named("contains indexOf lastIndexOf") && (call.is_on(LIST) || call.is_on(STRING))
             }
         };
         self.descendants().any(|part| Loop::of(part).is_some() || part.call().is_some_and(is_costly))
@@ -129,17 +123,15 @@ impl<'a> Code<'a> {
                 None if self.may_initialise_class() => return None,
                 None => call.query(whole, depth)?,
             };
-            let mut inputs = call.target().into_iter().chain(call.arguments.iter().copied());
+
             let is_boxed = self.ty().is_some_and(|ty| ty.unboxed().is_some());
-            let is_lookup = call.is_on(COLLECTION) && is_among(call.name(), "contains indexOf add");
+            let is_lookup = call.is_on(COLLECTION) && call.is_named("contains indexOf add");
             let checked = if is_lookup { 1 } else { usize::MAX };
-            return Some(own.failing(Failure::OnNull, is_boxed || inputs.by_ref().take(checked).any(may_be_null)));
+            return Some(own.failing(Failure::OnNull, is_boxed || call.inputs().take(checked).any(may_be_null)));
         }
         match self.kind() {
             ENHANCED_FOR_STATEMENT if seen.is_none() => {
-                let source = self
-                    .field("value")
-                    .filter(|it| it.ty().is_some_and(|ty| ty.is_a(COLLECTION)) && !it.is_thread_safe())?;
+                let source = self.field("value").filter(|it| it.is_a(COLLECTION) && !it.is_thread_safe())?;
                 let unboxes = self.field("type")?.ty().is_none_or(Type::is_primitive);
                 let query = Query {
                     proved: source.is_ordinary_collection(),
@@ -158,10 +150,10 @@ impl<'a> Code<'a> {
             }
             METHOD_REFERENCE => {
                 let method = self.symbol().filter(|it| it.kind == SymbolKind::Method)?;
-                let is_total = method.owner == STRING && is_among(&method.name, TOTAL_ON_STRINGS)
+                let is_total = method.owner == STRING && method.has_trait(Trait::Total)
                     || is_among(&method.name, "intValue longValue doubleValue")
                     || !method.owner.starts_with("java.") && is_accessor_name(&method.name);
-                is_total.then_some(TRUSTED.failing(Failure::OnNull, true))
+                is_total.then_some(NULL_CHECKED)
             }
             _ => Some(seen?.failing(Failure::Possible, effects.throws)),
         }
@@ -175,10 +167,10 @@ fn may_be_null(code: Code) -> bool {
 
 /// The first word of a method's name, unless another word hints at an effect or at a value that differs each time.
 fn verb(name: &str) -> Option<String> {
-    const RESTLESS: &str = "AND CREATE CURRENT ELAPSED MILLIS NANOS NEW NEXT NOW RANDOM TIME TIMESTAMP UNIQUE UUID";
+    const VARYING: &str = "AND CREATE CURRENT ELAPSED MILLIS NANOS NEW NEXT NOW RANDOM TIME TIMESTAMP UNIQUE UUID";
     let words = constant_case(name);
-    let is_restless = words.split('_').any(|word| is_among(word, RESTLESS));
-    words.split('_').next().filter(|_| !is_restless).map(str::to_owned)
+    let varies = words.split('_').any(|word| is_among(word, VARYING));
+    words.split('_').next().filter(|_| !varies).map(str::to_owned)
 }
 
 fn is_accessor_name(name: &str) -> bool {
@@ -187,13 +179,13 @@ fn is_accessor_name(name: &str) -> bool {
 
 impl<'a> Call<'a> {
     /// The declaration in this file, whether or not a subclass can override it.
-    fn source(&self) -> Option<Code<'a>> {
+    pub(super) fn source(&self) -> Option<Code<'a>> {
         let declaration = self.code.context.at(self.method.site.as_ref()?)?.of(METHOD_DECLARATION)?;
         declaration.field("body").map(|_| declaration)
     }
 
     fn is_accessor(&self) -> bool {
-        let is_component = self.target().and_then(Code::ty).is_some_and(|ty| ty.is_a("java.lang.Record"))
+        let is_component = self.target().is_some_and(|it| it.is_a("java.lang.Record"))
             && self.code.ty().is_some_and(|ty| ty.kind != TypeKind::Void)
             && verb(self.name()).is_some();
         self.arguments.is_empty() && (is_accessor_name(self.name()) || is_component)
@@ -201,14 +193,14 @@ impl<'a> Call<'a> {
 
     /// Whether a call on a value of the JDK fails on nothing but null.
     fn is_total(&self) -> bool {
-        let (Some(text), true) = (self.target(), self.is_on(STRING)) else { return self.name().ends_with("Value") };
+        let Some(text) = self.target().filter(|_| self.is_on(STRING)) else { return self.has(Trait::Total) };
         match (self.name(), &self.arguments[..]) {
             ("charAt", &[index]) => Bounds::at(self.code).has_index(text, index),
             ("substring", &[from, ref to @ ..]) => Bounds::at(self.code).has_range(text, from, to.first().copied()),
             ("matches" | "split", [regex, ..]) => {
                 regex.known_string().is_some_and(|it| text.facts().is_valid_pattern(it))
             }
-            (name, arguments) => is_among(name, TOTAL_ON_STRINGS) && (name != "indexOf" || arguments.len() < 3),
+            _ => self.has(Trait::Total),
         }
     }
 
@@ -216,9 +208,9 @@ impl<'a> Call<'a> {
     pub fn is_counted_read(&self) -> bool {
         let (Some(target), Some(index)) = (self.target(), self.arguments.first()) else { return false };
         Loop::around(self.code).filter_map(Loop::counted).any(|counted| {
-            let size = counted.until.call().filter(|it| is_among(it.name(), "size length"));
+            let size = counted.until.call().filter(|it| it.is_named("size length"));
             index.local() == Some(counted.index)
-                && counted.from.known_integer().is_some_and(|from| from >= 0)
+                && counted.from.is_non_negative()
                 && size.and_then(|it| it.target()).is_some_and(|it| it.is_same_as(target))
         })
     }
@@ -229,25 +221,24 @@ impl<'a> Call<'a> {
         } else if let Some(declaration) = self.source() {
             let query = declaration.query_within(&[], depth.checked_sub(1)?)?;
             Some(Query { proved: query.proved && self.declaration().is_some(), ..query })
-        } else if self.method.owner.starts_with("java.") {
+        } else if self.is_jdk() {
             self.on_own_container(whole).or_else(|| self.jdk_query())
         } else if self.is_accessor() || self.name() == "equals" {
             Some(TRUSTED)
         } else {
             const VERBS: &str = "CALCULATE COMPUTE CONTAINS COUNT FORMAT HAS IS MATCHES NORMALISE NORMALIZE TO";
             let is_query = is_among(&verb(self.name())?, VERBS) && self.code.ty().is_some_and(is_immutable);
-            is_query.then_some(TRUSTED.failing(Failure::Possible, true))
+            is_query.then_some(FALLIBLE)
         }
     }
 
     /// Filling a builder or collection that `whole` makes for itself changes nothing outside.
     fn on_own_container(&self, whole: Code) -> Option<Query> {
-        let container =
-            std::iter::successors(self.target(), |it| it.call_of("java.lang.StringBuilder", "append")?.target());
+        let container = std::iter::successors(self.target(), |it| it.call_of(BUILDER, "append")?.target());
         let container = container.last()?;
         let is_own = container.local().is_some_and(|it| it.is_declared_in(whole) && it.is_private());
-        let is_builder = container.exact_class() == Some("java.lang.StringBuilder");
-        let fills = is_among(self.name(), "append add") && self.arguments.len() == 1;
+        let is_builder = container.exact_class() == Some(BUILDER);
+        let fills = self.is_named("append add") && self.arguments.len() == 1;
         let is_plain = self.arguments.iter().all(|it| it.ty().is_some_and(is_value_type));
         (is_own && fills && is_plain && (is_builder || container.is_ordinary_collection())).then_some(CONSTANT)
     }
@@ -256,9 +247,9 @@ impl<'a> Call<'a> {
         let (owner, name) = (self.method.owner.as_str(), self.name());
         let has_sound_arguments = self.arguments.iter().all(|it| it.ty().is_some_and(is_sound_key));
         let is_chained = self.target().is_none_or(|it| it.is(METHOD_INVOCATION));
-        let fallible = Query { failure: Failure::Possible, ..TRUSTED };
+
         if self.is_on(COLLECTION) || self.is_on(MAP) || owner == "java.util.Map$Entry" {
-            let target = self.target().filter(|it| is_among(name, COLLECTION_QUERIES) && !it.is_thread_safe())?;
+            let target = self.target().filter(|it| self.has(Trait::CollectionQuery) && !it.is_thread_safe())?;
             // A map may be ordered by access, or fill itself.
             let may_change = self.is_on(MAP) && is_among(name, "get getOrDefault");
             if may_change && target.may_be_shared() && target.has_plain_lookups().is_none() {
@@ -279,7 +270,11 @@ impl<'a> Call<'a> {
             ("util.Objects", "equals") if has_sound_arguments => CONSTANT,
             ("util.Objects" | "lang.Object", "equals") | ("lang.CharSequence", "length") => TRUSTED,
             ("lang.CharSequence", "charAt") => TRUSTED.failing(Failure::Possible, !self.is_counted_read()),
-            ("lang.String", "join") => TRUSTED.failing(Failure::OnNull, true),
+            ("lang.String", "join") => {
+                // A list that was handed in may be changed by another thread, or by the loop under another name.
+                let is_unsteady = self.arguments.iter().any(|it| it.is_a("java.lang.Iterable") && it.may_be_shared());
+                Query { is_unsteady, ..NULL_CHECKED }
+            }
             ("lang.String", "format") if has_sound_arguments => READER.failing(Failure::Possible, true),
             ("util.Arrays", "asList") => READER,
             ("util.Arrays", "stream") if self.arguments.len() == 1 => READER,
@@ -290,24 +285,22 @@ impl<'a> Call<'a> {
             {
                 CONSTANT
             }
-            ("util.Collections", "max" | "min" | "frequency") => fallible,
-            ("math.BigDecimal" | "math.BigInteger", _) if !name.contains("Prime") && !self.has_random() => {
-                Query { reads: false, ..fallible }
+            ("util.Collections", "max" | "min" | "frequency") if !self.arguments[0].is_thread_safe() => FALLIBLE,
+            ("math.BigDecimal" | "math.BigInteger", _)
+                if !name.contains("Prime") && !self.takes("java.util.Random") =>
+            {
+                Query { reads: false, ..FALLIBLE }
             }
             (class, _) if is_chained && (class.starts_with("util.stream.") || class.starts_with("util.Optional")) => {
                 let takes_named_function =
                     self.arguments.iter().any(|it| it.variable().is_some() && !it.ty().is_some_and(is_immutable));
                 match name {
                     _ if takes_named_function => return None,
-                    "get" | "getAsInt" | "getAsLong" | "getAsDouble" | "sorted" => fallible,
-                    _ => is_among(name, TOTAL_ON_STREAMS).then_some(TRUSTED.failing(Failure::OnNull, true))?,
+                    "get" | "getAsInt" | "getAsLong" | "getAsDouble" | "sorted" => FALLIBLE,
+                    _ => self.has(Trait::StreamQuery).then_some(NULL_CHECKED)?,
                 }
             }
             _ => return None,
         })
-    }
-
-    fn has_random(&self) -> bool {
-        self.method.parameters.iter().any(|it| it == "java.util.Random")
     }
 }

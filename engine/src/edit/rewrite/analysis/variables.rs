@@ -1,6 +1,7 @@
 //! Where a variable is declared, read and written.
 
-use crate::edit::rewrite::code::{Call, Code, Context};
+use crate::edit::rewrite::code::Context;
+use crate::edit::rewrite::{Call, Code};
 use crate::source::facts::{Symbol, SymbolId, SymbolKind, Type};
 use crate::source::kinds::*;
 
@@ -32,6 +33,16 @@ impl<'a> Code<'a> {
     /// As [`Self::variable`], for locals and parameters alone.
     pub fn local(self) -> Option<Variable<'a>> {
         self.variable().filter(|variable| variable.symbol().is_local())
+    }
+
+    /// The local that a declarator, a parameter or an enhanced `for` introduces.
+    pub fn declared_local(self) -> Option<Variable<'a>> {
+        self.field("name")?.local()
+    }
+
+    /// The one value of the local that this code names, or else the code itself.
+    pub fn resolved(self) -> Code<'a> {
+        self.local().and_then(Variable::fixed_value).unwrap_or(self)
     }
 
     /// The assignment, increment or decrement that has this code as its target.
@@ -66,8 +77,7 @@ impl<'a> Code<'a> {
 
     /// Whether this expression is a whole statement, so that its value is not used.
     pub fn is_statement(self) -> bool {
-        let statement = self.parent().and_then(|it| it.of(EXPRESSION_STATEMENT));
-        statement.and_then(Code::parent).is_some_and(|outer| !outer.is(SWITCH_RULE))
+        self.parent_of(EXPRESSION_STATEMENT).is_some_and(|it| !it.has_parent(SWITCH_RULE))
     }
 }
 
@@ -75,8 +85,7 @@ impl<'a> Call<'a> {
     /// The declaration of the method, if it is in this file and no other can run in its place.
     pub fn declaration(&self) -> Option<Code<'a>> {
         let is_bound = ["private", "static", "final"].iter().any(|it| self.method.has(it));
-        let declaration = self.code.context.at(self.method.site.as_ref()?)?.of(METHOD_DECLARATION)?;
-        (is_bound && declaration.field("body").is_some() && !declaration.node.has_error()).then_some(declaration)
+        self.source().filter(|it| is_bound && !it.node.has_error())
     }
 
     /// A parameter of [`Self::declaration`].
@@ -109,6 +118,16 @@ impl<'a> Variable<'a> {
         self.uses().into_iter().filter(|&it| region.contains(it)).collect()
     }
 
+    /// The mentions that are not the target of a write.
+    pub fn reads(self) -> Vec<Code<'a>> {
+        self.uses().into_iter().filter(|it| it.written_by().is_none()).collect()
+    }
+
+    /// The calls that have the variable as their receiver.
+    pub fn calls(self) -> Vec<Call<'a>> {
+        self.uses().into_iter().filter_map(Code::receiver_of).collect()
+    }
+
     /// The assignments, increments and decrements of the variable. Its initialiser is not one.
     pub fn writes(self) -> Vec<Code<'a>> {
         self.uses().into_iter().filter_map(Code::written_by).collect()
@@ -126,7 +145,7 @@ impl<'a> Variable<'a> {
 
     /// The statement of a block that declares this local and no other.
     pub fn own_statement(self) -> Option<Code<'a>> {
-        let statement = self.declarator()?.parent()?.of(LOCAL_VARIABLE_DECLARATION)?;
+        let statement = self.declarator()?.parent_of(LOCAL_VARIABLE_DECLARATION)?;
         (statement.fields("declarator").len() == 1 && statement.parent()?.is_block()).then_some(statement)
     }
 

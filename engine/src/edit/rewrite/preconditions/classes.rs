@@ -1,9 +1,7 @@
 //! The class that a collection has at run time. One that is handed in may be unmodifiable, sorted, concurrent, ordered
 //! by access, keyed by identity, or the project's own.
 
-use crate::edit::rewrite::analysis::{ARRAY_LIST, COLLECTION, LIST, Loop, Variable, is_among, is_sound_key};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
+use crate::edit::rewrite::{ARRAY_LIST, COLLECTION, Code, Draft, LIST, Loop, Variable, is_among, is_sound_key};
 use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
@@ -31,7 +29,7 @@ impl<'a> Code<'a> {
     }
 
     fn is_overridden_in(self, class: &str, methods: &str) -> bool {
-        let defined = self.facts().elsewhere.overridden.get(class);
+        let defined = self.facts().overridden.get(class);
         defined.is_some_and(|defined| methods.split(' ').any(|it| defined.contains(it)))
     }
 
@@ -60,8 +58,7 @@ impl<'a> Code<'a> {
 
     /// Whether this node is a loop over a collection, or a query of one, that runs none of the project's code.
     pub fn only_reads_collection(self) -> bool {
-        let is_plain =
-            |it: Code, methods| it.ty().is_some_and(|ty| ty.is_a(COLLECTION)) && it.keeps_contract_of(methods);
+        let is_plain = |it: Code, methods| it.is_a(COLLECTION) && it.keeps_contract_of(methods);
         match self.call() {
             Some(call) => {
                 call.target().is_some_and(|it| is_plain(it, call.name()))

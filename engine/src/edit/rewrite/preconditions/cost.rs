@@ -1,7 +1,6 @@
 //! Rewrites that pay on the tests' inputs must not lose badly on others.
 
-use crate::edit::rewrite::analysis::{Loop, Variable};
-use crate::edit::rewrite::code::{Call, Code};
+use crate::edit::rewrite::{Call, Code, Loop, Variable};
 use crate::source::kinds::*;
 
 /// Hashing a list costs about as much as scanning it this often.
@@ -22,7 +21,7 @@ impl Variable<'_> {
     /// Whether this list starts empty, and grows only by one element at a time: outside any loop, or in one that also
     /// searches it. Hashing each element then costs no more than the searches did.
     pub fn grows_with_its_searches(self) -> bool {
-        let calls: Vec<_> = self.uses().into_iter().filter_map(Code::receiver_of).collect();
+        let calls = self.calls();
         let is_searched_in = |region: Code| calls.iter().any(|it| it.name() == "contains" && region.contains(it.code));
         let is_modest = |call: &Call| match call.name() {
             "add" => Loop::around(call.code).next().is_none_or(|it| is_searched_in(it.code)),

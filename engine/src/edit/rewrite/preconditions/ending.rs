@@ -2,8 +2,8 @@
 //!
 //! `effects` counts a loop that may not end as one that may throw, and does not follow recursion.
 
-use crate::edit::rewrite::analysis::{Failure, Loop, is_among};
-use crate::edit::rewrite::code::Code;
+use crate::edit::rewrite::{Code, Failure, Loop};
+use crate::source::facts::Trait;
 use crate::source::kinds::*;
 
 impl Loop<'_> {
@@ -15,10 +15,10 @@ impl Loop<'_> {
     /// Whether it takes no more turns than some data has elements. A mere number may be huge.
     fn is_short(self) -> bool {
         let is_small = |limit: Code| {
-            let limit = limit.local().and_then(|it| it.fixed_value()).unwrap_or(limit);
+            let limit = limit.resolved();
             limit.constant().is_some()
                 || limit.measured().is_some()
-                || limit.call().is_some_and(|it| is_among(it.name(), "length size"))
+                || limit.call().is_some_and(|it| it.is_named("length size"))
         };
         self.each().is_some() || self.counted().is_some_and(|it| it.from.constant().is_some() && is_small(it.until))
     }
@@ -33,10 +33,9 @@ impl<'a> Code<'a> {
             let splits_plainly =
                 || it.call().and_then(|it| it.arguments.first()?.known_string()).is_some_and(|it| it.len() < 3);
             it.is(ARRAY_ACCESS)
-                || it.call().is_some_and(|call| {
-                    is_among(call.name(), "charAt find get lookingAt matches substring")
-                        || call.name() == "split" && !splits_plainly()
-                })
+                || it
+                    .call()
+                    .is_some_and(|call| call.has(Trait::NeedsGuard) || call.name() == "split" && !splits_plainly())
         };
         let is_present = |it: Code<'a>| {
             let local = it.of(IDENTIFIER).and_then(Code::local).filter(|it| !it.is_declared_in(self));
@@ -59,7 +58,7 @@ impl<'a> Code<'a> {
     /// How a query can fail, where taking very long counts.
     fn risk(self) -> Option<Failure> {
         let failure = self.query()?.failure;
-        let mut loops = self.with_callees().into_iter().flat_map(Code::descendants).filter_map(Loop::of);
+        let mut loops = self.reachable().filter_map(Loop::of);
         Some(if loops.all(Loop::is_short) { failure } else { Failure::Possible })
     }
 }

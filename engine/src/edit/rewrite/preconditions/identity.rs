@@ -1,8 +1,7 @@
 //! What `==`, hash codes and the order of a hash table can tell apart.
 
-use crate::edit::rewrite::analysis::{is_among, is_sound_key};
-use crate::edit::rewrite::code::Code;
-use crate::source::facts::Type;
+use crate::edit::rewrite::{Code, is_sound_key};
+use crate::source::facts::{Trait, Type};
 use crate::source::kinds::*;
 
 /// Whether `hashCode` certainly agrees with `equals`, or `None` if the type does not even declare the two together.
@@ -22,10 +21,7 @@ impl Code<'_> {
     /// Whether it makes no difference in which order elements leave this set. In a crowded bucket of a `HashSet`, that
     /// decides the order of the rest.
     pub fn forgets_order_of_removals(self) -> bool {
-        let is_blind = |name: Code| {
-            let blind = "add addAll clear contains containsAll isEmpty remove removeAll retainAll size";
-            name.receiver_of().is_some_and(|call| is_among(call.name(), blind))
-        };
+        let is_blind = |name: Code| name.receiver_of().is_some_and(|call| call.has(Trait::IgnoresOrder));
         match self.exact_class() {
             Some("java.util.HashSet") => self.local().is_some_and(|it| it.uses().into_iter().all(is_blind)),
             class => class == Some("java.util.LinkedHashSet"),

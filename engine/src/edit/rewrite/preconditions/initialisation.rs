@@ -1,8 +1,8 @@
 //! When classes are initialised, and what a value that is computed earlier would miss.
 
-use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::home::{is_class, is_static, members_of};
-use crate::source::facts::SymbolKind;
+use crate::edit::rewrite::{Call, Code};
+use crate::source::facts::{SymbolKind, Trait};
 use crate::source::kinds::*;
 
 impl<'a> Code<'a> {
@@ -18,9 +18,10 @@ impl<'a> Code<'a> {
     /// Whether running this code may change the default locale or time zone, which formats and cases go by.
     pub fn may_set_defaults(self) -> bool {
         let may_set = |part: Code| {
-            let method = part.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor));
+            let method = part.method();
             let calls_back = |owner: &str| owner.starts_with("java.util.function.") || owner == "java.lang.Runnable";
-            !part.is(LAMBDA_EXPRESSION) && method.is_some_and(|it| !it.is_self_contained || calls_back(&it.owner))
+            !part.is(LAMBDA_EXPRESSION)
+                && method.is_some_and(|it| !it.has_trait(Trait::SelfContained) || calls_back(&it.owner))
         };
         self.facts().elsewhere.sets_defaults && self.descendants().any(may_set)
     }
@@ -29,7 +30,7 @@ impl<'a> Code<'a> {
     /// class stood above the field.
     pub fn may_run_before_constants(self, site: Code) -> bool {
         // An initialiser may wait for another thread, which would then wait for the class.
-        let mut between = site.ancestors().take_while(|&it| it != self);
+        let mut between = site.ancestors_within(self);
         let is_task = between.any(|it| {
             it.is(CLASS_BODY) && it.parent().is_some_and(|it| it.statement().is_some() || it.call().is_some())
         });
@@ -42,12 +43,11 @@ impl<'a> Code<'a> {
     /// of that class, so they would wait for the initialiser, which may be waiting for them.
     pub fn may_meet_threads_of_initialiser(self) -> bool {
         let starts_work = |call: Call| {
-            let owner = &call.method.owner;
-            let is_concurrent = owner == "java.lang.Thread" || owner.starts_with("java.util.concurrent.");
-            is_concurrent && !call.method.is_self_contained || call.name().starts_with("parallel")
+            let is_concurrent = call.method.owner == "java.lang.Thread" || call.is_from("java.util.concurrent.");
+            is_concurrent && !call.has(Trait::SelfContained) || call.name().starts_with("parallel")
         };
         let initialisers = self.ancestors().filter(|&it| is_class(it)).flat_map(members_of).filter(|&it| is_static(it));
-        initialisers.flat_map(Code::with_callees).flat_map(Code::descendants).filter_map(Code::call).any(starts_work)
+        initialisers.flat_map(Code::reachable).filter_map(Code::call).any(starts_work)
     }
 
     /// An enum's constants are built before its other static fields are set.
@@ -72,7 +72,7 @@ impl<'a> Code<'a> {
             return false;
         }
         self.descendants().any(|part| match (part.kind(), part.symbol()) {
-            (METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION, Some(method)) => !method.is_self_contained,
+            (METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION, Some(method)) => !method.has_trait(Trait::SelfContained),
             (METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION | METHOD_REFERENCE | LAMBDA_EXPRESSION, _) => true,
             ("this", _) => {
                 part.parent().is_some_and(|it| !it.is(FIELD_ACCESS) && it.field("constructor") != Some(part))
@@ -87,7 +87,7 @@ impl<'a> Code<'a> {
 
     /// A lambda, or an anonymous implementation of an interface that has only methods. Creating it runs nothing.
     fn is_stored_code(self) -> bool {
-        let body = self.children().into_iter().find(|it| it.is(CLASS_BODY));
+        let body = self.child_of_kind(CLASS_BODY);
         let is_interface = || self.field("type").and_then(Code::ty).is_some_and(|ty| ty.is_interface);
         self.is(LAMBDA_EXPRESSION)
             || body.is_some_and(|body| body.children().iter().all(|it| it.is(METHOD_DECLARATION)) && is_interface())

@@ -1,10 +1,8 @@
 //! What reflection can see of private members and anonymous classes.
 
-use crate::edit::rewrite::analysis::{Variable, is_among};
-use crate::edit::rewrite::code::{Call, Code};
 use crate::edit::rewrite::home::{is_class, members_of};
-use crate::edit::rewrite::names;
-use crate::source::facts::{Lookup, SymbolKind};
+use crate::edit::rewrite::{Call, Code, Variable, is_among, names};
+use crate::source::facts::{Lookup, SymbolKind, Trait};
 use crate::source::kinds::*;
 
 /// What the JDK and standard frameworks find by name.
@@ -29,7 +27,7 @@ const INERT: &[&str] = &[
 impl<'a> Code<'a> {
     /// Whether its own modifiers hold an annotation that is not one of `harmless`.
     pub fn is_annotated(self, harmless: &[&str]) -> bool {
-        let modifiers = self.children().into_iter().filter(|it| it.is(MODIFIERS)).flat_map(Code::children);
+        let modifiers = self.child_of_kind(MODIFIERS).into_iter().flat_map(Code::children);
         modifiers.filter_map(|it| it.field("name")).any(|name| !harmless.contains(&name.text()))
     }
 
@@ -69,22 +67,14 @@ impl<'a> Code<'a> {
     /// Whether this function is only ever called, so that no code can see its class or its identity.
     pub fn is_only_called(self) -> bool {
         let only_calls = |(call, position): (Call, usize)| {
-            let owner = &call.method.owner;
-            let names = "binarySearch compute computeIfAbsent computeIfPresent forEach max merge min removeIf \
-                replaceAll setAll sort";
-            let takes_function =
-                call.method.parameters.get(position).is_some_and(|it| !it.starts_with("java.lang.Object"));
-            takes_function
-                && (owner.starts_with("java.util.stream.")
-                    || owner.starts_with("java.util.Optional")
-                    || owner.starts_with("java.util.") && is_among(call.name(), names)
-                    || call.is("java.lang.Thread", "<init>"))
+            call.has(Trait::OnlyCallsFunction)
+                && call.method.parameters.get(position).is_some_and(|it| !it.starts_with("java.lang.Object"))
         };
         let is_called = |it: Code| {
             it.receiver_of().is_some_and(|call| call.method.has("abstract") && call.name() != "equals")
                 || it.argument_of().is_some_and(only_calls)
         };
-        let local = self.parent().and_then(|it| it.of(VARIABLE_DECLARATOR)?.field("name")?.local());
+        let local = self.parent_of(VARIABLE_DECLARATOR).and_then(Code::declared_local);
         local.map_or(vec![self], Variable::uses).into_iter().all(is_called)
     }
 

@@ -1,8 +1,7 @@
 //! Code that takes the same time on every input, so as not to give a secret away. It is known by its shape, since its
 //! names may say nothing.
 
-use crate::edit::rewrite::analysis::{Loop, is_among};
-use crate::edit::rewrite::code::Code;
+use crate::edit::rewrite::{Code, Loop, is_among};
 use crate::source::kinds::*;
 
 const HINTS: [&str; 6] = ["constanttime", "fixedtime", "sidechannel", "slowequals", "timingattack", "timingsafe"];
@@ -52,8 +51,8 @@ impl<'a> Code<'a> {
 
     /// The array, string or list of which this expression is one element.
     fn sequence(self) -> Option<Code<'a>> {
-        let is_row = self.ty().is_some_and(|ty| ty.element.is_some());
-        let read = self.call().filter(|it| is_among(it.name(), "charAt codePointAt get") && it.arguments.len() == 1);
+        let is_row = self.is_array();
+        let read = self.call().filter(|it| it.is_named("charAt codePointAt get") && it.arguments.len() == 1);
         self.field("array").or_else(|| read?.target()).filter(|_| !is_row)
     }
 }

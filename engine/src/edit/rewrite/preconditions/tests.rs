@@ -21,6 +21,12 @@ type Case = (&'static str, &'static str);
 const THREADS: &[Case] = &[
     (
         "hoist-invariant",
+        r#"{ final List<String> own = new ArrayList<>();
+             int f(List<String> given) { int n = 0;
+               for (int i = 0; i < 9; i++) { String line = String.join(",", «given¦own»); n += line.length(); } return n; } }"#,
+    ),
+    (
+        "hoist-invariant",
         r#"{ Object f(List<Date> a) { return a.«parallelStream¦stream»().map(d -> new SimpleDateFormat("yy").format(d))
              .collect(Collectors.toList()).stream().count(); } }"#,
     ),

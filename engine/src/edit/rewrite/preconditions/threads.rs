@@ -5,8 +5,8 @@
 
 use std::iter::successors;
 
-use crate::edit::rewrite::analysis::{COLLECTION, MAP, Variable, is_among};
-use crate::edit::rewrite::code::{Call, Code, STRING};
+use crate::edit::rewrite::{COLLECTION, Call, Code, MAP, STRING, Variable, is_among};
+use crate::source::facts::Trait;
 
 /// How many views and variables are followed to a collection or a stream's source.
 const DEPTH: usize = 6;
@@ -16,8 +16,7 @@ impl<'a> Code<'a> {
     pub fn may_be_shared(self) -> bool {
         let is_lone = |it: Code| {
             let class = it.exact_class().and_then(|it| it.strip_prefix("java.util.")).unwrap_or_default();
-            let is_frozen =
-                |call: Call| call.method.owner.starts_with("java.util.") && is_among(call.name(), "of copyOf");
+            let is_frozen = |call: Call| call.is_from("java.util.") && call.is_named("of copyOf");
             it.is_ordinary_collection()
                 || is_among(class, "ArrayDeque EnumMap IdentityHashMap PriorityQueue TreeMap TreeSet")
                 || it.call().is_some_and(is_frozen)
@@ -41,7 +40,7 @@ impl<'a> Code<'a> {
     /// What a view shows, or the one value that a variable is given.
     fn backing(self) -> Option<Code<'a>> {
         match self.call() {
-            Some(view) if view.is_on(MAP) && is_among(view.name(), "entrySet keySet values") => view.target(),
+            Some(view) if view.is_on(MAP) && view.is_named("entrySet keySet values") => view.target(),
             Some(view) if view.is_on("java.util.Collections") && view.name().starts_with("unmodifiable") => {
                 view.arguments.first().copied()
             }
@@ -56,10 +55,10 @@ impl<'a> Code<'a> {
         while call.is_on("java.util.stream.Collectors") {
             (call, _) = call.code.argument_of()?;
         }
-        let is_run = if call.method.owner.starts_with("java.util.stream.") {
+        let is_run = if call.is_from("java.util.stream.") {
             call.code.chain_end().ends_stream()
         } else {
-            call.method.owner.starts_with("java.") && is_among(call.name(), "forEach removeIf")
+            call.is_jdk() && call.is_named("forEach removeIf")
         };
         is_run.then_some(call)
     }
@@ -67,7 +66,7 @@ impl<'a> Code<'a> {
     /// Whether the calling thread alone runs this lambda, so that its runs can share something that changes.
     pub fn runs_on_one_thread(self) -> bool {
         let Some(call) = self.pipeline() else { return false };
-        if !call.method.owner.starts_with("java.util.stream.") {
+        if !call.is_from("java.util.stream.") {
             // A `ConcurrentHashMap` takes a threshold for going parallel.
             return call.arguments.len() == 1 && call.target().is_some_and(|it| it.keeps_contract_of("forEach"));
         }
@@ -87,12 +86,11 @@ impl<'a> Code<'a> {
 impl Call<'_> {
     /// Whether the answer can depend on the moment at which this call looks into a collection.
     pub fn looks_into_shared(&self) -> bool {
-        let lookups = "contains containsAll containsKey containsValue get getOrDefault indexOf lastIndexOf";
-        is_among(self.name(), lookups) && !self.is_counted_read() && self.target().is_some_and(Code::may_be_shared)
+        self.has(Trait::LooksUp) && !self.is_counted_read() && self.target().is_some_and(Code::may_be_shared)
     }
 
     fn starts_sequentially(&self) -> bool {
-        let is_factory = self.method.owner.starts_with("java.util.stream.") && self.method.is_static();
+        let is_factory = self.is_from("java.util.stream.") && self.method.is_static();
         match self.name() {
             "stream" if self.is_on(COLLECTION) => self.target().is_some_and(|it| it.keeps_contract_of("stream")),
             "stream" => self.is_on("java.util.Arrays"),

@@ -1,11 +1,7 @@
 //! `if (!all.contains(x)) all.add(x)` asks a set to add `x`, and goes by its answer.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{COLLECTION, HASH_SET, LIST, Loop, SET, is_among};
-use crate::edit::rewrite::code::{Call, Code};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::preconditions::hashing;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{COLLECTION, Call, Code, Draft, HASH_SET, LIST, Loop, Rewrite, Rule, SET, hashing};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -19,7 +15,7 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let search = code.call_of(COLLECTION, "contains")?;
     let (all, element) = (search.target().filter(|it| it.is_ordinary_collection())?, search.arguments[0]);
-    let negation = code.parent().and_then(|it| it.of(UNARY_EXPRESSION));
+    let negation = code.parent_of(UNARY_EXPRESSION);
     let add = addition(negation.unwrap_or(code), negation.is_some())?;
     if add.arguments.len() != 1 || !add.target()?.is_same_as(all) || !add.arguments[0].is_same_as(element) {
         return None;
@@ -46,16 +42,11 @@ fn find(code: Code) -> Option<Rewrite> {
 fn addition(test: Code<'_>, is_negated: bool) -> Option<Call<'_>> {
     let conjunction =
         test.parent().filter(|it| is_negated && it.operator() == Some("&&") && it.field("right") == Some(test));
-    let choice = conjunction.unwrap_or(test).wrapped().parent()?.of(IF_STATEMENT)?;
+    let choice = conjunction.unwrap_or(test).wrapped().parent_of(IF_STATEMENT)?;
     let next = match (is_negated, choice.field("alternative")) {
         (true, _) => *choice.field("consequence")?.statements().first()?,
         (false, Some(alternative)) => *alternative.statements().first()?,
-        (false, None) if choice.field("consequence")?.always_jumps() => choice
-            .parent()
-            .filter(|it| it.is_block())?
-            .statements()
-            .into_iter()
-            .find(|it| it.start() > choice.start())?,
+        (false, None) if choice.field("consequence")?.always_jumps() => choice.next_statement()?,
         (false, None) => return None,
     };
     next.of(EXPRESSION_STATEMENT)?.only_child()?.call_of(COLLECTION, "add")
@@ -63,10 +54,10 @@ fn addition(test: Code<'_>, is_negated: bool) -> Option<Call<'_>> {
 
 /// Declares a set that holds the same elements as a local list throughout a loop.
 fn companion(draft: &mut Draft, search: &Call, add: &Call) -> Option<String> {
-    let all = search.target().filter(|it| it.ty().is_some_and(|ty| ty.is_a(LIST)))?;
+    let all = search.target().filter(|it| it.is_a(LIST))?;
     let list = all.local().filter(|it| it.grows_with_its_searches())?;
     let only_reads = |name: Code| {
-        name.receiver_of().is_some_and(|it| it.code == add.code || is_among(it.name(), "contains get isEmpty size"))
+        name.receiver_of().is_some_and(|it| it.code == add.code || it.is_named("contains get isEmpty size"))
     };
     let loops = Loop::around(search.code).map(|it| it.code).filter(|&it| !list.is_declared_in(it));
     let region =

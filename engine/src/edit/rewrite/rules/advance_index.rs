@@ -1,10 +1,7 @@
 //! `s = s.substring(n)` in a loop advances an offset instead of copying the rest.
 
 use super::strings::{self, Substring};
-use crate::edit::rewrite::analysis::{Loop, Variable};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Loop, Rewrite, Rule, STRING, Variable};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -27,8 +24,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let text = name.local().filter(|it| it.ty().is(STRING))?;
     let rest = Substring::of(value).filter(|it| it.to.is_none() && it.text.local() == Some(text))?;
     let around = Loop::around(code).next().filter(|it| !it.code.is(DO_STATEMENT) && !it.code.is_in_try())?;
-    let is_local_to_loop = around.code.range().contains(&text.symbol().site.as_ref()?.start);
-    if is_local_to_loop || around.far_exits().iter().any(|it| !it.is(RETURN_STATEMENT)) || code.is_in_try() {
+    if text.is_declared_in(around.code) || around.jumps_past_end() || code.is_in_try() {
         return None;
     }
 
@@ -110,18 +106,17 @@ fn searched<'a>(at: Variable<'a>, text: Variable<'a>, around: Loop<'a>, advance:
             && assigned(*value) == Some(at)
     };
     let advance = advance.parent().filter(|it| it.parent() == Some(around.body))?;
-    let reads: Vec<_> = at.uses().into_iter().filter(|it| it.written_by().is_none()).collect();
+    let reads = at.reads();
     let is_fresh = match values[..] {
         [each] => {
             around.repeats(each) && reads.iter().all(|&it| each.always_precedes(it)) && each.end() < advance.start()
         }
         [first, again] => {
-            let next = around.body.statements().into_iter().find(|it| it.start() >= advance.end());
             first.statement()?.parent() == around.code.parent()
                 && first.end() < around.code.start()
                 && text.is_unchanged_between(first, around.code)
                 && needle.locals().all(|it| it.is_unchanged_between(first, around.code))
-                && next?.only_child() == again.parent()
+                && advance.next_statement()?.only_child() == again.parent()
         }
         _ => false,
     };

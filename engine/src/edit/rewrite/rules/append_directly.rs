@@ -1,9 +1,7 @@
 //! `append(s.substring(a, b))` becomes `append(s, a, b)`, and `append(String.valueOf(i))` becomes `append(i)`.
 
-use super::strings::{BUILDER, Substring};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::strings::Substring;
+use crate::edit::rewrite::{BUILDER, Code, Draft, Rewrite, Rule, STRING};
 
 pub const RULE: Rule = Rule {
     name: "append-directly",

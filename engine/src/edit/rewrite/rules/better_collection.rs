@@ -1,11 +1,9 @@
 //! A collection that never leaves its method gets the class that suits what is done with it.
 
 use super::locals::{self, rename_class};
-use crate::edit::rewrite::analysis::{ARRAY_LIST, HASH_SET, Loop, SET, Variable, is_among};
-use crate::edit::rewrite::code::{Call, Code};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::preconditions::hashing;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{
+    ARRAY_LIST, Call, Code, Draft, HASH_SET, Loop, Rewrite, Rule, SET, Variable, hashing, is_among,
+};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -20,7 +18,7 @@ const LINKED_LIST: &str = "java.util.LinkedList";
 const STACK: &str = "java.util.Stack";
 
 /// `Type local = new Class<>(...)`, and the calls on it.
-struct Subject<'a> {
+struct LocalCollection<'a> {
     creation: Code<'a>,
     class: &'a str,
     local: Variable<'a>,
@@ -31,29 +29,29 @@ struct Subject<'a> {
 fn find(code: Code) -> Option<Rewrite> {
     let class = code.of(OBJECT_CREATION_EXPRESSION)?.created_class()?;
     let (local, declaration) = locals::initialised_by(code).filter(|(local, _)| local.is_private())?;
-    let calls = local.uses().into_iter().filter_map(Code::receiver_of).collect();
-    let subject = Subject { creation: code, class, local, declaration, calls };
-    let choices: [for<'a> fn(&mut Draft<'a>, &Subject<'a>) -> Option<()>; 5] =
+
+    let collection = LocalCollection { creation: code, class, local, declaration, calls: local.calls() };
+    let choices: [for<'a> fn(&mut Draft<'a>, &LocalCollection<'a>) -> Option<()>; 5] =
         [hash_set, deque, array_list, enum_map, bit_set];
     choices.iter().find_map(|choose| {
         let mut draft = Draft::new(&RULE, code);
-        choose(&mut draft, &subject)?;
+        choose(&mut draft, &collection)?;
         draft.claim(local);
         draft.finish()
     })
 }
 
-impl Subject<'_> {
+impl LocalCollection<'_> {
     /// Whether it starts empty and is used only in calls of `methods`, each with at most `arguments` arguments.
     fn is_only_asked(&self, methods: &str, arguments: usize) -> bool {
         self.creation.call().is_some_and(|it| it.arguments.is_empty())
             && self.calls.len() == self.local.uses().len()
-            && self.calls.iter().all(|it| is_among(it.name(), methods) && it.arguments.len() <= arguments)
+            && self.calls.iter().all(|it| it.is_named(methods) && it.arguments.len() <= arguments)
     }
 
     fn is_repeatedly_asked(&self, methods: &str) -> bool {
         let is_repeated = |call: &Call| Loop::around(call.code).any(|it| !it.code.contains(self.declaration));
-        self.calls.iter().any(|it| is_among(it.name(), methods) && is_repeated(it))
+        self.calls.iter().any(|it| it.is_named(methods) && is_repeated(it))
     }
 
     /// Changes the class, and the declared type too unless it is one of `kept`.
@@ -67,25 +65,23 @@ impl Subject<'_> {
     /// Whether a test has just shown that there is an element for `call` to take.
     fn is_guarded(&self, call: &Call) -> bool {
         let is_on_it = |code: Code, names: &str| {
-            code.call()
-                .is_some_and(|it| is_among(it.name(), names) && it.target().and_then(Code::local) == Some(self.local))
+            code.call().is_some_and(|it| it.is_named(names) && it.target().and_then(Code::local) == Some(self.local))
         };
         call.code.conditions().into_iter().any(|(test, holds)| {
             let has_some = match test.sides() {
-                Some((size, ">" | "!=", zero)) => holds && is_on_it(size, "size") && zero.known_integer() == Some(0),
+                Some((size, ">" | "!=", zero)) => holds && is_on_it(size, "size") && zero.is_integer(0),
                 _ => !holds && is_on_it(test, "isEmpty empty"),
             };
             let inner_loop = Loop::around(call.code).filter(|it| !it.code.contains(test)).last();
             let end = inner_loop.map_or(call.code.start(), |it| it.code.end());
-            let takes =
-                |it: &Call| is_among(it.name(), "pop remove clear") && (test.end()..end).contains(&it.code.start());
+            let takes = |it: &Call| it.is_named("pop remove clear") && (test.end()..end).contains(&it.code.start());
             has_some && !self.calls.iter().any(takes)
         })
     }
 }
 
 /// A list that only remembers what has been seen.
-fn hash_set<'a>(draft: &mut Draft<'a>, list: &Subject<'a>) -> Option<()> {
+fn hash_set<'a>(draft: &mut Draft<'a>, list: &LocalCollection<'a>) -> Option<()> {
     let ignores_answer = list.calls.iter().all(|it| it.name() != "add" || it.code.is_statement());
     let fits = [ARRAY_LIST, LINKED_LIST].contains(&list.class) && list.is_only_asked("add contains isEmpty clear", 1);
     (fits && ignores_answer && list.is_repeatedly_asked("contains") && list.local.grows_with_its_searches())
@@ -97,7 +93,7 @@ fn hash_set<'a>(draft: &mut Draft<'a>, list: &Subject<'a>) -> Option<()> {
 }
 
 /// A queue or a stack.
-fn deque<'a>(draft: &mut Draft<'a>, queue: &Subject<'a>) -> Option<()> {
+fn deque<'a>(draft: &mut Draft<'a>, queue: &LocalCollection<'a>) -> Option<()> {
     let (adds, takes) = match queue.class {
         LINKED_LIST if !queue.local.ty().is("java.util.List") => (
             "add addFirst addLast offer offerFirst offerLast push",
@@ -116,7 +112,7 @@ fn deque<'a>(draft: &mut Draft<'a>, queue: &Subject<'a>) -> Option<()> {
             (name, [element]) if is_among(name, adds) => draft.needs(may_hold(*element)?),
             // An empty list or stack fails in its own way.
             ("remove", [index])
-                if index.known_integer() == Some(0) && call.method.parameters == ["int"] && queue.is_guarded(call) =>
+                if index.is_integer(0) && call.method.parameters == ["int"] && queue.is_guarded(call) =>
             {
                 draft.replace(call.code.field("arguments")?, "()");
             }
@@ -126,13 +122,8 @@ fn deque<'a>(draft: &mut Draft<'a>, queue: &Subject<'a>) -> Option<()> {
         }
     }
     // A method that tests what it takes for null may be using null as a marker.
-    let mut taken = queue.calls.iter().filter(|it| is_among(it.name(), takes)).map(|it| it.code);
-    let is_tested = taken.any(|it| {
-        locals::initialised_by(it)
-            .map_or(vec![it], |(local, _)| local.uses())
-            .into_iter()
-            .any(locals::is_tested_for_null)
-    });
+    let taken = queue.calls.iter().filter(|it| it.is_named(takes));
+    let is_tested = taken.flat_map(|it| locals::mentions(it.code)).any(locals::is_tested_for_null);
     let is_full = queue.calls.iter().flat_map(|it| &it.arguments).all(|it| it.is_non_null());
     queue.becomes(draft, "java.util.Deque", "java.util.ArrayDeque", "Queue Deque").filter(|_| is_full || !is_tested)
 }
@@ -150,7 +141,7 @@ fn may_hold(element: Code) -> Option<bool> {
 }
 
 /// A linked list that is only appended to and read.
-fn array_list<'a>(draft: &mut Draft<'a>, list: &Subject<'a>) -> Option<()> {
+fn array_list<'a>(draft: &mut Draft<'a>, list: &LocalCollection<'a>) -> Option<()> {
     let is_cheap = |call: &Call| match call.name() {
         // The two iterators notice a change in different ways.
         "add" | "addAll" | "clear" => {
@@ -166,7 +157,7 @@ fn array_list<'a>(draft: &mut Draft<'a>, list: &Subject<'a>) -> Option<()> {
 }
 
 /// A map of enum constants that is never iterated.
-fn enum_map<'a>(draft: &mut Draft<'a>, map: &Subject<'a>) -> Option<()> {
+fn enum_map<'a>(draft: &mut Draft<'a>, map: &LocalCollection<'a>) -> Option<()> {
     let key = map.creation.type_argument(0).filter(|it| it.is_enum && map.class == "java.util.HashMap")?;
     map.is_only_asked("clear containsKey get getOrDefault isEmpty put remove size", 2).then_some(())?;
     draft.needs(map.calls.iter().all(|it| it.name() != "put" || it.arguments[0].is_non_null()));
@@ -176,7 +167,7 @@ fn enum_map<'a>(draft: &mut Draft<'a>, map: &Subject<'a>) -> Option<()> {
 }
 
 /// A set of `char` values that is never iterated. Integers could be negative, or far too large.
-fn bit_set<'a>(draft: &mut Draft<'a>, set: &Subject<'a>) -> Option<()> {
+fn bit_set<'a>(draft: &mut Draft<'a>, set: &LocalCollection<'a>) -> Option<()> {
     (set.class == HASH_SET
         && set.is_only_asked("add contains isEmpty size", 1)
         && set.is_repeatedly_asked("add contains"))

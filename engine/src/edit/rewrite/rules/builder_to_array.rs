@@ -1,10 +1,6 @@
 //! A builder that a bounded loop fills with characters becomes a `char[]`.
 
-use super::strings::BUILDER;
-use crate::edit::rewrite::analysis::Loop;
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{BUILDER, Code, Draft, Loop, Rewrite, Rule, STRING};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -15,7 +11,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let builder = code.of(VARIABLE_DECLARATOR)?.field("name")?.local().filter(|it| !it.is_captured())?;
+    let builder = code.of(VARIABLE_DECLARATOR)?.declared_local().filter(|it| !it.is_captured())?;
     let (declaration, created) = (builder.own_statement()?, builder.fixed_value()?.call_of(BUILDER, "<init>")?);
     let uses = builder.uses();
     let (result, appended) = uses.split_last()?;
@@ -27,10 +23,10 @@ fn find(code: Code) -> Option<Rewrite> {
     for name in appended {
         let call = name.receiver_of().filter(|it| it.name() == "append" && it.method.parameters == ["char"])?;
         let is_once_a_turn = around.body.contains(*name) && Loop::around(*name).count() == 1 && !name.is_in_try();
-        appends
-            .push(Some(call).filter(|it| {
-                is_once_a_turn && it.code.is_statement() && builder.uses_in(it.arguments[0]).is_empty()
-            })?);
+        if !is_once_a_turn || !call.code.is_statement() || !builder.uses_in(call.arguments[0]).is_empty() {
+            return None;
+        }
+        appends.push(call);
     }
     let statements: Vec<_> = appends.iter().filter_map(|it| it.code.parent()).collect();
     let capacity = match most_run(around.body, &statements) {
@@ -71,18 +67,18 @@ fn turns(around: Loop) -> Option<String> {
         let array = || source.local().filter(|it| it.ty().element.is_some()).map(|it| format!("{}.length", it.name()));
         return text.map(|it| format!("{}.length()", it.name())).or_else(array);
     }
-    let counted = around.counted().filter(|it| it.from.known_integer().is_some_and(|from| from >= 0))?;
+    let counted = around.counted().filter(|it| it.from.is_non_negative())?;
     (is_length(counted.until) && counted.until.is_stable_in(around.code)).then(|| counted.until.text().to_owned())
 }
 
 fn is_length(code: Code) -> bool {
-    code.local().and_then(|it| it.fixed_value()).unwrap_or(code).measured().is_some()
+    code.resolved().measured().is_some()
 }
 
 /// Whether the builder's constructor can be dropped: it cannot fail, or fails as the loop right after it does.
 fn is_harmless_capacity(capacity: Code, declaration: Code, around: Loop) -> bool {
     let length = match capacity.sides() {
-        Some((two, "*", length) | (length, "*", two)) if two.known_integer() == Some(2) => length,
+        Some((two, "*", length) | (length, "*", two)) if two.is_integer(2) => length,
         _ => capacity,
     };
     let header = around.counted().and_then(|it| it.until.measured()).or(around.code.field("value"));
@@ -91,7 +87,7 @@ fn is_harmless_capacity(capacity: Code, declaration: Code, around: Loop) -> bool
         .next_statement()
         .is_some_and(|it| it == around.code || around.header().is_some_and(|(start, _)| start == it));
     let fails_alike = is_next && length.measured().zip(source).is_some_and(|(it, source)| it.is_same_as(source));
-    capacity.known_integer().is_some_and(|it| it >= 0) || is_length(length) && (length.is_inert() || fails_alike)
+    capacity.is_non_negative() || is_length(length) && (length.is_inert() || fails_alike)
 }
 
 /// The most of `statements` that one run of `code` can run. Recurses no deeper than the syntax tree.

@@ -1,10 +1,6 @@
 //! A loop that adds to a list becomes `addAll`, and one that adds at its front appends and reverses.
 
-use crate::edit::rewrite::analysis::{ARRAY_LIST, COLLECTION, LIST, Loop};
-use crate::edit::rewrite::code::{Call, Code};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
-use crate::source::kinds::*;
+use crate::edit::rewrite::{ARRAY_LIST, COLLECTION, Call, Code, Draft, LIST, Loop, Rewrite, Rule};
 
 pub const RULE: Rule = Rule {
     name: "bulk-add",
@@ -18,7 +14,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let add = code.call_of(LIST, "add").filter(|_| code.is_statement())?;
     match add.arguments[..] {
         [element] => all_at_once(&add, element),
-        [position, element] if position.known_integer() == Some(0) => reversed(&add, element),
+        [position, element] if position.is_integer(0) => reversed(&add, element),
         _ => None,
     }
 }
@@ -48,8 +44,7 @@ fn reversed(add: &Call, element: Code) -> Option<Rewrite> {
     let around = Loop::around(add.code).filter(|it| !list.is_declared_in(it.code)).last()?;
     let is_empty = list.starts_empty() && list.uses()[0] == name;
     let is_alone = list.uses_in(around.code).len() == 1 && list.is_private_during(around.code);
-    let is_straight = around.code.parent() == list.own_statement()?.parent()
-        && around.far_exits().iter().all(|it| it.is(RETURN_STATEMENT));
+    let is_straight = around.code.parent() == list.own_statement()?.parent() && !around.jumps_past_end();
     let mut draft = Draft::new(&RULE, add.code);
     draft.replace(add.code.field("arguments")?, format!("({element})"));
     let collections = draft.import("java.util.Collections");

@@ -3,11 +3,7 @@
 use itertools::Itertools;
 
 use super::strings::{self, Substring};
-use crate::edit::rewrite::analysis::Variable;
-use crate::edit::rewrite::code::{Call, Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::char_literal;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Rewrite, Rule, STRING, Variable, char_literal};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -52,7 +48,7 @@ fn as_char(code: Code) -> Option<String> {
 /// Makes a variable a `char`, and gives the comparisons that read it.
 fn retype<'a>(draft: &mut Draft, variable: Variable<'a>) -> Option<Vec<Code<'a>>> {
     let (declaration, writes) = (variable.own_statement().filter(|_| variable.ty().is(STRING))?, variable.writes());
-    let reads: Vec<_> = variable.uses().into_iter().filter(|it| it.written_by().is_none()).collect();
+    let reads = variable.reads();
     for write in &writes {
         let (_, "=", value) = write.sides().filter(|_| write.is_statement())? else { return None };
         draft.replace(value, Substring::of(value)?.as_char()?);
@@ -69,8 +65,7 @@ fn retype<'a>(draft: &mut Draft, variable: Variable<'a>) -> Option<Vec<Code<'a>>
     }
     draft.replace(declaration.field("type")?, "char");
     draft.claim(variable);
-    let comparison =
-        |read: Code<'a>| read.receiver_of().or_else(|| Some(read.argument_of()?.0)).map(|it: Call| it.code);
+    let comparison = |read: Code<'a>| read.receiver_of().or_else(|| Some(read.argument_of()?.0)).map(|it| it.code);
     reads.into_iter().map(comparison).collect()
 }
 

@@ -1,10 +1,7 @@
 //! A costly value is computed only on the paths that use it.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{Failure, Loop};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::edit::rewrite::{Code, Draft, Failure, Loop, Rewrite, Rule, names};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -27,7 +24,7 @@ fn postponed(declarator: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, declarator);
     draft.needs(value.query().filter(|it| it.failure != Failure::Possible)?.failure == Failure::Never);
 
-    let block = declaration.parent()?.of(BLOCK)?;
+    let block = declaration.parent_of(BLOCK)?;
     let user = block.statements().into_iter().find(|it| it.contains(first))?;
     let skipped: Vec<_> = block
         .statements()
@@ -35,19 +32,14 @@ fn postponed(declarator: Code) -> Option<Rewrite> {
         .filter(|it| declaration.end() <= it.start() && it.end() <= user.start())
         .collect();
     let runs_once = |at: Code| {
-        at.ancestors().take_while(|&it| it != block).all(|it| {
-            Loop::of(it).is_none()
-                && !it.is_routine()
-                && !it.kind().starts_with("try_")
-                && !it.is(SYNCHRONIZED_STATEMENT)
-        })
+        at.ancestors_within(block)
+            .all(|it| Loop::of(it).is_none() && !it.is_routine() && !it.is_try() && !it.is(SYNCHRONIZED_STATEMENT))
     };
-    let branch =
-        first.ancestors().take_while(|&it| it != block).find(|&it| it.is(BLOCK) && it.contains(last) && runs_once(it));
+    let branch = first.ancestors_within(block).find(|&it| it.is(BLOCK) && it.contains(last) && runs_once(it));
     let is_operand =
         uses.len() == 1 && first.statement() == Some(user) && !first.is_unconditional_in(user) && runs_once(first);
 
-    let place = if let Some(branch) = branch.filter(|it| it.parent().is_some_and(|it| it.is(IF_STATEMENT))) {
+    let place = if let Some(branch) = branch.filter(|it| it.has_parent(IF_STATEMENT)) {
         let place = branch.statements().into_iter().find(|it| it.contains(first))?;
         draft.insert_before(place, declaration.to_string())?;
         place

@@ -1,9 +1,6 @@
 //! A loop that only sets a flag stops once it has.
 
-use crate::edit::rewrite::analysis::{Failure, Loop};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Failure, Loop, Rewrite, Rule};
 use crate::source::facts::Constant;
 use crate::source::kinds::*;
 
@@ -24,7 +21,7 @@ fn find(code: Code) -> Option<Rewrite> {
     // A `do` that runs once is no loop to the rules, and yet would take the `break`.
     let takes_break =
         |it: Code| it.is(SWITCH_BLOCK) || it != statement && it.padded_text().is_some_and(|it| it.contains("while"));
-    let is_caught = code.ancestors().take_while(|&it| it != around.code).any(takes_break);
+    let is_caught = code.ancestors_within(around.code).any(takes_break);
     let jumps = statement.parent()?.always_jumps() || !around.far_exits().is_empty();
     let can_unsettle = !writes.iter().all(|&it| setting(it).is_some_and(|(other, _)| other == value));
     if !around.is_bounded() || is_caught || jumps || can_unsettle {
@@ -53,8 +50,7 @@ fn find(code: Code) -> Option<Rewrite> {
         }
         _ => return None,
     }
-    let skips_nothing =
-        |source: Code| source.ty().is_some_and(|it| it.element.is_some()) || source.keeps_contract_of("iterator");
+    let skips_nothing = |source: Code| source.is_array() || source.keeps_contract_of("iterator");
     draft.finish().filter(|_| around.each().is_none_or(|(_, it)| skips_nothing(it)) && !around.code.may_hide_a_secret())
 }
 

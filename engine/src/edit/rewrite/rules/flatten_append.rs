@@ -1,10 +1,7 @@
 //! `append(a + b)` becomes `append(a).append(b)`.
 
-use super::strings::{self, BUILDER};
-use crate::edit::rewrite::analysis::Loop;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::strings;
+use crate::edit::rewrite::{BUILDER, Code, Draft, Loop, Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -23,7 +20,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let is_harmless = |operand: &Code| {
         let mentions_builder =
             operand.descendants().any(|it| it.has_type(BUILDER) || it.is(METHOD_INVOCATION) && operand.effects().reads);
-        operand.is_inert() && strings::is_plain(*operand) && !mentions_builder
+        operand.is_inert() && operand.has_value_type() && !mentions_builder
     };
     if !operands[1..].iter().all(is_harmless) && !is_private(root, code, argument) {
         return None;
@@ -41,9 +38,7 @@ fn is_private(root: Code, append: Code, argument: Code) -> bool {
     let stays = |name: Code| {
         let chain =
             std::iter::successors(Some(name), |it| Some(it.receiver_of().filter(|_| it.has_type(BUILDER))?.code));
-        chain.last().is_some_and(|end| {
-            end.is_statement() || !end.has_type(BUILDER) || end.parent().is_some_and(|it| it.is(RETURN_STATEMENT))
-        })
+        chain.last().is_some_and(|end| end.is_statement() || !end.has_type(BUILDER) || end.has_parent(RETURN_STATEMENT))
     };
     let created = std::iter::successors(builder.fixed_value(), |it| it.call_of(BUILDER, "append")?.receiver).last();
     created.is_some_and(|it| it.is(OBJECT_CREATION_EXPRESSION))

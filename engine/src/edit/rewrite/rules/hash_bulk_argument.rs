@@ -4,11 +4,7 @@
 
 use super::hash_searched_list::is_short;
 use super::locals;
-use crate::edit::rewrite::analysis::{COLLECTION, HASH_SET, LIST, is_among};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::preconditions::{MANY_SEARCHES, hashing};
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{COLLECTION, Code, Draft, HASH_SET, LIST, MANY_SEARCHES, Rewrite, Rule, hashing};
 
 pub const RULE: Rule = Rule {
     name: "hash-bulk-argument",
@@ -19,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let call = code.call().filter(|it| it.is_on(COLLECTION) && is_among(it.name(), "removeAll retainAll"))?;
+    let call = code.call().filter(|it| it.is_on(COLLECTION) && it.is_named("removeAll retainAll"))?;
     let (target, &[list]) = (call.target()?, &call.arguments[..]) else { return None };
     let is_repeatable = |it: Code| it.is_inert() && it.variable().is_some();
     // A set that is the larger of the two removes the list's elements in their order, by its own idea of equality.

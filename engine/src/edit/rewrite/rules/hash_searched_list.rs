@@ -1,11 +1,8 @@
 //! A loop that searches the same list on every turn searches a hash set of it.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{COLLECTION, HASH_SET, LIST, Loop, is_among};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::preconditions::{MANY_SEARCHES, hashing};
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{COLLECTION, Code, Draft, HASH_SET, LIST, Loop, MANY_SEARCHES, Rewrite, Rule, hashing};
+use crate::source::facts::Trait;
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -62,9 +59,7 @@ fn searched_for(search: Code<'_>) -> Option<Code<'_>> {
         .filter(|it| it.field("body").is_none_or(|body| search.is_unconditional_in(body) || body == search))?;
     let stage = function.pipeline()?;
     let source = stage.target()?.call_of(COLLECTION, "stream")?.target()?;
-    let mut stages = std::iter::successors(Some(stage), |it| it.code.receiver_of());
-    let may_stop =
-        stages.any(|it| is_among(it.name(), "allMatch anyMatch findAny findFirst limit noneMatch takeWhile"));
+    let may_stop = stage.code.later_calls().chain([stage]).any(|it| it.has(Trait::ShortCircuits));
     // Asking for its size fails on null, as asking for its stream did.
     let is_first = source.of(IDENTIFIER)?.runs_first_in(source.statement()?);
     (!may_stop && is_first && source.keeps_contract_of("size")).then_some(source)
@@ -76,7 +71,7 @@ fn search(code: Code<'_>) -> Option<(Code<'_>, bool)> {
         Some(call) => call.target()?,
         None => *code.of(METHOD_REFERENCE).filter(|it| it.text().ends_with("::contains"))?.children().first()?,
     };
-    let element = list.type_argument(0).filter(|_| list.ty().is_some_and(|it| it.is_a(LIST)))?;
+    let element = list.type_argument(0).filter(|_| list.is_a(LIST))?;
     let sought = code.call().map_or(Some(element), |call| call.arguments[0].ty())?;
     Some((list, hashing(element)? && hashing(sought)?))
 }

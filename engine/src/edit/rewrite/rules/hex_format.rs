@@ -1,9 +1,6 @@
 //! `append(String.format("%02x", b))` appends two digits from a table.
 
-use super::strings::BUILDER;
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{BUILDER, Code, Draft, Rewrite, Rule, STRING};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -30,7 +27,7 @@ fn find(code: Code) -> Option<Rewrite> {
         _ => Some(argument).filter(|it| it.has_type("byte"))?,
     };
     // The value is read again after the first digit has been appended.
-    let sees_builder = value.with_callees().into_iter().flat_map(Code::descendants).any(|it| it.has_type(BUILDER));
+    let sees_builder = value.reachable().any(|it| it.has_type(BUILDER));
     if !value.is_pure() || sees_builder || !["byte", "short", "char", "int"].iter().any(|it| value.has_type(it)) {
         return None;
     }

@@ -2,10 +2,7 @@
 
 use super::locals;
 use super::regex::PATTERN;
-use crate::edit::rewrite::analysis::{Loop, is_among};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Loop, Rewrite, Rule, STRING, is_among};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -20,10 +17,9 @@ fn find(code: Code) -> Option<Rewrite> {
     code.call()?;
     let Some((region, proved)) = invariant(code) else { return shared_pattern(code) };
     let encloses = |outer: Code| outer.call().is_some() && invariant(outer).is_some();
-    let twins: Vec<_> = region.descendants().filter(|&it| it.kind() == code.kind() && it.is_same_as(code)).collect();
-    let twins: Vec<_> =
-        twins.into_iter().filter(|&it| invariant(it).is_some_and(|(other, _)| other == region)).collect();
-    if twins[0] != code || code.ancestors().take_while(|&it| it != region).any(encloses) {
+    let twins = region.descendants().filter(|&it| it.kind() == code.kind() && it.is_same_as(code));
+    let twins: Vec<_> = twins.filter(|&it| invariant(it).is_some_and(|(other, _)| other == region)).collect();
+    if twins[0] != code || code.ancestors_within(region).any(encloses) {
         return None;
     }
 
@@ -31,8 +27,7 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.needs(proved);
     // A format with a fixed pattern that could not be built would fail every test that comes here.
     let is_safe = is_format(code) || code.can_run_at(region) || opens(code, region);
-    let declared = locals::initialised_by(code)
-        .filter(|&(local, statement)| locals::has_unique_name(local, statement) && !locals::has_comment(statement));
+    let declared = locals::movable_declaration(code);
     if let Some((local, statement)) = declared.filter(|_| is_safe && twins.len() == 1) {
         draft.remove(statement)?;
         draft.insert_before(region, statement.to_string())?;
@@ -74,8 +69,8 @@ fn find(code: Code) -> Option<Rewrite> {
 fn invariant(code: Code<'_>) -> Option<(Code<'_>, bool)> {
     let repeaters = code.repeaters();
     let innermost = *repeaters.last()?;
-    let is_leaving = |it: Code| it.is(RETURN_STATEMENT) || it.is(THROW_STATEMENT);
-    if code.ancestors().take_while(|&it| it != innermost).any(is_leaving) {
+
+    if code.ancestors_within(innermost).any(Code::is_exit) {
         return None;
     } else if is_format(code) {
         let is_alone = Loop::of(innermost).is_some() || code.function()?.runs_on_one_thread();
@@ -96,7 +91,7 @@ fn is_format(code: Code) -> bool {
         |it: Code| it.routine() == code.routine() && it.receiver_of().is_some_and(|call| call.name() == "format");
     code.created_class().is_some_and(|it| is_among(it, "java.text.SimpleDateFormat java.text.DecimalFormat"))
         && code.call().is_some_and(|call| call.arguments.iter().all(is_fixed))
-        && locals::initialised_by(code).map_or(vec![code], |(local, _)| local.uses()).into_iter().all(formats)
+        && locals::mentions(code).into_iter().all(formats)
 }
 
 /// Whether `code` is the first thing that can fail in a loop's opening test.
@@ -104,8 +99,8 @@ fn opens(code: Code, region: Code) -> bool {
     let Some(test) = region.field("condition").filter(|it| it.contains(code) && !region.is(DO_STATEMENT)) else {
         return false;
     };
-    let is_inert = |it: Code| it.is_inert();
-    code.is_unconditional_in(test) && region.fields("init").into_iter().chain(code.earlier_in(test)).all(is_inert)
+
+    code.is_unconditional_in(test) && region.fields("init").into_iter().chain(code.earlier_in(test)).all(Code::is_inert)
 }
 
 /// The statement in a loop's body that always evaluates `code`, after nothing but queries.
@@ -130,7 +125,7 @@ fn declare_lazily(
 
 /// `line.matches(regex)` compiles the same variable `regex` on every turn.
 fn shared_pattern(code: Code) -> Option<Rewrite> {
-    let call = code.call().filter(|it| it.is_on(STRING) && is_among(it.name(), "matches replaceAll replaceFirst"))?;
+    let call = code.call().filter(|it| it.is_on(STRING) && it.is_named("matches replaceAll replaceFirst"))?;
     let (text, regex) = (call.target()?, Some(call.arguments[0]).filter(|it| it.known().is_none())?);
     let (region, proved) = code.repeaters().into_iter().find_map(|it| Some((it, regex.invariance(&[it])?)))?;
     let statement = first_use(regex, region).filter(|&it| regex.can_open(it).is_some())?;

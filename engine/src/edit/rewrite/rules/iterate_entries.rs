@@ -1,9 +1,6 @@
 //! A loop over a map's keys that looks up each one runs over its entries.
 
-use crate::edit::rewrite::analysis::{Loop, MAP};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Loop, MAP, Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {

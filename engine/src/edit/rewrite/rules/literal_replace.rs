@@ -1,10 +1,7 @@
 //! `s.replaceAll("ab", "c")` becomes `s.replace("ab", "c")`.
 
 use super::regex::{self, PATTERN};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::{char_literal, string_literal};
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Rewrite, Rule, STRING, char_literal, string_literal};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {

@@ -1,10 +1,7 @@
 //! `s.split("[+]")` becomes `s.split("\\+")`, for which the JDK compiles nothing.
 
 use super::regex;
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::string_literal;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Rewrite, Rule, STRING, string_literal};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {

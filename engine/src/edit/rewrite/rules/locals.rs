@@ -1,25 +1,28 @@
 //! What the rules that keep a value in a local, or move one, have in common.
 
-use crate::edit::rewrite::analysis::{Variable, is_among, is_immutable};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::names;
+use crate::edit::rewrite::{Code, Draft, Variable, is_among, is_immutable, names};
+use crate::source::facts::Trait;
 use crate::source::kinds::*;
 
 /// The local that `value` initialises, if it is never assigned again and has its statement to itself.
 pub fn initialised_by(value: Code<'_>) -> Option<(Variable<'_>, Code<'_>)> {
-    let local = value.parent()?.of(VARIABLE_DECLARATOR)?.field("name")?.local()?;
+    let local = value.parent_of(VARIABLE_DECLARATOR)?.declared_local()?;
     Some((local, local.own_statement().filter(|_| local.writes().is_empty())?))
+}
+
+/// Where `value` is used: the mentions of the local that it initialises, or else its own place.
+pub fn mentions(value: Code<'_>) -> Vec<Code<'_>> {
+    initialised_by(value).map_or(vec![value], |(local, _)| local.uses())
+}
+
+/// As [`initialised_by`], if the declaration can move outwards.
+pub fn movable_declaration(value: Code<'_>) -> Option<(Variable<'_>, Code<'_>)> {
+    initialised_by(value).filter(|&(local, statement)| has_unique_name(local, statement) && !has_comment(statement))
 }
 
 /// Whether a local's declaration can move outwards without its name clashing with another or hiding one.
 pub fn has_unique_name(local: Variable, declaration: Code) -> bool {
-    let method = declaration.ancestors().filter(|it| it.is_routine() && !it.is(CLASS_BODY)).last();
-    let is_call =
-        |name: Code| name.parent().is_some_and(|it| it.is(METHOD_INVOCATION) && it.field("name") == Some(name));
-    let mut namesakes =
-        method.into_iter().flat_map(Code::descendants).filter(|it| it.is(IDENTIFIER) && it.text() == local.name());
-    namesakes.all(|it| it.local() == Some(local) || is_call(it))
+    names::namesakes(declaration, local.name()).iter().all(|it| it.local() == Some(local))
 }
 
 /// Whether a comment speaks of this statement, and would be stranded if the statement moved.
@@ -32,16 +35,13 @@ pub fn has_comment(statement: Code) -> bool {
 /// Whether one result can serve several evaluations of `value`: it cannot change, or is only read where it stands.
 pub fn is_shareable(value: Code) -> bool {
     let is_read = |code: Code| match code.receiver_of() {
-        Some(call) => call.method.owner.starts_with("java.util.") && is_among(call.name(), "contains size isEmpty"),
-        None => code.parent().is_some_and(|parent| match parent.kind() {
-            ARRAY_ACCESS | FIELD_ACCESS => parent.written_by().is_none(),
-            kind => kind == ENHANCED_FOR_STATEMENT,
-        }),
+        Some(call) => call.is_from("java.util.") && (call.name() == "contains" || call.has(Trait::AsksSize)),
+        None => code.is_read_in_place(),
     };
     let Some(ty) = value.ty() else { return false };
     let element = ty.element.map(|it| &value.facts()[it]).or_else(|| value.type_argument(0));
-    let mentions = initialised_by(value).map_or(vec![value], |(local, _)| local.uses());
-    is_immutable(ty) || element.is_some_and(is_immutable) && mentions.into_iter().all(is_read)
+
+    is_immutable(ty) || element.is_some_and(is_immutable) && mentions(value).into_iter().all(is_read)
 }
 
 pub fn is_tested_for_null(value: Code) -> bool {
@@ -49,16 +49,10 @@ pub fn is_tested_for_null(value: Code) -> bool {
     sides.is_some_and(|(left, _, right)| left.is(NULL_LITERAL) || right.is(NULL_LITERAL))
 }
 
-/// Whether `names` can all be used in a lambda.
-pub fn can_capture<'a>(mut names: impl Iterator<Item = Variable<'a>>) -> bool {
-    names.all(|it| it.writes().is_empty())
-}
-
 /// A new local for the result of a call: `lowerName` for `name.toLowerCase()`, `total` for `computeTotal()`.
 pub fn name_for(draft: &mut Draft, value: Code) -> String {
     let Some(call) = value.call() else { return draft.local(&["value"]) };
-    let start = std::iter::successors(Some(value), |it| it.call()?.target()).last();
-    let subject = start.into_iter().chain(call.arguments.iter().copied()).find_map(Code::variable);
+    let subject = [value.chain_start()].into_iter().chain(call.arguments.iter().copied()).find_map(Code::variable);
     let subject = subject.map(Variable::name).filter(|it| it.len() > 1 && it.starts_with(char::is_lowercase));
     let adjective = |word: &str| [subject.map_or(word.to_owned(), |it| joined(word, it)), word.to_owned()];
     let noun = |word: &str| [word.to_owned(), subject.map_or(word.to_owned(), |it| joined(it, word))];

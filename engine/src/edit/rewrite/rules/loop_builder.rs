@@ -1,11 +1,7 @@
 //! `s += x` in a loop appends to a `StringBuilder`.
 
-use super::strings::{self, BUILDER};
-use crate::edit::rewrite::analysis::{Loop, Variable};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::Piece;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::strings;
+use crate::edit::rewrite::{BUILDER, Code, Draft, Loop, Piece, Rewrite, Rule, STRING, Variable};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -19,10 +15,10 @@ pub const RULE: Rule = Rule {
 /// Matches at the first concatenation in the loop.
 fn find(code: Code) -> Option<Rewrite> {
     let text = code.of(ASSIGNMENT_EXPRESSION)?.field("left")?.local().filter(|it| it.ty().is(STRING))?;
-    let declared_at = text.symbol().site.as_ref()?.start;
-    let loops: Vec<_> = Loop::around(code).filter(|it| !it.code.range().contains(&declared_at)).collect();
+
+    let loops: Vec<_> = Loop::around(code).filter(|it| !text.is_declared_in(it.code)).collect();
     let is_first_in = |region: Code| text.writes().into_iter().find(|&it| region.contains(it)) == Some(code);
-    let is_repeated = |write: &Code| Loop::around(*write).any(|it| !it.code.range().contains(&declared_at));
+    let is_repeated = |write: &Code| Loop::around(*write).any(|it| !text.is_declared_in(it.code));
     if loops.is_empty() || operands(code, text).is_none() && prefix(code, text).is_none() {
         return None;
     }
@@ -58,13 +54,9 @@ fn retyped(site: Code, text: Variable) -> Option<Rewrite> {
 
 /// A builder stands in for the variable during one loop.
 fn beside<'a>(site: Code<'a>, text: Variable<'a>, around: Loop<'a>) -> Option<Rewrite> {
-    let jumps_past = around.far_exits().iter().any(|it| !it.is(RETURN_STATEMENT));
-    let is_watched = |outer: Code| {
-        outer.kind().starts_with("try_")
-            && !outer.range().contains(&text.symbol().site.clone().unwrap_or_default().start)
-    };
+    let is_watched = |outer: Code| outer.is_try() && !text.is_declared_in(outer);
     let starts_null = text.initialiser().is_some_and(|it| it.is(NULL_LITERAL));
-    if starts_null || jumps_past || around.code.ancestors().take_while(|it| !it.is_routine()).any(is_watched) {
+    if starts_null || around.jumps_past_end() || around.code.ancestors_in_routine().any(is_watched) {
         return None;
     }
     let mut draft = Draft::new(&RULE, site);
@@ -90,8 +82,7 @@ fn redirect<'a>(draft: &mut Draft, text: Variable<'a>, uses: &[Code<'a>], builde
             done = write.end();
         } else if let Some(write) = name.written_by() {
             let operands = operands(write, text)?;
-            let is_atomic =
-                !write.is_in_try() || operands[1..].iter().all(|it| it.is_inert() && strings::is_plain(*it));
+            let is_atomic = !write.is_in_try() || operands[1..].iter().all(|it| it.is_inert() && it.has_value_type());
             let appends = if is_atomic && strings::converts_in_any_order(&operands) {
                 strings::appends(&operands)?
             } else {
@@ -125,11 +116,11 @@ fn operands<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Vec<Code<'a>>> {
 fn prefix<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Code<'a>> {
     let (_, "=", value) = write.sides().filter(|_| write.is_statement())? else { return None };
     let (prefix, "+", rest) = value.sides()? else { return None };
-    (rest.local()? == text && strings::is_plain(prefix) && text.uses_in(prefix).is_empty()).then_some(prefix)
+    (rest.local()? == text && prefix.has_value_type() && text.uses_in(prefix).is_empty()).then_some(prefix)
 }
 
 fn is_leaving(read: Code) -> bool {
-    read.ancestors().take_while(|it| !it.is_routine()).any(|it| it.is(RETURN_STATEMENT) || it.is(THROW_STATEMENT))
+    read.ancestors_in_routine().any(Code::is_exit)
 }
 
 #[cfg(test)]

@@ -2,12 +2,9 @@
 
 use itertools::Itertools;
 
-use super::regex::{self, PATTERN, Use};
+use super::regex::{self, PATTERN, RegexCall};
 use super::{literal_replace, literal_split};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::Piece;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Piece, Rewrite, Rule, STRING};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -27,7 +24,7 @@ fn compile(code: Code) -> Option<Rewrite> {
     if flags.is_some_and(|it| it.known_integer().is_none_or(|bits| bits & !PLAIN_FLAGS != 0)) {
         return None;
     }
-    let name = code.parent()?.of(VARIABLE_DECLARATOR).and_then(|it| it.field("name"));
+    let name = code.parent_of(VARIABLE_DECLARATOR).and_then(|it| it.field("name"));
     let mut draft = Draft::new(&RULE, code);
     let pattern = regex::constant(&mut draft, call.arguments[0], flags, name)?;
     let local = name.and_then(Code::local).filter(|it| it.writes().is_empty() && it.ty().is(PATTERN));
@@ -43,8 +40,8 @@ fn compile(code: Code) -> Option<Rewrite> {
 }
 
 /// A call whose pattern is worth compiling ahead.
-fn wanted(code: Code) -> Option<Use> {
-    let found = Use::of(code)?;
+fn wanted(code: Code) -> Option<RegexCall> {
+    let found = RegexCall::of(code)?;
     let text = found.regex.known_string().filter(|text| code.facts().is_valid_pattern(text))?;
     let is_fast = found.call.name() == "split" && regex::splits_without_compiling(text);
     (!is_fast && literal_replace::find(code).or_else(|| literal_split::find(code)).is_none()).then_some(found)
@@ -52,8 +49,7 @@ fn wanted(code: Code) -> Option<Use> {
 
 fn single(code: Code) -> Option<Rewrite> {
     let found = wanted(code)?;
-    let mut later_links = std::iter::successors(code.receiver_of(), |call| call.code.receiver_of());
-    if later_links.any(|call| chain(call.code).is_some()) {
+    if code.later_calls().any(|call| chain(call.code).is_some()) {
         return None;
     }
     let mut draft = Draft::new(&RULE, code);
@@ -66,7 +62,6 @@ fn single(code: Code) -> Option<Rewrite> {
 /// A chain of calls would read inside out, so it becomes one statement for each pattern.
 fn chain(code: Code) -> Option<Rewrite> {
     let last = wanted(code)?;
-    let mut later_links = std::iter::successors(code.receiver_of(), |call| call.code.receiver_of());
     let links = std::iter::successors(Some(code), |link| link.call()?.target().filter(|it| it.padded_text().is_none()));
     let mut steps = links.filter_map(wanted).collect_vec();
     steps.reverse();
@@ -76,7 +71,7 @@ fn chain(code: Code) -> Option<Rewrite> {
     if steps.len() == 1 && !is_spread
         || !start.has_type(STRING)
         || !code.runs_first_in(statement)
-        || later_links.any(|call| wanted(call.code).is_some())
+        || code.later_calls().any(|call| wanted(call.code).is_some())
     {
         return None;
     }
@@ -114,7 +109,7 @@ fn chain(code: Code) -> Option<Rewrite> {
 }
 
 /// The `s` of `s = s.replaceAll(…).replaceAll(…);`, if no one can see the values that it holds on the way.
-fn reusable_variable<'a>(steps: &[Use<'a>], statement: Code<'a>) -> Option<Code<'a>> {
+fn reusable_variable<'a>(steps: &[RegexCall<'a>], statement: Code<'a>) -> Option<Code<'a>> {
     let (name, _, value) = statement.of(EXPRESSION_STATEMENT)?.only_child()?.of(ASSIGNMENT_EXPRESSION)?.sides()?;
     let variable = name.local().filter(|it| it.ty().is(STRING) && !statement.is_in_try())?;
     let is_read_late = variable.uses_in(value).iter().any(|&it| !steps[0].subject.contains(it));

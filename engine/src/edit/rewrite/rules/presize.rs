@@ -2,10 +2,10 @@
 //!
 //! Hash tables are left alone, since their capacity decides their order.
 
-use crate::edit::rewrite::analysis::{ARRAY_LIST, COLLECTION, Failure, Loop, MAP, Variable, is_among};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::locals;
+use crate::edit::rewrite::{
+    ARRAY_LIST, BUILDER, COLLECTION, Code, Draft, Failure, Loop, MAP, Rewrite, Rule, STRING, Variable,
+};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -19,10 +19,10 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let class = code.of(OBJECT_CREATION_EXPRESSION)?.created_class()?;
     let (local, declaration) =
-        super::locals::initialised_by(code).filter(|_| code.call().is_some_and(|it| it.arguments.is_empty()))?;
+        locals::initialised_by(code).filter(|_| code.call().is_some_and(|it| it.arguments.is_empty()))?;
     match class {
         ARRAY_LIST | "java.io.ByteArrayOutputStream" => {}
-        "java.lang.StringBuilder" if local.is_private() => {}
+        BUILDER if local.is_private() => {}
         _ => return None,
     }
     let first_use = *local.uses().first()?;
@@ -69,14 +69,10 @@ fn turns(around: Loop<'_>) -> Option<(Code<'_>, &str)> {
         },
         None => {
             let start = around.code.field("init").or_else(|| Some(around.header()?.0))?;
-            let (index, "<", until) = around.code.field("condition")?.bare().sides()? else { return None };
-            index
-                .local()
-                .filter(|it| it.is_declared_in(start) && start.is_inert())?
-                .initialiser()?
-                .known_integer()
-                .filter(|&it| it == 0)?;
-            let until = until.local().and_then(Variable::fixed_value).unwrap_or(until);
+            let (index, "<", until) = around.comparison()? else { return None };
+            let index = index.local().filter(|it| it.is_declared_in(start) && start.is_inert())?;
+            index.initialiser().filter(|it| it.is_integer(0))?;
+            let until = until.resolved();
             let source = until.measured().or_else(|| until.call_of(COLLECTION, "size")?.target())?;
             source.variable().filter(|it| it.writes().is_empty()).map(|_| source)?
         }
@@ -96,8 +92,7 @@ fn always_fills(statement: Code, local: Variable) -> bool {
         IF_STATEMENT => branch("consequence") && branch("alternative"),
         TRY_STATEMENT => branch("body"),
         EXPRESSION_STATEMENT => local.uses_in(statement).first().is_some_and(|name| {
-            name.start() == statement.start()
-                && name.receiver_of().is_some_and(|it| is_among(it.name(), "add append write"))
+            name.start() == statement.start() && name.receiver_of().is_some_and(|it| it.is_named("add append write"))
         }),
         _ => false,
     }

@@ -1,10 +1,6 @@
 //! Reads of `s.toCharArray()` become `s.charAt(i)`.
 
-use crate::edit::rewrite::analysis::{Bounds, Loop, Variable};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::Piece;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Bounds, Code, Draft, Loop, Piece, Rewrite, Rule, STRING, Variable};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -21,7 +17,7 @@ fn find(code: Code) -> Option<Rewrite> {
     if let Some(around) = Loop::of(parent) {
         index_loop(&mut draft, around, source.local().filter(|it| !it.is_written_in(parent))?)?;
     } else if parent.is(VARIABLE_DECLARATOR) {
-        let copy = parent.field("name")?.local().filter(|it| it.writes().is_empty() && !it.is_captured())?;
+        let copy = parent.declared_local().filter(|it| it.writes().is_empty() && !it.is_captured())?;
         let (text, uses) = (source.local()?, copy.uses());
         if uses.is_empty() || !uses.iter().all(|&it| text.is_unchanged_between(code, it)) {
             return None;

@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use super::regex_name;
-use crate::edit::rewrite::code::{Call, Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::names;
+use crate::edit::rewrite::{Call, Code, Draft, STRING, names};
 use crate::source::kinds::*;
 
 pub const PATTERN: &str = "java.util.regex.Pattern";
 const SPECIAL: &str = "\\.^$|?*+()[]{}";
 
 /// A call that compiles its argument `regex` and applies it to `subject`.
-pub struct Use<'a> {
+pub struct RegexCall<'a> {
     pub call: Call<'a>,
     pub subject: Code<'a>,
     pub regex: Code<'a>,
@@ -20,8 +18,8 @@ pub struct Use<'a> {
     pub extra: Option<Code<'a>>,
 }
 
-impl<'a> Use<'a> {
-    pub fn of(code: Code<'a>) -> Option<Use<'a>> {
+impl<'a> RegexCall<'a> {
+    pub fn of(code: Code<'a>) -> Option<RegexCall<'a>> {
         let call = code.call()?;
         let (subject, regex, extra) = match (call.method.owner.as_str(), call.name(), &call.arguments[..]) {
             (STRING, "matches" | "replaceAll" | "replaceFirst" | "split", [regex, extra @ ..]) => {
@@ -30,7 +28,7 @@ impl<'a> Use<'a> {
             (PATTERN, "matches", &[regex, subject]) if call.is_plainly_static() => (subject, regex, None),
             _ => return None,
         };
-        Some(Use { call, subject, regex, extra })
+        Some(RegexCall { call, subject, regex, extra })
     }
 
     /// A template of the same call on a compiled pattern.
@@ -117,7 +115,7 @@ fn name_and_comment(regex: Code, text: &str, hint: Option<Code>) -> (String, Str
         Some(name) => format!("Pattern for {}.", name.to_lowercase().replace('_', " ")),
         None => format!("Pattern for {}, compiled once.", names::method_name(regex)),
     };
-    let is_declared = |hint: &Code| hint.parent().is_some_and(|it| it.is(VARIABLE_DECLARATOR));
+    let is_declared = |hint: &Code| hint.has_parent(VARIABLE_DECLARATOR);
     let given = hint.filter(is_declared).and_then(from_variable).or_else(|| from_variable(regex));
     let is_only_subject = |_: &Code| regex.context.file.text().matches(regex.text()).count() == 1;
     let has_suffixes = || {

@@ -2,11 +2,8 @@
 
 use itertools::Itertools;
 
-use super::regex::{PATTERN, Use};
-use crate::edit::rewrite::analysis::Loop;
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use super::regex::{PATTERN, RegexCall};
+use crate::edit::rewrite::{Code, Draft, Loop, Rewrite, Rule, STRING, names};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -25,7 +22,7 @@ pub fn find(code: Code) -> Option<Rewrite> {
     let uses: Option<Vec<_>> = element
         .uses()
         .into_iter()
-        .map(|it| Use::of(it.argument_of()?.0.code).filter(|found| found.regex == it))
+        .map(|it| RegexCall::of(it.argument_of()?.0.code).filter(|found| found.regex == it))
         .collect();
     let uses = uses.filter(|it| !it.is_empty() && !entries.is_empty())?;
 

@@ -1,10 +1,7 @@
 //! A loop that removes a list's elements one by one, shifting the rest each time, becomes `removeIf`.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{Failure, LIST, Loop, Variable};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Failure, LIST, Loop, Rewrite, Rule, Variable};
 use crate::source::facts::Type;
 use crate::source::kinds::*;
 
@@ -43,7 +40,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let on_list = |name: Code<'_>, method: &str| {
         let call = name.receiver_of().or_else(|| Some(name.argument_of()?.0))?;
         let is_own = call.receiver == Some(name) || call.target()?.is_same_as(walk.list);
-        (is_own && method.split(' ').any(|it| it == call.name())).then_some(call.code.range())
+        (is_own && call.is_named(method)).then_some(call.code.range())
     };
     let mut actions = choice.field("consequence")?.statements();
     if walk.steps_back {
@@ -69,7 +66,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let list = walk.list.variable()?;
     if inputs.contains(&list)
         || inputs.contains(&walk.cursor)
-        || !locals::can_capture(inputs.into_iter().filter(|it| it.symbol().is_local()))
+        || inputs.iter().any(|it| it.symbol().is_local() && !it.writes().is_empty())
     {
         return None;
     }
@@ -112,14 +109,12 @@ fn by_iterator(around: Loop<'_>) -> Option<Walk<'_>> {
 
 fn by_index(around: Loop<'_>) -> Option<Walk<'_>> {
     let (start, step) = around.header()?;
-    let (index, comparison, limit) = around.code.field("condition")?.bare().sides()?;
+    let (index, comparison, limit) = around.comparison()?;
     let cursor = index.local().filter(|it| it.is_declared_in(start) && start.fields("declarator").len() == 1)?;
     let first = cursor.initialiser().filter(|_| cursor.writes().contains(&step))?;
     let (size, steps_back) = match (first.sides(), comparison, step.increment()?) {
-        (None, "<", 1) if first.known_integer() == Some(0) => (limit, true),
-        (Some((size, "-", one)), ">=", -1) if one.known_integer() == Some(1) && limit.known_integer() == Some(0) => {
-            (size, false)
-        }
+        (None, "<", 1) if first.is_integer(0) => (limit, true),
+        (Some((size, "-", one)), ">=", -1) if one.is_integer(1) && limit.is_integer(0) => (size, false),
         _ => return None,
     };
     Some(Walk { list: size.call_of(LIST, "size")?.target()?, cursor, steps_back })

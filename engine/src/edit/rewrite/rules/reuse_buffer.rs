@@ -1,10 +1,7 @@
 //! A builder or list that a loop makes anew is emptied and used again.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{ARRAY_LIST, Loop};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{ARRAY_LIST, BUILDER, Code, Draft, Loop, Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -18,11 +15,11 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let class = code.of(OBJECT_CREATION_EXPRESSION)?.created_class()?;
     let reset = match class {
-        "java.lang.StringBuilder" => "setLength(0)",
+        BUILDER => "setLength(0)",
         ARRAY_LIST => "clear()",
         _ => return None,
     };
-    let is_capacity = |it: &Code| it.has_type("int") && it.known_integer().is_some_and(|size| size >= 0);
+    let is_capacity = |it: &Code| it.has_type("int") && it.is_non_negative();
     let around =
         Loop::around(code).next().filter(|_| code.call().is_some_and(|it| it.arguments.iter().all(is_capacity)))?;
     let mut draft = Draft::new(&RULE, code);
@@ -33,7 +30,7 @@ fn find(code: Code) -> Option<Rewrite> {
         draft.replace(declaration, format!("{}.{reset};", local.name()));
         local
     } else {
-        let write = code.parent()?.of(ASSIGNMENT_EXPRESSION).filter(|it| it.is_statement())?;
+        let write = code.parent_of(ASSIGNMENT_EXPRESSION).filter(|it| it.is_statement())?;
         let name = write.field("left").filter(|it| it.exact_class() == Some(class))?;
         let local = name.local().filter(|it| it.initialiser().is_some() && !it.is_declared_in(around.code))?;
         // A loop that is running over the old list would see it emptied.

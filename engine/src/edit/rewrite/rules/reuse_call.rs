@@ -1,9 +1,7 @@
 //! A costly call that is made twice to the same result is made once.
 
 use super::locals;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -20,9 +18,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let is_repeat =
         |earlier: Code| earlier.is_same_as(code) && repetition(earlier).is_some_and(|(_, all, _)| all.contains(&code));
     let mut earlier = code.routine()?.descendants().take_while(|it| it.start() < code.start());
-    if code.ancestors().take_while(|&it| it != statement).any(is_covered)
-        || earlier.any(|it| it.kind() == code.kind() && is_repeat(it))
-    {
+    if code.ancestors_within(statement).any(is_covered) || earlier.any(|it| it.kind() == code.kind() && is_repeat(it)) {
         return None;
     }
 

@@ -3,10 +3,7 @@
 use itertools::Itertools;
 
 use super::strings;
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::string_literal;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, Rewrite, Rule, STRING, string_literal};
 use crate::source::facts::{SymbolKind, TypeKind};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +16,7 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let call =
         code.call().filter(|it| it.is(STRING, "formatted") || it.is(STRING, "format") && it.is_plainly_static())?;
-    let all = call.target().into_iter().chain(call.arguments.iter().copied()).collect_vec();
+    let all = call.inputs().collect_vec();
     let has_locale = call.method.parameters[0] == "java.util.Locale";
     let [format, arguments @ ..] = &all[usize::from(has_locale)..] else { return None };
     // Other locales may have other digits.
@@ -73,7 +70,7 @@ fn prints_alike(argument: Code, conversion: char, has_ascii_digits: bool) -> Opt
     let ty = argument.ty()?;
     let primitive = ty.unboxed().unwrap_or(&ty.erased);
     match conversion {
-        's' if strings::is_plain(argument) => Some(true),
+        's' if argument.has_value_type() => Some(true),
         's' if ty.kind == TypeKind::Class && !ty.is("java.lang.Object") && !ty.is_a("java.util.Formattable") => {
             Some(ty.is_final || ty.is_enum)
         }

@@ -4,10 +4,7 @@
 //! change the order in which a `HashMap` iterates.
 
 use super::locals;
-use crate::edit::rewrite::analysis::{MAP, is_sound_key};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::{Code, Draft, MAP, Rewrite, Rule, STRING, is_sound_key};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -19,7 +16,7 @@ pub const RULE: Rule = Rule {
 };
 
 /// `map.containsKey(key)`, perhaps under a `!`.
-struct Test<'a> {
+struct KeyTest<'a> {
     call: Code<'a>,
     whole: Code<'a>,
     map: Code<'a>,
@@ -28,12 +25,12 @@ struct Test<'a> {
 
 fn find(code: Code) -> Option<Rewrite> {
     let call = code.call_of(MAP, "containsKey")?;
-    let whole = code.parent().and_then(|it| it.of(UNARY_EXPRESSION)).unwrap_or(code);
-    let test = Test { call: code, whole, map: call.target()?, key: call.arguments[0] };
+    let whole = code.parent_of(UNARY_EXPRESSION).unwrap_or(code);
+    let test = KeyTest { call: code, whole, map: call.target()?, key: call.arguments[0] };
     let is_plain = test.map.has_plain_lookups()?
         & test.key.query().filter(|it| !it.is_unsteady)?.proved
         & test.map.query()?.proved;
-    let attempt = |write: for<'a> fn(&mut Draft<'a>, &Test<'a>) -> Option<()>| {
+    let attempt = |write: for<'a> fn(&mut Draft<'a>, &KeyTest<'a>) -> Option<()>| {
         let mut draft = Draft::new(&RULE, code);
         draft.needs(is_plain && is_sound_key(test.key.ty()?));
         write(&mut draft, &test)?;
@@ -42,7 +39,7 @@ fn find(code: Code) -> Option<Rewrite> {
     attempt(with_default).or_else(|| attempt(with_local))
 }
 
-impl<'a> Test<'a> {
+impl<'a> KeyTest<'a> {
     fn is_call(&self, code: Code<'a>, name: &str) -> bool {
         let call = code.call_of(MAP, name);
         call.is_some_and(|it| {
@@ -64,21 +61,19 @@ impl<'a> Test<'a> {
 }
 
 /// A choice between the value and a plain default is `getOrDefault`, which also keeps null values.
-fn with_default<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
+fn with_default<'a>(draft: &mut Draft<'a>, test: &KeyTest<'a>) -> Option<()> {
     let choice = test.choice().filter(|it| it.facts().release >= 8)?;
     let returned = |branch: Code<'a>| match branch.statements()[..] {
         [only] if choice.is(IF_STATEMENT) => only.of(RETURN_STATEMENT)?.only_child(),
         _ => Some(branch.bare()),
     };
-    let next =
-        || choice.parent().filter(|it| it.is_block())?.statements().into_iter().find(|it| it.start() > choice.start());
-    let other = choice.field("alternative").or_else(next)?;
+    let other = choice.field("alternative").or_else(|| choice.next_statement())?;
     let (first, second) = (returned(choice.field("consequence")?)?, returned(other)?);
     let (get, default) = if test.whole == test.call { (first, second) } else { (second, first) };
     let (value, fallback) = (get.ty().filter(|_| test.is_call(get, "get"))?, default.ty()?);
     let is_unboxed = |parent: Code| match parent.kind() {
-        VARIABLE_DECLARATOR => parent.field("name").and_then(Code::local).is_some_and(|it| it.ty().is_primitive()),
-        RETURN_STATEMENT => parent.routine().and_then(|it| it.field("type")?.ty()).is_some_and(|it| it.is_primitive()),
+        VARIABLE_DECLARATOR => parent.declared_local().is_some_and(|it| it.ty().is_primitive()),
+        RETURN_STATEMENT => parent.routine().and_then(|it| it.field("type")).is_some_and(Code::is_primitive),
         _ => matches!(parent.operator(), Some("+" | "-" | "*")) && !parent.has_type(STRING),
     };
     let fits = fallback.text == value.text
@@ -97,7 +92,7 @@ fn with_default<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
 }
 
 /// The value goes in a local, and null stands for a missing key.
-fn with_local<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
+fn with_local<'a>(draft: &mut Draft<'a>, test: &KeyTest<'a>) -> Option<()> {
     let statement = test.call.statement().filter(|&it| test.call.is_unconditional_in(it))?;
     let (block, put) = (statement.parent()?, test.filling());
     test.call.earlier_in(statement).iter().all(|it| it.is_inert()).then_some(())?;
@@ -124,12 +119,8 @@ fn with_local<'a>(draft: &mut Draft<'a>, test: &Test<'a>) -> Option<()> {
     });
     draft.needs(Some(has_no_null).filter(|_| has_no_null || is_sum || first.receiver_of().is_some())?);
 
-    let declared = locals::initialised_by(first).filter(|&(local, it)| {
-        locals::has_unique_name(local, it)
-            && !locals::has_comment(it)
-            && !local.ty().is_primitive()
-            && !local.is_captured()
-    });
+    let declared =
+        locals::movable_declaration(first).filter(|(local, _)| !local.ty().is_primitive() && !local.is_captured());
     let name = match declared {
         Some((local, declaration)) => {
             draft.remove(declaration)?;

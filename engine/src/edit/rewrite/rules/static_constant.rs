@@ -3,11 +3,8 @@
 use itertools::Itertools;
 
 use super::regex_table;
-use crate::edit::rewrite::analysis::{Loop, Variable};
-use crate::edit::rewrite::code::{Call, Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule, names};
-use crate::source::facts::{Constant, SymbolKind};
+use crate::edit::rewrite::{Call, Code, Draft, Loop, Rewrite, Rule, STRING, Variable, names};
+use crate::source::facts::{Constant, SymbolKind, Trait};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -19,15 +16,13 @@ pub const RULE: Rule = Rule {
 
 const FORMATTER: &str = "java.time.format.DateTimeFormatter";
 const COLLECTIONS: &[&str] = &["ArrayList", "HashSet", "LinkedHashSet", "HashMap", "LinkedHashMap"];
-const QUERIES: &[&str] =
-    &["contains", "containsKey", "containsValue", "get", "getOrDefault", "indexOf", "size", "isEmpty", "stream"];
 
 fn find(code: Code) -> Option<Rewrite> {
     let (noun, is_safe_use) = classify(code)?;
-    let local = code.parent()?.of(VARIABLE_DECLARATOR).and_then(|it| it.field("name")?.local());
+    let local = code.parent_of(VARIABLE_DECLARATOR).and_then(Code::declared_local);
     let mut draft = Draft::new(&RULE, code);
     let home = draft.home()?;
-    let filling = local.map(|it| filling(it)).unwrap_or_default();
+    let filling = local.map(filling).unwrap_or_default();
     let uses = local.map_or(vec![code], |it| it.uses().split_off(filling.len()));
     let is_empty = code.call().is_some_and(|it| it.name() == "<init>" && it.arguments.is_empty()) && filling.is_empty();
     let is_regex_table = local.is_some() && uses.iter().any(|it| it.parent().and_then(regex_table::find).is_some());
@@ -73,19 +68,17 @@ fn classify(code: Code) -> Option<(&'static str, IsSafeUse)> {
     let Some(call) = code.call() else {
         let entries =
             code.of(ARRAY_CREATION_EXPRESSION).map_or(Some(code), |it| it.field("value"))?.of(ARRAY_INITIALIZER)?;
-        let is_outermost = code.parent()?.is(VARIABLE_DECLARATOR) || code.is(ARRAY_CREATION_EXPRESSION);
+        let is_outermost = code.has_parent(VARIABLE_DECLARATOR) || code.is(ARRAY_CREATION_EXPRESSION);
         let is_flat = entries.children().len() > 1 && entries.children().iter().all(|it| it.constant().is_some());
         return (is_outermost && is_flat).then_some(("VALUES", is_only_read));
     };
     match (call.method.owner.as_str(), call.name()) {
         (FORMATTER, "ofPattern") if is_fixed_format(&call) => Some(("FORMATTER", |it| {
-            it.receiver_of().is_some_and(|call| ["format", "parse"].contains(&call.name()))
-                || it.argument_of().is_some_and(|(call, _)| call.method.owner.starts_with("java.time."))
+            it.receiver_of().is_some_and(|call| call.is_named("format parse"))
+                || it.argument_of().is_some_and(|(call, _)| call.is_from("java.time."))
         })),
         ("java.math.BigDecimal" | "java.math.BigInteger", "<init>") if is_number(&call) => Some(("NUMBER", |it| {
-            it.receiver_of()
-                .or_else(|| Some(it.argument_of()?.0))
-                .is_some_and(|call| call.method.owner.starts_with("java.math."))
+            it.receiver_of().or_else(|| Some(it.argument_of()?.0)).is_some_and(|call| call.is_from("java.math."))
         })),
         (owner, "values") if is_own_enum(code, owner) && call.arguments.is_empty() && call.is_plainly_static() => {
             Some(("VALUES", is_only_read))
@@ -136,7 +129,7 @@ fn filling(local: Variable<'_>) -> Vec<Call<'_>> {
 /// Whether this use of an array only reads it. The file's own methods are followed one call deep.
 pub fn is_only_read(array: Code) -> bool {
     let is_passed_safely = |(call, position): (Call, usize)| match call.parameter(position) {
-        Some(parameter) => parameter.ty().element.is_some() && parameter.uses().into_iter().all(is_read_here),
+        Some(parameter) => parameter.ty().element.is_some() && parameter.uses().into_iter().all(Code::is_read_in_place),
         None if call.is("java.util.Arrays", "asList") => is_queried(call.code),
         None => {
             call.is(STRING, "<init>")
@@ -145,20 +138,14 @@ pub fn is_only_read(array: Code) -> bool {
                 || call.is("java.util.Arrays", "stream")
         }
     };
-    is_read_here(array) || array.argument_of().is_some_and(is_passed_safely)
+    array.is_read_in_place() || array.argument_of().is_some_and(is_passed_safely)
 }
 
 fn is_queried(collection: Code) -> bool {
-    collection.receiver_of().is_some_and(|call| QUERIES.contains(&call.name()))
-        || collection.parent().is_some_and(|parent| parent.is(ENHANCED_FOR_STATEMENT))
-}
-
-fn is_read_here(array: Code) -> bool {
-    array.parent().is_some_and(|parent| match parent.kind() {
-        ENHANCED_FOR_STATEMENT | FIELD_ACCESS => true,
-        ARRAY_ACCESS => parent.written_by().is_none(),
-        _ => false,
-    })
+    collection
+        .receiver_of()
+        .is_some_and(|call| call.has(Trait::LooksUp) || call.has(Trait::AsksSize) || call.name() == "stream")
+        || collection.has_parent(ENHANCED_FOR_STATEMENT)
 }
 
 fn is_number(call: &Call) -> bool {

@@ -3,9 +3,7 @@
 use itertools::Itertools;
 
 use super::static_constant::is_only_read;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use crate::edit::rewrite::{Code, Draft, Rewrite, Rule, names};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {

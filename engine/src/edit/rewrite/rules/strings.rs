@@ -2,12 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::edit::rewrite::analysis::{Bounds, is_value_type};
-use crate::edit::rewrite::code::{Code, STRING};
+use crate::edit::rewrite::{Bounds, Code, STRING};
 use crate::source::facts::TypeKind;
 use crate::source::kinds::*;
-
-pub const BUILDER: &str = "java.lang.StringBuilder";
 
 /// A call of `substring` or `subSequence` on a string.
 #[derive(Clone, Copy)]
@@ -48,14 +45,9 @@ impl<'a> Substring<'a> {
     }
 }
 
-/// Whether turning `operand` into text runs none of the project's code, and always gives the same.
-pub fn is_plain(operand: Code) -> bool {
-    operand.has_type(STRING) || operand.ty().is_some_and(is_value_type)
-}
-
 /// Whether it makes no difference if each operand is turned into text at once, or after all have been evaluated.
 pub fn converts_in_any_order(operands: &[Code]) -> bool {
-    operands.iter().skip_while(|it| is_plain(**it)).skip(1).all(|it| it.is_inert() && !it.effects().reads)
+    operands.iter().skip_while(|it| it.has_value_type()).skip(1).all(|it| it.is_inert() && !it.effects().reads)
 }
 
 /// A template of the calls that append the operands as `+` would.
@@ -92,5 +84,5 @@ pub fn emptiness_test(text: Code<'_>) -> Option<(Code<'_>, bool)> {
 
 /// The `!` that applies to `test`.
 pub fn negation_of(test: Code<'_>) -> Option<Code<'_>> {
-    test.wrapped().parent().filter(|it| it.is(UNARY_EXPRESSION))
+    test.wrapped().parent_of(UNARY_EXPRESSION)
 }

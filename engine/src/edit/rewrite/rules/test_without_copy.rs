@@ -1,10 +1,7 @@
 //! Tests on `toString()` of a builder, on `trim()` and on `substring` read the original instead.
 
-use super::strings::{self, BUILDER, Substring};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::string_literal;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::strings::{self, Substring};
+use crate::edit::rewrite::{BUILDER, Code, Draft, Rewrite, Rule, STRING, string_literal};
 use crate::source::facts::Constant;
 use crate::source::kinds::*;
 
@@ -71,7 +68,7 @@ fn prefix(code: Code) -> Option<Rewrite> {
     };
     let mut draft = Draft::new(&RULE, code);
     let Substring { text, from, .. } = Some(part).filter(|_| is_prefix && other.is_inert() && part.from.is_pure())?;
-    let offset = if from.known_integer() == Some(0) { String::new() } else { format!(", {from}") };
+    let offset = if from.is_integer(0) { String::new() } else { format!(", {from}") };
     draft.replace(test, format!("{text}.startsWith({other}{offset})"));
     draft.needs(part.is_in_range());
     draft.finish()

@@ -1,9 +1,6 @@
 //! `Long sum` becomes `long sum`, and `Integer.valueOf(s)` that is unboxed at once becomes `Integer.parseInt(s)`.
 
-use crate::edit::rewrite::code::{Call, Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
-use crate::source::facts::Type;
+use crate::edit::rewrite::{Call, Code, Draft, Rewrite, Rule, STRING};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +11,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn variable(code: Code) -> Option<Rewrite> {
-    let local = code.of(LOCAL_VARIABLE_DECLARATION)?.field("declarator")?.field("name")?.local()?;
+    let local = code.of(LOCAL_VARIABLE_DECLARATION)?.field("declarator")?.declared_local()?;
     let primitive = local.ty().unboxed().filter(|_| code.fields("declarator").len() == 1)?;
     let mut draft = Draft::new(&RULE, code);
     draft.replace(code.field("type").filter(|it| it.text() != "var")?, primitive);
@@ -29,9 +26,8 @@ fn variable(code: Code) -> Option<Rewrite> {
         }
     }
     for name in local.uses() {
-        let is_for_update = |it: Code| it.parent().is_some_and(|it| it.is(FOR_STATEMENT));
         match (name.written_by(), name.receiver_of()) {
-            (Some(write), _) if write.is_statement() || is_for_update(write) || is_unboxed(write) => {}
+            (Some(write), _) if write.is_statement() || write.has_parent(FOR_STATEMENT) || is_unboxed(write) => {}
             (None, Some(call)) if call.name() == format!("{primitive}Value") => {
                 draft.replace(call.code, name.to_string())
             }
@@ -70,21 +66,20 @@ fn without_box(call: &Call) -> Option<String> {
 
 /// Whether the place of a box takes only its primitive value, or its text.
 fn is_unboxed(code: Code) -> bool {
-    let is_primitive = |it: Code| it.ty().is_some_and(Type::is_primitive);
     let value = code.wrapped();
     let Some(parent) = value.parent() else { return false };
     match (parent.kind(), parent.sides()) {
-        (BINARY_EXPRESSION, Some((left, "==" | "!=", right))) => is_primitive(left) || is_primitive(right),
-        (ASSIGNMENT_EXPRESSION, Some((left, "=", _))) => is_primitive(left),
+        (BINARY_EXPRESSION, Some((left, "==" | "!=", right))) => left.is_primitive() || right.is_primitive(),
+        (ASSIGNMENT_EXPRESSION, Some((left, "=", _))) => left.is_primitive(),
         (BINARY_EXPRESSION | ASSIGNMENT_EXPRESSION | UNARY_EXPRESSION | ARRAY_ACCESS | DIMENSIONS_EXPR, _) => true,
         (IF_STATEMENT | WHILE_STATEMENT | DO_STATEMENT | FOR_STATEMENT | TERNARY_EXPRESSION, _) => {
             parent.field("condition") == Some(value)
         }
-        (CAST_EXPRESSION, _) => is_primitive(parent),
+        (CAST_EXPRESSION, _) => parent.is_primitive(),
         (VARIABLE_DECLARATOR, _) => {
-            parent.parent().and_then(|it| it.field("type")).is_some_and(|it| it.text() != "var" && is_primitive(it))
+            parent.parent().and_then(|it| it.field("type")).is_some_and(|it| it.text() != "var" && it.is_primitive())
         }
-        (RETURN_STATEMENT, _) => parent.routine().and_then(|it| it.field("type")).is_some_and(is_primitive),
+        (RETURN_STATEMENT, _) => parent.routine().and_then(|it| it.field("type")).is_some_and(Code::is_primitive),
         _ => code.argument_of().is_some_and(|(call, position)| {
             !call.method.varargs
                 && call
@@ -98,8 +93,7 @@ fn is_unboxed(code: Code) -> bool {
 
 /// Whether a primitive in this place is boxed again, with no other overload to go to.
 fn is_boxed_alike(code: Code) -> bool {
-    let is_returned = code.parent().is_some_and(|it| it.is(RETURN_STATEMENT))
-        && code.routine().is_some_and(|it| it.is(METHOD_DECLARATION));
+    let is_returned = code.has_parent(RETURN_STATEMENT) && code.routine().is_some_and(|it| it.is(METHOD_DECLARATION));
     let is_stored = code.argument_of().is_some_and(|(call, _)| {
         let is_jdk = call.receiver.and_then(Code::ty).is_some_and(|ty| ty.erased.starts_with("java.util."));
         is_jdk

@@ -4,6 +4,7 @@ import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.util.JavacTask;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.behaviour.code.ProjectSummary;
 import dev.ginrs.worker.compile.Javac;
 import dev.ginrs.worker.compile.SourceText;
 import java.io.IOException;
@@ -26,6 +27,6 @@ public final class Describe implements Operation {
         JavacTask task = javac.task(Collections.singletonList(file), new DiagnosticCollector<>());
         CompilationUnitTree unit = task.parse().iterator().next();
         task.analyze();
-        return new FactScanner(task, unit, text, Program.in(outputs)).describe();
+        return new FactScanner(task, unit, text, ProjectSummary.of(outputs)).describe();
     }
 }

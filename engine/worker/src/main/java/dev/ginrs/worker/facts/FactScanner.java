@@ -19,6 +19,7 @@ import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreeScanner;
 import com.sun.source.util.Trees;
+import dev.ginrs.worker.behaviour.code.ProjectSummary;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,15 +51,15 @@ final class FactScanner {
     private final Trees trees;
     private final Tables tables;
     private final CompilationUnitTree unit;
-    private final Program program;
+    private final ProjectSummary project;
     private final int[] byteOffsets;
 
-    FactScanner(JavacTask task, CompilationUnitTree unit, String text, Program program) {
+    FactScanner(JavacTask task, CompilationUnitTree unit, String text, ProjectSummary project) {
         this.task = task;
-        this.program = program;
+        this.project = project;
         this.unit = unit;
         trees = Trees.instance(task);
-        tables = new Tables(facts, task.getTypes(), task.getElements(), program);
+        tables = new Tables(facts, task.getTypes(), task.getElements(), project);
         byteOffsets = byteOffsets(text);
     }
 
@@ -89,7 +90,8 @@ final class FactScanner {
         constants.values().stream().distinct().filter(Constants::isPattern).map(String.class::cast)
                 .forEach(facts.patterns::add);
         facts.members = new Members(task, unit, facts, tables);
-        facts.elsewhere = program.describe(this::withSupertypes);
+        facts.elsewhere = project;
+        facts.overridden = project.overridden(this::withSupertypes);
         return facts;
     }
 
@@ -136,7 +138,7 @@ final class FactScanner {
         Facts.Declared declared = new Facts.Declared();
         declared.name = tables.name(element);
         declared.site = range;
-        declared.comparedByIdentity = program.comparedByIdentity(declared.name);
+        declared.comparedByIdentity = project.comparedByIdentity(declared.name);
         declared.type = tables.type(element.asType());
         for (TypeElement ancestor : tables.ancestry(element.asType())) {
             if (ancestor.equals(element)) {
@@ -147,10 +149,10 @@ final class FactScanner {
                     declared.inherited.add(member.getSimpleName().toString());
                 }
             }
-            boolean isLibrary = program.isLibrary(tables.name(ancestor));
+            boolean isLibrary = project.isLibrary(tables.name(ancestor));
             declared.extendsLibrary |= isLibrary;
             declared.mayRunEarly |=
-                    isLibrary ? mayHaveInitialiser(ancestor) : program.initialiserReachesOut(tables.name(ancestor));
+                    isLibrary ? mayHaveInitialiser(ancestor) : project.initialiserReachesOut(tables.name(ancestor));
         }
         return declared;
     }

@@ -1,7 +1,9 @@
 package dev.ginrs.worker.facts;
 
+import dev.ginrs.worker.behaviour.code.ProjectSummary;
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +13,8 @@ import java.util.Set;
 final class Facts {
     int jdk;
     Members members;
-    Elsewhere elsewhere;
+    ProjectSummary elsewhere;
+    Map<String, Set<String>> overridden;
     final List<Type> types = new ArrayList<>();
     final List<Symbol> symbols = new ArrayList<>();
     final List<Expression> expressions = new ArrayList<>();
@@ -55,7 +58,7 @@ final class Facts {
         List<String> peers;
         final List<Integer> thrown = new ArrayList<>();
         Map<String, Object> constant;
-        boolean isSelfContained;
+        final Set<Trait> traits = EnumSet.noneOf(Trait.class);
         boolean initialises;
     }
 
@@ -75,25 +78,5 @@ final class Facts {
         boolean mayRunEarly;
         boolean extendsLibrary;
         Set<String> comparedByIdentity;
-    }
-
-    static final class Elsewhere {
-        final Map<String, Set<String>> overridden = new HashMap<>();
-        List<Lookup> lookups;
-        boolean inspectsClasses;
-        boolean setsDefaults;
-        boolean usesLibraries;
-    }
-
-    static final class Lookup {
-        final boolean isMethod;
-        final String owner;
-        final String name;
-
-        Lookup(boolean isMethod, String owner, String name) {
-            this.isMethod = isMethod;
-            this.owner = owner;
-            this.name = name;
-        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.ginrs.worker.facts;
 
+import dev.ginrs.worker.behaviour.code.ProjectSummary;
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -42,16 +44,16 @@ final class Tables {
     private final Facts facts;
     private final Types types;
     private final Elements elements;
-    private final Program program;
+    private final ProjectSummary project;
     private final Map<TypeMirror, Integer> seenTypes = new IdentityHashMap<>();
     private final Map<String, Integer> typeIndices = new HashMap<>();
     private final Map<Element, Integer> symbolIndices = new HashMap<>();
 
-    Tables(Facts facts, Types types, Elements elements, Program program) {
+    Tables(Facts facts, Types types, Elements elements, ProjectSummary project) {
         this.facts = facts;
         this.types = types;
         this.elements = elements;
-        this.program = program;
+        this.project = project;
     }
 
     int type(TypeMirror mirror) {
@@ -194,7 +196,8 @@ final class Tables {
             symbol.type = type(method.getReturnType());
             method.getParameters().forEach(parameter -> symbol.parameters.add(erased(parameter.asType())));
             symbol.varargs = method.isVarArgs();
-            symbol.isSelfContained = Initialisation.isSelfContained(symbol.owner, symbol.name);
+            String signature = symbol.owner + "#" + symbol.name + "(" + String.join(",", symbol.parameters) + ")";
+            Stream.of(Trait.values()).filter(trait -> trait.includes(signature)).forEach(symbol.traits::add);
             symbol.peers = peers(method);
             addAll(method.getThrownTypes(), symbol.thrown);
         } else {
@@ -205,7 +208,7 @@ final class Tables {
         }
         boolean needsClass = element.getKind() == ElementKind.CONSTRUCTOR
                 || !symbol.kind.equals("type") && symbol.modifiers.contains("static") && symbol.constant == null;
-        symbol.initialises = needsClass && program.initialiserReachesOut(symbol.owner);
+        symbol.initialises = needsClass && project.initialiserReachesOut(symbol.owner);
         symbolIndices.put(element, facts.symbols.size());
         facts.symbols.add(symbol);
         return facts.symbols.size() - 1;

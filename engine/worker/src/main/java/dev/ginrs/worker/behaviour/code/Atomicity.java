@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -7,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,11 +16,6 @@ import java.util.stream.Stream;
  * one step for other threads must stay one. Code that already took several steps needs its caller's lock either way.
  */
 public final class Atomicity {
-    private static final Pattern COMPOUND = Pattern.compile("<init>|copyOf|toArray|clone|\\w+All|\\w+If\\w*|compute"
-            + "|merge|replace|forEach|sort|clear|getOrDefault|poll\\w*");
-    private static final Pattern SIZE = Pattern.compile("size|isEmpty");
-    private static final Pattern LOOKUP = Pattern.compile("get|contains(Key)?");
-
     private final Map<String, List<String>> before;
     private final Map<String, List<String>> after;
 
@@ -32,7 +27,7 @@ public final class Atomicity {
 
     /** Whether the class, by its binary name, is a collection that is made for sharing. */
     public static boolean isThreadSafe(String className) {
-        return Sharing.THREAD_SAFE.matcher(className.replace('.', '/')).lookingAt();
+        return Trait.THREAD_SAFE.includesClass(className);
     }
 
     /** A collection whose calls differ in any way. */
@@ -53,26 +48,22 @@ public final class Atomicity {
         List<String> dropped = new ArrayList<>(old);
         List<String> added = now.stream().filter(call -> !dropped.remove(call)).collect(Collectors.toList());
         if (dropped.isEmpty()) {
-            added.removeIf(call -> CollectionCalls.is(call, SIZE));
+            added.removeIf(call -> CollectionCalls.is(call, Trait.ASKS_SIZE));
             // A second lookup may get another answer than the first.
-            if (added.stream().anyMatch(call -> CollectionCalls.is(call, LOOKUP))) {
+            if (added.stream().anyMatch(call -> CollectionCalls.is(call, Trait.LOOKS_UP))) {
                 return true;
             }
         }
-        boolean walks = added.stream().anyMatch(Atomicity::isWalk);
+        boolean walks = added.stream().anyMatch(CollectionCalls::isWalk);
         // A loop over indexes outlasts a list that grows, which a field's may and an argument seldom does.
         boolean indexes = name.startsWith("argument") && old.contains("get" + CollectionCalls.REPEATED);
-        if (walks && !indexes && old.stream().noneMatch(Atomicity::isWalk)) {
+        if (walks && !indexes && old.stream().noneMatch(CollectionCalls::isWalk)) {
             return true;
         } else if (old.size() == 1 && !isRepeated(old.get(0))) {
             return !added.isEmpty() && (now.size() > 1 || isRepeated(now.get(0)));
         }
-        return dropped.stream().filter(call -> CollectionCalls.is(call, COMPOUND)).anyMatch(whole -> walks
+        return dropped.stream().filter(call -> CollectionCalls.is(call, Trait.COMPOUND)).anyMatch(whole -> walks
                 || added.size() > 1 || !isRepeated(whole) && added.stream().anyMatch(Atomicity::isRepeated));
-    }
-
-    private static boolean isWalk(String call) {
-        return CollectionCalls.is(call, CollectionCalls.WALK);
     }
 
     private static boolean isRepeated(String call) {

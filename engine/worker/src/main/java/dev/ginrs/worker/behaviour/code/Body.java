@@ -119,6 +119,20 @@ public final class Body {
         return reachable(callee -> other.counterpart(callee) == null);
     }
 
+    /** The instructions of {@link #withParts}. */
+    Stream<Value> valuesWithParts(Program other) {
+        return withParts(other).stream().flatMap(Body::values);
+    }
+
+    /** The instructions of {@link #reachable}. */
+    Stream<Value> reachableValues() {
+        return reachable().stream().flatMap(Body::values);
+    }
+
+    boolean isNamed(String name) {
+        return method.name.equals(name);
+    }
+
     int position(AbstractInsnNode insn) {
         return method.instructions.indexOf(insn);
     }

@@ -49,10 +49,9 @@ final class Declarations {
             }
         }
         for (ClassNode after : variant.changedClasses()) {
-            ClassNode before = original.overlays(after.name) ? original.find(after.name) : null;
-            after.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
-                    .filter(field -> before == null || Program.field(before, field.name) == null)
-                    .forEach(field -> problems.add(addedField(after, field, before == null)));
+            boolean isNew = !original.overlays(after.name);
+            Program.fieldsOnlyIn(after, isNew ? new ClassNode() : original.find(after.name))
+                    .forEach(field -> problems.add(addedField(after, field, isNew)));
             problems.add(new Initialisation(variant, original, after).problemWithAdded());
         }
         return problems.stream();
@@ -80,15 +79,12 @@ final class Declarations {
                 return "adds " + method + ", which may override a method or be overridden";
             }
         }
-        if (hasInitialiser(before) != hasInitialiser(after) && hasComputedSerialVersion(before)) {
+        boolean hadInitialiser = original.initialiser(before.name) != null;
+        if (hadInitialiser == (variant.initialiser(after.name) == null) && hasComputedSerialVersion(before)) {
             return "changes the serialVersionUID that is computed for " + before.name.replace('/', '.');
         }
         return proved || initialisation(original, before, after).equals(initialisation(variant, after, before)) ? null
                 : "changes the static initialisation of " + before.name.replace('/', '.');
-    }
-
-    private static boolean hasInitialiser(ClassNode type) {
-        return type.methods.stream().anyMatch(method -> method.name.equals("<clinit>"));
     }
 
     private boolean hasComputedSerialVersion(ClassNode type) {
@@ -100,7 +96,7 @@ final class Declarations {
 
     /** The statements of the static initialiser, less those that {@link Initialisation} judges. */
     private static List<String> initialisation(Program program, ClassNode type, ClassNode other) {
-        Body initialiser = program.declared(type.name, "<clinit>", "()V");
+        Body initialiser = program.initialiser(type.name);
         if (initialiser == null) {
             return Collections.emptyList();
         }
@@ -134,7 +130,7 @@ final class Declarations {
 
     /** Whether a static field's array or collection is only ever looked into, once its class is initialised. */
     static boolean isOnlyRead(Program program, FieldInsnNode field) {
-        return program.accesses(field).stream().filter(access -> !access.body.method.name.equals("<clinit>"))
+        return program.accesses(field).stream().filter(access -> !access.body.isNamed("<clinit>"))
                 .allMatch(access -> access.uses().stream().allMatch(Use::isLookup));
     }
 
@@ -145,7 +141,7 @@ final class Declarations {
 
     /** Serialisation finds its private methods by name. */
     private static boolean isInternal(Body body) {
-        return (body.is(Opcodes.ACC_PRIVATE) || body.isGenerated() || body.method.name.equals("<clinit>"))
+        return (body.is(Opcodes.ACC_PRIVATE) || body.isGenerated() || body.isNamed("<clinit>"))
                 && !body.method.name.matches("(read|write)(Object|Resolve|Replace)");
     }
 

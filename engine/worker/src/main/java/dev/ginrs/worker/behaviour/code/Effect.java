@@ -1,6 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
-import java.util.regex.Pattern;
+import dev.ginrs.worker.jdk.Trait;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -10,35 +10,6 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /** Something that code does which no comparison of results and objects can show. */
 public final class Effect {
-    private static final Pattern PLAIN = Pattern.compile(String.join("|",
-            "\\[",
-            "java/lang/(String|StringBuilder|StringBuffer|CharSequence|Character(\\$\\w+)?|Boolean|Byte|Short|Integer"
-                    + "|Long|Float|Double|Number|Math|StrictMath|Object|Enum|Record|Comparable|Iterable|Class"
-                    + "|Throwable|reflect/Array)\\.",
-            "java/lang/System\\.(arraycopy|lineSeparator)",
-            "java/[\\w/]+(Exception|Error)\\.",
-            "java/util/(regex/|stream/)?[\\w$]+\\.",
-            "java/(math|text|time|nio/charset)/",
-            "java/nio/\\w*(Buffer|Order)\\.",
-            "java/io/(String|CharArray|ByteArray)\\w+\\.",
-            "java/net/(URI|IDN|URLEncoder|URLDecoder)\\."));
-    /** The members of those classes that read the clock, chance or the platform, or reach beyond their arguments. */
-    private static final Pattern NOT_PLAIN = Pattern.compile(String.join("|",
-            "java/util/(\\w*Random|Timer\\w*|Scanner|ServiceLoader|\\w*ResourceBundle|Observ\\w+|Properties|TimeZone"
-                    + "|\\w*Calendar|WeakHashMap)\\.",
-            "java/lang/String\\.(getBytes\\(\\)|<init>\\(\\[B(II)?\\))",
-            "java/io/ByteArrayOutputStream\\.toString\\(\\)",
-            "java/lang/(Integer|Long|Boolean)\\.get(Integer|Long|Boolean)",
-            "java/lang/Class\\.(forName|newInstance|getResource)",
-            "java/util/Date\\.<init>\\(\\)",
-            "[^.]+\\.(close|flush|force|printStackTrace|random\\w*|shuffle|now|system\\w*|setDefault|defaultCharset"
-                    + "|parallel\\w*)\\("));
-    private static final Pattern SYNCHRONISING = Pattern.compile("java/util/concurrent/(?!TimeUnit)|java/lang/Thread\\."
-            + "|java/lang/invoke/VarHandle|[^.]+/Unsafe\\.|java/lang/Object\\.(wait|notify)"
-            + "|java/util/Collections\\.synchronized");
-    private static final Pattern FILL = Pattern.compile("java/util/Arrays\\.fill\\(");
-    private static final Pattern FILL_TEXT = Pattern.compile("java/util/Arrays\\.fill\\(\\[[BC]");
-
     private static final Effect SNAPSHOT = new Effect("a copy of a collection that threads may share", false);
 
     /** A noun phrase, such as "a call of Logger.info". */
@@ -75,10 +46,10 @@ public final class Effect {
         if (effect != null && effect.synchronises && insn == call && call.getOpcode() != Opcodes.INVOKESTATIC) {
             return new Effect(effect.name + onField(body, insn), true);
         }
-        if (effect != null || body.program.resolve(call) != null || !Sharing.isSharedBy(body, insn)) {
+        if (effect != null || body.program.resolve(call) != null || !Sharing.isSharedBy(new Value(body, insn))) {
             return effect;
         }
-        return Instructions.calls(call, Rules.COPY) ? SNAPSHOT : new Effect("a call of "
+        return Instructions.calls(call, Trait.GIVES_COPY) ? SNAPSHOT : new Effect("a call of "
                 + Instructions.display(call.owner, call.name) + " on an object that threads may share", true);
     }
 
@@ -95,8 +66,8 @@ public final class Effect {
     /** Tells one lock, or one atomic variable, from another. Empty for an object that no field or class holds. */
     private static String onField(Body body, AbstractInsnNode insn) {
         return body.origins().of(insn, 0).stream()
-                .map(holder -> holder.isField() ? " on " + ((FieldInsnNode) holder.insn).name
-                        : holder.insn.getOpcode() == Opcodes.LDC ? " on " + Instructions.constants(holder.insn) : "")
+                .map(holder -> holder.isField() ? " on " + holder.field().name
+                        : holder.is(Opcodes.LDC) ? " on " + Instructions.constants(holder.insn) : "")
                 .distinct().sorted().collect(Collectors.joining());
     }
 
@@ -112,11 +83,11 @@ public final class Effect {
             return !callee.isGenerated() && callee.comparesInConstantTime()
                     ? new Effect("the constant-time comparison " + callee, false) : null;
         }
-        String member = program.foreignAncestor(call.owner) + "." + call.name + call.desc;
-        if (SYNCHRONISING.matcher(member).lookingAt()) {
+        String owner = program.foreignAncestor(call.owner);
+        if (Trait.SYNCHRONISES.includes(owner, call.name, call.desc)) {
             return new Effect(name, true);
         }
-        boolean plain = PLAIN.matcher(member).lookingAt() && !NOT_PLAIN.matcher(member).lookingAt();
+        boolean plain = Trait.OBSERVABLE.includes(owner, call.name, call.desc);
         // A project's interface may inherit anything from a library's.
         boolean inherited = call.itf && program.find(call.owner) != null;
         return plain && !inherited ? null : new Effect(name, false);
@@ -124,8 +95,9 @@ public final class Effect {
 
     static boolean isWipe(Body body, AbstractInsnNode insn) {
         boolean storesZero = (Instructions.within(insn, Opcodes.BASTORE, Opcodes.CASTORE)
-                || Instructions.calls(insn, FILL)) && body.operand(insn, 0).stream().allMatch(Effect::isZero);
-        return storesZero || Instructions.calls(insn, FILL_TEXT);
+                || Instructions.calls(insn, Trait.FILLS_ARRAY))
+                && body.operand(insn, 0).stream().allMatch(Effect::isZero);
+        return storesZero || Instructions.calls(insn, Trait.FILLS_TEXT);
     }
 
     private static boolean isZero(AbstractInsnNode insn) {

@@ -74,7 +74,7 @@ public final class Evidence {
 
     /** The first thing that has not been seen. */
     public Optional<String> missing() {
-        return sites.stream().map(Site::missing).filter(Optional::isPresent).map(Optional::get).findFirst();
+        return sites.stream().flatMap(Site::missing).findFirst();
     }
 
     /** Whether another method uses a static field that this one does, and so may prepare its state. */
@@ -97,7 +97,8 @@ public final class Evidence {
             code.add(insn);
             part.body.generatedFor(insn).forEach(lambda -> lambda.instructions().forEach(code::add));
         }));
-        return Arrays.stream(Sensitivity.values()).filter(kind -> code.stream().anyMatch(kind::concerns))
+        return Arrays.stream(Sensitivity.values())
+                .filter(kind -> code.stream().anyMatch(insn -> Instructions.refersTo(insn, kind.trait)))
                 .collect(Collectors.toSet());
     }
 
@@ -122,7 +123,7 @@ public final class Evidence {
         Set<String> fields = new HashSet<>();
         for (AbstractInsnNode insn : code) {
             if (insn.getOpcode() == Opcodes.GETSTATIC && fields.add(Instructions.names(insn))) {
-                Body initialiser = body.program.declared(((FieldInsnNode) insn).owner, "<clinit>", "()V");
+                Body initialiser = body.program.initialiser(((FieldInsnNode) insn).owner);
                 if (initialiser != null) {
                     initialiser.statements().stream().filter(part -> part.has(use -> use instanceof FieldInsnNode
                             && Instructions.names(use).equals(Instructions.names(insn))))
@@ -164,8 +165,8 @@ public final class Evidence {
 
     /** A call that is dropped or added stands for all the code behind it. */
     private void addCallees(List<Statement> otherChanged) {
-        List<String> calledByOther = otherChanged.stream().flatMap(part -> part.instructions.stream())
-                .map(Instructions::names).collect(Collectors.toCollection(ArrayList::new));
+        List<String> calledByOther = otherChanged.stream().flatMap(Statement::values).map(Value::names)
+                .collect(Collectors.toCollection(ArrayList::new));
         Set<Body> callees = new LinkedHashSet<>();
         for (Statement part : changed) {
             for (AbstractInsnNode insn : part.instructions) {
@@ -174,7 +175,7 @@ public final class Evidence {
                         .forEach(callee -> callees.addAll(callee.reachable()));
             }
         }
-        callees.stream().filter(callee -> callee != body && !callee.method.name.equals("<clinit>")).forEach(callee -> {
+        callees.stream().filter(callee -> callee != body && !callee.isNamed("<clinit>")).forEach(callee -> {
             Site.Role role = other.counterpart(callee) == null ? Site.Role.CHANGED : Site.Role.CALLED;
             callee.statements().forEach(part -> roles.put(part, role));
         });

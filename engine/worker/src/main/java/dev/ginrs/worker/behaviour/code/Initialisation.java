@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -24,10 +25,6 @@ import org.objectweb.asm.tree.TypeInsnNode;
 final class Initialisation {
     /** Libraries call these on the objects that they are given. */
     private static final Pattern CALLBACK = Pattern.compile("toString|hashCode|equals|compare(To)?|run|call|get|apply");
-    private static final Pattern REFLECTION = Pattern.compile("java/util/ServiceLoader\\."
-            + "|java/lang/(Class\\.(forName|newInstance)|reflect/\\w+\\.(invoke|newInstance))");
-    /** Looking into such a map changes it. */
-    private static final Pattern RESTLESS = Pattern.compile("java/util/(LinkedHashMap\\.<init>\\(IFZ|WeakHashMap)");
 
     private final Program program;
     private final Program other;
@@ -39,7 +36,7 @@ final class Initialisation {
         this.program = program;
         this.other = other;
         this.type = type;
-        initialiser = program.declared(type.name, "<clinit>", "()V");
+        initialiser = program.initialiser(type.name);
     }
 
     /** A constant must have the value that its expression would give at any later time, and have it before any use. */
@@ -63,13 +60,13 @@ final class Initialisation {
 
     /** The same danger, from a field that was there before. */
     static String problemWithReads(Body before, Body after) {
-        Set<String> known = staticReads(before, after.program).map(read -> Instructions.names(read.insn))
+        Set<String> known = staticReads(before, after.program).map(read -> read.names())
                 .collect(Collectors.toSet());
-        return staticReads(after, before.program).filter(read -> known.add(Instructions.names(read.insn)))
+        return staticReads(after, before.program).filter(read -> known.add(read.names()))
                 .filter(read -> {
-                    ClassNode owner = after.program.ownerOf((FieldInsnNode) read.insn);
+                    ClassNode owner = after.program.ownerOf(read.field());
                     return owner != null && new Initialisation(after.program, before.program, owner).isTooEarly(read);
-                }).map(read -> "reads " + after.program.nameOf((FieldInsnNode) read.insn)
+                }).map(read -> "reads " + after.program.nameOf(read.field())
                         + " in code that an initialiser may run before that field is set").findFirst().orElse(null);
     }
 
@@ -83,20 +80,20 @@ final class Initialisation {
         Program program = root.program;
         Initialisation own = new Initialisation(program, program, root.owner);
         List<ClassNode> running = program.lineage(root.owner.name);
-        return root.reachable().stream().flatMap(Body::values).map(value -> own.initialises(value.insn)).distinct()
+        return root.reachableValues().map(value -> own.initialises(value.insn)).distinct()
                 .flatMap(own::initialisers).filter(start -> !running.contains(start.owner))
-                .filter(start -> start.reachable().stream().flatMap(Body::instructions).anyMatch(insn ->
-                        program.isStaticState(insn) && program.ownerOf((FieldInsnNode) insn) != start.owner))
+                .filter(start -> start.reachableValues().anyMatch(use ->
+                        program.isStaticState(use.insn) && program.ownerOf(use.field()) != start.owner))
                 .map(start -> start.owner.name).collect(Collectors.toSet());
     }
 
     private static Stream<Value> staticReads(Body root, Program other) {
-        return root.withParts(other).stream().flatMap(Body::values)
-                .filter(value -> value.insn.getOpcode() == Opcodes.GETSTATIC);
+        return root.valuesWithParts(other)
+                .filter(value -> value.is(Opcodes.GETSTATIC));
     }
 
     private boolean isTooEarly(Value read) {
-        return program.accesses((FieldInsnNode) read.insn).stream()
+        return read.accesses().stream()
                 .filter(access -> access.body == initialiser && !access.isField()).limit(1)
                 .anyMatch(store -> runsBefore(initialiser.statementOf(store.insn)).contains(read));
     }
@@ -134,23 +131,21 @@ final class Initialisation {
     private List<Value> code(Statement statement) {
         Stream<Value> called = statement.instructions.stream().flatMap(insn -> initialiser.used(insn).stream())
                 .flatMap(callee -> callee.reachable().stream()).distinct().flatMap(Body::values);
-        return Stream.concat(statement.instructions.stream().map(insn -> new Value(initialiser, insn)), called)
-                .collect(Collectors.toList());
+        return Stream.concat(statement.values(), called).collect(Collectors.toList());
     }
 
     private String effect(Value value) {
-        if (value.insn.getOpcode() == Opcodes.PUTSTATIC && !isOwn(value.insn)) {
-            return "a write of " + program.nameOf((FieldInsnNode) value.insn);
+        if (value.is(Opcodes.PUTSTATIC) && !isOwn(value.insn)) {
+            return "a write of " + program.nameOf(value.field());
         }
         Effect effect = Effect.of(value.body, value.insn);
         return effect == null || Effect.isWipe(value.body, value.insn) ? null : effect.name;
     }
 
     private String unsteady(Value value, List<Value> code) {
-        if (value.insn.getOpcode() == Opcodes.GETSTATIC && program.isStaticState(value.insn) && !isOwn(value.insn)) {
-            FieldInsnNode read = (FieldInsnNode) value.insn;
-            return isSteady(read, code) ? null : program.nameOf(read) + ", which can change";
-        } else if (Instructions.calls(value.insn, RESTLESS)) {
+        if (value.is(Opcodes.GETSTATIC) && program.isStaticState(value.insn) && !isOwn(value.insn)) {
+            return isSteady(value.field(), code) ? null : program.nameOf(value.field()) + ", which can change";
+        } else if (value.calls(Trait.MAKES_SELF_CHANGING_MAP)) {
             return "a map that changes when it is read";
         }
         String setting = Sensitivity.defaultReadBy(value);
@@ -164,8 +159,8 @@ final class Initialisation {
         } else if (!isProjects(field.desc)) {
             return (field.access & Opcodes.ACC_PRIVATE) != 0 && Declarations.isOnlyRead(program, read);
         }
-        return code.stream().filter(value -> value.insn.getOpcode() == Opcodes.GETFIELD)
-                .map(value -> program.resolve((FieldInsnNode) value.insn))
+        return code.stream().filter(value -> value.is(Opcodes.GETFIELD))
+                .map(Value::declaredField)
                 .allMatch(part -> isFinal(part) && (Declarations.isImmutable(part.desc) || isProjects(part.desc)));
     }
 
@@ -187,12 +182,12 @@ final class Initialisation {
     private boolean isReadEarly(Statement statement, FieldInsnNode store) {
         List<Value> reads = program.accesses(store);
         return runsBefore(statement).stream()
-                .anyMatch(value -> reads.contains(value) || Instructions.calls(value.insn, REFLECTION));
+                .anyMatch(value -> reads.contains(value) || value.calls(Trait.RUNS_BY_NAME));
     }
 
     private Set<Value> runsBefore(Statement statement) {
         Stream<Value> earlier = initialiser.statements().subList(0, statement.index).stream()
-                .flatMap(part -> part.instructions.stream()).map(insn -> new Value(initialiser, insn));
+                .flatMap(Statement::values);
         return mayRun(Stream.concat(initialisers(type).flatMap(Body::values), earlier));
     }
 
@@ -207,7 +202,7 @@ final class Initialisation {
             for (Value value : latest) {
                 next.addAll(value.body.used(value.insn));
                 initialisers(initialises(value.insn)).forEach(next::add);
-                MethodInsnNode call = Instructions.callOf(value.insn);
+                MethodInsnNode call = value.call();
                 if (call != null && call.name.equals("<init>")) {
                     program.lineage(call.owner).forEach(made -> overriding.addAll(program.bodies(made)));
                 } else if (call != null) {
@@ -233,6 +228,6 @@ final class Initialisation {
     /** Those of a class and its supertypes, but for the one under way. */
     private Stream<Body> initialisers(ClassNode start) {
         return start == null ? Stream.empty() : program.lineage(start.name).stream().filter(each -> each != type)
-                .map(each -> program.declared(each.name, "<clinit>", "()V")).filter(Objects::nonNull);
+                .map(each -> program.initialiser(each.name)).filter(Objects::nonNull);
     }
 }

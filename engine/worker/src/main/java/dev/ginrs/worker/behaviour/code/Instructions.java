@@ -1,10 +1,10 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.objectweb.asm.Handle;
@@ -133,8 +133,14 @@ public final class Instructions {
         return insn instanceof MethodInsnNode ? (MethodInsnNode) insn : null;
     }
 
-    static boolean calls(AbstractInsnNode insn, Pattern ownerAndName) {
-        return insn instanceof MethodInsnNode && ownerAndName.matcher(names(insn)).lookingAt();
+    static boolean calls(AbstractInsnNode insn, Trait trait) {
+        return insn instanceof MethodInsnNode && refersTo(insn, trait);
+    }
+
+    /** As {@link #calls}, where a method reference counts too. */
+    public static boolean refersTo(AbstractInsnNode insn, Trait trait) {
+        MethodInsnNode call = callOf(insn);
+        return call != null && trait.includes(call.owner, call.name, call.desc);
     }
 
     /** What a call takes from the stack, less the object that a constructor is about to initialise. */

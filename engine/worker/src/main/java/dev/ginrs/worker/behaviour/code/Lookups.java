@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import dev.ginrs.worker.runtime.ClassStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,9 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -22,36 +21,14 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
-import org.objectweb.asm.tree.LdcInsnNode;
-import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** The places where the project's classes, tests and resources may name a member for reflection. */
 final class Lookups {
     private static final String ANY = ".*";
-    private static final String LIBRARY = "|(?!java/)[^.]*(Reflect\\w*|Whitebox|%sUtils?)\\.\\w*(%s)";
-    private static final Pattern CONCATENATION = Pattern.compile("java/lang/String(Builder\\.(append|toString)"
-            + "|\\.concat)\\(");
     private static final Pattern MAY_LOOK = Pattern.compile("getDeclared|forName|loadClass|MethodHandles|Reflect"
             + "|Whitebox|(Method|Field|Constructor)Util");
-    private static final Pattern SELECTS = Pattern.compile("java/lang/reflect/\\w+\\.(getModifiers|\\w*Annotation)");
     private static final int MOST_STEPS = 4;
-
-    enum Kind {
-        METHOD("java/lang/(Class\\.getDeclaredMethod|invoke/MethodHandles\\$Lookup\\.(find(Virtual|Static|Special)"
-                + "|bind)\\()" + String.format(LIBRARY, "Method", "Method|invoke")),
-        FIELD("java/lang/(Class\\.getDeclaredField|invoke/MethodHandles\\$Lookup\\.find\\w*([GS]etter|VarHandle))"
-                + String.format(LIBRARY, "Field", "Field|State")),
-        CONSTRUCTOR("java/lang/(Class\\.getDeclaredConstructor|invoke/MethodHandles\\$Lookup\\.findConstructor)"
-                + String.format(LIBRARY, "Constructor", "Constructor|[iI]nstan")),
-        CLASS("java/lang/(Class\\.(forName|getDeclaredClasses)|ClassLoader\\.loadClass)");
-
-        private final Pattern calls;
-
-        Kind(String calls) {
-            this.calls = Pattern.compile(calls);
-        }
-    }
 
     private final List<Path> files = new ArrayList<>();
     private final Program program;
@@ -62,8 +39,8 @@ final class Lookups {
                 .forEach(files::addAll);
     }
 
-    /** The method or resource that may find a member of a class, or with {@code CLASS} the class of that name. */
-    Optional<String> finder(Kind kind, String owner, String name) {
+    /** The method or resource that may find a member of a class, or with {@code FINDS_CLASS} the class of that name. */
+    Optional<String> finder(Trait kind, String owner, String name) {
         Pattern word = Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])");
         // A sentence may hold the word by chance. A reference to a member has no spaces.
         Predicate<Object> names = text -> text instanceof String && !((String) text).contains(" ")
@@ -75,7 +52,7 @@ final class Lookups {
                 if (text.contains(name) && word.matcher(text).find()) {
                     return Optional.of("a reader of " + file.getFileName());
                 }
-            } else if (text.contains(name) && kind != Kind.CONSTRUCTOR || MAY_LOOK.matcher(text).find()) {
+            } else if (text.contains(name) && kind != Trait.FINDS_CONSTRUCTOR || MAY_LOOK.matcher(text).find()) {
                 ClassNode type = Program.parse(bytes);
                 for (MethodNode method : type.methods) {
                     Body body = new Body(program, type, method);
@@ -101,25 +78,25 @@ final class Lookups {
         String lists = "java/lang/Class.getDeclared" + members + "()";
         return Catalogue.of(program.store).mentioning("getDeclared" + members).stream().map(program::find)
                 .map(program::bodies).filter(bodies -> bodies.stream().flatMap(Body::instructions)
-                        .noneMatch(insn -> Instructions.calls(insn, SELECTS)))
+                        .noneMatch(insn -> Instructions.calls(insn, Trait.SELECTS_MEMBERS)))
                 .flatMap(List::stream).flatMap(Body::values)
-                .filter(call -> Instructions.names(call.insn).startsWith(lists))
+                .filter(call -> call.calls(lists))
                 .filter(call -> call.operand(0).stream().anyMatch(type -> comesFrom(type, owner, MOST_STEPS)))
                 .map(call -> call.body.toString()).findFirst();
     }
 
     /** Whether the project gives the class itself, or an object that may be one of its instances. */
     private boolean comesFrom(Value value, String owner, int steps) {
-        if (value.insn instanceof LdcInsnNode) {
+        if (value.is(Opcodes.LDC)) {
             return mayBe(value, owner);
         }
-        boolean asksObject = Instructions.names(value.insn).contains(".getClass()");
+        boolean asksObject = value.names().contains(".getClass()");
         return program.lineage(owner).stream().anyMatch(type -> value.type().equals("L" + type.name + ";"))
                 || steps > 0 && (asksObject ? value.operand(0) : value.sources()).stream()
                         .anyMatch(source -> comesFrom(source, owner, steps - 1));
     }
 
-    private static byte[] read(Path file) {
+    static byte[] read(Path file) {
         try {
             return Files.readAllBytes(file);
         } catch (IOException e) {
@@ -134,23 +111,24 @@ final class Lookups {
         return value instanceof AnnotationNode ? annotationValues(((AnnotationNode) value).values) : Stream.of(value);
     }
 
-    private static boolean mayFind(Value value, Kind kind, String owner, String name) {
-        MethodInsnNode call = Instructions.callOf(value.insn);
-        if (call == null || !Instructions.calls(call, kind.calls)) {
+    private static boolean mayFind(Value value, Trait kind, String owner, String name) {
+        if (!Instructions.refersTo(value.insn, kind)) {
             return false;
         }
-        Map<String, List<Value>> operands = new HashMap<>();
-        for (int i = 0; i < value.body.origins().count(value.insn); i++) {
-            operands.putIfAbsent(new Use(value.body, value.insn, i).type(), value.operand(i));
-        }
-        List<Value> classes = kind == Kind.CLASS ? null : operands.get("Ljava/lang/Class;");
-        List<Value> names = operands.get("Ljava/lang/String;");
+        List<Value> classes = kind == Trait.FINDS_CLASS ? null : operandOfType(value, Class.class);
+        List<Value> names = operandOfType(value, String.class);
         return (classes == null || classes.stream().anyMatch(type -> mayBe(type, owner)))
                 && (names == null || name.matches(pattern(names, 8)));
     }
 
+    /** What may have made a call's first operand of a type. Null if it has no such operand. */
+    static List<Value> operandOfType(Value call, Class<?> type) {
+        return call.operands().stream().filter(use -> use.type().equals(Type.getDescriptor(type))).findFirst()
+                .map(Use::values).orElse(null);
+    }
+
     private static boolean mayBe(Value type, String owner) {
-        return !(type.insn instanceof LdcInsnNode) || ((LdcInsnNode) type.insn).cst.equals(Type.getObjectType(owner));
+        return type.constant() == null || type.constant().equals(Type.getObjectType(owner));
     }
 
     /** Matches every string that the values may be. */
@@ -162,15 +140,15 @@ final class Lookups {
     private static String pattern(Value value, int depth) {
         if (value.literal() != null) {
             return Pattern.quote(value.literal());
-        } else if (Instructions.names(value.insn).startsWith("makeConcatWithConstants")) {
+        } else if (value.calls("makeConcatWithConstants")) {
             String recipe = (String) ((InvokeDynamicInsnNode) value.insn).bsmArgs[0];
             return Arrays.stream(recipe.split("[\u0001\u0002]", -1)).map(Pattern::quote)
                     .collect(Collectors.joining(ANY));
-        } else if (value.insn.getOpcode() == Opcodes.NEW) {
+        } else if (value.is(Opcodes.NEW)) {
             // An empty builder that nothing but this chain of calls fills.
             List<Use> uses = value.uses();
-            return uses.size() == 2 && Instructions.names(uses.get(0).insn).endsWith("<init>()V") ? "" : ANY;
-        } else if (!Instructions.calls(value.insn, CONCATENATION) || value.uses().size() > 1) {
+            return uses.size() == 2 && uses.get(0).names().endsWith("<init>()V") ? "" : ANY;
+        } else if (!value.calls(Trait.CONCATENATES) || value.uses().size() > 1) {
             return ANY;
         }
         return pattern(value.operand(0), depth) + (value.operand(1).isEmpty() ? "" : pattern(value.operand(1), depth));

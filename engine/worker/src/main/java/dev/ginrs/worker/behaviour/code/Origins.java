@@ -1,12 +1,15 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.objectweb.asm.Opcodes;
@@ -20,13 +23,11 @@ import org.objectweb.asm.tree.analysis.SourceValue;
 
 /** Where the values of one method come from, seen through variables, casts, null checks and views of collections. */
 final class Origins extends SourceInterpreter {
-    static final Pattern VIEW = Pattern.compile("java/util/Objects\\.requireNonNull\\(|java/util/[\\w/]+\\.(keySet"
-            + "|values|entrySet|sub(List|Set|Map)|(head|tail|descending)(Set|Map)|unmodifiable\\w+|newSetFromMap)\\(");
-
     /** Stand-ins for the instructions that parameters lack. The receiver comes first. */
     final List<AbstractInsnNode> parameters = new ArrayList<>();
     private final List<Type> parameterTypes = new ArrayList<>();
     private final Map<AbstractInsnNode, List<? extends SourceValue>> operands = new LinkedHashMap<>();
+    private final Map<AbstractInsnNode, Set<String>> casts = new HashMap<>();
     private final Body body;
 
     Origins(Body body) {
@@ -60,6 +61,11 @@ final class Origins extends SourceInterpreter {
         return uses;
     }
 
+    /** The descriptors of the types to which the method casts a value. */
+    Set<String> castsOf(AbstractInsnNode source) {
+        return casts.computeIfAbsent(source, key -> new HashSet<>());
+    }
+
     Type parameterType(int index) {
         return parameterTypes.get(index);
     }
@@ -80,6 +86,8 @@ final class Origins extends SourceInterpreter {
     @Override
     public SourceValue unaryOperation(AbstractInsnNode insn, SourceValue value) {
         if (insn.getOpcode() == Opcodes.CHECKCAST) {
+            String type = Type.getObjectType(Instructions.names(insn)).getDescriptor();
+            value.insns.forEach(source -> castsOf(source).add(type));
             return value;
         }
         operands.put(insn, Collections.singletonList(value));
@@ -101,6 +109,7 @@ final class Origins extends SourceInterpreter {
     @Override
     public SourceValue naryOperation(AbstractInsnNode insn, List<? extends SourceValue> values) {
         operands.put(insn, values);
-        return !values.isEmpty() && Instructions.calls(insn, VIEW) ? values.get(0) : super.naryOperation(insn, values);
+        boolean isView = !values.isEmpty() && Instructions.calls(insn, Trait.GIVES_VIEW);
+        return isView ? values.get(0) : super.naryOperation(insn, values);
     }
 }

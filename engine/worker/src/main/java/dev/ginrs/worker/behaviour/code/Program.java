@@ -47,6 +47,10 @@ public final class Program {
                 .collect(Collectors.toList());
     }
 
+    Stream<Body> changedBodies() {
+        return changedClasses().stream().flatMap(type -> bodies(type).stream());
+    }
+
     public boolean overlays(String name) {
         return overlay.containsKey(name.replace('/', '.'));
     }
@@ -87,6 +91,11 @@ public final class Program {
         return owner == null ? null : owner.methods.stream()
                 .filter(method -> method.name.equals(name) && method.desc.equals(descriptor))
                 .findFirst().map(method -> body(owner, method)).orElse(null);
+    }
+
+    /** A class's static initialiser, or null. */
+    Body initialiser(String className) {
+        return declared(className, "<clinit>", "()V");
     }
 
     /** This version of another version's method. Null if it has none, or if its name is the compiler's choice. */
@@ -170,6 +179,12 @@ public final class Program {
 
     public static FieldNode field(ClassNode owner, String name) {
         return owner.fields.stream().filter(field -> field.name.equals(name)).findFirst().orElse(null);
+    }
+
+    /** The fields that one version of a class declares in its source and another lacks. */
+    static Stream<FieldNode> fieldsOnlyIn(ClassNode version, ClassNode other) {
+        return version.fields.stream()
+                .filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0 && field(other, field.name) == null);
     }
 
     /** The class itself, or its nearest superclass that is not the project's. */

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -8,10 +9,10 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -20,7 +21,6 @@ import org.objectweb.asm.tree.MethodNode;
 public final class Reflection {
     private static final Pattern SERIAL = Pattern.compile("(read|write)(Object(NoData)?|Resolve|Replace)"
             + "|serial(VersionUID|PersistentFields)");
-    private static final Pattern JDK = Pattern.compile("java/(lang|util)/");
 
     private final Program original;
     private final Program variant;
@@ -38,14 +38,12 @@ public final class Reflection {
                 compare(before, variant.overlays(before.name) ? variant.find(before.name) : new ClassNode(), problems);
             }
         }
-        List<String> kept = variant.changedClasses().stream().filter(type -> Program.isLocal(type.name))
-                .map(Reflection::traits).collect(Collectors.toCollection(ArrayList::new));
-        Map<String, List<ClassNode>> telling = original.changedClasses().stream()
-                .filter(type -> Program.isLocal(type.name) && !traits(type).isEmpty())
-                .collect(Collectors.groupingBy(Reflection::traits, TreeMap::new, Collectors.toList()));
-        telling.forEach((traits, types) -> {
-            if (Collections.frequency(kept, traits) < types.size() && types.stream().filter(type ->
-                    isHandedOut(original, type)).count() > handedOut(traits)) {
+        List<String> kept = localClasses(variant).map(Reflection::footprint).collect(Collectors.toList());
+        Map<String, List<ClassNode>> distinctive = localClasses(original).filter(type -> !footprint(type).isEmpty())
+                .collect(Collectors.groupingBy(Reflection::footprint, TreeMap::new, Collectors.toList()));
+        distinctive.forEach((footprint, types) -> {
+            if (Collections.frequency(kept, footprint) < types.size() && types.stream().filter(type ->
+                    isHandedOut(original, type)).count() > handedOut(footprint)) {
                 problems.add("loses the generic type or the annotations of an anonymous class in "
                         + types.get(0).outerClass.replace('/', '.') + ", which reflection can read");
             }
@@ -57,25 +55,22 @@ public final class Reflection {
     private void compare(ClassNode before, ClassNode after, List<String> problems) {
         if (after.name == null) {
             String name = before.name.replace('/', '.');
-            problems.add(removed(Lookups.Kind.CLASS, before, name, before.visibleAnnotations));
+            problems.add(removed(Trait.FINDS_CLASS, before, name, before.visibleAnnotations));
         }
-        before.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
-                .filter(field -> Program.field(after, field.name) == null).forEach(field ->
-                        problems.add(removed(Lookups.Kind.FIELD, before, field.name, field.visibleAnnotations)));
+        Program.fieldsOnlyIn(before, after).forEach(field ->
+                problems.add(removed(Trait.FINDS_FIELD, before, field.name, field.visibleAnnotations)));
         for (Body body : original.bodies(before)) {
             MethodNode method = body.method;
             Body now = after.name == null ? null : variant.counterpart(body);
             if (now == null && !body.isGenerated() && !method.name.equals("<clinit>")) {
-                Lookups.Kind kind = method.name.equals("<init>") ? Lookups.Kind.CONSTRUCTOR : Lookups.Kind.METHOD;
+                Trait kind = method.name.equals("<init>") ? Trait.FINDS_CONSTRUCTOR : Trait.FINDS_METHOD;
                 problems.add(removed(kind, before, method.name, method.visibleAnnotations));
             } else if (now != null && !body.is(Opcodes.ACC_PRIVATE) && !names(method).equals(names(now.method))) {
                 problems.add("renames a parameter of " + body + ", whose name reflection can read");
             }
         }
         if (after.name != null) {
-            after.fields.stream().filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) == 0)
-                    .filter(field -> Program.field(before, field.name) == null)
-                    .forEach(field -> problems.add(added("Fields", before, field.name)));
+            Program.fieldsOnlyIn(after, before).forEach(field -> problems.add(added("Fields", before, field.name)));
             variant.bodies(after).stream().filter(body -> !body.isGenerated() && !body.method.name.startsWith("<"))
                     .filter(body -> original.counterpart(body) == null)
                     .forEach(body -> problems.add(added("Methods", before, body.method.name)));
@@ -93,7 +88,7 @@ public final class Reflection {
         return lookups;
     }
 
-    private String removed(Lookups.Kind kind, ClassNode owner, String name, List<AnnotationNode> annotations) {
+    private String removed(Trait kind, ClassNode owner, String name, List<AnnotationNode> annotations) {
         String why;
         if (isForFrameworks(annotations) || isForFrameworks(owner.visibleAnnotations)) {
             why = "a framework may find by its annotations";
@@ -103,7 +98,7 @@ public final class Reflection {
             why = lookups().finder(kind, owner.name, name).map(it -> it + " may find by reflection").orElse(null);
         }
         return why == null ? null
-                : "removes " + (kind == Lookups.Kind.CLASS ? name : Instructions.display(owner.name, name)) + ", which "
+                : "removes " + (kind == Trait.FINDS_CLASS ? name : Instructions.display(owner.name, name)) + ", which "
                         + why;
     }
 
@@ -118,37 +113,43 @@ public final class Reflection {
     }
 
     /** What reflection reads from a local class, and cannot from a lambda. */
-    private static String traits(ClassNode type) {
+    private static String footprint(ClassNode type) {
         return Objects.toString(type.signature, "") + type.methods.stream()
                 .filter(method -> isForFrameworks(method.visibleAnnotations)).map(method -> method.name)
                 .collect(Collectors.joining());
     }
 
-    private long handedOut(String traits) {
-        return variant.changedClasses().stream().filter(type -> Program.isLocal(type.name))
-                .filter(type -> traits(type).equals(traits) && isHandedOut(variant, type)).count();
+    private static Stream<ClassNode> localClasses(Program program) {
+        return program.changedClasses().stream().filter(type -> Program.isLocal(type.name));
+    }
+
+    private long handedOut(String footprint) {
+        return localClasses(variant).filter(type -> footprint(type).equals(footprint) && isHandedOut(variant, type))
+                .count();
     }
 
     /** Whether an instance may come to code that does more than call it. The JDK's own code never asks for its type. */
     private static boolean isHandedOut(Program program, ClassNode type) {
-        return program.changedClasses().stream().flatMap(each -> program.bodies(each).stream()).flatMap(Body::values)
-                .filter(value -> value.insn.getOpcode() == Opcodes.NEW && value.type().equals("L" + type.name + ";"))
+        return program.changedBodies().flatMap(Body::values)
+                .filter(value -> value.is(Opcodes.NEW) && value.type().equals("L" + type.name + ";"))
                 .anyMatch(instance -> instance.reaches(Reflection::handsOut));
     }
 
     private static boolean handsOut(Use use) {
-        MethodInsnNode call = Instructions.callOf(use.insn);
+        MethodInsnNode call = use.call();
         if (call == null) {
-            FieldNode field = use.isStore() ? use.body.program.resolve((FieldInsnNode) use.insn) : null;
+            FieldNode field = use.isStore() ? use.declaredField() : null;
             int hidden = Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC;
             return use.isStore() && (field == null || (field.access & hidden) == 0)
-                    || use.insn.getOpcode() == Opcodes.AASTORE || use.insn.getOpcode() == Opcodes.ARETURN
+                    || use.is(Opcodes.AASTORE) || use.is(Opcodes.ARETURN)
                     && (!use.body.is(Opcodes.ACC_PRIVATE) || use.body.isGenerated());
-        } else if (use.index == 0 && call.getOpcode() != Opcodes.INVOKESTATIC) {
+        }
+        boolean isJdk = call.owner.matches("java/(lang|util)/.*");
+        if (use.index == 0 && call.getOpcode() != Opcodes.INVOKESTATIC) {
             // A library's superclass may read the type arguments in its constructor.
             return call.name.equals("getClass") || call.name.equals("<init>") && use.callee() == null
-                    && !Instructions.calls(call, JDK);
+                    && !isJdk;
         }
-        return use.callee() == null && (!Instructions.calls(call, JDK) || use.type().equals("Ljava/lang/Object;"));
+        return use.callee() == null && (!isJdk || use.type().equals("Ljava/lang/Object;"));
     }
 }

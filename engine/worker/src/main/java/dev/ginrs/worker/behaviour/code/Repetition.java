@@ -1,27 +1,21 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 
 /** Proves a statement redundant because it repeats an idempotent one, and nothing has changed in between. */
 final class Repetition {
-    private static final Pattern IDEMPOTENT = Pattern.compile("java/util/(Arrays|Collections|\\w*List)\\.sort\\("
-            + "|java/util/\\w+\\.clear\\(|java/lang/String\\.(trim|strip)\\(");
-    private static final Pattern READ_ONLY = Pattern.compile(
-            "java/lang/(String|Math|Integer|Long|Character)\\.(?!getChars|getBytes|toChars)"
-            + "|java/util/\\w*List\\.(size|get|isEmpty)\\(");
-
     private Repetition() {
     }
 
     static boolean isRedundant(Statement repeat) {
-        if (repeat.instructions.stream().filter(insn -> Instructions.calls(insn, IDEMPOTENT)).count() != 1
-                || repeat.has(insn -> !Instructions.calls(insn, IDEMPOTENT) && !isPlainOperand(insn))) {
+        if (repeat.instructions.stream().filter(insn -> Instructions.calls(insn, Trait.IDEMPOTENT)).count() != 1
+                || repeat.has(insn -> !Instructions.calls(insn, Trait.IDEMPOTENT) && !isPlainOperand(insn))) {
             return false;
         }
         List<Statement> all = repeat.body.statements();
@@ -53,6 +47,6 @@ final class Repetition {
 
     private static boolean mayChangeObjects(AbstractInsnNode insn) {
         return Instructions.writesHeap(insn) || Instructions.within(insn, Opcodes.MONITORENTER, Opcodes.MONITOREXIT)
-                || Instructions.callOf(insn) != null && !Instructions.calls(insn, READ_ONLY);
+                || Instructions.callOf(insn) != null && !Instructions.calls(insn, Trait.READ_ONLY);
     }
 }

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,7 +15,6 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,9 +24,6 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The changes that no run can vouch for. Each reason completes "the edit ...". */
 public final class Rules {
-    static final Pattern COPY = Pattern.compile("[^.]+\\.(clone|copyOf\\w*|toArray)\\("
-            + "|java/util/\\w+\\.<init>\\(Ljava/util/(Collection|Map);");
-
     private final Program original;
     private final Program variant;
     private final boolean proved;
@@ -71,8 +68,8 @@ public final class Rules {
     private Optional<String> firstBroken(BiFunction<Body, Body, String> rule) {
         Stream<String> declarations = Stream.concat(new Declarations(original, variant, proved).problems(),
                 new Reflection(original, variant).problems().stream());
-        Stream<String> code = original.changedClasses().stream().flatMap(type -> original.bodies(type).stream())
-                .filter(before -> !before.method.name.equals("<clinit>")).map(before -> {
+        Stream<String> code = original.changedBodies()
+                .filter(before -> !before.isNamed("<clinit>")).map(before -> {
                     Body after = variant.counterpart(before);
                     return after == null || before.fingerprint().equals(after.fingerprint()) ? null
                             : rule.apply(before, after);
@@ -95,8 +92,8 @@ public final class Rules {
     }
 
     private static boolean usesLineSeparator(Body root) {
-        return root.reachable().stream().flatMap(Body::values).anyMatch(value ->
-                Instructions.names(value.insn).startsWith("java/lang/System.lineSeparator")
+        return root.reachableValues().anyMatch(value ->
+                value.calls("java/lang/System.lineSeparator")
                         || value.literal() != null && value.literal().replace("%%", "").contains("%n"));
     }
 
@@ -211,8 +208,7 @@ public final class Rules {
     }
 
     private static long copies(List<Statement> statements) {
-        return statements.stream().flatMap(part -> part.instructions.stream())
-                .filter(insn -> Instructions.calls(insn, COPY)).count();
+        return statements.stream().flatMap(Statement::values).filter(value -> value.calls(Trait.GIVES_COPY)).count();
     }
 
     private static List<String> names(List<Effect> effects) {

@@ -1,11 +1,11 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
@@ -19,14 +19,6 @@ import org.objectweb.asm.tree.JumpInsnNode;
  * the elements of two sequences, and nothing that it finds there can end it.
  */
 final class Secrets {
-    private static final Pattern ELEMENT = Pattern.compile("java/lang/\\w+\\.(charAt|codePointAt)\\("
-            + "|java/nio/\\w+Buffer\\.get|java/util/\\w*List\\.get\\(");
-    private static final Pattern UNBOXES = Pattern.compile("java/lang/\\w+\\.\\w+Value\\(");
-    private static final Pattern EQUALS = Pattern.compile("java/[^.]+\\.equals\\(");
-    private static final Pattern HASTY = Pattern.compile("java/[^.]+\\.(\\w*[eE]quals\\w*|mismatch|compare\\w*"
-            + "|startsWith|endsWith|regionMatches|hashCode|contains|indexOf)\\(");
-    private static final Pattern IS_EQUAL = Pattern.compile("java/security/MessageDigest\\.isEqual");
-
     private Secrets() {
     }
 
@@ -35,11 +27,12 @@ final class Secrets {
         List<Body> old = before.withParts(after.program);
         List<Body> now = after.withParts(before.program);
         boolean compares = old.stream().anyMatch(Secrets::isComparison);
-        boolean delegates = old.stream().flatMap(Body::values).anyMatch(call -> Instructions.calls(call.insn, IS_EQUAL)
+        boolean delegates = before.valuesWithParts(after.program).anyMatch(call ->
+                call.calls(Trait.COMPARES_IN_CONSTANT_TIME)
                 || call.body.used(call.insn).stream().anyMatch(Secrets::isComparison));
-        Predicate<Value> peeks = value -> Instructions.calls(value.insn, HASTY) || pairsElements(value);
+        Predicate<Value> peeks = value -> value.calls(Trait.STOPS_AT_DIFFERENCE) || pairsElements(value);
         Predicate<Value> branches = value -> value.insn instanceof JumpInsnNode
-                && value.insn.getOpcode() != Opcodes.GOTO;
+                && !value.is(Opcodes.GOTO);
         boolean leaks = (compares || delegates) && count(now, peeks) > count(old, peeks) || compares
                 && (now.stream().noneMatch(Secrets::isComparison) || count(now, branches) > count(old, branches));
         return leaks ? "lets a comparison that takes constant time end early, which may give a secret away" : null;
@@ -52,7 +45,7 @@ final class Secrets {
                 || body.instructions().anyMatch(insn -> Instructions.within(insn, Opcodes.IOR, Opcodes.LOR));
         return decides && body.values().filter(Secrets::pairsElements).anyMatch(pair -> {
             int[] loop = body.loopAround(pair.insn);
-            return loop == null ? body.isGenerated() && pair.insn.getOpcode() == Opcodes.IXOR
+            return loop == null ? body.isGenerated() && pair.is(Opcodes.IXOR)
                     : runsToItsEnd(body, loop);
         });
     }
@@ -62,17 +55,16 @@ final class Secrets {
     }
 
     private static boolean pairsElements(Value operation) {
-        AbstractInsnNode insn = operation.insn;
-        if (Instructions.within(insn, Opcodes.IOR, Opcodes.LOR)) {
+        if (operation.within(Opcodes.IOR, Opcodes.LOR)) {
             // Gathering the bits of one sequence compares it with zeros.
             return operation.body.method.desc.endsWith(")Z") && operation.operand(0).contains(operation)
                     && !sequences(operation.operand(1), 2).isEmpty();
         }
-        boolean gathersAnswers = Instructions.calls(insn, EQUALS)
-                && operation.uses().stream().anyMatch(use -> use.insn.getOpcode() == Opcodes.IAND);
-        if (!gathersAnswers && !Instructions.within(insn, Opcodes.IXOR, Opcodes.LXOR)
-                && !Instructions.within(insn, Opcodes.IF_ICMPEQ, Opcodes.IF_ICMPNE)
-                && insn.getOpcode() != Opcodes.ISUB && insn.getOpcode() != Opcodes.LCMP) {
+        boolean gathersAnswers = operation.calls(Trait.COMPARES_VALUES) && operation.call().name.equals("equals")
+                && operation.uses().stream().anyMatch(use -> use.is(Opcodes.IAND));
+        if (!gathersAnswers && !operation.within(Opcodes.IXOR, Opcodes.LXOR)
+                && !operation.within(Opcodes.IF_ICMPEQ, Opcodes.IF_ICMPNE)
+                && !operation.is(Opcodes.ISUB) && !operation.is(Opcodes.LCMP)) {
             return false;
         }
         Set<String> left = sequences(operation.operand(0), 2);
@@ -84,12 +76,11 @@ final class Secrets {
     private static Set<String> sequences(List<Value> values, int depth) {
         Set<String> found = new HashSet<>();
         for (Value value : values) {
-            AbstractInsnNode insn = value.insn;
-            if (Instructions.within(insn, Opcodes.IALOAD, Opcodes.LALOAD) || Instructions.calls(insn, ELEMENT)
-                    || Instructions.within(insn, Opcodes.BALOAD, Opcodes.SALOAD)) {
+            if (value.within(Opcodes.IALOAD, Opcodes.LALOAD) || value.calls(Trait.READS_ELEMENT)
+                    || value.within(Opcodes.BALOAD, Opcodes.SALOAD)) {
                 value.operand(0).forEach(whole -> found.add(identify(whole)));
-            } else if (depth > 0 && (insn.getOpcode() == Opcodes.IAND || Instructions.calls(insn, UNBOXES)
-                    || Instructions.within(insn, Opcodes.I2L, Opcodes.I2S))) {
+            } else if (depth > 0 && (value.is(Opcodes.IAND) || value.calls(Trait.UNBOXES)
+                    || value.within(Opcodes.I2L, Opcodes.I2S))) {
                 found.addAll(sequences(value.operand(0), depth - 1));
             }
         }
@@ -100,7 +91,7 @@ final class Secrets {
         if (sequence.parameter() >= 0) {
             return "parameter " + sequence.parameter();
         }
-        return !sequence.isField() ? "at " + sequence.body.position(sequence.insn) : Instructions.names(sequence.insn)
+        return !sequence.isField() ? "at " + sequence.body.position(sequence.insn) : sequence.names()
                 + sequence.operand(0).stream().map(Value::parameter).sorted().collect(Collectors.toList());
     }
 
@@ -111,10 +102,10 @@ final class Secrets {
             AbstractInsnNode insn = value.insn;
             if (insn instanceof JumpInsnNode && !inside.test(body.position(((JumpInsnNode) insn).label))) {
                 return Stream.concat(value.operand(0).stream(), value.operand(1).stream()).noneMatch(operand ->
-                        operand.insn instanceof IincInsnNode || Instructions.names(operand.insn).contains(".has"));
+                        operand.insn instanceof IincInsnNode || operand.names().contains(".has"));
             }
-            return Instructions.within(insn, Opcodes.IRETURN, Opcodes.RETURN) || insn.getOpcode() == Opcodes.ATHROW
-                    || Instructions.within(insn, Opcodes.IASTORE, Opcodes.SASTORE);
+            return value.within(Opcodes.IRETURN, Opcodes.RETURN) || value.is(Opcodes.ATHROW)
+                    || value.within(Opcodes.IASTORE, Opcodes.SASTORE);
         });
     }
 }

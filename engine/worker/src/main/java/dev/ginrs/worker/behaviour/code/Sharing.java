@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
@@ -8,10 +9,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
@@ -24,15 +23,11 @@ enum Sharing {
     /** It is, or the project sometimes makes it, of a class that is made for sharing. */
     YES;
 
-    static final Pattern THREAD_SAFE = Pattern.compile("java/util/(concurrent/\\w*(Map|Set|List|Queue|Deque)"
-            + "|Collections[.$][sS]ynchronized|Vector|Stack|Hashtable)");
     private static final List<String> SIGNS = Arrays.asList("java/util/concurrent/", "synchronized", "java/util/Vector",
             "java/util/Stack", "java/util/Hashtable");
     private static final Pattern COLLECTION = Pattern.compile("Ljava/lang/Iterable;"
             + "|Ljava/util/[\\w/]*(Collection|List|Set|Map|Queue|Deque|Vector|Stack|Hashtable);");
     private static final Pattern PLAIN_CLASS = Pattern.compile("Ljava/util/(Array|Linked|Hash|Tree|Enum|Bit|Priority)");
-    private static final Pattern PLAIN_MAKER = Pattern.compile("java/util/(Arrays|Collections|stream/\\w+)\\."
-            + "|[^.]+\\.(of\\w*|copyOf|new(Array|Linked|Hash|Tree)\\w+)\\(");
     private static final int MOST_FOLLOWED = 100;
 
     static boolean isCollection(String descriptor) {
@@ -40,21 +35,20 @@ enum Sharing {
     }
 
     /** Whether a library's method is given a collection that is made for sharing, or such a text buffer. */
-    static boolean isSharedBy(Body body, AbstractInsnNode insn) {
-        MethodInsnNode call = Instructions.callOf(insn);
+    static boolean isSharedBy(Value invocation) {
+        MethodInsnNode call = invocation.call();
         if (call.owner.equals("java/lang/StringBuffer")) {
-            return body.origins().of(insn, 0).stream().anyMatch(Value::isField);
+            return invocation.operand(0).stream().anyMatch(Value::isField);
         } else if (!COLLECTION.matcher("L" + call.owner + ";" + call.desc).find()
-                || SIGNS.stream().noneMatch(body.program::mentions)) {
+                || SIGNS.stream().noneMatch(invocation.body.program::mentions)) {
             return false;
         }
-        return IntStream.range(0, body.origins().count(insn))
-                .filter(index -> isCollection(new Use(body, insn, index).type())).boxed()
-                .flatMap(index -> body.origins().of(insn, index).stream()).anyMatch(value -> of(value) == YES);
+        return invocation.operands().stream().filter(use -> isCollection(use.type()))
+                .flatMap(use -> use.values().stream()).anyMatch(value -> of(value) == YES);
     }
 
     static Sharing of(Value collection) {
-        if (collection.insn.getOpcode() == Opcodes.NEW) {
+        if (collection.is(Opcodes.NEW)) {
             return NO;
         }
         Set<Value> seen = new HashSet<>(Collections.singleton(collection));
@@ -70,7 +64,7 @@ enum Sharing {
                 sources.stream().filter(seen::add).forEach(pending::add);
                 // What a shared map holds is shared with it.
                 if (sources.isEmpty() && value.insn instanceof MethodInsnNode
-                        && isCollection("L" + ((MethodInsnNode) value.insn).owner + ";")) {
+                        && isCollection("L" + value.call().owner + ";")) {
                     value.operand(0).stream().filter(seen::add).forEach(pending::add);
                 }
             }
@@ -80,21 +74,21 @@ enum Sharing {
 
     private static boolean isThreadSafe(Value value) {
         String type = value.type();
-        return Instructions.calls(value.insn, THREAD_SAFE) && isCollection(type) || type.startsWith("L") && THREAD_SAFE
-                .matcher(value.body.program.foreignAncestor(type.substring(1, type.length() - 1))).lookingAt();
+        return value.calls(Trait.THREAD_SAFE) && isCollection(type) || type.startsWith("L") && Trait.THREAD_SAFE
+                .includesClass(value.body.program.foreignAncestor(Type.getType(type).getInternalName()));
     }
 
     private static boolean isPlain(Value value) {
-        boolean isMade = Instructions.calls(value.insn, PLAIN_MAKER)
-                && value.body.program.resolve((MethodInsnNode) value.insn) == null;
+        boolean isMade = value.calls(Trait.MAKES_PLAIN_COLLECTION)
+                && value.body.program.resolve(value.call()) == null;
         // A class of the project or of a library may do its own locking.
-        return isMade || value.insn.getOpcode() == Opcodes.ACONST_NULL || PLAIN_CLASS.matcher(value.type()).lookingAt();
+        return isMade || value.is(Opcodes.ACONST_NULL) || PLAIN_CLASS.matcher(value.type()).lookingAt();
     }
 
     /** Whether code outside the project can supply it too. */
     private static boolean isOpen(Value value) {
         int visible = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
-        FieldNode field = value.isField() ? value.body.program.resolve((FieldInsnNode) value.insn) : null;
+        FieldNode field = value.isField() ? value.declaredField() : null;
         return field != null ? (field.access & Opcodes.ACC_FINAL) == 0
                 && ((field.access & visible) != 0 || field.visibleAnnotations != null)
                 : value.parameter() >= 0 && value.body.is(visible);

@@ -4,8 +4,8 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 
 /** An instruction, with the ways in which the inputs must have made it go. */
@@ -84,8 +84,8 @@ public final class Site {
         return this;
     }
 
-    Optional<String> missing() {
-        return wanted.entrySet().stream().filter(goal -> !seen.get(goal.getKey())).findFirst()
+    Stream<String> missing() {
+        return wanted.entrySet().stream().filter(goal -> !seen.get(goal.getKey()))
                 .map(goal -> "no input " + goal.getValue() + " " + place);
     }
 }

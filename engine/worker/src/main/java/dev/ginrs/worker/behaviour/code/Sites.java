@@ -1,7 +1,7 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -11,12 +11,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /** Says for each kind of instruction what must be seen of it before its part in the outcome counts as known. */
 final class Sites {
-    private static final Pattern SEARCH = Pattern.compile("java/[^.]+\\.(\\w*[iI]ndexOf\\w*|binarySearch|split)\\("
-            + "|java/util/\\w*Map\\.get\\(");
-    private static final Pattern MATCHER_REPLACE = Pattern.compile("java/util/regex/Matcher\\.replace");
-    private static final Pattern CHAINED = Pattern.compile(
-            "java/lang/StringBu\\w+\\.(append|insert|delete|replace|reverse)|java/nio/\\w+Buffer\\.(put|flip|clear)");
-    private static final Pattern IDENTITY = Pattern.compile("java/lang/(String\\.(toString|intern)|\\w+\\.valueOf)\\(");
+    private static final String MATCHER_REPLACE = "java/util/regex/Matcher.replace";
 
     private final Statement statement;
     private final Site.Role role;
@@ -45,7 +40,7 @@ final class Sites {
         if (!(insn instanceof MethodInsnNode) || ((MethodInsnNode) insn).name.equals("<init>")) {
             return false;
         }
-        return ((MethodInsnNode) insn).desc.endsWith(")V") || Instructions.calls(insn, CHAINED)
+        return ((MethodInsnNode) insn).desc.endsWith(")V") || Instructions.calls(insn, Trait.CHAINS)
                 || Instructions.within(Instructions.atOrAfter(insn.getNext()), Opcodes.POP, Opcodes.POP2);
     }
 
@@ -101,14 +96,14 @@ final class Sites {
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
                     : site(Site.Kind.MUTATION).want(0, "made " + name + " change anything");
-        } else if (result.equals(Type.BOOLEAN_TYPE) || Instructions.calls(call, SEARCH)) {
+        } else if (result.equals(Type.BOOLEAN_TYPE) || Instructions.calls(call, Trait.SEARCHES)) {
             String both = "got both kinds of answer from " + name;
             return site(Site.Kind.ANSWER).want(0, both).want(1, both);
         }
         Site site = site(Site.Kind.TRANSFORMATION);
         List<Type> operands = Instructions.operands(call);
-        for (int i = 0; i < operands.size() && !Instructions.calls(call, IDENTITY); i++) {
-            if (operands.get(i).equals(result) || i == 0 && Instructions.calls(call, MATCHER_REPLACE)) {
+        for (int i = 0; i < operands.size() && !Instructions.calls(call, Trait.KEEPS_VALUE); i++) {
+            if (operands.get(i).equals(result) || i == 0 && Instructions.names(call).startsWith(MATCHER_REPLACE)) {
                 site.want(i, "made " + name + " change anything");
             }
         }

@@ -49,6 +49,10 @@ public final class Statement {
         return locals(Instructions::writesLocal);
     }
 
+    Stream<Value> values() {
+        return instructions.stream().map(insn -> new Value(body, insn));
+    }
+
     boolean has(Predicate<AbstractInsnNode> test) {
         return instructions.stream().anyMatch(test);
     }

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.jdk.Trait;
 import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -7,28 +8,28 @@ import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** One operand of one instruction. */
-final class Use {
-    private static final Pattern LOOKUP = Pattern.compile("java/util/(Collection|\\w*Set|\\w*List|\\w*Map)"
-            + "\\.(contains\\w*|get\\w*|indexOf|size|isEmpty)\\(");
+final class Use extends Instruction {
+    private static final Pattern TABLE = Pattern.compile("java/util/(Collection|\\w*(Set|List|Map))");
 
-    final Body body;
-    final AbstractInsnNode insn;
     final int index;
 
     Use(Body body, AbstractInsnNode insn, int index) {
-        this.body = body;
-        this.insn = insn;
+        super(body, insn);
         this.index = index;
+    }
+
+    /** What may have made the value. */
+    List<Value> values() {
+        return operand(index);
     }
 
     /** The project's method that is given the value, by a call or by a lambda that captures it; or null. */
     Body callee() {
-        MethodInsnNode call = Instructions.callOf(insn);
+        MethodInsnNode call = call();
         Body callee = call == null ? null : body.program.resolve(call);
         return callee == null || callee.is(Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE) ? null : callee;
     }
@@ -37,23 +38,23 @@ final class Use {
     List<Value> onward() {
         Body callee = callee();
         if (callee != null) {
-            return callee.origins().parameters.stream().skip(index + new Value(body, insn).skippedParameters())
+            return callee.origins().parameters.stream().skip(index + skippedParameters())
                     .limit(1).map(parameter -> new Value(callee, parameter)).collect(Collectors.toList());
-        } else if (insn.getOpcode() == Opcodes.ARETURN) {
+        } else if (is(Opcodes.ARETURN)) {
             return body.program.callers(body);
         }
-        return !isStore() ? Collections.emptyList() : body.program.accesses((FieldInsnNode) insn).stream()
+        return !isStore() ? Collections.emptyList() : accesses().stream()
                 .filter(Value::isField).collect(Collectors.toList());
     }
 
     /** Whether the value is put into a field. */
     boolean isStore() {
-        return insn.getOpcode() == Opcodes.PUTSTATIC || insn.getOpcode() == Opcodes.PUTFIELD && index == 1;
+        return is(Opcodes.PUTSTATIC) || is(Opcodes.PUTFIELD) && index == 1;
     }
 
     /** The descriptor of the type that a call takes it as; empty for any other instruction. */
     String type() {
-        MethodInsnNode call = Instructions.callOf(insn);
+        MethodInsnNode call = call();
         if (call == null) {
             return "";
         }
@@ -65,9 +66,10 @@ final class Use {
 
     /** Whether it looks into an array or a collection, and neither changes it nor hands it on. */
     boolean isLookup() {
-        MethodInsnNode call = Instructions.callOf(insn);
-        return index == 0 && (Instructions.within(insn, Opcodes.IALOAD, Opcodes.SALOAD)
-                || Instructions.within(insn, Opcodes.IFNULL, Opcodes.IFNONNULL)
-                || insn.getOpcode() == Opcodes.ARRAYLENGTH || call != null && Instructions.calls(call, LOOKUP));
+        MethodInsnNode call = call();
+        return index == 0 && (within(Opcodes.IALOAD, Opcodes.SALOAD)
+                || within(Opcodes.IFNULL, Opcodes.IFNONNULL)
+                || is(Opcodes.ARRAYLENGTH) || call != null && TABLE.matcher(call.owner).matches()
+                && (Trait.LOOKS_UP.includesName(call.name) || Trait.ASKS_SIZE.includesName(call.name)));
     }
 }

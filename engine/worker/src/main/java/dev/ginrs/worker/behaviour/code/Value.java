@@ -8,25 +8,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
-import org.objectweb.asm.tree.TypeInsnNode;
 
 /** What one instruction gives, or a parameter. It can be followed through the project, to its sources and its uses. */
-final class Value {
+final class Value extends Instruction {
     private static final int MOST_FOLLOWED = 2000;
 
-    final Body body;
-    final AbstractInsnNode insn;
-
     Value(Body body, AbstractInsnNode insn) {
-        this.body = body;
-        this.insn = insn;
+        super(body, insn);
     }
 
     /** Its place among the method's receiver and parameters, or -1. */
@@ -35,7 +29,7 @@ final class Value {
     }
 
     boolean isField() {
-        return insn.getOpcode() == Opcodes.GETFIELD || insn.getOpcode() == Opcodes.GETSTATIC;
+        return is(Opcodes.GETFIELD) || is(Opcodes.GETSTATIC);
     }
 
     /** The descriptor of its declared type; empty where the instruction does not say. */
@@ -43,21 +37,32 @@ final class Value {
         if (parameter() >= 0) {
             return body.origins().parameterType(parameter()).getDescriptor();
         } else if (insn instanceof MethodInsnNode) {
-            return Type.getReturnType(((MethodInsnNode) insn).desc).getDescriptor();
-        } else if (insn.getOpcode() == Opcodes.NEW) {
-            return "L" + ((TypeInsnNode) insn).desc + ";";
+            return Type.getReturnType(call().desc).getDescriptor();
+        } else if (is(Opcodes.NEW)) {
+            return "L" + names() + ";";
         }
-        return isField() ? ((FieldInsnNode) insn).desc : "";
+        return isField() ? field().desc : "";
+    }
+
+    /** The descriptors of all the types that it is known to have somewhere in its method. */
+    Stream<String> knownTypes() {
+        Set<String> casts = body.origins().castsOf(insn);
+        if (!casts.isEmpty()) {
+            return Stream.concat(Stream.of(type()), casts.stream());
+        } else if (is(Opcodes.AALOAD)) {
+            return operand(0).stream().flatMap(Value::knownTypes).map(array -> array.replaceFirst("^\\[", ""));
+        }
+        return Stream.of(is(Opcodes.ANEWARRAY) ? "[L" + names() + ";" : type());
+    }
+
+    /** Null unless it is a string, a class or a wide number that is written in the code. */
+    Object constant() {
+        return is(Opcodes.LDC) ? ((LdcInsnNode) insn).cst : null;
     }
 
     /** Null unless it is a string that is written in the code. */
     String literal() {
-        Object constant = insn instanceof LdcInsnNode ? ((LdcInsnNode) insn).cst : null;
-        return constant instanceof String ? (String) constant : null;
-    }
-
-    List<Value> operand(int index) {
-        return body.origins().of(insn, index);
+        return constant() instanceof String ? (String) constant() : null;
     }
 
     /** Those in its own method. */
@@ -68,24 +73,18 @@ final class Value {
     /** One step back: what the project stores in the field, passes for the parameter, or returns from the call. */
     List<Value> sources() {
         List<Value> sources = new ArrayList<>();
-        Body callee = insn instanceof MethodInsnNode ? body.program.resolve((MethodInsnNode) insn) : null;
+        Body callee = insn instanceof MethodInsnNode ? body.program.resolve(call()) : null;
         if (parameter() >= 0) {
             for (Value call : body.program.callers(body)) {
                 sources.addAll(call.operand(parameter() - call.skippedParameters()));
             }
         } else if (isField()) {
-            body.program.accesses((FieldInsnNode) insn).stream().filter(access -> !access.isField())
-                    .forEach(store -> sources.addAll(store.operand(store.body.origins().count(store.insn) - 1)));
+            accesses().stream().filter(access -> !access.isField())
+                    .forEach(store -> sources.addAll(store.operand(store.operands().size() - 1)));
         } else if (callee != null) {
-            callee.instructions().filter(end -> end.getOpcode() == Opcodes.ARETURN)
-                    .forEach(end -> sources.addAll(callee.origins().of(end, 0)));
+            callee.values().filter(end -> end.is(Opcodes.ARETURN)).forEach(end -> sources.addAll(end.operand(0)));
         }
         return sources;
-    }
-
-    /** A reference to a constructor has no operand for the new object. */
-    int skippedParameters() {
-        return insn instanceof InvokeDynamicInsnNode && Instructions.callOf(insn).name.equals("<init>") ? 1 : 0;
     }
 
     /** Whether it may come to such a use, through the project's calls, results and fields. True if unclear. */
