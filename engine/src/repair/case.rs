@@ -19,14 +19,14 @@ const SHARED_PATH: f64 = 0.1;
 /// A project with failing tests, as plain data.
 #[derive(Clone, Default)]
 pub struct Case {
-    pub tests: Vec<Known>,
+    pub tests: Vec<OriginalTest>,
     pub suspects: Vec<Suspect>,
     pub set_aside: Vec<SetAside>,
 }
 
 /// What a test does on the original.
 #[derive(Clone)]
-pub struct Known {
+pub struct OriginalTest {
     pub test: Test,
     pub fails: bool,
     pub steps: i64,
@@ -63,10 +63,10 @@ pub struct Suspicion {
     pub passing: usize,
 }
 
-impl Known {
-    pub fn of(result: &TestResult) -> Known {
+impl OriginalTest {
+    pub fn of(result: &TestResult) -> OriginalTest {
         let (steps, nanos) = (result.steps, result.wall_nanos);
-        Known { test: result.test.clone(), fails: result.failed(), steps, nanos, lines: Vec::new() }
+        OriginalTest { test: result.test.clone(), fails: result.failed(), steps, nanos, lines: Vec::new() }
     }
 }
 

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::predicates::share;
-use super::{Case, Manner, Model, Predicates, Tester, Tests, sampling};
+use super::{Case, DistanceModel, Predicates, RunMode, Tester, Tests, sampling};
 use crate::Result;
 use crate::edit::{Drawer, Patch};
 use crate::options::TestSampling::{self, Covering, Full, Impact, Random, TimeAware};
@@ -28,7 +28,7 @@ const REPAIRED: f64 = 0.0;
 #[derive(Clone, Debug)]
 pub enum Guide {
     Tests(TestSampling),
-    Predicates(Model),
+    Predicates(DistanceModel),
 }
 
 #[derive(Clone, Copy)]
@@ -161,23 +161,23 @@ impl Scorer<'_> {
     fn score(&mut self, patches: &[&Patch]) -> Result<Vec<Option<f64>>> {
         let subsets = self.subsets(patches);
         let (first, second) = match self.guide {
-            Guide::Predicates(_) => (Manner::Predicates, Manner::FailFast),
-            Guide::Tests(Covering) => (Manner::FailFast, Manner::FailFast),
-            Guide::Tests(_) => (Manner::Whole, Manner::Whole),
+            Guide::Predicates(_) => (RunMode::Predicates, RunMode::FailFast),
+            Guide::Tests(Covering) => (RunMode::FailFast, RunMode::FailFast),
+            Guide::Tests(_) => (RunMode::Whole, RunMode::Whole),
         };
         let passing = match self.guide {
             Guide::Tests(Full | Random | TimeAware) => self.case.passing(),
             _ => self.case.passing_in(self.suspect),
         };
         let trials = patches.iter().copied().zip(&subsets).collect_vec();
-        let all_verdicts = self.tester.run(self.suspect, first, &trials)?;
+        let all_outcomes = self.tester.run(self.suspect, first, &trials)?;
         let mut costs = Vec::new();
-        for (patch, subset, verdicts) in izip!(patches, &subsets, all_verdicts) {
-            let Some(verdicts) = verdicts else {
+        for (patch, subset, test_outcomes) in izip!(patches, &subsets, all_outcomes) {
+            let Some(test_outcomes) = test_outcomes else {
                 costs.push(None);
                 continue;
             };
-            let (mut asked, mut passed) = (subset.clone(), verdicts.passed());
+            let (mut asked, mut passed) = (subset.clone(), test_outcomes.passed());
             if passed.is_superset(subset) && !subset.is_disjoint(&self.failing) {
                 asked = &(&asked | &passing) | &self.failing;
                 if asked != *subset {
@@ -191,7 +191,9 @@ impl Scorer<'_> {
             }
             costs.push(Some(match (self.guide, &self.memory.predicates) {
                 _ if passed.is_superset(&asked) && passed.is_superset(&self.failing) => REPAIRED,
-                (Guide::Predicates(model), Some(it)) => model.distance(&it.features(self.case, patch, &verdicts)).exp(),
+                (Guide::Predicates(model), Some(it)) => {
+                    model.distance(&it.features(self.case, patch, &test_outcomes)).exp()
+                }
                 _ => self.cost_by_tests(&asked, &passed),
             }));
         }

@@ -2,10 +2,10 @@
 
 mod case;
 mod evolution;
-mod lab;
 mod lines;
 mod model;
 mod predicates;
+mod runner;
 mod sampling;
 #[cfg(test)]
 mod tests;
@@ -15,12 +15,12 @@ use std::collections::BTreeSet;
 use crate::Result;
 use crate::edit::Patch;
 use crate::evaluate::Status;
-pub use case::{Case, Known, Statement, Suspect, Suspicion};
+pub use case::{Case, OriginalTest, Statement, Suspect, Suspicion};
 pub use evolution::{DONOR_EDITS, Evolution, Guide, Limit, cost_of_shares};
-pub use lab::Lab;
 pub use lines::{LineMap, line_distance, size};
-pub use model::{Example, Model, correlation};
+pub use model::{DistanceModel, Example, correlation};
 pub use predicates::{Features, Predicates};
+pub use runner::CaseRunner;
 
 /// Positions among the tests of a [`Case`].
 pub type Tests = BTreeSet<usize>;
@@ -28,23 +28,23 @@ pub type Tests = BTreeSet<usize>;
 /// Runs tests on patches to a suspect.
 pub trait Tester {
     /// Gives for each patch the outcomes of those of its tests that ran, or `None` if it does not compile.
-    fn run(&mut self, suspect: usize, manner: Manner, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<Verdicts>>>;
+    fn run(&mut self, suspect: usize, mode: RunMode, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<TestOutcomes>>>;
 
     /// Runs the same tests on each patch.
     fn run_each(
         &mut self,
         suspect: usize,
-        manner: Manner,
+        mode: RunMode,
         patches: &[&Patch],
         tests: &Tests,
-    ) -> Result<Vec<Option<Verdicts>>> {
-        self.run(suspect, manner, &patches.iter().map(|&patch| (patch, tests)).collect::<Vec<_>>())
+    ) -> Result<Vec<Option<TestOutcomes>>> {
+        self.run(suspect, mode, &patches.iter().map(|&patch| (patch, tests)).collect::<Vec<_>>())
     }
 }
 
 /// How tests are run on a patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Manner {
+pub enum RunMode {
     /// Every test runs, whatever the others do.
     Whole,
     /// The run stops at the first failing test.
@@ -59,19 +59,19 @@ pub enum Manner {
 
 /// The outcomes of the tests that ran on one patch.
 #[derive(Clone, Debug, Default)]
-pub struct Verdicts(pub Vec<Verdict>);
+pub struct TestOutcomes(pub Vec<TestOutcome>);
 
 #[derive(Clone, Debug)]
-pub struct Verdict {
+pub struct TestOutcome {
     pub test: usize,
     pub status: Status,
     /// What the test was seen to do, as texts that [`crate::evaluate::Sighting`] parses.
     pub seen: Vec<String>,
 }
 
-impl Verdicts {
+impl TestOutcomes {
     pub fn with(&self, status: Status) -> Tests {
-        self.0.iter().filter(|verdict| verdict.status == status).map(|verdict| verdict.test).collect()
+        self.0.iter().filter(|outcome| outcome.status == status).map(|outcome| outcome.test).collect()
     }
 
     pub fn passed(&self) -> Tests {

@@ -21,18 +21,20 @@ pub struct Example {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model {
+pub struct DistanceModel {
     weights: Vec<f64>,
 }
 
-impl Model {
-    pub fn shipped() -> Model {
+impl DistanceModel {
+    pub fn shipped() -> DistanceModel {
         let named: BTreeMap<String, f64> = serde_json::from_str(SHIPPED).expect("the weights are JSON");
-        Model { weights: Features::names().iter().map(|name| named.get(name).copied().unwrap_or(0.0)).collect() }
+        DistanceModel {
+            weights: Features::names().iter().map(|name| named.get(name).copied().unwrap_or(0.0)).collect(),
+        }
     }
 
     /// Ridge regression on the examples of several faults. Each fault has its own intercept, which no search needs.
-    pub fn fit(faults: &[Vec<Example>]) -> Model {
+    pub fn fit(faults: &[Vec<Example>]) -> DistanceModel {
         let centred = |value: &dyn Fn(&Example) -> f64| {
             let of_fault = |examples: &Vec<Example>| {
                 let mean = examples.iter().map(value).mean();
@@ -50,7 +52,7 @@ impl Model {
                 *weight += step;
             }
         }
-        Model { weights }
+        DistanceModel { weights }
     }
 
     /// The estimated distance from a repair, up to a constant that depends on the fault.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::{Itertools, iproduct};
 
-use super::{Case, LineMap, Manner, Tester, Tests, Verdicts};
+use super::{Case, LineMap, RunMode, TestOutcomes, Tester, Tests};
 use crate::Result;
 use crate::edit::Patch;
 use crate::evaluate::Sighting;
@@ -51,8 +51,8 @@ impl Predicates {
         let groups =
             [some(&case.suspects[suspect].tests & open, MOST_FAILING), some(case.passing_in(suspect), MOST_PASSING)];
         let tests = &groups[0] | &groups[1];
-        let verdicts = tester.run_each(suspect, Manner::Predicates, &[&Patch::default()], &tests)?.remove(0);
-        let original = runs(&verdicts.unwrap_or_default(), &LineMap::of(&Default::default()));
+        let test_outcomes = tester.run_each(suspect, RunMode::Predicates, &[&Patch::default()], &tests)?.remove(0);
+        let original = runs(&test_outcomes.unwrap_or_default(), &LineMap::of(&Default::default()));
         Ok(Predicates { suspect, sets: sets(&original, &groups), groups, original })
     }
 
@@ -61,9 +61,9 @@ impl Predicates {
         &self.groups[0] | &self.groups[1]
     }
 
-    pub fn features(&self, case: &Case, patch: &Patch, verdicts: &Verdicts) -> Features {
-        let now = runs(verdicts, &LineMap::of(&patch.apply(&case.suspects[self.suspect].target.file).variant));
-        let passed = verdicts.passed();
+    pub fn features(&self, case: &Case, patch: &Patch, test_outcomes: &TestOutcomes) -> Features {
+        let now = runs(test_outcomes, &LineMap::of(&patch.apply(&case.suspects[self.suspect].target.file).variant));
+        let passed = test_outcomes.passed();
         let mut shares = self.groups.iter().map(|tests| share((tests & &passed).len(), tests.len())).collect_vec();
         for (set, tests) in iproduct!(&self.sets, &self.groups) {
             let pairs =
@@ -95,12 +95,12 @@ fn sets(runs: &Runs, groups: &[Tests; 2]) -> [Vec<Predicate>; 3] {
     sets
 }
 
-fn runs(verdicts: &Verdicts, lines: &LineMap) -> Runs {
+fn runs(test_outcomes: &TestOutcomes, lines: &LineMap) -> Runs {
     let predicate = |text: &String| {
         let Sighting { line, subject, outcome, .. } = Sighting::parse(text)?;
         Some(((lines.original(line)?, subject.to_owned()), outcome.to_owned()))
     };
-    verdicts.0.iter().map(|verdict| (verdict.test, verdict.seen.iter().filter_map(predicate).collect())).collect()
+    test_outcomes.0.iter().map(|outcome| (outcome.test, outcome.seen.iter().filter_map(predicate).collect())).collect()
 }
 
 fn holds(runs: &Runs, test: &usize, predicate: &Predicate) -> bool {

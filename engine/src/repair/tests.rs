@@ -37,7 +37,7 @@ fn case() -> Case {
     let lines = |test| [&RARE[..], &COMMON, &[]][usize::from(test > 0) + usize::from(test > 9)].to_vec();
     let known = |number: usize| {
         let test = Test { module: 0, class: "T".into(), method: format!("t{number}"), id: number.to_string() };
-        Known { test, fails: number == 0, steps: 1, nanos: 100, lines: lines(number) }
+        OriginalTest { test, fails: number == 0, steps: 1, nanos: 100, lines: lines(number) }
     };
     let seen = (0..TESTS).map(|test| HashSet::from_iter(lines(test))).collect_vec();
     let suspects = vec![Suspect::new(target, &(0..10).collect(), &seen)];
@@ -48,8 +48,8 @@ fn case() -> Case {
 struct Reader<'c>(&'c Case, usize);
 
 impl Tester for Reader<'_> {
-    fn run(&mut self, _: usize, _: Manner, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<Verdicts>>> {
-        let verdicts = |&(patch, tests): &(&Patch, &Tests)| {
+    fn run(&mut self, _: usize, _: RunMode, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<TestOutcomes>>> {
+        let test_outcomes = |&(patch, tests): &(&Patch, &Tests)| {
             let variant = patch.apply(&self.0.suspects[0].target.file).variant;
             let text = variant.changes.first().map_or(SOURCE.to_owned(), FileChange::text);
             let passes = |test| match test {
@@ -59,9 +59,11 @@ impl Tester for Reader<'_> {
             };
             self.1 += tests.len();
             let status = |test| if passes(test) { Status::Passed } else { Status::Failed };
-            Some(Verdicts(tests.iter().map(|&test| Verdict { test, status: status(test), seen: vec![] }).collect()))
+            Some(TestOutcomes(
+                tests.iter().map(|&test| TestOutcome { test, status: status(test), seen: vec![] }).collect(),
+            ))
         };
-        Ok(trials.iter().map(verdicts).collect())
+        Ok(trials.iter().map(test_outcomes).collect())
     }
 }
 
@@ -86,7 +88,7 @@ fn every_sampling_finds_a_minimal_repair_for_less_than_the_full_suite() {
         let drawer = || Ok(Drawer::new(&site, &Family::parse_list("STATEMENT")?));
         let repair = (0..20).find_map(|_| evolution.turn(0, &mut reader, limit, drawer).unwrap()).unwrap();
         let (cost, all) = (reader.1, (0..TESTS).collect());
-        assert!(reader.run_each(0, Manner::Whole, &[&repair], &all).unwrap()[0].as_ref().unwrap().pass(&all));
+        assert!(reader.run_each(0, RunMode::Whole, &[&repair], &all).unwrap()[0].as_ref().unwrap().pass(&all));
         assert_eq!(repair.edits.len(), 1, "{repair:?}");
         cost
     };
@@ -115,13 +117,14 @@ fn a_time_aware_sample_keeps_to_its_time_and_prefers_coverage() {
 fn predicates_are_compared_across_moved_lines() {
     struct Fixed;
     impl Tester for Fixed {
-        fn run(&mut self, _: usize, _: Manner, _: &[(&Patch, &Tests)]) -> Result<Vec<Option<Verdicts>>> {
+        fn run(&mut self, _: usize, _: RunMode, _: &[(&Patch, &Tests)]) -> Result<Vec<Option<TestOutcomes>>> {
             Ok(vec![Some(runs(["A:4:branch 1=0", "A:4:branch 1=1"]))])
         }
     }
-    fn runs(seen: [&str; 2]) -> Verdicts {
-        let verdict = |test: usize| Verdict { test, status: Status::Failed, seen: vec![seen[test].to_owned()] };
-        Verdicts(vec![verdict(0), verdict(1)])
+    fn runs(seen: [&str; 2]) -> TestOutcomes {
+        let test_outcome =
+            |test: usize| TestOutcome { test, status: Status::Failed, seen: vec![seen[test].to_owned()] };
+        TestOutcomes(vec![test_outcome(0), test_outcome(1)])
     }
     let case = case();
     let predicates = Predicates::observe(&case, 0, &case.failing(), &mut Fixed).unwrap();
@@ -142,12 +145,12 @@ fn fitting_finds_a_linear_law_whatever_each_faults_offset() {
         let features = (0..60).map(|_| Features(Features::names().iter().map(|_| rng.random()).collect()));
         features.map(|it| Example { distance: offset + 3.0 * it.0[2] - it.0[5], features: it }).collect_vec()
     };
-    let model = Model::fit(&[fault(0.0), fault(50.0)]);
+    let model = DistanceModel::fit(&[fault(0.0), fault(50.0)]);
     let pairs = fault(7.0).iter().map(|it| (model.distance(&it.features), it.distance)).collect_vec();
     assert!(correlation(&pairs) > 0.99);
 }
 
 #[test]
 fn the_shipped_weights_are_those_of_todays_features() {
-    assert_eq!(Model::shipped().to_json(), include_str!("weights.json").replace('\r', ""));
+    assert_eq!(DistanceModel::shipped().to_json(), include_str!("weights.json").replace('\r', ""));
 }

@@ -48,7 +48,7 @@ impl Search<'_> {
                     counted(best.mended.len(), "test")
                 ));
                 self.open = &self.open - &tests;
-                let (variants, test_evaluations) = (self.found.variants, self.lab.test_evaluations);
+                let (variants, test_evaluations) = (self.found.variants, self.runner.test_evaluations);
                 self.found.add(Fault { fixes, variants, test_evaluations, left_out: None });
                 self.found.write(self.run)?;
             }
@@ -59,7 +59,7 @@ impl Search<'_> {
 
     /// Joins the best fix of each fault, as far as they pass together.
     pub fn deliver(&mut self) -> Result<()> {
-        self.lab.evaluator.rest();
+        self.runner.evaluator.rest();
         let best = self.found.faults.iter().map(|fault| &fault.fixes[0]);
         let parts = best.map(|fix| Part { mended: &fix.mended, ..fix.part() }).collect_vec();
         let delivered = self.judge.deliver(&parts, POLICY)?;
@@ -77,10 +77,10 @@ impl Search<'_> {
 
     fn confirm(&mut self, candidate: &Candidate, fix: &Fix) -> Result<Result<Tested, Rejection>> {
         self.show("confirming", candidate.suspect);
-        if !self.lab.passes_steadily(candidate.suspect, &candidate.patch, &candidate.mended, REPEATS)? {
+        if !self.runner.passes_steadily(candidate.suspect, &candidate.patch, &candidate.mended, REPEATS)? {
             return Ok(Err(Rejection::FailsTests("the failing tests pass with it only now and then".into())));
         }
-        self.lab.evaluator.rest();
+        self.runner.evaluator.rest();
         let judgement = self.judge.judge(Proposal { mended: fix.mended.clone(), ..fix.proposal() }, POLICY)?;
         Ok(judgement.rejection().cloned().map_or(Ok(judgement.tested.unwrap_or_default()), Err))
     }

@@ -17,7 +17,7 @@ use itertools::Itertools;
 use crate::evaluate::{Baseline, Evaluator, Scope, Target, Test, Workspace};
 use crate::judge::Judge;
 use crate::options::TestSampling;
-use crate::repair::{Lab, Suspicion};
+use crate::repair::{CaseRunner, Suspicion};
 use crate::rules::Exclusions;
 use crate::run::{Finished, Run};
 use crate::{Error, Progress, Result};
@@ -47,10 +47,10 @@ pub fn run(run: &Run) -> Result<Finished> {
         let needs_all = !matches!(options.test_sampling, TestSampling::Covering | TestSampling::Impact);
         let others = baseline.passing().filter(|_| needs_all).map(|result| result.test.clone()).collect_vec();
         let evaluator = Evaluator::new(workspace, session.settings.clone()).journalled(journal);
-        let (case, lab) = Lab::open(workspace, evaluator, &methods, &failing, &others)?;
+        let (case, runner) = CaseRunner::open(workspace, evaluator, &methods, &failing, &others)?;
         found.localise(&case, run.host);
         found.write(run)?;
-        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), &case, lab, found)?.run()?;
+        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), &case, runner, found)?.run()?;
     }
     found.complete = true;
     found.write(run)?;

@@ -9,7 +9,7 @@ use super::searching::{Candidate, Search};
 use crate::Result;
 use crate::edit::{Edit, FileChange, Patch};
 use crate::evaluate::{Sighting, Test};
-use crate::repair::{LineMap, Manner, Tester, Tests, size};
+use crate::repair::{LineMap, RunMode, Tester, Tests, size};
 
 /// Only the smallest fixes are compared.
 const MOST_RANKED: usize = 10;
@@ -70,7 +70,8 @@ impl Search<'_> {
         let (edits, tests) = (&candidate.patch.edits, &candidate.mended | &self.case.passing_in(candidate.suspect));
         let shorter = edits.iter().cloned().combinations(edits.len().max(2) - 1).map(|edits| Patch { edits });
         let shorter = shorter.filter(|patch| patch.edits.len() < edits.len()).collect_vec();
-        let verdicts = self.lab.run_each(candidate.suspect, Manner::Patient, &shorter.iter().collect_vec(), &tests)?;
+        let verdicts =
+            self.runner.run_each(candidate.suspect, RunMode::Patient, &shorter.iter().collect_vec(), &tests)?;
         match verdicts.iter().position(|verdicts| verdicts.as_ref().is_some_and(|it| it.pass(&tests))) {
             Some(position) => self.minimise(Candidate { patch: shorter[position].clone(), ..candidate }),
             None => Ok(candidate),
@@ -83,7 +84,7 @@ impl Search<'_> {
         let (target, variant) = (self.target(candidate.suspect), self.variant(candidate));
         let tests = &candidate.mended | &self.case.passing_in(candidate.suspect);
         let runs =
-            self.lab.run_each(candidate.suspect, Manner::Lines, &[&Patch::default(), &candidate.patch], &tests)?;
+            self.runner.run_each(candidate.suspect, RunMode::Lines, &[&Patch::default(), &candidate.patch], &tests)?;
         let [before, after] = [0, 1].map(|side| -> HashSet<usize> {
             let seen = runs[side].iter().flat_map(|verdicts| &verdicts.0).flat_map(|verdict| &verdict.seen);
             seen.filter_map(|text| Some(Sighting::parse(text)?.line)).collect()

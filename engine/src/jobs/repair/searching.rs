@@ -13,7 +13,9 @@ use crate::edit::{Breadth, Edit, Mender, Patch, Site, Variant};
 use crate::evaluate::{self, Status, Target};
 use crate::judge::Judge;
 use crate::propose::drawing::Edits;
-use crate::repair::{Case, DONOR_EDITS, Evolution, Guide, Lab, Limit, Manner, Model, Tester, Tests, size};
+use crate::repair::{
+    Case, CaseRunner, DONOR_EDITS, DistanceModel, Evolution, Guide, Limit, RunMode, Tester, Tests, size,
+};
 use crate::run::Run;
 use crate::source::Facts;
 use crate::{Progress, Result};
@@ -44,7 +46,7 @@ impl Candidate {
 pub struct Search<'a> {
     pub run: &'a Run<'a>,
     pub case: &'a Case,
-    pub lab: Lab<'a>,
+    pub runner: CaseRunner<'a>,
     pub judge: Judge<'a>,
     pub found: Findings,
     /// The failing tests that have no fix yet.
@@ -61,12 +63,12 @@ impl<'a> Search<'a> {
         run: &'a Run<'a>,
         judge: Judge<'a>,
         case: &'a Case,
-        lab: Lab<'a>,
+        runner: CaseRunner<'a>,
         found: Findings,
     ) -> Result<Search<'a>> {
         let (edits, open) = (Edits::chosen(run, DONOR_EDITS)?, case.failing());
         let (candidates, slow, facts) = Default::default();
-        Ok(Search { run, case, lab, judge, found, open, candidates, slow, edits, facts })
+        Ok(Search { run, case, runner, judge, found, open, candidates, slow, edits, facts })
     }
 
     pub fn run(mut self) -> Result<Findings> {
@@ -80,7 +82,7 @@ impl<'a> Search<'a> {
         }
         self.note_best_partial();
         self.deliver()?;
-        self.found.test_evaluations = self.lab.test_evaluations;
+        self.found.test_evaluations = self.runner.test_evaluations;
         Ok(self.found)
     }
 
@@ -180,7 +182,7 @@ impl<'a> Search<'a> {
             let batch = batch.iter().take(self.variants_left()).map(|(patch, tests)| (patch, *tests)).collect_vec();
             self.found.variants += batch.len();
             let mut promising = Vec::new();
-            for (&(patch, _), verdicts) in batch.iter().zip(self.lab.run(suspect, Manner::Whole, &batch)?) {
+            for (&(patch, _), verdicts) in batch.iter().zip(self.runner.run(suspect, RunMode::Whole, &batch)?) {
                 let verdicts = verdicts.unwrap_or_default();
                 if !verdicts.passed().is_empty() {
                     promising.push(patch);
@@ -188,7 +190,7 @@ impl<'a> Search<'a> {
                     self.slow.push(Candidate { suspect, patch: patch.clone(), mended: Tests::new() });
                 }
             }
-            self.examine(suspect, &promising, Manner::Whole)?;
+            self.examine(suspect, &promising, RunMode::Whole)?;
         }
         Ok(())
     }
@@ -207,22 +209,22 @@ impl<'a> Search<'a> {
     }
 
     /// Runs all the failing tests of the method, and then its passing ones.
-    fn examine(&mut self, suspect: usize, patches: &[&Patch], manner: Manner) -> Result<()> {
+    fn examine(&mut self, suspect: usize, patches: &[&Patch], mode: RunMode) -> Result<()> {
         let (failing, passing) = (self.case.failing_in(suspect), self.case.passing_in(suspect));
-        let failing = if manner == Manner::Patient { &failing & &self.open } else { failing };
+        let failing = if mode == RunMode::Patient { &failing & &self.open } else { failing };
         let verdicts =
-            self.lab.run_each(suspect, manner, patches, &failing)?.into_iter().map(Option::unwrap_or_default);
+            self.runner.run_each(suspect, mode, patches, &failing)?.into_iter().map(Option::unwrap_or_default);
         let (patches, verdicts): (Vec<&Patch>, Vec<_>) =
             patches.iter().copied().zip(verdicts).filter(|(_, verdicts)| !verdicts.passed().is_empty()).unzip();
         let kept = match passing.is_empty() {
             true => vec![Some(Default::default()); patches.len()],
-            false => self.lab.run_each(suspect, Manner::FailFast, &patches, &passing)?,
+            false => self.runner.run_each(suspect, RunMode::FailFast, &patches, &passing)?,
         };
         for (patch, verdicts, kept) in itertools::izip!(patches, verdicts, kept) {
             let candidate = Candidate { suspect, patch: patch.clone(), mended: verdicts.passed() };
             if kept.is_some_and(|kept| kept.pass(&passing)) {
                 let timed_out = verdicts.with(Status::TimedOut);
-                if manner != Manner::Patient && !timed_out.is_empty() && &timed_out | &candidate.mended == failing {
+                if mode != RunMode::Patient && !timed_out.is_empty() && &timed_out | &candidate.mended == failing {
                     self.slow.push(candidate.clone());
                 }
                 self.candidates.push(candidate);
@@ -237,7 +239,7 @@ impl<'a> Search<'a> {
         let count = self.slow.iter().take(MOST_PATIENT_RUNS).take_while(|it| it.mended.len() >= least_mended).count();
         for Candidate { suspect, patch, .. } in self.slow.drain(..count).collect_vec() {
             if !self.judge.budget.left().is_zero() && !self.case.suspects[suspect].tests.is_disjoint(&self.open) {
-                self.examine(suspect, &[&patch], Manner::Patient)?;
+                self.examine(suspect, &[&patch], RunMode::Patient)?;
             }
         }
         Ok(())
@@ -271,7 +273,7 @@ impl<'a> Search<'a> {
             let chosen = self.cover(|_, next| next.suspect == suspect);
             if chosen.len() > 1 {
                 let patch = Patch { edits: chosen.iter().flat_map(|it| it.patch.edits.clone()).collect() };
-                self.examine(suspect, &[&patch], Manner::Whole)?;
+                self.examine(suspect, &[&patch], RunMode::Whole)?;
             }
         }
         Ok(())
@@ -279,8 +281,11 @@ impl<'a> Search<'a> {
 
     fn evolve(&mut self) -> Result<()> {
         let options = &self.run.options;
-        let guide =
-            if options.predicates { Guide::Predicates(Model::shipped()) } else { Guide::Tests(options.test_sampling) };
+        let guide = if options.predicates {
+            Guide::Predicates(DistanceModel::shipped())
+        } else {
+            Guide::Tests(options.test_sampling)
+        };
         while !self.open.is_empty() {
             let open = self.open.clone();
             let mut evolution =
@@ -300,15 +305,15 @@ impl<'a> Search<'a> {
                         .flat_map(|it| mender.iter().flat_map(|mender| mender.edits(it.offset, Breadth::Narrow)));
                     Ok(edits.drawer(workspace, target)?.with(typed.collect()))
                 };
-                let repair = evolution.turn(suspect, &mut self.lab, limit, new_drawer)?;
+                let repair = evolution.turn(suspect, &mut self.runner, limit, new_drawer)?;
                 self.found.variants += evolution.variants - before;
                 if let Some(patch) = repair {
-                    self.examine(suspect, &[&patch], Manner::Whole)?;
+                    self.examine(suspect, &[&patch], RunMode::Whole)?;
                     self.settle(&Tests::new())?;
                 }
             }
             for (suspect, patch) in evolution.leaders() {
-                self.examine(suspect, &[patch], Manner::Whole)?;
+                self.examine(suspect, &[patch], RunMode::Whole)?;
             }
             if self.open == open {
                 return self.settle(&self.jointly_mended());

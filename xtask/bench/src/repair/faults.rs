@@ -10,8 +10,8 @@ use gin::evaluate::{Baseline, Evaluator, Scope, Settings, TestFilter, Workspace}
 use gin::jobs::Job;
 use gin::options::{Options, TestSampling};
 use gin::repair::{
-    Case, DONOR_EDITS, Evolution, Example, Guide, Known, Lab, Limit, Manner, Model, Predicates, Tester, Tests,
-    correlation, cost_of_shares, line_distance,
+    Case, CaseRunner, DONOR_EDITS, DistanceModel, Evolution, Example, Guide, Limit, OriginalTest, Predicates, RunMode,
+    Tester, Tests, correlation, cost_of_shares, line_distance,
 };
 use itertools::Itertools;
 use rand::SeedableRng;
@@ -79,7 +79,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         projects.push((workspace, baseline));
     }
 
-    let mut model = Model::shipped();
+    let mut model = DistanceModel::shipped();
     if arguments.refit {
         let mut examples = Vec::new();
         for_each_fault(arguments, &projects, STREAMS[1], |trial| {
@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
             examples.push(trial.examples()?.into_iter().map(|(example, _)| example).collect());
             Ok(())
         })?;
-        model = Model::fit(&examples);
+        model = DistanceModel::fit(&examples);
         fs::write(xtask::root().join(WEIGHTS), model.to_json())?;
         println!("Fitted {WEIGHTS} to {} variants of {} faults.", examples.concat().len(), examples.len());
     }
@@ -159,7 +159,7 @@ fn for_each_fault(
                 continue;
             };
             let method = [(fault.target.clone(), fault.tests.clone())];
-            let (mut case, mut lab) = Lab::open(workspace, evaluator, &method, &fault.failing, &[])?;
+            let (mut case, mut runner) = CaseRunner::open(workspace, evaluator, &method, &fault.failing, &[])?;
             if !case.failing().is_empty() {
                 add_rest_of_suite(&mut case, baseline);
                 println!(
@@ -167,11 +167,11 @@ fn for_each_fault(
                     fault.failing.len(),
                     fault.tests.len()
                 );
-                let tester = Cached::new(&case, &mut lab);
+                let tester = Cached::new(&case, &mut runner);
                 work(&mut Trial { arguments, workspace, fault: &fault, case: &case, tester, repairs: Vec::new() })?;
                 done += 1;
             }
-            evaluator = lab.evaluator;
+            evaluator = runner.evaluator;
         }
     }
     Ok(())
@@ -179,7 +179,7 @@ fn for_each_fault(
 
 /// All times are the baseline's, so that they compare.
 fn add_rest_of_suite(case: &mut Case, baseline: &Baseline) {
-    let mut rest: HashMap<_, _> = baseline.passing().map(|result| (&result.test, Known::of(result))).collect();
+    let mut rest: HashMap<_, _> = baseline.passing().map(|result| (&result.test, OriginalTest::of(result))).collect();
     for known in &mut case.tests {
         known.nanos = rest.remove(&known.test).map_or(known.nanos, |it| it.nanos);
     }
@@ -213,13 +213,13 @@ impl Trial<'_, '_> {
         let repairs = self.repairs.iter().map(|repair| self.tester.text(repair));
         let repairs = repairs.chain([self.fault.healthy.text().to_owned()]).unique().collect_vec();
         let predicates = Predicates::observe(case, 0, &case.failing(), &mut self.tester)?;
-        let watched = self.tester.run_each(0, Manner::Predicates, &patches, &predicates.tests())?;
-        let example = |(patch, verdicts): (&Patch, Option<_>)| {
+        let watched = self.tester.run_each(0, RunMode::Predicates, &patches, &predicates.tests())?;
+        let example = |(patch, test_outcomes): (&Patch, Option<_>)| {
             let (text, passed) = (self.tester.text(patch), self.tester.passed(patch));
             let distance = repairs.iter().map(|repair| line_distance(&text, repair)).min()? as f64;
             let share = |tests: Tests| (&tests & &passed).len() as f64 / tests.len().max(1) as f64;
             let cost = cost_of_shares(share(case.failing_in(0)), share(case.passing_in(0)));
-            Some((Example { features: predicates.features(case, patch, &verdicts?), distance }, cost))
+            Some((Example { features: predicates.features(case, patch, &test_outcomes?), distance }, cost))
         };
         Ok(patches.into_iter().zip(watched).filter_map(example).collect())
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::{Case, Known, Manner, Suspect, Tester, Tests, Verdict, Verdicts};
+use super::{Case, OriginalTest, RunMode, Suspect, TestOutcome, TestOutcomes, Tester, Tests};
 use crate::Result;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
@@ -19,20 +19,20 @@ const REPEATS: u32 = 8;
 const REPEATING_TIME: Duration = Duration::from_secs(2);
 
 /// Runs the tests of a [`Case`] in worker JVMs.
-pub struct Lab<'w> {
+pub struct CaseRunner<'w> {
     pub evaluator: Evaluator<'w>,
     /// How many times a test has run on a patch.
     pub test_evaluations: usize,
     workspace: &'w Workspace,
     targets: Vec<Target>,
     shared: Workload,
-    workloads: HashMap<(usize, Manner), Workload>,
+    workloads: HashMap<(usize, RunMode), Workload>,
     /// For each test of the case, its position in the workloads.
     positions: Vec<usize>,
     numbers: HashMap<Test, usize>,
 }
 
-impl<'w> Lab<'w> {
+impl<'w> CaseRunner<'w> {
     /// Takes at least one method, each with the tests that reach it. `others` are further tests to keep at hand. A test
     /// is set aside unless it fails every time, if it is among `failing`, or else passes every time.
     pub fn open(
@@ -41,52 +41,55 @@ impl<'w> Lab<'w> {
         methods: &[(Target, Vec<Test>)],
         failing: &HashSet<Test>,
         others: &[Test],
-    ) -> Result<(Case, Lab<'w>)> {
+    ) -> Result<(Case, CaseRunner<'w>)> {
         let tests = methods.iter().flat_map(|(_, tests)| tests).chain(others).unique().cloned().collect_vec();
         let (busiest, _) = methods.iter().max_by_key(|(_, tests)| tests.len()).expect("there is a method");
         let shared = evaluator.workload(busiest, &tests)?;
         let mut case = Case { set_aside: shared.set_aside().to_vec(), ..Case::default() };
         let (targets, workloads, positions, numbers) = Default::default();
-        let mut lab = Lab { evaluator, test_evaluations: 0, workspace, targets, shared, workloads, positions, numbers };
-        if lab.shared.unusable().is_some() {
-            return Ok((case, lab));
+        let mut runner =
+            CaseRunner { evaluator, test_evaluations: 0, workspace, targets, shared, workloads, positions, numbers };
+        if runner.shared.unusable().is_some() {
+            return Ok((case, runner));
         }
 
         let classes = methods.iter().map(|(target, _)| top_level(&target.method.class).to_owned()).unique().collect();
-        let watched = lab.shared.clone().watching(Watch { kind: Watched::Lines, classes });
-        let covered = lab.run_original(&watched, None)?;
-        let unsteady = lab.unsteady(failing, &covered)?;
+        let watched = runner.shared.clone().watching(Watch { kind: Watched::Lines, classes });
+        let covered = runner.run_original(&watched, None)?;
+        let unsteady = runner.unsteady(failing, &covered)?;
         case.set_aside.extend(unsteady.iter().sorted().map(|test| SetAside {
             test: test.to_string(),
             reason: "is flaky, or depends on other tests: it both passed and failed on the original".into(),
         }));
-        let positions: HashMap<&Test, usize> = lab.shared.tests().iter().zip(0..).collect();
+        let positions: HashMap<&Test, usize> = runner.shared.tests().iter().zip(0..).collect();
         let kept = covered.iter().filter(|it| positions.contains_key(&it.test) && !unsteady.contains(&it.test));
         let kept = kept.sorted_by_key(|it| &it.test).collect_vec();
-        lab.positions = kept.iter().map(|result| positions[&result.test]).collect();
-        lab.numbers = kept.iter().map(|result| result.test.clone()).zip(0..).collect();
+        runner.positions = kept.iter().map(|result| positions[&result.test]).collect();
+        runner.numbers = kept.iter().map(|result| result.test.clone()).zip(0..).collect();
 
         let line_numbers: HashMap<&String, usize> = kept.iter().flat_map(|it| &it.seen).unique().zip(0..).collect();
         let lines_of = |result: &TestResult| result.seen.iter().map(|line| line_numbers[line]).collect();
-        case.tests = kept.iter().map(|&result| Known { lines: lines_of(result), ..Known::of(result) }).collect();
+        case.tests =
+            kept.iter().map(|&result| OriginalTest { lines: lines_of(result), ..OriginalTest::of(result) }).collect();
         let mut lines_by_class = HashMap::new();
         for (target, tests) in methods {
             let class = top_level(&target.method.class);
             let lines =
                 lines_by_class.entry(class).or_insert_with(|| kept.iter().map(|it| lines_in(class, it)).collect_vec());
-            let callers = tests.iter().filter_map(|test| lab.numbers.get(test).copied()).collect();
+            let callers = tests.iter().filter_map(|test| runner.numbers.get(test).copied()).collect();
             case.suspects.push(Suspect::new(target.clone(), &callers, lines));
-            lab.targets.push(target.clone());
+            runner.targets.push(target.clone());
         }
-        Ok((case, lab))
+        Ok((case, runner))
     }
 
     /// Whether some tests pass on a patch again and again.
     pub fn passes_steadily(&mut self, suspect: usize, patch: &Patch, tests: &Tests, times: usize) -> Result<bool> {
         for _ in 0..times {
-            let afresh = self.workload(suspect, Manner::Patient)?.clone().afresh();
-            self.workloads.insert((suspect, Manner::Patient), afresh);
-            if !self.run_each(suspect, Manner::Patient, &[patch], tests)?[0].as_ref().is_some_and(|it| it.pass(tests)) {
+            let afresh = self.workload(suspect, RunMode::Patient)?.clone().afresh();
+            self.workloads.insert((suspect, RunMode::Patient), afresh);
+            if !self.run_each(suspect, RunMode::Patient, &[patch], tests)?[0].as_ref().is_some_and(|it| it.pass(tests))
+            {
                 return Ok(false);
             }
         }
@@ -112,40 +115,45 @@ impl<'w> Lab<'w> {
         Ok(self.evaluator.run(&[Trial { workload, variant: &Variant::default(), tests }])?[0].runs.concat())
     }
 
-    fn workload(&mut self, suspect: usize, manner: Manner) -> Result<&Workload> {
-        if !self.workloads.contains_key(&(suspect, manner)) {
+    fn workload(&mut self, suspect: usize, mode: RunMode) -> Result<&Workload> {
+        if !self.workloads.contains_key(&(suspect, mode)) {
             let classes = vec![top_level(&self.targets[suspect].method.class).to_owned()];
-            let mut whole = || self.workload(suspect, Manner::Whole).cloned();
-            let workload = match manner {
-                Manner::Whole => self.shared.for_method(self.workspace, &self.targets[suspect])?,
-                Manner::FailFast => whole()?.failing_fast(),
-                Manner::Patient => self.workload(suspect, Manner::FailFast)?.clone().patient(PATIENT_STEPS),
-                Manner::Lines => whole()?.watching(Watch { kind: Watched::Lines, classes }),
-                Manner::Predicates => whole()?.watching(Watch { kind: Watched::Predicates, classes }),
+            let mut whole = || self.workload(suspect, RunMode::Whole).cloned();
+            let workload = match mode {
+                RunMode::Whole => self.shared.for_method(self.workspace, &self.targets[suspect])?,
+                RunMode::FailFast => whole()?.failing_fast(),
+                RunMode::Patient => self.workload(suspect, RunMode::FailFast)?.clone().patient(PATIENT_STEPS),
+                RunMode::Lines => whole()?.watching(Watch { kind: Watched::Lines, classes }),
+                RunMode::Predicates => whole()?.watching(Watch { kind: Watched::Predicates, classes }),
             };
-            self.workloads.insert((suspect, manner), workload);
+            self.workloads.insert((suspect, mode), workload);
         }
-        Ok(&self.workloads[&(suspect, manner)])
+        Ok(&self.workloads[&(suspect, mode)])
     }
 }
 
-impl Tester for Lab<'_> {
-    fn run(&mut self, suspect: usize, manner: Manner, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<Verdicts>>> {
+impl Tester for CaseRunner<'_> {
+    fn run(&mut self, suspect: usize, mode: RunMode, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<TestOutcomes>>> {
         if trials.is_empty() {
             return Ok(Vec::new());
         }
-        self.workload(suspect, manner)?;
-        let (workload, file) = (&self.workloads[&(suspect, manner)], &self.targets[suspect].file);
+        self.workload(suspect, mode)?;
+        let (workload, file) = (&self.workloads[&(suspect, mode)], &self.targets[suspect].file);
         let positions = |tests: &Tests| tests.iter().map(|&test| self.positions[test]).sorted().collect_vec();
         let trials = trials.iter().map(|(patch, tests)| (patch.apply(file).variant, positions(tests))).collect_vec();
         let trials = trials.iter().map(|(variant, tests)| Trial { workload, variant, tests: Some(tests) });
         let outcomes = self.evaluator.run(&trials.collect_vec())?;
         self.test_evaluations += outcomes.iter().flat_map(|outcome| &outcome.runs).map(Vec::len).sum::<usize>();
-        let verdict = |result: &TestResult| {
-            Some(Verdict { test: *self.numbers.get(&result.test)?, status: result.status, seen: result.seen.clone() })
+        let test_outcome = |result: &TestResult| {
+            Some(TestOutcome {
+                test: *self.numbers.get(&result.test)?,
+                status: result.status,
+                seen: result.seen.clone(),
+            })
         };
-        let verdicts = |outcome: &Outcome| Verdicts(outcome.runs.iter().flatten().filter_map(verdict).collect());
-        Ok(outcomes.iter().map(|outcome| outcome.compiled().then(|| verdicts(outcome))).collect())
+        let test_outcomes =
+            |outcome: &Outcome| TestOutcomes(outcome.runs.iter().flatten().filter_map(test_outcome).collect());
+        Ok(outcomes.iter().map(|outcome| outcome.compiled().then(|| test_outcomes(outcome))).collect())
     }
 }
 
