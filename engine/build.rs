@@ -24,8 +24,12 @@ fn build_worker(out: &str) {
     println!("cargo::rerun-if-changed=worker/src/main");
     let version = env::var("CARGO_PKG_VERSION").expect("Cargo sets CARGO_PKG_VERSION");
     let maven = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+    // Maven lives too briefly to repay the optimising compiler. The user's own flags come last, and win.
+    let flags = format!("-XX:TieredStopAtLevel=1 {}", env::var("MAVEN_OPTS").unwrap_or_default());
     let built = Command::new(maven)
-        .args(["--batch-mode", "--quiet", "-Dmaven.test.skip", "--file", "worker/pom.xml", "package"])
+        .env("MAVEN_OPTS", flags)
+        .args(["--batch-mode", "--quiet", "--file", "worker/pom.xml", "package"])
+        .args(["-Dmaven.test.skip", "-Djunit.version=4.12"])
         .arg(format!("-Drevision={version}"))
         .arg(format!("-Dworker.output={out}"))
         .output();

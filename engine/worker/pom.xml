@@ -8,7 +8,8 @@
   <description>Compiles, loads, runs and observes users' code in child JVMs. Embedded in the engine.</description>
 
   <properties>
-    <!-- The engine's build script sets both. -->
+    <!-- The engine's build script sets these three. It skips the tests, and so can link against an older JUnit. -->
+    <junit.version>4.13.2</junit.version>
     <revision>0-SNAPSHOT</revision>
     <worker.output>${project.basedir}/target</worker.output>
 
@@ -42,7 +43,7 @@
     <dependency>
       <groupId>junit</groupId>
       <artifactId>junit</artifactId>
-      <version>4.12</version>
+      <version>${junit.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -57,6 +58,14 @@
       <version>6.14.3</version>
       <scope>provided</scope>
     </dependency>
+
+    <!-- The tree API of Java 8's javac, which `release` hides. At run time the JDK supplies its own. -->
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>javac</artifactId>
+      <version>1.8.0-u20</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -67,14 +76,43 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.13.0</version>
         <configuration>
-          <!-- Not `release`: for 8 that hides javac's tree API. -->
-          <source>8</source>
-          <target>8</target>
+          <proc>none</proc>
           <compilerArgs>
             <arg>-Xlint:all,-options,-serial</arg>
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <release>8</release>
+              <excludes>
+                <exclude>**/production/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- Flight Recorder's API came to Java 8 in an update, so `release` hides it. -->
+          <execution>
+            <id>flight-recorder</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <source>8</source>
+              <target>8</target>
+              <includes>
+                <include>**/production/**</include>
+              </includes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <release>8</release>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -83,6 +121,18 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.2</version>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <classpathDependencyExcludes>com.google.errorprone:javac</classpathDependencyExcludes>
+        </configuration>
+        <dependencies>
+          <!-- Surefire would otherwise choose TestNG or the JUnit Platform, since both are on the class path. -->
+          <dependency>
+            <groupId>org.apache.maven.surefire</groupId>
+            <artifactId>surefire-junit4</artifactId>
+            <version>3.5.2</version>
+          </dependency>
+        </dependencies>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -4,7 +4,9 @@ use crate::harness::Project;
 
 #[test]
 fn the_command_improves_the_example() {
-    let project = Project::copy_of("examples/blog");
+    let mut project = Project::copy_of("examples/blog");
+    // The suite's own options turn off the optimising compiler, and one run must measure as a user's does.
+    project.environment.push(("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=4"));
     project.gin(&["improve", "--release", "11", "--budget", "45s", "--evaluations", "20"]).succeeds();
     project.run("git", &["apply", "target/gin/improve/all.patch"]).succeeds();
     assert!(project.read("src/main/java/org/example/blog/Slugs.java").contains("Pattern.compile("));

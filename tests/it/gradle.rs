@@ -6,7 +6,7 @@ use std::process::Command;
 
 use gin::project;
 
-use crate::harness::{BRIEF_JVM, Ended, INSTALLED, Project, Started, eventually};
+use crate::harness::{Ended, INSTALLED, Project, Started, eventually};
 
 const TIDY: &str = "-Pgin.methods=shop.Names.tidy";
 
@@ -19,7 +19,7 @@ struct Build {
 impl Build {
     fn new(project: Project, major: &str) -> Build {
         let settings = "org.gradle.configuration-cache=true\norg.gradle.vfs.watch=false";
-        project.write("gradle.properties", format!("{settings}\norg.gradle.jvmargs=-Xmx1g {BRIEF_JVM}\n"));
+        project.write("gradle.properties", format!("{settings}\norg.gradle.jvmargs=-Xmx1g {}\n", xtask::BRIEF_BUILD));
         Build { project, launcher: xtask::tools::gradle(major).unwrap() }
     }
 

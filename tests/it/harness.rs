@@ -10,14 +10,12 @@ use std::time::{Duration, Instant};
 use serde_json::Value as Json;
 use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
-use xtask::Profile;
+use xtask::{BRIEF_BUILD, Profile};
 
 use crate::turns::Turn;
 
 /// Only against hangs: no test asserts a speed.
 const PATIENCE: Duration = Duration::from_secs(300);
-/// For JVMs that live too briefly to repay the optimising compiler.
-pub const BRIEF_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
 pub static COMMAND: LazyLock<PathBuf> = LazyLock::new(|| Profile::Test.build_engine().unwrap());
 
@@ -125,7 +123,9 @@ impl Project {
         let turn = turn.or_else(Turn::at_core);
         let log = NamedTempFile::new().unwrap();
         let sink = || File::options().append(true).open(log.path()).unwrap();
-        command.envs([("MAVEN_OPTS", BRIEF_JVM), ("GRADLE_OPTS", BRIEF_JVM)]).envs(self.environment.iter().copied());
+        command
+            .envs([("MAVEN_OPTS", BRIEF_BUILD), ("GRADLE_OPTS", BRIEF_BUILD)])
+            .envs(self.environment.iter().copied());
         let child = command.current_dir(&self.root).stdin(Stdio::null()).stdout(sink()).stderr(sink()).spawn().unwrap();
         Started { child, log, _turn: turn }
     }

@@ -12,7 +12,7 @@ use gin::jvm::{Launch, WorkerFiles, run_tool};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
-use crate::harness::{BRIEF_JVM, COMMAND, Project, eventually};
+use crate::harness::{COMMAND, Project, eventually};
 
 /// Any change to a file, its attributes or its folder changes a `ctime`.
 fn state(folder: &Path) -> Vec<String> {
@@ -49,7 +49,7 @@ fn the_hooks_and_the_kernel_each_close_the_jdks_doors() {
         // Gives the doors whose outcome is not the expected one.
         let others = |mut command: Command, folder: &Path, has_kernel: bool, expected: &str| {
             command
-                .args(BRIEF_JVM.split(' '))
+                .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
                 .arg("-cp")
                 .arg(&project.root)
                 .args(["Doors", "try"])

@@ -115,8 +115,6 @@ fn the_example_extensions_run_under_their_names() {
         ("search", "search --search annealing --objectives size", "size from 29 to 11"),
         ("objective", "search --objectives steps", "steps from 53 to 3"),
     ];
-    let mut build = xtask::cargo();
-    xtask::run(build.args(["build", "--examples"]).args(xtask::PRODUCTS)).unwrap();
     for (example, line, expected) in cases {
         let program = COMMAND.with_file_name("examples").join(example);
         let flags = match example {

@@ -13,7 +13,10 @@ use anyhow::{Context, Result, ensure};
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The oldest that Rust supports.
 const OLDEST_GLIBC: &str = "2.17";
-/// What users get. Every build names both, since Cargo would otherwise give their dependencies other features.
+/// For the JVMs of Maven and Gradle in tests, which live too briefly to repay optimising or verifying their classes.
+pub const BRIEF_BUILD: &str =
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+/// What users get. Every optimised build names both, since Cargo would otherwise give their dependencies other features.
 pub const PRODUCTS: [&str; 4] = ["--package", "gin", "--package", "gin-jni-bridge"];
 
 pub fn root() -> &'static Path {
@@ -69,15 +72,19 @@ impl Profile {
     pub fn build_engine(self) -> Result<PathBuf> {
         let mut cargo = cargo();
         match self {
-            Profile::Test => cargo.arg("build"),
-            Profile::Release => cargo.args(["build", "--release"]),
+            // With the examples, dependencies get the features that `cargo test` gives them, so none compiles twice.
+            Profile::Test => cargo.args(["build", "--workspace", "--lib", "--bin", "gin", "--examples"]),
+            Profile::Release => cargo.args(["build", "--release"]).args(PRODUCTS),
             Profile::Portable if cfg!(all(target_os = "linux", target_env = "gnu")) => {
                 let target = format!("{}.{OLDEST_GLIBC}", host()?);
-                cargo.env("PATH", tools::path_with_zigbuild()?).args(["zigbuild", "--release", "--target", &target])
+                cargo
+                    .env("PATH", tools::path_with_zigbuild()?)
+                    .args(["zigbuild", "--release", "--target", &target])
+                    .args(PRODUCTS)
             }
-            Profile::Portable => cargo.args(["build", "--release", "--target", &host()?]),
+            Profile::Portable => cargo.args(["build", "--release", "--target", &host()?]).args(PRODUCTS),
         };
-        run(cargo.args(PRODUCTS).arg("--target-dir").arg(target()))?;
+        run(cargo.arg("--target-dir").arg(target()))?;
         self.command()
     }
 
@@ -121,7 +128,7 @@ impl Profile {
     pub fn maven(self) -> Command {
         let mut maven = maven();
         if let Profile::Test = self {
-            maven.arg(format!("-Dmaven.repo.local={}", test_repository().display()));
+            maven.env("MAVEN_OPTS", BRIEF_BUILD).arg(format!("-Dmaven.repo.local={}", test_repository().display()));
         }
         maven
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -113,22 +113,41 @@ fn demo() -> Result<()> {
 }
 
 fn test() -> Result<()> {
-    let skipped = needs::provide()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
-    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
-    Profile::Test.build_engine()?;
-    run(Profile::Test.java_build()?.args(["--quiet", "--non-recursive", "checkstyle:check"]))?;
-    run(Profile::Test.java_build()?.arg("test"))?;
-    let sharing = format!("-XX:SharedArchiveFile='{}'", archive_javac()?.display());
+    // Cargo leaves cores idle while it compiles the engine, and downloads need none.
+    let (skipped, archive) = thread::scope(|scope| {
+        let (needs, worker) = (scope.spawn(needs::provide), scope.spawn(check_java));
+        let archive = scope.spawn(archive_javac);
+        run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+        run(cargo().args(["test", "--workspace", "--no-run"]))?;
+        Profile::Test.build_engine()?;
+        worker.join().expect("it does not panic")?;
+        run(Profile::Test.java_build()?.arg("test"))?;
+        anyhow::Ok((needs.join().expect("it does not panic")?, archive.join().expect("it does not panic")?))
+    })?;
+    // The tests' JVMs live too briefly to repay the optimising compiler.
+    let flags = format!("-XX:TieredStopAtLevel=1 -XX:SharedArchiveFile='{}'", archive.display());
     let skips: Vec<String> = skipped.iter().flat_map(|it| it.tests).map(|test| format!("--skip={test}")).collect();
     let tests = |arguments: &[&str]| {
         let mut cargo = cargo();
         cargo.args(["test", "--workspace", "--no-fail-fast"]).args(arguments).args(&skips);
-        run(cargo.env("JAVA_TOOL_OPTIONS", &sharing))
+        run(cargo.env("JAVA_TOOL_OPTIONS", &flags))
     };
     // The end-to-end tests take turns among themselves.
     let passed = tests(&["--lib", "--bins", "--"]).and(tests(&["--test", "it", "--", "--test-threads=64"]));
     skipped.iter().try_for_each(name).and(passed)
+}
+
+/// Checks the style of all Java code, and runs the worker's own tests. It uses the tests' local repository, so it
+/// cannot clash with the Maven that the engine's build script runs meanwhile.
+fn check_java() -> Result<()> {
+    let output = Profile::Test.java_folder()?;
+    let mut style = Profile::Test.maven();
+    style.arg(format!("-Doutput.root={}", output.display()));
+    run(style.args(["--quiet", "--non-recursive", "checkstyle:check"]))?;
+    let mut worker = Profile::Test.maven();
+    worker.arg(format!("-Dworker.output={}", output.join("worker").display()));
+    run(worker.args(["--quiet", "--file", "engine/worker/pom.xml", "test"]))
 }
 
 fn name(Skipped { why, tests }: &Skipped) -> Result<()> {

@@ -34,22 +34,36 @@ pub struct Scope {
     pub patience: Option<Duration>,
 }
 
+impl Scope {
+    fn is_narrowed(&self) -> bool {
+        self.tests.is_some() || self.named.is_some()
+    }
+}
+
 /// A test that judges no variant, or few.
 #[derive(Clone, Debug, Serialize)]
 pub struct SetAside {
     pub test: String,
-    /// Reads on from the test's name.
+    /// It follows the test's name in a sentence.
     pub reason: String,
+}
+
+/// A passing test that calls some method.
+#[derive(Clone, Copy)]
+struct Caller {
+    /// The position of its class among the observations, and its own position there.
+    class: usize,
+    test: usize,
+    calls: u64,
 }
 
 #[derive(Default)]
 pub struct Baseline {
     observations: Vec<Observation>,
-    /// Positions of the observation and of the passing test, and the number of calls.
-    callers: HashMap<MethodRef, Vec<(usize, usize, u64)>>,
+    callers: HashMap<MethodRef, Vec<Caller>>,
     seen: HashSet<(usize, String)>,
     passed: usize,
-    /// Where the settings keep them, each with the methods that it calls.
+    /// The failing tests, where the settings keep them, each with the methods that it calls.
     failing: Vec<(TestResult, HashSet<MethodRef>)>,
     set_aside: Vec<SetAside>,
     /// Tests that need a JVM of their own for each variant. They judge a method only if no other test does.
@@ -61,7 +75,7 @@ pub struct Baseline {
     pub(super) suite: Vec<TestClass>,
     /// Whether `tests` leaves some out.
     pub(super) is_narrowed: bool,
-    /// Of every test that ran, set aside or not.
+    /// The results of every test that ran, set aside or not.
     pub(super) results: Vec<TestResult>,
     /// The real build's run on the original, once a patch has needed it.
     pub(super) original_build: Option<Built>,
@@ -101,12 +115,12 @@ impl Baseline {
         announced.map(|()| baseline)
     }
 
-    /// Those that may run on variants.
+    /// The passing tests that may run on variants.
     pub fn passing(&self) -> impl Iterator<Item = &TestResult> {
         self.observations.iter().flat_map(Observation::results)
     }
 
-    /// Those that fail on the original, where the settings keep them.
+    /// The tests that fail on the original, where the settings keep them.
     pub fn failing(&self) -> impl Iterator<Item = &TestResult> {
         self.failing.iter().map(|(result, _)| result)
     }
@@ -133,39 +147,37 @@ impl Baseline {
     /// fail a variant soon.
     pub fn covering(&self, target: &Target) -> Vec<Test> {
         let callers = self.judges_of(target);
-        let by_class = callers.chunk_by(|one, other| one.0 == other.0);
-        let yield_of = |callers: &&[(usize, usize, u64)]| {
-            let steps: i64 = callers.iter().map(|&(class, test, _)| self.observations[class].tests[test].0.steps).sum();
-            steps.unsigned_abs() / callers.iter().map(|&(_, _, calls)| calls).sum::<u64>().max(1).isqrt()
+        let steps_per_call = |callers: &&[Caller]| {
+            let steps: i64 = callers.iter().map(|caller| self.result_of(caller).steps).sum();
+            steps.unsigned_abs() / callers.iter().map(|caller| caller.calls).sum::<u64>().max(1).isqrt()
         };
-        let ordered = by_class.sorted_by_key(yield_of).flatten();
-        ordered.map(|&(class, test, _)| self.observations[class].tests[test].0.test.clone()).collect()
+        let ordered = callers.chunk_by(|one, other| one.class == other.class).sorted_by_key(steps_per_call);
+        ordered.flatten().map(|caller| self.result_of(caller).test.clone()).collect()
     }
 
     /// The quickest of [`Self::covering`] that fit in `time`, and at least one.
     pub fn covering_within(&self, target: &Target, time: Duration) -> Vec<Test> {
-        let mut spent = Duration::ZERO;
-        let judges = self.judges_of(target).into_iter();
-        let judges = judges.map(|(class, test, calls)| (&self.observations[class].tests[test].0, calls));
+        let mut callers = self.judges_of(target);
         // A test that may only read what an initialiser made cannot stand for one that calls the method.
-        let quickest = judges.sorted_by_key(|&(result, calls)| (calls == 0, result.wall_nanos));
-        let quickest = quickest.map(|(result, _)| result).enumerate();
-        let fitting = quickest.take_while(|(position, result)| {
+        callers.sort_by_key(|caller| (caller.calls == 0, self.result_of(caller).wall_nanos));
+        let (mut fitting, mut spent) = (HashSet::new(), Duration::ZERO);
+        for result in callers.iter().map(|caller| self.result_of(caller)) {
             spent += result.wall_time();
-            *position == 0 || spent <= time
-        });
-        let fitting: HashSet<&Test> = fitting.map(|(_, result)| &result.test).collect();
+            if fitting.is_empty() || spent <= time {
+                fitting.insert(&result.test);
+            }
+        }
         self.covering(target).into_iter().filter(|test| fitting.contains(test)).collect()
     }
 
     pub fn quickest_covering(&self, target: &Target) -> Duration {
-        let callers = self.judges_of(target).into_iter().filter(|&(_, _, calls)| calls > 0);
-        callers.map(|(class, test, _)| self.observations[class].tests[test].0.wall_time()).min().unwrap_or_default()
+        let callers = self.judges_of(target).into_iter().filter(|caller| caller.calls > 0);
+        callers.map(|caller| self.result_of(&caller).wall_time()).min().unwrap_or_default()
     }
 
     /// Whether every variant of a method would have to start a Spring context.
     pub fn needs_context(&self, target: &Target) -> bool {
-        self.judges_of(target).iter().any(|&(class, ..)| self.observations[class].container.is_some())
+        self.judges_of(target).iter().any(|caller| self.observations[caller.class].container.is_some())
     }
 
     /// Names a test that turned out to be unreliable. False if it was known.
@@ -179,7 +191,7 @@ impl Baseline {
     }
 
     pub fn calls(&self, method: &MethodRef) -> u64 {
-        self.callers.get(method).into_iter().flatten().map(|&(_, _, calls)| calls).sum()
+        self.callers.get(method).into_iter().flatten().map(|caller| caller.calls).sum()
     }
 
     /// The methods that passing tests call.
@@ -190,8 +202,7 @@ impl Baseline {
     /// The passing tests of each class that loaded one of some main classes.
     pub fn loading(&self, classes: &[String]) -> Vec<Test> {
         let loading = self.observations.iter().filter(|seen| classes.iter().any(|class| seen.loaded.contains(class)));
-        let tests = loading.flat_map(|observation| &observation.tests).map(|(result, _)| result.test.clone());
-        tests.filter(|test| !self.withdrawn.contains(&test.to_string())).collect()
+        loading.flat_map(Observation::results).map(|it| it.test.clone()).filter(|it| !self.is_withdrawn(it)).collect()
     }
 
     pub fn samples(&self) -> impl Iterator<Item = &Sample> {
@@ -221,12 +232,16 @@ impl Baseline {
             || self.results.iter().any(|result| result.fixed_port)
     }
 
-    fn judges_of(&self, target: &Target) -> Vec<(usize, usize, u64)> {
+    fn result_of(&self, caller: &Caller) -> &TestResult {
+        &self.observations[caller.class].tests[caller.test].0
+    }
+
+    /// Tests in reserve are left out, unless no other test calls the method.
+    fn judges_of(&self, target: &Target) -> Vec<Caller> {
         let callers = self.callers.get(&target.reference).cloned().unwrap_or_default();
-        let is_reserve =
-            |class: usize, test: usize| self.reserve.contains(&self.observations[class].tests[test].0.test);
-        let others = callers.iter().copied().filter(|&(class, test, _)| !is_reserve(class, test)).collect_vec();
-        if others.iter().any(|&(_, _, calls)| calls > 0) { others } else { callers }
+        let mut others = callers.clone();
+        others.retain(|caller| !self.reserve.contains(&self.result_of(caller).test));
+        if others.iter().any(|caller| caller.calls > 0) { others } else { callers }
     }
 
     fn take_reaching(&mut self, workspace: &Workspace, classes: &[String]) -> Result<Vec<TestClass>> {
@@ -302,7 +317,7 @@ impl Baseline {
         for (position, (_, calls)) in observation.tests.iter_mut().enumerate() {
             for (method, count) in std::mem::take(calls) {
                 let callers = self.callers.entry(observation.methods[method].clone()).or_default();
-                callers.push((self.observations.len(), position, count));
+                callers.push(Caller { class: self.observations.len(), test: position, calls: count });
             }
         }
         observation.methods = Vec::new();
@@ -330,10 +345,9 @@ impl Baseline {
 
     fn compare_with_reports(&self, workspace: &Workspace, scope: &Scope) -> Result<Comparison> {
         let not_run: HashSet<(usize, &str)> = self.not_run.iter().map(|class| (class.module, &*class.name)).collect();
-        let is_narrowed = scope.tests.is_some() || scope.named.is_some();
         let mut results = self.results.clone();
         results.retain(|result| !workspace.is_added(result.test.module, &result.test.class));
-        Comparison::of(workspace, &results, |module, class| !is_narrowed && !not_run.contains(&(module, class)))
+        Comparison::of(workspace, &results, |module, class| !scope.is_narrowed() && !not_run.contains(&(module, class)))
     }
 
     fn announce(&self, scope: &Scope, host: &dyn Host) -> Result<()> {
@@ -348,13 +362,11 @@ impl Baseline {
         }
         if self.passing().next().is_none() && self.failing.is_empty() {
             return Err(Error::Input(match self.set_aside.first() {
-                Some(SetAside { test, reason }) if self.passed > 0 => {
-                    format!("every test is set aside, so none can judge a patch: {test} {reason}.")
-                }
                 Some(SetAside { test, reason }) => {
-                    format!("no test passes, so none can judge a patch: {test} {reason}.")
+                    let cause = if self.passed > 0 { "every test is set aside" } else { "no test passes" };
+                    format!("{cause}, so none can judge a patch: {test} {reason}.")
                 }
-                None if scope.tests.is_some() || scope.named.is_some() => {
+                None if scope.is_narrowed() => {
                     "no tests match both the build's filter and `tests` or the method file. Check their names.".into()
                 }
                 None => "no tests ran: all are disabled or filtered out. Check the build's test settings.".into(),
@@ -401,11 +413,9 @@ pub fn test_classes(workspace: &Workspace, scope: &Scope) -> Result<Vec<TestClas
 fn only_named(class: &TestClass, named: &[(String, String)]) -> Option<TestClass> {
     let is_within =
         |name: &str| name.strip_prefix(&class.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'));
-    let methods = named.iter().filter(|(name, _)| is_within(name)).map(|(_, method)| regex::escape(method));
-    let methods = Some(methods.unique().join("|")).filter(|methods| !methods.is_empty())?;
-    let mut class = class.clone();
-    class.methods.required.push(methods);
-    Some(class)
+    let methods = named.iter().filter(|(name, _)| is_within(name)).map(|(_, method)| method.as_str());
+    let methods = methods.unique().collect_vec();
+    methods.iter().any(|method| !method.is_empty()).then(|| class.only(&methods))
 }
 
 #[derive(Serialize)]

@@ -33,7 +33,7 @@ pub struct Javac {
     pub classpath: Vec<PathBuf>,
 }
 
-pub type Compiled = std::result::Result<Classes, Vec<Diagnostic>>;
+pub type Compiled = Result<Classes, Vec<Diagnostic>>;
 
 /// A compile error.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,24 +62,19 @@ impl Compiler {
         self.attempt(request)?.or_else(|_| self.attempt(request)?)
     }
 
-    /// With the name and version of its JDK.
-    pub(super) fn start(launch: Launch) -> Result<(Arc<Compiler>, String)> {
-        let mut compiler = Compiler::new(launch);
-        let name = compiler.identify()?;
-        Ok((Arc::new(compiler), name))
-    }
-
-    fn identify(&mut self) -> Result<String> {
-        let mut jdk = self.call(&Identify {})?;
+    /// Also gives the name and version of its JDK.
+    pub(super) fn start(mut launch: Launch) -> Result<(Arc<Compiler>, String)> {
+        let mut compiler = Compiler::new(launch.clone());
+        let mut jdk = compiler.call(&Identify {})?;
         // JDK 8 keeps javac in a jar beside its runtime.
         let tools = Path::new(&jdk.home).join("../lib/tools.jar");
         if tools.is_file() {
-            self.launch.classpath.push(tools);
-            self.running = Mutex::default();
-            jdk = self.call(&Identify {})?;
+            launch.classpath.push(tools);
+            compiler = Compiler::new(launch);
+            jdk = compiler.call(&Identify {})?;
         }
         if jdk.has_compiler {
-            return Ok(jdk.name);
+            return Ok((Arc::new(compiler), jdk.name));
         }
         Err(Error::Input(format!(
             "{} is a Java runtime without javac. Install a JDK, and point JAVA_HOME or the toolchain at it.",
@@ -107,7 +102,7 @@ impl Compiler {
             };
             (connection, running.restarts)
         };
-        let answer = connection.call(request, TIMEOUT, |_| ())?;
+        let answer = connection.call(request, TIMEOUT)?;
         let mut running = self.running.lock().expect("no panic holds it");
         let is_current = running.restarts == restarts;
         match answer {

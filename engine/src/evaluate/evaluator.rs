@@ -14,7 +14,7 @@ use super::lane::{Lane, Mode, Prepare, Rules};
 use super::workload::PATIENCE;
 use super::{Diagnostic, Isolation, Settings, Status, Target, Test, TestResult, Tuning, Workload, Workspace, parallel};
 use crate::edit::Variant;
-use crate::jvm::{Bytes, Classes};
+use crate::jvm::Classes;
 use crate::{Error, Result};
 
 /// Bounds javac's memory and a class file's constants; larger batches gain little.
@@ -32,7 +32,7 @@ pub struct Outcome {
     pub error: Option<Diagnostic>,
     /// Its bytecode is the original's.
     pub no_op: bool,
-    /// By repetition.
+    /// The results of each repetition.
     pub runs: Vec<Vec<TestResult>>,
 }
 
@@ -69,7 +69,7 @@ pub struct Trial<'a> {
 /// A variant to compile.
 struct Text<'a> {
     trial: Trial<'a>,
-    /// Present if it can go in a batch.
+    /// It is present if the variant can go in a batch.
     body: Option<String>,
     key: Key,
 }
@@ -138,7 +138,7 @@ impl<'w> Evaluator<'w> {
     pub fn workloads(&mut self, methods: &[(&Target, &[Test])]) -> Result<Vec<Workload>> {
         let (started, workspace, settings) = (Instant::now(), self.workspace, &self.settings);
         let compiler = if settings.reference { MethodCompiler::plain } else { MethodCompiler::fast };
-        let lanes = if settings.allow_external { &mut self.lanes[..1] } else { &mut self.lanes[..] };
+        let lanes = usable(&mut self.lanes, settings.allow_external);
         let workloads = parallel::map(lanes, methods, |lane, &(target, tests)| {
             Workload::calibrate(target, compiler(workspace, target)?, tests, settings, lane)
         });
@@ -211,21 +211,19 @@ impl<'w> Evaluator<'w> {
     pub fn run_plainly(&mut self, classes: &Classes, tests: &[Test]) -> Result<Vec<TestResult>> {
         let prepare = Prepare {
             id: rand::random(),
-            target: None,
-            originals: Classes::new(),
             tests: tests.to_vec(),
             rules: Rules::unguarded(PATIENCE),
             allow_external: self.settings.allow_external,
-            watch: None,
+            ..Prepare::default()
         };
-        let lanes = if self.settings.allow_external { &mut self.lanes[..1] } else { &mut self.lanes[..] };
+        let lanes = usable(&mut self.lanes, self.settings.allow_external);
         let classes_in_order =
             (0..tests.len()).into_group_map_by(|&position| (tests[position].module, &tests[position].class));
         let mut shares = vec![Vec::new(); lanes.len()];
         for (turn, (_, positions)) in classes_in_order.into_iter().sorted().enumerate() {
             shares[turn % lanes.len()].extend(positions);
         }
-        let program = Program::Whole { classes: classes.clone(), digest: Bytes([].into()) };
+        let program = Program::of(classes.clone());
         let passes = parallel::map(lanes, &shares, |lane, share| {
             lane.run(&prepare, share, &program, Mode::Plain(Tuning::Build))
         })?;
@@ -294,7 +292,7 @@ impl<'w> Evaluator<'w> {
         if workloads.clone().any(|workload| workload.original_cpu_nanos() >= BRIEF_NANOS) {
             self.lanes.iter_mut().for_each(|lane| lane.tune(Tuning::Search));
         }
-        let lanes = if { workloads }.any(Workload::runs_alone) { &mut self.lanes[..1] } else { &mut self.lanes[..] };
+        let lanes = usable(&mut self.lanes, { workloads }.any(Workload::runs_alone));
         let (settings, journal) = (&self.settings, self.journal);
         let texts = all.iter().map(|code| (code.key, code.text.key)).into_group_map();
         parallel::map(lanes, codes, |lane, Code { text, program, key }| {
@@ -304,6 +302,11 @@ impl<'w> Evaluator<'w> {
             Ok(outcome)
         })
     }
+}
+
+/// Tests that share something outside their workers must not run side by side.
+fn usable<T>(lanes: &mut [T], runs_alone: bool) -> &mut [T] {
+    if runs_alone { &mut lanes[..1] } else { lanes }
 }
 
 fn key(trial: &Trial, [kind, content]: [&[u8]; 2]) -> Key {

@@ -14,20 +14,25 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub enum Program {
     /// A class file with one method's new code, to be grafted onto the original class.
-    Scion(Bytes),
+    Method(Bytes),
     Whole {
         classes: Classes,
         digest: Bytes,
     },
 }
 
-pub type Built = std::result::Result<Program, Diagnostic>;
+pub type Built = Result<Program, Diagnostic>;
 
 impl Program {
-    /// Equal for equal bytecode.
+    /// For classes that are only run, and never compared with others.
+    pub fn of(classes: Classes) -> Program {
+        Program::Whole { classes, digest: Bytes([].into()) }
+    }
+
+    /// It is equal for equal bytecode.
     pub fn identity(&self) -> &Bytes {
         match self {
-            Program::Scion(bytes) | Program::Whole { digest: bytes, .. } => bytes,
+            Program::Method(bytes) | Program::Whole { digest: bytes, .. } => bytes,
         }
     }
 }
@@ -46,20 +51,17 @@ pub struct MethodCompiler {
 impl MethodCompiler {
     pub fn plain(workspace: &Workspace, target: &Target) -> Result<MethodCompiler> {
         let javac = workspace.javac(target.module);
-        match whole(workspace, target, &javac, &Variant::default())? {
-            Ok(Program::Whole { classes, digest }) => Ok(MethodCompiler {
-                target: target.clone(),
-                javac,
-                skeleton: None,
-                original: classes,
-                original_identities: vec![digest],
-            }),
-            other => Err(Error::Input(format!(
-                "{} does not compile with the build's options and class path: {}",
-                target.file.path(),
-                other.err().map_or(String::new(), |problem| problem.to_string())
-            ))),
-        }
+        let (original, digest) = whole(workspace, target, &javac, &Variant::default())?.map_err(|problem| {
+            let path = target.file.path();
+            Error::Input(format!("{path} does not compile with the build's options and class path: {problem}"))
+        })?;
+        Ok(MethodCompiler {
+            target: target.clone(),
+            javac,
+            skeleton: None,
+            original,
+            original_identities: vec![digest],
+        })
     }
 
     /// Uses the smallest skeleton in which the original body compiles, unless annotation processors change the file.
@@ -68,7 +70,8 @@ impl MethodCompiler {
         if !compiler.javac.arguments.iter().any(|argument| argument == "-proc:none") {
             let mut bare = compiler.javac.clone();
             bare.arguments.push("-proc:none".into());
-            if !whole(workspace, target, &bare, &Variant::default())?.is_ok_and(|bare| compiler.is_original(&bare)) {
+            let unprocessed = whole(workspace, target, &bare, &Variant::default())?;
+            if !unprocessed.is_ok_and(|(_, digest)| compiler.original_identities == [digest]) {
                 return Ok(compiler);
             }
         }
@@ -80,7 +83,9 @@ impl MethodCompiler {
             if let [original, Some(Ok(_))] = &compiler.batch(workspace, &[body, "{ throw null; }"])?[..]
                 && !matches!(original, Some(Err(_)))
             {
-                compiler.original_identities.extend(original.iter().flatten().map(|scion| scion.identity().clone()));
+                compiler
+                    .original_identities
+                    .extend(original.iter().flatten().map(|program| program.identity().clone()));
                 return Ok(compiler);
             }
         }
@@ -111,23 +116,27 @@ impl MethodCompiler {
         let items = workspace.compiler(self.target.module).call(&request)?;
         // Positions in a batch mean nothing to a reader.
         let unplaced = |problem: Diagnostic| Err(Diagnostic { path: None, line: 0, ..problem });
-        let built = |item: Item| item.problem.map(unplaced).or(item.scion.map(|scion| Ok(Program::Scion(scion))));
+        let built = |item: Item| item.problem.map(unplaced).or(item.method_class.map(Program::Method).map(Ok));
         Ok(items.into_iter().map(built).collect())
     }
 
     pub fn whole(&self, workspace: &Workspace, variant: &Variant) -> Result<Built> {
-        whole(workspace, &self.target, &workspace.javac(self.target.module), variant)
+        let compiled = whole(workspace, &self.target, &workspace.javac(self.target.module), variant)?;
+        Ok(compiled.map(|(classes, digest)| Program::Whole { classes, digest }))
     }
 }
 
-fn whole(workspace: &Workspace, target: &Target, javac: &Javac, variant: &Variant) -> Result<Built> {
+/// Gives the classes and their digest, or the first error.
+fn whole(
+    workspace: &Workspace,
+    target: &Target,
+    javac: &Javac,
+    variant: &Variant,
+) -> Result<Result<(Classes, Bytes), Diagnostic>> {
     let mut sources = BTreeMap::from([(target.file.path().to_owned(), target.file.text().to_owned())]);
     sources.extend(variant.changes.iter().map(|change| (change.file.path().to_owned(), change.text())));
     let mut reply = workspace.compiler(target.module).compile(javac, sources)?;
-    Ok(match reply.classes.zip(reply.digest) {
-        Some((classes, digest)) => Ok(Program::Whole { classes, digest }),
-        None => Err(reply.problems.swap_remove(0)),
-    })
+    Ok(reply.classes.zip(reply.digest).ok_or_else(|| reply.problems.swap_remove(0)))
 }
 
 #[derive(Serialize)]
@@ -143,9 +152,10 @@ struct Batch<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Item {
     problem: Option<Diagnostic>,
-    scion: Option<Bytes>,
+    method_class: Option<Bytes>,
 }
 
 impl Request for Batch<'_> {

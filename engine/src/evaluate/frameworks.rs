@@ -1,7 +1,7 @@
 //! Which test framework a class path holds, and the parts of it that a build tool would supply.
 
 use std::fs::File;
-use std::io::read_to_string;
+use std::io::{BufReader, read_to_string};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -10,6 +10,7 @@ use zip::ZipArchive;
 
 use super::test_filter::MethodFilter;
 use super::{Javac, TestFilter, Workspace};
+use crate::jvm::Request;
 use crate::project::{Module, TestRun};
 use crate::{Artifact, Error, Host, Result};
 
@@ -58,7 +59,7 @@ enum Kind {
     TestngAndJunit4,
 }
 
-/// See the worker's `testing.Frameworks`.
+/// Tells a worker which framework runs the tests, and how the build sets it up.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SetUp<'a> {
@@ -72,6 +73,11 @@ pub struct SetUp<'a> {
     classes: Vec<String>,
 }
 
+impl Request for SetUp<'_> {
+    const OPERATION: &'static str = "testing.Frameworks";
+    type Reply = ();
+}
+
 /// How a module's tests are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -82,6 +88,7 @@ pub enum Dialect {
     TestNg,
 }
 
+/// The files that mark a framework, each with the entry of the class path that holds it.
 struct Found<'a>(Vec<(&'static str, &'a Path)>);
 
 impl Dialect {
@@ -149,7 +156,7 @@ impl Found<'_> {
         })
     }
 
-    /// At the project's own version.
+    /// Gives the parts that a build tool would add, at the project's own version.
     fn missing_from_platform(&self) -> Result<Vec<Artifact>> {
         let platform = self.holder(PLATFORM_ENGINE).or(self.holder(PLATFORM_COMMONS));
         let mut missing = Vec::new();
@@ -217,6 +224,6 @@ fn version_of(jar: &Path) -> Option<String> {
     manifest.lines().find_map(|line| line.strip_prefix("Implementation-Version: ")).map(str::to_owned)
 }
 
-fn open(jar: &Path) -> Option<ZipArchive<std::io::BufReader<File>>> {
-    ZipArchive::new(std::io::BufReader::new(File::open(jar).ok()?)).ok()
+fn open(jar: &Path) -> Option<ZipArchive<BufReader<File>>> {
+    ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()
 }

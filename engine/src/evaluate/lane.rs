@@ -10,17 +10,18 @@ use serde::{Deserialize, Serialize};
 
 use super::fast_compile::Program;
 use super::{Status, Test, TestResult, Tuning, Watch, Workspace, write_classes};
-use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request, disk_full};
+use crate::jvm::{Answer, Bytes, Classes, Death, Jvm, MethodRef, Request, disk_full};
 use crate::{IoContext, Result};
 
 /// A worker reports each second that it lives, and keeps its tests' time itself. This is the backstop.
 pub const SILENCE: Duration = Duration::from_secs(30);
+pub const STALLED: &str = "stalled the JVM";
 
 /// What many variants share.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Prepare {
-    /// Differs whenever anything else does.
+    /// It differs whenever anything else does, so that a worker is prepared only once for each.
     #[serde(skip)]
     pub id: u64,
     pub target: Option<MethodRef>,
@@ -31,7 +32,7 @@ pub struct Prepare {
     pub watch: Option<Watch>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rules {
     /// By test id.
@@ -42,7 +43,7 @@ pub struct Rules {
     pub exception_work: u32,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct Limit {
     pub steps: i64,
     pub millis: u64,
@@ -52,17 +53,17 @@ impl Rules {
     /// Every test runs, with no limit but time.
     pub fn unguarded(timeout: Duration) -> Rules {
         let otherwise = Limit { steps: i64::MAX, millis: timeout.as_millis() as u64 };
-        Rules { limits: BTreeMap::new(), otherwise, fail_fast: false, stop_at_time_out: false, exception_work: 0 }
+        Rules { otherwise, ..Rules::default() }
     }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report<R> {
-    pub results: Vec<R>,
+pub struct Report {
+    pub results: Vec<TestResult>,
     pub set_up_steps: i64,
     pub wrote_files: bool,
-    pub spent: bool,
+    pub must_restart: bool,
     pub abandoned: bool,
 }
 
@@ -78,6 +79,7 @@ pub struct Pass {
 /// How a pass is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
+    /// In a new class loader of a JVM that stays.
     Warm,
     JvmPerTest,
     /// In a new JVM with the build's heap, guarded, and in the same class loader as the libraries.
@@ -149,15 +151,15 @@ impl<'w> Lane<'w> {
         self.worker(module, self.tuning, None).map(|worker| &mut worker.jvm)
     }
 
-    /// Leaves nothing of a run for the next one.
-    pub fn clear_up<R>(&mut self, module: usize, report: &Report<R>) -> Result<()> {
-        if report.spent {
+    /// Leaves nothing of a run for the next one. A test that met a full disk ends the job.
+    pub fn clear_up(&mut self, module: usize, report: &Report) -> Result<()> {
+        if report.must_restart {
             self.workers.remove(&module);
         }
         if report.wrote_files {
             self.workspace.restore(self.slot)?;
         }
-        Ok(())
+        report.results.iter().find_map(|result| disk_full(result.message.as_deref()?)).map_or(Ok(()), Err)
     }
 
     /// Runs the tests at some positions among the prepared ones.
@@ -184,7 +186,7 @@ impl<'w> Lane<'w> {
             let is_new = !self.workers.contains_key(&module);
             let lost = |status, why: String| vec![TestResult::lost(prepare.tests[first].clone(), status, why)];
             let mut results = match self.attempt(module, prepare, &tests, program, mode)? {
-                Answer::Reply(Tried { report, reached }) => {
+                Answer::Reply(VariantRun { report, reached }) => {
                     self.clear_up(module, &report)?;
                     if !is_new && report.results.iter().find(|result| !result.passed()).is_some_and(may_be_inherited) {
                         self.workers.remove(&module);
@@ -196,13 +198,9 @@ impl<'w> Lane<'w> {
                 }
                 // The cause may lie outside, or with an earlier variant: only a second death is this one's.
                 Answer::Died(_) if !std::mem::replace(&mut has_died, true) => continue,
-                Answer::Died(death) if death.killed => return Err(death.into()),
-                Answer::Died(death) => lost(Status::Crashed, format!("ended the JVM ({})", death.account)),
-                Answer::TimedOut => lost(Status::TimedOut, "stalled the JVM".into()),
+                Answer::Died(death) => lost(Status::Crashed, death_message(&death)?),
+                Answer::TimedOut => lost(Status::TimedOut, STALLED.into()),
             };
-            if let Some(error) = results.iter().find_map(|result| disk_full(result.message.as_deref()?)) {
-                return Err(error);
-            }
             let count = remaining.len();
             results.iter_mut().for_each(|result| result.test.module = module);
             let reported: HashSet<&Test> = results.iter().map(|result| &result.test).collect();
@@ -230,9 +228,9 @@ impl<'w> Lane<'w> {
         tests: &[usize],
         program: &Program,
         mode: Mode,
-    ) -> Result<Answer<Tried>> {
-        let (scion, classes) = match program {
-            Program::Scion(scion) => (Some(scion), None),
+    ) -> Result<Answer<VariantRun>> {
+        let (method_class, classes) = match program {
+            Program::Method(class) => (Some(class), None),
             Program::Whole { classes, .. } => (None, Some(classes)),
         };
         let (loading, tuning) = match mode {
@@ -246,7 +244,7 @@ impl<'w> Lane<'w> {
             _ => worker.jvm.call(prepare, SILENCE)?,
         };
         let answer = match prepared {
-            Answer::Reply(()) => worker.jvm.call(&Trial { scion, classes, loading, tests }, SILENCE)?,
+            Answer::Reply(()) => worker.jvm.call(&RunVariant { method_class, classes, loading, tests }, SILENCE)?,
             Answer::Died(death) => Answer::Died(death),
             Answer::TimedOut => Answer::TimedOut,
         };
@@ -274,6 +272,14 @@ impl<'w> Lane<'w> {
     }
 }
 
+/// Says how a test ended its JVM. A kill from outside or a full disk is not the test's doing, and ends the job.
+pub fn death_message(death: &Death) -> Result<String> {
+    if death.killed {
+        return Err(death.clone().into());
+    }
+    disk_full(&death.account).map_or(Ok(format!("ended the JVM ({})", death.account)), Err)
+}
+
 /// A library whose initialiser an earlier variant broke, or files that it left open, fail every later one.
 fn may_be_inherited(failure: &TestResult) -> bool {
     failure.exception.as_deref() == Some("java.lang.NoClassDefFoundError")
@@ -295,8 +301,8 @@ impl Request for Prepare {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Trial<'a> {
-    scion: Option<&'a Bytes>,
+struct RunVariant<'a> {
+    method_class: Option<&'a Bytes>,
     classes: Option<&'a Classes>,
     loading: Loading,
     tests: &'a [usize],
@@ -311,12 +317,12 @@ enum Loading {
 }
 
 #[derive(Deserialize)]
-struct Tried {
-    report: Report<TestResult>,
+struct VariantRun {
+    report: Report,
     reached: bool,
 }
 
-impl Request for Trial<'_> {
-    const OPERATION: &'static str = "testing.Trial";
-    type Reply = Tried;
+impl Request for RunVariant<'_> {
+    const OPERATION: &'static str = "testing.RunVariant";
+    type Reply = VariantRun;
 }

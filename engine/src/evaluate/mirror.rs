@@ -11,7 +11,7 @@ use crate::{Error, IoContext, Result};
 
 /// Larger files are linked rather than copied. Workers cannot write through a link that leaves their folder.
 const MAX_COPIED_BYTES: u64 = 16 << 20;
-const LINKED_FOLDERS: [&str; 1] = ["node_modules"];
+const LINKED_FOLDER: &str = "node_modules";
 
 /// Copies what `to` lacks of `from`, and what differs in size or time.
 pub fn copy(from: &Path, to: &Path, skip: impl Fn(&Path) -> bool) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn copy(from: &Path, to: &Path, skip: impl Fn(&Path) -> bool) -> Result<()> 
         let Ok(entry) = entry else { continue };
         let Ok(metadata) = fs::symlink_metadata(entry.path()) else { continue };
         let (original, copy) = (entry.path(), to.join(entry.path().strip_prefix(from).expect("it lies below")));
-        let is_linked_folder = metadata.is_dir() && LINKED_FOLDERS.iter().any(|name| entry.file_name() == *name);
+        let is_linked_folder = metadata.is_dir() && entry.file_name() == LINKED_FOLDER;
         if is_linked_folder {
             entries.skip_current_dir();
         }

@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
+use super::Workspace;
 use super::observe::{Observation, TestClass};
-use super::{Status, Workspace};
 use crate::VERSION;
 
 /// Only a saving of time: a cache that cannot be read or written is done without.
@@ -42,11 +42,9 @@ impl ObservationCache {
 
     /// A failure or an assumption may hang on something outside the project, so only clean runs are kept.
     pub fn put(&mut self, class: &TestClass, observation: &Observation) {
-        let is_clean = observation.tests.iter().all(|(result, _)| {
-            matches!(result.status, Status::Passed | Status::Skipped)
-                && result.exception.is_none()
-                && result.external.is_none()
-        });
+        let is_clean = observation
+            .results()
+            .all(|result| !result.failed() && result.exception.is_none() && result.external.is_none());
         if is_clean {
             self.stored.observations.insert(key(class), observation.clone());
         }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::lane::{Lane, Report, Rules, SILENCE};
+use super::lane::{Lane, Report, Rules, SILENCE, STALLED, death_message};
 use super::test_filter::MethodFilter;
 use super::{Status, Test, TestResult, Tuning};
 use crate::Result;
-use crate::jvm::{Answer, MethodRef, Request, disk_full};
+use crate::jvm::{Answer, MethodRef, Request};
 
 /// A class of tests that is still to run.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,7 +75,7 @@ impl TestClass {
     /// The same class with only some of its methods.
     pub fn only(&self, methods: &[&str]) -> TestClass {
         let mut class = self.clone();
-        class.methods.required.push(methods.iter().map(|name| regex::escape(name)).collect::<Vec<_>>().join("|"));
+        class.methods.required.push(methods.iter().map(|name| regex::escape(name)).join("|"));
         class
     }
 
@@ -96,15 +97,10 @@ impl TestClass {
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
                 Answer::Reply(observed) => {
                     lane.clear_up(self.module, &observed.report)?;
-                    let results = || observed.report.results.iter().map(|test| &test.result);
-                    if let Some(error) = results().find_map(|result| disk_full(result.message.as_deref()?)) {
-                        return Err(error);
-                    }
+                    let results = &observed.report.results;
                     let has_more = observed.report.abandoned
-                        && results()
-                            .next_back()
-                            .is_some_and(|last| !last.test.method.is_empty() && !ends_class(last.status));
-                    excluded.extend(results().map(|result| regex::escape(&result.test.method)));
+                        && results.last().is_some_and(|last| !last.test.method.is_empty() && !ends_class(last.status));
+                    excluded.extend(results.iter().map(|result| regex::escape(&result.test.method)));
                     observation.add(self.module, observed);
                     if has_more {
                         continue;
@@ -115,9 +111,8 @@ impl TestClass {
                     lane.stop();
                     continue;
                 }
-                Answer::Died(death) if death.killed => return Err(death.into()),
-                Answer::Died(death) => (Status::Crashed, format!("ended the JVM ({})", death.account)),
-                Answer::TimedOut => (Status::TimedOut, "stalled the JVM".to_owned()),
+                Answer::Died(death) => (Status::Crashed, death_message(&death)?),
+                Answer::TimedOut => (Status::TimedOut, STALLED.to_owned()),
             };
             lane.stop();
             let class =
@@ -139,10 +134,9 @@ impl Observation {
             positions.insert(probe, self.methods.len());
             self.methods.push(method);
         }
-        for ObservedTest { mut result, calls } in observed.report.results {
-            let mut calls = calls.unwrap_or_default();
+        for (mut result, mut calls) in observed.report.results.into_iter().zip(observed.calls) {
             for (probe, count) in &observed.set_up_calls {
-                *calls.entry(probe.clone()).or_default() += count;
+                *calls.entry(*probe).or_default() += count;
             }
             result.test.module = module;
             self.tests.push((result, calls.into_iter().map(|(probe, count)| (positions[&probe], count)).collect()));
@@ -178,20 +172,15 @@ struct Selection<'a> {
 #[serde(rename_all = "camelCase")]
 struct Observed {
     container: Option<Container>,
-    report: Report<ObservedTest>,
-    set_up_calls: HashMap<String, u64>,
-    probes: HashMap<String, MethodRef>,
+    report: Report,
+    /// For each result of the report, by probe.
+    calls: Vec<HashMap<usize, u64>>,
+    set_up_calls: HashMap<usize, u64>,
+    probes: HashMap<usize, MethodRef>,
     loaded: Vec<String>,
     samples: Vec<Sample>,
     nanos: u64,
     costs: Option<serde_json::Value>,
-}
-
-#[derive(Deserialize)]
-struct ObservedTest {
-    #[serde(flatten)]
-    result: TestResult,
-    calls: Option<HashMap<String, u64>>,
 }
 
 impl Request for Observe<'_> {

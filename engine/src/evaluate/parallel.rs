@@ -1,3 +1,5 @@
+//! Shares work among threads.
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
@@ -15,15 +17,14 @@ pub fn map<L: Send, I: Sync, O: Send>(
         let done = claimed.map_while(|index| Some(work(lane, items.get(index)?).map(|output| (index, output))));
         done.collect::<Result<_>>().inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
     };
-    let mut outputs = Vec::with_capacity(items.len());
-    thread::scope(|scope| -> Result<()> {
+    let joined: Vec<_> = thread::scope(|scope| {
         let threads: Vec<_> = lanes.iter_mut().take(items.len()).map(|lane| scope.spawn(|| drain(lane))).collect();
-        let joined: Vec<_> = threads.into_iter().map(|thread| thread.join()).collect();
-        joined.into_iter().try_for_each(|done| {
-            outputs.extend(done.unwrap_or_else(|cause| panic::resume_unwind(cause))?);
-            Ok(())
-        })
-    })?;
+        threads.into_iter().map(|thread| thread.join()).collect()
+    });
+    let mut outputs = Vec::new();
+    for done in joined {
+        outputs.extend(done.unwrap_or_else(|cause| panic::resume_unwind(cause))?);
+    }
     outputs.sort_by_key(|&(index, _)| index);
     Ok(outputs.into_iter().map(|(_, output)| output).collect())
 }

@@ -24,7 +24,7 @@ pub struct Runner<'a> {
     pub settings: &'a Settings,
     workspace: &'a Workspace,
     host: &'a dyn Host,
-    /// Absent for a profile, whose every run is measured.
+    /// It is absent for a profile, whose every run is measured.
     cache: Option<ObservationCache>,
 }
 
@@ -50,23 +50,21 @@ impl<'a> Runner<'a> {
         deadline: Option<Instant>,
     ) -> Result<Vec<Option<Observation>>> {
         let runner = Runner { workspace, settings, host, cache: None };
-        let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        let mut entries = runner.run_apart(lanes, classes, is_in_time)?;
+        let mut entries = runner.run_apart(lanes, classes, deadline)?;
         for entry in entries.iter_mut().filter(|_| !settings.allow_external) {
             entry.is_settled |= entry.seen.iter().flat_map(Observation::results).any(|it| it.external.is_some());
         }
-        runner.run_unconfined(&mut entries, is_in_time)?;
+        runner.run_unconfined(&mut entries, deadline)?;
         runner.run_in_company(&mut entries)?;
         Ok(entries.into_iter().map(|entry| entry.seen).collect())
     }
 
     /// `None` for the classes that the deadline cut off.
     pub fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
-        let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
         let tuning = if self.settings.frugal { Tuning::Search } else { Tuning::Original };
         let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, tuning));
-        let mut entries = self.run_apart(&mut lanes.collect_vec(), classes, is_in_time)?;
-        self.run_unconfined(&mut entries, is_in_time)?;
+        let mut entries = self.run_apart(&mut lanes.collect_vec(), classes, deadline)?;
+        self.run_unconfined(&mut entries, deadline)?;
         self.run_in_company(&mut entries)?;
         if let Some(cache) = &mut self.cache {
             for Entry { class, seen, .. } in &entries {
@@ -82,13 +80,13 @@ impl<'a> Runner<'a> {
         &self,
         lanes: &mut [Lane],
         classes: &'c [TestClass],
-        is_in_time: impl Fn() -> bool + Sync,
+        deadline: Option<Instant>,
     ) -> Result<Vec<Entry<'c>>> {
         let begun = AtomicUsize::new(0);
         let seen = parallel::map(lanes, classes, |lane, class| {
             let fraction = begun.fetch_add(1, Ordering::Relaxed) as f64 / classes.len() as f64;
             Ok(match self.cache.as_ref().and_then(|cache| cache.get(class)) {
-                None if is_in_time() => (Some(self.run(class, lane, Manner::Apart, fraction)?), false),
+                None if is_before(deadline) => (Some(self.run(class, lane, Manner::Apart, fraction)?), false),
                 cached => (cached, true),
             })
         })?;
@@ -97,12 +95,12 @@ impl<'a> Runner<'a> {
 
     /// Classes that start a Spring context or reach outside run once, in one JVM: they share the context, and what
     /// lies outside sees what it would see of the build.
-    fn run_unconfined(&self, entries: &mut [Entry], is_in_time: impl Fn() -> bool) -> Result<()> {
+    fn run_unconfined(&self, entries: &mut [Entry], deadline: Option<Instant>) -> Result<()> {
         let lane = &mut self.shared_lane();
         for entry in entries.iter_mut().filter(|entry| !entry.is_settled) {
             let Some(apart) = &entry.seen else { continue };
             let is_spring = apart.container == Some(Container::Spring);
-            if is_spring && !is_in_time() {
+            if is_spring && !is_before(deadline) {
                 entry.seen = None;
             } else if is_spring || apart.results().any(|result| result.external.is_some()) {
                 let shared = self.run(entry.class, lane, Manner::Unconfined, 1.0)?;
@@ -206,6 +204,11 @@ impl Entry<'_> {
     }
 }
 
+fn is_before(deadline: Option<Instant>) -> bool {
+    deadline.is_none_or(|deadline| Instant::now() < deadline)
+}
+
+/// More passes are better, and then fewer failures.
 fn score(seen: &Observation) -> (usize, isize) {
     let failures = seen.results().filter(|result| result.failed()).count();
     (seen.results().filter(|result| result.passed()).count(), -(failures as isize))

@@ -1,3 +1,5 @@
+//! The choices that a job makes about running tests.
+
 use std::time::Duration;
 
 use super::Test;
@@ -9,7 +11,7 @@ pub struct Settings {
     pub workers: usize,
     pub fail_fast: bool,
     pub repetitions: usize,
-    /// For one test. By default it follows from the original's time.
+    /// The time limit of one test. By default it follows from the original's time.
     pub timeout: Option<Duration>,
     pub isolation: Isolation,
     /// A plain compile, a new JVM and no guards for each variant: what the fast path must agree with.
@@ -28,7 +30,7 @@ pub struct Settings {
     pub exception_work: u32,
     /// Tests that fail on the original are run on variants too.
     pub keep_failing: bool,
-    /// Those of them that never end.
+    /// The failing tests that never end.
     pub hanging: Vec<Test>,
 }
 

@@ -55,7 +55,7 @@ impl Workspace {
         file: &Arc<SourceFile>,
         is_wanted: impl Fn(&Method) -> bool,
     ) -> Result<Vec<Target>> {
-        let mut classes: HashMap<&str, Vec<Member>> = HashMap::new();
+        let mut classes: HashMap<&str, Vec<CompiledMethod>> = HashMap::new();
         let mut targets = Vec::new();
         for method in file.methods().iter().filter(|method| is_wanted(method)) {
             if !classes.contains_key(&*method.class) {
@@ -87,13 +87,13 @@ fn names_file(patterns: &[MethodPattern], path: &str) -> bool {
 }
 
 /// Lines tell overloads apart without resolving a type; parameters decide where the lines do not.
-fn compiled_form<'m>(method: &Method, members: &'m [Member]) -> Option<&'m Member> {
+fn compiled_form<'m>(method: &Method, members: &'m [CompiledMethod]) -> Option<&'m CompiledMethod> {
     let candidates = members.iter().filter(|member| {
         member.reference.name == method.name
             && (member.line == 0 || method.lines.contains(&member.line) || method.name == "<init>")
             && member.parameters.len() >= method.parameters.len()
     });
-    let agreement = |member: &&Member| {
+    let agreement = |member: &&CompiledMethod| {
         let pairs = member.parameters.iter().rev().zip(method.parameters.iter().rev());
         let same_types = pairs.filter(|(erased, written)| **erased == erasure(written)).count();
         (method.lines.contains(&member.line), member.parameters.len() == method.parameters.len(), same_types)
@@ -116,7 +116,7 @@ struct ListMethods {
 }
 
 #[derive(Deserialize)]
-struct Member {
+struct CompiledMethod {
     reference: MethodRef,
     parameters: Vec<String>,
     line: usize,
@@ -124,5 +124,5 @@ struct Member {
 
 impl Request for ListMethods {
     const OPERATION: &str = "compile.ListMethods";
-    type Reply = Vec<Member>;
+    type Reply = Vec<CompiledMethod>;
 }

@@ -1,10 +1,12 @@
+//! Tests and their results.
+
 use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 /// One test, or one invocation of a parameterized test.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Test {
     #[serde(default)]
     pub module: usize,
@@ -49,12 +51,13 @@ impl fmt::Display for Test {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Status {
     Passed,
     Failed,
     /// Disabled, or an assumption did not hold.
+    #[default]
     Skipped,
     /// It tripped the guard or ran out of time.
     TimedOut,
@@ -62,7 +65,7 @@ pub enum Status {
     Crashed,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TestResult {
     pub test: Test,
@@ -92,22 +95,7 @@ pub struct TestResult {
 impl TestResult {
     /// The result of a test that could not report for itself.
     pub(super) fn lost(test: Test, status: Status, message: String) -> TestResult {
-        TestResult {
-            test,
-            status,
-            exception: None,
-            message: Some(message),
-            expected: None,
-            actual: None,
-            external: None,
-            fixed_port: false,
-            wall_nanos: 0,
-            cpu_nanos: 0,
-            allocated_bytes: 0,
-            steps: 0,
-            blocks: 0,
-            seen: Vec::new(),
-        }
+        TestResult { test, status, message: Some(message), ..TestResult::default() }
     }
 
     pub fn passed(&self) -> bool {

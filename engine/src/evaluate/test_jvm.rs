@@ -8,7 +8,6 @@ use std::{env, fs};
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
-use super::frameworks::SetUp;
 use super::{Workspace, mirror};
 use crate::jvm::{Jvm, Launch, Request};
 use crate::{IoContext, Result};
@@ -108,10 +107,12 @@ impl Workspace {
             test_folders: tests.map(|place| launch.folder.join(place)).collect(),
             own_folder: &launch.folder,
             properties,
-            frameworks: self.framework_set_up(module, &launch.folder)?,
         };
         let mut jvm = Jvm::start(launch)?;
         jvm.call(&session, START_TIMEOUT)?.reply()?;
+        if let Some(set_up) = self.framework_set_up(module, &launch.folder)? {
+            jvm.call(&set_up, START_TIMEOUT)?.reply()?;
+        }
         Ok(jvm)
     }
 
@@ -162,7 +163,6 @@ struct Session<'a> {
     test_folders: Vec<PathBuf>,
     own_folder: &'a Path,
     properties: BTreeMap<String, String>,
-    frameworks: Option<SetUp<'a>>,
 }
 
 impl Request for Session<'_> {

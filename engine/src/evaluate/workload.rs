@@ -13,7 +13,7 @@ use super::lane::{Lane, Limit, Mode, Pass, Prepare, Rules};
 use super::{SetAside, Settings, Target, Test, TestResult, Watch, Watched, Workspace};
 use crate::Result;
 use crate::edit::Variant;
-use crate::jvm::{Bytes, Classes};
+use crate::jvm::Classes;
 
 /// A test may take this many times the original's steps, and never fewer than the floor.
 const STEP_MULTIPLE: i64 = 20;
@@ -49,23 +49,22 @@ impl Workload {
         lane: &mut Lane,
     ) -> Result<Workload> {
         let prepare = Prepare {
-            id: 0,
             target: Some(target.reference.clone()),
             originals: compiler.original.clone(),
             tests: tests.iter().unique().sorted_by_key(|test| test.module).cloned().collect(),
             rules: calibration_rules(settings),
             allow_external: settings.allow_external,
-            watch: None,
+            ..Prepare::default()
         };
-        let (all, original, mode) = (prepare.tests.clone(), Arc::default(), Mode::Warm);
+        let all = prepare.tests.clone();
         let mut workload = Workload {
             target: target.clone(),
             compiler: Arc::new(compiler),
             prepare,
             identity: Key::default(),
-            mode,
+            mode: Mode::Warm,
             set_aside: Vec::new(),
-            original,
+            original: Arc::default(),
             keeps_failing: settings.keep_failing,
         };
         workload.settle(lane)?;
@@ -77,7 +76,7 @@ impl Workload {
         Ok(workload.renewed(""))
     }
 
-    /// The same tests and limits, for variants of another method that they reach.
+    /// Gives the same tests and limits, for variants of another method that they reach.
     pub fn for_method(&self, workspace: &Workspace, target: &Target) -> Result<Workload> {
         let compiler = Arc::new(MethodCompiler::fast(workspace, target)?);
         let (reference, originals) = (Some(target.reference.clone()), compiler.original.clone());
@@ -106,7 +105,7 @@ impl Workload {
         self.renewed(&steps.to_string())
     }
 
-    /// The same, but no outcome from before is reused.
+    /// Gives the same workload, for which no outcome from before is reused.
     pub fn afresh(self) -> Workload {
         self.renewed("afresh")
     }
@@ -125,7 +124,7 @@ impl Workload {
         self.compiler.body_of(variant).filter(|_| !needs_lines)
     }
 
-    /// In the order in which they run.
+    /// They are in the order in which they run.
     pub fn tests(&self) -> &[Test] {
         &self.prepare.tests
     }
@@ -183,8 +182,7 @@ impl Workload {
 
     fn run_original(&mut self, lane: &mut Lane) -> Result<Pass> {
         self.prepare.id = rand::random();
-        let unchanged = Program::Whole { classes: Classes::new(), digest: Bytes([].into()) };
-        lane.run(&self.prepare, &(0..self.tests().len()).collect_vec(), &unchanged, self.mode)
+        lane.run(&self.prepare, &(0..self.tests().len()).collect_vec(), &Program::of(Classes::new()), self.mode)
     }
 
     /// Whether all passed; or, where failing tests are kept, ended as they did before.

@@ -1,10 +1,13 @@
+//! Sends requests to a worker, and waits for its replies.
+
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::{Answer, Request};
+use super::{Answer, Request, from_value_strictly};
 use crate::{Cancel, Error, Result};
 
 /// How often a wait looks for a cancellation.
@@ -18,20 +21,16 @@ pub struct Connection {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Message<T> {
-    Event(serde_json::Value),
-    Reply(T),
+enum Message {
+    /// A sign of life.
+    Event(IgnoredAny),
+    Reply(serde_json::Value),
     Error(String),
 }
 
 impl Connection {
     /// Gives `None` when the worker hung up.
-    pub fn call<R: Request>(
-        &mut self,
-        request: &R,
-        timeout: Duration,
-        mut on_event: impl FnMut(serde_json::Value),
-    ) -> Result<Option<Answer<R::Reply>>> {
+    pub fn call<R: Request>(&mut self, request: &R, timeout: Duration) -> Result<Option<Answer<R::Reply>>> {
         self.cancel.check()?;
         let fault = |cause: &dyn std::fmt::Display| Error::Fault(format!("{} failed: {cause}", R::OPERATION));
         let mut line = format!("{}\n", R::OPERATION).into_bytes();
@@ -45,10 +44,11 @@ impl Connection {
         loop {
             match self.stream.read_until(b'\n', &mut line) {
                 Ok(_) if line.ends_with(b"\n") => match serde_json::from_slice(&line).map_err(|cause| fault(&cause))? {
-                    Message::Reply(reply) => return Ok(Some(Answer::Reply(reply))),
+                    Message::Reply(reply) => {
+                        return Ok(Some(Answer::Reply(from_value_strictly(reply).map_err(|cause| fault(&cause))?)));
+                    }
                     Message::Error(trace) => return Err(disk_full(&trace).unwrap_or_else(|| fault(&trace))),
-                    Message::Event(event) => {
-                        on_event(event);
+                    Message::Event(_) => {
                         line.clear();
                         last_heard = Instant::now();
                     }

@@ -1,3 +1,5 @@
+//! Builds the command lines of workers and of other Java programs.
+
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};

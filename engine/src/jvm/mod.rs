@@ -4,8 +4,12 @@ mod confinement;
 mod connection;
 mod family;
 mod launch;
+mod output;
 mod platform;
 mod process;
+mod strict;
+#[cfg(test)]
+mod tests;
 mod tool;
 
 use std::collections::BTreeMap;
@@ -24,9 +28,11 @@ pub use family::KEY_VARIABLE;
 pub use launch::{Launch, WorkerFiles, tool_options};
 pub use platform::{GRADLE, GRADLE_WRAPPER, MAVEN, link, shell, shell_list};
 pub use process::Process;
+pub use strict::from_value_strictly;
 pub use tool::{Ended, output_of, run_tool, set_environment};
 
-/// What the worker can be asked. It is serialised into the fields of a Java class.
+/// What the worker can be asked. It is serialised into the fields of a Java class, and both sides refuse a message
+/// with an unknown or a missing field. An optional value travels as null.
 pub trait Request: Serialize {
     /// That class, relative to `dev.ginrs.worker`.
     const OPERATION: &str;
@@ -83,20 +89,9 @@ impl Jvm {
         Ok(Jvm { process, connection })
     }
 
-    /// After any answer but a reply, this JVM is gone.
+    /// Each sign of life restarts the time-out. After any answer but a reply, this JVM is gone.
     pub fn call<R: Request>(&mut self, request: &R, timeout: Duration) -> Result<Answer<R::Reply>> {
-        self.call_with_events(request, timeout, |_| ())
-    }
-
-    /// Each event restarts the time-out.
-    pub fn call_with_events<R: Request>(
-        &mut self,
-        request: &R,
-        timeout: Duration,
-        on_event: impl FnMut(serde_json::Value),
-    ) -> Result<Answer<R::Reply>> {
-        let answer = self.connection.call(request, timeout, on_event)?;
-        Ok(match answer {
+        Ok(match self.connection.call(request, timeout)? {
             Some(Answer::TimedOut) => {
                 self.process.kill();
                 Answer::TimedOut

@@ -14,7 +14,7 @@ mod unix {
     use std::process::{Child, Command, ExitStatus, Stdio};
 
     use crate::jvm::family::Daemons;
-    use crate::jvm::process::wait_briefly;
+    use crate::jvm::output::wait_briefly;
 
     pub const MAVEN: &str = "mvn";
     pub const GRADLE: &str = "gradle";

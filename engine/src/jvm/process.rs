@@ -1,26 +1,26 @@
+//! Starts a worker, opens channels to it, and learns why it ended.
+
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::process::{ChildStdin, Stdio};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
 use super::connection::POLL;
 use super::family::{Daemons, Family};
+use super::output::{OutputTail, wait_briefly};
 use super::{Connection, Death, Launch, disk_full, platform};
 use crate::{Cancel, Error, Result};
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);
-const KEPT_OUTPUT_BYTES: usize = 2000;
 
 /// A running worker. It ends by itself when its standard input closes, as it does when the engine is killed.
 pub struct Process {
     family: Family,
     control: ChildStdin,
-    last_output: Arc<Mutex<Vec<u8>>>,
-    drain: Option<JoinHandle<()>>,
+    output: OutputTail,
     command: String,
     cancel: Cancel,
     _classpath: TempPath,
@@ -32,16 +32,12 @@ impl Process {
         let cannot_start = |cause: io::Error| {
             Error::Input(format!("cannot start {}: {cause}. Point JAVA_HOME at a JDK.", launch.java.display()))
         };
-        let (output, writer) = io::pipe().map_err(cannot_start)?;
-        command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(cannot_start)?).stderr(writer);
+        let output = OutputTail::of(command.stdin(Stdio::piped())).map_err(cannot_start)?;
         let mut family = Family::start(command, Daemons::Kill, launch.confined_to()).map_err(cannot_start)?;
-        let last_output = Arc::<Mutex<Vec<u8>>>::default();
-        let kept = last_output.clone();
         Ok(Process {
             control: family.head.stdin.take().expect("it was piped"),
             family,
-            last_output,
-            drain: Some(thread::spawn(move || keep_tail(output, &kept))),
+            output,
             command: launch.java.display().to_string(),
             cancel: launch.cancel.clone(),
             _classpath: classpath,
@@ -81,7 +77,7 @@ impl Process {
     pub fn death(&mut self) -> Death {
         let status = wait_briefly(|| self.family.head.try_wait().ok().flatten());
         self.kill();
-        let output = String::from_utf8_lossy(&self.last_output.lock().expect("no panic holds it")).trim().to_owned();
+        let output = self.output.text().trim().to_owned();
         let how = status.map_or("it hung up".to_owned(), |status| status.to_string());
         let account = if output.is_empty() { how } else { format!("{how}: {output}") };
         Death { account, killed: status.is_some_and(platform::was_killed) }
@@ -89,12 +85,6 @@ impl Process {
 
     pub fn kill(&mut self) {
         self.family.kill();
-        // A process that left the group could hold the pipe open for ever.
-        if let Some(drain) = self.drain.take()
-            && wait_briefly(|| drain.is_finished().then_some(())).is_some()
-        {
-            let _ = drain.join();
-        }
     }
 
     fn start_failure(&mut self) -> Error {
@@ -111,12 +101,6 @@ impl Process {
     }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
 fn greet(stream: TcpStream, token: &str) -> io::Result<Option<BufReader<TcpStream>>> {
     stream.set_nonblocking(false)?;
     stream.set_nodelay(true)?;
@@ -126,23 +110,4 @@ fn greet(stream: TcpStream, token: &str) -> io::Result<Option<BufReader<TcpStrea
     stream.by_ref().take(token.len() as u64 + 1).read_line(&mut greeting)?;
     stream.get_ref().set_read_timeout(Some(POLL))?;
     Ok((greeting.trim_end() == token).then_some(stream))
-}
-
-pub(super) fn keep_tail(mut output: impl Read, tail: &Mutex<Vec<u8>>) {
-    let mut chunk = [0; 8192];
-    while let Ok(length @ 1..) = output.read(&mut chunk) {
-        let mut tail = tail.lock().expect("no panic holds it");
-        tail.extend_from_slice(&chunk[..length]);
-        let excess = tail.len().saturating_sub(KEPT_OUTPUT_BYTES);
-        tail.drain(..excess);
-    }
-}
-
-pub(super) fn wait_briefly<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
-    (0..2000).find_map(|_| {
-        poll().or_else(|| {
-            thread::sleep(Duration::from_millis(1));
-            None
-        })
-    })
 }

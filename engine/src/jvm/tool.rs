@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Output, Stdio};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,7 +11,7 @@ use itertools::Itertools;
 
 use super::Launch;
 use super::family::{Daemons, Family};
-use super::process::{keep_tail, wait_briefly};
+use super::output::OutputTail;
 use crate::{Cancel, Error, Result};
 
 const POLL: Duration = Duration::from_millis(4);
@@ -63,18 +62,11 @@ impl Launch {
 fn run(mut command: Command, confined_to: Option<&Path>, limit: Duration, cancel: &Cancel) -> Result<Ended> {
     let program = command.get_program().display().to_string();
     let cannot_run = |cause: io::Error| Error::Input(format!("cannot run {program}: {cause}."));
-    let (output, writer) = io::pipe().map_err(cannot_run)?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone().map_err(cannot_run)?).stderr(writer);
+    let tail = OutputTail::of(command.stdin(Stdio::null())).map_err(cannot_run)?;
     let family = Family::start(command, Daemons::Kill, confined_to).map_err(cannot_run)?;
-    let tail = Arc::<Mutex<Vec<u8>>>::default();
-    let kept = tail.clone();
-    let drain = thread::spawn(move || keep_tail(output, &kept));
-
     let status = wait_for(family, limit, cancel);
-    wait_briefly(|| drain.is_finished().then_some(()));
     cancel.check()?;
-    let output = String::from_utf8_lossy(&tail.lock().expect("no panic holds it")).into_owned();
-    Ok(Ended { status: status.map_err(cannot_run)?, limit, output })
+    Ok(Ended { status: status.map_err(cannot_run)?, limit, output: tail.text() })
 }
 
 /// Takes the place of [`Command::output`], for questions to git and to the user's build, whose daemons may stay.
@@ -108,6 +100,7 @@ mod tests {
 
     use super::*;
     use crate::jvm::KEY_VARIABLE;
+    use crate::jvm::output::wait_briefly;
     use crate::jvm::shell;
 
     #[test]

@@ -9,10 +9,10 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.compile.Fingerprints;
+import dev.ginrs.worker.compile.Graft;
 import dev.ginrs.worker.gate.ReadUses;
 import dev.ginrs.worker.profile.Rewriting;
 import dev.ginrs.worker.runtime.ClassStore;
-import dev.ginrs.worker.runtime.Graft;
 import dev.ginrs.worker.runtime.Initialisers;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.timing.Hooks;
@@ -77,7 +77,8 @@ public final class Passes {
     private Map<String, Pass> all() {
         ToIntFunction<MethodRef> ids = method -> 70_000;
         Map<String, Pass> all = new LinkedHashMap<>();
-        all.put("guard", (name, bytes) -> List.of(Initialisers.mark(Instrumenter.guard(bytes, ids))));
+        all.put("guard", (name, bytes) ->
+                List.of(Initialisers.mark(Instrumenter.guard(bytes, (method, descriptor) -> 70_000))));
         all.put("counters", (name, bytes) -> whole(bytes, call("profile.Counters", "addTo", null, name, bytes, ids)));
         all.put("outside work", (name, bytes) ->
                 whole(bytes, Rewriting.of(name, bytes, (Rewriting.Pass) make("profile.OutsideWork"))));
@@ -144,7 +145,8 @@ public final class Passes {
         List<byte[]> versions = new ArrayList<>();
         for (MethodRef method : methods(name, bytes)) {
             if (Collections.frequency(names, method.name) == 1 && !method.name.startsWith("<")) {
-                Object cut = call("compile.Scions", "cut", make("compile.Scions", Map.of(name, bytes), method),
+                Object cut = call("compile.MethodExtractor", "extract",
+                        make("compile.MethodExtractor", Map.of(name, bytes), method),
                         method.name);
                 versions.add(cut == null ? bytes : new Graft(bytes, method).with((byte[]) cut));
             }

@@ -2,9 +2,7 @@ package dev.ginrs.worker;
 
 import dev.ginrs.worker.runtime.EffectHooks;
 import dev.ginrs.worker.runtime.Effects;
-import dev.ginrs.worker.runtime.LoaderHook;
-import dev.ginrs.worker.runtime.MemberOrder;
-import dev.ginrs.worker.runtime.SeededShuffle;
+import dev.ginrs.worker.runtime.JdkPatches;
 import dev.ginrs.worker.runtime.Writes;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -32,8 +30,8 @@ public final class Agent {
             return;
         }
         if ("order".equals(options)) {
-            MemberOrder.install(given);
-            SeededShuffle.install(given);
+            JdkPatches.orderMembers(given);
+            JdkPatches.seedShuffles(given);
             return;
         }
         if ("landlock".equals(options)) {
@@ -43,7 +41,7 @@ public final class Agent {
         }
         instrumentation = given;
         EffectHooks.install(given);
-        LoaderHook.install(given);
+        JdkPatches.redirectLoaders(given);
         lendToByteBuddy();
     }
 

@@ -1,10 +1,5 @@
 package dev.ginrs.worker;
 
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
-import com.google.gson.TypeAdapter;
-import com.google.gson.stream.JsonReader;
-import com.google.gson.stream.JsonWriter;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -15,7 +10,6 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-import java.util.Base64;
 import java.util.Collections;
 
 /**
@@ -23,12 +17,6 @@ import java.util.Collections;
  * {@code event} lines and then one {@code reply} or {@code error} line.
  */
 public final class Channel {
-    private static final Gson GSON = new GsonBuilder()
-            .disableHtmlEscaping()
-            .serializeNulls()
-            .registerTypeAdapter(byte[].class, new Base64Adapter().nullSafe())
-            .create();
-
     private final BufferedReader in;
     private final OutputStream out;
 
@@ -58,8 +46,7 @@ public final class Channel {
         for (String name = in.readLine(); name != null; name = in.readLine()) {
             String request = in.readLine();
             try {
-                Class<?> type = Class.forName(Channel.class.getPackage().getName() + "." + name);
-                send("reply", GSON.fromJson(request, type.asSubclass(Operation.class)).run(this));
+                send("reply", Protocol.GSON.fromJson(request, Protocol.operation(name)).run(this));
             } catch (Throwable fault) {
                 StringWriter trace = new StringWriter();
                 fault.printStackTrace(new PrintWriter(trace));
@@ -70,7 +57,7 @@ public final class Channel {
 
     private void send(String kind, Object message) {
         try {
-            writeLine(GSON.toJson(Collections.singletonMap(kind, message)));
+            writeLine(Protocol.GSON.toJson(Collections.singletonMap(kind, message)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -80,17 +67,5 @@ public final class Channel {
         out.write(line.getBytes(StandardCharsets.UTF_8));
         out.write('\n');
         out.flush();
-    }
-
-    private static final class Base64Adapter extends TypeAdapter<byte[]> {
-        @Override
-        public void write(JsonWriter writer, byte[] bytes) throws IOException {
-            writer.value(Base64.getEncoder().encodeToString(bytes));
-        }
-
-        @Override
-        public byte[] read(JsonReader reader) throws IOException {
-            return Base64.getDecoder().decode(reader.nextString());
-        }
     }
 }

@@ -24,7 +24,7 @@ public final class Guest {
         }
     }
 
-    /** False for those of a build's JVMs that run no tests, such as its compilers. */
+    /** Gives false for those of a build's JVMs that run no tests, such as its compilers. */
     static boolean enter(String options) {
         String program = options.startsWith("build:") ? System.getProperty("sun.java.command", "") : null;
         boolean isMaven = program != null && program.matches("(?s)\\S*classworlds.launcher.*");

@@ -1,9 +1,10 @@
 package dev.ginrs.worker;
 
 /**
- * One request of the engine. The engine names the implementing class, relative to this package; Gson fills its fields
- * from the request and sends back whatever {@link #run} returns. Byte arrays travel as Base64.
+ * One request of the engine. The engine names the implementing class, relative to this package, and {@link Protocol}
+ * fills its fields that are not transient. Byte arrays travel as Base64.
  */
 public interface Operation {
+    /** Gives the reply. Each operation narrows the return type, since the contract test checks the reply against it. */
     Object run(Channel channel) throws Exception;
 }

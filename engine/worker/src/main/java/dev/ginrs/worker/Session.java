@@ -6,12 +6,7 @@ import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.GlobalState;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.runtime.ProjectLoader;
-import dev.ginrs.worker.testing.Framework;
-import dev.ginrs.worker.testing.Frameworks;
-import dev.ginrs.worker.testing.Selection;
-import dev.ginrs.worker.testing.TestId;
-import dev.ginrs.worker.testing.TestResult;
-import dev.ginrs.worker.testing.TestRun;
+import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,19 +21,20 @@ public final class Session implements Operation {
     private List<String> testFolders;
     private String ownFolder;
     private Map<String, String> properties;
-    private Frameworks frameworks;
 
+    private transient String ownUrl;
     private transient ClassStore classes;
-    private transient Map<String, byte[]> guarded;
+    private final transient Map<String, byte[]> guarded = new ConcurrentHashMap<>();
 
     public static Session current() {
         return current;
     }
 
     @Override
-    public Object run(Channel channel) throws Exception {
+    public Void run(Channel channel) throws Exception {
         classes = new ClassStore(mainFolders, testFolders);
-        guarded = new ConcurrentHashMap<>();
+        ClassPath.prepare(classes, Agent.instrumentation());
+        ownUrl = new File(ownFolder).toURI().getRawPath();
         properties.forEach(System::setProperty);
         GlobalState.silenceStreams();
         Effects.confineTo(ownFolder);
@@ -53,6 +49,11 @@ public final class Session implements Operation {
     /** Holds this JVM's copy of the project, and its temporary files. */
     public String ownFolder() {
         return ownFolder;
+    }
+
+    /** Whether a text holds the path of {@link #ownFolder}, which differs from run to run. */
+    public boolean isNamedIn(String text) {
+        return text.contains(ownFolder) || text.contains(ownUrl);
     }
 
     /** The build's own bytes of a project or test class, or null for any other class. */
@@ -79,21 +80,5 @@ public final class Session implements Operation {
 
     public ClassLoader loader(Function<String, byte[]> definitions) {
         return new ProjectLoader(definitions, classes);
-    }
-
-    /** The JVM's own loader, as in the build. The definitions apply to the classes that it has yet to load. */
-    public ClassLoader classPathLoader(Function<String, byte[]> definitions) {
-        return ClassPath.defining(definitions, Agent.instrumentation());
-    }
-
-    public Framework framework() {
-        return frameworks.create();
-    }
-
-    /** Runs tests that passed the baseline, on the calling thread, with no limits. */
-    public List<TestResult> runTests(ClassLoader loader, List<TestId> tests) {
-        TestRun run = new TestRun(Selection.of(tests), new TestRun.Rules());
-        run.execute(loader);
-        return run.results();
     }
 }

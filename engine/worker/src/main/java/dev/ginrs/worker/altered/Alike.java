@@ -19,7 +19,7 @@ public final class Alike implements Operation {
     private Map<String, byte[]> builtPatched;
 
     @Override
-    public Object run(Channel channel) {
+    public String run(Channel channel) {
         Uses before = new Uses(original);
         Uses after = new Uses(patched);
         Uses builtBefore = new Uses(built);

@@ -1,11 +1,10 @@
 package dev.ginrs.worker.altered;
 
+import dev.ginrs.worker.watch.Code;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Handle;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -19,7 +18,7 @@ final class Uses {
 
     Uses(Map<String, byte[]> classes) {
         for (byte[] bytes : classes.values()) {
-            ClassNode type = read(bytes);
+            ClassNode type = Code.readBare(bytes);
             for (MethodNode method : type.methods) {
                 Map<String, Integer> used = new TreeMap<>();
                 for (AbstractInsnNode instruction : method.instructions) {
@@ -30,13 +29,7 @@ final class Uses {
         }
     }
 
-    static ClassNode read(byte[] bytes) {
-        ClassNode type = new ClassNode(Opcodes.ASM9);
-        new ClassReader(bytes).accept(type, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-        return type;
-    }
-
-    /** Over all methods, and without the numbers that compilers and weavers put in names. */
+    /** Sums the uses over all methods, without the numbers that compilers and weavers put in names. */
     Map<String, Integer> total(Predicate<String> wanted) {
         Map<String, Integer> total = new TreeMap<>();
         byMethod.values().forEach(used -> used.forEach((member, count) -> {

@@ -23,7 +23,7 @@ public final class Check implements Operation {
     private Reach reach;
 
     @Override
-    public Object run(Channel channel) throws Exception {
+    public Reply run(Channel channel) throws Exception {
         Watchdog watchdog = new Watchdog();
         return watchdog.supervise(() -> compare(watchdog))
                 .map(conclusion -> new Reply(conclusion, Effects.takeWrite()))

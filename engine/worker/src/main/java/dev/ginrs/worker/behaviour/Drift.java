@@ -51,7 +51,7 @@ public final class Drift implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws Exception {
+    public Counts run(Channel channel) throws Exception {
         Watchdog watchdog = new Watchdog();
         boolean stuck = !watchdog.supervise(() -> count(watchdog)).isPresent();
         if (stuck && watchdog.conclusion() != null) {

@@ -8,7 +8,7 @@ public final class Forbid implements Operation {
     private Change change;
 
     @Override
-    public Object run(Channel channel) {
+    public String run(Channel channel) {
         return change.forbidden();
     }
 }

@@ -2,23 +2,21 @@ package dev.ginrs.worker.compile;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
-import com.sun.source.util.JavacTask;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.tools.Diagnostic;
-import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
 
 /**
  * Compiles many bodies of one method at once, each as a copy of the method in a skeleton of its file. A body that gets
- * neither a problem nor a scion needs a plain compile.
+ * neither a problem nor a class file needs a plain compile.
  */
 public final class Batch implements Operation {
     /** Reports flow errors along with type errors; the option was renamed in Java 9. */
@@ -38,18 +36,18 @@ public final class Batch implements Operation {
     private String tail;
     private List<String> bodies;
 
-    private static final class Item {
+    static final class Item {
         Problem problem;
-        byte[] scion;
+        byte[] methodClass;
         transient boolean needsPlainCompile;
 
         boolean isOpen() {
-            return problem == null && scion == null && !needsPlainCompile;
+            return problem == null && methodClass == null && !needsPlainCompile;
         }
     }
 
     @Override
-    public Object run(Channel channel) throws IOException {
+    public List<Item> run(Channel channel) throws IOException {
         javac.keepReleaseOpen();
         List<Item> items = bodies.stream().map(body -> new Item()).collect(Collectors.toList());
         try {
@@ -64,7 +62,6 @@ public final class Batch implements Operation {
             }
         } catch (RuntimeException | StackOverflowError javacFailed) {
             // Plain compiles will show which body is to blame.
-            return items;
         }
         return items;
     }
@@ -75,12 +72,12 @@ public final class Batch implements Operation {
         for (int index = 0; index < bodies.size(); index++) {
             units.add(new SourceText(index + ".java", "class A { void a() " + bodies.get(index) + "\n}"));
         }
-        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        Compilation compilation = new Compilation(javac, units, OPTIONS);
         int position = 0;
-        for (CompilationUnitTree unit : javac.task(units, diagnostics, javac.output(), OPTIONS).parse()) {
+        for (CompilationUnitTree unit : compilation.task.parse()) {
             items.get(position++).needsPlainCompile = !holdsOneMember(unit);
         }
-        for (Diagnostic<? extends JavaFileObject> error : errors(diagnostics)) {
+        for (Diagnostic<? extends JavaFileObject> error : compilation.errors()) {
             int index = Integer.parseInt(error.getSource().getName().replace(".java", ""));
             Item item = items.get(index);
             // In the real file, a later comment may close it.
@@ -103,38 +100,36 @@ public final class Batch implements Operation {
         Copies copies = copiesOf(open);
         int canary = items.size();
         copies.add(canary, Sieve.CANARY);
-        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        MemoryOutput output = javac.output();
-        Sieve sieve = new Sieve(task(copies, diagnostics, output), diagnostics, copies);
-        if (!sieve.run(canary) || !output.classes.containsKey(target.owner)) {
+        Compilation compilation = compilationOf(copies);
+        Sieve sieve = new Sieve(compilation, copies);
+        if (!sieve.run(canary) || !compilation.classes.containsKey(target.owner)) {
             return false;
         }
-        Scions scions = new Scions(output.classes, target);
+        MethodExtractor extractor = new MethodExtractor(compilation.classes, target);
         for (int index : open) {
             Item item = items.get(index);
             item.problem = sieve.problems.get(index);
-            item.scion = item.problem == null ? scions.cut(Copies.name(index)) : null;
+            item.methodClass = item.problem == null ? extractor.extract(Copies.name(index)) : null;
         }
         return true;
     }
 
-    /** Through the public API alone. Gives whether nothing is left to try. */
+    /** Compiles the open bodies through the public API alone, and gives whether nothing is left to try. */
     private boolean compileOpen(List<Item> items) {
         int[] open = open(items);
         if (open.length == 0) {
             return true;
         }
         Copies copies = copiesOf(open);
-        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        MemoryOutput output = javac.output();
-        if (task(copies, diagnostics, output).call()) {
-            Scions scions = new Scions(output.classes, target);
+        Compilation compilation = compilationOf(copies);
+        if (compilation.task.call()) {
+            MethodExtractor extractor = new MethodExtractor(compilation.classes, target);
             for (int index : open) {
-                items.get(index).scion = scions.cut(Copies.name(index));
+                items.get(index).methodClass = extractor.extract(Copies.name(index));
             }
             return true;
         }
-        List<Diagnostic<? extends JavaFileObject>> errors = errors(diagnostics);
+        List<Diagnostic<? extends JavaFileObject>> errors = compilation.errors();
         if (errors.stream().anyMatch(error -> copies.numberAt(error.getPosition()) == null)) {
             return true;
         }
@@ -159,14 +154,7 @@ public final class Batch implements Operation {
         return copies;
     }
 
-    private JavacTask task(Copies copies, DiagnosticCollector<JavaFileObject> diagnostics, MemoryOutput output) {
-        SourceText source = new SourceText(path, copies.followedBy(after));
-        return javac.task(Collections.singletonList(source), diagnostics, output, OPTIONS);
-    }
-
-    static List<Diagnostic<? extends JavaFileObject>> errors(DiagnosticCollector<JavaFileObject> all) {
-        return all.getDiagnostics().stream()
-                .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR)
-                .collect(Collectors.toList());
+    private Compilation compilationOf(Copies copies) {
+        return new Compilation(javac, Arrays.asList(new SourceText(path, copies.followedBy(after))), OPTIONS);
     }
 }

@@ -6,6 +6,7 @@ import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.behaviour.code.Reflection;
 import dev.ginrs.worker.runtime.ClassStore;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -26,12 +26,12 @@ public final class Compare implements Operation {
 
     private Map<String, byte[]> original;
     private Map<String, byte[]> variant;
-    /** Those of every module, where reflection on private members is looked for. */
+    /** The class folders of every module, where reflection on private members is looked for. */
     private List<String> mainFolders;
     private List<String> testFolders;
 
     private static final class Differences {
-        /** Those in both versions whose code differs, with that of their lambdas and local classes. */
+        /** The methods in both versions whose code differs, with that of their lambdas and local classes. */
         final List<MethodRef> methods = new ArrayList<>();
         /** Changed declarations that other code can notice, each as a clause. */
         final Set<String> declarations = new TreeSet<>();
@@ -49,7 +49,7 @@ public final class Compare implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) {
+    public Differences run(Channel channel) {
         Fingerprints before = new Fingerprints(original);
         Fingerprints after = new Fingerprints(variant);
         Differences differences = new Differences();
@@ -87,12 +87,12 @@ public final class Compare implements Operation {
         for (ClassNode type : classes.namedClasses()) {
             String owner = type.name.replace('/', '.');
             boolean hidden = type.innerClasses.stream()
-                    .anyMatch(inner -> inner.name.equals(type.name) && isPrivate(inner.access));
+                    .anyMatch(inner -> inner.name.equals(type.name) && Modifier.isPrivate(inner.access));
             all.put("the class " + owner, new Declaration(hidden, type.access, type.visibleAnnotations, type.superName,
                     type.interfaces, type.signature));
             for (FieldNode field : type.fields) {
                 // A new instance field is new state, whoever can see it.
-                boolean isConstant = isPrivate(field.access) && (field.access & Opcodes.ACC_STATIC) != 0;
+                boolean isConstant = Modifier.isPrivate(field.access) && Modifier.isStatic(field.access);
                 if (!Fingerprints.isSynthetic(field.access)) {
                     all.put("the field " + owner + "." + field.name, new Declaration(hidden || isConstant,
                             field.access, field.visibleAnnotations, field.desc, field.signature, field.value));
@@ -100,8 +100,8 @@ public final class Compare implements Operation {
             }
             for (MethodNode method : type.methods) {
                 // A method of a private class can still override one that others call.
-                boolean isInternal = isPrivate(method.access) || method.name.equals("<clinit>")
-                        || hidden && (method.access & Opcodes.ACC_PUBLIC) == 0;
+                boolean isInternal = Modifier.isPrivate(method.access) || method.name.equals("<clinit>")
+                        || hidden && !Modifier.isPublic(method.access);
                 if (!Fingerprints.isSynthetic(method.access)) {
                     all.put("the method " + owner + "." + method.name + method.desc, new Declaration(isInternal,
                             method.access, method.visibleAnnotations, method.signature, method.exceptions,
@@ -110,10 +110,6 @@ public final class Compare implements Operation {
             }
         }
         return all;
-    }
-
-    private static boolean isPrivate(int access) {
-        return (access & Opcodes.ACC_PRIVATE) != 0;
     }
 
     private static String describe(Object value) {

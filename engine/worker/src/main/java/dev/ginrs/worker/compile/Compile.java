@@ -29,7 +29,7 @@ public final class Compile implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws NoSuchAlgorithmException {
+    public Compiled run(Channel channel) throws NoSuchAlgorithmException {
         List<SourceText> files = new ArrayList<>();
         sources.forEach((path, text) -> files.add(new SourceText(path, text)));
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();

@@ -27,7 +27,7 @@ public final class Dependents implements Operation {
     private List<String> classes;
 
     @Override
-    public Object run(Channel channel) throws IOException {
+    public Set<String> run(Channel channel) throws IOException {
         Map<String, Set<String>> users = new HashMap<>();
         for (String folder : folders) {
             try (Stream<Path> files = Files.walk(Paths.get(folder))) {

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.compile;
 
+import dev.ginrs.worker.watch.Code;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,7 +8,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.ClassRemapper;
@@ -24,8 +24,7 @@ public final class Fingerprints extends Remapper {
     public Fingerprints(Map<String, byte[]> files) {
         super(Opcodes.ASM9);
         for (byte[] bytes : files.values()) {
-            ClassNode type = new ClassNode();
-            new ClassReader(bytes).accept(type, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+            ClassNode type = Code.readBare(bytes);
             classes.put(type.name, type);
         }
     }
@@ -75,7 +74,7 @@ public final class Fingerprints extends Remapper {
     }
 
     private boolean isLocal(String name) {
-        return classes.containsKey(name) && Scions.LOCAL_CLASS.matcher(name).find();
+        return classes.containsKey(name) && MethodExtractor.LOCAL_CLASS.matcher(name).find();
     }
 
     private MethodNode find(String owner, String name, String descriptor) {

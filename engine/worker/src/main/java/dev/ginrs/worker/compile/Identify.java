@@ -12,12 +12,12 @@ public final class Identify implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) {
+    public Jdk run(Channel channel) {
         Jdk jdk = new Jdk();
         try {
             jdk.hasCompiler = Javac.isPresent();
         } catch (LinkageError noCompilerApi) {
-            jdk.hasCompiler = false;
+            // A bare runtime lacks the classes that Javac names.
         }
         return jdk;
     }

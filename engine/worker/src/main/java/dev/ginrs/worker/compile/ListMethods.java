@@ -3,13 +3,13 @@ package dev.ginrs.worker.compile;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.watch.Code;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -20,7 +20,7 @@ import org.objectweb.asm.tree.MethodNode;
 public final class ListMethods implements Operation {
     private String path;
 
-    private static final class Member {
+    private static final class CompiledMethod {
         MethodRef reference;
         /** Simple names of the erased types. */
         final List<String> parameters = new ArrayList<>();
@@ -29,15 +29,14 @@ public final class ListMethods implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws IOException {
-        ClassNode type = new ClassNode();
-        new ClassReader(Files.readAllBytes(Paths.get(path))).accept(type, ClassReader.SKIP_FRAMES);
-        List<Member> members = new ArrayList<>();
+    public List<CompiledMethod> run(Channel channel) throws IOException {
+        ClassNode type = Code.read(Files.readAllBytes(Paths.get(path)), ClassReader.SKIP_FRAMES);
+        List<CompiledMethod> members = new ArrayList<>();
         for (MethodNode method : type.methods) {
-            if ((method.access & Opcodes.ACC_SYNTHETIC) != 0) {
+            if (Fingerprints.isSynthetic(method.access)) {
                 continue;
             }
-            Member member = new Member();
+            CompiledMethod member = new CompiledMethod();
             member.reference = new MethodRef(type.name.replace('/', '.'), method.name, method.desc);
             for (Type parameter : Type.getArgumentTypes(method.desc)) {
                 member.parameters.add(parameter.getClassName().replaceFirst(".*[.$]", ""));

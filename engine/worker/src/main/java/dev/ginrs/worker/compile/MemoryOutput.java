@@ -75,18 +75,19 @@ final class MemoryOutput extends ForwardingJavaFileManager<JavaFileManager> {
 
         @Override
         public InputStream openInputStream() throws IOException {
-            if (content == null) {
-                throw new FileNotFoundException(name);
-            }
-            return new ByteArrayInputStream(content);
+            return new ByteArrayInputStream(written());
         }
 
         @Override
         public CharSequence getCharContent(boolean ignoreEncodingErrors) throws IOException {
+            return new String(written(), StandardCharsets.UTF_8);
+        }
+
+        private byte[] written() throws FileNotFoundException {
             if (content == null) {
                 throw new FileNotFoundException(name);
             }
-            return new String(content, StandardCharsets.UTF_8);
+            return content;
         }
     }
 }

@@ -6,8 +6,8 @@ import javax.tools.JavaFileObject;
 
 /** A compile error. */
 final class Problem {
-    private final String path;
-    private final long line;
+    private String path;
+    private long line;
     private final String message;
 
     Problem(Diagnostic<? extends JavaFileObject> diagnostic) {
@@ -17,8 +17,6 @@ final class Problem {
     }
 
     Problem(String message) {
-        this.path = null;
-        this.line = 0;
         this.message = message;
     }
 }

@@ -22,7 +22,7 @@ final class Release {
     private static final ThreadLocal<Map<String, Optional<JavaFileManager>>> OPEN =
             ThreadLocal.withInitial(HashMap::new);
 
-    /** The given ones, with the language level in the place of the release. */
+    /** The given arguments, with the language level in the place of the release. */
     final List<String> arguments;
     private final JavaFileManager platform;
 
@@ -31,7 +31,7 @@ final class Release {
         this.platform = platform;
     }
 
-    /** Empty if the arguments name no release, or this javac does not give out its classes. */
+    /** It is empty if the arguments name no release, or this javac does not give out its classes. */
     static Optional<Release> namedIn(List<String> given) {
         List<String> arguments = new ArrayList<>();
         for (String argument : given) {
@@ -50,7 +50,7 @@ final class Release {
     /** Takes the JDK's locations from the release and all else from {@code files}, as javac itself does. */
     JavaFileManager over(JavaFileManager files) {
         Class<?>[] types = {JavaFileManager.class};
-        // A proxy, because the methods for modules came with Java 9.
+        // It is a proxy because the methods for modules came with Java 9.
         return (JavaFileManager) Proxy.newProxyInstance(Release.class.getClassLoader(), types, (self, method, all) -> {
             boolean inPlatform = all != null && all[0] instanceof Location && platform.hasLocation((Location) all[0]);
             try {

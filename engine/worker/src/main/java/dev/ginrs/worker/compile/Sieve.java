@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import javax.tools.Diagnostic;
-import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
 
 /**
@@ -31,14 +30,14 @@ final class Sieve {
     /** By the copy's number. */
     final Map<Integer, Problem> problems = new HashMap<>();
     private final JavacTask task;
-    private final DiagnosticCollector<JavaFileObject> diagnostics;
+    private final Compilation compilation;
     private final Copies copies;
     private final Map<Integer, MethodTree> methods = new HashMap<>();
     private ClassTree owner;
 
-    Sieve(JavacTask task, DiagnosticCollector<JavaFileObject> diagnostics, Copies copies) {
-        this.task = task;
-        this.diagnostics = diagnostics;
+    Sieve(Compilation compilation, Copies copies) {
+        this.task = compilation.task;
+        this.compilation = compilation;
         this.copies = copies;
     }
 
@@ -54,9 +53,9 @@ final class Sieve {
             if (!sift() || !problems.containsKey(canary)) {
                 return false;
             }
-            int errors = Batch.errors(diagnostics).size();
+            int errors = compilation.errors().size();
             task.generate();
-            return Batch.errors(diagnostics).size() == errors;
+            return compilation.errors().size() == errors;
         } catch (ReflectiveOperationException | RuntimeException | AssertionError otherInternals) {
             // The flow analysis of Java 8, for one, fails on a stray `break`.
             return false;
@@ -84,7 +83,7 @@ final class Sieve {
     private boolean sift() throws ReflectiveOperationException {
         Class<?> list = Class.forName(INTERNALS + "List");
         Field members = owner.getClass().getField("defs");
-        for (Diagnostic<? extends JavaFileObject> error : Batch.errors(diagnostics)) {
+        for (Diagnostic<? extends JavaFileObject> error : compilation.errors()) {
             Integer number = copies.numberAt(error.getPosition());
             if (number == null || ONCE_A_FILE.matcher(error.getCode()).find()) {
                 return false;

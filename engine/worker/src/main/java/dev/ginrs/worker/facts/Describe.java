@@ -22,7 +22,7 @@ public final class Describe implements Operation {
     private List<String> outputs;
 
     @Override
-    public Object run(Channel channel) throws IOException {
+    public Facts run(Channel channel) throws IOException {
         JavaFileObject file = new SourceText(path, text);
         JavacTask task = javac.task(Collections.singletonList(file), new DiagnosticCollector<>());
         CompilationUnitTree unit = task.parse().iterator().next();

@@ -56,7 +56,7 @@ public final class ReadUses implements Operation {
     private enum Role { HELPER, OPEN, TEST, HOOK }
 
     @Override
-    public Object run(Channel channel) throws IOException {
+    public Map<String, Uses> run(Channel channel) throws IOException {
         Map<String, Uses> all = new HashMap<>();
         for (String folder : mainFolders) {
             read(folder, false, all);

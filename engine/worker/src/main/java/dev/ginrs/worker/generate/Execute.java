@@ -38,7 +38,7 @@ public final class Execute implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws InterruptedException, UnmodifiableClassException {
+    public Reply run(Channel channel) throws InterruptedException, UnmodifiableClassException {
         Load load = Load.current();
         GlobalState state = new GlobalState();
         deadline = System.nanoTime() + FIRST_PATIENCE_NANOS;

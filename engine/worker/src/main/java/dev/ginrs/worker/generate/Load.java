@@ -33,7 +33,7 @@ public final class Load implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws UnmodifiableClassException {
+    public List<Probing.Goal> run(Channel channel) throws UnmodifiableClassException {
         Probing probing = new Probing();
         for (String name : nest) {
             instrumented.put(name, Probing.watch(probing.measure(Session.current().classBytes(name))));

@@ -5,6 +5,7 @@ import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.CallHooks;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.testing.TestId;
+import dev.ginrs.worker.testing.TestRun;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -85,7 +86,7 @@ final class Scenario {
         if (method == null) {
             for (int from = 0, step = singly ? 1 : tests.size(); from < tests.size(); from += step) {
                 Distances.varies = false;
-                Session.current().runTests(loader, tests.subList(from, from + step));
+                TestRun.withoutLimits(loader, tests.subList(from, from + step));
             }
             return;
         }

@@ -46,7 +46,7 @@ public final class Survey implements Operation {
     }
 
     @Override
-    public Object run(Channel channel)
+    public Reply run(Channel channel)
             throws ClassNotFoundException, InterruptedException, UnmodifiableClassException {
         if (repeatable) {
             SetOrder.choose(0);

@@ -1,8 +1,8 @@
 package dev.ginrs.worker.generate;
 
+import dev.ginrs.worker.MayBeAbsent;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Classes;
-import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -18,12 +18,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An argument or a result, as the engine's {@code generate::Value} has it. */
+@MayBeAbsent
 final class Value {
     private static final int LONGEST_TEXT = 1000;
     private static final int MOST_ITEMS = 64;
     private static final int DEEPEST = 2;
-    private static final String OWN_PATH = Session.current().ownFolder();
-    private static final String OWN_URL = new File(OWN_PATH).toURI().getRawPath();
 
     String kind;
     /** A primitive, an array or a class. */
@@ -95,7 +94,7 @@ final class Value {
 
     /** The build has no use for our own folder, and the engine's text no room for half of a surrogate pair. */
     static boolean isPortable(String text) {
-        return text.length() <= LONGEST_TEXT && !text.contains(OWN_PATH) && !text.contains(OWN_URL)
+        return text.length() <= LONGEST_TEXT && !Session.current().isNamedIn(text)
                 && text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE);
     }
 

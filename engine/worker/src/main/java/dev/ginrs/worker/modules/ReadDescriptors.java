@@ -2,6 +2,7 @@ package dev.ginrs.worker.modules;
 
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.watch.Code;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -9,10 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ModuleVisitor;
-import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ModuleNode;
 
 /** What some module-info.class files require and provide, together. */
 public final class ReadDescriptors implements Operation {
@@ -24,29 +22,18 @@ public final class ReadDescriptors implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws IOException {
+    public Descriptor run(Channel channel) throws IOException {
         Descriptor all = new Descriptor();
-        ModuleVisitor collector = new ModuleVisitor(Opcodes.ASM9) {
-            @Override
-            public void visitRequire(String module, int access, String version) {
-                all.requires.add(module);
-            }
-
-            @Override
-            public void visitProvide(String service, String... providers) {
-                for (String provider : providers) {
-                    all.provides.computeIfAbsent(service.replace('/', '.'), key -> new ArrayList<>())
-                            .add(provider.replace('/', '.'));
-                }
-            }
-        };
         for (String file : files) {
-            new ClassReader(Files.readAllBytes(Paths.get(file))).accept(new ClassVisitor(Opcodes.ASM9) {
-                @Override
-                public ModuleVisitor visitModule(String name, int access, String version) {
-                    return collector;
-                }
-            }, 0);
+            ModuleNode module = Code.read(Files.readAllBytes(Paths.get(file)), 0).module;
+            if (module != null && module.requires != null) {
+                module.requires.forEach(required -> all.requires.add(required.module));
+            }
+            if (module != null && module.provides != null) {
+                module.provides.forEach(provided -> provided.providers.forEach(provider -> all.provides
+                        .computeIfAbsent(provided.service.replace('/', '.'), key -> new ArrayList<>())
+                        .add(provider.replace('/', '.'))));
+            }
         }
         return all;
     }

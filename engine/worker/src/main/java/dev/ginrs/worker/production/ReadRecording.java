@@ -14,7 +14,7 @@ public final class ReadRecording implements Operation {
     private List<String> folders;
 
     @Override
-    public Object run(Channel channel) {
+    public Profile run(Channel channel) {
         Profile profile = new Profile();
         try {
             Class.forName("jdk.jfr.consumer.RecordingFile");

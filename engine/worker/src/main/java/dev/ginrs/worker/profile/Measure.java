@@ -2,9 +2,9 @@ package dev.ginrs.worker.profile;
 
 import dev.ginrs.worker.Agent;
 import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.ProbedMethods;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.profile.taps.Harvest;
-import dev.ginrs.worker.runtime.Probes;
 import java.io.ByteArrayOutputStream;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ public final class Measure {
         if (bytes == null || !Session.current().classes().isMain(name)) {
             return bytes;
         }
-        return COUNTED.computeIfAbsent(name, key -> Counters.addTo(name, bytes, Probes::register));
+        return COUNTED.computeIfAbsent(name, key -> Counters.addTo(name, bytes, ProbedMethods::register));
     }
 
     /** Charges everything since the last cut to a test, or to the class's set-up if the test is null. */
@@ -70,7 +70,7 @@ public final class Measure {
     private byte[] pack(List<long[]> rows) {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         for (long[] row : rows) {
-            methods.computeIfAbsent(Harvest.methodOf(row), Probes::method);
+            methods.computeIfAbsent(Harvest.methodOf(row), ProbedMethods::method);
             for (long number : row) {
                 long rest = Math.max(0, number);
                 for (; rest > 0x7F; rest >>>= 7) {

@@ -56,7 +56,7 @@ public final class Survey implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws IOException {
+    public List<SurveyedClass> run(Channel channel) throws IOException {
         List<SurveyedClass> surveyed = new ArrayList<>();
         for (Map<String, String> paths : families) {
             Family family = new Family();

@@ -1,7 +1,5 @@
 package dev.ginrs.worker.runtime;
 
-import dev.ginrs.worker.Agent;
-import dev.ginrs.worker.Session;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
@@ -14,43 +12,51 @@ import java.util.function.Function;
  */
 public final class ClassPath implements ClassFileTransformer {
     private static final ClassLoader LOADER = ClassLoader.getSystemClassLoader();
-    private static final ClassPath INSTANCE = new ClassPath();
 
-    private boolean isInstalled;
-    private volatile Function<String, byte[]> definitions;
-    private volatile boolean runsTests;
+    private static volatile ClassStore classes;
+    private static Instrumentation agent;
+    private static boolean isInstalled;
+    private static volatile Function<String, byte[]> definitions;
+    private static volatile boolean runsTests;
 
     private ClassPath() {
     }
 
-    public static ClassLoader defining(Function<String, byte[]> definitions, Instrumentation agent) {
-        INSTANCE.runsTests = true;
-        INSTANCE.use(definitions, agent);
+    /** The instrumentation is null in a JVM that has no agent. */
+    public static void prepare(ClassStore project, Instrumentation instrumentation) {
+        classes = project;
+        agent = instrumentation;
+    }
+
+    /** Gives the JVM's own loader, as in the build. The definitions apply to the classes that it has yet to load. */
+    public static ClassLoader defining(Function<String, byte[]> wanted) {
+        runsTests = true;
+        use(wanted);
         return LOADER;
     }
 
     /** While tests run in one of our loaders, any other gets the same classes. */
     public static void follow(ClassLoader loader) {
-        if (loader instanceof ProjectLoader && Agent.instrumentation() != null) {
-            INSTANCE.use(((ProjectLoader) loader).definitions, Agent.instrumentation());
+        if (loader instanceof ProjectLoader && agent != null) {
+            use(((ProjectLoader) loader).definitions);
         }
     }
 
     public static void unfollow(ClassLoader loader) {
         if (loader instanceof ProjectLoader) {
-            INSTANCE.definitions = null;
+            definitions = null;
         }
     }
 
     /** Whether the JVM's own loader has run project code for the tests. It keeps those classes for good. */
     public static boolean runsTests() {
-        return INSTANCE.runsTests;
+        return runsTests;
     }
 
-    private synchronized void use(Function<String, byte[]> wanted, Instrumentation agent) {
+    private static synchronized void use(Function<String, byte[]> wanted) {
         if (!isInstalled) {
             isInstalled = true;
-            agent.addTransformer(this);
+            agent.addTransformer(new ClassPath());
         }
         definitions = wanted;
     }
@@ -64,14 +70,13 @@ public final class ClassPath implements ClassFileTransformer {
             return null;
         }
         String name = path.replace('/', '.');
-        ClassStore classes = Session.current().classes();
         if (loader != LOADER) {
             if (!Arrays.equals(bytes, classes.bytes(name))) {
                 return null;
             }
             Loaders.showWorkerTo(loader);
         } else if (!runsTests) {
-            if (classes.bytes(name) == null || isForFramework(classes)) {
+            if (classes.bytes(name) == null || isForFramework()) {
                 return null;
             }
             runsTests = true;
@@ -80,7 +85,7 @@ public final class ClassPath implements ClassFileTransformer {
     }
 
     /** JUnit 4 looks a class of tests up by its name, and a framework may itself be built on the project. */
-    private static boolean isForFramework(ClassStore classes) {
+    private static boolean isForFramework() {
         String caller = null;
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             String name = frame.getClassName();

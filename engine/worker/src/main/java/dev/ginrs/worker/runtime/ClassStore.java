@@ -3,7 +3,6 @@ package dev.ginrs.worker.runtime;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.MalformedURLException;
 import java.nio.file.Files;
 import java.security.CodeSource;
 import java.security.cert.Certificate;
@@ -58,17 +57,14 @@ public final class ClassStore {
             File file = new File(folder, name.replace('.', '/') + ".class");
             if (file.isFile()) {
                 try {
-                    return new Entry(Files.readAllBytes(file.toPath()), sourceAt(folder), main);
+                    CodeSource source = new CodeSource(new File(folder).toURI().toURL(), (Certificate[]) null);
+                    return new Entry(Files.readAllBytes(file.toPath()), source, main);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
             }
         }
         return FOREIGN;
-    }
-
-    private static CodeSource sourceAt(String folder) throws MalformedURLException {
-        return new CodeSource(new File(folder).toURI().toURL(), (Certificate[]) null);
     }
 
     private static final class Entry {

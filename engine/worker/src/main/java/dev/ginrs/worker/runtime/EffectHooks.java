@@ -160,9 +160,7 @@ public final class EffectHooks implements ClassFileTransformer {
 
     /** Each of the methods is a name and the start of a descriptor. Slots hold the effect's arguments. */
     private void on(String owner, String methods, String effect, int... slots) {
-        if (!hooks.containsKey(owner)) {
-            hooks.put(owner, new ArrayList<>());
-        }
+        hooks.putIfAbsent(owner, new ArrayList<>());
         for (String method : methods.split(" ")) {
             hooks.get(owner).add(new Hook(method, effect, slots));
         }

@@ -1,9 +1,8 @@
 package dev.ginrs.worker.runtime;
 
-import dev.ginrs.worker.MethodRef;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.function.ToIntFunction;
+import java.util.function.ToIntBiFunction;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -17,21 +16,21 @@ import org.objectweb.asm.Type;
 public final class Instrumenter extends ClassVisitor {
     public static final int NO_PROBE = -1;
 
-    private final ToIntFunction<MethodRef> probes;
+    private final ToIntBiFunction<String, String> probes;
     private final Set<String> tooLarge;
-    private String owner;
 
-    private Instrumenter(ClassVisitor next, ToIntFunction<MethodRef> probes, Set<String> tooLarge) {
+    private Instrumenter(ClassVisitor next, ToIntBiFunction<String, String> probes, Set<String> tooLarge) {
         super(Opcodes.ASM9, next);
         this.probes = probes;
         this.tooLarge = tooLarge;
     }
 
     public static byte[] guard(byte[] bytes) {
-        return guard(bytes, method -> NO_PROBE);
+        return guard(bytes, (name, descriptor) -> NO_PROBE);
     }
 
-    public static byte[] guard(byte[] bytes, ToIntFunction<MethodRef> probes) {
+    /** The function gives the probe for a method's name and descriptor. */
+    public static byte[] guard(byte[] bytes, ToIntBiFunction<String, String> probes) {
         ClassReader reader = new ClassReader(bytes);
         Set<String> tooLarge = new HashSet<>();
         while (true) {
@@ -48,18 +47,9 @@ public final class Instrumenter extends ClassVisitor {
     }
 
     @Override
-    public void visit(int version, int access, String name, String signature, String parent, String[] interfaces) {
-        owner = name.replace('/', '.');
-        super.visit(version, access, name, signature, parent, interfaces);
-    }
-
-    @Override
     public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
         MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
-        if (tooLarge.contains(name + descriptor)) {
-            return next;
-        }
-        return new Steps(next, probes.applyAsInt(new MethodRef(owner, name, descriptor)));
+        return tooLarge.contains(name + descriptor) ? next : new Steps(next, probes.applyAsInt(name, descriptor));
     }
 
     private static final class Steps extends MethodVisitor {

@@ -1,15 +1,12 @@
 package dev.ginrs.worker.runtime;
 
-import dev.ginrs.worker.MethodRef;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
 
 /** Counts the calls of registered methods. */
 public final class Probes {
-    private static final List<MethodRef> METHODS = new ArrayList<>();
+    private static int registered;
     private static long[] calls = new long[1 << 12];
     private static BitSet initialising = new BitSet();
     private static long[] callsBeforeInitialiser;
@@ -26,13 +23,13 @@ public final class Probes {
     /** Called by code that {@link Initialisers} has marked. */
     public static synchronized void enterInitialiser() {
         if (initialisers++ == 0) {
-            callsBeforeInitialiser = Arrays.copyOf(calls, METHODS.size());
+            callsBeforeInitialiser = Arrays.copyOf(calls, registered);
         }
     }
 
     public static synchronized void leaveInitialiser() {
         if (initialisers > 0 && --initialisers == 0) {
-            for (int probe = 0; probe < METHODS.size(); probe++) {
+            for (int probe = 0; probe < registered; probe++) {
                 if (calls[probe] > (probe < callsBeforeInitialiser.length ? callsBeforeInitialiser[probe] : 0)) {
                     initialising.set(probe);
                 }
@@ -52,16 +49,11 @@ public final class Probes {
         return taken;
     }
 
-    public static synchronized int register(MethodRef method) {
-        if (METHODS.size() == calls.length) {
+    public static synchronized int register() {
+        if (registered == calls.length) {
             calls = Arrays.copyOf(calls, 2 * calls.length);
         }
-        METHODS.add(method);
-        return METHODS.size() - 1;
-    }
-
-    public static synchronized MethodRef method(int probe) {
-        return METHODS.get(probe);
+        return registered++;
     }
 
     /** The calls of one method since it was last drained. */
@@ -73,7 +65,7 @@ public final class Probes {
 
     /** Drains every method, adding its calls to the map. */
     public static synchronized void drainInto(Map<Integer, Long> counts) {
-        for (int probe = 0; probe < METHODS.size(); probe++) {
+        for (int probe = 0; probe < registered; probe++) {
             if (calls[probe] != 0) {
                 counts.merge(probe, drain(probe), Long::sum);
             }

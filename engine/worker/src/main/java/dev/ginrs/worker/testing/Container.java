@@ -23,7 +23,7 @@ public enum Container {
         return QUARKUS.present || SPRING.present;
     }
 
-    /** Null for an ordinary class of tests. */
+    /** Gives null for an ordinary class of tests. */
     public static Container of(String className, ClassLoader loader) {
         try {
             for (Container container : values()) {

@@ -1,9 +1,13 @@
 package dev.ginrs.worker.testing;
 
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Operation;
 import java.util.List;
 
 /** Which framework runs a module's tests, and how the build sets it up. */
-public final class Frameworks {
+public final class Frameworks implements Operation {
+    private static Frameworks current;
+
     private enum Kind { JUNIT4, PLATFORM, TESTNG, TESTNG_AND_JUNIT4 }
 
     List<String> groups;
@@ -16,7 +20,17 @@ public final class Frameworks {
     List<String> classes;
     private Kind kind;
 
-    public Framework create() {
+    static Frameworks current() {
+        return current;
+    }
+
+    @Override
+    public Void run(Channel channel) {
+        current = this;
+        return null;
+    }
+
+    Framework create() {
         switch (kind) {
             case JUNIT4:
                 return junit4();

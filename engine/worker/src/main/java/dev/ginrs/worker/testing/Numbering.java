@@ -2,9 +2,12 @@ package dev.ginrs.worker.testing;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Makes ids such as {@code pkg.FooTest.adds#2} from the order of tests, since their names may differ between runs. */
 final class Numbering {
+    private static final Pattern BRACKET = Pattern.compile("[\\[(]");
+
     private final Map<String, Integer> invocations = new HashMap<>();
 
     String next(String owner, String method) {
@@ -14,10 +17,7 @@ final class Numbering {
 
     /** A display name usually begins with the method's name, and goes on with parameters in brackets. */
     static String methodIn(String displayName) {
-        int end = 0;
-        while (end < displayName.length() && displayName.charAt(end) != '[' && displayName.charAt(end) != '(') {
-            end++;
-        }
-        return end == 0 ? "test" : displayName.substring(0, end).trim();
+        String start = BRACKET.split(displayName, 2)[0];
+        return start.isEmpty() ? "test" : start.trim();
     }
 }

@@ -4,13 +4,16 @@ import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Guest;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.ProbedMethods;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.profile.Measure;
 import dev.ginrs.worker.profile.taps.Clock;
+import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Initialisers;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.runtime.Probes;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,16 +34,18 @@ public final class Observe implements Operation {
     private Selection selection;
     private TestRun.Rules rules;
     private boolean allowExternal;
-    /** Otherwise in a loader of its own, and not at all if it starts a container. */
+    /** Without this, the class runs in a loader of its own, and not at all if it starts a container. */
     private boolean onClassPath;
-    /** On the class path, and with the classes as they are there. */
+    /** Whether the classes run as they are on the class path, with no instrumentation. */
     private boolean plain;
-    /** With the counters of a profile instead of the probes and the sampler. */
+    /** Whether the counters of a profile take the place of the probes and the sampler. */
     private boolean profiled;
 
     private static final class Observation {
         Container container;
         Supervisor.Report report;
+        /** For each result of the report, by probe. */
+        final List<Map<Integer, Long>> calls = new ArrayList<>();
         Map<Integer, Long> setUpCalls;
         final Map<Integer, MethodRef> probes = new HashMap<>();
         Set<String> loaded;
@@ -50,7 +55,7 @@ public final class Observe implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) throws InterruptedException {
+    public Observation run(Channel channel) throws InterruptedException {
         Session session = Session.current();
         Set<String> loaded = onClassPath ? LOADED_ON_CLASS_PATH : ConcurrentHashMap.newKeySet();
         Function<String, byte[]> definitions = profiled ? Measure::definition : name -> {
@@ -60,17 +65,17 @@ public final class Observe implements Operation {
             return session.classBytes(name) == null ? null : PROBED.computeIfAbsent(name, Observe::probe);
         };
         ClassLoader loader = plain ? ClassLoader.getSystemClassLoader()
-                : onClassPath ? session.classPathLoader(definitions) : session.loader(definitions);
+                : onClassPath ? ClassPath.defining(definitions) : session.loader(definitions);
         Observation observation = new Observation();
         observation.costs = profiled ? new Measure(rules.exceptionWork) : null;
         observation.container = Container.of(selection.owner, loader);
         boolean canRun = observation.container == null || observation.container == Container.SPRING && onClassPath;
         List<Selection> selections = canRun ? Collections.singletonList(selection) : Collections.emptyList();
         Effects.allowExternal(allowExternal);
-        rules.countCalls = !profiled && !plain;
         TestRun run = new TestRun(selections, rules);
+        run.countsCalls = !profiled && !plain;
         if (onClassPath) {
-            onClassPathFramework = onClassPathFramework == null ? session.framework() : onClassPathFramework;
+            onClassPathFramework = onClassPathFramework == null ? Frameworks.current().create() : onClassPathFramework;
             run.shared = onClassPathFramework;
         }
         Sampler sampler = new Sampler(session.classes());
@@ -95,7 +100,10 @@ public final class Observe implements Operation {
         observation.loaded = new TreeSet<>(loaded);
         observation.samples = sampler.lines();
         name(observation.setUpCalls, observation);
-        observation.report.results.forEach(result -> name(result.calls, observation));
+        for (TestResult result : observation.report.results) {
+            observation.calls.add(result.calls);
+            name(result.calls, observation);
+        }
         return observation;
     }
 
@@ -108,13 +116,12 @@ public final class Observe implements Operation {
     private static byte[] probe(String name) {
         Session session = Session.current();
         byte[] marked = Initialisers.mark(session.classBytes(name));
-        return session.classes().isMain(name) ? Instrumenter.guard(marked, Probes::register)
-                : Instrumenter.guard(marked);
+        return !session.classes().isMain(name) ? Instrumenter.guard(marked)
+                : Instrumenter.guard(marked, (method, descriptor) ->
+                        ProbedMethods.register(new MethodRef(name, method, descriptor)));
     }
 
     private static void name(Map<Integer, Long> calls, Observation observation) {
-        if (calls != null) {
-            calls.keySet().forEach(probe -> observation.probes.computeIfAbsent(probe, Probes::method));
-        }
+        calls.keySet().forEach(probe -> observation.probes.computeIfAbsent(probe, ProbedMethods::method));
     }
 }

@@ -4,10 +4,11 @@ import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
-import dev.ginrs.worker.runtime.Graft;
+import dev.ginrs.worker.compile.Graft;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.runtime.Probes;
 import dev.ginrs.worker.watch.Watching;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,26 +36,22 @@ public final class Prepare implements Operation {
     }
 
     @Override
-    public Object run(Channel channel) {
-        probe = target == null ? Instrumenter.NO_PROBE : Probes.register(target);
+    public Void run(Channel channel) {
+        probe = target == null ? Instrumenter.NO_PROBE : Probes.register();
         guarded = guard(originals);
         current = this;
         return null;
     }
 
     Function<String, byte[]> definitionsWith(Map<String, byte[]> classes) {
-        Map<String, byte[]> overlay = new HashMap<>(guarded);
-        overlay.putAll(guard(classes));
-        return definitions(overlay);
+        return definitions(guard(classes));
     }
 
-    Function<String, byte[]> definitionsWith(byte[] scion) {
+    Function<String, byte[]> definitionsWith(byte[] methodClass) {
         if (graft == null) {
             graft = new Graft(guarded.get(target.owner), target);
         }
-        Map<String, byte[]> overlay = new HashMap<>(guarded);
-        overlay.put(target.owner, graft.with(guard(scion)));
-        return definitions(overlay);
+        return definitions(Collections.singletonMap(target.owner, graft.with(guard(target.owner, methodClass))));
     }
 
     /** Calls of the target since this was last asked. */
@@ -62,7 +59,9 @@ public final class Prepare implements Operation {
         return target == null ? 0 : Probes.drain(probe);
     }
 
-    private Function<String, byte[]> definitions(Map<String, byte[]> overlay) {
+    private Function<String, byte[]> definitions(Map<String, byte[]> variant) {
+        Map<String, byte[]> overlay = new HashMap<>(guarded);
+        overlay.putAll(variant);
         Session session = Session.current();
         return name -> {
             boolean isEdited = overlay.containsKey(name);
@@ -76,15 +75,13 @@ public final class Prepare implements Operation {
 
     private Map<String, byte[]> guard(Map<String, byte[]> classes) {
         Map<String, byte[]> instrumented = new HashMap<>();
-        classes.forEach((name, bytes) -> instrumented.put(name, guard(bytes)));
+        classes.forEach((name, bytes) -> instrumented.put(name, guard(name, bytes)));
         return instrumented;
     }
 
-    private byte[] guard(byte[] bytes) {
-        return Instrumenter.guard(bytes, method -> isTarget(method) ? probe : Instrumenter.NO_PROBE);
-    }
-
-    private boolean isTarget(MethodRef method) {
-        return target != null && target.owner.equals(method.owner) && target.is(method.name, method.descriptor);
+    private byte[] guard(String owner, byte[] bytes) {
+        return Instrumenter.guard(bytes, (name, descriptor) ->
+                target != null && target.owner.equals(owner) && target.is(name, descriptor)
+                        ? probe : Instrumenter.NO_PROBE);
     }
 }

@@ -17,6 +17,11 @@ final class Sampler {
         int line;
         long nanos;
         long bytes;
+
+        Line(StackTraceElement frame) {
+            owner = frame.getClassName();
+            line = Math.max(0, frame.getLineNumber());
+        }
     }
 
     private final ClassStore classes;
@@ -38,7 +43,7 @@ final class Sampler {
                 break;
             }
             if (classes.isMain(frame.getClassName())) {
-                Line line = lines.computeIfAbsent(frame, Sampler::lineOf);
+                Line line = lines.computeIfAbsent(frame, Line::new);
                 line.nanos += nanos - lastNanos;
                 line.bytes += bytes - lastBytes;
                 break;
@@ -50,12 +55,5 @@ final class Sampler {
 
     Collection<Line> lines() {
         return lines.values();
-    }
-
-    private static Line lineOf(StackTraceElement frame) {
-        Line line = new Line();
-        line.owner = frame.getClassName();
-        line.line = Math.max(0, frame.getLineNumber());
-        return line;
     }
 }

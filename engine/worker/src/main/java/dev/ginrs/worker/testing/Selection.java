@@ -12,7 +12,7 @@ public final class Selection {
     @SerializedName("class")
     public final String owner;
     /** By id. When present, each of them must run. */
-    final Map<String, TestId> tests;
+    final transient Map<String, TestId> tests;
     /** Regular expressions, each of which a name must match. */
     private final List<String> methods;
     private final List<String> excludedMethods;
@@ -33,10 +33,7 @@ public final class Selection {
     }
 
     boolean wants(String method, String id) {
-        if (tests != null) {
-            return tests.containsKey(id);
-        }
-        return wantsSomeOf(method);
+        return tests == null ? wantsSomeOf(method) : tests.containsKey(id);
     }
 
     /** Whether any invocation of a method is wanted. */

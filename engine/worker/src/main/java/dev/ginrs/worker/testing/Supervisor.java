@@ -30,7 +30,7 @@ final class Supervisor {
         long setUpSteps;
         boolean wroteFiles;
         /** This JVM must not run anything else. */
-        boolean spent;
+        boolean mustRestart;
         /** The run ended early, through no choice of its own. */
         boolean abandoned;
     }
@@ -69,17 +69,18 @@ final class Supervisor {
         report.abandoned |= run.wasCutShort();
         report.results = run.results();
         report.setUpSteps = run.setUpSteps();
-        report.spent = report.abandoned || report.results.stream().anyMatch(Supervisor::mayHaveBrokenLibraries);
+        report.mustRestart = report.abandoned
+                || report.results.stream().anyMatch(Supervisor::mayHaveBrokenLibraries);
         if (loader == ClassLoader.getSystemClassLoader()) {
             // As in the build, what one class of tests leaves is there for the next.
             return report;
         }
         if (!state.restoreSecurityManager()) {
-            report.spent = true;
+            report.mustRestart = true;
             return report;
         }
         report.wroteFiles = Effects.takeWrite();
-        report.spent = report.spent
+        report.mustRestart = report.mustRestart
                 || report.wroteFiles && lostWorkingFolder()
                 || ClassPath.runsTests()
                 || run.startsContainer(loader)

@@ -4,6 +4,8 @@ import com.google.gson.annotations.SerializedName;
 
 /** One test, or one invocation of a parameterized test. */
 public final class TestId {
+    /** The engine's number for the module. It is 0 in a new result, since a worker knows only its own module. */
+    int module;
     /** The class that is handed to the framework; the test itself may lie in a class nested in it. */
     @SerializedName("class")
     public final String owner;

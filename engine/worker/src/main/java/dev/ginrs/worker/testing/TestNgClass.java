@@ -20,7 +20,7 @@ final class TestNgClass {
     private static final ClassLoader READER = Session.current().plainLoader(Collections.emptyMap());
 
     boolean holdsTests;
-    /** Otherwise only another class's factory can make it. */
+    /** Whether TestNG can make an instance without another class's factory. */
     boolean standsAlone;
     boolean dependsOnOthers;
     /** Its listeners, and the methods that it runs around a whole suite. Classes may inherit the same ones. */
@@ -60,36 +60,20 @@ final class TestNgClass {
 
     private void read(AnnotatedElement element) {
         for (Annotation annotation : element.getDeclaredAnnotations()) {
-            switch (annotation.annotationType().getName()) {
-                case ANNOTATIONS + "Test":
-                    Test test = (Test) annotation;
-                    holdsTests = true;
-                    dependsOnOthers |= test.dependsOnGroups().length > 0
-                            || Arrays.stream(test.dependsOnMethods()).anyMatch(method -> method.contains("."));
-                    break;
-                case ANNOTATIONS + "Factory":
-                    holdsTests = true;
-                    standsAlone = true;
-                    break;
-                case ANNOTATIONS + "Guice":
-                    standsAlone = true;
-                    break;
-                case ANNOTATIONS + "Listeners":
-                    suiteDuties.add(annotation.toString());
-                    break;
-                case ANNOTATIONS + "BeforeSuite":
-                case ANNOTATIONS + "AfterSuite":
-                case ANNOTATIONS + "ObjectFactory":
-                    suiteDuties.add(element.toString());
-                    break;
-                case ANNOTATIONS + "BeforeTest":
-                case ANNOTATIONS + "AfterTest":
-                case ANNOTATIONS + "BeforeGroups":
-                case ANNOTATIONS + "AfterGroups":
-                    testDuties.add(element.toString());
-                    break;
-                default:
-                    break;
+            String name = annotation.annotationType().getName();
+            String kind = name.startsWith(ANNOTATIONS) ? name.substring(ANNOTATIONS.length()) : "";
+            holdsTests |= kind.matches("Test|Factory");
+            standsAlone |= kind.matches("Factory|Guice");
+            if (kind.equals("Test")) {
+                Test test = (Test) annotation;
+                dependsOnOthers |= test.dependsOnGroups().length > 0
+                        || Arrays.stream(test.dependsOnMethods()).anyMatch(method -> method.contains("."));
+            } else if (kind.equals("Listeners")) {
+                suiteDuties.add(annotation.toString());
+            } else if (kind.matches("(Before|After)Suite|ObjectFactory")) {
+                suiteDuties.add(element.toString());
+            } else if (kind.matches("(Before|After)(Test|Groups)")) {
+                testDuties.add(element.toString());
             }
         }
     }

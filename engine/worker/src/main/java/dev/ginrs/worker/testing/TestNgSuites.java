@@ -22,7 +22,7 @@ import org.testng.xml.XmlTest;
 final class TestNgSuites implements IAlterSuiteListener, IMethodInterceptor {
     private final Selection selection;
     private final TestNgClass selected;
-    /** Null where TestNG applies them itself. */
+    /** The groups to choose by, or null where TestNG applies them itself. */
     private final Groups groups;
     private final Set<String> helpers = new HashSet<>();
 

@@ -2,6 +2,7 @@ package dev.ginrs.worker.testing;
 
 import java.lang.reflect.Field;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -32,8 +33,8 @@ public final class TestResult {
     long steps;
     long blocks;
     List<String> seen = Collections.emptyList();
-    /** By probe, and only in a baseline. */
-    Map<Integer, Long> calls;
+    /** By probe. Only a baseline counts them, and it sends them beside the results. */
+    final transient Map<Integer, Long> calls = new HashMap<>();
 
     TestResult(TestId test) {
         this.test = test;

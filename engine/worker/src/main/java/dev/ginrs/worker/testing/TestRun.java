@@ -1,7 +1,6 @@
 package dev.ginrs.worker.testing;
 
 import com.sun.management.ThreadMXBean;
-import dev.ginrs.worker.Session;
 import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
@@ -33,12 +32,11 @@ public final class TestRun {
     public static final class Rules {
         /** By test id. */
         Map<String, Limit> limits = new HashMap<>();
-        /** For other tests, and for what runs between tests. */
+        /** The limit for other tests, and for what runs between tests. */
         Limit otherwise = new Limit();
         boolean failFast;
         boolean stopAtTimeOut;
         int exceptionWork;
-        boolean countCalls;
     }
 
     private final List<Selection> selections;
@@ -50,8 +48,11 @@ public final class TestRun {
     /** Hears the id of each test that ends, and null as one begins. */
     Consumer<String> onBoundary = test -> { };
 
-    /** One that outlasts this run. Otherwise the run has its own. */
+    /** A framework that outlasts this run. Without one, the run creates its own. */
     Framework shared;
+
+    /** Whether each result is to hold the calls of its test. */
+    boolean countsCalls;
 
     private Selection selection;
     private TestResult running;
@@ -66,10 +67,17 @@ public final class TestRun {
         this.rules = rules;
     }
 
+    /** Runs tests that passed the baseline, on the calling thread, with no limits. */
+    public static List<TestResult> withoutLimits(ClassLoader loader, List<TestId> tests) {
+        TestRun run = new TestRun(Selection.of(tests), new Rules());
+        run.execute(loader);
+        return run.results();
+    }
+
     public void execute(ClassLoader loader) {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
-        Framework framework = shared == null ? Session.current().framework() : shared;
+        Framework framework = shared == null ? Frameworks.current().create() : shared;
         ClassPath.follow(loader);
         Servers.allow(true);
         for (int index = 0; index < selections.size() && !stopped(); index++) {
@@ -143,7 +151,7 @@ public final class TestRun {
         onBoundary.accept(null);
         running = new TestResult(new TestId(selection.owner, method, id));
         arm(rules.limits.getOrDefault(id, rules.otherwise));
-        running.allocatedBytes = -allocatedBytes();
+        running.allocatedBytes = -allocatedBytes(Thread.currentThread());
         running.cpuNanos = -THREADS.getCurrentThreadCpuTime();
         running.wallNanos = -System.nanoTime();
     }
@@ -160,13 +168,12 @@ public final class TestRun {
         if (running != null) {
             running.wallNanos += System.nanoTime();
             running.cpuNanos += THREADS.getCurrentThreadCpuTime();
-            running.allocatedBytes += allocatedBytes();
+            running.allocatedBytes += allocatedBytes(Thread.currentThread());
             running.steps = Guard.steps();
             running.blocks = Sightings.takeBlocks();
             running.seen = Sightings.take();
             onBoundary.accept(running.test.id);
-            if (rules.countCalls) {
-                running.calls = new HashMap<>();
+            if (countsCalls) {
                 Probes.drainInto(running.calls);
             }
             running.fixedPort = Servers.takeFixedPort();
@@ -215,7 +222,7 @@ public final class TestRun {
 
     private void closeSetUp() {
         setUpSteps += Guard.steps();
-        if (rules.countCalls) {
+        if (countsCalls) {
             Probes.drainInto(setUpCalls);
         }
         judge(setUp);
@@ -276,9 +283,5 @@ public final class TestRun {
     @SuppressWarnings("deprecation")
     static long allocatedBytes(Thread thread) {
         return THREADS.getThreadAllocatedBytes(thread.getId());
-    }
-
-    private static long allocatedBytes() {
-        return allocatedBytes(Thread.currentThread());
     }
 }

@@ -15,7 +15,7 @@ public final class WarmRuns implements Operation {
     private long millis;
 
     @Override
-    public Object run(Channel channel) {
+    public Long run(Channel channel) {
         ClassLoader loader = Session.current().plainLoader(Collections.emptyMap());
         medianNanos(loader);
         return medianNanos(loader);
@@ -25,7 +25,7 @@ public final class WarmRuns implements Operation {
         List<Long> times = new ArrayList<>();
         long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         for (long start = System.nanoTime(); start - end < 0; start = System.nanoTime()) {
-            List<TestResult> results = Session.current().runTests(loader, tests);
+            List<TestResult> results = TestRun.withoutLimits(loader, tests);
             if (results.stream().anyMatch(result -> result.status != TestResult.Status.PASSED)) {
                 throw new IllegalStateException("a test fails when it runs again in the same class loader");
             }

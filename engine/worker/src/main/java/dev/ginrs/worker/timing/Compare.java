@@ -1,6 +1,7 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.MayBeAbsent;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
@@ -19,9 +20,12 @@ public final class Compare implements Operation {
 
     private MethodRef method;
     /** A file of recorded calls; or else null, and the tests are timed. */
+    @MayBeAbsent
     private String calls;
     /** In place of {@code calls}, a file of those before which the static fields are put back. */
+    @MayBeAbsent
     private String misses;
+    @MayBeAbsent
     private List<TestId> tests;
     private Map<String, byte[]> original;
     private Map<String, byte[]> variant;
@@ -32,7 +36,7 @@ public final class Compare implements Operation {
     private enum Order { ORIGINAL_FIRST, VARIANT_FIRST, KEEP_ORIGINAL }
 
     @Override
-    public Object run(Channel channel) throws IOException, ClassNotFoundException {
+    public Reply run(Channel channel) throws IOException, ClassNotFoundException {
         List<Call> recorded = tests != null ? null : Call.read(calls != null ? calls : misses);
         Meters.touchYoungHeap();
         Reply reply = new Reply();
@@ -71,6 +75,7 @@ public final class Compare implements Operation {
         second.rebuildEachTime(changing);
     }
 
+    @MayBeAbsent
     private static final class Reply {
         Duel.Result result;
         String failure;

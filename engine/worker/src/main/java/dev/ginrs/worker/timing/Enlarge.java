@@ -42,7 +42,7 @@ public final class Enlarge implements Operation {
     private String allCalls;
 
     @Override
-    public Object run(Channel channel) throws IOException, ClassNotFoundException, Unrecordable {
+    public List<Workload> run(Channel channel) throws IOException, ClassNotFoundException, Unrecordable {
         Replays replays = new Replays(Session.current().guardedLoader(Collections.emptyMap()), method);
         List<Workload> workloads = new ArrayList<>();
         workloads.add(new Workload(null, 1, misses(replays, Call.read(allCalls))));

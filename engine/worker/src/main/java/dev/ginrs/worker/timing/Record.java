@@ -35,7 +35,7 @@ public final class Record implements Operation {
     private transient volatile TestRun run;
 
     @Override
-    public Object run(Channel channel) throws IOException, InterruptedException {
+    public Reply run(Channel channel) throws IOException, InterruptedException {
         Session session = Session.current();
         Map<String, byte[]> overlay = new HashMap<>();
         long share = Math.min(Snapshotter.MAX_BYTES, BYTES_FOR_ALL / targets.size());

@@ -7,6 +7,7 @@ import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.testing.TestId;
 import dev.ginrs.worker.testing.TestResult;
+import dev.ginrs.worker.testing.TestRun;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ final class TestSide implements Side {
 
     @Override
     public Slice run() throws Unrecordable {
-        for (TestResult result : Session.current().runTests(loader, tests)) {
+        for (TestResult result : TestRun.withoutLimits(loader, tests)) {
             if (result.status != TestResult.Status.PASSED) {
                 throw new Unrecordable(result.test.owner + "." + result.test.method + " fails when it is repeated");
             }

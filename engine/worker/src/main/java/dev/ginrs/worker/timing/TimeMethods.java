@@ -7,6 +7,7 @@ import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.CallHooks;
 import dev.ginrs.worker.testing.TestId;
 import dev.ginrs.worker.testing.TestResult;
+import dev.ginrs.worker.testing.TestRun;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -37,7 +38,7 @@ public final class TimeMethods implements Operation {
 
     /** The answer is in the order of the methods. A pass in which a test fails ends the timing, and does not count. */
     @Override
-    public Object run(Channel channel) {
+    public List<Timed> run(Channel channel) {
         Session session = Session.current();
         long[] nanos = new long[methods.size()];
         long[] calls = new long[methods.size()];
@@ -56,7 +57,7 @@ public final class TimeMethods implements Operation {
         for (int pass = 0; pass < LEAST_PASSES || System.nanoTime() < end; pass++) {
             Arrays.fill(nanos, 0);
             Arrays.fill(calls, 0);
-            if (session.runTests(loader, tests).stream().anyMatch(it -> it.status != TestResult.Status.PASSED)) {
+            if (TestRun.withoutLimits(loader, tests).stream().anyMatch(it -> it.status != TestResult.Status.PASSED)) {
                 break;
             }
             for (int index = 0; index < nanos.length; index++) {

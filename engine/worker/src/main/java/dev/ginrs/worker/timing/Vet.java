@@ -28,7 +28,7 @@ public final class Vet implements Operation {
     private String calls;
 
     @Override
-    public Object run(Channel channel) throws IOException, ClassNotFoundException {
+    public Reply run(Channel channel) throws IOException, ClassNotFoundException {
         Reply reply = new Reply();
         Map<Call, Long> nanos = faithful(Call.read(calls), channel, reply);
         reply.all = Call.encode(new ArrayList<>(nanos.keySet()));

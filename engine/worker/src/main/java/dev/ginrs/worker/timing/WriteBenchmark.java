@@ -23,7 +23,7 @@ public final class WriteBenchmark implements Operation {
     private String calls;
 
     @Override
-    public Object run(Channel channel) throws IOException, ClassNotFoundException {
+    public Reply run(Channel channel) throws IOException, ClassNotFoundException {
         Reply reply = new Reply();
         try {
             Replays replays = new Replays(Session.current().guardedLoader(Collections.emptyMap()), method);

@@ -28,10 +28,25 @@ public final class Code {
     private Code() {
     }
 
+    /** Takes the flags of {@link ClassReader#accept}. */
+    public static ClassNode read(byte[] bytes, int flags) {
+        ClassNode type = new ClassNode();
+        new ClassReader(bytes).accept(type, flags);
+        return type;
+    }
+
+    /** Reads the declarations and instructions of a class, without debug information or frames. */
+    public static ClassNode readBare(byte[] bytes) {
+        return read(bytes, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    }
+
+    public static byte[] changeMethods(byte[] bytes, Consumer<MethodNode> change) {
+        return change(bytes, type -> type.methods.forEach(change));
+    }
+
     /** Changes a class. One that would grow too large stays as it is. */
     public static byte[] change(byte[] bytes, Consumer<ClassNode> change) {
-        ClassNode type = new ClassNode();
-        new ClassReader(bytes).accept(type, 0);
+        ClassNode type = read(bytes, 0);
         change.accept(type);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         type.accept(writer);

@@ -37,13 +37,13 @@ public final class Watching {
         if (!classes.isEmpty() && !classes.contains(top)) {
             return bytes;
         }
-        return Code.change(bytes, type -> type.methods.forEach(method -> {
+        return Code.changeMethods(bytes, method -> {
             if (kind == Kind.BLOCKS) {
                 countBlocks(method);
             } else {
                 mark(top, method);
             }
-        }));
+        });
     }
 
     private static void countBlocks(MethodNode method) {

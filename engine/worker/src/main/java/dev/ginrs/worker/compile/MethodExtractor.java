@@ -1,6 +1,7 @@
 package dev.ginrs.worker.compile;
 
 import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.watch.Code;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +19,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Cuts methods out of a compiled skeleton, to be grafted onto the real class. */
-final class Scions {
+final class MethodExtractor {
     static final Pattern LOCAL_CLASS = Pattern.compile("\\$\\d");
 
     private final MethodRef target;
@@ -28,14 +29,12 @@ final class Scions {
     private final Set<String> madeUp = new HashSet<>();
     private int version;
 
-    Scions(Map<String, byte[]> skeleton, MethodRef target) {
+    MethodExtractor(Map<String, byte[]> skeleton, MethodRef target) {
         this.target = target;
         this.owner = target.owner.replace('.', '/');
         for (byte[] bytes : skeleton.values()) {
-            ClassReader reader = new ClassReader(bytes);
-            boolean isOwner = reader.getClassName().equals(owner);
-            ClassNode type = new ClassNode();
-            reader.accept(type, isOwner ? ClassReader.SKIP_DEBUG : ClassReader.SKIP_CODE);
+            boolean isOwner = new ClassReader(bytes).getClassName().equals(owner);
+            ClassNode type = Code.read(bytes, isOwner ? ClassReader.SKIP_DEBUG : ClassReader.SKIP_CODE);
             if (isOwner) {
                 version = type.version;
                 type.methods.forEach(method -> methods.put(method.name, method));
@@ -48,7 +47,7 @@ final class Scions {
                             == Opcodes.ACC_SYNTHETIC)
                     .forEach(method -> madeUp.add(type.name + "." + method.name + method.desc));
             type.fields.stream()
-                    .filter(field -> (field.access & Opcodes.ACC_SYNTHETIC) != 0)
+                    .filter(field -> Fingerprints.isSynthetic(field.access))
                     .forEach(field -> madeUp.add(type.name + "." + field.name));
         }
     }
@@ -57,20 +56,20 @@ final class Scions {
      * A class file with the method, under the target's name, and its lambdas. Equal code gives equal bytes. Null when
      * the method relies on anything else that javac made up.
      */
-    byte[] cut(String name) {
-        ClassWriter scion = new ClassWriter(0);
-        scion.visit(version, Opcodes.ACC_PUBLIC, owner, null, "java/lang/Object", null);
+    byte[] extract(String name) {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(version, Opcodes.ACC_PUBLIC, owner, null, "java/lang/Object", null);
         Renamer renamer = new Renamer();
-        copyCode(methods.get(name), scion, target.name, renamer);
+        copyCode(methods.get(name), writer, target.name, renamer);
         for (int index = 0; index < renamer.lambdas.size(); index++) {
-            copyCode(methods.get(renamer.lambdas.get(index)), scion, lambdaName(index), renamer);
+            copyCode(methods.get(renamer.lambdas.get(index)), writer, lambdaName(index), renamer);
         }
-        return renamer.portable && methods.get(name).desc.equals(target.descriptor) ? scion.toByteArray() : null;
+        return renamer.portable && methods.get(name).desc.equals(target.descriptor) ? writer.toByteArray() : null;
     }
 
-    private static void copyCode(MethodNode method, ClassWriter scion, String name, Renamer renamer) {
+    private static void copyCode(MethodNode method, ClassWriter writer, String name, Renamer renamer) {
         MethodVisitor copy =
-                new MethodRemapper(scion.visitMethod(method.access, name, method.desc, null, null), renamer);
+                new MethodRemapper(writer.visitMethod(method.access, name, method.desc, null, null), renamer);
         copy.visitCode();
         method.tryCatchBlocks.forEach(block -> block.accept(copy));
         method.instructions.accept(copy);
@@ -78,7 +77,7 @@ final class Scions {
     }
 
     private static String lambdaName(int index) {
-        return "lambda$scion$" + index;
+        return "lambda$variant$" + index;
     }
 
     private final class Renamer extends Remapper {
@@ -110,7 +109,7 @@ final class Scions {
                 }
                 return lambdaName(lambdas.indexOf(name));
             }
-            // A serialisable lambda is also known by name to a method outside the scion.
+            // A serialisable lambda is also known by name to a method that is not extracted.
             portable &= !synthetic && !name.equals("altMetafactory");
             return name;
         }

@@ -3,6 +3,7 @@ package dev.ginrs.worker.testing;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.runtime.ClassPath;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.watch.Sightings;
 import java.io.IOException;
@@ -14,9 +15,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Runs some of the prepared tests on one variant. */
-public final class Trial implements Operation {
+public final class RunVariant implements Operation {
     /** The variant as one method's code, or else as whole classes. */
-    private byte[] scion;
+    private byte[] methodClass;
     private Map<String, byte[]> classes;
     private Loading loading;
     /** Positions among the prepared tests. */
@@ -29,14 +30,14 @@ public final class Trial implements Operation {
         PLAIN
     }
 
-    private static final class Tried {
+    private static final class Reply {
         Supervisor.Report report;
         /** Proof that the variant, and not the original, is what ran. */
         boolean reached;
     }
 
     @Override
-    public Object run(Channel channel) throws InterruptedException, IOException {
+    public Reply run(Channel channel) throws InterruptedException, IOException {
         Prepare prepared = Prepare.current();
         ClassLoader loader = loading == Loading.PLAIN ? ClassLoader.getSystemClassLoader() : guardedLoader(prepared);
         List<TestId> chosen = Arrays.stream(tests).mapToObj(prepared.tests::get).collect(Collectors.toList());
@@ -45,17 +46,16 @@ public final class Trial implements Operation {
         Sightings.takeBlocks();
         Sightings.take();
 
-        Tried tried = new Tried();
-        tried.report = new Supervisor(channel).run(new TestRun(Selection.of(chosen), prepared.rules), loader);
-        tried.reached = loading == Loading.PLAIN ? comeFirstOnClassPath() : prepared.takeCalls() > 0;
-        return tried;
+        Reply reply = new Reply();
+        reply.report = new Supervisor(channel).run(new TestRun(Selection.of(chosen), prepared.rules), loader);
+        reply.reached = loading == Loading.PLAIN ? comeFirstOnClassPath() : prepared.takeCalls() > 0;
+        return reply;
     }
 
     private ClassLoader guardedLoader(Prepare prepared) {
-        Function<String, byte[]> variant = scion == null ? prepared.definitionsWith(classes)
-                : prepared.definitionsWith(scion);
-        Session session = Session.current();
-        return loading == Loading.CLASS_PATH ? session.classPathLoader(variant) : session.loader(variant);
+        Function<String, byte[]> variant = methodClass == null ? prepared.definitionsWith(classes)
+                : prepared.definitionsWith(methodClass);
+        return loading == Loading.CLASS_PATH ? ClassPath.defining(variant) : Session.current().loader(variant);
     }
 
     private boolean comeFirstOnClassPath() throws IOException {
