@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::frameworks::{Dialect, Framework, artifact};
 use super::lane::{Lane, Rules};
-use super::observe::{Manner, TestClass};
+use super::observe::{Sharing, TestClass};
 use super::test_filter::MethodFilter;
 use super::workspace::class_file;
 use super::{Compiled, TestResult, Tuning, Workspace, facts, write_classes};
@@ -79,7 +79,7 @@ impl Workspace {
         self.added.lock().expect("no panic holds it").insert((module, class.to_owned()));
         let class = TestClass { module, name: class.to_owned(), methods: MethodFilter::default() };
         let lane = &mut Lane::new(self, slot, Tuning::Brief);
-        Ok(class.observe(lane, &Rules::unguarded(TIMEOUT), Manner::Apart)?.results().cloned().collect())
+        Ok(class.observe(lane, &Rules::unguarded(TIMEOUT), Sharing::Apart)?.results().cloned().collect())
     }
 
     pub fn is_added(&self, module: usize, class: &str) -> bool {

@@ -46,7 +46,7 @@ pub enum Container {
 
 /// How a class of tests runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub enum Sharing {
     /// In a class loader of its own, as on a variant. A class that starts a container is left unrun.
     Apart,
     /// As in the build: on the class path, and with whatever earlier classes left in the JVM and in its folder.
@@ -80,7 +80,7 @@ impl TestClass {
     }
 
     /// After a test that had to be abandoned, the class's other methods run in a new JVM.
-    pub fn observe(&self, lane: &mut Lane, rules: &Rules, manner: Manner) -> Result<Observation> {
+    pub fn observe(&self, lane: &mut Lane, rules: &Rules, sharing: Sharing) -> Result<Observation> {
         lane.keep_only(|module| module == self.module);
         let mut observation = Observation::default();
         let mut excluded = self.methods.excluded.clone();
@@ -88,8 +88,8 @@ impl TestClass {
         loop {
             let selection =
                 Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
-            let allow_external = matches!(manner, Manner::Unconfined | Manner::Plain { is_confined: false });
-            let (on_class_path, plain) = (manner != Manner::Apart, matches!(manner, Manner::Plain { .. }));
+            let allow_external = matches!(sharing, Sharing::Unconfined | Sharing::Plain { is_confined: false });
+            let (on_class_path, plain) = (sharing != Sharing::Apart, matches!(sharing, Sharing::Plain { .. }));
             let (rules, profiled) = (rules.clone(), lane.tuning() == Tuning::Profile);
             let request = Observe { selection, rules, allow_external, on_class_path, plain, profiled };
             let ends_class = |status| request.rules.stop_at_time_out && status == Status::TimedOut;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::lane::{Lane, Rules};
 use super::observation_cache::ObservationCache;
-use super::observe::{Container, Manner, Observation, TestClass};
+use super::observe::{Container, Observation, Sharing, TestClass};
 use super::{Settings, Status, TestResult, Tuning, Workspace, parallel};
 use crate::{Host, Progress, Result};
 
@@ -61,7 +61,7 @@ impl<'a> Runner<'a> {
 
     /// `None` for the classes that the deadline cut off.
     pub fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
-        let tuning = if self.settings.frugal { Tuning::Search } else { Tuning::Original };
+        let tuning = if self.settings.small_heap { Tuning::Search } else { Tuning::Original };
         let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, tuning));
         let mut entries = self.run_apart(&mut lanes.collect_vec(), classes, deadline)?;
         self.run_unconfined(&mut entries, deadline)?;
@@ -86,7 +86,7 @@ impl<'a> Runner<'a> {
         let seen = parallel::map(lanes, classes, |lane, class| {
             let fraction = begun.fetch_add(1, Ordering::Relaxed) as f64 / classes.len() as f64;
             Ok(match self.cache.as_ref().and_then(|cache| cache.get(class)) {
-                None if is_before(deadline) => (Some(self.run(class, lane, Manner::Apart, fraction)?), false),
+                None if is_before(deadline) => (Some(self.run(class, lane, Sharing::Apart, fraction)?), false),
                 cached => (cached, true),
             })
         })?;
@@ -103,7 +103,7 @@ impl<'a> Runner<'a> {
             if is_spring && !is_before(deadline) {
                 entry.seen = None;
             } else if is_spring || apart.results().any(|result| result.external.is_some()) {
-                let shared = self.run(entry.class, lane, Manner::Unconfined, 1.0)?;
+                let shared = self.run(entry.class, lane, Sharing::Unconfined, 1.0)?;
                 (entry.seen, entry.is_settled) = (Some(in_place_of(apart, shared)), true);
             }
         }
@@ -127,7 +127,7 @@ impl<'a> Runner<'a> {
                     continue;
                 }
                 let Entry { class, seen: Some(best), .. } = &mut entries[position] else { continue };
-                let shared = self.run(class, lane, Manner::Shared, 1.0)?;
+                let shared = self.run(class, lane, Sharing::Shared, 1.0)?;
                 if !is_company && score(&shared) > score(best) {
                     *best = in_place_of(best, shared);
                 }
@@ -156,8 +156,8 @@ impl<'a> Runner<'a> {
         fitting.collect()
     }
 
-    fn run(&self, class: &TestClass, lane: &mut Lane, manner: Manner, fraction: f64) -> Result<Observation> {
-        if manner != Manner::Apart && self.gives_each_class_a_jvm(class.module) {
+    fn run(&self, class: &TestClass, lane: &mut Lane, sharing: Sharing, fraction: f64) -> Result<Observation> {
+        if sharing != Sharing::Apart && self.gives_each_class_a_jvm(class.module) {
             lane.finish()?;
         }
         let subject = Some(class.name.clone());
@@ -166,21 +166,21 @@ impl<'a> Runner<'a> {
         let within = |timeout| Rules { exception_work: self.settings.exception_work, ..Rules::unguarded(timeout) };
         if self.settings.impatient {
             let rules = within(self.settings.timeout.unwrap_or(ORIGINAL_TIMEOUT));
-            return class.observe(lane, &Rules { stop_at_time_out: true, ..rules }, manner);
+            return class.observe(lane, &Rules { stop_at_time_out: true, ..rules }, sharing);
         }
         let patient = within(self.settings.timeout.unwrap_or_default().max(ORIGINAL_TIMEOUT));
         if !self.settings.keep_failing {
-            return class.observe(lane, &patient, manner);
+            return class.observe(lane, &patient, sharing);
         }
         let mut wary = within(self.settings.timeout.unwrap_or(HANG_TIMEOUT));
         wary.otherwise.steps = HANG_STEPS;
-        let seen = class.observe(lane, &wary, manner)?;
+        let seen = class.observe(lane, &wary, sharing)?;
         // One test, given more time, tells whether the class hangs or is only long.
         let Some(long) = seen.results().find(|result| result.status == Status::TimedOut) else { return Ok(seen) };
         let class_of_one = if long.test.method.is_empty() { class.clone() } else { class.only(&[&long.test.method]) };
         wary.otherwise.steps = i64::MAX;
-        let ends = class_of_one.observe(lane, &wary, manner)?.results().all(|result| !result.never_ended());
-        if ends { class.observe(lane, &wary, manner) } else { Ok(seen) }
+        let ends = class_of_one.observe(lane, &wary, sharing)?.results().all(|result| !result.never_ended());
+        if ends { class.observe(lane, &wary, sharing) } else { Ok(seen) }
     }
 
     fn shared_lane(&self) -> Lane<'a> {
@@ -196,7 +196,7 @@ impl Entry<'_> {
     /// A hang, or exhausting the build's heap, would only cost as much again.
     fn may_pass_in_company(&self, settings: &Settings) -> bool {
         let has_hope = |failure: &&TestResult| match failure.ran_out_of_memory() {
-            true => settings.frugal,
+            true => settings.small_heap,
             false => failure.status == Status::Failed,
         };
         let failures = self.seen.iter().flat_map(Observation::results).filter(|result| result.failed()).collect_vec();

@@ -23,7 +23,7 @@ pub struct Settings {
     /// Every covering test runs on thousands of variants, so one that starts a Spring context needs `isolation`.
     pub in_bulk: bool,
     /// The baseline begins on a worker's heap, so that a test which takes gigabytes only if it finds them is skipped.
-    pub frugal: bool,
+    pub small_heap: bool,
     /// On the original too, `timeout` may be short, and a class of tests ends at the first that exceeds it.
     pub impatient: bool,
     /// In a profile, how many operations the making of an exception counts as.
@@ -46,7 +46,7 @@ impl Default for Settings {
             reuse: true,
             allow_external: false,
             in_bulk: false,
-            frugal: false,
+            small_heap: false,
             impatient: false,
             exception_work: 0,
             keep_failing: false,

@@ -19,7 +19,7 @@ pub(super) use read::{Case, Reports};
 const WARNED_OF: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
-pub enum Verdict {
+pub enum CaseStatus {
     #[strum(to_string = "passes")]
     Passed,
     #[strum(to_string = "fails")]
@@ -71,7 +71,7 @@ impl Comparison {
             let names = modules.iter().flat_map(|&module| workspace.test_class_names(module)).collect_vec();
             let classes = names.iter().map(|name| top_level(name)).collect();
             let reports = Reports::read(folder, last_change.expect("a module sees itself"), &classes);
-            comparison.passing.extend(reports.cases.iter().filter(|it| it.verdict == Verdict::Passed).cloned());
+            comparison.passing.extend(reports.cases.iter().filter(|it| it.status == CaseStatus::Passed).cloned());
             comparison.stale += reports.stale;
             comparison.unreadable += reports.unreadable;
 
@@ -135,7 +135,7 @@ impl Comparison {
             sides.theirs.remove(position.expect("it is among them"));
         }
         let mut alike =
-            sides.pair_off(|ours| Some((&*ours.test.method, verdict(ours))), |it| Some((it.method(), it.verdict)));
+            sides.pair_off(|ours| Some((&*ours.test.method, status_of(ours))), |it| Some((it.method(), it.status)));
         // A test that a suite runs again is reported twice, and runs here once.
         let paired: HashSet<&Case> = alike.iter().map(|&(_, case)| case).collect();
         self.agreeing += alike.len() + sides.theirs.extract_if(.., |case| paired.contains(case)).count();
@@ -145,14 +145,18 @@ impl Comparison {
         let set_ups = sides.ours.extract_if(.., is_set_up).collect_vec();
         for &set_up in &set_ups {
             // The build reports a class that could not be set up as one test of any name, or as all of them.
-            let passes = sides.theirs.iter().all(|case| case.verdict == Verdict::Passed);
-            if !passes && sides.theirs.iter().all(|case| case.verdict == verdict(set_up)) {
+            let passes = sides.theirs.iter().all(|case| case.status == CaseStatus::Passed);
+            if !passes && sides.theirs.iter().all(|case| case.status == status_of(set_up)) {
                 self.agreeing += sides.theirs.len();
                 self.agreed.insert(set_up.test.clone());
             } else {
                 self.missed
-                    .extend(sides.theirs.iter().filter(|it| it.verdict == Verdict::Passed).map(|&it| it.clone()));
-                self.differences.push(explain(set_up, if passes { Verdict::Passed } else { Verdict::Failed }, run));
+                    .extend(sides.theirs.iter().filter(|it| it.status == CaseStatus::Passed).map(|&it| it.clone()));
+                self.differences.push(explain(
+                    set_up,
+                    if passes { CaseStatus::Passed } else { CaseStatus::Failed },
+                    run,
+                ));
             }
         }
         if !set_ups.is_empty() {
@@ -160,24 +164,24 @@ impl Comparison {
         }
 
         if extent == Extent::Whole {
-            let displayed = |case: &Case| (!methods.contains(case.method())).then_some(case.verdict);
-            let by_count = sides.pair_off(|ours| Some(verdict(ours)), displayed);
+            let displayed = |case: &Case| (!methods.contains(case.method())).then_some(case.status);
+            let by_count = sides.pair_off(|ours| Some(status_of(ours)), displayed);
             self.agreeing += by_count.len();
             self.by_count += by_count.len();
             alike.extend(by_count);
-            let ran = |verdict: Verdict| (verdict != Verdict::Skipped).then_some(());
-            unlike.extend(sides.pair_off(|ours| ran(verdict(ours)), |case| displayed(case).and_then(ran)));
+            let ran = |status: CaseStatus| (status != CaseStatus::Skipped).then_some(());
+            unlike.extend(sides.pair_off(|ours| ran(status_of(ours)), |case| displayed(case).and_then(ran)));
         }
         self.agreed.extend(alike.iter().filter(|(ours, _)| !ours.passed()).map(|(ours, _)| ours.test.clone()));
         let absent = sides.theirs.iter().filter(|_| extent == Extent::Whole);
         let differing = unlike.iter().map(|(_, case)| case).chain(absent);
-        self.missed.extend(differing.filter(|case| case.verdict == Verdict::Passed).map(|&case| case.clone()));
-        self.differences.extend(unlike.into_iter().map(|(ours, case)| explain(ours, case.verdict, run)));
+        self.missed.extend(differing.filter(|case| case.status == CaseStatus::Passed).map(|&case| case.clone()));
+        self.differences.extend(unlike.into_iter().map(|(ours, case)| explain(ours, case.status, run)));
         self.unreported += sides.ours.iter().filter(|ours| ours.status != Status::Skipped).count();
         for case in sides.theirs {
-            match (extent, case.verdict) {
+            match (extent, case.status) {
                 (Extent::Part, _) => self.left_out += 1,
-                (Extent::Whole, Verdict::Skipped) => self.agreeing += 1,
+                (Extent::Whole, CaseStatus::Skipped) => self.agreeing += 1,
                 (Extent::Whole, _) => self.differences.push(explain_absence(case, run)),
             }
         }
@@ -226,20 +230,20 @@ fn owner<'a>(result: &'a TestResult, classes: &HashSet<&str>) -> &'a str {
     names.find(|name| classes.contains(name)).unwrap_or(top_level(&result.test.class))
 }
 
-fn verdict(result: &TestResult) -> Verdict {
+fn status_of(result: &TestResult) -> CaseStatus {
     match result.status {
-        Status::Passed => Verdict::Passed,
-        Status::Skipped => Verdict::Skipped,
-        _ => Verdict::Failed,
+        Status::Passed => CaseStatus::Passed,
+        Status::Skipped => CaseStatus::Skipped,
+        _ => CaseStatus::Failed,
     }
 }
 
-fn explain(ours: &TestResult, theirs: Verdict, run: &TestRun) -> String {
+fn explain(ours: &TestResult, theirs: CaseStatus, run: &TestRun) -> String {
     let why = match (&ours.external, ours.status, theirs) {
-        (_, Status::Passed, Verdict::Failed) => {
+        (_, Status::Passed, CaseStatus::Failed) => {
             "It may be flaky, or depend on the tests that the build runs before it".to_owned()
         }
-        (_, Status::Passed, _) | (None, Status::Skipped, _) | (None, _, Verdict::Skipped) => {
+        (_, Status::Passed, _) | (None, Status::Skipped, _) | (None, _, CaseStatus::Skipped) => {
             "It has a condition or an assumption. The build may have run with other settings, or more heap".to_owned()
         }
         (Some(effect), ..) => format!("It {effect}, and what lies outside may have changed"),
@@ -250,15 +254,15 @@ fn explain(ours: &TestResult, theirs: Verdict, run: &TestRun) -> String {
             if run.module_path { ", and on the class path in place of the module path" } else { "" }
         ),
     };
-    format!("{} {theirs} in the build but {} here. {why}.", ours.test, verdict(ours))
+    format!("{} {theirs} in the build but {} here. {why}.", ours.test, status_of(ours))
 }
 
-fn explain_absence(Case { class, name, verdict }: &Case, run: &TestRun) -> String {
+fn explain_absence(Case { class, name, status }: &Case, run: &TestRun) -> String {
     let filters = [&run.groups, &run.excluded_groups, &run.engines, &run.excluded_engines];
     let why = if filters.iter().all(|filter| filter.is_empty()) {
         "The build may have run with other settings, or through a provider that gin lacks"
     } else {
         "The build may have run with other groups, tags or engines"
     };
-    format!("{class}.{name:.200} {verdict} in the build but did not run here. {why}.")
+    format!("{class}.{name:.200} {status} in the build but did not run here. {why}.")
 }

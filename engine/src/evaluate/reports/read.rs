@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Verdict, top_level};
+use super::{CaseStatus, top_level};
 use crate::evaluate::Test;
 use crate::project::{Module, Project};
 
@@ -28,7 +28,7 @@ pub struct Case {
     pub class: String,
     /// A method's name with any parameters, or a display name.
     pub name: String,
-    pub verdict: Verdict,
+    pub status: CaseStatus,
 }
 
 impl Case {
@@ -143,14 +143,14 @@ struct Element {
 
 impl Element {
     fn within(self, suite: &str, is_class: impl Fn(&str) -> bool) -> Case {
-        let verdict = match (self.failure.len() + self.error.len(), self.skipped.len()) {
-            (0, 0) => Verdict::Passed,
-            (0, _) => Verdict::Skipped,
-            _ => Verdict::Failed,
+        let status = match (self.failure.len() + self.error.len(), self.skipped.len()) {
+            (0, 0) => CaseStatus::Passed,
+            (0, _) => CaseStatus::Skipped,
+            _ => CaseStatus::Failed,
         };
         // Surefire's `reportNameSuffix` follows a bracket in the one, and a dash in the other.
         let named = self.class.split('(').next().filter(|class| is_class(top_level(class)));
         let class = named.or(suite.split('-').next()).unwrap_or_default().to_owned();
-        Case { class, name: self.name, verdict }
+        Case { class, name: self.name, status }
     }
 }

@@ -14,8 +14,8 @@ fn ours(method: &str, status: Status) -> TestResult {
     TestResult::lost(test, status, "the cause".into())
 }
 
-fn theirs(name: &str, verdict: Verdict) -> Case {
-    Case { class: "p.ATest".into(), name: name.into(), verdict }
+fn theirs(name: &str, status: CaseStatus) -> Case {
+    Case { class: "p.ATest".into(), name: name.into(), status }
 }
 
 fn compare(ours: &[TestResult], theirs: &[Case], extent: Extent) -> Comparison {
@@ -35,12 +35,12 @@ fn each_difference_has_its_cause() {
     let connects = TestResult { external: Some("opens a socket".into()), ..ours("b", Status::Failed) };
     let here = [ours("a", Status::Failed), connects, ours("c", Status::Passed), ours("d", Status::Passed)];
     let there = [
-        theirs("a()", Verdict::Passed),
-        theirs("b{String}[1]", Verdict::Passed),
-        theirs("c[0: x]", Verdict::Failed),
-        theirs("d", Verdict::Passed),
-        theirs("e", Verdict::Passed),
-        theirs("disabled", Verdict::Skipped),
+        theirs("a()", CaseStatus::Passed),
+        theirs("b{String}[1]", CaseStatus::Passed),
+        theirs("c[0: x]", CaseStatus::Failed),
+        theirs("d", CaseStatus::Passed),
+        theirs("e", CaseStatus::Passed),
+        theirs("disabled", CaseStatus::Skipped),
     ];
     let log = logged(&here, &there, Extent::Whole);
     for line in [
@@ -56,7 +56,7 @@ fn each_difference_has_its_cause() {
 
 #[test]
 fn a_narrower_run_on_either_side_is_no_difference() {
-    let there = [theirs("a", Verdict::Passed), theirs("b", Verdict::Passed)];
+    let there = [theirs("a", CaseStatus::Passed), theirs("b", CaseStatus::Passed)];
     let here = [ours("a", Status::Passed), ours("c", Status::Passed)];
     assert_eq!(
         logged(&here, &there, Extent::Part),
@@ -72,7 +72,7 @@ fn a_feature_that_is_reported_beside_its_rows_is_no_further_test() {
         row.test.id = format!("[feature:f]/[iteration:{number}]");
         row
     };
-    let there = ["1 (net) pays", "2 (net) pays", "#a (net) pays"].map(|name| theirs(name, Verdict::Passed));
+    let there = ["1 (net) pays", "2 (net) pays", "#a (net) pays"].map(|name| theirs(name, CaseStatus::Passed));
     let same = compare(&[row(0), row(1)], &there, Extent::Whole);
     assert_eq!((same.agreeing, same.differences.len()), (2, 0));
     assert_eq!(compare(&[row(0)], &there, Extent::Whole).missed.len(), 1);
@@ -80,9 +80,10 @@ fn a_feature_that_is_reported_beside_its_rows_is_no_further_test() {
 
 #[test]
 fn a_failed_set_up_is_one_difference() {
-    let there = [theirs("a", Verdict::Passed), theirs("b", Verdict::Passed)];
+    let there = [theirs("a", CaseStatus::Passed), theirs("b", CaseStatus::Passed)];
     assert_eq!(compare(&[ours("", Status::Failed)], &there, Extent::Whole).differences.len(), 1);
-    let alike = compare(&[ours("", Status::Failed)], &[theirs("initializationError", Verdict::Failed)], Extent::Whole);
+    let alike =
+        compare(&[ours("", Status::Failed)], &[theirs("initializationError", CaseStatus::Failed)], Extent::Whole);
     assert_eq!((alike.agreeing, alike.differences.len()), (1, 0));
 }
 
@@ -96,7 +97,7 @@ fn one_changed_verdict_is_found_whatever_the_names_and_order() {
             for invocation in 0..rng.random_range(1..4) {
                 let name = format!("{}{method}[{invocation}]", if is_displayed { "shown as " } else { "m" });
                 here.push(ours(&format!("m{method}"), Status::Passed));
-                there.push(theirs(&name, Verdict::Passed));
+                there.push(theirs(&name, CaseStatus::Passed));
             }
         }
         here.shuffle(&mut rng);
@@ -160,8 +161,8 @@ fn only_whole_reports_newer_than_the_sources_count() {
     touch(files[5].0, SystemTime::UNIX_EPOCH);
 
     let reports = read();
-    let inner = Case { class: "p.ATest$Inner".into(), ..theirs("a", Verdict::Passed) };
-    assert_eq!(reports.cases, [inner, theirs("b[\"x\"]", Verdict::Failed), theirs("c", Verdict::Skipped)]);
+    let inner = Case { class: "p.ATest$Inner".into(), ..theirs("a", CaseStatus::Passed) };
+    assert_eq!(reports.cases, [inner, theirs("b[\"x\"]", CaseStatus::Failed), theirs("c", CaseStatus::Skipped)]);
     assert_eq!((reports.stale, reports.unreadable), (1, 1));
     for (changed, _) in &files[..3] {
         touch(changed, later(2));

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::reports::{Case, Comparison, Verdict};
+use super::reports::{Case, CaseStatus, Comparison};
 use super::{Baseline, Settings, Test, Workspace};
 use crate::edit::Variant;
 use crate::jvm::Classes;
@@ -152,7 +152,7 @@ impl Delivery<'_> {
                 return Ok(Err(Refusal::Fails(format!("{case} still fails with it in the build"))));
             } else if is_confined && is_external || built.reports.stopped.contains(&case.class) {
                 tested.reaching_outside.push(case.to_string());
-            } else if comparison.passing.contains(&Case { verdict: Verdict::Passed, ..case.clone() }) {
+            } else if comparison.passing.contains(&Case { status: CaseStatus::Passed, ..case.clone() }) {
                 return unchecked(&format!("{case}, which passes there, fails in a copy even without the patch"));
             } else {
                 tested.failing_anyway.push(case.to_string());
@@ -163,7 +163,7 @@ impl Delivery<'_> {
         {
             return Ok(Err(Refusal::Unchecked(why)));
         }
-        let passed = built.with(Verdict::Passed).count().max(tested.passed);
+        let passed = built.with(CaseStatus::Passed).count().max(tested.passed);
         Ok(Ok(Tested { passed, built_because: Some(doubt.clone()), ..tested }))
     }
 }

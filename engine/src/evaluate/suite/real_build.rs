@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::Refusal;
 use super::edition::Edition;
-use crate::evaluate::reports::{Case, Reports, Verdict};
+use crate::evaluate::reports::{Case, CaseStatus, Reports};
 use crate::evaluate::{Workspace, mirror};
 use crate::jvm::{Classes, Ended, run_tool, set_environment};
 use crate::project::Build;
@@ -121,11 +121,11 @@ impl RealBuild<'_> {
 
 impl Built {
     pub fn failing(&self) -> impl Iterator<Item = &Case> {
-        self.with(Verdict::Failed)
+        self.with(CaseStatus::Failed)
     }
 
-    pub fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Case> {
-        self.reports.cases.iter().filter(move |case| case.verdict == verdict)
+    pub fn with(&self, status: CaseStatus) -> impl Iterator<Item = &Case> {
+        self.reports.cases.iter().filter(move |case| case.status == status)
     }
 
     /// The names of invocations may differ from run to run, so those of a method are counted.
@@ -144,8 +144,8 @@ impl Built {
         if self.reports.unreadable > before.reports.unreadable {
             return Some("a report of the build's tests is cut short with it".into());
         }
-        let passing: HashMap<&str, usize> = self.with(Verdict::Passed).counts_by(|case| &*case.class);
-        let passed = before.with(Verdict::Passed).counts_by(|case| &*case.class).into_iter().sorted();
+        let passing: HashMap<&str, usize> = self.with(CaseStatus::Passed).counts_by(|case| &*case.class);
+        let passed = before.with(CaseStatus::Passed).counts_by(|case| &*case.class).into_iter().sorted();
         let mut fewer = passed.filter(|(class, count)| passing.get(class) < Some(count));
         fewer.next().map(|(class, _)| format!("fewer tests of {class} pass with it in the build"))
     }

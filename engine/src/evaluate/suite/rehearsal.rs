@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::edition::Edition;
 use crate::evaluate::baseline::STARTS_A_JVM;
 use crate::evaluate::lane::{Lane, Limit, Rules};
-use crate::evaluate::observe::{Container, Manner};
+use crate::evaluate::observe::{Container, Sharing};
 use crate::evaluate::workload::PATIENCE;
 use crate::evaluate::workspace::{class_file, top_level};
 use crate::evaluate::{Baseline, Settings, Status, Test, TestClass, TestResult, Tuning, parallel};
@@ -205,7 +205,7 @@ impl<'a> Rehearsal<'a> {
         let mut rules = Rules::unguarded(self.settings.timeout.unwrap_or_default().max(PATIENCE));
         let unmended = self.baseline.failing().filter(|it| !self.mended.contains(&it.test));
         rules.limits = unmended.map(|it| (it.test.id.clone(), FAILING_LIMIT)).collect();
-        let manner = Manner::Plain { is_confined: !self.settings.allow_external };
+        let sharing = Sharing::Plain { is_confined: !self.settings.allow_external };
         let replaced = self.original.classes;
         let install = |folder: &Path| edition.install(replaced, folder);
         let lanes = (0..shares.len()).map(|slot| Lane::new(workspace, slot, Tuning::Build).installing(&install));
@@ -214,7 +214,7 @@ impl<'a> Rehearsal<'a> {
             for (position, &class) in share.iter().enumerate() {
                 let (subject, fraction) = (Some(class.name.clone()), position as f64 / share.len() as f64);
                 self.host.progress(&Progress { phase: "running all tests", subject, fraction, ..Progress::default() });
-                seen.push(class.observe(lane, &rules, manner)?);
+                seen.push(class.observe(lane, &rules, sharing)?);
                 let is_last = share.get(position + 1).is_none_or(|next| next.module != class.module);
                 if is_last || workspace.project.modules[class.module].test_run.jvm_per_class {
                     lane.finish()?;

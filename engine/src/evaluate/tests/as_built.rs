@@ -76,13 +76,13 @@ fn a_tests_security_manager_neither_stops_the_worker_nor_outlives_a_variant() {
 }
 
 #[test]
-fn a_frugal_baseline_gives_the_builds_heap_only_to_tests_that_fail_without_it() {
+fn a_baseline_on_a_small_heap_gives_the_builds_heap_only_to_tests_that_fail_without_it() {
     let asks = "@Test public void asks() { Assume.assumeTrue(Runtime.getRuntime().maxMemory() > 600 << 20); }";
     let takes = "@Test public void takes() { Calc.sum((new byte[600 << 20])[0]); }";
     let fixture = with_calc(&[test_class("AskingTest", asks), test_class("TakingTest", takes)], |module| {
         module.test_run.jvm_arguments.push("-XX:MaxRAM=4g".into());
     });
-    let settings = Settings { frugal: true, ..Settings::default() };
+    let settings = Settings { small_heap: true, ..Settings::default() };
     let baseline = Baseline::take(&fixture.workspace, &Scope::default(), &settings, &TestHost::default()).unwrap();
     assert_eq!(baseline.passing().map(|it| it.test.to_string()).collect::<Vec<_>>(), ["p.TakingTest.takes"]);
 }

@@ -36,7 +36,7 @@ const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
 
 pub fn run(run: &Run) -> Result<Finished> {
     let (options, model, mut session) = (&run.options, Model::of(run)?, run.session()?);
-    session.settings.frugal = true;
+    session.settings.small_heap = true;
     for module in (0..run.project.modules.len()).filter(|_| options.generated_tests.is_some()) {
         if !session.workspace.main_class_names(module).is_empty() {
             session.workspace.make_room_for_tests(module, run.host)?;
