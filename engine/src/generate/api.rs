@@ -7,10 +7,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::sequence::{Name, Statement, Value};
-use super::{Limits, Task};
-use crate::Result;
+use super::{Limits, NoTests, Task, skip};
 use crate::evaluate::{Test, Tuning, Workspace};
 use crate::jvm::{Answer, Request};
+use crate::{Error, Result};
 
 pub const OBJECT: &str = "java.lang.Object";
 pub const STRING: &str = "java.lang.String";
@@ -27,7 +27,7 @@ pub const BOXES: [(&str, &str); 8] = [
 const LONGEST_SCENARIO: Duration = Duration::from_secs(60);
 const SURVEY_TIME: Duration = Duration::from_secs(120);
 
-/// Example code: some tests, or else a class and a method.
+/// This is example code: some tests, or else a class and a method.
 #[derive(Clone, Default, Serialize)]
 pub struct Scenario {
     pub tests: Vec<Test>,
@@ -37,16 +37,16 @@ pub struct Scenario {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Api {
-    pub members: Vec<Member>,
+    pub members: Vec<ApiMember>,
     pub types: BTreeMap<Name, Description>,
     pub words: Vec<String>,
-    /// Those of the classes that it calls.
+    /// These are the words of the classes that it calls.
     pub distant_words: Vec<String>,
     pub numbers: Vec<String>,
     pub examples: Vec<Example>,
     pub scenario_failure: Option<String>,
     failure: Option<String>,
-    /// The members of the class under test.
+    /// These are the members of the class under test.
     #[serde(skip)]
     pub focus: Vec<usize>,
 }
@@ -58,7 +58,7 @@ pub struct Description {
     pub generic: bool,
 }
 
-/// An erased type, with its arguments where they are known.
+/// This is an erased type, with its arguments where they are known.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ty {
     pub name: Name,
@@ -74,12 +74,12 @@ pub enum Kind {
     Static,
     Instance,
     Field,
-    /// A subclass whose abstract methods return fixed values.
+    /// This is a subclass whose abstract methods return fixed values.
     Stub,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Member {
+pub struct ApiMember {
     pub kind: Kind,
     pub owner: Name,
     pub name: String,
@@ -88,7 +88,7 @@ pub struct Member {
     /// An instance method's receiver comes first. A stub's constructor is followed by what its methods return.
     pub parameters: Vec<Ty>,
     pub result: Option<Ty>,
-    pub overrides: Vec<Member>,
+    pub overrides: Vec<ApiMember>,
     pub overloaded: bool,
     /// `Exception` or `Throwable`, if it declares a checked one.
     pub checked: Option<String>,
@@ -96,7 +96,7 @@ pub struct Member {
     pub inspector: bool,
 }
 
-/// A call that the scenario made.
+/// This is a call that the scenario made.
 #[derive(Deserialize)]
 pub struct Example {
     pub member: usize,
@@ -110,18 +110,25 @@ impl Ty {
     }
 
     pub fn is_primitive(&self) -> bool {
-        BOXES.iter().any(|(primitive, _)| *primitive == &*self.name)
+        boxed(&self.name) != &*self.name
     }
 
-    /// The type of the item at a position, in an array, a collection or a map of this type.
+    /// Gives the type of the item at a position, in an array, a collection or a map of this type.
     pub fn item(&self, position: usize) -> Ty {
         let argument = || self.arguments.get(position % self.arguments.len().max(1)).cloned();
         self.name.strip_suffix("[]").map(Ty::named).or_else(argument).unwrap_or_else(|| Ty::named(OBJECT))
     }
 }
 
+impl ApiMember {
+    /// Says whether a parameter stands for what one of a stub's methods returns.
+    pub fn is_stub_result(&self, position: usize) -> bool {
+        self.kind == Kind::Stub && position >= self.signature.len()
+    }
+}
+
 impl Api {
-    pub fn survey(workspace: &Workspace, slot: usize, task: &Task, limits: Limits) -> Result<Result<Api, String>> {
+    pub fn survey(workspace: &Workspace, slot: usize, task: &Task, limits: Limits) -> Result<Api, NoTests> {
         let mut jvm = workspace.start(&workspace.launch(task.module, slot, Tuning::Brief)?, task.module)?;
         let request = Survey {
             nest: &task.nest,
@@ -132,32 +139,43 @@ impl Api {
         };
         let mut api = match jvm.call(&request, SURVEY_TIME)? {
             Answer::Reply(api) => api,
-            Answer::Died(death) if death.killed => return Err(death.into()),
-            _ => return Ok(Err("its scenario hangs or ends the JVM; try `scenario=none`".into())),
+            Answer::Died(death) if death.killed => return Err(Error::from(death).into()),
+            _ => return skip("its scenario hangs or ends the JVM; try `scenario=none`"),
         };
         api.focus = api.members.iter().positions(|member| member.focus).collect();
-        Ok(match &api.failure {
-            Some(failure) => Err(format!("it cannot be loaded ({failure})")),
-            None if api.focus.is_empty() => Err("it has nothing that a test can call".into()),
+        match &api.failure {
+            Some(failure) => skip(format!("it cannot be loaded ({failure})")),
+            None if api.focus.is_empty() => skip("it has nothing that a test can call"),
             None => Ok(api),
-        })
+        }
     }
 
     /// Whether a value of the first type may be passed as the second. Only boxing converts.
     pub fn fits(&self, from: &str, to: &str) -> bool {
-        let from =
-            BOXES.iter().find(|(primitive, _)| *primitive == from && from != to).map_or(from, |(_, boxed)| boxed);
-        from == to || to == OBJECT || self.types.get(from).is_some_and(|it| it.supertypes.contains(to))
+        from == to
+            || to == OBJECT
+            || boxed(from) == to
+            || self.types.get(boxed(from)).is_some_and(|it| it.supertypes.contains(to))
     }
 
-    /// The type of the variable that holds a statement's result.
+    /// Gives the type of the variable that holds a statement's result.
     pub fn result_of(&self, statement: &Statement) -> Option<&Ty> {
         self.members[statement.member].result.as_ref()
+    }
+
+    /// Lists the members that can be called on a value of the type.
+    pub fn methods_of(&self, ty: &str) -> impl Iterator<Item = usize> {
+        self.members.iter().positions(move |it| it.kind == Kind::Instance && self.fits(ty, &it.owner))
     }
 
     pub fn is_map(&self, name: &str) -> bool {
         self.fits(name, "java.util.Map")
     }
+}
+
+/// Gives the box of a primitive type, and any other type as it is.
+pub fn boxed(name: &str) -> &str {
+    BOXES.iter().find(|(primitive, _)| *primitive == name).map_or(name, |(_, boxed)| boxed)
 }
 
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::api::{Api, BOXES, Example, Kind, OBJECT, STRING, Ty};
+use super::api::{Api, ApiMember, BOXES, Example, Kind, OBJECT, STRING, Ty};
 use super::literals::{Literals, whole};
 use super::sequence::{Name, Sequence, Statement, Value};
 
@@ -29,7 +29,7 @@ pub struct Builder<'a> {
     pub literals: Literals,
     pub most_statements: usize,
     pub rng: ChaCha8Rng,
-    /// By member: how often it ran, and how often it was cut off or threw.
+    /// For each member, this counts how often it ran, and how often it was cut off or threw.
     record: Vec<(f64, f64)>,
     examples: HashMap<usize, Vec<&'a Example>>,
     makers: HashMap<Name, Rc<[usize]>>,
@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
         if position == 0 && member.kind == Kind::Instance {
             let mut receiver = |ty| self.object(ty, test, depth).filter(|it| *it != Value::Null);
             return learnt.as_ref().and_then(&mut receiver).or_else(|| receiver(ty));
-        } else if member.kind == Kind::Stub && position >= member.signature.len() {
+        } else if member.is_stub_result(position) {
             // Old Java lets an anonymous class use only final variables.
             return Some(
                 self.plain(ty, &mut Sequence::new(), DEEPEST)
@@ -100,13 +100,9 @@ impl<'a> Builder<'a> {
         }
         Some(match shown {
             Some((Value::Opaque, _)) | None => self.value(learnt.as_ref().unwrap_or(ty), test, depth),
-            Some((value, _)) if self.is_a(value, ty) => value.clone(),
-            _ => self.value(ty, test, depth),
+            Some((Value::Group { ty: name, .. }, _)) if !api.fits(name, &ty.name) => self.value(ty, test, depth),
+            Some((value, _)) => value.clone(),
         })
-    }
-
-    fn is_a(&self, value: &Value, ty: &Ty) -> bool {
-        if let Value::Group { ty: name, .. } = value { self.api.fits(name, &ty.name) } else { true }
     }
 
     pub fn value(&mut self, ty: &Ty, test: &mut Sequence, depth: usize) -> Value {
@@ -125,7 +121,7 @@ impl<'a> Builder<'a> {
         known.or_else(|| self.plain(ty, test, depth)).or_else(|| self.object(ty, test, depth)).unwrap_or(Value::Null)
     }
 
-    /// A literal that the test already has, since a key that is looked up should be one that was put in.
+    /// Draws a literal that the test already has, since a key that is looked up should be one that was put in.
     fn echo(&mut self, ty: &Ty, test: &Sequence) -> Option<Value> {
         let values = test.iter().flat_map(|statement| &statement.arguments);
         let values = values
@@ -138,7 +134,7 @@ impl<'a> Builder<'a> {
         fitting.collect_vec().choose(&mut self.rng).copied().cloned()
     }
 
-    /// A value that is written in its place, if the type has any.
+    /// Draws a value that is written in its place, if the type has any.
     fn plain(&mut self, ty: &Ty, test: &mut Sequence, depth: usize) -> Option<Value> {
         let api = self.api;
         let primitives =
@@ -182,7 +178,7 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// An earlier result, the latest being the likeliest.
+    /// Draws an earlier result, the latest being the likeliest.
     pub fn variable(&mut self, ty: &Ty, test: &[Statement]) -> Option<Value> {
         let fitting =
             test.iter().positions(|it| self.api.result_of(it).is_some_and(|it| self.api.fits(&it.name, &ty.name)));
@@ -226,15 +222,12 @@ impl<'a> Builder<'a> {
     pub fn use_variable(&mut self, variable: usize, test: &mut Sequence, depth: usize) -> Option<usize> {
         let api = self.api;
         let ty = &api.result_of(&test[variable])?.name;
-        let methods = self.methods.entry(ty.clone()).or_insert_with(|| {
-            api.members.iter().positions(|it| it.kind == Kind::Instance && api.fits(ty, &it.owner)).collect()
-        });
-        let methods = methods.clone();
+        let methods = self.methods.entry(ty.clone()).or_insert_with(|| api.methods_of(ty).collect()).clone();
         let method = self.choose(&methods, |member| if member.inspector { 0.1 } else { 1.0 })?;
         self.call(method, Some(variable), test, depth)
     }
 
-    pub fn choose(&mut self, members: &[usize], weight: impl Fn(&super::api::Member) -> f64) -> Option<usize> {
+    pub fn choose(&mut self, members: &[usize], weight: impl Fn(&ApiMember) -> f64) -> Option<usize> {
         let reliability = |(runs, failures): (f64, f64)| (1.0 - failures / runs).max(0.02);
         members
             .choose_weighted(&mut self.rng, |&it| weight(&self.api.members[it]) * reliability(self.record[it]))

@@ -10,19 +10,19 @@ use crate::source::kinds::*;
 use crate::source::{MethodPattern, SourceFile, syntax};
 use crate::{Error, Host, Result};
 
-/// A top-level class.
+/// This is a top-level class.
 pub struct Class {
     pub module: usize,
     pub name: String,
     pub file: Arc<SourceFile>,
-    /// With those within it.
+    /// These are the binary names of the class and of those within it.
     pub nest: Vec<String>,
     pub targets: Vec<Target>,
     /// All of it is wanted, and not only the targets.
     pub is_whole: bool,
 }
 
-/// With no patterns, every class that has code.
+/// Finds the classes that the patterns name. With no patterns, that is every class that has code.
 pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host) -> Result<Vec<Class>> {
     let covers = |pattern: &MethodPattern, class: &str| format!("{class}.").starts_with(&format!("{pattern}."));
     let (nests, mut classes) = (Nests::of(workspace), Vec::new());
@@ -37,6 +37,7 @@ pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host)
         };
         crate::propose::subjects::warn_if_unread(host, &file);
         for name in with_code(&file, |class| nests.top_level(module, class))
+            .into_iter()
             .filter(|it| patterns.is_empty() || patterns.iter().any(|pattern| covers(pattern, it)))
         {
             let Some(nest) = nests.0.get(&(module, name.clone())).cloned() else { continue };
@@ -45,8 +46,8 @@ pub fn named(workspace: &Workspace, patterns: &[MethodPattern], host: &dyn Host)
             classes.push(Class { module, name, file: file.clone(), nest, targets, is_whole: true });
         }
     }
-    let is_spent = |pattern: &&MethodPattern| classes.iter().any(|class| covers(pattern, &class.name));
-    let narrower = patterns.iter().filter(|pattern| !is_spent(pattern)).cloned().collect_vec();
+    let is_whole_class = |pattern: &&MethodPattern| classes.iter().any(|class| covers(pattern, &class.name));
+    let narrower = patterns.iter().filter(|pattern| !is_whole_class(pattern)).cloned().collect_vec();
     if !narrower.is_empty() {
         classes.extend(holding(workspace, &workspace.targets(&narrower)?));
     }
@@ -74,18 +75,18 @@ pub fn holding(workspace: &Workspace, targets: &[Target]) -> Vec<Class> {
     targets.iter().unique_by(|target| key(target)).filter_map(class).collect()
 }
 
-/// A record has code that its source does not show.
-fn with_code(file: &SourceFile, top_level: impl Fn(&str) -> String) -> std::vec::IntoIter<String> {
+/// Lists the top-level classes that have code. A record always has some, which its source does not show.
+fn with_code(file: &SourceFile, top_level: impl Fn(&str) -> String) -> Vec<String> {
     let parts = syntax::children(file.tree().root_node());
     let package = parts.iter().find(|it| it.kind() == PACKAGE_DECLARATION).and_then(|it| syntax::children(*it).pop());
     let package = package.map_or(String::new(), |name| format!("{}.", file.text_of(name)));
     let records =
         parts.iter().filter(|it| it.kind() == RECORD_DECLARATION).filter_map(|it| it.child_by_field_name("name"));
     let declaring = file.methods().iter().map(|method| top_level(&method.class));
-    declaring.chain(records.map(|name| format!("{package}{}", file.text_of(name)))).unique().collect_vec().into_iter()
+    declaring.chain(records.map(|name| format!("{package}{}", file.text_of(name)))).unique().collect()
 }
 
-/// The classes by module and top-level class, which comes first.
+/// These are the classes by module and top-level class, which comes first.
 struct Nests(BTreeMap<(usize, String), Vec<String>>);
 
 impl Nests {

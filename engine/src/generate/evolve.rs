@@ -15,7 +15,7 @@ use crate::Result;
 
 const POPULATION: usize = 100;
 /// Statics that tests have changed are thrown away this often.
-const GENERATIONS_IN_A_WORLD: usize = 50;
+const GENERATIONS_IN_A_COPY: usize = 50;
 /// A test that throws has this distance at best, so that one which ends well takes its place.
 const THROWING: f64 = 1e-9;
 /// The search ends this many generations after its last gain, once all branches are covered; else after the second.
@@ -23,21 +23,21 @@ const PATIENCE: [usize; 2] = [30, 3000];
 
 #[derive(Default)]
 pub struct History {
-    /// After each generation, how many methods and branches were covered.
+    /// This counts the methods and branches that were covered after each generation.
     pub covered: Vec<usize>,
     pub evaluations: usize,
-    /// Of each test that brought a goal nearer.
+    /// There is one for each test that brought a goal nearer.
     pub births: Vec<Birth>,
 }
 
 pub struct Birth {
     pub generation: usize,
-    /// Among the births. A test that is made from nothing has none.
+    /// These are positions among the births. A test that is made from nothing has none.
     pub parents: Vec<usize>,
 }
 
 #[derive(Clone)]
-pub struct Champion {
+pub struct Elite {
     pub test: Rc<Sequence>,
     pub birth: usize,
     distance: f64,
@@ -48,12 +48,12 @@ pub struct Champion {
 pub struct Evolution<'a> {
     builder: Builder<'a>,
     code: &'a [Goal],
-    /// Those that no test covers without throwing.
+    /// These are the goals that no test covers without throwing.
     open: Vec<usize>,
     /// The search ends when this is covered.
     last: Option<usize>,
-    archive: BTreeMap<usize, Champion>,
-    /// The members that have hung a JVM.
+    archive: BTreeMap<usize, Elite>,
+    /// These are the members that have hung a JVM.
     banned: HashSet<usize>,
     history: History,
 }
@@ -83,7 +83,7 @@ impl<'a> Evolution<'a> {
             if count == 0 || is_done || generation > 1 && Instant::now() > deadline {
                 break;
             }
-            if generation % GENERATIONS_IN_A_WORLD == 0 {
+            if generation % GENERATIONS_IN_A_COPY == 0 {
                 runner.refresh();
             }
             let (tests, parents): (Vec<_>, Vec<_>) = (0..count).map(|_| self.breed(generation)).unzip();
@@ -91,7 +91,7 @@ impl<'a> Evolution<'a> {
             for (test, outcome, parents) in itertools::izip!(&tests, &outcomes, parents) {
                 self.admit(test, outcome, Birth { generation, parents });
             }
-            self.open.retain(|goal| self.archive.get(goal).is_none_or(|champion| champion.distance > 0.0));
+            self.open.retain(|goal| self.archive.get(goal).is_none_or(|elite| elite.distance > 0.0));
             self.builder.literals.learn(std::mem::take(&mut runner.seeds), &mut self.builder.rng);
             last_gain = if self.open.len() < before { generation } else { last_gain };
             self.history.evaluations += count;
@@ -102,9 +102,9 @@ impl<'a> Evolution<'a> {
         Ok(())
     }
 
-    /// The tests that cover a goal, by goal.
-    pub fn finish(mut self) -> (BTreeMap<usize, Champion>, History) {
-        self.archive.retain(|_, champion| champion.distance <= THROWING);
+    /// Gives the tests that cover a goal, by goal.
+    pub fn finish(mut self) -> (BTreeMap<usize, Elite>, History) {
+        self.archive.retain(|_, elite| elite.distance <= THROWING);
         (self.archive, self.history)
     }
 
@@ -113,7 +113,7 @@ impl<'a> Evolution<'a> {
     }
 
     fn covers(&self, goal: usize) -> bool {
-        self.archive.get(&goal).is_some_and(|champion| champion.distance <= THROWING)
+        self.archive.get(&goal).is_some_and(|elite| elite.distance <= THROWING)
     }
 
     fn breed(&mut self, generation: usize) -> (Sequence, Vec<usize>) {
@@ -130,7 +130,7 @@ impl<'a> Evolution<'a> {
         (test, parents)
     }
 
-    /// Ends in a method that is still to be covered, if one can be called.
+    /// Makes a new test that ends in a method which is still to be covered, if one can be called.
     fn fresh(&mut self) -> Sequence {
         let api = self.builder.api;
         let goal = self.open.choose(&mut self.builder.rng).and_then(|&goal| self.code.get(goal));
@@ -140,21 +140,26 @@ impl<'a> Evolution<'a> {
         member.map(|member| self.builder.fresh(member)).unwrap_or_default()
     }
 
-    /// Mostly the champion of an open goal that has had few turns, and otherwise any.
-    fn parent(&mut self) -> Option<Champion> {
+    /// Mostly picks the elite of an open goal that has had few turns, and otherwise any.
+    fn parent(&mut self) -> Option<Elite> {
         let rng = &mut self.builder.rng;
         let burden = |goal: usize| {
             let is_urgent =
-                self.code.get(goal).is_some_and(Goal::is_counted) && !self.archive[&goal].distance.le(&THROWING);
+                self.code.get(goal).is_some_and(Goal::is_counted) && self.archive[&goal].distance > THROWING;
             (self.archive[&goal].tries + 1) * if is_urgent { 1 } else { 8 }
         };
-        let rivals = (0..24).filter_map(|_| self.open.choose(rng).copied()).filter(|it| self.archive.contains_key(it));
-        let open =
-            rivals.take(4).collect_vec().into_iter().min_by_key(|&goal| burden(goal)).filter(|_| rng.random_bool(0.8));
+        let contenders =
+            (0..24).filter_map(|_| self.open.choose(rng).copied()).filter(|it| self.archive.contains_key(it));
+        let open = contenders
+            .take(4)
+            .collect_vec()
+            .into_iter()
+            .min_by_key(|&goal| burden(goal))
+            .filter(|_| rng.random_bool(0.8));
         let goal = open.or_else(|| self.archive.keys().nth(rng.random_range(0..self.archive.len().max(1))).copied())?;
-        let champion = self.archive.get_mut(&goal)?;
-        champion.tries += 1;
-        Some(champion.clone())
+        let elite = self.archive.get_mut(&goal)?;
+        elite.tries += 1;
+        Some(elite.clone())
     }
 
     fn admit(&mut self, test: &Sequence, outcome: &Outcome, birth: Birth) {
@@ -162,7 +167,7 @@ impl<'a> Evolution<'a> {
             self.banned.extend(test.iter().rfind(|it| self.builder.api.members[it.member].focus).map(|it| it.member));
             return;
         }
-        let sound = outcome.length - usize::from(outcome.threw);
+        let sound = outcome.sound_length();
         test.iter()
             .take(sound + 1)
             .enumerate()
@@ -173,14 +178,14 @@ impl<'a> Evolution<'a> {
             let distance = if at == sound { distance + THROWING } else { distance };
             let known = self.archive.get(&goal);
             let is_nearer = known.is_none_or(|known| distance < known.distance);
-            // On a plateau the champion drifts, but it may grow only a little.
+            // On a plateau the elite drifts, but it may grow only a little.
             let slack = if distance > THROWING && self.builder.rng.random_bool(0.1) { 2 } else { 0 };
             if is_nearer || known.is_some_and(|known| distance == known.distance && at < known.test.len() + slack) {
                 self.history.births.extend(birth.take_if(|_| is_nearer || inherited.is_none()));
                 let number = inherited.filter(|_| birth.is_some()).unwrap_or(self.history.births.len() - 1);
                 let tries = known.filter(|_| !is_nearer).map_or(0, |known| known.tries);
                 let test = prefixes.entry(at).or_insert_with(|| Rc::new(test[..=at].to_vec())).clone();
-                self.archive.insert(goal, Champion { test, birth: number, distance, tries });
+                self.archive.insert(goal, Elite { test, birth: number, distance, tries });
             }
         }
     }

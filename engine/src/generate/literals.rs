@@ -61,12 +61,12 @@ impl Literals {
         }
     }
 
-    /// A value of a primitive type.
+    /// Draws a value of a primitive type.
     pub fn primitive(&self, ty: &Name, rng: &mut ChaCha8Rng) -> Value {
         match &**ty {
             "boolean" => whole(ty, rng.random_range(0..2)),
-            "char" => whole(ty, i64::from(u32::from(self.character(rng)))),
-            "byte" if rng.random_bool(0.7) => whole(ty, i64::from(u32::from(self.character(rng)))),
+            "char" => whole(ty, self.character(rng) as i64),
+            "byte" if rng.random_bool(0.7) => whole(ty, self.character(rng) as i64),
             "float" | "double" => real(ty, self.real(rng)),
             _ => whole(ty, self.whole(ty, rng)),
         }
@@ -76,15 +76,12 @@ impl Literals {
         match rng.random_range(0..10) {
             0..4 => self.word(rng),
             4..7 => (0..rng.random_range(2..5)).map(|_| self.piece(rng)).join("").chars().take(LONGEST_TEXT).collect(),
-            7 => {
-                let pieces = self.piece(rng);
-                pieces.repeat(rng.random_range(1..20)).chars().take(LONGEST_TEXT).collect()
-            }
+            7 => self.piece(rng).repeat(rng.random_range(1..20)).chars().take(LONGEST_TEXT).collect(),
             _ => (0..rng.random_range(1..12)).map(|_| self.character(rng)).collect(),
         }
     }
 
-    /// A value near this one, if it is a number or a string.
+    /// Draws a value near this one, if it is a number or a string.
     pub fn near(&self, value: &Value, rng: &mut ChaCha8Rng) -> Option<Value> {
         let step = 1_i64 << if rng.random() { 0 } else { rng.random_range(0..12) };
         let step = rng.random_range(1..=step) * if rng.random() { 1 } else { -1 };
@@ -108,9 +105,7 @@ impl Literals {
         let end = (at + rng.random_range(1..4)).min(chars.len());
         match rng.random_range(0..9) {
             0 | 1 if at < end => chars[at] = self.character(rng),
-            2 if at < end => {
-                chars[at] = char::from_u32((i64::from(u32::from(chars[at])) + step % 16) as u32).unwrap_or('a')
-            }
+            2 if at < end => chars[at] = char::from_u32((chars[at] as i64 + step % 16) as u32).unwrap_or('a'),
             3 if at < end => drop(chars.drain(at..end)),
             4 if at < end => chars = if rng.random() { chars[..at].to_vec() } else { chars[at..].to_vec() },
             5 => drop(chars.splice(at..end, self.piece(rng).chars())),
@@ -153,13 +148,8 @@ impl Literals {
             20..30 => (self.seed(rng) as i64).saturating_add(*[0, 0, 1, -1].choose(rng).unwrap_or(&0)),
             30..36 => rng.random_range(-10..100),
             36..39 => rng.random_range(-3000..3000),
-            _ => {
-                if rng.random() {
-                    largest
-                } else {
-                    -largest - 1
-                }
-            }
+            _ if rng.random() => largest,
+            _ => -largest - 1,
         }
     }
 

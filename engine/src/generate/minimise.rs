@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::evolve::Champion;
+use super::evolve::Elite;
 use super::runner::{Outcome, Runner};
 use super::sequence::{Sequence, Value, without};
 use crate::Result;
 
-/// The worth of a branch or a method. That of any other goal is 1.
+/// This is the worth of a branch or a method. That of any other goal is 1.
 pub const BRANCH: usize = 100;
 const MOST_ROUNDS: usize = 40;
 
@@ -19,27 +19,27 @@ pub struct Kept {
     pub birth: usize,
     pub goals: BTreeSet<usize>,
     threw: bool,
-    /// The goals that only its last statement covers.
+    /// These are the goals that only its last statement covers.
     aims: BTreeSet<usize>,
 }
 
 /// `worth` weighs the goals, where `most` tests cannot cover all.
 pub fn suite(
     runner: &mut Runner,
-    archive: BTreeMap<usize, Champion>,
+    archive: BTreeMap<usize, Elite>,
     worth: impl Fn(usize) -> usize,
     most: usize,
 ) -> Result<Vec<Kept>> {
     let goals = archive.keys().copied().collect_vec();
-    let champions = archive.into_values().unique_by(|champion| champion.test.clone()).collect_vec();
+    let elites = archive.into_values().unique_by(|elite| elite.test.clone()).collect_vec();
     runner.refresh();
-    let outcomes = runner.run(&champions.iter().map(|it| it.test.to_vec()).collect_vec(), &goals)?;
-    let kept = |(champion, outcome): (Champion, Outcome)| {
-        let (test, goals) = (champion.test[..outcome.length].to_vec(), outcome.covered().collect());
+    let outcomes = runner.run(&elites.iter().map(|it| it.test.to_vec()).collect_vec(), &goals)?;
+    let kept = |(elite, outcome): (Elite, Outcome)| {
+        let (test, goals) = (elite.test[..outcome.length].to_vec(), outcome.covered().collect());
         let aims = outcome.reached.iter().filter(|(.., at)| at + 1 == outcome.length).map(|(goal, ..)| *goal).collect();
-        Kept { test, birth: champion.birth, goals, threw: outcome.threw, aims }
+        Kept { test, birth: elite.birth, goals, threw: outcome.threw, aims }
     };
-    let mut candidates = champions.into_iter().zip(outcomes).map(kept).collect_vec();
+    let mut candidates = elites.into_iter().zip(outcomes).map(kept).collect_vec();
     let (mut chosen, mut covered) = (Vec::new(), BTreeSet::new());
     while chosen.len() < most {
         let gain = |it: &Kept| it.goals.difference(&covered).map(|&goal| worth(goal)).sum::<usize>();
@@ -56,7 +56,7 @@ pub fn suite(
             continue;
         }
         shrink(runner, &mut next, &needed)?;
-        next.goals = runner.run(std::slice::from_ref(&next.test), &goals)?[0].covered().collect();
+        next.goals = runner.run_one(&next.test, &goals)?.covered().collect();
         covered.extend(&next.goals);
         chosen.push(next);
     }
@@ -77,7 +77,7 @@ fn shrink(runner: &mut Runner, kept: &mut Kept, needed: &[usize]) -> Result<()> 
     Ok(())
 }
 
-/// The test with one value made plainer. Nothing becomes empty, since such a test would check less.
+/// Gives the test with one value made plainer. Nothing becomes empty, since such a test would check less.
 fn simpler(test: &Sequence) -> impl Iterator<Item = Sequence> {
     let places = test.iter().enumerate().flat_map(|(at, it)| it.arguments.iter().enumerate().map(move |it| (at, it)));
     places.flat_map(move |(at, (position, value))| {
@@ -112,7 +112,7 @@ fn plainer(value: &Value) -> Vec<Value> {
     }
 }
 
-/// A list without a half, a quarter or an eighth, where `width` items go together.
+/// Gives a list without a half, a quarter or an eighth, where `width` items go together.
 fn parts<T: Clone>(items: &[T], width: usize) -> Vec<Vec<T>> {
     let sizes = [2, 4, 8].map(|share| items.len() / width / share * width).into_iter().filter(|&size| size > 0).dedup();
     let gaps =

@@ -35,33 +35,32 @@ use crate::{Error, Result};
 use api::Api;
 pub use api::Scenario;
 use build::Builder;
-use evolve::Evolution;
-use evolve::History;
+use evolve::{Evolution, History};
 pub use gap::test_for_gap;
 use literals::Literals;
 use runner::Runner;
 pub use runner::{Goal, GoalKind};
 pub use source::{Style, Suite};
 pub use vet::{Vetted, vet};
-pub use writer::{Engine, Writer, add_tests};
+pub use writer::{Backend, Writer, add_tests};
 
 /// The rest of a class's time goes to minimising its tests and finding their assertions.
 const SHARE_FOR_EVOLVING: f64 = 0.85;
-/// However long the JVMs took to start.
+/// The search gets at least this long, however long the JVMs took to start.
 const LEAST_EVOLVING: Duration = Duration::from_secs(1);
 
-/// One class to write tests for.
+/// This is one class to write tests for.
 pub struct Task {
     pub module: usize,
-    /// The top-level class, and then those within it.
+    /// The top-level class comes first, and then those within it.
     pub nest: Vec<String>,
-    /// The lines and names of the methods to cover; with none, all.
+    /// These are the lines and names of the methods to cover. With none, all are covered.
     pub methods: Vec<(std::ops::RangeInclusive<usize>, String)>,
     pub scenario: Scenario,
     pub style: Style,
     /// Another version of the class, with a text whose literals are likely to tell it from the original. The one test
     /// that is wanted then passes on the original, and fails on that version.
-    pub rival: Option<(Classes, String)>,
+    pub variant: Option<(Classes, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,29 +74,44 @@ pub struct Limits {
 
 pub struct Generated {
     pub suite: Suite,
-    /// The goals in the chosen methods, by number.
+    /// These are the goals in the chosen methods, by number.
     pub goals: Vec<(usize, Goal)>,
     pub history: History,
-    /// What went wrong in the scenario.
+    /// This says what went wrong in the scenario.
     pub scenario_failure: Option<String>,
-    /// Tests that ended differently from run to run, or disturbed others.
+    /// These are tests that ended differently from run to run, or disturbed others.
     pub dropped: usize,
 }
 
 impl Generated {
-    /// The goals that the suite covers.
+    /// Gives the goals that the suite covers.
     pub fn covered(&self) -> BTreeSet<usize> {
         self.suite.tests.iter().flat_map(|test| &test.goals).copied().collect()
     }
 }
 
-/// Or why there can be no test.
-pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits) -> Result<Result<Generated, String>> {
+/// Why a class gets no tests.
+#[derive(Debug)]
+pub enum NoTests {
+    /// The class is passed over for this reason, which is a clause such as "it cannot be loaded".
+    Skipped(String),
+    Failed(Error),
+}
+
+impl From<Error> for NoTests {
+    fn from(error: Error) -> NoTests {
+        NoTests::Failed(error)
+    }
+}
+
+fn skip<T>(why: impl Into<String>) -> Result<T, NoTests> {
+    Err(NoTests::Skipped(why.into()))
+}
+
+/// Evolves tests of one class, minimises them, and finds their assertions.
+pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits) -> Result<Generated, NoTests> {
     let started = Instant::now();
-    let api = &match Api::survey(workspace, slot, task, limits)? {
-        Ok(api) => api,
-        Err(why) => return Ok(Err(why)),
-    };
+    let api = &Api::survey(workspace, slot, task, limits)?;
     let runner = &mut Runner::new(workspace, slot, task, api, limits.evaluations.is_some());
     let code = runner.goals()?;
     let is_chosen = |goal: &Goal| {
@@ -111,31 +125,27 @@ pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits)
     let difference = code.len() + api.members.len() * runner::SHAPES;
     let mut wanted =
         goals.iter().map(|(number, _)| *number).chain(shapes.map(|shape| code.len() + shape)).collect_vec();
-    wanted.extend(task.rival.iter().map(|_| difference));
+    wanted.extend(task.variant.iter().map(|_| difference));
 
     let seed = Sha256::new_with_prefix(limits.seed.to_le_bytes()).chain_update(&task.nest[0]).finalize();
-    let literals = Literals::of(api, task.rival.as_ref().map_or("", |(_, hint)| hint));
+    let literals = Literals::of(api, task.variant.as_ref().map_or("", |(_, hint)| hint));
     let builder = Builder::new(api, literals, limits.statements, ChaCha8Rng::from_seed(seed.into()));
-    let mut evolution = Evolution::new(builder, &code, wanted, task.rival.as_ref().map(|_| difference));
+    let mut evolution = Evolution::new(builder, &code, wanted, task.variant.as_ref().map(|_| difference));
     let deadline = (started + limits.time.mul_f64(SHARE_FOR_EVOLVING)).max(Instant::now() + LEAST_EVOLVING);
     evolution.run(runner, deadline, limits.evaluations.unwrap_or(usize::MAX))?;
     let (mut archive, history) = evolution.finish();
-    archive.retain(|&goal, _| task.rival.is_none() || goal == difference);
+    archive.retain(|&goal, _| task.variant.is_none() || goal == difference);
 
     let worth = |goal: usize| code.get(goal).map_or(1, |goal| if goal.is_counted() { minimise::BRANCH } else { 1 });
     let kept = minimise::suite(runner, archive, worth, limits.tests)?;
     let candidates = kept.len();
-    let tests = oracle::settle(runner, api, kept)?;
+    let tests = oracle::find_assertions(runner, api, kept)?;
     let (dropped, scenario_failure) = (candidates - tests.len(), api.scenario_failure.clone());
-    Ok(Ok(Generated {
+    Ok(Generated {
         suite: Suite::write(api, &task.nest[0], task.style, &tests),
         goals,
         history,
         scenario_failure,
         dropped,
-    }))
-}
-
-fn unknown(what: &str) -> Error {
-    Error::Fault(format!("the generator's worker gave no {what}"))
+    })
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::api::{Api, Kind};
+use super::api::Api;
 use super::minimise::Kept;
-use super::runner::{Outcome, Runner, Seen};
+use super::runner::{Observation, Outcome, Runner};
 use super::sequence::{Sequence, Statement, Value, without};
 use crate::Result;
 
@@ -14,38 +14,38 @@ const MOST_INSPECTIONS: usize = 8;
 /// How many others each test is interleaved with at most.
 const MOST_NEIGHBOURS: usize = 60;
 /// Each has other identity hashes, and orders of sets and initialisers. Two items keep their order half of the time.
-const WORLDS_ABROAD: usize = 8;
+const COPIES_ON_OTHER_MACHINE: usize = 8;
 
-pub struct Settled {
+pub struct Asserted {
     pub test: Sequence,
-    /// The statements after these only inspect.
+    /// The test's own calls are this many, and the statements after them only inspect.
     pub calls: usize,
-    /// By statement, with only what is steady.
-    pub seen: Vec<Seen>,
+    /// For each statement, this holds what it did in every run.
+    pub seen: Vec<Observation>,
     pub birth: usize,
     pub goals: BTreeSet<usize>,
 }
 
-pub fn settle(runner: &mut Runner, api: &Api, kept: Vec<Kept>) -> Result<Vec<Settled>> {
+pub fn find_assertions(runner: &mut Runner, api: &Api, kept: Vec<Kept>) -> Result<Vec<Asserted>> {
     runner.observes = true;
     let mut tests = Vec::new();
     for Kept { test, birth, goals, .. } in kept {
         let calls = test.len();
-        tests.push(Settled { test: inspecting(runner, api, test)?, calls, seen: Vec::new(), birth, goals });
+        tests.push(Asserted { test: inspecting(runner, api, test)?, calls, seen: Vec::new(), birth, goals });
     }
     let sequences = &tests.iter().map(|it| it.test.clone()).collect_vec();
     let (count, mut unsteady) = (tests.len(), BTreeSet::new());
 
-    // Each test first in a world of its own, twice over, and then before each of the others.
+    // Each test first in a copy of the classes of its own, twice over, and then before each of the others.
     let mut after_others = Vec::new();
-    for (first, settled) in tests.iter_mut().enumerate() {
+    for (first, asserted) in tests.iter_mut().enumerate() {
         let others = (1..count).map(|step| (first + step) % count).take(MOST_NEIGHBOURS).collect_vec();
         let order =
             [first].into_iter().chain(others.iter().flat_map(|&other| [first, other])).chain([first]).collect_vec();
         runner.refresh();
         let outcomes = runner.run_in_order(sequences, &order, &[])?;
-        settled.seen.clone_from(&outcomes[0].seen);
-        if outcomes[0].length < settled.calls || !agree(&mut settled.seen, &outcomes[1]) {
+        asserted.seen.clone_from(&outcomes[0].seen);
+        if outcomes[0].length < asserted.calls || !agree(&mut asserted.seen, &outcomes[1]) {
             unsteady.insert(first);
         }
         after_others.extend(order.into_iter().zip(outcomes).skip(2).map(|(test, outcome)| (first, test, outcome)));
@@ -58,11 +58,11 @@ pub fn settle(runner: &mut Runner, api: &Api, kept: Vec<Kept>) -> Result<Vec<Set
             conflicts.insert((first, test));
         }
     }
-    unsteady.extend(troublemakers(conflicts, &unsteady));
+    unsteady.extend(disturbing_tests(conflicts, &unsteady));
 
-    runner.go_abroad();
+    runner.move_to_other_machine();
     let mut order = (0..count).rev().filter(|test| !unsteady.contains(test)).collect_vec();
-    for _ in 0..WORLDS_ABROAD {
+    for _ in 0..COPIES_ON_OTHER_MACHINE {
         runner.refresh();
         for (&test, outcome) in order.iter().zip(runner.run_in_order(sequences, &order, &[])?) {
             if !agree(&mut tests[test].seen, &outcome) {
@@ -71,26 +71,31 @@ pub fn settle(runner: &mut Runner, api: &Api, kept: Vec<Kept>) -> Result<Vec<Set
         }
         order.retain(|test| !unsteady.contains(test));
     }
-    let is_sound = |(at, it): &(usize, Settled)| {
+    let is_sound = |(at, it): &(usize, Asserted)| {
         !unsteady.contains(at)
             && it.seen.len() == it.test.len()
             && !it.seen.iter().any(|it| it.varies && it.thrown.is_some())
     };
-    Ok(tests.into_iter().enumerate().filter(is_sound).map(|(_, settled)| without_blank_inspections(settled)).collect())
+    Ok(tests
+        .into_iter()
+        .enumerate()
+        .filter(is_sound)
+        .map(|(_, asserted)| without_blank_inspections(asserted))
+        .collect())
 }
 
-fn without_blank_inspections(mut settled: Settled) -> Settled {
-    for at in (settled.calls..settled.test.len()).rev() {
-        if matches!(settled.seen[at].result, None | Some(Value::Opaque)) {
-            settled.test.remove(at);
-            settled.seen.remove(at);
+fn without_blank_inspections(mut asserted: Asserted) -> Asserted {
+    for at in (asserted.calls..asserted.test.len()).rev() {
+        if matches!(asserted.seen[at].result, None | Some(Value::Opaque)) {
+            asserted.test.remove(at);
+            asserted.seen.remove(at);
         }
     }
-    settled
+    asserted
 }
 
 /// Forgets what another run does not repeat. False if it does not even end the same way.
-fn agree(seen: &mut [Seen], other: &Outcome) -> bool {
+fn agree(seen: &mut [Observation], other: &Outcome) -> bool {
     for (ours, theirs) in seen.iter_mut().zip(&other.seen) {
         let varies = ours.varies || theirs.varies;
         let is_there = |result: &Option<Value>| result.as_ref().is_some_and(|value| *value != Value::Null);
@@ -103,8 +108,8 @@ fn agree(seen: &mut [Seen], other: &Outcome) -> bool {
     seen.iter().map(|it| &it.thrown).eq(other.seen.iter().map(|it| &it.thrown))
 }
 
-/// Few tests without which none disturbs another: those in most conflicts, and of equals the one that disturbs.
-fn troublemakers(mut conflicts: BTreeSet<(usize, usize)>, gone: &BTreeSet<usize>) -> Vec<usize> {
+/// Picks few tests without which none disturbs another: those in most conflicts, and of equals the one that disturbs.
+fn disturbing_tests(mut conflicts: BTreeSet<(usize, usize)>, gone: &BTreeSet<usize>) -> Vec<usize> {
     conflicts.retain(|(one, other)| !gone.contains(one) && !gone.contains(other));
     let mut dropped = Vec::new();
     loop {
@@ -122,18 +127,15 @@ fn troublemakers(mut conflicts: BTreeSet<(usize, usize)>, gone: &BTreeSet<usize>
 /// Adds calls that tell the state of what the last call made, and of what it changed.
 fn inspecting(runner: &mut Runner, api: &Api, mut test: Sequence) -> Result<Sequence> {
     let last = test.len() - 1;
-    let Some(seen) = runner.run(std::slice::from_ref(&test), &[])?.remove(0).seen.get(last).cloned() else {
+    let Some(seen) = runner.run_one(&test, &[])?.seen.get(last).cloned() else {
         return Ok(test);
     };
     let is_new = seen.result == Some(Value::Opaque);
     let objects = (0..=last).rev().filter(|&at| if at == last { is_new } else { test[last].uses(at) });
     let probes = objects.filter(|_| seen.thrown.is_none()).flat_map(|number| {
         let ty = api.result_of(&test[number]).map_or("", |ty| &ty.name);
-        let fitting = api
-            .members
-            .iter()
-            .positions(move |it| it.inspector && it.kind == Kind::Instance && api.fits(ty, &it.owner));
-        fitting
+        api.methods_of(ty)
+            .filter(move |&it| api.members[it].inspector)
             .unique_by(|&it| &api.members[it].name)
             .map(move |member| Statement { member, arguments: vec![Value::Variable { number }] })
     });
@@ -155,7 +157,7 @@ fn inspecting(runner: &mut Runner, api: &Api, mut test: Sequence) -> Result<Sequ
         telling.sorted_by_key(|(is_default, _)| *is_default).take(MOST_INSPECTIONS).map(|(_, it)| it).collect_vec(),
     );
     // One inspector may change what the next does.
-    let outcome = runner.run(std::slice::from_ref(&test), &[])?.remove(0);
-    test.truncate((outcome.length - usize::from(outcome.threw)).max(last + 1));
+    let outcome = runner.run_one(&test, &[])?;
+    test.truncate(outcome.sound_length().max(last + 1));
     Ok(test)
 }

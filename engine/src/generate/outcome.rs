@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::classes::Class;
 use crate::generate::{Generated, GoalKind, Vetted};
 use crate::options::Job;
-use crate::run::PAGE;
-use crate::run::Run;
+use crate::run::{PAGE, Run};
 use crate::source::SourceFile;
 use crate::units::counted;
 use crate::{Error, Result};
@@ -25,21 +24,21 @@ pub struct Outcomes {
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
     pub class: String,
-    /// The source of the class under test, from the root.
+    /// This is the source of the class under test, from the root.
     source: String,
-    /// In the folder of results.
+    /// The path starts in the folder of results.
     pub file: Option<String>,
     /// Why there is no file.
     pub skipped: Option<String>,
     pub tests: usize,
-    /// By name, the tests that did not compile or pass, each with its reason.
+    /// These tests did not compile or pass. Each name has its reason.
     pub dropped: BTreeMap<String, String>,
-    /// What the project's own compiler options object to.
+    /// This says what the project's own compiler options object to.
     lint: Option<String>,
-    /// These only for the built-in generator.
+    /// Only the built-in generator gives this figure and the next ones.
     pub coverage: Option<Coverage>,
     pub evaluations: Option<usize>,
-    /// How many tests were left out because they vary or disturb others.
+    /// This says how many tests were left out because they vary or disturb others.
     unsteady: Option<usize>,
     #[serde(skip)]
     pub evolution: Option<Generated>,
@@ -47,7 +46,7 @@ pub struct Outcome {
     pub text: Arc<SourceFile>,
 }
 
-/// Of the tests that were kept.
+/// This counts what the tests that were kept cover.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Coverage {
@@ -58,7 +57,7 @@ pub struct Coverage {
 }
 
 impl Outcomes {
-    /// In the same order whatever the number of workers.
+    /// Keeps the classes sorted, so that their order does not depend on the number of workers.
     pub fn add(&mut self, outcome: Outcome) {
         self.classes.insert(self.classes.partition_point(|other| other.class < outcome.class), outcome);
     }

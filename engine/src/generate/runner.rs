@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use super::api::{Api, Member};
+use super::api::{Api, ApiMember};
 use super::sequence::{Sequence, Value};
 use crate::Result;
 use crate::evaluate::{Tuning, Workspace};
@@ -45,24 +45,24 @@ impl Goal {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Outcome {
-    /// How many statements ran, with one that threw, and without one that must not be in a test.
+    /// This says how many statements ran, with one that threw, and without one that must not be in a test.
     pub length: usize,
     pub threw: bool,
     /// It hung, or ended its JVM.
     #[serde(skip)]
     pub is_lost: bool,
-    /// Goals, each with its least distance and the statement that got there.
+    /// These are goals, each with its least distance and the statement that got there.
     pub reached: Vec<(usize, f64, usize)>,
-    pub seen: Vec<Seen>,
+    pub seen: Vec<Observation>,
 }
 
-/// What one statement did.
+/// This says what one statement did.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Seen {
+pub struct Observation {
     pub result: Option<Value>,
-    /// The arrays and collections among the arguments that it changed, by position.
+    /// These are the arrays and collections among the arguments that it changed, by position.
     pub changed: BTreeMap<usize, Value>,
-    /// The class, as source names it.
+    /// This is the class, as source names it.
     pub thrown: Option<String>,
     pub message: Option<String>,
     /// It follows a look at a clock, at chance or at the surroundings.
@@ -70,6 +70,11 @@ pub struct Seen {
 }
 
 impl Outcome {
+    /// Counts the statements that ran without throwing.
+    pub fn sound_length(&self) -> usize {
+        self.length - usize::from(self.threw)
+    }
+
     pub fn covered(&self) -> impl Iterator<Item = usize> {
         self.reached.iter().filter(|(_, distance, _)| *distance == 0.0).map(|(goal, ..)| *goal)
     }
@@ -83,14 +88,14 @@ pub struct Runner<'a> {
     jvm: Option<Jvm>,
     is_fresh: bool,
     pub observes: bool,
-    /// What the code was last seen to compare.
+    /// This says what the code was last seen to compare.
     pub seeds: Vec<Value>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(workspace: &'a Workspace, slot: usize, task: &'a Task, api: &'a Api, repeatable: bool) -> Runner<'a> {
-        let variant = task.rival.as_ref().map(|(classes, _)| classes);
-        let load = Load { nest: &task.nest, members: &api.members, repeatable, variant, abroad: false };
+        let variant = task.variant.as_ref().map(|(classes, _)| classes);
+        let load = Load { nest: &task.nest, members: &api.members, repeatable, variant, on_other_machine: false };
         Runner {
             workspace,
             slot,
@@ -103,17 +108,21 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Starts a new JVM.
+    /// Starts the first JVM, and gives the goals in the class's code.
     pub fn goals(&mut self) -> Result<Vec<Goal>> {
-        self.jvm = None;
+        let (jvm, goals) = self.start()?;
+        self.jvm = Some(jvm);
+        Ok(goals)
+    }
+
+    fn start(&self) -> Result<(Jvm, Vec<Goal>)> {
         let mut launch = self.workspace.launch(self.module, self.slot, Tuning::Brief)?;
-        if self.load.abroad {
+        if self.load.on_other_machine {
             launch.arguments.extend([format!("-Dline.separator={FOREIGN_LINE_END}"), FOREIGN_ENCODING.into()]);
         }
         let mut jvm = self.workspace.start(&launch, self.module)?;
         let goals = jvm.call(&self.load, TIMEOUT)?.reply()?;
-        self.jvm = Some(jvm);
-        Ok(goals)
+        Ok((jvm, goals))
     }
 
     /// The next tests get new copies of the classes, with their statics as new.
@@ -122,46 +131,52 @@ impl<'a> Runner<'a> {
     }
 
     /// The next tests get another JVM, which seems to run on another machine and day.
-    pub fn go_abroad(&mut self) {
-        (self.load.abroad, self.jvm) = (true, None);
+    pub fn move_to_other_machine(&mut self) {
+        (self.load.on_other_machine, self.jvm) = (true, None);
     }
 
     pub fn run(&mut self, tests: &[Sequence], goals: &[usize]) -> Result<Vec<Outcome>> {
         self.run_in_order(tests, &(0..tests.len()).collect_vec(), goals)
     }
 
-    /// An outcome for each position in `order`.
+    pub fn run_one(&mut self, test: &Sequence, goals: &[usize]) -> Result<Outcome> {
+        Ok(self.run(std::slice::from_ref(test), goals)?.remove(0))
+    }
+
+    /// Gives an outcome for each position in `order`.
     pub fn run_in_order(&mut self, tests: &[Sequence], order: &[usize], goals: &[usize]) -> Result<Vec<Outcome>> {
         let mut outcomes = Vec::new();
         while outcomes.len() < order.len() {
-            if self.jvm.is_none() {
-                self.goals()?;
-            }
+            let mut jvm = match self.jvm.take() {
+                Some(jvm) => jvm,
+                None => self.start()?.0,
+            };
             let (order, fresh) = (&order[outcomes.len()..], std::mem::take(&mut self.is_fresh));
             let request = Execute { tests, order, goals, fresh, observes: self.observes };
-            let lost = match self.jvm.as_mut().ok_or_else(|| super::unknown("JVM"))?.call(&request, TIMEOUT)? {
-                Answer::Reply(Executed { outcomes: more, seeds, spent }) => {
+            let lost = match jvm.call(&request, TIMEOUT)? {
+                Answer::Reply(Executed { outcomes: more, seeds, needs_restart }) => {
                     self.seeds = seeds;
                     outcomes.extend(more);
-                    usize::from(spent)
+                    usize::from(needs_restart)
                 }
                 Answer::Died(death) if death.killed => return Err(death.into()),
                 _ => order.len(),
             };
             outcomes.extend(vec![Outcome { is_lost: true, ..Outcome::default() }; lost]);
-            self.jvm.take_if(|_| lost > 0);
+            self.jvm = (lost == 0).then_some(jvm);
         }
         Ok(outcomes)
     }
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Load<'a> {
     nest: &'a [String],
-    members: &'a [Member],
+    members: &'a [ApiMember],
     repeatable: bool,
     variant: Option<&'a Classes>,
-    abroad: bool,
+    on_other_machine: bool,
 }
 
 impl Request for Load<'_> {
@@ -179,10 +194,11 @@ struct Execute<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Executed {
     outcomes: Vec<Outcome>,
     seeds: Vec<Value>,
-    spent: bool,
+    needs_restart: bool,
 }
 
 impl Request for Execute<'_> {

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const TESTS_FOR_A_METHOD: usize = 12;
 const TESTS_FOR_A_CLASS: usize = 150;
 
-/// One for each class.
+/// Gives a scenario for each class, as the option `scenario` says.
 pub fn for_each(run: &Run, workspace: &Workspace, classes: &[Class]) -> Result<Vec<Scenario>> {
     match run.options.scenario.trim() {
         word if word.eq_ignore_ascii_case("none") => Ok(vec![Scenario::default(); classes.len()]),
@@ -40,7 +40,7 @@ pub fn of_tests(baseline: &Baseline, class: &Class) -> Scenario {
     Scenario { tests: tests.unique().take(TESTS_FOR_A_CLASS).collect(), ..Scenario::default() }
 }
 
-/// Empty where no test passes.
+/// Runs the tests that reach the classes. The baseline is empty where no test passes.
 fn baseline(run: &Run, workspace: &Workspace, classes: &[Class]) -> Result<Baseline> {
     let tests = run.options.tests.as_deref().map(TestFilter::parse).transpose()?;
     if !classes.iter().any(|class| workspace.has_tests(class.module)) {

@@ -10,7 +10,7 @@ pub type Name = Arc<str>;
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Value {
     Null,
-    /// Also a boolean or a character.
+    /// Booleans and characters count as whole numbers too.
     Whole {
         ty: Name,
         number: i64,
@@ -25,25 +25,25 @@ pub enum Value {
     Class {
         ty: Name,
     },
-    /// A static field.
+    /// This is a static field.
     Constant {
         ty: Name,
         text: Name,
     },
-    /// The result of the statement at this position.
+    /// This is the result of the statement at this position.
     Variable {
         number: usize,
     },
-    /// An array, a collection, or a map with its keys and values in turn.
+    /// This is an array, a collection, or a map with its keys and values in turn.
     Group {
         ty: Name,
         items: Vec<Value>,
     },
-    /// A result that cannot be written as source.
+    /// This is a result that cannot be written as source.
     Opaque,
 }
 
-/// A call, with a value for each parameter of its member.
+/// A statement is a call, with a value for each parameter of its member.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Statement {
     pub member: usize,
@@ -80,7 +80,7 @@ impl Statement {
     }
 }
 
-/// Without one statement, and without those that need its result.
+/// Copies a test without one statement, and without those that need its result.
 pub fn without(test: &[Statement], position: usize) -> Sequence {
     let mut places: Vec<Option<usize>> = Vec::new();
     let mut kept = Sequence::new();
@@ -88,8 +88,9 @@ pub fn without(test: &[Statement], position: usize) -> Sequence {
         let is_gone = at == position || statement.arguments.iter().any(|it| it.uses(&|used| places[used].is_none()));
         places.push((!is_gone).then_some(kept.len()));
         if !is_gone {
-            kept.push(statement.clone());
-            kept.last_mut().into_iter().for_each(|last| last.renumber(|old| places[old].unwrap_or(old)));
+            let mut statement = statement.clone();
+            statement.renumber(|old| places[old].unwrap_or(old));
+            kept.push(statement);
         }
     }
     kept

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::api::{Api, BOXES, OBJECT, STRING, Ty};
+use super::api::{Api, STRING, Ty, boxed};
 use super::sequence::Value;
 use crate::edit::rewrite::{char_literal, string_literal};
 
 pub struct Spelling<'a> {
     api: &'a Api,
     package: &'a str,
-    /// What each simple name means in the file.
+    /// This says what each simple name means in the file.
     meanings: BTreeMap<String, String>,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Spelling<'a> {
         spelling
     }
 
-    /// A class as source names it with its package, shortened where that is safe.
+    /// Gives a class as source names it with its package, shortened where that is safe.
     pub fn class(&mut self, source: &str) -> String {
         let (package, rest) = top_level(source);
         let simple = rest.split(['.', '[']).next().unwrap_or(rest);
@@ -41,14 +41,15 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// Those that `code` uses.
+    /// Lists the classes that were given a simple name, and need an import for it.
     pub fn imports(&self) -> Vec<String> {
         let needed =
             self.meanings.iter().filter(|(_, package)| !["", "java.lang", self.package].contains(&package.as_str()));
         needed.map(|(simple, package)| format!("{package}.{simple}")).sorted().collect()
     }
 
-    /// Anything but a map. `variable` names an earlier result, and `wanted` may give a collection its type arguments.
+    /// Writes any value but a map. `variable` names an earlier result, and `wanted` may give a collection its type
+    /// arguments.
     pub fn value(&mut self, value: &Value, wanted: &Ty, variable: &impl Fn(usize) -> String) -> String {
         match value {
             Value::Null | Value::Opaque => "null".to_owned(),
@@ -96,7 +97,7 @@ impl<'a> Spelling<'a> {
     }
 }
 
-/// The type of a literal or a constant.
+/// Gives the type of a literal or a constant.
 pub fn type_of(value: &Value) -> Option<&str> {
     match value {
         Value::Whole { ty, .. } | Value::Real { ty, .. } | Value::Constant { ty, .. } => Some(ty),
@@ -105,15 +106,7 @@ pub fn type_of(value: &Value) -> Option<&str> {
     }
 }
 
-pub fn boxed(name: &str) -> &str {
-    BOXES.iter().find(|(primitive, _)| *primitive == name).map_or(name, |(_, boxed)| boxed)
-}
-
-pub fn object() -> Ty {
-    Ty::named(OBJECT)
-}
-
-/// The package, and the rest from the top-level class on. Packages begin in lower case.
+/// Gives the package, and the rest from the top-level class on. Packages begin in lower case.
 fn top_level(source: &str) -> (&str, &str) {
     let class =
         source.match_indices('.').map(|(at, _)| at).find(|&at| source[at + 1..].starts_with(char::is_uppercase));

@@ -29,9 +29,9 @@ fn mutation_and_crossover_keep_every_argument_of_its_type() {
     let mut nest = workspace.main_class_names(0);
     nest.sort();
     let style = Style::of(workspace, 0);
-    let task = Task { module: 0, nest, methods: Vec::new(), scenario: Scenario::default(), style, rival: None };
+    let task = Task { module: 0, nest, methods: Vec::new(), scenario: Scenario::default(), style, variant: None };
     let limits = Limits { time: Duration::from_secs(1), evaluations: None, tests: 1, statements: 20, seed: 1 };
-    let api = &Api::survey(workspace, 0, &task, limits).unwrap().unwrap();
+    let api = &Api::survey(workspace, 0, &task, limits).unwrap();
     let builder = &mut Builder::new(api, Literals::of(api, ""), 20, ChaCha8Rng::seed_from_u64(1));
     let mut tests: Vec<Sequence> = api.focus.iter().map(|&member| builder.fresh(member)).collect();
     for round in 0..2000 {

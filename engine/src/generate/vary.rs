@@ -1,14 +1,15 @@
 //! Mutation and crossover. Afterwards every statement still has arguments of the right types.
 
+use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::api::{Kind, Ty};
+use super::api::{ApiMember, Ty};
 use super::build::Builder;
 use super::sequence::{Sequence, Statement, Value, without};
 
 impl Builder<'_> {
-    /// A few calls, the last of them to `member`.
+    /// Makes a few calls, the last of them to `member`.
     pub fn fresh(&mut self, member: usize) -> Sequence {
         let mut test = Sequence::new();
         while self.rng.random_bool(0.35) {
@@ -38,7 +39,7 @@ impl Builder<'_> {
         }
     }
 
-    /// The start of one test and the end of another, whose lost variables are replaced by ones of the same types.
+    /// Joins the start of one test to the end of another, whose lost variables are replaced by ones of the same types.
     pub fn cross(&mut self, one: &[Statement], other: &[Statement]) -> Sequence {
         let start = one[..self.rng.random_range(0..=one.len())].to_vec();
         let cut = self.rng.random_range(0..other.len().max(1));
@@ -63,15 +64,14 @@ impl Builder<'_> {
         self.append(start, test, at, (0..at).map(Some).collect())
     }
 
-    /// Another way to a statement's result, or a call of a namesake.
+    /// Makes another way to a statement's result, or a call of a namesake.
     fn replace(&mut self, test: &[Statement], at: usize) -> Sequence {
         let (api, mut start) = (self.api, test[..at].to_vec());
         let old = &api.members[test[at].member];
-        let is_like = |member: &&usize| {
-            let new = &api.members[**member];
+        let is_like = |new: &ApiMember| {
             new.name == old.name || new.result.as_ref().zip(old.result.as_ref()).is_some_and(|(a, b)| a.name == b.name)
         };
-        let others = (0..api.members.len()).filter(|member| is_like(&member)).collect::<Vec<_>>();
+        let others = api.members.iter().positions(is_like).collect_vec();
         let made = self.choose(&others, |_| 1.0).and_then(|member| self.call(member, None, &mut start, 1));
         let type_of = |statement: &Statement| api.result_of(statement).map(|ty| ty.name.clone());
         let made = made.filter(|&made| type_of(&start[made]) == type_of(&test[at]));
@@ -114,7 +114,7 @@ impl Builder<'_> {
         let Ok(&position) = positions.choose_weighted(&mut self.rng, |it| if is_variable(it) { 1 } else { 4 }) else {
             return self.inserting(test, at, Builder::any_call);
         };
-        let is_fixed = member.kind == Kind::Stub && position >= member.signature.len();
+        let is_fixed = member.is_stub_result(position);
         let old = &statement.arguments[position];
         let near =
             self.rng.random_bool(0.7).then(|| self.near(old, &member.parameters[position], &mut start)).flatten();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::{NoTests, skip};
 use crate::Result;
 use crate::evaluate::{Test, Workspace};
 use crate::source::{Method, SourceFile};
@@ -12,12 +13,12 @@ use crate::source::{Method, SourceFile};
 const MOST_ROUNDS: usize = 8;
 
 pub struct Vetted {
-    /// Without the tests that were dropped.
+    /// The tests that were dropped are cut out of this text.
     pub text: String,
     pub tests: Vec<Test>,
-    /// By name, each with its reason.
+    /// Each dropped test's name has its reason.
     pub dropped: BTreeMap<String, String>,
-    /// What the project's own compiler options object to.
+    /// This says what the project's own compiler options object to.
     pub lint: Option<String>,
 }
 
@@ -27,7 +28,7 @@ pub fn vet(
     (module, slot): (usize, usize),
     class: &str,
     mut text: String,
-) -> Result<Result<Vetted, String>> {
+) -> Result<Vetted, NoTests> {
     let mut dropped = BTreeMap::new();
     for _ in 0..MOST_ROUNDS {
         let file = SourceFile::decode(format!("{class}.java"), text.as_bytes(), None)?;
@@ -47,12 +48,7 @@ pub fn vet(
                 let results = workspace.add_test(module, slot, class, &classes)?;
                 let (good, bad): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.passed() && it.external.is_none());
                 if bad.is_empty() && !good.is_empty() {
-                    return Ok(Ok(Vetted {
-                        text,
-                        tests: good.iter().map(|it| it.test.clone()).collect(),
-                        dropped,
-                        lint,
-                    }));
+                    return Ok(Vetted { text, tests: good.iter().map(|it| it.test.clone()).collect(), dropped, lint });
                 }
                 let named = |name: &str| file.methods().iter().find(|method| method.name == name);
                 bad.iter()
@@ -65,16 +61,16 @@ pub fn vet(
         let blamed = blamed.sorted_by_key(|(method, _)| method.span.start).collect_vec();
         if blamed.is_empty() {
             let why = faults.first().map(|(_, why)| why).or(dropped.values().next());
-            return Ok(Err(
-                why.map_or("no test was found for it".to_owned(), |why| format!("no test is left; one {why}"))
-            ));
+            return skip(
+                why.map_or("no test was found for it".to_owned(), |why| format!("no test is left; one {why}")),
+            );
         }
         for (method, why) in blamed.into_iter().rev() {
             text.replace_range(text[..method.span.start].trim_end().len()..method.span.end, "");
             dropped.insert(method.name.clone(), why.clone());
         }
     }
-    Ok(Err("its tests keep failing in turn".into()))
+    skip("its tests keep failing in turn")
 }
 
 fn first_line(message: &str) -> String {

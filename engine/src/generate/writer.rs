@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::classes::{self, Class};
 use super::evosuite::{self, Effort, EvoSuite};
 use super::outcome::{Outcome, Outcomes};
-use super::{Limits, Scenario, Style, Task, generate, scenario, vet};
+use super::{Limits, NoTests, Scenario, Style, Task, generate, scenario, skip, vet};
 use crate::evaluate::{Target, Workspace, parallel};
 use crate::options::{Generator, Job};
 use crate::run::Run;
@@ -19,9 +19,9 @@ use crate::{Error, Progress, Result};
 const SUFFIX: &str = "GeneratedTest";
 /// With less, a class's time would all go to starting JVMs.
 const LEAST_SEARCH: Duration = Duration::from_secs(2);
-/// The least for the JVMs that check a class's tests after its search.
+/// At least this much is set aside for the JVMs that check a class's tests after its search.
 const CHECKING_TIME: Duration = Duration::from_secs(1);
-/// Of improve's budget, which it takes on top.
+/// Generating takes this share of improve's budget, on top of that budget.
 const SHARE_IN_IMPROVE: f64 = 0.25;
 
 /// Adds tests of the targets' classes to the workspace, and writes them among the results.
@@ -31,28 +31,28 @@ pub fn add_tests(run: &Run, workspace: &Workspace, targets: &[Target], generator
         run.host.info("No tests are generated, since no rewrite matches. Name `methods` to have some.");
         return Ok(());
     }
-    let engine = Engine::prepare(run, workspace, classes, generator)?;
+    let backend = Backend::prepare(run, workspace, classes, generator)?;
     let writer =
-        Writer { run, workspace, engine, time: run.options.budget.mul_f64(SHARE_IN_IMPROVE), evaluations: usize::MAX };
+        Writer { run, workspace, backend, time: run.options.budget.mul_f64(SHARE_IN_IMPROVE), evaluations: usize::MAX };
     let tests = counted(writer.write(classes, |_| Ok(()))?.tests(), "generated test");
     run.host.info(&format!("{tests} will judge the patches too; they are in {}.", run.shown("java")));
     Ok(())
 }
 
-pub enum Engine {
-    /// With a scenario for each class.
+pub enum Backend {
+    /// The built-in generator has a scenario for each class.
     Own(Vec<Scenario>),
     EvoSuite(EvoSuite),
 }
 
-impl Engine {
-    pub fn prepare(run: &Run, workspace: &Workspace, classes: &[Class], generator: Generator) -> Result<Engine> {
+impl Backend {
+    pub fn prepare(run: &Run, workspace: &Workspace, classes: &[Class], generator: Generator) -> Result<Backend> {
         Ok(if generator == Generator::EvoSuite {
             let names = classes.iter().map(|class| (class.module, &*class.name)).collect_vec();
             let given = (run.options.evosuite_jar.as_deref(), run.options.evosuite_jdk.as_deref());
-            Engine::EvoSuite(EvoSuite::find(workspace, &names, given, run.host)?)
+            Backend::EvoSuite(EvoSuite::find(workspace, &names, given, run.host)?)
         } else {
-            Engine::Own(scenario::for_each(run, workspace, classes)?)
+            Backend::Own(scenario::for_each(run, workspace, classes)?)
         })
     }
 }
@@ -60,7 +60,7 @@ impl Engine {
 pub struct Writer<'a> {
     pub run: &'a Run<'a>,
     pub workspace: &'a Workspace,
-    pub engine: Engine,
+    pub backend: Backend,
     /// Both are shared among the classes.
     pub time: Duration,
     pub evaluations: usize,
@@ -79,21 +79,26 @@ impl Writer<'_> {
             self.run.host.progress(&Progress { phase: "generating", subject, fraction, ..Progress::default() });
             let left = self.time.saturating_sub(started.elapsed());
             let time = left / (classes.len() - position).div_ceil(lanes) as u32;
-            let outcome = match &self.engine {
-                Engine::EvoSuite(tool) => self.with_evosuite(tool, class, slot, time)?,
-                _ if left.is_zero() && position >= lanes => Outcome::skipped(class, "the `budget` ended first".into()),
-                Engine::Own(scenarios) => {
+            let outcome = match &self.backend {
+                Backend::EvoSuite(tool) => self.with_evosuite(tool, class, slot, time),
+                _ if left.is_zero() && position >= lanes => skip("the `budget` ended first"),
+                Backend::Own(scenarios) => {
                     let (begun, search) = (Instant::now(), time.saturating_sub(*checking).max(LEAST_SEARCH));
                     let limits = limits(self.run, search, self.evaluations, classes.len());
                     let outcome = match self.with_own(class, slot, &scenarios[position], limits) {
-                        Err(fault @ Error::Fault(_)) if classes.len() > 1 => {
-                            Outcome::skipped(class, fault.to_string().lines().take(1).collect())
+                        Err(NoTests::Failed(fault @ Error::Fault(_))) if classes.len() > 1 => {
+                            skip(fault.to_string().lines().next().unwrap_or_default())
                         }
-                        outcome => outcome?,
+                        outcome => outcome,
                     };
                     *checking = (*checking * 3 + begun.elapsed().saturating_sub(search).max(CHECKING_TIME)) / 4;
                     outcome
                 }
+            };
+            let outcome = match outcome {
+                Ok(outcome) => outcome,
+                Err(NoTests::Skipped(why)) => Outcome::skipped(class, why),
+                Err(NoTests::Failed(error)) => return Err(error),
             };
             outcome.announce(self.run);
             let mut outcomes = outcomes.lock().expect("no panic holds it");
@@ -103,22 +108,16 @@ impl Writer<'_> {
         Ok(outcomes.into_inner().expect("no panic holds it"))
     }
 
-    fn with_own(&self, class: &Class, slot: usize, scenario: &Scenario, limits: Limits) -> Result<Outcome> {
-        let mut generated =
-            match generate(self.workspace, slot, &task(self.workspace, class, scenario.clone()), limits)? {
-                Ok(generated) => generated,
-                Err(why) => return Ok(Outcome::skipped(class, why)),
-            };
+    fn with_own(&self, class: &Class, slot: usize, scenario: &Scenario, limits: Limits) -> Result<Outcome, NoTests> {
+        let mut generated = generate(self.workspace, slot, &task(self.workspace, class, scenario.clone()), limits)?;
         if let Some(why) = &generated.scenario_failure {
             return Err(Error::Input(format!(
                 "the scenario fails ({why}). Name a method without parameters that runs to its end."
-            )));
+            ))
+            .into());
         }
         let name = free_name(self.run, self.workspace, class, SUFFIX);
-        let mut vetted = match vet(self.workspace, (class.module, slot), &name, generated.suite.source(&name))? {
-            Ok(vetted) => vetted,
-            Err(why) => return Ok(Outcome::skipped(class, why)),
-        };
+        let mut vetted = vet(self.workspace, (class.module, slot), &name, generated.suite.source(&name))?;
         generated.suite.tests.retain(|test| !vetted.dropped.contains_key(&test.name));
         let text = generated.suite.source(&name);
         // The objection may have been to the imports of dropped tests, which this text lacks.
@@ -129,23 +128,16 @@ impl Writer<'_> {
         Ok(Outcome::written(class, file, vetted).evolved(generated))
     }
 
-    fn with_evosuite(&self, tool: &EvoSuite, class: &Class, slot: usize, time: Duration) -> Result<Outcome> {
+    fn with_evosuite(&self, tool: &EvoSuite, class: &Class, slot: usize, time: Duration) -> Result<Outcome, NoTests> {
         let options = &self.run.options;
         let is_timed = self.run.job == Job::Improve || options.is_given("budget");
         let effort = if is_timed { Effort::Time(time) } else { Effort::Statements(options.statement_budget.get()) };
         let (place, name) = ((class.module, slot), free_name(self.run, self.workspace, class, evosuite::SUFFIX));
-        let vetted = match tool.generate(self.workspace, place, &class.name, effort, options.seed)? {
-            Ok(text) => {
-                let declared = |name: &str| format!("class {}", name.rsplit('.').next().unwrap_or(name));
-                let text = text.replace(&declared(&format!("{}{}", class.name, evosuite::SUFFIX)), &declared(&name));
-                vet(self.workspace, place, &name, text)?
-            }
-            Err(why) => Err(why),
-        };
-        Ok(match vetted {
-            Ok(vetted) => Outcome::written(class, self.deliver(class, &name, &vetted.text)?, vetted),
-            Err(why) => Outcome::skipped(class, why),
-        })
+        let text = tool.generate(self.workspace, place, &class.name, effort, options.seed)?;
+        let declared = |name: &str| format!("class {}", name.rsplit('.').next().unwrap_or(name));
+        let text = text.replace(&declared(&format!("{}{}", class.name, evosuite::SUFFIX)), &declared(&name));
+        let vetted = vet(self.workspace, place, &name, text)?;
+        Ok(Outcome::written(class, self.deliver(class, &name, &vetted.text)?, vetted))
     }
 
     /// Gives the file's name among the results.
@@ -165,7 +157,7 @@ pub fn task(workspace: &Workspace, class: &Class, scenario: Scenario) -> Task {
         methods: chosen.map(|target| (target.method.lines.clone(), target.method.name.clone())).collect(),
         scenario,
         style: Style::of(workspace, class.module),
-        rival: None,
+        variant: None,
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::duel::{self, Purpose};
+use super::paired::{self, Purpose};
 use super::{Basis, Recording};
 use crate::Result;
 use crate::evaluate::Workspace;
@@ -20,9 +20,9 @@ const PART_BYTES: usize = 8000;
 
 #[derive(Clone, Debug)]
 pub struct Benchmark {
-    /// The simple name of its class, which lies in the target's package.
+    /// This is the simple name of its class, which lies in the target's package.
     pub name: String,
-    /// Java 8, in ASCII.
+    /// The source is Java 8, in ASCII.
     pub source: String,
     /// Where this is fewer than confirmation timed, the two may give different figures.
     pub calls: usize,
@@ -35,9 +35,9 @@ pub fn benchmark(workspace: &Workspace, recording: &Recording) -> Result<Result<
         Basis::Tests { reason, .. } | Basis::Nothing { reason } => return Ok(Err(reason.clone())),
     };
     let method = &recording.target.reference;
-    let mut jvm = duel::start(workspace, recording.module, Purpose::Replay)?;
+    let mut jvm = paired::start(workspace, recording.module, Purpose::Replay)?;
     let answer = jvm.call(&WriteBenchmark { method, calls: calls.held_file() }, PATIENCE)?;
-    Ok(duel::survive(answer)?.and_then(|written| match written.refusal {
+    Ok(paired::survive(answer)?.map_err(|failure| failure.to_string()).and_then(|written| match written.refusal {
         Some(reason) if written.rows.is_empty() => Err(reason),
         _ => Ok(written.benchmark(method, calls.held_back)),
     }))
@@ -91,15 +91,15 @@ impl Written {
             include_str!("Benchmark.java.in"),
             package = package,
             name = name,
-            method = format_args!("{class}.{}", method.name),
             share = share,
             rows = rows,
+            statement = statement,
+            level = level,
+            method = format_args!("{class}.{}", method.name),
             handle = if self.owner.is_none() { self.handle(method) } else { String::new() },
             fields = inputs()
                 .map(|(i, class)| format!("    private final {class}[] input{i} = {};\n", new_column(class)))
                 .join(""),
-            statement = statement,
-            level = level,
             fill = (0..parts.len()).map(|part| format!("            addCalls{part}();")).join("\n"),
             parts = parts.join("\n"),
             parameters = inputs().map(|(i, class)| format!("{class} value{i}")).join(", "),

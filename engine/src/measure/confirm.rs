@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::duel::{self, Duel, Order, Plan, Purpose, Sample, Work};
+use super::paired::{self, Order, PairedTiming, Plan, Purpose, Sample, Work};
 use super::verdict::{self, Confirmation, Figures, Larger};
 use super::{Basis, Calls, Recording};
 use crate::edit::{FileChange, Variant};
@@ -21,7 +21,7 @@ const JVMS_FOR_LARGER: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(20);
 const ENLARGING_PATIENCE: Duration = Duration::from_secs(10);
 
-/// About how long [`confirm`] takes on two cores when it accepts. A clear rejection takes a third of that.
+/// Says about how long [`confirm`] takes on two cores when it accepts. A clear rejection takes a third of that.
 pub fn estimate(recording: &Recording, candidates: usize) -> Duration {
     let each = match recording.basis {
         Basis::Calls => Duration::from_millis(2500),
@@ -52,24 +52,24 @@ pub fn confirm(
     let mut workloads = Vec::new();
     while samples.len() < jvms && !verdict::is_hopeless(&samples) {
         let order = if samples.len() % 2 == 0 { Order::OriginalFirst } else { Order::VariantFirst };
-        let duel = Duel { method, work: &work, original, variant, order, plan: PLAN };
-        let mut jvm = duel::start(workspace, recording.module, purpose)?;
-        match duel.run(&mut jvm, PATIENCE)? {
+        let timing = PairedTiming { method, work: &work, original, variant, order, plan: PLAN };
+        let mut jvm = paired::start(workspace, recording.module, purpose)?;
+        match timing.run(&mut jvm, PATIENCE)? {
             Ok(sample) => samples.push(sample),
-            Err(failure) => return Ok(confirmation.unmeasured(&failure)),
+            Err(failure) => return Ok(confirmation.unmeasured(failure)),
         }
         for workload in workloads.iter_mut().filter(|workload: &&mut Workload| workload.is_open()) {
-            match (Duel { work: &workload.work, plan: LARGER_PLAN, ..duel }).run(&mut jvm, PATIENCE)? {
+            match (PairedTiming { work: &workload.work, plan: LARGER_PLAN, ..timing }).run(&mut jvm, PATIENCE)? {
                 Ok(sample) => workload.samples.push(sample),
-                Err(failure) => return Ok(confirmation.unmeasured(&format!("on {} {failure}", workload.name()))),
+                Err(failure) => return Ok(confirmation.unmeasured(format!("on {} {failure}", workload.name()))),
             }
         }
         if samples.len() + JVMS_FOR_LARGER == jvms && !verdict::is_hopeless(&samples) {
-            let walked = duel::survive(jvm.call(&FindWalks { method, original, variant }, PATIENCE)?)?;
+            let walked = paired::survive(jvm.call(&FindWalks { method, original, variant }, PATIENCE)?)?;
             workloads = other_workloads(&mut jvm, recording)?;
             if let Some(name) = walked.iter().flatten().find(|name| !workloads.iter().any(|it| it.grows(name))) {
                 let why = format!("it now goes through all of {name}, and no call with a larger one could be timed");
-                return Ok(confirmation.unmeasured(&why));
+                return Ok(confirmation.unmeasured(why));
             }
         }
     }
@@ -81,22 +81,25 @@ pub fn confirm(
     confirmation.misses = misses.first().map(|workload| verdict::speed_up(&workload.samples));
     confirmation.larger = larger
         .into_iter()
-        .map(|it| Larger::of(it.part, it.factor, it.count, &it.samples, &figures))
+        .map(|Workload { part, factor, count, samples, .. }| {
+            let speed_up = verdict::speed_up(&samples);
+            Larger { part, factor, calls: count, speed_up, grows: speed_up.low > figures.speed_up.high }
+        })
         .min_by(|one, other| one.speed_up.estimate.total_cmp(&other.speed_up.estimate));
     confirmation.figures = Some(figures);
     Ok(confirmation.less_losses())
 }
 
-/// By the compiler that made the variant, which may not be the build's. Where that fails, the build's classes serve.
+/// Uses the compiler that made the variant, which may not be the build's. Where that fails, the build's classes serve.
 fn compile_original(workspace: &Workspace, recording: &Recording) -> Result<Classes> {
     let unchanged = FileChange { file: recording.target.file.clone(), splices: Vec::new() };
     Ok(workspace.compile(&Variant { changes: vec![unchanged] })?.unwrap_or_default())
 }
 
-/// Calls on which a gain may turn into a loss.
+/// These are calls on which a gain may turn into a loss.
 struct Workload {
     work: Work,
-    /// What grew, unless all the arguments did.
+    /// This says what grew, unless all the arguments did.
     part: Option<String>,
     factor: u32,
     count: usize,
@@ -122,11 +125,12 @@ impl Workload {
     }
 }
 
-/// Empty where the calls have no size, or the original does not cope with larger ones.
+/// Asks for larger calls and for misses. There are none where the calls have no size, or the original does not cope
+/// with larger ones.
 fn other_workloads(jvm: &mut Jvm, recording: &Recording) -> Result<Vec<Workload>> {
     let Some(calls) = recording.timed_calls() else { return Ok(Vec::new()) };
     let request = Enlarge { method: &recording.target.reference, calls: calls.held_file(), all_calls: &calls.file };
-    let found = duel::survive(jvm.call(&request, ENLARGING_PATIENCE)?)?.unwrap_or_default();
+    let found = paired::survive(jvm.call(&request, ENLARGING_PATIENCE)?)?.unwrap_or_default();
     let store = |(index, OtherCalls { part, factor, count, calls: bytes }): (usize, OtherCalls)| {
         let file = calls.file.with_extension(format!("other{index}"));
         fs::write(&file, bytes.0).cannot("write", &file)?;

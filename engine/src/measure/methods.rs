@@ -4,19 +4,19 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::duel::{Purpose, start, survive};
+use super::paired::{Purpose, start, survive};
 use crate::Result;
 use crate::evaluate::{Test, Workspace};
 use crate::jvm::{MethodRef, Request};
 
-/// One method in the pass over the tests where it was quickest, less the time of the other methods.
+/// This is one method in the pass over the tests where it was quickest, less the time of the other methods.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Timed {
     pub nanos: f64,
-    /// Zero if the tests cannot be repeated, or do not call it then.
+    /// This is zero if the tests cannot be repeated, or do not call it then.
     pub calls: f64,
-    /// In all passes together, which tells how warm it got.
+    /// This is the time of all passes together, which tells how warm the method got.
     pub all_nanos: f64,
 }
 

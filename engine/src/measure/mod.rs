@@ -2,9 +2,9 @@
 
 mod benchmark;
 mod confirm;
-mod duel;
 mod interval;
 mod methods;
+mod paired;
 mod record;
 #[cfg(test)]
 mod tests;

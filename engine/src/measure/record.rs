@@ -8,41 +8,42 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::duel::{self, Purpose, Work};
+use super::paired::{self, Purpose, Work};
 use crate::evaluate::{Target, Test, TestResult, Tuning, Workspace};
 use crate::jvm::{Bytes, Jvm, MethodRef, Request};
 use crate::{IoContext, Result};
 
-/// For the tests of one target. Those of targets that have not been called by then get `LIMIT_FACTOR` times as long.
+/// The tests of one target get this long. Those of targets that have not been called by then get `LIMIT_FACTOR` times
+/// as long.
 const ENOUGH: Duration = Duration::from_secs(4);
 const ENOUGH_FOR_EACH_MORE: Duration = Duration::from_millis(500);
 const LIMIT_FACTOR: u32 = 4;
 const WRITING_TIME: Duration = Duration::from_secs(60);
 const REPLAY_TIMEOUT: Duration = Duration::from_secs(10);
-/// What one run of the tests that stand in for calls may take, before the JIT has done its work.
+/// This is what one run of the tests that stand in for calls may take, before the JIT has done its work.
 const TEST_RUN: Duration = Duration::from_millis(100);
 const SLOWEST_TEST: Duration = Duration::from_secs(1);
 const MOST_TESTS: usize = 8;
 
-/// What the tests call a method with.
+/// This says what the tests call a method with.
 #[derive(Clone, Debug)]
 pub struct Recording {
     pub target: Target,
-    /// The module whose tests made the calls, and in whose JVMs they are replayed.
+    /// This is the module whose tests made the calls, and in whose JVMs they are replayed.
     pub module: usize,
     /// `None` when no call could be recorded and replayed.
     pub calls: Option<Calls>,
     pub basis: Basis,
 }
 
-/// Recorded calls that end the same way when the original replays them.
+/// These are recorded calls that end the same way when the original replays them.
 #[derive(Clone, Debug)]
 pub struct Calls {
-    /// All of them, for the worker's `calls.Call.read`.
+    /// This file holds all of them, for the worker's `calls.Call.read`.
     pub file: PathBuf,
     pub count: usize,
     pub throwing: usize,
-    /// How many confirmation times.
+    /// Confirmation times this many of them.
     pub held_back: usize,
     /// There were too few to keep any from the search.
     pub shared: bool,
@@ -73,7 +74,7 @@ impl Calls {
 }
 
 impl Recording {
-    /// The calls, if they are what is timed.
+    /// Gives the calls, if they are what is timed.
     pub(super) fn timed_calls(&self) -> Option<&Calls> {
         self.calls.as_ref().filter(|_| matches!(self.basis, Basis::Calls))
     }
@@ -93,24 +94,25 @@ pub fn record(workspace: &Workspace, target: &Target, tests: &[Test]) -> Result<
     Ok(record_all(workspace, &[(target, tests)])?.remove(0))
 }
 
-/// Like [`record`] for each target, in one run of their tests for each module. The recordings keep the targets' order.
+/// Does what [`record`] does for each target, in one run of their tests for each module. The recordings keep the
+/// targets' order.
 pub fn record_all(workspace: &Workspace, targets: &[(&Target, &[Test])]) -> Result<Vec<Recording>> {
     let folder = tempfile::Builder::new().prefix("calls-").tempdir_in(workspace.scratch());
     let folder = folder.cannot("write to", workspace.scratch())?.keep();
-    let subjects =
-        targets.iter().enumerate().map(|(index, &(target, tests))| Subject::new(index, target, tests, &folder));
+    let methods =
+        targets.iter().enumerate().map(|(index, &(target, tests))| TestedMethod::new(index, target, tests, &folder));
     let mut recordings = BTreeMap::new();
-    for subjects in subjects.into_group_map_by(|subject| subject.module).into_values() {
-        let observations = observe(workspace, &subjects)?;
+    for methods in methods.into_group_map_by(|method| method.module).into_values() {
+        let observations = observe(workspace, &methods)?;
         let mut jvm = None;
-        for (subject, observed) in subjects.into_iter().zip(observations) {
-            recordings.insert(subject.index, vet(workspace, &mut jvm, subject, observed)?);
+        for (method, observed) in methods.into_iter().zip(observations) {
+            recordings.insert(method.index, vet(workspace, &mut jvm, method, observed)?);
         }
     }
     Ok(recordings.into_values().collect())
 }
 
-struct Subject<'a> {
+struct TestedMethod<'a> {
     index: usize,
     target: &'a Target,
     module: usize,
@@ -118,46 +120,46 @@ struct Subject<'a> {
     file: PathBuf,
 }
 
-impl<'a> Subject<'a> {
-    fn new(index: usize, target: &'a Target, tests: &'a [Test], folder: &Path) -> Subject<'a> {
+impl<'a> TestedMethod<'a> {
+    fn new(index: usize, target: &'a Target, tests: &'a [Test], folder: &Path) -> TestedMethod<'a> {
         let nearest = tests.iter().map(|test| test.module).min_by_key(|&module| module != target.module);
         let module = nearest.unwrap_or(target.module);
         let tests = tests.iter().filter(|test| test.module == module).collect();
-        Subject { index, target, module, tests, file: folder.join(format!("{index}.calls")) }
+        TestedMethod { index, target, module, tests, file: folder.join(format!("{index}.calls")) }
     }
 }
 
-/// What a run of the tests showed of one target.
+/// This says what a run of the tests showed of one target.
 struct Observed {
     calls: Bytes,
-    /// The tests that called it and passed.
+    /// These are the tests that called it and passed.
     callers: Vec<TestResult>,
     refusal: Option<String>,
 }
 
 /// An observation is `None` where the tests ended their JVM.
-fn observe(workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<Option<Observed>>> {
-    let module = subjects[0].module;
-    let enough = ENOUGH + ENOUGH_FOR_EACH_MORE * (subjects.len() as u32 - 1);
+fn observe(workspace: &Workspace, methods: &[TestedMethod]) -> Result<Vec<Option<Observed>>> {
+    let module = methods[0].module;
+    let enough = ENOUGH + ENOUGH_FOR_EACH_MORE * (methods.len() as u32 - 1);
     let limit = enough * LIMIT_FACTOR;
     let request = Record {
-        targets: subjects.iter().map(|subject| Hooked { method: &subject.target.reference }).collect(),
-        batches: batches(subjects),
+        targets: methods.iter().map(|method| Hooked { method: &method.target.reference }).collect(),
+        batches: batches(methods),
         enough_millis: enough.as_millis(),
         limit_millis: limit.as_millis(),
     };
     // This is the original, whose tests reach outside only if the user allows it.
-    let launch = crate::jvm::Launch { confined: false, ..workspace.launch(module, duel::SLOT, Tuning::Search)? };
+    let launch = crate::jvm::Launch { confined: false, ..workspace.launch(module, paired::SLOT, Tuning::Search)? };
     let mut jvm = workspace.start(&launch, module)?;
-    let Ok(Recorded { targets, results }) = duel::survive(jvm.call(&request, limit + WRITING_TIME)?)? else {
+    let Ok(Recorded { targets, results }) = paired::survive(jvm.call(&request, limit + WRITING_TIME)?)? else {
         drop(jvm);
-        if subjects.len() == 1 {
+        if methods.len() == 1 {
             return Ok(vec![None]);
         }
-        let (first, second) = subjects.split_at(subjects.len() / 2);
+        let (first, second) = methods.split_at(methods.len() / 2);
         return Ok(observe(workspace, first)?.into_iter().chain(observe(workspace, second)?).collect());
     };
-    let observed = |Seen { calls, callers, refusal }| {
+    let observed = |Captured { calls, callers, refusal }| {
         let called = |result: &&TestResult| callers.contains(&format!("{} {}", result.test.class, result.test.id));
         let callers = results.iter().filter(|result| result.passed()).filter(called).cloned().collect();
         Some(Observed { calls, callers, refusal })
@@ -165,12 +167,12 @@ fn observe(workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<Option<Obs
     Ok(targets.into_iter().map(observed).collect())
 }
 
-/// A batch for each test class. Every target's first class comes before any target's second.
-fn batches<'a>(subjects: &[Subject<'a>]) -> Vec<Batch<'a>> {
+/// Makes a batch for each test class. Every target's first class comes before any target's second.
+fn batches<'a>(methods: &[TestedMethod<'a>]) -> Vec<Batch<'a>> {
     let mut by_class: BTreeMap<&str, (usize, Batch)> = BTreeMap::new();
-    for (index, subject) in subjects.iter().enumerate() {
-        let classes = subject.tests.iter().map(|test| test.class.as_str()).unique().collect_vec();
-        for test in &subject.tests {
+    for (index, method) in methods.iter().enumerate() {
+        let classes = method.tests.iter().map(|test| test.class.as_str()).unique().collect_vec();
+        for test in &method.tests {
             let (rank, batch) = by_class.entry(&test.class).or_insert((usize::MAX, Batch::default()));
             *rank = (*rank).min(classes.iter().take_while(|&&class| class != test.class).count());
             batch.tests.insert(test);
@@ -181,8 +183,13 @@ fn batches<'a>(subjects: &[Subject<'a>]) -> Vec<Batch<'a>> {
 }
 
 /// Replays the calls in a JVM that the tests have left no state in.
-fn vet(workspace: &Workspace, jvm: &mut Option<Jvm>, subject: Subject, seen: Option<Observed>) -> Result<Recording> {
-    let Subject { target, module, file, .. } = subject;
+fn vet(
+    workspace: &Workspace,
+    jvm: &mut Option<Jvm>,
+    method: TestedMethod,
+    seen: Option<Observed>,
+) -> Result<Recording> {
+    let TestedMethod { target, module, file, .. } = method;
     let recording = |calls, basis| Recording { target: target.clone(), module, calls, basis };
     let Some(Observed { calls, callers, refusal }) = seen else {
         return Ok(recording(
@@ -191,10 +198,10 @@ fn vet(workspace: &Workspace, jvm: &mut Option<Jvm>, subject: Subject, seen: Opt
         ));
     };
     write(&file, &calls)?;
-    let mut alive = jvm.take().map_or_else(|| duel::start(workspace, module, Purpose::Replay), Ok)?;
+    let mut alive = jvm.take().map_or_else(|| paired::start(workspace, module, Purpose::Replay), Ok)?;
     let answer = alive.call(&Vet { method: &target.reference, calls: &file }, REPLAY_TIMEOUT)?;
     let Vetted { all, search, held, count, throwing, held_back, shared, refusal: dropped } =
-        match duel::survive(answer)? {
+        match paired::survive(answer)? {
             Ok(vetted) => vetted,
             Err(failure) => {
                 return Ok(recording(None, through_tests(module, callers, format!("{failure} when replayed"))));
@@ -256,12 +263,12 @@ struct Batch<'a> {
 
 #[derive(Deserialize)]
 struct Recorded {
-    targets: Vec<Seen>,
+    targets: Vec<Captured>,
     results: Vec<TestResult>,
 }
 
 #[derive(Deserialize)]
-struct Seen {
+struct Captured {
     calls: Bytes,
     callers: HashSet<String>,
     refusal: Option<String>,

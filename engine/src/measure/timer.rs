@@ -5,21 +5,21 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::duel::{self, Duel, Order, Plan, Purpose, Work};
+use super::paired::{self, Order, PairedTiming, Plan, Purpose, Work};
 use super::{Calls, Recording};
 use crate::Result;
 use crate::evaluate::Workspace;
 use crate::jvm::{Classes, Jvm};
 
 const WARM_UP: Plan = Plan { window_millis: 25, measure_millis: 50, rounds: 3, limit_millis: 1500 };
-const GLANCE: Plan = Plan { window_millis: 12, measure_millis: 24, rounds: 3, limit_millis: 200 };
-const CLOSER_LOOK: Plan = Plan { window_millis: 25, measure_millis: 50, rounds: 3, limit_millis: 1500 };
+const QUICK: Plan = Plan { window_millis: 12, measure_millis: 24, rounds: 3, limit_millis: 200 };
+const CLOSER: Plan = Plan { window_millis: 25, measure_millis: 50, rounds: 3, limit_millis: 1500 };
 const WARM_UP_PATIENCE: Duration = Duration::from_secs(15);
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 /// Keeps the ratio of two tiny allocations near 1.
 const BYTES_OF_NO_ACCOUNT: f64 = 8.0;
 
-/// A variant's cost as a multiple of the original's: lower is better.
+/// This is a variant's cost as a multiple of the original's: lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cost {
     pub time: f64,
@@ -33,7 +33,7 @@ pub struct Cost {
 pub struct Timer<'a> {
     workspace: &'a Workspace,
     warm: Option<Warm>,
-    /// Methods whose original failed its warm-up, which would cost a new JVM each time.
+    /// These are methods whose original failed its warm-up, which would cost a new JVM each time.
     untimeable: HashSet<String>,
 }
 
@@ -52,21 +52,23 @@ impl<'a> Timer<'a> {
 
     /// `None` when the variant hangs, crashes or throws where the original does not, or the method cannot be timed.
     pub fn cost(&mut self, recording: &Recording, variant: &Classes) -> Result<Option<Cost>> {
-        self.time(recording, variant, GLANCE)
+        self.time(recording, variant, QUICK)
     }
 
-    /// Like [`Self::cost`], but waits longer for the JIT, for a variant that is too promising to lose to a busy machine.
+    /// Waits longer for the JIT than [`Self::cost`] does, for a variant that is too promising to lose to a busy
+    /// machine.
     pub fn closer_cost(&mut self, recording: &Recording, variant: &Classes) -> Result<Option<Cost>> {
-        self.time(recording, variant, CLOSER_LOOK)
+        self.time(recording, variant, CLOSER)
     }
 
     fn time(&mut self, recording: &Recording, variant: &Classes, plan: Plan) -> Result<Option<Cost>> {
         let Ok(work) = recording.work(Calls::search_file) else { return Ok(None) };
         let Some(mut warm) = self.warm_up(recording, &work)? else { return Ok(None) };
         let method = &recording.target.reference;
-        let duel = Duel { method, work: &work, original: &Classes::new(), variant, order: Order::KeepOriginal, plan };
+        let timing =
+            PairedTiming { method, work: &work, original: &Classes::new(), variant, order: Order::KeepOriginal, plan };
         let patience = warm.patience + Duration::from_millis(plan.limit_millis);
-        let Ok(sample) = duel.run(&mut warm.jvm, patience)? else { return Ok(None) };
+        let Ok(sample) = timing.run(&mut warm.jvm, patience)? else { return Ok(None) };
         self.warm = Some(warm);
         Ok(Some(Cost {
             time: sample.speed_up().recip(),
@@ -83,12 +85,13 @@ impl<'a> Timer<'a> {
         let mut jvm = match self.warm.take().filter(|warm| warm.module == module) {
             Some(warm) if warm.subject == subject => return Ok(Some(warm)),
             Some(warm) => warm.jvm,
-            None => duel::start(self.workspace, module, Purpose::Search)?,
+            None => paired::start(self.workspace, module, Purpose::Search)?,
         };
         let (method, original) = (&recording.target.reference, &Classes::new());
-        let duel = Duel { method, work, original, variant: original, order: Order::OriginalFirst, plan: WARM_UP };
+        let timing =
+            PairedTiming { method, work, original, variant: original, order: Order::OriginalFirst, plan: WARM_UP };
         let start = Instant::now();
-        if duel.run(&mut jvm, WARM_UP_PATIENCE)?.is_err() {
+        if timing.run(&mut jvm, WARM_UP_PATIENCE)?.is_err() {
             self.untimeable.insert(subject.0);
             return Ok(None);
         }

@@ -5,10 +5,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
-use super::duel::Sample;
+use super::paired::Sample;
 use super::{Basis, Interval, Recording};
+use crate::units::counted;
 
-/// The chance that any interval of a run misses its true value.
+/// This is the chance that any interval of a run misses its true value.
 const RISK: f64 = 0.05;
 const LEAST_SPEED_UP: f64 = 1.05;
 /// While the JIT is still at work, the side with more code left to compile looks slower than it is.
@@ -27,7 +28,7 @@ pub(super) fn jvms(candidates: usize) -> usize {
     if candidates <= 4 { 6 } else { 8 }
 }
 
-/// Whether to give up. Stopping early can only reject, so it adds nothing to the risk of a false claim.
+/// Says whether to give up. Stopping early can only reject, so it adds nothing to the risk of a false claim.
 pub(super) fn is_hopeless(samples: &[Sample]) -> bool {
     if samples.len() < 2 {
         return false;
@@ -62,16 +63,16 @@ pub struct Confirmation {
     /// `None` when nothing could be measured.
     pub figures: Option<Figures>,
     pub larger: Option<Larger>,
-    /// For a method that remembers results, the speed-up on calls whose results it does not have yet.
+    /// For a method that remembers results, this is the speed-up on calls whose results it does not have yet.
     pub misses: Option<Interval>,
     pub jvms: usize,
-    /// How many recorded calls were cycled through; 0 when the method was timed through its tests.
+    /// So many recorded calls were cycled through. It is 0 when the method was timed through its tests.
     pub calls: usize,
     /// The search saw none of those calls.
     pub held_back: bool,
-    /// Why the method was timed through its tests, if it was.
+    /// This says why the method was timed through its tests, if it was.
     pub through_tests: Option<String>,
-    /// Why nothing could be measured.
+    /// This says why nothing could be measured.
     pub failure: Option<String>,
     pub jdk: String,
 }
@@ -88,21 +89,21 @@ pub enum Verdict {
     Unmeasured,
 }
 
-/// For one call, averaged over the JVMs.
+/// Each figure is for one call, averaged over the JVMs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Figures {
-    /// The original's time over the variant's.
+    /// This is the original's time over the variant's.
     pub speed_up: Interval,
-    /// As a share of the original's allocation.
+    /// The saving is a share of the original's allocation.
     pub allocation_saved: Interval,
-    /// Of each interval, such as 0.99.
+    /// This is the confidence level of each interval, such as 0.99.
     pub confidence: f64,
     pub original_nanos: f64,
     pub variant_nanos: f64,
     pub original_bytes: f64,
     pub variant_bytes: f64,
-    /// The original's and the variant's, in each JVM.
+    /// Each JVM gives the original's time and the variant's.
     pub nanos_by_jvm: Vec<[f64; 2]>,
     /// The JIT had finished in most of the JVMs.
     pub steady: bool,
@@ -110,11 +111,11 @@ pub struct Figures {
     pub warm: bool,
 }
 
-/// The same comparison, on inputs that are `factor` times as long.
+/// This is the same comparison, on inputs that are `factor` times as long.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Larger {
-    /// The argument or field that grew, unless all the arguments did.
+    /// This is the argument or field that grew, unless all the arguments did.
     pub part: Option<String>,
     pub factor: u32,
     pub calls: usize,
@@ -142,8 +143,8 @@ impl Confirmation {
         }
     }
 
-    pub(super) fn unmeasured(self, failure: &str) -> Confirmation {
-        Confirmation { failure: Some(failure.to_owned()), ..self }
+    pub(super) fn unmeasured(self, failure: impl ToString) -> Confirmation {
+        Confirmation { failure: Some(failure.to_string()), ..self }
     }
 
     /// Takes back a gain that turns into a loss on other calls.
@@ -165,7 +166,7 @@ impl Confirmation {
     }
 }
 
-/// One line of evidence.
+/// A confirmation reads as one line of evidence.
 impl fmt::Display for Confirmation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some(figures) = &self.figures else {
@@ -176,7 +177,7 @@ impl fmt::Display for Confirmation {
         write!(f, "{original_nanos:.0} to {variant_nanos:.0} ns and {original_bytes:.0} to {variant_bytes:.0} bytes")?;
         match &self.through_tests {
             Some(reason) => write!(f, " a call, timed through its tests because {reason}")?,
-            None => write!(f, " a call, on {} recorded call{}", self.calls, if self.calls == 1 { "" } else { "s" })?,
+            None => write!(f, " a call, on {}", counted(self.calls, "recorded call"))?,
         }
         write!(f, ", in {} JVMs", self.jvms)?;
         if !figures.warm {
@@ -242,17 +243,6 @@ impl Figures {
 }
 
 impl Larger {
-    pub(super) fn of(
-        part: Option<String>,
-        factor: u32,
-        calls: usize,
-        samples: &[Sample],
-        recorded: &Figures,
-    ) -> Larger {
-        let speed_up = speed_up(samples);
-        Larger { part, factor, calls, speed_up, grows: speed_up.low > recorded.speed_up.high }
-    }
-
     pub fn is_loss(&self) -> bool {
         is_loss(self.speed_up.estimate)
     }
@@ -274,7 +264,7 @@ mod tests {
         warm: true,
     };
 
-    /// The share of 2,000 confirmations that accept, when each JVM's ratio is off by about `noise`.
+    /// Gives the share of 2,000 confirmations that accept, when each JVM's ratio is off by about `noise`.
     fn accepted(speed_up: f64, noise: f64, candidates: usize) -> f64 {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let mut confirm = || {

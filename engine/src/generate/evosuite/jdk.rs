@@ -24,7 +24,7 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// Also takes a macOS bundle, a conda environment, and the runtime within JDK 8.
+    /// Finds the JDK in a folder, which may also be a macOS bundle, a conda environment or the runtime within JDK 8.
     pub fn at(folder: &Path) -> Option<Jdk> {
         ["", "Contents/Home", "lib/jvm", ".."].iter().find_map(|inner| {
             let home = dunce::canonicalize(folder.join(inner)).ok()?;
@@ -39,7 +39,8 @@ impl Jdk {
         })
     }
 
-    /// The project's own, then those that variables or Maven's toolchains name, then those in the usual folders.
+    /// Lists the project's own JDK, then those that variables or Maven's toolchains name, then those in the usual
+    /// folders.
     pub fn installed(java: &Path, environment: &BTreeMap<String, String>) -> Vec<Jdk> {
         let user = env::home_dir().unwrap_or_default();
         let variables = environment.iter().filter(|(name, _)| name.starts_with("JAVA") || name.starts_with("JDK"));

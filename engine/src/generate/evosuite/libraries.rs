@@ -8,7 +8,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use crate::{IoContext, Result};
 
-/// The entry of a class path, or its copy in `folder` without what Java 8 ignores.
+/// Gives the entry of a class path, or its copy in `folder` without what Java 8 ignores.
 pub fn for_java_8(entry: PathBuf, folder: &Path) -> Result<PathBuf> {
     let archive = File::open(&entry).ok().and_then(|file| ZipArchive::new(file).ok());
     let (Some(archive), Some(name)) = (archive, entry.file_name()) else { return Ok(entry) };

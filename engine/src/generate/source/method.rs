@@ -7,30 +7,30 @@ use itertools::Itertools;
 use super::{Style, names};
 use crate::edit::rewrite::string_literal;
 use crate::evaluate::Dialect;
-use crate::generate::api::{Api, Kind, Member, OBJECT, Ty};
-use crate::generate::oracle::Settled;
-use crate::generate::runner::Seen;
+use crate::generate::api::{Api, ApiMember, Kind, OBJECT, Ty, boxed};
+use crate::generate::oracle::Asserted;
+use crate::generate::runner::Observation;
 use crate::generate::sequence::{Statement, Value};
-use crate::generate::spelling::{Spelling, boxed, object, type_of};
+use crate::generate::spelling::{Spelling, type_of};
 
 pub struct Method<'m, 'a> {
     api: &'a Api,
     spelling: &'m mut Spelling<'a>,
     style: Style,
-    settled: &'m Settled,
-    /// By statement: a variable, or the constant that needs none.
+    asserted: &'m Asserted,
+    /// Each statement has a variable here, or the constant that needs none.
     variables: Vec<String>,
     taken: BTreeSet<String>,
     lines: Vec<String>,
 }
 
 impl<'m, 'a> Method<'m, 'a> {
-    pub fn new(api: &'a Api, spelling: &'m mut Spelling<'a>, style: Style, settled: &'m Settled) -> Method<'m, 'a> {
-        Method { api, spelling, style, settled, variables: Vec::new(), taken: BTreeSet::new(), lines: Vec::new() }
+    pub fn new(api: &'a Api, spelling: &'m mut Spelling<'a>, style: Style, asserted: &'m Asserted) -> Method<'m, 'a> {
+        Method { api, spelling, style, asserted, variables: Vec::new(), taken: BTreeSet::new(), lines: Vec::new() }
     }
 
     pub fn lines(mut self) -> Vec<String> {
-        for (at, (statement, seen)) in self.settled.test.iter().zip(&self.settled.seen).enumerate() {
+        for (at, (statement, seen)) in self.asserted.test.iter().zip(&self.asserted.seen).enumerate() {
             let variable = self.statement(at, statement, seen);
             self.variables.push(variable);
         }
@@ -38,15 +38,15 @@ impl<'m, 'a> Method<'m, 'a> {
     }
 
     /// Gives the name of its result.
-    fn statement(&mut self, at: usize, statement: &Statement, seen: &Seen) -> String {
+    fn statement(&mut self, at: usize, statement: &Statement, seen: &Observation) -> String {
         let member = &self.api.members[statement.member];
         let arguments =
             (0..statement.arguments.len()).map(|position| self.argument(statement, position, seen)).collect_vec();
         let mut call = self.call(member, &arguments);
         let mut variable = String::new();
-        let is_same = |it: &Seen| it.result == Some(Value::Variable { number: at });
-        let is_used = self.settled.test.iter().any(|it| it.uses(at)) || self.settled.seen.iter().any(is_same);
-        let is_last = at + 1 == self.settled.test.len();
+        let is_same = |it: &Observation| it.result == Some(Value::Variable { number: at });
+        let is_used = self.asserted.test.iter().any(|it| it.uses(at)) || self.asserted.seen.iter().any(is_same);
+        let is_last = at + 1 == self.asserted.test.len();
         let is_made = matches!(member.kind, Kind::Constructor | Kind::Stub | Kind::Field);
         let result = seen.result.as_ref().filter(|it| is_last && !is_used || !is_made && **it != Value::Opaque);
         match (&seen.thrown, &member.result) {
@@ -81,12 +81,12 @@ impl<'m, 'a> Method<'m, 'a> {
     /// A fluent call gives an object back that needs no second name.
     fn earlier_name(&self, result: Option<&Value>, ty: &Ty) -> Option<String> {
         let &Value::Variable { number } = result? else { return None };
-        let maker = &self.api.members[self.settled.test[number].member];
+        let maker = &self.api.members[self.asserted.test[number].member];
         let is_alike = !ty.open && maker.kind != Kind::Field && maker.result.as_ref()?.name == ty.name;
         is_alike.then(|| self.variables[number].clone())
     }
 
-    fn call(&mut self, member: &Member, arguments: &[String]) -> String {
+    fn call(&mut self, member: &ApiMember, arguments: &[String]) -> String {
         let (owner, name) = (self.spelling.ty(&member.owner), &member.name);
         match member.kind {
             Kind::Constructor => format!("new {owner}({})", arguments.join(", ")),
@@ -117,18 +117,19 @@ impl<'m, 'a> Method<'m, 'a> {
         }
     }
 
-    /// With a cast wherever javac could otherwise choose another overload, or refuse a type argument.
-    fn argument(&mut self, statement: &Statement, position: usize, seen: &Seen) -> String {
+    /// Writes an argument, with a cast wherever javac could otherwise choose another overload, or refuse a type
+    /// argument.
+    fn argument(&mut self, statement: &Statement, position: usize, seen: &Observation) -> String {
         let (member, value) = (&self.api.members[statement.member], &statement.arguments[position]);
         let wanted = &member.parameters[position];
         let text = self.value(value, wanted, seen.changed.contains_key(&position));
         let given = match value {
-            Value::Variable { number } => self.api.result_of(&self.settled.test[*number]).map(|ty| &*ty.name),
+            Value::Variable { number } => self.api.result_of(&self.asserted.test[*number]).map(|ty| &*ty.name),
             Value::Group { ty, .. } => Some(&**ty),
             other => type_of(other),
         };
         let is_generic = self.api.types[&wanted.name].generic;
-        let is_constant = |number: &usize| self.api.members[self.settled.test[*number].member].kind == Kind::Field;
+        let is_constant = |number: &usize| self.api.members[self.asserted.test[*number].member].kind == Kind::Field;
         let needs_cast = match value {
             _ if position == 0 && member.kind == Kind::Instance => is_generic && given != Some(&wanted.name),
             Value::Class { .. } => {
@@ -167,7 +168,7 @@ impl<'m, 'a> Method<'m, 'a> {
             let name = names::of_variable("map", &mut self.taken);
             self.lines.push(format!("{class} {name} = new {class}();"));
             for entry in flat.chunks(2) {
-                let entry = entry.iter().map(|it| self.spelling.value(it, &object(), &variable)).join(", ");
+                let entry = entry.iter().map(|it| self.spelling.value(it, &Ty::named(OBJECT), &variable)).join(", ");
                 self.lines.push(format!("{name}.put({entry});"));
             }
             name
@@ -227,7 +228,7 @@ impl<'m, 'a> Method<'m, 'a> {
             Value::Group { ty: name, items }
                 if name.ends_with("List") && items.iter().all(|it| type_of(it).is_some()) =>
             {
-                let items = items.iter().map(|item| self.value(item, &object(), false)).join(", ");
+                let items = items.iter().map(|item| self.value(item, &Ty::named(OBJECT), false)).join(", ");
                 format!("assertEquals({}.asList({items}), {actual})", self.spelling.class("java.util.Arrays"))
             }
             _ => format!("assertEquals({}, {actual})", self.value(expected, ty, false)),

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::api::Api;
-use super::oracle::Settled;
+use super::oracle::Asserted;
 use super::spelling::Spelling;
 use crate::evaluate::{Dialect, Workspace};
 use crate::source::kinds::*;
@@ -33,7 +33,7 @@ const ASSERTIONS: [&str; 9] = [
 #[derive(Clone, Copy)]
 pub struct Style {
     dialect: Dialect,
-    /// The language level of the tests.
+    /// This is the language level of the tests.
     release: u32,
 }
 
@@ -45,7 +45,7 @@ pub struct Suite {
 
 pub struct Written {
     pub name: String,
-    /// With its annotation, indented for its class.
+    /// The text includes its annotation, and is indented for its class.
     pub text: String,
     pub birth: usize,
     pub goals: BTreeSet<usize>,
@@ -56,41 +56,42 @@ impl Style {
         Style { dialect: workspace.dialect(module), release: workspace.test_release(module).unwrap_or(8) }
     }
 
-    /// The annotation or superclass of tests, and the class of the assertions.
-    fn classes(self) -> (&'static str, Option<&'static str>) {
-        match self.dialect {
-            Dialect::Junit3 => ("junit.framework.TestCase", None),
-            Dialect::Junit4 | Dialect::Junit413 => ("org.junit.Test", Some("org.junit.Assert")),
-            Dialect::Jupiter => ("org.junit.jupiter.api.Test", Some("org.junit.jupiter.api.Assertions")),
-            Dialect::TestNg => ("org.testng.annotations.Test", Some("org.testng.AssertJUnit")),
-        }
-    }
-
     fn has_assert_throws(self) -> bool {
         self.release >= 8 && matches!(self.dialect, Dialect::Junit413 | Dialect::Jupiter)
     }
 }
 
+/// Gives the annotation or superclass of tests, and the class of the assertions.
+pub fn test_classes(dialect: Dialect) -> (&'static str, Option<&'static str>) {
+    match dialect {
+        Dialect::Junit3 => ("junit.framework.TestCase", None),
+        Dialect::Junit4 | Dialect::Junit413 => ("org.junit.Test", Some("org.junit.Assert")),
+        Dialect::Jupiter => ("org.junit.jupiter.api.Test", Some("org.junit.jupiter.api.Assertions")),
+        Dialect::TestNg => ("org.testng.annotations.Test", Some("org.testng.AssertJUnit")),
+    }
+}
+
 impl Suite {
-    pub(super) fn write(api: &Api, subject: &str, style: Style, tests: &[Settled]) -> Suite {
+    pub(super) fn write(api: &Api, subject: &str, style: Style, tests: &[Asserted]) -> Suite {
         let package = subject.rsplit_once('.').map_or("", |(package, _)| package);
-        let spelling = &mut Spelling::new(api, package, &[subject, style.classes().0]);
-        let (marker, mut taken) = (spelling.class(style.classes().0), BTreeSet::new());
+        let (marker, _) = test_classes(style.dialect);
+        let spelling = &mut Spelling::new(api, package, &[subject, marker]);
+        let (marker, mut taken) = (spelling.class(marker), BTreeSet::new());
         let by_member = tests.iter().sorted_by_key(|it| {
             (!api.members[it.test[it.calls - 1].member].name.starts_with('<'), names::of_test(api, it))
         });
-        let written = by_member.map(|settled| {
-            let mut name = names::of_test(api, settled);
+        let written = by_member.map(|asserted| {
+            let mut name = names::of_test(api, asserted);
             if style.dialect == Dialect::Junit3 {
                 name = format!("test{}", names::capitalised(&name));
             }
             let name = names::free(&name, &mut taken);
-            let body = Method::new(api, spelling, style, settled)
+            let body = Method::new(api, spelling, style, asserted)
                 .lines()
                 .iter()
                 .map(|line| format!("        {line}\n"))
                 .join("");
-            let members = settled.test.iter().map(|statement| &api.members[statement.member]);
+            let members = asserted.test.iter().map(|statement| &api.members[statement.member]);
             let throws = members
                 .filter_map(|member| member.checked.as_ref())
                 .max()
@@ -103,20 +104,20 @@ impl Suite {
             Written {
                 text: format!("{head}void {name}(){throws} {{\n{body}    }}\n"),
                 name,
-                birth: settled.birth,
-                goals: settled.goals.clone(),
+                birth: asserted.birth,
+                goals: asserted.goals.clone(),
             }
         });
         let tests = written.collect_vec();
         Suite { tests, style, imports: spelling.imports() }
     }
 
-    /// As a class of this name, with its package.
+    /// Writes the suite as a class of this name, which includes its package.
     pub fn source(&self, class: &str) -> String {
         let (package, name) =
             class.rsplit_once('.').map_or((String::new(), class), |(it, name)| (format!("package {it};\n\n"), name));
         let code = self.tests.iter().map(|test| &test.text).join("\n");
-        let (marker, assertions) = self.style.classes();
+        let (marker, assertions) = test_classes(self.style.dialect);
         let names = unqualified_names(&code);
         let used = ASSERTIONS.iter().filter(|assertion| names.contains(**assertion));
         let statics =
@@ -140,7 +141,7 @@ impl Suite {
     }
 }
 
-/// The names in some methods that an import could explain. Some builds fail on one that is unused.
+/// Gives the names in some methods that an import could explain. Some builds fail on one that is unused.
 fn unqualified_names(methods: &str) -> BTreeSet<String> {
     let text = format!("class C {{ {methods} }}");
     let tree = syntax::parse(&text);

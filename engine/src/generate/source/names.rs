@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
 use crate::generate::api::{Api, Kind};
-use crate::generate::oracle::Settled;
+use crate::generate::oracle::Asserted;
 use crate::generate::sequence::Value;
 
 const KEYWORDS: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
@@ -14,9 +14,9 @@ const KEYWORDS: &str = "abstract assert boolean break byte case catch char class
                         switch synchronized this throw throws transient true try void volatile while \
                         java javax org com thrown expected";
 
-/// After its last call: `parseEmptyThrowsParseException`, `sizeAfterAddReturns1`.
-pub fn of_test(api: &Api, settled: &Settled) -> String {
-    let (last, seen) = (&settled.test[settled.calls - 1], &settled.seen[settled.calls - 1]);
+/// Names a test after its last call, as in `parseEmptyThrowsParseException` or `sizeAfterAddReturns1`.
+pub fn of_test(api: &Api, asserted: &Asserted) -> String {
+    let (last, seen) = (&asserted.test[asserted.calls - 1], &asserted.seen[asserted.calls - 1]);
     let member = &api.members[last.member];
     let action = match member.kind {
         Kind::Constructor | Kind::Stub => format!("new{}", simple(&member.owner)),
@@ -24,7 +24,7 @@ pub fn of_test(api: &Api, settled: &Settled) -> String {
         _ => member.name.clone(),
     };
     let arguments = || last.arguments.iter().skip(usize::from(member.kind == Kind::Instance));
-    let earlier = settled.test[..settled.calls - 1].iter().rfind(|it| {
+    let earlier = asserted.test[..asserted.calls - 1].iter().rfind(|it| {
         let other = &api.members[it.member];
         member.kind == Kind::Instance && other.kind == Kind::Instance && it.arguments[0] == last.arguments[0]
     });
@@ -72,7 +72,7 @@ fn result(value: &Value) -> String {
     format!("Returns{what}")
 }
 
-/// A variable's name, after its type.
+/// Gives a variable's name, after its type.
 pub fn of_variable(ty: &str, taken: &mut BTreeSet<String>) -> String {
     let name = simple(ty).trim_end_matches("[]").to_lower_camel_case();
     let name = match ty.ends_with("[]") {

@@ -71,7 +71,7 @@ fn coverage(Generated { history, .. }: &Generated) -> Line {
     Line { label: "covered", points: [(0.0, 0.0)].into_iter().chain(points).collect(), tone: Tone::Good }
 }
 
-/// The kept tests and their nearest ancestors, the eldest first.
+/// Gives the kept tests and their nearest ancestors, the eldest first.
 fn ancestry(Generated { history, suite, .. }: &Generated) -> Vec<Relative> {
     let names = suite.tests.iter().map(|test| (test.birth, &*test.name)).into_group_map();
     let mut shown: BTreeSet<usize> = names.keys().copied().collect();
@@ -101,7 +101,7 @@ fn ancestry(Generated { history, suite, .. }: &Generated) -> Vec<Relative> {
     shown.iter().map(relative).collect()
 }
 
-/// By line: how many of its branches are covered, and how many it has.
+/// Counts for each line how many of its branches are covered, and how many it has.
 fn branches(generated: &Generated) -> BTreeMap<usize, (usize, usize)> {
     let (covered, mut lines) = (generated.covered(), BTreeMap::<usize, (usize, usize)>::new());
     for (number, goal) in generated.goals.iter().filter(|(_, goal)| goal.kind == GoalKind::Branch) {

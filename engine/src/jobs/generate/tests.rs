@@ -144,7 +144,7 @@ fn tests_leave_statics_as_they_were_and_compile_without_warnings() {
     let checked = source.trim_end().trim_end_matches('}').to_owned() + check;
     let Fixture { workspace, folder: _kept } = &mut Fixture::new(&[("src/main/java/p/$Shares.java", SHARES)]);
     workspace.make_room_for_tests(0, &TestHost::default()).unwrap();
-    let vetted = vet(workspace, (0, 0), "p.$SharesGeneratedTest", checked).unwrap().unwrap();
+    let vetted = vet(workspace, (0, 0), "p.$SharesGeneratedTest", checked).unwrap();
     assert!(vetted.dropped.is_empty(), "{:?} of {source}", vetted.dropped);
 }
 
@@ -157,7 +157,7 @@ fn a_test_that_the_builds_warnings_fail_is_dropped() {
         @org.junit.Test public void good() { }
         @org.junit.Test public void bad() { int never = this == null ? 1 / 0 : 0; }
     }";
-    let vetted = vet(&fixture.workspace, (0, 0), "T", text.into()).unwrap().unwrap();
+    let vetted = vet(&fixture.workspace, (0, 0), "T", text.into()).unwrap();
     assert_eq!(
         (vetted.tests.len(), vetted.lint, &*vetted.dropped["bad"]),
         (1, None, "does not compile: division by zero")

@@ -1,8 +1,10 @@
 package dev.ginrs.worker.calls;
 
 import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.Session;
 import dev.ginrs.worker.watch.Code;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassTooLargeException;
@@ -45,8 +47,16 @@ public final class CallHooks {
         OBSERVERS.get(observer).exit(null, thrown);
     }
 
+    /** Puts the target's class into the overlay with hooks, starting from the version that is there or the build's. */
+    public static void attach(Map<String, byte[]> overlay, MethodRef target, Observer observer) {
+        byte[] classFile = overlay.getOrDefault(target.owner, Session.current().classBytes(target.owner));
+        if (classFile != null) {
+            overlay.put(target.owner, attach(classFile, target, observer));
+        }
+    }
+
     /** A method with no room for hooks goes without, so that its observer sees no call and the others still do. */
-    public static byte[] attach(byte[] classFile, MethodRef target, Observer observer) {
+    private static byte[] attach(byte[] classFile, MethodRef target, Observer observer) {
         OBSERVERS.add(observer);
         ClassReader reader = new ClassReader(classFile);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);

@@ -1,16 +1,16 @@
 package dev.ginrs.worker.generate;
 
-import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Hierarchy;
 import dev.ginrs.worker.inputs.JdkMakers;
 import dev.ginrs.worker.inputs.Types;
+import dev.ginrs.worker.inputs.Visibility;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
@@ -38,26 +38,28 @@ final class Api {
     private static final String JDK_GETTER = "toString|size|toByteArray|getMessage|getTime|isPresent|hasNext";
 
     final TypeTable types;
-    final Map<String, Member> members = new LinkedHashMap<>();
+    final Map<String, ApiMember> members = new LinkedHashMap<>();
+    private final Visibility visibility;
     private final ClassLoader loader;
-    private final Bytecode bytecode;
+    private final ClassFiles classFiles;
     private final Hierarchy hierarchy;
     private final Map<Class<?>, Integer> wanted = new HashMap<>();
     private final Deque<Class<?>> pending = new ArrayDeque<>();
     private final Set<Class<?>> inspected = new HashSet<>();
     private final Set<Class<?>> returned = new HashSet<>();
 
-    Api(TypeTable types, ClassLoader loader, Bytecode bytecode, Hierarchy hierarchy) {
+    Api(TypeTable types, ClassLoader loader, ClassFiles classFiles, Hierarchy hierarchy) {
         this.hierarchy = hierarchy;
         this.types = types;
+        visibility = types.visibility;
         this.loader = loader;
-        this.bytecode = bytecode;
+        this.classFiles = classFiles;
     }
 
     void addFocus(Class<?> type) {
-        if (types.isVisible(type) && !type.isAnnotation()) {
+        if (visibility.sees(type) && !type.isAnnotation()) {
             constructors(type).forEach(constructor -> add(constructor, type, 0).ifPresent(it -> it.focus = true));
-            methods(type).filter(method -> isProject(method.getDeclaringClass())).forEach(method -> add(method, type, 0)
+            methods(type).filter(Api::isProjects).forEach(method -> add(method, type, 0)
                     .ifPresent(member -> member.focus = method.getDeclaringClass() == type));
             want(type, 0);
             inspect(type);
@@ -86,7 +88,7 @@ final class Api {
 
     private void addSources(Class<?> type, int depth) {
         boolean isVague = type == Object.class || type == Serializable.class || type == Cloneable.class;
-        if (isVague || !types.isVisible(type) || type == String.class || type == Class.class) {
+        if (isVague || !visibility.sees(type) || type == String.class || type == Class.class) {
             return;
         }
         if (type.getClassLoader() != null || type.isEnum() || Throwable.class.isAssignableFrom(type)) {
@@ -101,9 +103,10 @@ final class Api {
                 inspect(owner);
             }
         });
-        if (type.isInterface() || Classes.isAbstract(type) || depth < 2 && isProject(type)) {
-            hierarchy.subtypes(type.getName()).stream().map(this::load).filter(Objects::nonNull)
-                    .filter(types::isVisible).filter(subtype -> !Classes.isAbstract(subtype))
+        if (type.isInterface() || Classes.isAbstract(type) || depth < 2 && Classes.isMain(type)) {
+            hierarchy.subtypes(type.getName()).stream().map(name -> Classes.find(name, loader))
+                    .filter(Objects::nonNull)
+                    .filter(visibility::sees).filter(subtype -> !Classes.isAbstract(subtype))
                     .limit(type == Comparable.class ? 0 : MOST_SUBTYPES).forEach(subtype -> want(subtype, depth + 1));
         }
         addStub(type, depth);
@@ -120,8 +123,8 @@ final class Api {
                     .filter(method -> Classes.isStatic(method) ? !type.isEnum() : holder != type)
                     .limit(MOST_OF_A_KIND).forEach(method -> add(method, holder, depth));
         }
-        if (isProject(type) && !type.isEnum() && (depth < 2 || isBuilder)) {
-            methods(type).filter(method -> isProject(method.getDeclaringClass()) && method.getParameterCount() > 0)
+        if (Classes.isMain(type) && !type.isEnum() && (depth < 2 || isBuilder)) {
+            methods(type).filter(method -> isProjects(method) && method.getParameterCount() > 0)
                     .filter(method -> !Classes.isStatic(method))
                     .filter(method -> method.getReturnType() == void.class || method.getReturnType() == type
                             || method.getName().matches("(add|put|set).*"))
@@ -131,19 +134,19 @@ final class Api {
 
     /** Classes that are likely to make a type: its builder, its outer class, and its plural or factory. */
     private Stream<Class<?>> companions(Class<?> type) {
-        Stream<Class<?>> namesakes =
-                Stream.of("$Builder", "Builder", "s", "Factory").map(suffix -> load(type.getName() + suffix));
+        Stream<Class<?>> namesakes = Stream.of("$Builder", "Builder", "s", "Factory")
+                .map(suffix -> Classes.find(type.getName() + suffix, loader));
         return Stream.concat(namesakes, Stream.of(type.getEnclosingClass()))
-                .filter(other -> other != null && other.getClassLoader() != null && types.isVisible(other));
+                .filter(other -> other != null && other.getClassLoader() != null && visibility.sees(other));
     }
 
     private void addStub(Class<?> type, int depth) {
-        Optional<Constructor<?>> constructor = Stubs.constructorOf(type, types);
+        Optional<Constructor<?>> constructor = Stubs.constructorOf(type, visibility);
         List<Method> methods = Stubs.abstractMethods(type);
-        if (!constructor.isPresent() || !Stubs.canImplement(type, methods, types)) {
+        if (!constructor.isPresent() || !Stubs.canImplement(type, methods, visibility)) {
             return;
         }
-        Member stub = describe(constructor.get(), type);
+        ApiMember stub = describe(constructor.get(), type);
         stub.kind = "stub";
         methods.forEach(method -> stub.overrides.add(describeOverride(method, type)));
         stub.overrides.stream().map(each -> each.result).filter(Objects::nonNull).forEach(stub.parameters::add);
@@ -153,8 +156,8 @@ final class Api {
     }
 
     /** A raw type's methods are erased, whatever its supertypes' arguments. */
-    private Member describeOverride(Method method, Class<?> type) {
-        Member member = describe(method, type);
+    private ApiMember describeOverride(Method method, Class<?> type) {
+        ApiMember member = describe(method, type);
         member.parameters.remove(0);
         if (type.getTypeParameters().length > 0) {
             member.parameters.clear();
@@ -165,14 +168,14 @@ final class Api {
     }
 
     private void inspect(Class<?> type) {
-        if (type.isArray() || type.isPrimitive() || !types.isVisible(type) || !inspected.add(type)
+        if (type.isArray() || type.isPrimitive() || !visibility.sees(type) || !inspected.add(type)
                 || type.getName().matches("java\\.lang\\.(?!StringBu)\\w+")) {
             return;
         }
         Set<String> fields = Stream.of(type.getDeclaredFields()).map(Field::getName).collect(Collectors.toSet());
         methods(type).filter(method -> method.getParameterCount() == 0 && method.getReturnType() != void.class)
                 .filter(method -> !Classes.isStatic(method))
-                .filter(method -> isProject(method.getDeclaringClass())
+                .filter(method -> isProjects(method)
                         ? method.getName().matches(GETTER) || fields.contains(method.getName())
                         : method.getName().matches(JDK_GETTER) && !type.isEnum())
                 .limit(MOST_OF_A_KIND).forEach(method -> add(method, type, DEEPEST)
@@ -180,13 +183,15 @@ final class Api {
     }
 
     private Stream<Constructor<?>> constructors(Class<?> type) {
-        boolean needsOuter = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
         return Stream.of(type.getDeclaredConstructors())
-                .filter(constructor -> !Classes.isAbstract(type) && !needsOuter)
+                .filter(constructor -> !Classes.isAbstract(type) && !Types.isInner(type))
                 .sorted(Comparator.comparing(Constructor::toString));
     }
 
-    /** Its own and the inherited ones but those of Object, each once, in an order that every JVM agrees on. */
+    /**
+     * Lists the type's own methods and the inherited ones but those of Object, each once, in an order that every JVM
+     * agrees on.
+     */
     private Stream<Method> methods(Class<?> type) {
         Set<String> seen = new HashSet<>();
         return Types.supertypes(type).filter(each -> each != Object.class)
@@ -199,10 +204,9 @@ final class Api {
     }
 
     private void add(Field field) {
-        int modifiers = field.getModifiers();
         Class<?> owner = field.getDeclaringClass();
-        if (Modifier.isStatic(modifiers) && Modifier.isFinal(modifiers) && types.isVisible(modifiers, owner)) {
-            Member member = new Member();
+        if (Classes.isConstant(field) && visibility.allows(field)) {
+            ApiMember member = new ApiMember();
             member.kind = "field";
             member.owner = types.note(owner);
             member.declarer = member.owner;
@@ -213,14 +217,14 @@ final class Api {
         }
     }
 
-    private Optional<Member> add(Executable executable, Class<?> owner, int depth) {
+    private Optional<ApiMember> add(Executable executable, Class<?> owner, int depth) {
         Class<?> declarer = executable.getDeclaringClass();
-        boolean isReachable = declarer.getClassLoader() != null || types.isVisible(declarer);
-        if (executable.isSynthetic() || !isReachable || !types.isVisible(executable.getModifiers(), declarer)
-                || executable instanceof Method && bytecode.setsStatics((Method) executable)) {
+        boolean isReachable = declarer.getClassLoader() != null || visibility.sees(declarer);
+        if (executable.isSynthetic() || !isReachable || !visibility.allows(executable)
+                || executable instanceof Method && classFiles.setsStatics((Method) executable)) {
             return Optional.empty();
         }
-        Member member = describe(executable, owner);
+        ApiMember member = describe(executable, owner);
         if (member.result != null && member.result.name == null) {
             member.result = types.resolve(Object.class, owner);
         }
@@ -233,7 +237,7 @@ final class Api {
 
     /** A function or an iterator that the class returns does its work only once it is called. */
     private void addDeferredWork(Class<?> type) {
-        if (type.isInterface() && types.isVisible(type) && returned.add(type)) {
+        if (type.isInterface() && visibility.sees(type) && returned.add(type)) {
             List<Method> methods = Stubs.abstractMethods(type);
             if (methods.size() <= MOST_OF_A_FUNCTION) {
                 methods.forEach(method -> add(method, type, 0));
@@ -241,7 +245,7 @@ final class Api {
         }
     }
 
-    private Optional<Member> admit(Member member, int depth) {
+    private Optional<ApiMember> admit(ApiMember member, int depth) {
         if (!isNamable(member)) {
             return Optional.empty();
         }
@@ -252,13 +256,13 @@ final class Api {
         return Optional.of(members.computeIfAbsent(member.key(), key -> member));
     }
 
-    private static boolean isNamable(Member member) {
+    private static boolean isNamable(ApiMember member) {
         return member.parameters.stream().allMatch(type -> type.name != null)
                 && (member.result == null || member.result.name != null);
     }
 
-    private Member describe(Executable executable, Class<?> owner) {
-        Member member = new Member();
+    private ApiMember describe(Executable executable, Class<?> owner) {
+        ApiMember member = new ApiMember();
         boolean isMethod = executable instanceof Method;
         member.kind = !isMethod ? "constructor" : Classes.isStatic(executable) ? "static" : "instance";
         member.owner = types.note(owner);
@@ -271,7 +275,7 @@ final class Api {
         }
         Stream.of(executable.getParameters())
                 .forEach(parameter -> member.parameters.add(types.resolve(parameter.getParameterizedType(), owner)));
-        java.lang.reflect.Type result = isMethod ? ((Method) executable).getGenericReturnType() : owner;
+        Type result = Types.result(executable);
         member.result = result == void.class ? null : types.resolve(result, owner);
         if (isMethod && member.result != null && member.result.erased != ((Method) executable).getReturnType()) {
             member.result.open |= owner.getTypeParameters().length > 0;
@@ -289,15 +293,7 @@ final class Api {
         return member;
     }
 
-    private Class<?> load(String name) {
-        try {
-            return Class.forName(name, false, loader);
-        } catch (ClassNotFoundException | LinkageError absent) {
-            return null;
-        }
-    }
-
-    private static boolean isProject(Class<?> type) {
-        return Session.current().classes().isMain(type.getName());
+    private static boolean isProjects(Method method) {
+        return Classes.isMain(method.getDeclaringClass());
     }
 }

@@ -16,13 +16,13 @@ public final class Distances {
     private static final int LONGEST_SLEEP_MILLIS = 500;
 
     static final List<int[][]> SWITCHES = new ArrayList<>();
-    static final Set<Value> SEEDS = new LinkedHashSet<>();
+    static final Set<TestValue> SEEDS = new LinkedHashSet<>();
     static TypeTable types;
     static BitSet open = new BitSet();
     /** The test has read a clock, chance or its surroundings. */
     static boolean varies;
     /** The test has changed the JVM, or slept for long. */
-    static boolean spoils;
+    static boolean hasEffects;
     static long slept;
     private static final Map<Integer, Double> NEAREST = new TreeMap<>();
     private static double hint;
@@ -83,7 +83,7 @@ public final class Distances {
         return doubles(left, right, unordered);
     }
 
-    /** Before a call such as {@code equals} or {@code startsWith}. */
+    /** Measures how far apart two strings are, before a call such as {@code equals} or {@code startsWith}. */
     public static void strings(Object left, Object right, int goal) {
         hint = 1;
         if (left instanceof String && right instanceof String && (open.get(goal) || open.get(goal + 1))) {
@@ -102,8 +102,8 @@ public final class Distances {
         varies = true;
     }
 
-    public static void spoil() {
-        spoils = true;
+    public static void noteEffect() {
+        hasEffects = true;
     }
 
     public static void sleep(long millis) {
@@ -111,7 +111,7 @@ public final class Distances {
             throw new IllegalArgumentException("timeout value is negative");
         }
         slept += Math.min(millis, LONGEST_SLEEP_MILLIS + 1);
-        spoils |= slept > LONGEST_SLEEP_MILLIS;
+        hasEffects |= slept > LONGEST_SLEEP_MILLIS;
     }
 
     private static void branch(boolean jumps, double apart, int goal) {
@@ -131,7 +131,7 @@ public final class Distances {
     private static void seed(Object value) {
         if (SEEDS.size() < MOST_SEEDS) {
             synchronized (Distances.class) {
-                SEEDS.add(Value.of(value, types));
+                SEEDS.add(TestValue.of(value, types));
             }
         }
     }

@@ -16,15 +16,15 @@ public final class Load implements Operation {
     static final int SHAPES = 2;
     private static Load current;
 
-    List<Member> members;
+    List<ApiMember> members;
     /** Coverage that comes after a clock or chance does not count, so that a seed repeats. */
     boolean repeatable;
-    /** Another version of the class. The last goal is a test that tells the two apart. */
+    /** This is another version of the class. The last goal is a test that tells the two apart. */
     Map<String, byte[]> variant;
     transient TypeTable types;
     transient int firstShapeGoal;
-    /** Run as on another machine, and with another order of sets and of initialisers in each world. */
-    boolean abroad;
+    /** Tests run as on another machine, and with another order of sets and of initialisers in each copy. */
+    boolean onOtherMachine;
     private List<String> nest;
     private final transient Map<String, byte[]> instrumented = new ConcurrentHashMap<>();
 
@@ -33,21 +33,21 @@ public final class Load implements Operation {
     }
 
     @Override
-    public List<Probing.Goal> run(Channel channel) throws UnmodifiableClassException {
-        Probing probing = new Probing();
+    public List<DistanceProbes.Goal> run(Channel channel) throws UnmodifiableClassException {
+        DistanceProbes probes = new DistanceProbes();
         for (String name : nest) {
-            instrumented.put(name, Probing.watch(probing.measure(Session.current().classBytes(name))));
+            instrumented.put(name, DistanceProbes.watch(probes.measure(Session.current().classBytes(name))));
         }
         EffectHooks.watchResources(Agent.instrumentation());
         SetOrder.choose(0);
-        if (abroad) {
-            Abroad.go();
+        if (onOtherMachine) {
+            OtherMachine.pretend();
         }
         types = new TypeTable(nest.get(0));
         Distances.types = types;
-        firstShapeGoal = probing.goals.size();
+        firstShapeGoal = probes.goals.size();
         current = this;
-        return probing.goals;
+        return probes.goals;
     }
 
     String className() {
@@ -58,9 +58,9 @@ public final class Load implements Operation {
         return firstShapeGoal + SHAPES * members.size();
     }
 
-    /** Null for a class that is not the project's. */
+    /** Returns null for a class that is not the project's. */
     byte[] bytes(String name) {
         byte[] original = Session.current().classBytes(name);
-        return original == null ? null : instrumented.computeIfAbsent(name, key -> Probing.watch(original));
+        return original == null ? null : instrumented.computeIfAbsent(name, key -> DistanceProbes.watch(original));
     }
 }

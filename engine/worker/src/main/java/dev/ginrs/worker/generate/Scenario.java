@@ -2,6 +2,7 @@ package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.CallHooks;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.testing.TestId;
@@ -27,14 +28,14 @@ final class Scenario {
 
     transient volatile String failure;
     private List<TestId> tests;
-    /** A class and a method, in the place of tests. */
+    /** This is a class and a method, in the place of tests. */
     private List<String> method;
     private transient volatile boolean over;
 
-    /** One call. Where an argument is opaque, its class is known. */
+    /** An example is one call. Where an argument is opaque, at least its class is known. */
     static final class Example {
         int member;
-        final List<Value> values = new ArrayList<>();
+        final List<TestValue> values = new ArrayList<>();
         final List<String> classes = new ArrayList<>();
     }
 
@@ -47,17 +48,17 @@ final class Scenario {
         }
         Session session = Session.current();
         Map<String, byte[]> overlay = new HashMap<>();
-        List<Member> members = new ArrayList<>(api.members.values());
+        List<ApiMember> members = new ArrayList<>(api.members.values());
         for (int index = 0; index < members.size(); index++) {
-            Member member = members.get(index);
+            ApiMember member = members.get(index);
             if (member.focus && !member.signature.isEmpty()) {
-                byte[] bytes = overlay.getOrDefault(member.declarer, session.classBytes(member.declarer));
                 Watcher watcher = new Watcher(index, member.kind.equals("instance"), api.types, examples);
-                overlay.put(member.declarer, CallHooks.attach(bytes, reference(member, original), watcher));
+                CallHooks.attach(overlay, reference(member, original), watcher);
             }
         }
         ClassLoader loader = !repeatable ? session.plainLoader(overlay) : session.loader(name -> Optional
-                .ofNullable(overlay.getOrDefault(name, session.classBytes(name))).map(Probing::watch).orElse(null));
+                .ofNullable(overlay.getOrDefault(name, session.classBytes(name))).map(DistanceProbes::watch)
+                .orElse(null));
         Thread thread = new Thread(() -> play(loader, repeatable), "main");
         thread.start();
         thread.join(millis);
@@ -72,7 +73,7 @@ final class Scenario {
         return examples;
     }
 
-    private static MethodRef reference(Member member, ClassLoader loader) throws ClassNotFoundException {
+    private static MethodRef reference(ApiMember member, ClassLoader loader) throws ClassNotFoundException {
         try {
             Object found = member.find(loader);
             return new MethodRef(member.declarer, member.name, found instanceof Method
@@ -96,14 +97,9 @@ final class Scenario {
                     .filter(each -> each.getParameterCount() == 0
                             || Arrays.equals(each.getParameterTypes(), new Class<?>[] {String[].class}))
                     .findAny().orElseThrow(() -> new NoSuchMethodException(String.join(".", method) + "()"));
-            entry.setAccessible(true);
-            Object receiver = null;
-            if (!Classes.isStatic(entry)) {
-                Constructor<?> constructor = type.getDeclaredConstructor();
-                constructor.setAccessible(true);
-                receiver = constructor.newInstance();
-            }
-            entry.invoke(receiver, entry.getParameterCount() == 0 ? new Object[0] : new Object[] {new String[0]});
+            Object receiver = Classes.isStatic(entry) ? null : Access.open(type.getDeclaredConstructor()).newInstance();
+            Access.open(entry).invoke(receiver,
+                    entry.getParameterCount() == 0 ? new Object[0] : new Object[] {new String[0]});
         } catch (ReflectiveOperationException | LinkageError problem) {
             failure = String.valueOf(problem instanceof InvocationTargetException ? problem.getCause() : problem);
         }
@@ -138,7 +134,7 @@ final class Scenario {
                 Example example = new Example();
                 example.member = member;
                 for (Object input : Arrays.asList(inputs).subList(hasReceiver ? 0 : 1, inputs.length)) {
-                    example.values.add(Value.of(input, types));
+                    example.values.add(TestValue.of(input, types));
                     example.classes.add(types.note(types.visible(input == null ? null : input.getClass())));
                 }
                 if (seen.add(Arrays.asList(example.values, example.classes))) {

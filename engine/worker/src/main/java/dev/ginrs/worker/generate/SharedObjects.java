@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The constants and singletons that one test holds. To change one would change what other tests see. */
 final class SharedObjects {
-    /** All three are by member. */
+    /** All three are indexed by the member's number. */
     private static final Map<Integer, WeakReference<Object>> LAST_RESULTS = new HashMap<>();
     private static final BitSet GIVES_SHARED = new BitSet();
     private static final BitSet CHANGES_SHARED = new BitSet();
@@ -26,8 +26,8 @@ final class SharedObjects {
     private Object[] atRisk = {};
     private long digest;
 
-    /** False if the call is known to change what it is given. A second such call might change nothing more. */
-    boolean allow(int index, Member member, Object[] arguments) {
+    /** Returns false if the call is known to change what it is given. A second such call might change nothing more. */
+    boolean allow(int index, ApiMember member, Object[] arguments) {
         atRisk = IntStream.range(0, arguments.length)
                 .filter(at -> held.contains(arguments[at]) || arguments[at] instanceof Enum)
                 .filter(at -> isContainer(arguments[at]) || at == 0 && mayChangeReceiver(member))
@@ -36,7 +36,7 @@ final class SharedObjects {
         return atRisk.length == 0 || !CHANGES_SHARED.get(index);
     }
 
-    /** Whether the call that was last allowed changed any. */
+    /** Says whether the call that was last allowed changed any. */
     boolean wereChanged(int index) {
         boolean changed = digest() != digest;
         if (changed) {
@@ -46,7 +46,7 @@ final class SharedObjects {
     }
 
     /** A member that has given two tests the same object is taken always to give a shared one. */
-    void note(int index, Member member, Object[] variables, int position) {
+    void note(int index, ApiMember member, Object[] variables, int position) {
         Object result = variables[position];
         if (result == null || Arrays.stream(variables, 0, position).anyMatch(earlier -> earlier == result)) {
             return;
@@ -78,8 +78,8 @@ final class SharedObjects {
     }
 
     /** Any other method that changes its receiver is taken to keep a cache. */
-    private static boolean mayChangeReceiver(Member member) {
+    private static boolean mayChangeReceiver(ApiMember member) {
         return member.kind.equals("instance") && (member.result == null || member.owner.equals(member.result.name)
-                || Bytecode.CHANGES.matcher(member.name).matches());
+                || ClassFiles.CHANGES.matcher(member.name).matches());
     }
 }

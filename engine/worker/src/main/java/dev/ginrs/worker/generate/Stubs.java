@@ -3,6 +3,7 @@ package dev.ginrs.worker.generate;
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Types;
+import dev.ginrs.worker.inputs.Visibility;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
@@ -45,26 +46,25 @@ final class Stubs {
         return Lists.filter(nearest.values(), method -> Modifier.isAbstract(method.getModifiers()));
     }
 
-    static Optional<Constructor<?>> constructorOf(Class<?> type, TypeTable types) {
+    static Optional<Constructor<?>> constructorOf(Class<?> type, Visibility visibility) {
         Class<?> parent = type.isInterface() ? Object.class : type;
-        return Stream.of(parent.getDeclaredConstructors())
-                .filter(each -> !each.isSynthetic() && isInherited(each, types))
-                .min(Comparator.<Constructor<?>>comparingInt(Constructor::getParameterCount)
-                        .thenComparing(Constructor::toString));
+        return Types.simplestConstructors(parent).filter(each -> isInherited(each, visibility)).findFirst();
     }
 
-    /** Of the JDK's types only functions: a stream or an iterator that always answers the same would never end. */
-    static boolean canImplement(Class<?> type, List<Method> methods, TypeTable types) {
+    /**
+     * Of the JDK's types only functions qualify, since a stream or an iterator that always answers the same would never
+     * end.
+     */
+    static boolean canImplement(Class<?> type, List<Method> methods, Visibility visibility) {
         boolean isFunction = type.isAnnotationPresent(FunctionalInterface.class);
-        boolean needsOuter = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
         return Classes.isAbstract(type) && (type.getClassLoader() != null || isFunction)
-                && !type.isEnum() && !type.isAnnotation() && !needsOuter && !isSealed(type)
-                && methods.size() <= MOST_METHODS && methods.stream().allMatch(method -> isInherited(method, types));
+                && !type.isEnum() && !type.isAnnotation() && !Types.isInner(type) && !isSealed(type)
+                && methods.size() <= MOST_METHODS
+                && methods.stream().allMatch(method -> isInherited(method, visibility));
     }
 
-    private static boolean isInherited(Executable member, TypeTable types) {
-        int modifiers = member.getModifiers();
-        return Modifier.isProtected(modifiers) || types.isVisible(modifiers, member.getDeclaringClass());
+    private static boolean isInherited(Executable member, Visibility visibility) {
+        return Modifier.isProtected(member.getModifiers()) || visibility.allows(member);
     }
 
     private static boolean isSealed(Class<?> type) {

@@ -26,16 +26,16 @@ import java.util.stream.Stream;
 public final class Survey implements Operation {
     private static final int MOST_CALLEES = 12;
 
-    /** The class under test and those within it. */
+    /** This is the class under test and those within it. */
     private List<String> nest;
-    /** All main classes of its module. */
+    /** These are all main classes of its module. */
     private List<String> classes;
     private Scenario scenario;
     private long millis;
     private boolean repeatable;
 
     private static final class Reply {
-        Collection<Member> members;
+        Collection<ApiMember> members;
         Map<String, TypeTable.Description> types;
         List<String> words;
         List<String> distantWords;
@@ -53,8 +53,8 @@ public final class Survey implements Operation {
         }
         Reply reply = new Reply();
         ClassLoader loader = Session.current().plainLoader(Collections.emptyMap());
-        Bytecode bytecode = new Bytecode();
-        Api api = new Api(new TypeTable(nest.get(0)), loader, bytecode, new Hierarchy(classes));
+        ClassFiles classFiles = new ClassFiles();
+        Api api = new Api(new TypeTable(nest.get(0)), loader, classFiles, new Hierarchy(classes));
         try {
             for (String name : nest) {
                 api.addFocus(Class.forName(name, false, loader));
@@ -72,17 +72,17 @@ public final class Survey implements Operation {
         reply.members = api.members.values();
         reply.types = api.types.noted;
 
-        List<Object> constants = nest.stream().flatMap(bytecode::constants).collect(Collectors.toList());
+        List<Object> constants = nest.stream().flatMap(classFiles::constants).collect(Collectors.toList());
         reply.words = words(constants);
         reply.numbers = constants.stream().filter(Number.class::isInstance).map(Object::toString).distinct()
                 .collect(Collectors.toList());
-        reply.distantWords = words(nest.stream().flatMap(bytecode::callees).filter(name -> !nest.contains(name))
-                .distinct().limit(MOST_CALLEES).flatMap(bytecode::constants).collect(Collectors.toList()));
+        reply.distantWords = words(nest.stream().flatMap(classFiles::callees).filter(name -> !nest.contains(name))
+                .distinct().limit(MOST_CALLEES).flatMap(classFiles::constants).collect(Collectors.toList()));
         return reply;
     }
 
     private static List<String> words(List<Object> constants) {
-        return new Dictionary(constants, new Random(0)).words().stream().filter(Value::isPortable)
+        return new Dictionary(constants, new Random(0)).words().stream().filter(TestValue::isPortable)
                 .collect(Collectors.toList());
     }
 }

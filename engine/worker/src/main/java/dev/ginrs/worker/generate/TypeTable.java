@@ -1,34 +1,31 @@
 package dev.ginrs.worker.generate;
 
-import dev.ginrs.worker.Session;
+import dev.ginrs.worker.inputs.Generics;
 import dev.ginrs.worker.inputs.Types;
+import dev.ginrs.worker.inputs.Visibility;
 import java.lang.reflect.Array;
 import java.lang.reflect.GenericArrayType;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /** Java's types, as a test in one package sees them. */
 final class TypeTable {
     private static final int DEEPEST = 2;
 
-    /** Every type that has been named to the engine. */
+    /** This is every type that has been named to the engine. */
     final Map<String, Description> noted = new TreeMap<>();
-    private final String home;
-    private final Map<String, Boolean> filed = new ConcurrentHashMap<>();
+    final Visibility visibility;
+    private final Generics generics = new Generics();
 
-    /** An erased type, with its arguments where they are known. */
+    /** This is an erased type, with its arguments where they are known. */
     static final class Ty {
         String name;
         final List<Ty> arguments = new ArrayList<>();
@@ -38,42 +35,19 @@ final class TypeTable {
     }
 
     static final class Description {
-        /** As source writes it, with its package. */
+        /** This is the name as source writes it, with its package. */
         String source;
         final Set<String> supertypes = new TreeSet<>();
         boolean generic;
     }
 
     TypeTable(String className) {
-        home = packageOf(className);
+        visibility = new Visibility(className);
     }
 
-    boolean isVisible(Class<?> type) {
-        if (type.isArray() || type.isPrimitive()) {
-            return type.isPrimitive() || isVisible(type.getComponentType());
-        }
-        Session session = Session.current();
-        boolean isTest = session.classBytes(type.getName()) != null && !session.classes().isMain(type.getName());
-        return type.getCanonicalName() != null && !type.isSynthetic() && !isTest
-                && (type.getClassLoader() != null ? hasFile(type) : type.getName().startsWith("java"))
-                && isVisible(type.getModifiers(), type)
-                && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
-    }
-
-    /** Proxies and mocks have none. */
-    private boolean hasFile(Class<?> type) {
-        return filed.computeIfAbsent(type.getName(), name -> Session.current().classBytes(name) != null
-                || ClassLoader.getSystemResource(name.replace('.', '/') + ".class") != null);
-    }
-
-    boolean isVisible(int modifiers, Class<?> declarer) {
-        return Modifier.isPublic(modifiers)
-                || !Modifier.isPrivate(modifiers) && packageOf(declarer.getName()).equals(home);
-    }
-
-    /** The nearest class that a test can name. */
+    /** Returns the nearest class that a test can name. */
     Class<?> visible(Class<?> type) {
-        return type == null ? Object.class : isVisible(type) ? type : visible(type.getSuperclass());
+        return type == null ? Object.class : visibility.sees(type) ? type : visible(type.getSuperclass());
     }
 
     /** Gives its name. */
@@ -91,14 +65,14 @@ final class TypeTable {
         return type.getTypeName();
     }
 
-    /** What a declared type means in a member of {@code owner}, which may have bound its variables. */
+    /** Returns what a declared type means in a member of {@code owner}, which may have bound its variables. */
     Ty resolve(Type type, Class<?> owner) {
         return resolve(type, owner, 0);
     }
 
     private Ty resolve(Type type, Class<?> owner, int depth) {
         if (type instanceof TypeVariable || type instanceof WildcardType) {
-            Type bound = type instanceof TypeVariable ? binding((TypeVariable<?>) type, owner) : null;
+            Type bound = generics.argumentsOf(owner).get(type);
             Ty ty = resolve(bound == null ? boundOf(type) : bound, owner, bound == null ? DEEPEST : depth);
             ty.open |= bound == null;
             return ty;
@@ -116,7 +90,7 @@ final class TypeTable {
         } else {
             ty.erased = (Class<?>) type;
         }
-        ty.name = isVisible(ty.erased) ? note(ty.erased) : null;
+        ty.name = visibility.sees(ty.erased) ? note(ty.erased) : null;
         if (ty.arguments.stream().anyMatch(argument -> argument.name == null)) {
             ty.arguments.clear();
         }
@@ -129,20 +103,5 @@ final class TypeTable {
         }
         WildcardType wildcard = (WildcardType) type;
         return wildcard.getLowerBounds().length > 0 ? wildcard.getLowerBounds()[0] : wildcard.getUpperBounds()[0];
-    }
-
-    private static Type binding(TypeVariable<?> variable, Class<?> owner) {
-        return Types.supertypes(owner)
-                .flatMap(type -> Stream.concat(
-                        Stream.of(type.getGenericSuperclass()), Stream.of(type.getGenericInterfaces())))
-                .filter(ParameterizedType.class::isInstance).map(ParameterizedType.class::cast)
-                .filter(type -> type.getRawType().equals(variable.getGenericDeclaration()))
-                .map(type -> type.getActualTypeArguments()[
-                        Arrays.asList(variable.getGenericDeclaration().getTypeParameters()).indexOf(variable)])
-                .findFirst().orElse(null);
-    }
-
-    private static String packageOf(String className) {
-        return className.substring(0, className.lastIndexOf('.') + 1);
     }
 }

@@ -70,7 +70,7 @@ public enum Container {
             LinkedList.class, LinkedHashSet.class, LinkedHashMap.class, TreeSet.class, TreeMap.class, ArrayDeque.class);
 
     public final Class<?> type;
-    /** What its elements or keys must be. */
+    /** This is what its elements or keys must be. */
     public final Class<?> key;
     private final String text;
     private final Maker maker;

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 public final class Generics {
     private final Map<Type, Map<Type, Type>> arguments = new HashMap<>();
 
-    /** Whether a value of one type may stand where another is wanted. */
+    /** Says whether a value of one type may stand where another is wanted. */
     public boolean isAssignable(Type wanted, Type given) {
         if (wanted instanceof GenericArrayType) {
             return Types.raw(given).isArray() && isAssignable(component(wanted), component(given));
@@ -30,12 +30,12 @@ public final class Generics {
                         argumentsOf(wanted).get(variable), argumentsOf(given).getOrDefault(variable, variable)));
     }
 
-    /** Whether some choice of its own type variables lets a subtype stand where a type is wanted. */
+    /** Says whether some choice of its own type variables lets a subtype stand where a type is wanted. */
     public boolean canBe(Type subtype, Type wanted) {
         return bind(subtype, wanted) != null;
     }
 
-    /** The type of an element; for a map, of its keys at even indexes and its values at odd ones. */
+    /** Returns the type of an element; for a map, of its keys at even indexes and its values at odd ones. */
     public Type element(Class<?> container, Type wanted, int index) {
         if (container.isArray()) {
             return container == Types.raw(wanted) ? component(wanted) : container.getComponentType();
@@ -45,7 +45,10 @@ public final class Generics {
         return within(variable, container, wanted);
     }
 
-    /** Those of a member of {@code subject}, or of a factory that returns one, when that must be a {@code wanted}. */
+    /**
+     * Returns the parameters of a member of {@code subject}, or of a factory that returns one, when the subject must be
+     * a {@code wanted}.
+     */
     public List<Type> parameters(Executable executable, Type subject, Type wanted) {
         return Lists.map(Types.parameters(executable), parameter -> within(parameter, subject, wanted));
     }
@@ -59,7 +62,7 @@ public final class Generics {
         return bound == null ? inherited : substitute(inherited, bound);
     }
 
-    /** What the subtype's own variables must be; null if nothing will do. */
+    /** Returns what the subtype's own variables must be; null if nothing will do. */
     private Map<Type, Type> bind(Type subtype, Type wanted) {
         Map<Type, Type> bound = new HashMap<>();
         for (Type variable : Types.raw(wanted).getTypeParameters()) {
@@ -83,7 +86,7 @@ public final class Generics {
         return want == null || want.equals(have) || isOpen && Types.raw(want).isAssignableFrom(Types.raw(have));
     }
 
-    /** What a type gives to the variables of its class and of every supertype. */
+    /** Returns what a type gives to the variables of its class and of every supertype. */
     public Map<Type, Type> argumentsOf(Type type) {
         return arguments.computeIfAbsent(type, key -> {
             Map<Type, Type> found = new HashMap<>();

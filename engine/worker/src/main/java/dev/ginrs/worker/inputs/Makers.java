@@ -75,7 +75,7 @@ public final class Makers {
                 .sorted(Comparator.comparing(Field::getName)).collect(Collectors.toList()));
     }
 
-    /** Whether it is a project's collection or map that can be made empty. */
+    /** Says whether it is a project's collection or map that can be made empty. */
     public boolean isFillable(Class<?> type) {
         return (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) && Classes.isMain(type)
                 && of(type).stream()

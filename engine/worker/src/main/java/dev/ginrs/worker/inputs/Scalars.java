@@ -16,7 +16,10 @@ public final class Scalars {
         1L << 32, (1L << 53) + 1, Long.MAX_VALUE, Long.MIN_VALUE};
     private static final double[] FRACTIONS = {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, -0.0,
         0.1, 0.5, -0.5, 1e-9, 1e17, Double.MAX_VALUE, Double.MIN_VALUE, Float.MAX_VALUE};
-    /** White space of each definition, letters with odd cases, digits of other scripts, marks and surrogates. */
+    /**
+     * Text code often mishandles these: white space of each definition, letters with odd cases, digits of other
+     * scripts, marks and surrogates.
+     */
     private static final String[] ODD_TEXT = {" ", "  ", "\t", "\n", "\r\n", "\u0000", "\u001f", "\u007f", "\u0085",
         "\u00a0", "\u2003", "\u2028", "\ufeff", "\uffff", "\u00e9", "\u00c9", "\u00df", "\u0130", "\u0131", "I", "i",
         "\u01c5", "\u03a3", "\u212a", "\u00ff", "e\u0301", "\u0660", "\u4e2d", "\ud83d\ude00", "\ud801\udc00", "\ud800",
@@ -92,7 +95,7 @@ public final class Scalars {
         return value instanceof Character ? (Object) (char) ((Character) value + shift) : vary(value);
     }
 
-    /** Mostly short; now and then long, or next to a number in the code. */
+    /** Draws a length that is mostly short, and now and then long or next to a number in the code. */
     public int length() {
         int choice = random.nextInt(24);
         long length = choice == 0 ? random.nextInt(300) : choice < 3 ? number(false).longValue() : random.nextInt(7);
@@ -159,7 +162,7 @@ public final class Scalars {
         return resized.substring(0, (int) length);
     }
 
-    /** Never empty. */
+    /** Draws a word, which is never empty. */
     private String word() {
         if (!aimed.words.isEmpty() && random.nextInt(6) == 0) {
             return Lists.pick(aimed.words, random);
@@ -200,7 +203,10 @@ public final class Scalars {
         return choice == 7 ? random.nextLong() >> random.nextInt(Long.SIZE) : (long) random.nextInt(24) - 4;
     }
 
-    /** Next to a power of two or ten or a square, where rounding and overflow show; or a half, or any bits at all. */
+    /**
+     * Draws a number next to a power of two or ten or a square, where rounding and overflow show, or else a half or any
+     * bits at all.
+     */
     private Number awkward(boolean fractional) {
         long root = random.nextLong() >>> Integer.SIZE + random.nextInt(Integer.SIZE);
         long[] round = {1L << random.nextInt(Long.SIZE), (long) Math.pow(10, random.nextInt(19)), root * root};

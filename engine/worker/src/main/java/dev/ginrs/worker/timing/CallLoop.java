@@ -34,7 +34,7 @@ final class CallLoop {
         return Access.LOOKUP.findStatic(loop, "pass", MethodType.methodType(int.class, Object[].class));
     }
 
-    /** The element type of each column. */
+    /** Returns the element type of each column. */
     static Class<?>[] columns(MethodType callee) {
         MethodType erased = callee.erase();
         Class<?> result = erased.returnType() == void.class ? Object.class : erased.returnType();

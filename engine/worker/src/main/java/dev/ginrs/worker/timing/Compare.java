@@ -16,13 +16,13 @@ import java.util.Map;
 
 /** Times a variant against the original, each in a loader of its own. */
 public final class Compare implements Operation {
-    private static Side lastOriginal;
+    private static TimedCode lastOriginal;
 
     private MethodRef method;
-    /** A file of recorded calls; or else null, and the tests are timed. */
+    /** This is a file of recorded calls. Without one, the tests are timed. */
     @MayBeAbsent
     private String calls;
-    /** In place of {@code calls}, a file of those before which the static fields are put back. */
+    /** This file replaces {@code calls} when the static fields are to be put back before each pass. */
     @MayBeAbsent
     private String misses;
     @MayBeAbsent
@@ -30,9 +30,9 @@ public final class Compare implements Operation {
     private Map<String, byte[]> original;
     private Map<String, byte[]> variant;
     private Order order;
-    private Duel.Plan plan;
+    private PairedTiming.Plan plan;
 
-    /** Which side is loaded first, and so is the first to be laid out in memory and compiled. */
+    /** This says which side is loaded first, and so is the first to be laid out in memory and compiled. */
     private enum Order { ORIGINAL_FIRST, VARIANT_FIRST, KEEP_ORIGINAL }
 
     @Override
@@ -41,14 +41,15 @@ public final class Compare implements Operation {
         Meters.touchYoungHeap();
         Reply reply = new Reply();
         try {
-            Side first = order == Order.KEEP_ORIGINAL ? lastOriginal
+            TimedCode first = order == Order.KEEP_ORIGINAL ? lastOriginal
                     : side(order == Order.VARIANT_FIRST ? variant : original, recorded);
-            Side second = side(order == Order.VARIANT_FIRST ? original : variant, recorded);
+            TimedCode second = side(order == Order.VARIANT_FIRST ? original : variant, recorded);
             if (recorded != null) {
-                agreeOnRebuilding((ReplaySide) first, (ReplaySide) second);
+                agreeOnRebuilding((TimedCalls) first, (TimedCalls) second);
             }
             lastOriginal = order == Order.VARIANT_FIRST ? second : first;
-            reply.result = new Duel(lastOriginal, order == Order.VARIANT_FIRST ? first : second, plan).run(channel);
+            reply.result = new PairedTiming(lastOriginal, order == Order.VARIANT_FIRST ? first : second, plan)
+                    .run(() -> channel.event(null));
         } catch (Unrecordable e) {
             reply.failure = e.getMessage();
         } catch (VirtualMachineError | LinkageError e) {
@@ -59,16 +60,16 @@ public final class Compare implements Operation {
         return reply;
     }
 
-    private Side side(Map<String, byte[]> classes, List<Call> recorded)
+    private TimedCode side(Map<String, byte[]> classes, List<Call> recorded)
             throws Unrecordable, ReflectiveOperationException {
         if (recorded == null) {
-            return new TestSide(classes, method, tests);
+            return new TimedTests(classes, method, tests);
         }
         Replays replays = new Replays(Session.current().plainLoader(classes), method);
-        return new ReplaySide(replays, recorded, misses != null ? new Memory(replays, classes, method) : null);
+        return new TimedCalls(replays, recorded, misses != null ? new StaticMemory(replays, classes, method) : null);
     }
 
-    private static void agreeOnRebuilding(ReplaySide first, ReplaySide second) {
+    private static void agreeOnRebuilding(TimedCalls first, TimedCalls second) {
         BitSet changing = (BitSet) first.changingCalls().clone();
         changing.or(second.changingCalls());
         first.rebuildEachTime(changing);
@@ -77,7 +78,7 @@ public final class Compare implements Operation {
 
     @MayBeAbsent
     private static final class Reply {
-        Duel.Result result;
+        PairedTiming.Result result;
         String failure;
     }
 }

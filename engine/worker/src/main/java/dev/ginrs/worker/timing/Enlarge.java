@@ -6,12 +6,12 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Snapshot;
 import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Guard;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -37,7 +37,7 @@ public final class Enlarge implements Operation {
     private static final long PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
 
     private MethodRef method;
-    /** The calls that were timed, and all that were recorded. */
+    /** These are the calls that were timed, and all that were recorded. */
     private String calls;
     private String allCalls;
 
@@ -62,12 +62,12 @@ public final class Enlarge implements Operation {
         return workloads;
     }
 
-    /** By name, whether each place that can grow is an argument. */
+    /** Says of each place that can grow, by name, whether it is an argument. */
     private static Map<String, Boolean> places(Replays replays, List<Call> recorded) {
         Map<String, Boolean> places = new LinkedHashMap<>();
         for (Call call : recorded) {
             try {
-                Place.of(replays.rebuilder.rebuild(call.inputs), replays)
+                Place.of(replays.inputsOf(call), replays)
                         .forEach(place -> places.put(place.name, place.isArgument()));
             } catch (Unrecordable | RuntimeException unusable) {
                 continue;
@@ -81,14 +81,14 @@ public final class Enlarge implements Operation {
      * most do not: as many repeats of a call as a test likes may follow its one miss.
      */
     private List<Call> misses(Replays replays, List<Call> recorded) {
-        Memory memory = new Memory(replays, Collections.emptyMap(), method);
+        StaticMemory memory = new StaticMemory(replays, Collections.emptyMap(), method);
         List<Call> statics = new ArrayList<>();
         List<Call> receivers = new ArrayList<>();
         List<Call> returning = Lists.filter(recorded, call -> !call.threw);
-        long end = cpuNanos() + 10 * PASS_NANOS;
-        for (int i = 0; i < returning.size() && statics.size() < MAX_CALLS && cpuNanos() < end; i++) {
+        long end = Meters.cpuNanos() + 10 * PASS_NANOS;
+        for (int i = 0; i < returning.size() && statics.size() < MAX_CALLS && Meters.cpuNanos() < end; i++) {
             try {
-                Object[] inputs = replays.rebuilder.rebuild(returning.get(i).inputs);
+                Object[] inputs = replays.inputsOf(returning.get(i));
                 Snapshot receiver = replays.snapshotter.take(new Object[] {inputs[0]});
                 boolean returned = replays.invoke(inputs).thrown == null;
                 if (returned && memory.hasChanged()) {
@@ -131,7 +131,7 @@ public final class Enlarge implements Operation {
                 && bytes < Snapshotter.MAX_BYTES; i++) {
             Call call = shuffled.get(i);
             try {
-                Object[] inputs = replays.rebuilder.rebuild(call.inputs);
+                Object[] inputs = replays.inputsOf(call);
                 List<Place> places = Lists.filter(Place.of(inputs, replays), grows);
                 if (!Scaling.scale(inputs, places, factor)) {
                     continue;
@@ -151,26 +151,21 @@ public final class Enlarge implements Operation {
         return sources;
     }
 
-    /** Negated if the call did not return. */
+    /** Returns the call's time, which is negated if the call did not return. */
     private static long nanosToReturn(Replays replays, Snapshot call) throws Unrecordable {
         Object[] inputs = replays.rebuilder.rebuild(call);
         Guard.arm(MAX_STEPS);
         try {
-            long start = cpuNanos();
+            long start = Meters.cpuNanos();
             boolean returned = replays.invoke(inputs).thrown == null && !Guard.tripped();
-            return (cpuNanos() - start + 1) * (returned ? 1 : -1);
+            return (Meters.cpuNanos() - start + 1) * (returned ? 1 : -1);
         } finally {
             Guard.arm(Long.MAX_VALUE);
         }
     }
 
-    /** The thread's own time, so that a busy machine does not decide how far a call grows. */
-    private static long cpuNanos() {
-        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    }
-
     private static final class Workload {
-        /** What grew; null for all the arguments. */
+        /** This names what grew, and is null if all the arguments did. */
         final String part;
         /** With 1, nothing grew, and the calls are misses. */
         final int factor;

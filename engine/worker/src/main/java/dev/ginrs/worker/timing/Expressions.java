@@ -1,8 +1,10 @@
 package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Literals;
 import dev.ginrs.worker.inputs.Visibility;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -23,8 +25,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.regex.Pattern;
 
 /** Writes the inputs of one call as Java expressions. Maps rely on a helper method of the benchmark. */
@@ -57,23 +57,14 @@ final class Expressions {
         if (text.length() > MAX_TEXT) {
             throw tooLarge();
         }
-        StringBuilder literal = new StringBuilder("\"");
-        for (char c : text.toCharArray()) {
-            int common = "\"\\\n\r\t".indexOf(c);
-            literal.append(common >= 0 ? "\\" + "\"\\nrt".charAt(common)
-                    : c < ' ' || c >= 0x7f ? String.format("\\u%04x", (int) c) : String.valueOf(c));
-        }
-        return literal.append('"').toString();
+        return Literals.of(text);
     }
 
     private String of(Object value, int depth) throws Unrecordable {
         if (depth == 0 || ++values > MAX_VALUES) {
             throw tooLarge();
         }
-        if (value == null) {
-            return "null";
-        }
-        String immutable = Snapshotter.isBox(value) ? box(value) : immutable(value);
+        String immutable = value == null || Snapshotter.isBox(value) ? Literals.of(value) : immutable(value);
         if (immutable != null) {
             return immutable;
         }
@@ -90,22 +81,7 @@ final class Expressions {
         return value instanceof Map ? map((Map<?, ?>) value, depth - 1) : buffer(value, depth - 1);
     }
 
-    private static String box(Object value) {
-        if (value instanceof Character) {
-            char c = (Character) value;
-            return c >= ' ' && c < 0x7f && c != '\'' && c != '\\' ? "'" + c + "'" : "(char) " + (int) c;
-        } else if (value instanceof Double || value instanceof Float) {
-            double number = ((Number) value).doubleValue();
-            String type = value.getClass().getSimpleName();
-            return Double.isNaN(number) ? type + ".NaN"
-                    : Double.isInfinite(number) ? type + (number > 0 ? ".POSITIVE_INFINITY" : ".NEGATIVE_INFINITY")
-                    : value + (value instanceof Float ? "f" : "");
-        }
-        String cast = value instanceof Byte ? "(byte) " : value instanceof Short ? "(short) " : "";
-        return cast + value + (value instanceof Long ? "L" : "");
-    }
-
-    /** Null for an object that is neither a constant nor a value. */
+    /** Returns null for an object that is neither a constant nor a value. */
     private String immutable(Object value) throws Unrecordable {
         Field holder = snapshotter.holderOf(value);
         if (value instanceof String) {
@@ -136,8 +112,7 @@ final class Expressions {
                     + ")";
         }
         List<String> elements = new ArrayList<>();
-        for (int i = 0; i < Array.getLength(array); i++) {
-            Object element = Array.get(array, i);
+        for (Object element : Contents.of(array)) {
             elements.add(array instanceof byte[] ? element.toString() : of(element, depth));
         }
         return "new " + visibility.nameOf(array.getClass()) + " {" + String.join(", ", elements) + "}";
@@ -145,7 +120,7 @@ final class Expressions {
 
     private String collection(Collection<?> collection, int depth) throws Unrecordable {
         String type = collection.getClass().getName();
-        if (collection instanceof SortedSet && ((SortedSet<?>) collection).comparator() != null
+        if (Contents.comparator(collection) != null
                 || !(collection instanceof List || collection instanceof Set || type.endsWith("ArrayDeque"))) {
             throw noExpression(collection);
         }
@@ -157,14 +132,12 @@ final class Expressions {
     }
 
     private String map(Map<?, ?> map, int depth) throws Unrecordable {
-        if (map instanceof SortedMap && ((SortedMap<?, ?>) map).comparator() != null) {
+        if (Contents.comparator(map) != null) {
             throw noExpression(map);
         }
-        List<Object> pairs = new ArrayList<>();
-        map.forEach((key, value) -> Collections.addAll(pairs, key, value));
         String type = map.getClass().getName();
         return MAP_HELPER + "(new " + (PLAIN_MAP.matcher(type).matches() ? type : "java.util.LinkedHashMap") + "(), "
-                + array(pairs.toArray(), depth) + ")";
+                + array(Contents.of(map).toArray(), depth) + ")";
     }
 
     private String buffer(Object value, int depth) throws Unrecordable {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class Place {
     private static final int DEEPEST = 3;
 
-    /** Such as "argument 2" or "the field names". Places that have the same name grow together. */
+    /** A name reads like "argument 2" or "the field names". Places that have the same name grow together. */
     final String name;
     final Object value;
     private final Object owner;
@@ -58,7 +58,7 @@ final class Place {
         return owner instanceof Object[];
     }
 
-    /** False if the place cannot take an object of that class. */
+    /** Returns false if the place cannot take an object of that class. */
     boolean replace(Object larger) {
         if (!type.isInstance(larger)) {
             return false;

@@ -36,16 +36,13 @@ public final class Record implements Operation {
 
     @Override
     public Reply run(Channel channel) throws IOException, InterruptedException {
-        Session session = Session.current();
         Map<String, byte[]> overlay = new HashMap<>();
         long share = Math.min(Snapshotter.MAX_BYTES, BYTES_FOR_ALL / targets.size());
         for (Target target : targets) {
             target.recorder = new Recorder(() -> snapshotter, this::runningTest, share);
-            String owner = target.method.owner;
-            overlay.put(owner, CallHooks.attach(overlay.getOrDefault(owner, session.classBytes(owner)), target.method,
-                    target.recorder));
+            CallHooks.attach(overlay, target.method, target.recorder);
         }
-        ClassLoader loader = session.plainLoader(overlay);
+        ClassLoader loader = Session.current().plainLoader(overlay);
         snapshotter = new Snapshotter(loader, Classes::isTest);
 
         // This is the original, and tests that reach outside are named here only if the user allows them.

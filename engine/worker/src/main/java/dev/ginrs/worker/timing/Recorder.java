@@ -83,12 +83,12 @@ final class Recorder implements CallHooks.Observer {
         return new ArrayList<>(shares.keySet());
     }
 
-    /** Why the first call that could not be recorded was not. */
+    /** Returns why the first call that could not be recorded was not. */
     synchronized String refusal() {
         return refusal;
     }
 
-    /** In the order in which they were made. */
+    /** Returns the calls in the order in which they were made. */
     synchronized List<Call> calls() {
         List<Call> calls = new ArrayList<>();
         shares.values().forEach(share -> calls.addAll(share.calls));
@@ -139,7 +139,7 @@ final class Recorder implements CallHooks.Observer {
         bytes -= call.inputs.bytes();
     }
 
-    /** The outermost call under way on one thread. */
+    /** This is the outermost call under way on one thread. */
     private static final class Entry {
         String test;
         int depth;

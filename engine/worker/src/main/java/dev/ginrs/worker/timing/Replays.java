@@ -26,6 +26,10 @@ final class Replays {
         snapshotter = new Snapshotter(loader, Classes::isTest);
     }
 
+    Object[] inputsOf(Call call) throws Unrecordable {
+        return rebuilder.rebuild(call.inputs);
+    }
+
     /** Fails if the call reaches outside the heap. {@link Effects} has then stopped it, or kept it to our own files. */
     Ending invoke(Object[] inputs) throws Unrecordable {
         takeEffect();
@@ -40,7 +44,7 @@ final class Replays {
     /** Runs the call once, and fails unless it throws exactly if the recorded one did. */
     boolean changesInputs(Call call) throws Unrecordable {
         Thread.currentThread().setContextClassLoader(loader);
-        Object[] inputs = rebuilder.rebuild(call.inputs);
+        Object[] inputs = inputsOf(call);
         Snapshot before = snapshotter.take(inputs);
         Ending ending = invoke(inputs);
         if (call.threw != (ending.thrown != null)) {

@@ -1,12 +1,15 @@
 package dev.ginrs.worker.timing;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Layout;
 import dev.ginrs.worker.calls.Snapshotter;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -73,14 +76,11 @@ final class Scaling {
             String text = String.join("", Collections.nCopies(factor, value.toString()));
             return value instanceof String ? text
                     : value instanceof StringBuilder ? new StringBuilder(text) : new StringBuffer(text);
-        } else if (value instanceof Map) {
-            return largerMap((Map<?, ?>) value, factor);
-        } else if (value instanceof Collection) {
-            Collection<Object> larger = emptyLike((Collection<?>) value);
+        } else if (!value.getClass().isArray()) {
+            Object larger = emptyLike(value);
+            List<Object> parts = Contents.of(value);
             for (int copy = 0; copy < factor; copy++) {
-                for (Object element : (Collection<?>) value) {
-                    larger.add(value instanceof Set ? distinct(element, copy) : varied(element, copy));
-                }
+                Contents.filled(larger, repetition(value, parts, copy));
             }
             return larger;
         }
@@ -92,35 +92,24 @@ final class Scaling {
         return larger;
     }
 
-    @SuppressWarnings("unchecked")
-    private static Map<Object, Object> largerMap(Map<?, ?> map, int factor) {
-        Map<Object, Object> larger = map instanceof SortedMap
-                ? new TreeMap<>(((SortedMap<Object, ?>) map).comparator())
-                : ofSameClass(map, new LinkedHashMap<>());
-        for (int copy = 0; copy < factor; copy++) {
-            for (Map.Entry<?, ?> entry : map.entrySet()) {
-                larger.put(distinct(entry.getKey(), copy), entry.getValue());
-            }
-        }
-        return larger;
+    /** Makes the parts of one repetition, in which keys are distinct and the values of a map stay as they are. */
+    private static Object[] repetition(Object container, List<Object> parts, int copy) {
+        boolean isMap = container instanceof Map;
+        return Lists.generate(parts.size(), i -> isMap && i % 2 == 1 ? parts.get(i)
+                : isMap || container instanceof Set ? distinct(parts.get(i), copy) : varied(parts.get(i), copy))
+                .toArray();
     }
 
-    @SuppressWarnings("unchecked")
-    private static Collection<Object> emptyLike(Collection<?> collection) {
-        if (collection instanceof SortedSet) {
-            return new TreeSet<>(((SortedSet<Object>) collection).comparator());
-        } else if (collection instanceof Set) {
-            return ofSameClass(collection, new LinkedHashSet<>());
+    private static Object emptyLike(Object container) {
+        if (container instanceof SortedMap || container instanceof SortedSet) {
+            Comparator<?> order = Contents.comparator(container);
+            return container instanceof Map ? new TreeMap<>(order) : new TreeSet<>(order);
         }
-        return ofSameClass(collection, collection instanceof RandomAccess ? new ArrayList<>() : new LinkedList<>());
-    }
-
-    @SuppressWarnings("unchecked")
-    private static <T> T ofSameClass(Object collection, T otherwise) {
         try {
-            return (T) collection.getClass().getConstructor().newInstance();
+            return container.getClass().getConstructor().newInstance();
         } catch (ReflectiveOperationException viewOrImmutable) {
-            return otherwise;
+            return container instanceof Map ? new LinkedHashMap<>() : container instanceof Set ? new LinkedHashSet<>()
+                    : container instanceof RandomAccess ? new ArrayList<>() : new LinkedList<>();
         }
     }
 

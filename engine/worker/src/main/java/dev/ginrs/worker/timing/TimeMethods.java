@@ -23,13 +23,16 @@ public final class TimeMethods implements Operation {
     private long millis;
 
     private static final class Timed {
-        /** In the quickest pass, less the time of the other methods. Zero if no pass called it. */
+        /**
+         * This is the time in the quickest pass, less that of the other methods. It is zero if no pass called the
+         * method.
+         */
         long nanos;
         long calls;
         long allNanos;
     }
 
-    /** The hooked calls under way on one thread. Time goes to the innermost. */
+    /** These are the hooked calls under way on one thread. Time goes to the innermost. */
     private static final class Calls {
         int[] open = new int[16];
         int depth;
@@ -46,10 +49,7 @@ public final class TimeMethods implements Operation {
         Map<String, byte[]> hooked = new HashMap<>();
         List<Timed> all = new ArrayList<>();
         for (MethodRef method : methods) {
-            byte[] owner = hooked.getOrDefault(method.owner, session.classBytes(method.owner));
-            if (owner != null) {
-                hooked.put(method.owner, CallHooks.attach(owner, method, new Clock(all.size(), threads, nanos, calls)));
-            }
+            CallHooks.attach(hooked, method, new Clock(all.size(), threads, nanos, calls));
             all.add(new Timed());
         }
         ClassLoader loader = session.plainLoader(hooked);

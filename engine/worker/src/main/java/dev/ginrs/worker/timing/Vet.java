@@ -85,7 +85,7 @@ public final class Vet implements Operation {
     }
 
     private static long replay(Replays replays, Call call) throws Unrecordable {
-        Object[] inputs = replays.rebuilder.rebuild(call.inputs);
+        Object[] inputs = replays.inputsOf(call);
         long start = System.nanoTime();
         Ending ending = replays.invoke(inputs);
         long nanos = System.nanoTime() - start;

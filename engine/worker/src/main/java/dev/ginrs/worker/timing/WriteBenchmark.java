@@ -7,6 +7,7 @@ import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Types;
 import dev.ginrs.worker.inputs.Visibility;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
@@ -55,7 +56,7 @@ public final class WriteBenchmark implements Operation {
         boolean constructor = method.name.equals("<init>");
         reply.hasReceiver = !constructor && !Classes.isStatic(callee);
         MethodType type = replays.callee.handle().type().dropParameterTypes(0, reply.hasReceiver ? 0 : 1);
-        boolean direct = visibility.sees(callee) && !(constructor && Construction.isInner(owner));
+        boolean direct = visibility.sees(callee) && !(constructor && Types.isInner(owner));
         for (Class<?> column : type.parameterList()) {
             direct &= visibility.sees(column);
             reply.columns.add(visibility.sees(column) ? visibility.nameOf(column) : "Object");
@@ -69,7 +70,7 @@ public final class WriteBenchmark implements Operation {
         if (call.threw) {
             throw new Unrecordable("its recorded calls all throw");
         }
-        Object[] inputs = replays.rebuilder.rebuild(call.inputs);
+        Object[] inputs = replays.inputsOf(call);
         if (hasReceiver && overrides(inputs[0].getClass(), replays.callee.executable())) {
             throw new Unrecordable("its receiver overrides it");
         }
@@ -84,8 +85,7 @@ public final class WriteBenchmark implements Operation {
     private static boolean overrides(Class<?> receiver, Executable callee) {
         Class<?> owner = callee.getDeclaringClass();
         for (Class<?> type = receiver; type != owner && owner.isAssignableFrom(type); type = type.getSuperclass()) {
-            if (Arrays.stream(type.getDeclaredMethods()).anyMatch(other -> other.getName().equals(callee.getName())
-                    && Arrays.equals(other.getParameterTypes(), callee.getParameterTypes()))) {
+            if (Arrays.stream(type.getDeclaredMethods()).anyMatch(other -> Types.haveSameSignature(other, callee))) {
                 return !Modifier.isPrivate(callee.getModifiers());
             }
         }
@@ -93,13 +93,13 @@ public final class WriteBenchmark implements Operation {
     }
 
     private static final class Reply {
-        /** The method's class as source names it; null if the method cannot be called by name. */
+        /** This is the method's class as source names it; null if the method cannot be called by name. */
         String owner;
         boolean hasReceiver;
-        /** The type of each input. */
+        /** Each input has a column, and these are their types. */
         final List<String> columns = new ArrayList<>();
         String result;
-        /** An expression for each input of each call. */
+        /** Each call has a row, with an expression for each input. */
         final List<List<String>> rows = new ArrayList<>();
         boolean changesInputs;
         String refusal;

@@ -3,6 +3,7 @@ package dev.ginrs.worker.generate;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.AccessibleObject;
@@ -26,12 +27,10 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One copy of the project's classes and statics, in which tests run. */
-final class World {
+final class ProjectCopy {
     private static final long STEPS = 100_000;
     private static final long STEPS_TO_INITIALISE = 200_000_000;
     private static final long BYTES = 24 << 20;
-    private static final com.sun.management.ThreadMXBean THREADS =
-            (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
     private static final List<Class<?>> IMPLICIT = Arrays.asList(NullPointerException.class, ArithmeticException.class,
             ArrayIndexOutOfBoundsException.class, NegativeArraySizeException.class, ArrayStoreException.class);
 
@@ -42,48 +41,48 @@ final class World {
     private final Set<String> initialised = new HashSet<>();
     private final List<String> first = new ArrayList<>();
 
-    /** A call, with a value for each parameter of its member. */
+    /** A statement is a call, with a value for each parameter of its member. */
     static final class Statement {
         int member;
-        List<Value> arguments;
+        List<TestValue> arguments;
     }
 
-    /** What one statement did. */
-    static final class Seen {
-        Value result;
-        /** The arrays and collections among the arguments that it changed, by position. */
-        final Map<Integer, Value> changed = new TreeMap<>();
+    /** This says what one statement did. */
+    static final class Observation {
+        TestValue result;
+        /** These are the arrays and collections among the arguments that it changed, by position. */
+        final Map<Integer, TestValue> changed = new TreeMap<>();
         String thrown;
-        /** Only of an exception that the project itself makes. */
+        /** A message is kept only if the project itself made the exception, since the JDK's wording varies. */
         String message;
         /** It follows a look at a clock, at chance or at the surroundings. */
         boolean varies;
 
-        boolean agrees(Seen other) {
+        boolean agrees(Observation other) {
             return Objects.equals(result, other.result) && changed.equals(other.changed)
                     && Objects.equals(message, other.message);
         }
     }
 
     static final class Outcome {
-        /** How many statements ran, with one that threw, and without one that must not be in a test. */
+        /** This says how many statements ran, with one that threw, and without one that must not be in a test. */
         int length;
         boolean threw;
-        /** Goals, each with its least distance and the statement that got there. */
+        /** These are goals, each with its least distance and the statement that got there. */
         final List<Object[]> reached = new ArrayList<>();
-        final List<Seen> seen = new ArrayList<>();
+        final List<Observation> seen = new ArrayList<>();
     }
 
-    World(Map<String, byte[]> variant) {
-        variant.forEach((name, bytes) -> overlay.put(name, Probing.watch(bytes)));
+    ProjectCopy(Map<String, byte[]> variant) {
+        variant.forEach((name, bytes) -> overlay.put(name, DistanceProbes.watch(bytes)));
         loader = Session.current().loader(name -> overlay.containsKey(name) ? overlay.get(name) : load.bytes(name));
     }
 
     /**
-     * Takes the classes that an earlier world initialised, and begins with them in another order. Where initialisers
+     * Takes the classes that an earlier copy initialised, and begins with them in another order. Where initialisers
      * need each other, the result hangs on which class is first used, and in the build that is up to any test.
      */
-    void initialiseUnlike(World earlier, int number) {
+    void initialiseUnlike(ProjectCopy earlier, int number) {
         Access.classesOf(earlier.loader).stream().filter(Access::isInitialised).map(Class::getName).forEach(first::add);
         if (number % 2 == 0) {
             Collections.reverse(first);
@@ -102,10 +101,10 @@ final class World {
         Distances.varies = false;
         Distances.slept = 0;
         SharedObjects shared = new SharedObjects();
-        List<Seen> ran = new ArrayList<>();
+        List<Observation> ran = new ArrayList<>();
         Map<Integer, Double> distances = new TreeMap<>();
         for (boolean threw = false; ran.size() < test.size() && !threw;) {
-            Seen seen = step(test.get(ran.size()), ran.size(), variables, shared, observes);
+            Observation seen = step(test.get(ran.size()), ran.size(), variables, shared, observes);
             Map<Integer, Double> taken = Distances.take();
             if (seen == null) {
                 break;
@@ -116,7 +115,7 @@ final class World {
             ran.add(seen);
             threw = seen.thrown != null;
             // A test may end only where the statics are as it found them.
-            if (!Settings.areChanged()) {
+            if (!StaticWrites.areChanged()) {
                 distances.forEach((goal, distance) -> reached.merge(goal, new Object[] {goal, distance, ran.size() - 1},
                         (known, next) -> distance < (Double) known[1] ? next : known));
                 distances.clear();
@@ -124,7 +123,7 @@ final class World {
                 outcome.threw = threw;
             }
         }
-        Settings.restore();
+        StaticWrites.restore();
         outcome.seen.addAll(ran.subList(0, observes ? outcome.length : 0));
         outcome.reached.addAll(reached.values());
         return outcome;
@@ -143,15 +142,16 @@ final class World {
         }
     }
 
-    /** Null if the statement cannot run, or must not be in a test. */
-    private Seen step(Statement statement, int position, Object[] variables, SharedObjects shared, boolean observes) {
-        Member member = load.members.get(statement.member);
+    /** Returns null if the statement cannot run, or must not be in a test. */
+    private Observation step(Statement statement, int position, Object[] variables, SharedObjects shared,
+            boolean observes) {
+        ApiMember member = load.members.get(statement.member);
         initialise(member.declarer);
-        Seen seen = new Seen();
+        Observation seen = new Observation();
         Object[] arguments = new Object[statement.arguments.size()];
-        long threads = THREADS.getTotalStartedThreadCount();
-        long bytes = allocated();
-        Distances.spoils = false;
+        long threads = Meters.THREADS.getTotalStartedThreadCount();
+        long bytes = Meters.allocatedBytes();
+        Distances.hasEffects = false;
         Effects.takeResources();
         Guard.arm(STEPS);
         boolean isSound = true;
@@ -162,7 +162,7 @@ final class World {
             if (!shared.allow(statement.member, member, arguments)) {
                 return null;
             }
-            Settings.beginCall(loader);
+            StaticWrites.beginCall(loader);
             variables[position] = invoke(statement.member, arguments);
             shared.note(statement.member, member, variables, position);
             int goal = load.firstShapeGoal + Load.SHAPES * statement.member;
@@ -177,14 +177,15 @@ final class World {
         }
         seen.varies = Distances.varies;
         boolean hasEffects = Effects.takeExternal() != null | Effects.takeExit() | Effects.takeWrite()
-                | Thread.interrupted() || Distances.spoils || THREADS.getTotalStartedThreadCount() != threads;
-        boolean isModest = !Guard.tripped() && allocated() - bytes < BYTES;
+                | Thread.interrupted() || Distances.hasEffects
+                || Meters.THREADS.getTotalStartedThreadCount() != threads;
+        boolean isModest = !Guard.tripped() && Meters.allocatedBytes() - bytes < BYTES;
         boolean isSafe = isSound && !shared.wereChanged(statement.member) && !hasEffects && isModest;
-        return isSafe && !Resources.takeUnsteady() ? seen : null;
+        return isSafe && !ClassPathResources.takeUnsteady() ? seen : null;
     }
 
     private Object invoke(int index, Object[] arguments) throws ReflectiveOperationException {
-        Member member = load.members.get(index);
+        ApiMember member = load.members.get(index);
         if (!found.containsKey(index)) {
             found.put(index, member.kind.equals("stub") ? stub(member, index) : member.find(loader));
         }
@@ -206,22 +207,22 @@ final class World {
         }
     }
 
-    private Constructor<?> stub(Member member, int index) throws ReflectiveOperationException {
+    private Constructor<?> stub(ApiMember member, int index) throws ReflectiveOperationException {
         String name = load.className() + "GinStub" + index;
         overlay.put(name, Stubs.write(name, Classes.named(member.owner, loader), (Constructor<?>) member.find(loader)));
         return Class.forName(name, true, loader).getConstructors()[0];
     }
 
-    private void observe(Seen seen, Statement statement, Object[] arguments, Object[] variables, int position) {
+    private void observe(Observation seen, Statement statement, Object[] arguments, Object[] variables, int position) {
         Object result = variables[position];
-        seen.result = Value.of(result, load.types);
+        seen.result = TestValue.of(result, load.types);
         for (int earlier = position - 1; earlier >= 0 && seen.result.kind.matches("opaque|variable"); earlier--) {
-            seen.result = variables[earlier] == result ? Value.variable(earlier) : seen.result;
+            seen.result = variables[earlier] == result ? TestValue.variable(earlier) : seen.result;
         }
         for (int index = 0; index < arguments.length; index++) {
-            Value before = statement.arguments.get(index);
+            TestValue before = statement.arguments.get(index);
             if (before.kind.equals("group")) {
-                Value after = Value.of(arguments[index], load.types);
+                TestValue after = TestValue.of(arguments[index], load.types);
                 if (after.kind.equals("group") && !after.equals(rebuilt(before, variables))) {
                     seen.changed.put(index, after);
                 }
@@ -229,21 +230,24 @@ final class World {
         }
     }
 
-    private Value rebuilt(Value value, Object[] variables) {
+    private TestValue rebuilt(TestValue value, Object[] variables) {
         try {
-            return Value.of(value.build(variables, loader), load.types);
+            return TestValue.of(value.build(variables, loader), load.types);
         } catch (ReflectiveOperationException builtBefore) {
             throw new IllegalStateException(builtBefore);
         }
     }
 
-    /** False for errors, which depend on the JVM's flags, and for the fruit of raw types. */
-    private boolean describe(Throwable thrown, Seen seen) {
+    /**
+     * Returns false for what no test should expect: errors, which depend on the JVM's flags, failed casts, which raw
+     * types cause, and missing files.
+     */
+    private boolean describe(Throwable thrown, Observation seen) {
         seen.thrown = load.types.visible(thrown.getClass()).getCanonicalName();
         StackTraceElement[] frames = thrown.getStackTrace();
         if (frames.length > 0 && Session.current().classes().isMain(frames[0].getClassName())
                 && !IMPLICIT.contains(thrown.getClass()) && thrown.getCause() == null) {
-            seen.message = Optional.ofNullable(thrown.getMessage()).filter(Value::isPortable).orElse(null);
+            seen.message = Optional.ofNullable(thrown.getMessage()).filter(TestValue::isPortable).orElse(null);
         }
         return thrown instanceof Exception && !(thrown instanceof ClassCastException)
                 && !(thrown instanceof java.io.FileNotFoundException);
@@ -254,10 +258,5 @@ final class World {
                 || value instanceof Number && value.getClass().getClassLoader() == null
                         && ((Number) value).doubleValue() == 0
                 || value.getClass().isArray() && Array.getLength(value) == 0;
-    }
-
-    @SuppressWarnings("deprecation")
-    private static long allocated() {
-        return THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
     }
 }

@@ -1,10 +1,8 @@
 package dev.ginrs.worker.timing;
 
-import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.calls.Meters;
-import dev.ginrs.worker.timing.Side.Slice;
+import dev.ginrs.worker.timing.TimedCode.Slice;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -14,22 +12,22 @@ import java.util.function.ToDoubleFunction;
  * Runs two sides in turns until the JIT has been idle for long enough, and measures that last stretch. Each round is a
  * slice of each side, in random order, so whatever else the machine does falls on both.
  */
-final class Duel {
+final class PairedTiming {
     /** The JIT counts as idle while it uses less than this share of a core. */
     private static final double IDLE_SHARE = 0.08;
     private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** How long to run. */
+    /** This says how long to run. */
     static final class Plan {
-        /** How often to look at the JIT. */
+        /** This says how often to look at the JIT. */
         long windowMillis;
         long measureMillis;
         int rounds;
-        /** When to stop waiting for the JIT. */
+        /** This says when to stop waiting for the JIT. */
         long limitMillis;
     }
 
-    /** What one call costs on each side. */
+    /** This says what one call costs on each side. */
     static final class Result {
         double originalNanos;
         double variantNanos;
@@ -41,18 +39,19 @@ final class Duel {
         boolean warm;
     }
 
-    private final Side original;
-    private final Side variant;
+    private final TimedCode original;
+    private final TimedCode variant;
     private final Plan plan;
     private final Random random = new Random();
 
-    Duel(Side original, Side variant, Plan plan) {
+    PairedTiming(TimedCode original, TimedCode variant, Plan plan) {
         this.original = original;
         this.variant = variant;
         this.plan = plan;
     }
 
-    Result run(Channel channel) throws Throwable {
+    /** Calls {@code stillRunning} now and then, so that the engine does not take a long timing for a hang. */
+    Result run(Runnable stillRunning) throws Throwable {
         long start = System.nanoTime();
         long heartbeat = start;
         List<Window> windows = new ArrayList<>();
@@ -68,7 +67,7 @@ final class Duel {
             }
             if (now - heartbeat > HEARTBEAT_NANOS) {
                 heartbeat = now;
-                channel.event(null);
+                stillRunning.run();
             }
         }
     }
@@ -133,13 +132,12 @@ final class Duel {
     }
 
     private static double median(List<Slice[]> rounds, ToDoubleFunction<Slice[]> figure) {
-        double[] values = rounds.stream().mapToDouble(figure).toArray();
-        Arrays.sort(values);
+        double[] values = rounds.stream().mapToDouble(figure).sorted().toArray();
         return (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
     }
 
     private static final class Window {
-        /** The original's slice, then the variant's. */
+        /** Each round has the original's slice, and then the variant's. */
         final List<Slice[]> rounds = new ArrayList<>();
         long nanos;
         long bytes;

@@ -2,9 +2,11 @@ package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.MayBeAbsent;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Classes;
-import java.lang.reflect.Array;
-import java.lang.reflect.Field;
+import dev.ginrs.worker.calls.Contents;
+import dev.ginrs.worker.inputs.Scalars;
+import dev.ginrs.worker.inputs.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -14,68 +16,67 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An argument or a result, as the engine's {@code generate::Value} has it. */
 @MayBeAbsent
-final class Value {
+final class TestValue {
     private static final int LONGEST_TEXT = 1000;
     private static final int MOST_ITEMS = 64;
     private static final int DEEPEST = 2;
 
     String kind;
-    /** A primitive, an array or a class. */
+    /** This is a primitive, an array or a class. */
     String ty;
     String text;
-    /** A whole number, or the position of a statement. */
+    /** This is a whole number, or the position of a statement. */
     long number;
-    List<Value> items;
+    List<TestValue> items;
 
-    private Value(String kind, String ty) {
+    private TestValue(String kind, String ty) {
         this.kind = kind;
         this.ty = ty;
     }
 
-    static Value variable(int statement) {
-        Value value = new Value("variable", null);
+    static TestValue variable(int statement) {
+        TestValue value = new TestValue("variable", null);
         value.number = statement;
         return value;
     }
 
-    /** What a test in the package can write as it is. Anything else is {@code opaque}. */
-    static Value of(Object object, TypeTable types) {
-        Value value = of(object, types, 0);
-        return value == null ? new Value("opaque", null) : value;
+    /** Describes what a test in the package can write as it is. Anything else is {@code opaque}. */
+    static TestValue of(Object object, TypeTable types) {
+        TestValue value = of(object, types, 0);
+        return value == null ? new TestValue("opaque", null) : value;
     }
 
-    private static Value of(Object object, TypeTable types, int depth) {
+    private static TestValue of(Object object, TypeTable types, int depth) {
         if (object == null) {
-            return new Value("null", null);
+            return new TestValue("null", null);
         }
         Class<?> type = object.getClass();
         Class<?> primitive = java.lang.invoke.MethodType.methodType(type).unwrap().returnType();
         if (primitive == double.class || primitive == float.class) {
-            return new Value("real", primitive.getName()).with(object.toString());
+            return new TestValue("real", primitive.getName()).with(object.toString());
         } else if (primitive.isPrimitive()) {
-            Value whole = new Value("whole", primitive.getName());
+            TestValue whole = new TestValue("whole", primitive.getName());
             whole.number = object instanceof Number ? ((Number) object).longValue()
                     : object instanceof Character ? (Character) object : (Boolean) object ? 1 : 0;
             return whole;
         } else if (object instanceof String) {
-            return isPortable((String) object) ? new Value("text", null).with((String) object) : null;
-        } else if (object instanceof Enum && types.isVisible(((Enum<?>) object).getDeclaringClass())) {
+            return isPortable((String) object) ? new TestValue("text", null).with((String) object) : null;
+        } else if (object instanceof Enum && types.visibility.sees(((Enum<?>) object).getDeclaringClass())) {
             Enum<?> constant = (Enum<?>) object;
-            return new Value("constant", types.note(constant.getDeclaringClass())).with(constant.name());
+            return new TestValue("constant", types.note(constant.getDeclaringClass())).with(constant.name());
         }
         return depth < DEEPEST ? group(object, types, depth) : null;
     }
 
-    private static Value group(Object object, TypeTable types, int depth) {
+    private static TestValue group(Object object, TypeTable types, int depth) {
         Class<?> type = object.getClass();
         Stream<?> items;
-        if (type.isArray() && types.isVisible(type)) {
-            items = IntStream.range(0, Array.getLength(object)).mapToObj(index -> Array.get(object, index));
+        if (type.isArray() && types.visibility.sees(type)) {
+            items = Contents.of(object).stream();
         } else if (type.getClassLoader() != null) {
             return null;
         } else if (object instanceof List || object instanceof Set) {
@@ -87,22 +88,24 @@ final class Value {
         } else {
             return null;
         }
-        Value group = new Value("group", types.note(type));
+        TestValue group = new TestValue("group", types.note(type));
         group.items = items.limit(MOST_ITEMS + 1).map(item -> of(item, types, depth + 1)).collect(Collectors.toList());
         return group.items.size() > MOST_ITEMS || group.items.contains(null) ? null : group;
     }
 
-    /** The build has no use for our own folder, and the engine's text no room for half of a surrogate pair. */
+    /**
+     * Refuses text that names this worker's folder, which the build lacks, or has half of a surrogate pair, which the
+     * engine cannot hold.
+     */
     static boolean isPortable(String text) {
         return text.length() <= LONGEST_TEXT && !Session.current().isNamedIn(text)
                 && text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE);
     }
 
-    @SuppressWarnings("unchecked")
     Object build(Object[] variables, ClassLoader loader) throws ReflectiveOperationException {
         switch (kind) {
             case "whole":
-                return whole();
+                return ty.equals("boolean") ? number != 0 : Scalars.as(Types.boxed(Classes.named(ty, loader)), number);
             case "real":
                 return ty.equals("float") ? (Object) Float.valueOf(text) : (Object) Double.valueOf(text);
             case "text":
@@ -111,57 +114,28 @@ final class Value {
             case "class":
                 return Classes.named(ty, loader);
             case "constant":
-                Field field = Classes.named(ty, loader).getDeclaredField(text);
-                field.setAccessible(true);
-                return field.get(null);
+                return Access.readStatic(Classes.named(ty, loader), text);
             case "variable":
                 return variables[(int) number];
             case "group":
-                break;
+                Object[] parts = new Object[items.size()];
+                for (int index = 0; index < parts.length; index++) {
+                    parts[index] = items.get(index).build(variables, loader);
+                }
+                return Contents.make(Classes.named(ty, loader), parts);
             default:
                 return null;
         }
-        Class<?> type = Classes.named(ty, loader);
-        Object group = type.isArray() ? Array.newInstance(type.getComponentType(), items.size())
-                : type.getConstructor().newInstance();
-        for (int index = 0; index < items.size(); index++) {
-            Object item = items.get(index).build(variables, loader);
-            if (type.isArray()) {
-                Array.set(group, index, item);
-            } else if (group instanceof Map) {
-                ((Map<Object, Object>) group).put(item, items.get(++index).build(variables, loader));
-            } else {
-                ((Collection<Object>) group).add(item);
-            }
-        }
-        return group;
     }
 
-    private Object whole() {
-        switch (ty) {
-            case "boolean":
-                return number != 0;
-            case "byte":
-                return (byte) number;
-            case "short":
-                return (short) number;
-            case "char":
-                return (char) number;
-            case "int":
-                return (int) number;
-            default:
-                return number;
-        }
-    }
-
-    private Value with(String content) {
+    private TestValue with(String content) {
         text = content;
         return this;
     }
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Value && parts().equals(((Value) other).parts());
+        return other instanceof TestValue && parts().equals(((TestValue) other).parts());
     }
 
     @Override

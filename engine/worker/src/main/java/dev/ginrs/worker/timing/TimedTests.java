@@ -13,30 +13,26 @@ import java.util.List;
 import java.util.Map;
 
 /** Times a method through its tests. A slice is one run of them, of which only the time inside the method counts. */
-final class TestSide implements Side {
+final class TimedTests extends TimedCode {
     /** The engine lowers the JIT's thresholds in JVMs that time tests. */
     private static final long WARM_CALLS = 2000;
-    private static final long WARM_NANOS = 100_000_000;
     /** A recursive call passes the hooks on the clock. With less time than this for each, they would be the result. */
     private static final long NANOS_A_NESTED_CALL = 300;
 
     private final List<TestId> tests;
     private final Stopwatch stopwatch = new Stopwatch();
     private final ClassLoader loader;
-    private long totalCalls;
-    private long totalNanos;
 
-    TestSide(Map<String, byte[]> classes, MethodRef method, List<TestId> tests) {
+    TimedTests(Map<String, byte[]> classes, MethodRef method, List<TestId> tests) {
+        super(WARM_CALLS);
         this.tests = tests;
-        Session session = Session.current();
         Map<String, byte[]> overlay = new HashMap<>(classes);
-        byte[] owner = classes.getOrDefault(method.owner, session.classBytes(method.owner));
-        overlay.put(method.owner, CallHooks.attach(owner, method, stopwatch));
-        loader = session.plainLoader(overlay);
+        CallHooks.attach(overlay, method, stopwatch);
+        loader = Session.current().plainLoader(overlay);
     }
 
     @Override
-    public Slice run() throws Unrecordable {
+    Slice measure() throws Unrecordable {
         for (TestResult result : TestRun.withoutLimits(loader, tests)) {
             if (result.status != TestResult.Status.PASSED) {
                 throw new Unrecordable(result.test.owner + "." + result.test.method + " fails when it is repeated");
@@ -49,14 +45,7 @@ final class TestSide implements Side {
         if (slice.nanos < stopwatch.takeNested() * NANOS_A_NESTED_CALL) {
             throw new Unrecordable("it recurses in steps too short to be timed through its tests");
         }
-        totalCalls += slice.calls;
-        totalNanos += slice.nanos;
         return slice;
-    }
-
-    @Override
-    public boolean isWarm() {
-        return totalCalls >= WARM_CALLS || totalNanos >= WARM_NANOS;
     }
 
     /** Follows one thread at a time. It holds no loader, so that the hooks' list keeps no variant alive. */

@@ -17,24 +17,24 @@ import org.objectweb.asm.tree.LdcInsnNode;
  * The static fields that a test has set, and that the project's other tests would find so. A call that first reads a
  * variable static is taken to keep a cache or a count. Instrumented code calls the public methods.
  */
-public final class Settings {
+public final class StaticWrites {
     private static final Map<Field, Object> ORIGINALS = new HashMap<>();
-    /** The project's loader, from the start of a call until it reads a variable static. */
+    /** This is the project's loader, from the start of a call until it reads a variable static. */
     private static ClassLoader setting;
 
-    private Settings() {
+    private StaticWrites() {
     }
 
-    /** What to run before a method of {@code type} uses a static field. */
+    /** Returns what to run before a method of {@code type} uses a static field. */
     static InsnList report(ClassNode type, FieldInsnNode use) {
         InsnList code = new InsnList();
         if (use.getOpcode() == Opcodes.PUTSTATIC) {
             code.add(new LdcInsnNode(use.owner.replace('/', '.')));
             code.add(new LdcInsnNode(use.name));
-            code.add(Code.call(Settings.class, "write", Code.after()));
+            code.add(Code.call(StaticWrites.class, "write", Code.after()));
         } else if (use.owner.equals(type.name) && type.fields.stream()
                 .anyMatch(field -> field.name.equals(use.name) && (field.access & Opcodes.ACC_FINAL) == 0)) {
-            code.add(Code.call(Settings.class, "read", Code.after()));
+            code.add(Code.call(StaticWrites.class, "read", Code.after()));
         }
         return code;
     }
@@ -55,7 +55,7 @@ public final class Settings {
                 ORIGINALS.put(Access.open(field), Access.read(field, null));
             }
         } catch (ReflectiveOperationException inherited) {
-            Distances.spoil();
+            Distances.noteEffect();
         }
     }
 

@@ -21,7 +21,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * Makes this JVM seem to run on another machine and another day. A result that depends on either then differs, even if
  * it was an initialiser or a library that looked.
  */
-final class Abroad implements ClassFileTransformer {
+final class OtherMachine implements ClassFileTransformer {
     /** Changes every field of a date, and the day of the week. */
     private static final Duration LATER = Duration.parse("P408DT5H17M23S");
     private static final long MORE_MEMORY = 1L << 30;
@@ -31,15 +31,15 @@ final class Abroad implements ClassFileTransformer {
         "java.time.Clock$SystemInstantSource", "java.util.Date", "java.util.Calendar", "java.util.GregorianCalendar",
         "java.text.SimpleDateFormat", "sun.util.locale.provider.CalendarProviderImpl"};
 
-    private Abroad() {
+    private OtherMachine() {
     }
 
-    static void go() throws UnmodifiableClassException {
+    static void pretend() throws UnmodifiableClassException {
         Locale.setDefault(Locale.forLanguageTag("tr-TR"));
         TimeZone.setDefault(TimeZone.getTimeZone("Pacific/Chatham"));
         // A last digit keeps a version a version.
         Stream.of(PROPERTIES).forEach(name -> System.setProperty(name, System.getProperty(name) + 1));
-        Agent.instrumentation().addTransformer(new Abroad(), true);
+        Agent.instrumentation().addTransformer(new OtherMachine(), true);
         Agent.retransform(JDK_CLASSES);
     }
 
@@ -63,7 +63,7 @@ final class Abroad implements ClassFileTransformer {
                 || constants.contains("maxMemory");
     }
 
-    /** What turns the result of a call into another. */
+    /** Returns what turns the result of a call into another. */
     private static InsnList disguise(MethodInsnNode call) {
         switch (call.owner + "." + call.name) {
             case "java/lang/System.currentTimeMillis":

@@ -9,19 +9,21 @@ import java.util.BitSet;
 import java.util.List;
 
 /** Times recorded calls. A slice is whole passes over all of them, so every slice has the same mix. */
-final class ReplaySide implements Side {
-    /** Shorter than the scheduler's turn, so that another process disturbs some slices and leaves the rest alone. */
+final class TimedCalls extends TimedCode {
+    /**
+     * A slice is shorter than the scheduler's turn, so that another process disturbs some slices and leaves the rest
+     * alone.
+     */
     private static final long SLICE_NANOS = 500_000;
     private static final int MAX_ROWS = 256;
     /** Copies that are rebuilt for each slice should still be in the processor's cache when they are used. */
     private static final long MAX_FRESH_BYTES = 256 << 10;
     private static final int MAX_PASSES = 1 << 16;
     private static final long WARM_CALLS = 20_000;
-    private static final long WARM_NANOS = 100_000_000;
 
     private final Replays replays;
     private final List<Call> calls;
-    private final Memory memory;
+    private final StaticMemory memory;
     private final MethodHandle loop;
     private final Class<?>[] elements;
     private final Object[][] reusable;
@@ -32,11 +34,11 @@ final class ReplaySide implements Side {
     private Object[] columns;
     private int copies = 1;
     private int passes = 1;
-    private long totalCalls;
-    private long totalNanos;
 
     /** With a {@code memory}, each slice is one pass, which starts with nothing remembered. */
-    ReplaySide(Replays replays, List<Call> calls, Memory memory) throws ReflectiveOperationException, Unrecordable {
+    TimedCalls(Replays replays, List<Call> calls, StaticMemory memory)
+            throws ReflectiveOperationException, Unrecordable {
+        super(WARM_CALLS);
         this.memory = memory;
         this.replays = replays;
         this.calls = calls;
@@ -49,7 +51,7 @@ final class ReplaySide implements Side {
         }
     }
 
-    /** The calls that change their inputs on this side. */
+    /** Returns the calls that change their inputs on this side. */
     BitSet changingCalls() {
         return changingHere;
     }
@@ -65,7 +67,7 @@ final class ReplaySide implements Side {
     }
 
     @Override
-    public Slice run() throws Throwable {
+    Slice measure() throws Throwable {
         Thread.currentThread().setContextClassLoader(replays.loader);
         int rows = copies * calls.size();
         if (columns == null || !changing.isEmpty()) {
@@ -86,21 +88,13 @@ final class ReplaySide implements Side {
         long nanos = System.nanoTime() - start;
         long allocated = Meters.allocatedSince(bytes);
         Slice slice = new Slice((long) rows * passes, nanos, allocated);
-
         if (thrown != throwing * copies * passes) {
             throw new Unrecordable("its calls end differently when they are repeated");
         }
-        totalCalls += slice.calls;
-        totalNanos += nanos;
         if (memory == null) {
             resize(nanos);
         }
         return slice;
-    }
-
-    @Override
-    public boolean isWarm() {
-        return totalCalls >= WARM_CALLS || totalNanos >= WARM_NANOS;
     }
 
     private void fill(int rows) throws Unrecordable {
@@ -112,7 +106,7 @@ final class ReplaySide implements Side {
             int call = row % calls.size();
             Object[] inputs = reusable[call];
             if (inputs == null || changing.get(call)) {
-                inputs = replays.rebuilder.rebuild(calls.get(call).inputs);
+                inputs = replays.inputsOf(calls.get(call));
                 reusable[call] = changing.get(call) ? null : inputs;
             }
             for (int column = 0; column < inputs.length; column++) {
@@ -139,10 +133,6 @@ final class ReplaySide implements Side {
     }
 
     private long freshBytes() {
-        long bytes = 0;
-        for (int call = changing.nextSetBit(0); call >= 0; call = changing.nextSetBit(call + 1)) {
-            bytes += calls.get(call).inputs.bytes();
-        }
-        return bytes;
+        return changing.stream().mapToLong(call -> calls.get(call).inputs.bytes()).sum();
     }
 }

@@ -11,11 +11,11 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
 /** Tells the resources that are the same on the build's class path as on ours from those that are not. */
-final class Resources {
-    private Resources() {
+final class ClassPathResources {
+    private ClassPathResources() {
     }
 
-    /** Whether code has asked, since the last call, for a folder or for whichever manifest comes first. */
+    /** Says whether code has asked, since the last call, for a folder or for whichever manifest comes first. */
     static boolean takeUnsteady() {
         boolean isUnsteady = Effects.takeResources().stream()
                 .anyMatch(name -> name.equalsIgnoreCase(JarFile.MANIFEST_NAME) || isFolder(name));

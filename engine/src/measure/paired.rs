@@ -9,14 +9,15 @@ use crate::Result;
 use crate::evaluate::{Test, Tuning, Workspace};
 use crate::jvm::{Answer, Classes, Jvm, MethodRef, Request};
 
-/// Copies of the project, far from those of the evaluator's workers. A timer lives alongside other JVMs of this module.
+/// These are copies of the project, far from those of the evaluator's workers. A timer lives alongside other JVMs of
+/// this module.
 pub(super) const SLOT: usize = 9000;
 const TIMER_SLOT: usize = 9001;
 
-/// Flags that suit a test run, and would make a timing say nothing about production.
+/// These are flags that suit a test run, and would make a timing say nothing about production.
 const TEST_ONLY_FLAGS: [&str; 6] =
     ["-ea", "-enableassertions", "-Xint", "-Xcomp", "-XX:TieredStopAtLevel", "-XX:-OmitStackTraceInFastThrow"];
-/// Small enough to be touched all over before timing starts.
+/// This heap is small enough to be touched all over before timing starts.
 const YOUNG_HEAP: &str = "-Xmn48m";
 const EAGER_JIT: [&str; 5] = [
     "-XX:Tier3InvocationThreshold=50",
@@ -47,13 +48,24 @@ pub(super) fn start(workspace: &Workspace, module: usize, purpose: Purpose) -> R
     workspace.start(&launch, module)
 }
 
-/// Tells what users' code did to its JVM, as a clause, from what was done to the JVM from outside.
-pub(super) fn survive<T>(answer: Answer<T>) -> Result<Result<T, String>> {
+/// This says why users' code gave no timing. It reads as a clause.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Failure {
+    #[error("it hangs")]
+    Hangs,
+    #[error("it ends its JVM")]
+    EndsJvm,
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// Tells what users' code did to its JVM, which is an outcome, from a kill from outside, which is an error.
+pub(super) fn survive<T>(answer: Answer<T>) -> Result<Result<T, Failure>> {
     match answer {
         Answer::Reply(reply) => Ok(Ok(reply)),
-        Answer::TimedOut => Ok(Err("it hangs".into())),
+        Answer::TimedOut => Ok(Err(Failure::Hangs)),
         Answer::Died(death) if death.killed => Err(death.into()),
-        Answer::Died(_) => Ok(Err("it ends its JVM".into())),
+        Answer::Died(_) => Ok(Err(Failure::EndsJvm)),
     }
 }
 
@@ -61,13 +73,13 @@ pub(super) fn survive<T>(answer: Answer<T>) -> Result<Result<T, String>> {
 #[serde(rename_all = "camelCase")]
 pub(super) enum Work {
     Calls(PathBuf),
-    /// Calls that start with nothing remembered in static fields.
+    /// These are calls that start with nothing remembered in static fields.
     Misses(PathBuf),
     Tests(Vec<Test>),
 }
 
 #[derive(Serialize)]
-pub(super) struct Duel<'a> {
+pub(super) struct PairedTiming<'a> {
     pub method: &'a MethodRef,
     #[serde(flatten)]
     pub work: &'a Work,
@@ -83,11 +95,11 @@ pub(super) struct Duel<'a> {
 pub(super) enum Order {
     OriginalFirst,
     VariantFirst,
-    /// That of this JVM's last duel, which is warm.
+    /// The original of this JVM's last timing is used again, since it is warm.
     KeepOriginal,
 }
 
-/// See the worker's `timing.Duel.Plan`.
+/// See the worker's `timing.PairedTiming.Plan`.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Plan {
@@ -97,7 +109,7 @@ pub(super) struct Plan {
     pub limit_millis: u64,
 }
 
-/// What one call costs on each side, in one JVM.
+/// This says what one call costs on each side, in one JVM.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Sample {
@@ -117,12 +129,12 @@ impl Sample {
     }
 }
 
-impl Duel<'_> {
-    /// `patience` is for one round. After a failure, which is a clause such as "it hangs", the JVM is of no use.
-    pub fn run(&self, jvm: &mut Jvm, patience: Duration) -> Result<Result<Sample, String>> {
+impl PairedTiming<'_> {
+    /// Waits at most `patience` for each round. After a failure, the JVM is of no further use.
+    pub fn run(&self, jvm: &mut Jvm, patience: Duration) -> Result<Result<Sample, Failure>> {
         Ok(survive(jvm.call(self, patience)?)?.and_then(|reply| match reply {
             Reply::Measured { result } => Ok(result),
-            Reply::Failed { failure } => Err(failure),
+            Reply::Failed { failure } => Err(Failure::Refused(failure)),
         }))
     }
 }
@@ -134,7 +146,7 @@ pub(super) enum Reply {
     Failed { failure: String },
 }
 
-impl Request for Duel<'_> {
+impl Request for PairedTiming<'_> {
     const OPERATION: &'static str = "timing.Compare";
     type Reply = Reply;
 }

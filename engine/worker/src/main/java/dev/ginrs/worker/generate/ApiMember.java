@@ -5,23 +5,23 @@ import java.lang.reflect.AccessibleObject;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Something that a statement can call, as the engine's {@code generate::Member} has it. */
-final class Member {
-    /** One of constructor, static, instance, field and stub. */
+/** Something that a statement can call, as the engine's {@code generate::ApiMember} has it. */
+final class ApiMember {
+    /** This is one of constructor, static, instance, field and stub. */
     String kind;
-    /** The type that a test names. */
+    /** This is the type that a test names. */
     String owner;
     String name;
     String declarer;
-    /** Erased. */
+    /** These are the erased types of the declared parameters. */
     List<String> signature;
     /** An instance method's receiver comes first. A stub's constructor is followed by what its methods return. */
     List<TypeTable.Ty> parameters = new ArrayList<>();
     TypeTable.Ty result;
-    /** A stub's abstract methods. */
-    final List<Member> overrides = new ArrayList<>();
+    /** These are a stub's abstract methods. */
+    final List<ApiMember> overrides = new ArrayList<>();
     boolean overloaded;
-    /** The most general of the checked exceptions that it declares: Exception, Throwable, or null. */
+    /** This is the most general of the checked exceptions that it declares: Exception, Throwable, or null. */
     String checked;
     /** It belongs to the class under test. */
     boolean focus;

@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.Set;
 
 /** The static fields that a method may use, as they were before its first call. */
-final class Memory {
+final class StaticMemory {
     private final Set<String> fields;
     private final Statics statics;
 
     /** {@code classes} are those that replace the build's in the loader of {@code replays}. */
-    Memory(Replays replays, Map<String, byte[]> classes, MethodRef method) {
+    StaticMemory(Replays replays, Map<String, byte[]> classes, MethodRef method) {
         Body body = Body.of(classes, method);
         fields = body == null ? Collections.emptySet() : body.staticState();
         statics = new Statics(replays.loader);

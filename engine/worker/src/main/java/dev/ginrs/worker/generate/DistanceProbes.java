@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
@@ -20,7 +19,7 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
 
 /** Instruments the class under test for branch distances, and all project code for what makes a test unreliable. */
-final class Probing {
+final class DistanceProbes {
     private static final java.util.regex.Pattern VARIES = java.util.regex.Pattern.compile("java/(lang/("
             + "System\\.(currentTimeMillis|nanoTime|getenv|getPropert|identityHashCode)|Math\\.random"
             + "|StrictMath\\.random|Runtime\\.|management/|ProcessHandle|Thread\\.(getName|getId|getStackTrace)"
@@ -31,7 +30,7 @@ final class Probing {
             + "|nio/file/Path\\.to(AbsolutePath|RealPath|Uri)|net/NetworkInterface"
             + "|[\\w/]+\\.(getAvailable|availableCh)"
             + "|io/File\\.(exists|list|getAbsolute|getCanonical|is|can|length|lastMod|toUR|get\\w+Space)).*");
-    private static final java.util.regex.Pattern SPOILS = java.util.regex.Pattern.compile("java/(lang/("
+    private static final java.util.regex.Pattern HAS_EFFECTS = java.util.regex.Pattern.compile("java/(lang/("
             + "System\\.(set|clearProperty|gc|load|in:|console)|Thread\\.(start|interrupt\\(|set)"
             + "|Runtime\\.(addShutdown|gc))"
             + "|util/(Locale|TimeZone)\\.setDefault|net/InetAddress\\.get(All)?ByName|net/URL\\.(open|getContent)).*");
@@ -40,7 +39,7 @@ final class Probing {
     final List<Goal> goals = new ArrayList<>();
 
     static final class Goal {
-        /** One of entry, branch, boundary, and none for a place that only keeps the numbering. */
+        /** This is one of entry, branch, boundary, and none for a place that only keeps the numbering. */
         String kind;
         String method;
         int line;
@@ -78,19 +77,10 @@ final class Probing {
         goal("branch", method, line);
         boolean orders = opcode <= Opcodes.IF_ICMPLE && (opcode - Opcodes.IFEQ) % 6 >= 2;
         goal(orders ? "boundary" : "none", method, line);
-        InsnList code;
-        if (opcode >= Opcodes.IF_ACMPEQ) {
-            int[] operands = opcode >= Opcodes.IFNULL ? Code.after(Opcodes.DUP, Opcodes.ACONST_NULL)
-                    : Code.after(Opcodes.DUP2);
-            code = Code.call(Distances.class, "references", operands, opcode, goal);
-        } else if (opcode > Opcodes.IFLE) {
-            code = Code.call(Distances.class, "ints", Code.after(Opcodes.DUP2), opcode, goal);
-        } else if (hint(method, previous, goal)) {
-            code = Code.call(Distances.class, "hinted", Code.after(Opcodes.DUP), opcode, goal);
-        } else {
-            code = Code.call(Distances.class, "ints", Code.after(Opcodes.DUP, Opcodes.ICONST_0), opcode, goal);
-        }
-        method.instructions.insertBefore(jump, code);
+        boolean isHinted = opcode <= Opcodes.IFLE && hint(method, previous, goal);
+        String probe = isHinted ? "hinted" : opcode >= Opcodes.IF_ACMPEQ ? "references" : "ints";
+        int[] operands = isHinted ? Code.after(Opcodes.DUP) : Code.copyOfOperands(opcode);
+        method.instructions.insertBefore(jump, Code.call(Distances.class, probe, operands, opcode, goal));
     }
 
     /** Makes a comparison tell how far apart its operands are. False for any other instruction. */
@@ -143,16 +133,17 @@ final class Probing {
         return Instrumenter.guard(Code.change(bytes, type -> type.methods.forEach(method -> {
             for (AbstractInsnNode instruction : method.instructions.toArray()) {
                 String name = nameIn(instruction);
-                boolean isReport = SPOILS.matcher(name).matches() || VARIES.matcher(name).matches()
+                boolean isReport = HAS_EFFECTS.matcher(name).matches() || VARIES.matcher(name).matches()
                         && !method.name.equals("<clinit>") && !readsLineEnd(instruction);
                 if (name.equals("java/lang/Thread.sleep(J)V")) {
                     method.instructions.insertBefore(instruction, Code.call(Distances.class, "sleep", Code.after()));
                     method.instructions.remove(instruction);
                 } else if (isReport) {
-                    String report = SPOILS.matcher(name).matches() ? "spoil" : "vary";
+                    String report = HAS_EFFECTS.matcher(name).matches() ? "noteEffect" : "vary";
                     method.instructions.insertBefore(instruction, Code.call(Distances.class, report, Code.after()));
                 } else if (usesStatic(instruction) && !method.name.equals("<clinit>")) {
-                    method.instructions.insertBefore(instruction, Settings.report(type, (FieldInsnNode) instruction));
+                    method.instructions.insertBefore(instruction,
+                            StaticWrites.report(type, (FieldInsnNode) instruction));
                 }
             }
         })));
@@ -162,7 +153,7 @@ final class Probing {
         return instruction.getOpcode() == Opcodes.GETSTATIC || instruction.getOpcode() == Opcodes.PUTSTATIC;
     }
 
-    /** The method that an instruction calls or the standard stream that it takes, with its owner and type. */
+    /** Returns the method that an instruction calls or the standard stream that it takes, with its owner and type. */
     private static String nameIn(AbstractInsnNode instruction) {
         if (instruction instanceof FieldInsnNode) {
             FieldInsnNode field = (FieldInsnNode) instruction;
@@ -172,7 +163,10 @@ final class Probing {
         return call == null ? "" : call.owner + "." + call.name + call.desc;
     }
 
-    /** What depends on that shows in the run abroad, and the rest of the test may still be asserted. */
+    /**
+     * The line separator differs in the run as on another machine, which shows what depends on it. The rest of the test
+     * may still be asserted.
+     */
     private static boolean readsLineEnd(AbstractInsnNode call) {
         return call.getPrevious() instanceof LdcInsnNode
                 && "line.separator".equals(((LdcInsnNode) call.getPrevious()).cst);
