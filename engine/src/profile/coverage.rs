@@ -9,7 +9,7 @@ use super::{Profile, Stacks};
 use crate::evaluate::Test;
 
 impl Profile {
-    /// All that the passing tests cost. A static initialiser counts once, as it runs once under the build.
+    /// Adds up what the passing tests cost. A static initialiser counts once, as it runs once under the build.
     pub fn stacks(&self) -> Stacks {
         let classes = || self.classes.iter().filter(|class| !class.tests.is_empty());
         let tests = classes().flat_map(|class| class.tests.iter().map(|test| &test.stacks).chain([&class.set_up]));
@@ -25,23 +25,16 @@ impl Profile {
         Stacks::new(tests.flat_map(Stacks::nodes).chain(initialisers.flat_map(|(_, tree)| tree)).cloned())
     }
 
-    /// A sentence for each class or method whose figures are incomplete.
-    pub fn gaps(&self) -> Vec<String> {
-        self.inventory.gaps(self.classes.iter().flat_map(|class| &class.uncounted))
-    }
-
-    /// The passing tests that reach each method. What a class's set-up reaches, all of its tests do.
+    /// Lists the passing tests that reach each method. A method that a class's set-up reaches counts as reached by all
+    /// of that class's tests.
     pub fn covering_tests(&self) -> BTreeMap<&Arc<str>, Vec<&Test>> {
-        fn methods(stacks: &Stacks) -> impl Iterator<Item = &Arc<str>> {
-            stacks.nodes().iter().map(|node| &node.frame.method)
-        }
         let mut covering = BTreeMap::<_, Vec<_>>::new();
         for class in &self.classes {
             let in_tests: HashSet<_> = class.tests.iter().flat_map(|test| &test.initialised).collect();
-            let early = methods(&class.initialisation).filter(|method| !in_tests.contains(method));
-            let set_up: HashSet<_> = methods(&class.set_up).chain(early).collect();
+            let early = class.initialisation.methods().filter(|method| !in_tests.contains(method));
+            let set_up: HashSet<_> = class.set_up.methods().chain(early).collect();
             for test in &class.tests {
-                for method in methods(&test.stacks).chain(&test.initialised).chain(set_up.iter().copied()).unique() {
+                for method in test.stacks.methods().chain(&test.initialised).chain(set_up.iter().copied()).unique() {
                     covering.entry(method).or_default().push(&test.test);
                 }
             }

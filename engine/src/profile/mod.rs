@@ -6,6 +6,7 @@
 //! and is what the profile job stores.
 
 mod coverage;
+mod files;
 mod inventory;
 mod measured;
 mod overhead;
@@ -15,9 +16,10 @@ mod stored;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use files::named_files;
 pub use inventory::{ClassCode, Inventory, MethodCode, ModuleCode};
 pub use profiler::Profiler;
-pub use stacks::{Cost, Frame, MethodCost, Node, Stacks};
+pub use stacks::{Cost, Frame, MethodCost, Node, Stacks, class_of, split_name};
 pub use stored::Stored;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,15 +36,15 @@ pub struct Profile {
 /// One run of a class of tests, with its own copy of the project's static state.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ClassCost {
-    /// A position among the inventory's modules, as in each [`Test`].
+    /// The module's position in the inventory, as in each [`Test`].
     pub module: usize,
     pub name: String,
     /// The tests that passed.
     pub tests: Vec<TestCost>,
-    /// The tests that ran and did not pass, each with words that read on from its name. Their cost is left out.
+    /// The tests that ran and did not pass, each with a clause that follows its name. Their cost is left out.
     pub set_aside: Vec<(Test, String)>,
-    /// How each of those ended. This is not stored.
-    pub endings: BTreeMap<Test, Ending>,
+    /// How each test that was set aside ended. This is not stored.
+    pub failed_runs: BTreeMap<Test, FailedRun>,
     /// The methods and whole classes that could not take counters, so that their work is missing.
     pub uncounted: BTreeSet<Arc<str>>,
     /// What ran between the tests: set-up for the class, sources of arguments, and under most frameworks the test
@@ -50,42 +52,43 @@ pub struct ClassCost {
     pub set_up: Stacks,
     /// What static initialisers ran, whichever test happened to need them first.
     pub initialisation: Stacks,
-    /// The wall time of all of it, with the counters' own.
+    /// The wall time of the whole run, including what the counters took.
     pub wall_nanos: u64,
-    /// It was the first in its JVM, and so filled the caches of the JDK and the libraries. This is not stored.
+    /// The class was the first in its JVM, and so filled the caches of the JDK and the libraries. This is not stored.
     pub was_cold: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestCost {
     pub test: Test,
-    /// Of all threads. Static initialisers, class loading and linking are left out.
+    /// The costs on all threads. Static initialisers, class loading and linking are left out.
     pub stacks: Stacks,
     /// The methods that static initialisers ran during this test.
     pub initialised: BTreeSet<Arc<str>>,
-    /// With the test's own code and the counters.
+    /// The wall time includes the test's own code and the counters.
     pub wall_nanos: u64,
 }
 
-/// A test that did not pass.
+/// The run of a test that did not pass.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ending {
+pub struct FailedRun {
     pub failure: Failure,
-    /// As far as it came. Empty if it had to be abandoned.
+    /// The costs up to the failure, which are empty if the test had to be abandoned.
     pub stacks: Stacks,
     pub wall_nanos: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// Our limit stopped it.
+    /// The engine's time limit stopped the test.
     Stalled,
-    /// Its own limit did.
+    /// The test's own time limit stopped it.
     TimedOut,
     /// It filled the heap or the stack, or ended its JVM.
     Exhausted,
     /// It reaches outside its worker.
     Refused,
+    /// An assertion failed, or it threw any other exception.
     Wrong,
 }
 

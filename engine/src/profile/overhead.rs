@@ -2,19 +2,22 @@
 
 use super::Node;
 
-/// About what the counters execute for one call, in the units of work.
+/// The counters execute about this much work for one call.
 const WORK_PER_CALL: f64 = 30.0;
-/// Any more time was spent on something that work does not count, such as native code.
+/// The counters take at most this long for a call. Any more time went to something that is not counted as work, such as
+/// native code.
 const MOST_NANOS_PER_CALL: f64 = 15.0;
 
 /// Shares each node's time between its own work and that of the counters. Those of a call run partly in the caller and
 /// partly in the callee, as the JIT has arranged them. `nodes` are in depth-first order.
 pub fn deduct(mut nodes: Vec<Node>) -> Vec<Node> {
     let mut calls: Vec<u64> = nodes.iter().map(|node| node.own.calls).collect();
-    let mut callers = Vec::new();
+    let mut callers: Vec<usize> = Vec::new();
     for (position, node) in nodes.iter().enumerate() {
         callers.truncate(node.depth);
-        callers.last().into_iter().for_each(|&caller: &usize| calls[caller] += node.own.calls);
+        if let Some(&caller) = callers.last() {
+            calls[caller] += node.own.calls;
+        }
         callers.push(position);
     }
     for (Node { own, .. }, calls) in nodes.iter_mut().zip(calls) {

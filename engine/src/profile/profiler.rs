@@ -1,7 +1,7 @@
 //! Runs classes of tests under counters.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::inventory::Frames;
 use super::{ClassCost, Inventory, measured};
@@ -11,25 +11,21 @@ use crate::{Host, Result};
 
 pub struct Profiler<'w> {
     pub workspace: &'w Workspace,
-    settings: Settings,
-    inventory: Inventory,
+    pub settings: Settings,
+    pub inventory: Inventory,
     frames: Frames,
     lanes: Vec<Lane<'w>>,
 }
 
 impl<'w> Profiler<'w> {
-    /// Takes the inventory, and starts no JVM for tests yet. It uses `workers`, `timeout`, `impatient` and
-    /// `allow_external`.
+    /// Takes the inventory, and starts no JVM for tests yet. Of the settings it uses `workers`, `timeout`, `impatient`
+    /// and `allow_external`.
     pub fn new(workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
-        Profiler::start(workspace, settings, None)
+        Profiler::like(None, workspace, settings)
     }
 
-    /// One that names methods and counts as an earlier inventory does.
-    pub fn like(earlier: &Inventory, workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
-        Profiler::start(workspace, settings, Some(earlier))
-    }
-
-    fn start(workspace: &'w Workspace, settings: &Settings, earlier: Option<&Inventory>) -> Result<Profiler<'w>> {
+    /// Makes a profiler that names methods and counts work as an earlier one did, so that their figures compare.
+    pub fn like(earlier: Option<&Inventory>, workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
         let (mut inventory, frames) = Inventory::take(workspace, earlier.is_none_or(|it| it.names_local_classes))?;
         inventory.exception_work = earlier.unwrap_or(&inventory).exception_work;
         let settings = Settings { exception_work: inventory.exception_work, ..settings.clone() };
@@ -37,26 +33,14 @@ impl<'w> Profiler<'w> {
         Ok(Profiler { workspace, settings, inventory, frames, lanes })
     }
 
-    pub fn inventory(&self) -> &Inventory {
-        &self.inventory
-    }
-
-    pub fn into_inventory(self) -> Inventory {
-        self.inventory
-    }
-
-    /// How the JVM knows a method of the inventory.
+    /// Finds the name and descriptor by which the JVM knows a method of the inventory.
     pub fn reference(&self, method: &str) -> Option<&MethodRef> {
         self.frames.iter().find(|(_, frame)| *frame.method == *method && frame.inner.is_none()).map(|(it, _)| it)
     }
 
-    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
-        self.settings.timeout = timeout;
-    }
-
-    /// The classes that the build's filter and `tests` let through.
-    pub fn test_classes(&self, tests: Option<&TestFilter>) -> Result<Vec<TestClass>> {
-        evaluate::test_classes(self.workspace, &Scope { tests: tests.cloned(), ..Scope::default() })
+    /// Lists the test classes that the build's filter and `tests` let through.
+    pub fn test_classes(&self, tests: Option<TestFilter>) -> Result<Vec<TestClass>> {
+        evaluate::test_classes(self.workspace, &Scope { tests, ..Scope::default() })
     }
 
     /// Runs classes side by side, each in a new class loader, in JVMs that stay warm from call to call. None is begun
@@ -78,7 +62,7 @@ impl<'w> Profiler<'w> {
         Ok(costs)
     }
 
-    /// The next classes run in new JVMs.
+    /// Stops the JVMs, so that the next classes run in new ones.
     pub fn restart(&mut self) {
         self.lanes.iter_mut().for_each(Lane::stop);
     }

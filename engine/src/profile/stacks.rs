@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::iter::Sum;
+use std::mem::take;
 use std::ops::AddAssign;
 use std::sync::Arc;
 
@@ -10,20 +11,20 @@ use serde::{Deserialize, Serialize};
 
 /// What the JDK and libraries cost is charged to the project method that called them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Cost {
-    /// Exact. A lambda's calls are not those of the method that holds it.
+    /// Calls are exact. Those of a lambda do not count as calls of the method that holds it.
     pub calls: u64,
-    /// Basic blocks of project code. Exact, and the same on every machine.
+    /// The basic blocks of project code that ran. The count is exact, and the same on every machine.
     pub blocks: u64,
-    /// Operations on data, in project code and in what it called. The same on every machine with the same JDK.
+    /// The operations on data, in project code and in what it called. The count is the same on every machine with the
+    /// same JDK.
     pub work: u64,
-    /// Allocated, with the JIT's removal of allocations turned off. Exact for a stack's first 200 calls in a
-    /// test; beyond those, a repeatable estimate decides how much is the method's and how much its caller's.
+    /// The bytes allocated, with the JIT's removal of allocations turned off. They are exact for a stack's first 200
+    /// calls in a test. Beyond those, a repeatable estimate decides how much is the method's and how much its caller's.
     pub bytes: u64,
-    /// Processor time, sampled, less that of the counters.
+    /// The sampled processor time, less that of the counters.
     pub nanos: u64,
-    /// Of the estimate in `bytes`, in KiB squared.
+    /// The variance of the estimate in `bytes`, in KiB squared.
     #[serde(skip)]
     pub variance: u64,
 }
@@ -47,29 +48,31 @@ impl Sum for Cost {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct MethodCost {
     pub own: Cost,
-    /// With the project methods that it called. Recursion counts once.
+    /// This includes the project methods that it called. Recursion counts once.
     pub total: Cost,
 }
 
-/// Running code, named as in the source, so that javac's numbering does not show.
+/// A frame names running code as the source does, so that javac's numbering does not show.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Frame {
-    /// Such as `pkg.Outer$Inner.name(int,List<T>)`: a key of [`super::ClassCode::methods`].
+    /// A name such as `pkg.Outer$Inner.name(int,List<T>)`, which is a key of [`super::ClassCode::methods`].
     pub method: Arc<str>,
-    /// For code that the method holds: `lambda`, or the name of a method of a local class that has no name itself.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// Code nested in the method is labelled `lambda`, or with the name of an unnamed local class's method.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub inner: Option<Arc<str>>,
 }
 
-impl Frame {
-    /// The binary name.
-    pub fn class(&self) -> &str {
-        let name = self.method.split('(').next().unwrap_or_default();
-        name.rsplit_once('.').map_or(name, |(class, _)| class)
-    }
+/// Splits a method's full name into the binary name of its class and its own simple name.
+pub fn split_name(method: &str) -> (&str, &str) {
+    let name = method.split('(').next().unwrap_or_default();
+    name.rsplit_once('.').unwrap_or((name, ""))
+}
+
+pub fn class_of(method: &str) -> &str {
+    split_name(method).0
 }
 
 impl fmt::Display for Frame {
@@ -87,14 +90,24 @@ pub struct Stacks {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
-    /// 0 where a test, or code that is not the project's, made the call.
+    /// The depth is 0 where a test, or code that is not the project's, made the call.
     pub depth: usize,
     pub frame: Frame,
     pub own: Cost,
 }
 
+/// A node as workers send it and profiles store it: its depth, the number of its frame, and its calls, blocks, work,
+/// bytes, nanoseconds and variance.
+pub(super) type Row = [u64; 8];
+
+impl Node {
+    pub(super) fn from_row([depth, _, calls, blocks, work, bytes, nanos, variance]: Row, frame: &Frame) -> Node {
+        Node { depth: depth as usize, frame: frame.clone(), own: Cost { calls, blocks, work, bytes, nanos, variance } }
+    }
+}
+
 impl Stacks {
-    /// Takes the order of [`Self::nodes`], but for the order of siblings. Equal stacks are added up.
+    /// Builds the tree from nodes in depth-first order. Siblings are sorted, and equal stacks are added up.
     pub fn new(nodes: impl IntoIterator<Item = Node>) -> Stacks {
         let mut costs = vec![Cost::default()];
         let mut callees = vec![BTreeMap::<Frame, usize>::new()];
@@ -110,12 +123,12 @@ impl Stacks {
             costs[position] += own;
             path.push(position);
         }
-        let mut nodes = Vec::with_capacity(costs.len() - 1);
-        let mut pending = vec![std::mem::take(&mut callees[0]).into_iter()];
+        let mut nodes = Vec::with_capacity(costs.len());
+        let mut pending = vec![take(&mut callees[0]).into_iter()];
         while let Some(siblings) = pending.last_mut() {
             if let Some((frame, position)) = siblings.next() {
                 nodes.push(Node { depth: pending.len() - 1, frame, own: costs[position] });
-                pending.push(std::mem::take(&mut callees[position]).into_iter());
+                pending.push(take(&mut callees[position]).into_iter());
             } else {
                 pending.pop();
             }
@@ -128,24 +141,29 @@ impl Stacks {
         &self.nodes
     }
 
+    /// Names the method of each node, so a method may come more than once.
+    pub fn methods(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.nodes.iter().map(|node| &node.frame.method)
+    }
+
     pub fn total(&self) -> Cost {
         self.nodes.iter().map(|node| node.own).sum()
     }
 
-    /// The cost of each node with all that it called.
+    /// Gives the cost of each node together with all that it called.
     pub fn totals(&self) -> Vec<Cost> {
         let mut below: Vec<Cost> = Vec::new();
         let mut totals = vec![Cost::default(); self.nodes.len()];
         for (node, total) in self.nodes.iter().zip(&mut totals).rev() {
             below.resize(node.depth + 2, Cost::default());
-            *total = std::mem::take(&mut below[node.depth + 1]);
+            *total = take(&mut below[node.depth + 1]);
             *total += node.own;
             below[node.depth] += *total;
         }
         totals
     }
 
-    /// Lambdas count as part of the method that holds them.
+    /// Adds the costs up by method. Lambdas count as part of the method that holds them.
     pub fn by_method(&self) -> BTreeMap<Arc<str>, MethodCost> {
         let mut methods = BTreeMap::<Arc<str>, MethodCost>::new();
         let mut path: Vec<&str> = Vec::new();
@@ -166,7 +184,7 @@ impl Stacks {
         methods
     }
 
-    /// A line for each stack with some of a measure, as flame graph tools read them.
+    /// Writes a line for each stack that has any of a measure, in the format that flame graph tools read.
     pub fn collapsed(&self, measure: impl Fn(&Cost) -> u64) -> String {
         let mut path = Vec::new();
         let mut text = String::new();

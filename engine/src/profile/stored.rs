@@ -1,28 +1,27 @@
 //! A profile as `result.json` holds it, for the gate to read in any later release. `docs/profile.md` has the format.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use flate2::Compression;
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
+use flate2::read::{GzDecoder, GzEncoder};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{ClassCost, Cost, Frame, Inventory, Node, Profile, Stacks, TestCost};
+use super::stacks::Row;
+use super::{ClassCost, Frame, Inventory, Node, Profile, Stacks, TestCost};
 use crate::evaluate::Test;
 use crate::jvm::Bytes;
 use crate::{Error, IoContext, Result};
 
 const FORMAT: u32 = 2;
-/// Raised whenever the same code would give other counts.
+/// This is raised whenever the same code would give other counts.
 const COUNTING: u32 = 1;
-/// For the file, and for all its classes unpacked.
+/// This limits the file, and also all its classes when they are unpacked.
 const MOST_MEBIBYTES: u64 = 1024;
-const REMEDY: &str = "Run the profile job, and name the result.json that it writes.";
 
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
@@ -39,7 +38,7 @@ struct StoredClass {
     module: usize,
     name: String,
     wall_nanos: u64,
-    /// [`Costs`] as gzipped JSON. The tests of a class have much the same stacks.
+    /// [`Costs`] as gzipped JSON, which packs well because the tests of a class have much the same stacks.
     costs: Bytes,
 }
 
@@ -60,16 +59,13 @@ struct StoredTest {
     test: Test,
     wall_nanos: u64,
     stacks: Vec<Row>,
-    /// Frames.
+    /// These are positions among the frames.
     initialised: Vec<usize>,
 }
 
-/// Depth, frame, calls, blocks, work, bytes, nanoseconds and variance.
-type Row = (usize, usize, u64, u64, u64, u64, u64, u64);
-
 impl Profile {
     pub fn stored(&self) -> Stored {
-        let mut numbers = Numbers::default();
+        let mut numbers = FrameNumbers::default();
         let classes = self.classes.iter().map(|class| numbers.store(class)).collect();
         let frames = numbers.0.into_iter().sorted_by_key(|&(_, number)| number).map(|(frame, _)| frame).collect();
         Stored { format: FORMAT, counting: COUNTING, inventory: self.inventory.clone(), frames, classes }
@@ -78,7 +74,12 @@ impl Profile {
     /// Reads the `result.json` of a profile job, or the folder that holds it.
     pub fn read(path: &Path) -> Result<Profile> {
         let path = &if path.is_dir() { path.join("result.json") } else { path.to_owned() };
-        let refuse = |why: String| Error::Input(format!("the profile {} {why}. {REMEDY}", path.display()));
+        let refuse = |why: String| {
+            Error::Input(format!(
+                "the profile {} {why}. Run the profile job, and name the result.json that it writes.",
+                path.display()
+            ))
+        };
         if !path.exists() {
             return Err(refuse("does not exist".into()));
         }
@@ -138,13 +139,7 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 
 impl StoredClass {
     fn restore(self, costs: Costs, frames: &[Frame]) -> Option<ClassCost> {
-        let node = |(depth, frame, calls, blocks, work, bytes, nanos, variance): Row| {
-            Some(Node {
-                depth,
-                frame: frames.get(frame)?.clone(),
-                own: Cost { calls, blocks, work, bytes, nanos, variance },
-            })
-        };
+        let node = |row: Row| Some(Node::from_row(row, frames.get(row[1] as usize)?));
         let stacks = |rows: Vec<Row>| rows.into_iter().map(node).collect::<Option<Vec<_>>>().map(Stacks::new);
         let test = |stored: StoredTest| {
             let initialised = stored.initialised.iter().map(|&frame| Some(frames.get(frame)?.method.clone()));
@@ -158,23 +153,23 @@ impl StoredClass {
         Some(ClassCost {
             tests: costs.tests.into_iter().map(test).collect::<Option<_>>()?,
             set_aside: costs.set_aside,
-            endings: BTreeMap::new(),
+
             uncounted: costs.uncounted,
             set_up: stacks(costs.set_up)?,
             initialisation: stacks(costs.initialisation)?,
             module: self.module,
             name: self.name,
             wall_nanos: self.wall_nanos,
-            was_cold: false,
+            ..ClassCost::default()
         })
     }
 }
 
-/// Numbers frames as they come.
+/// Gives each frame a number when it is first seen.
 #[derive(Default)]
-struct Numbers(HashMap<Frame, usize>);
+struct FrameNumbers(HashMap<Frame, usize>);
 
-impl Numbers {
+impl FrameNumbers {
     fn store(&mut self, class: &ClassCost) -> StoredClass {
         let costs = Costs {
             tests: class.tests.iter().map(|test| self.test(test)).collect(),
@@ -183,11 +178,15 @@ impl Numbers {
             set_up: self.rows(&class.set_up),
             initialisation: self.rows(&class.initialisation),
         };
-        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+        let mut packed = Vec::new();
         let json = serde_json::to_vec(&costs).expect("it has only lists, numbers and text");
-        let packed = packer.write_all(&json).and_then(|()| packer.finish()).expect("it writes to memory");
-        let ClassCost { module, wall_nanos, .. } = *class;
-        StoredClass { module, name: class.name.clone(), wall_nanos, costs: Bytes(packed.into()) }
+        GzEncoder::new(&json[..], Compression::default()).read_to_end(&mut packed).expect("it works in memory");
+        StoredClass {
+            module: class.module,
+            name: class.name.clone(),
+            wall_nanos: class.wall_nanos,
+            costs: Bytes(packed.into()),
+        }
     }
 
     fn test(&mut self, cost: &TestCost) -> StoredTest {
@@ -202,7 +201,7 @@ impl Numbers {
 
     fn rows(&mut self, stacks: &Stacks) -> Vec<Row> {
         let row = |Node { depth, frame, own }: &Node| {
-            (*depth, self.of(frame), own.calls, own.blocks, own.work, own.bytes, own.nanos, own.variance)
+            [*depth as u64, self.of(frame) as u64, own.calls, own.blocks, own.work, own.bytes, own.nanos, own.variance]
         };
         stacks.nodes().iter().map(row).collect()
     }

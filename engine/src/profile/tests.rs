@@ -108,7 +108,7 @@ fn a_class_that_cannot_be_read_costs_only_itself() {
     // The low byte of its major version.
     bytes[7] = 200;
     fs::write(&file, bytes).unwrap();
-    let inventory = Profiler::new(&fixture.workspace, &Default::default()).unwrap().into_inventory();
+    let inventory = Profiler::new(&fixture.workspace, &Default::default()).unwrap().inventory;
     assert_eq!(inventory.methods().map(|(name, ..)| &**name).collect_vec(), ["p.A.<init>()", "p.A.a()"]);
     assert!(inventory.modules[0].main.contains_key("p.A$B"));
     assert!(matches!(&inventory.unreadable[..], [it] if it.contains("p.A$B") && it.contains("version 200")));

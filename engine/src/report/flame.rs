@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
-use crate::profile::{Cost, Frame, Node, Stacks};
+use super::Report;
+use crate::profile::{Cost, Frame, Node, Stacks, class_of};
 use crate::units;
 
-/// Of the widest frames, so many are drawn for each measure.
+/// Only so many frames, the widest, are drawn for each measure.
 const MOST_FRAMES: usize = 2500;
 const LEAST_SHARE: f64 = 0.0002;
 /// A change by a smaller share has no colour.
@@ -19,7 +20,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub fn of(self, cost: &Cost) -> u64 {
+    fn of(self, cost: &Cost) -> u64 {
         match self {
             Measure::Time => cost.nanos,
             Measure::Allocation => cost.bytes,
@@ -28,17 +29,18 @@ impl Measure {
     }
 
     fn show(self, amount: u64) -> String {
-        match self {
-            Measure::Time => units::nanos(amount as f64),
-            Measure::Allocation => units::bytes(amount as f64),
-            Measure::Work => units::count(amount as f64),
-        }
+        let unit = match self {
+            Measure::Time => units::nanos,
+            Measure::Allocation => units::bytes,
+            Measure::Work => units::count,
+        };
+        unit(amount as f64)
     }
 }
 
 /// A graph for each of some measures, of which the reader sees one at a time.
 pub struct Flame {
-    /// Both sides have the same nodes.
+    /// In a graph of differences this has the same nodes as `after`.
     before: Option<Stacks>,
     after: Stacks,
     measures: Vec<Measure>,
@@ -52,12 +54,35 @@ pub(super) struct Bar {
     pub width: u64,
 }
 
+impl Report {
+    pub fn flame(&mut self, flame: Flame) -> &mut Report {
+        self.add(html! {
+            div.flames {
+                div.controls {
+                    @for (position, measure) in flame.measures.iter().enumerate() {
+                        button.tab type="button" aria-pressed=(position == 0) { (measure) }
+                    }
+                    input type="search" placeholder="Highlight methods" aria-label="Highlight methods";
+                }
+                @for (position, &measure) in flame.measures.iter().enumerate() {
+                    div.graph hidden[position > 0] { (flame.graph(measure)) }
+                }
+                p.note.detail {
+                    @if flame.before.is_some() { "Red frames cost more than before, and blue ones less. " }
+                    "Callers lie above what they call. Choose a frame to zoom in, and the top one to zoom out."
+                }
+            }
+        })
+    }
+}
+
 impl Flame {
     pub fn of(stacks: &Stacks, measures: &[Measure]) -> Flame {
         Flame { before: None, after: stacks.clone(), measures: measures.to_vec() }
     }
 
-    /// Each frame has room for its own cost on the dearer side, so that what has gone shows too.
+    /// Compares two profiles. Each frame has room for the greater of its two own costs, so that what has gone shows
+    /// too.
     pub fn difference(before: &Stacks, after: &Stacks, measures: &[Measure]) -> Flame {
         let padded = |own: &Stacks, other: &Stacks| {
             let empty = other.nodes().iter().map(|node| Node { own: Cost::default(), ..node.clone() });
@@ -66,26 +91,7 @@ impl Flame {
         Flame { before: Some(padded(before, after)), after: padded(after, before), measures: measures.to_vec() }
     }
 
-    pub(super) fn markup(&self) -> Markup {
-        html! {
-            div.flames {
-                div.controls {
-                    @for (position, measure) in self.measures.iter().enumerate() {
-                        button.tab type="button" aria-pressed=(position == 0) { (measure) }
-                    }
-                    input type="search" placeholder="Highlight methods" aria-label="Highlight methods";
-                }
-                @for (position, &measure) in self.measures.iter().enumerate() {
-                    div.graph hidden[position > 0] { (self.graph(measure)) }
-                }
-                p.note.detail {
-                    @if self.before.is_some() { "Red frames cost more than before, and blue ones less. " }
-                    "Callers lie above what they call. Choose a frame to zoom in, and the top one to zoom out."
-                }
-            }
-        }
-    }
-
+    /// Lays the nodes out from left to right.
     pub(super) fn bars(&self, measure: Measure) -> Vec<Bar> {
         let nodes = self.after.nodes();
         let own = |node: usize| {
@@ -156,7 +162,7 @@ impl Flame {
     }
 }
 
-/// From 0 to 1, and the same for all methods of a class.
+/// Picks a shade from 0 to 1, which is the same for all methods of a class.
 fn shade(frame: &Frame) -> f64 {
-    f64::from(frame.class().bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte))) / 255.0
+    f64::from(class_of(&frame.method).bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte))) / 255.0
 }

@@ -1,6 +1,6 @@
-//! One self-contained page for a job.
+//! What jobs show to people: one self-contained HTML page, Markdown, and annotations in CI.
 //!
-//! All text passes through the template's escaping, and none is ever put in the page's script or style sheet.
+//! All text on the page passes through the template's escaping, and none is put in its script or style sheet.
 
 mod chart;
 pub mod ci;
@@ -25,7 +25,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 pub use table::{Cell, Tone};
 
-use crate::{VERSION, units};
+use crate::VERSION;
+use crate::evaluate::SetAside;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -44,7 +45,7 @@ impl Report {
         Report { job: job.to_owned(), answer: answer.to_owned(), parts: Vec::new() }
     }
 
-    /// Labelled figures, side by side.
+    /// Shows labelled figures side by side.
     pub fn facts<'a>(&mut self, facts: impl IntoIterator<Item = (&'a str, String)>) -> &mut Report {
         self.add(html! { dl.facts { @for (label, value) in facts { div { dt { (label) } dd { (value) } } } } })
     }
@@ -53,7 +54,7 @@ impl Report {
         self.add(html! { h2 { (text) } })
     }
 
-    /// The heading of one finding, such as a method and its verdict.
+    /// Adds the heading of one finding, such as a method and its verdict.
     pub fn finding(&mut self, subject: &str, verdict: &str, tone: Tone) -> &mut Report {
         self.add(html! { h3 { (table::code(subject)) " " (table::badge(verdict, tone)) } })
     }
@@ -66,52 +67,25 @@ impl Report {
         self.add(html! { ul { @for item in items { li { (item) } } } })
     }
 
-    /// Readers can sort it by any column.
-    pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) -> &mut Report {
-        self.add(table::table(columns, &rows.into_iter().collect::<Vec<_>>()))
-    }
-
-    /// A heading and a table of names and reasons, if there are any.
+    /// Adds a heading and a table of names and reasons, unless there are no rows.
     pub fn reasons<'a>(&mut self, heading: &str, rows: impl IntoIterator<Item = (&'a str, &'a str)>) -> &mut Report {
         let rows: Vec<_> = rows.into_iter().map(|(name, why)| vec![Cell::code(name), Cell::text(why)]).collect();
         if rows.is_empty() { self } else { self.heading(heading).table(&["Name", "Reason"], rows) }
     }
 
-    pub fn flame(&mut self, flame: Flame) -> &mut Report {
-        self.add(flame.markup())
+    /// Lists the tests that were set aside, if there are any.
+    pub fn set_aside(&mut self, tests: &[SetAside]) -> &mut Report {
+        self.reasons("Tests set aside", tests.iter().map(|aside| (&*aside.test, &*aside.reason)))
     }
 
-    /// Estimates on one axis from zero. `unit` writes a value.
-    pub fn spans(&mut self, caption: &str, spans: &[Span], unit: fn(f64) -> String) -> &mut Report {
-        self.add(chart::spans(caption, spans, unit))
-    }
-
-    /// Counts against seconds, with moments marked.
-    pub fn lines(&mut self, caption: &str, lines: &[Line], marks: &[(f64, String)]) -> &mut Report {
-        self.add(chart::lines(caption, lines, marks, |seconds| units::nanos(seconds * 1e9)))
-    }
-
-    /// Counts against anything that `unit` writes.
-    pub fn curve(&mut self, caption: &str, lines: &[Line], unit: fn(f64) -> String) -> &mut Report {
-        self.add(chart::lines(caption, lines, &[], unit))
-    }
-
-    pub fn ancestry(&mut self, caption: &str, family: &[Relative]) -> &mut Report {
-        self.add(chart::ancestry(caption, family))
-    }
-
-    /// Source that unfolds. `scores` has, by line, how many of its parts are good and how many there are.
+    /// Shows source that the reader can unfold. `scores` tells for a line how many of its parts, such as branches, are
+    /// good and how many there are.
     pub fn listing(&mut self, caption: &str, source: &str, scores: &BTreeMap<usize, (usize, usize)>) -> &mut Report {
         let kind = |number| match scores.get(&number) {
             None => "kept",
             Some((0, _)) => "removed",
-            Some((good, all)) => {
-                if good == all {
-                    "added"
-                } else {
-                    "partial"
-                }
-            }
+            Some((good, all)) if good == all => "added",
+            Some(_) => "partial",
         };
         let score = |number| scores.get(&number).map_or(String::new(), |(good, all)| format!("{good}/{all}"));
         let margin =
@@ -124,11 +98,7 @@ impl Report {
         } })
     }
 
-    /// Points on two named axes.
-    pub fn scatter(&mut self, caption: &str, axes: [&str; 2], points: &[(f64, f64, Tone)]) -> &mut Report {
-        self.add(chart::scatter(caption, axes, points))
-    }
-
+    /// Shows a unified diff in colour.
     pub fn diff(&mut self, unified: impl AsRef<str>) -> &mut Report {
         let lines: Vec<&str> = unified.as_ref().lines().collect();
         let kind = |line: &str| match line.bytes().next() {

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::Report;
 use crate::units;
 
 const MOST_ROWS: usize = 5000;
@@ -18,7 +19,7 @@ pub enum Tone {
 
 pub struct Cell {
     content: Markup,
-    /// What a figure is sorted by.
+    /// A cell that holds a figure is sorted by this value.
     value: Option<f64>,
 }
 
@@ -27,7 +28,7 @@ impl Cell {
         Cell { content: html! { span.words { (text.as_ref()) } }, value: None }
     }
 
-    /// A name from the user's code.
+    /// Shows a name from the user's code.
     pub fn code(name: impl AsRef<str>) -> Cell {
         Cell { content: code(name.as_ref()), value: None }
     }
@@ -52,7 +53,7 @@ impl Cell {
         Cell::figure(ratio, units::ratio)
     }
 
-    /// From 0 to 1, with a bar.
+    /// Shows a share from 0 to 1, with a bar.
     pub fn share(share: f64) -> Cell {
         let content = html! { span.share style=(format!("--share:{share:.3}")) { (units::share(share)) } };
         Cell { content, value: Some(share) }
@@ -74,27 +75,33 @@ pub(super) fn badge(word: &str, tone: Tone) -> Markup {
     html! { span.badge.(tone) { (word) } }
 }
 
-pub(super) fn table(columns: &[&str], rows: &[Vec<Cell>]) -> Markup {
-    let holds_figures = |column: usize| rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.value.is_some()));
-    html! {
-        div.table {
-            @if rows.len() > FEW_ROWS { input type="search" placeholder="Filter rows" aria-label="Filter rows"; }
-            div.scroll tabindex="0" {
-                table {
-                    thead { tr { @for (column, title) in columns.iter().enumerate() {
-                        th.figure[holds_figures(column)] scope="col" { button type="button" { (title) } }
-                    } } }
-                    tbody { @for row in rows.iter().take(MOST_ROWS) {
-                        tr { @for cell in row { td data-value=[cell.value.map(sortable)] { (cell.content) } } }
-                    } }
+impl Report {
+    /// Adds a table that readers can sort by any column.
+    pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) -> &mut Report {
+        let rows = Vec::from_iter(rows);
+
+        let holds_figures =
+            |column: usize| rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.value.is_some()));
+        self.add(html! {
+            div.table {
+                @if rows.len() > FEW_ROWS { input type="search" placeholder="Filter rows" aria-label="Filter rows"; }
+                div.scroll tabindex="0" {
+                    table {
+                        thead { tr { @for (column, title) in columns.iter().enumerate() {
+                            th.figure[holds_figures(column)] scope="col" { button type="button" { (title) } }
+                        } } }
+                        tbody { @for row in rows.iter().take(MOST_ROWS) {
+                            tr { @for cell in row { td data-value=[cell.value.map(sortable)] { (cell.content) } } }
+                        } }
+                    }
                 }
+                @if rows.len() > MOST_ROWS { p.note { "The first " (MOST_ROWS) " of " (rows.len()) " rows." } }
             }
-            @if rows.len() > MOST_ROWS { p.note { "The first " (MOST_ROWS) " of " (rows.len()) " rows." } }
-        }
+        })
     }
 }
 
-/// A script reads neither `inf` nor `NaN` as a number.
+/// Makes a value finite, since the page's script reads neither `inf` nor `NaN` as a number.
 fn sortable(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value.clamp(-1e30, 1e30) }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::*;
 use crate::profile::tests::random_stacks;
 use crate::profile::{Cost, Frame, Node, Stacks};
+use crate::units;
 
 const MARKUP: &str = "</script></style>\"'><img src=x onerror=alert(1)>&amp;";
 

@@ -28,7 +28,7 @@ pub use exclusion::Exclusion;
 pub use facts::Facts;
 pub use line_ends::without_lone_returns;
 pub use method::Method;
-pub use pattern::MethodPattern;
+pub use pattern::{MethodPattern, split_outside_brackets};
 
 /// The largest source file that is read.
 pub const MAX_FILE_BYTES: usize = 8 << 20;

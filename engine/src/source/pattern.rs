@@ -119,7 +119,7 @@ fn erased(parameter: &str) -> String {
     dotted(&outside_arguments.map(|(_, c, _)| c).collect::<String>().replace("...", "[]"))
 }
 
-fn split_outside_brackets(text: &str) -> impl Iterator<Item = &str> {
+pub fn split_outside_brackets(text: &str) -> impl Iterator<Item = &str> {
     let separators = nesting(text).filter(|&(_, c, depth)| depth == 0 && ",;\n".contains(c)).map(|(at, ..)| at);
     let mut start = 0;
     separators

@@ -2,49 +2,68 @@
 
 use std::path::Path;
 
-use super::changes::split;
-use crate::Result;
-use crate::rules::method_list;
-use crate::source::{Method, MethodPattern};
+use itertools::Itertools;
 
-const DEFAULT_FILE: &str = ".gin/accepted.txt";
-/// Room above a measured ratio, so that its entry holds when a test is added.
+use super::findings::{Finding, Verdict};
+use crate::Result;
+use crate::profile::split_name;
+use crate::rules::method_list;
+use crate::source::{Method, MethodPattern, split_outside_brackets};
+
+/// A suggested limit lies this far above the measured ratio, so that it still holds when a test is added.
 const MARGIN: f64 = 1.1;
 
+#[derive(Default)]
 pub struct Accepted {
-    /// As messages show it.
+    /// The file's name as messages show it.
     pub file: String,
-    pub entries: Vec<Entry>,
+    entries: Vec<Entry>,
 }
 
-#[derive(Debug)]
-pub struct Entry {
-    pub line: usize,
+struct Entry {
+    line: usize,
     /// A method, class or package as in `methods`, or the name of a library or resource.
-    pub subject: String,
+    subject: String,
     /// How many times the reference's cost is accepted.
-    pub limit: f64,
+    limit: f64,
     pattern: Option<MethodPattern>,
 }
 
 impl Accepted {
     pub fn read(root: &Path, given: Option<&Path>) -> Result<Accepted> {
-        let (file, text) = method_list::read(root, given, DEFAULT_FILE)?;
+        let (file, text) = method_list::read(root, given, ".gin/accepted.txt")?;
         Accepted::parse(file, &text)
     }
 
-    pub fn parse(file: String, text: &str) -> Result<Accepted> {
+    fn parse(file: String, text: &str) -> Result<Accepted> {
         let entries = method_list::entries(&file, text, "a method and a limit such as `1.5x`", Entry::parse)?;
         Ok(Accepted { file, entries })
     }
 
-    /// The most generous entry for any of some names.
-    pub fn entry(&self, names: &[&str]) -> Option<&Entry> {
+    /// Accepts the regressions that are within an entry's limit, and returns the lines that no regression matched.
+    pub fn apply(&self, findings: &mut [Finding]) -> Vec<usize> {
+        let mut unused = self.entries.iter().map(|entry| entry.line).collect_vec();
+        for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Regressed) {
+            let names = finding.related.iter().chain([&finding.method]).map(|name| &**name).collect_vec();
+            let Some(&Entry { line, limit, .. }) = self.entry(&names) else { continue };
+            unused.retain(|&it| it != line);
+            if finding.excess().is_some_and(|ratio| ratio > limit) {
+                finding.note += &format!(" That is over the {limit}x of {}, line {line}.", self.file);
+            } else {
+                finding.verdict = Verdict::Accepted;
+                finding.note += &format!(" Accepted by {}, line {line}.", self.file);
+            }
+        }
+        unused
+    }
+
+    /// Finds the most generous entry that matches any of the names.
+    fn entry(&self, names: &[&str]) -> Option<&Entry> {
         let matching = self.entries.iter().filter(|entry| names.iter().any(|name| entry.matches(name)));
         matching.max_by(|one, other| one.limit.total_cmp(&other.limit))
     }
 
-    /// The line that accepts a ratio.
+    /// Writes the entry that would accept a ratio.
     pub fn line_for(method: &str, ratio: f64) -> String {
         if ratio.is_finite() {
             format!("{method} {:.1}x", (ratio * MARGIN * 10.0).ceil() / 10.0)
@@ -74,16 +93,11 @@ impl Entry {
     }
 }
 
-/// As far as patterns look at it.
+/// Parses a method's full name into the parts that patterns look at.
 fn method(name: &str) -> Option<Method> {
-    let mut depth = 0;
     let list = name.split_once('(')?.1.split(')').next()?;
-    let parameters = list.split(|c| {
-        depth += i32::from(c == '<') - i32::from(c == '>');
-        c == ',' && depth == 0
-    });
-    let parameters = parameters.filter(|it| !it.is_empty()).map(String::from).collect();
-    let (class, name) = split(name);
+    let parameters = split_outside_brackets(list).map(String::from).collect();
+    let (class, name) = split_name(name);
     Some(Method {
         class: class.into(),
         name: name.into(),

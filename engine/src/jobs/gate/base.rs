@@ -1,18 +1,21 @@
-//! The merge base, built as the working tree is.
+//! Checks the merge base out and builds it as the working tree is built.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use walkdir::WalkDir;
 
 use super::changes::{Changes, Difference, differences};
 use crate::evaluate::Workspace;
 use crate::git::Repository;
+use crate::profile::named_files;
 use crate::project::Project;
 use crate::run::Run;
 use crate::{Error, IoContext, Progress, Result};
+
+/// Sources and build scripts have names that end like this.
+const BUILD_INPUTS: [&str; 7] = [".java", ".kt", ".groovy", ".scala", "pom.xml", ".gradle", ".gradle.kts"];
 
 pub struct Base {
     pub commit: String,
@@ -30,8 +33,9 @@ impl Base {
             let mut project = run.host.describe(&root)?;
             // Another JDK would do other work in every method.
             for module in &mut project.modules {
-                let ours = &run.project.modules;
-                if let Some(ours) = ours.iter().find(|ours| ours.name == module.name && ours.java != module.java) {
+                if let Some(ours) =
+                    run.project.modules.iter().find(|ours| ours.name == module.name && ours.java != module.java)
+                {
                     let [old, new] = [&module.java, &ours.java].map(|java| java.display());
                     run.host.warn(&format!("The base tests {} with {old}. Both sides run on {new}.", module.name));
                     module.java = ours.java.clone();
@@ -48,8 +52,9 @@ impl Base {
         Ok(Base { commit, workspace })
     }
 
-    /// Where gin compiled the base, it compiles the working tree too: another compiler's options make other code.
-    pub fn alike(&self, project: &Project) -> Project {
+    /// Gives the working tree's project. If gin compiled the base itself, it is made to compile the working tree too,
+    /// since the build's compiler options could give other bytecode.
+    pub fn compiled_alike(&self, project: &Project) -> Project {
         let mut project = project.clone();
         if let ([ours], [theirs]) = (&mut project.modules[..], &self.workspace.project.modules[..])
             && theirs.main.classes.is_none()
@@ -60,27 +65,27 @@ impl Base {
         project
     }
 
-    /// What tests may read by its path, and differs: any file in a folder with `test` in its name.
-    pub fn test_files(&self, head: &Workspace) -> BTreeMap<String, Difference> {
+    /// Finds the files that differ between the sides and that tests may read by their path, which is any file in a
+    /// folder with `test` in its name.
+    pub fn changed_test_files(&self, head: &Workspace) -> BTreeMap<String, Difference> {
         let [old, new] = [&self.workspace, head].map(test_files);
-        let differing = differences(&old, &new);
-        differing.map(|(path, difference)| (path.clone(), difference)).collect()
+        differences(&old, &new).map(|(path, difference)| (path.clone(), difference)).collect()
     }
 
-    /// The base's main code and libraries under the working tree's tests and their files.
+    /// Opens a workspace with the base's main code and libraries, and the working tree's tests and their files.
     pub fn with_tests_of(&self, head: &Workspace, changes: &Changes, run: &Run) -> Result<Workspace> {
         let mut project = self.workspace.project.clone();
         let ours = test_files(head);
-        for path in self.test_files(head).keys() {
+        for path in self.changed_test_files(head).keys() {
             replace(&project.root, path, ours.get(path).map(|file| &*file.0))?;
         }
-        let counterparts = changes.modules.iter().enumerate().filter_map(|(ours, theirs)| Some((ours, (*theirs)?)));
         let mut moved = BTreeMap::new();
-        for (ours, theirs) in counterparts {
+        for (ours, theirs) in changes.modules.iter().enumerate() {
+            let &Some(theirs) = theirs else { continue };
             let (module, test) = (&head.project.modules[ours], &mut project.modules[theirs].test);
             moved.extend(test.classes.replace(head.test_classes(ours)).map(|old| (old, head.test_classes(ours))));
             test.other_outputs = module.test.other_outputs.iter().map(|folder| head.snapshot_of(folder)).collect();
-            // Last, so that they add what new tests need and displace nothing.
+            // The working tree's jars go last, so that they add what new tests need and displace nothing.
             let jars = module.test.classpath.iter().filter(|entry| entry.is_file() && !test.classpath.contains(entry));
             test.classpath.extend(jars.cloned().collect_vec());
         }
@@ -105,26 +110,24 @@ impl PartialEq for Content {
     }
 }
 
-/// By their paths from the root. Build output and sources are compared as compiled.
+/// Lists the files that tests may read, by their paths from the root. Sources and build output are left out, since they
+/// are compared as bytecode.
 fn test_files(workspace: &Workspace) -> BTreeMap<String, Content> {
-    let root = workspace.snapshot_of(&workspace.project.root);
     let outputs = workspace.project.modules.iter().map(|module| workspace.snapshot_of(&module.build_directory));
-    let outputs = outputs.collect_vec();
-    let entries = WalkDir::new(&root).into_iter().filter_entry(|entry| !outputs.iter().any(|it| it == entry.path()));
-    let files = entries.flatten().map(walkdir::DirEntry::into_path).filter(|file| file.is_file());
-    let named = files.filter_map(|file| {
-        let path = file.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy()).join("/");
-        let folder = path.rsplit_once('/')?.0.to_lowercase();
-        let is_source = [".java", ".kt", ".groovy", ".scala"].iter().any(|extension| path.ends_with(extension));
-        let (_, from_sources) = folder.rsplit_once("src/").unwrap_or(("", &folder));
-        let is_for_tests = from_sources.contains("test") && !from_sources.starts_with("main/");
-        let is_build = ["pom.xml", ".gradle", ".gradle.kts"].iter().any(|name| path.ends_with(name));
-        (is_for_tests && !is_source && !is_build).then_some((path, Content(file)))
-    });
-    named.collect()
+    let is_for_tests = |path: &str| {
+        let folder = path.rsplit_once('/').unwrap_or_default().0.to_lowercase();
+        let below_sources = folder.rsplit("src/").next().unwrap_or_default();
+        below_sources.contains("test")
+            && !below_sources.starts_with("main/")
+            && !BUILD_INPUTS.iter().any(|end| path.ends_with(end))
+    };
+    named_files(&workspace.snapshot_of(&workspace.project.root), &outputs.collect_vec())
+        .filter(|(path, _)| is_for_tests(path))
+        .map(|(path, file)| (path, Content(file)))
+        .collect()
 }
 
-/// Never writes through a link that leaves the checkout.
+/// Replaces or removes a file of the checkout. It never writes through a link that leaves the checkout.
 fn replace(root: &Path, path: &str, with: Option<&Path>) -> Result<()> {
     let file = root.join(path);
     let folder = file.parent().expect("it lies below");

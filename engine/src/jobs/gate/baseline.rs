@@ -1,6 +1,5 @@
-//! A stored profile, and whether it can be compared with.
+//! Reads a stored profile, and checks that the working tree can be compared with it.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -9,7 +8,7 @@ use super::changes::Changes;
 use crate::profile::{Inventory, Profile};
 use crate::{Error, Result};
 
-/// If so many classes all differ in their declarations, it is the compiler that changed.
+/// If there are at least this many classes and all of their declarations differ, it is the compiler that changed.
 const CLASSES_TO_TELL: usize = 4;
 
 pub fn read(path: &Path) -> Result<Profile> {
@@ -23,40 +22,41 @@ pub fn read(path: &Path) -> Result<Profile> {
     Profile::read(path)
 }
 
-/// Refuses a baseline that cannot be compared with, and gives what the reader should know of any other.
+/// Refuses a baseline that cannot be compared with. For any other, it returns remarks on what may skew the counts.
 pub fn check(old: &Inventory, new: &Inventory, changes: &Changes, name: &str) -> Result<Vec<String>> {
     let pairs = changes.modules.iter().zip(&new.modules).filter_map(|(at, new)| Some((&old.modules[(*at)?], new)));
     let pairs = pairs.collect_vec();
     if !pairs.iter().any(|(old, new)| new.main.keys().any(|class| old.main.contains_key(class))) {
         return Err(Error::Input(format!(
-            "the baseline {name} has none of this build's modules and classes. Name a profile of this project, made by \
+            "{name} has none of this build's modules and classes. Name a profile of this project, made by \
              the same build tool."
         )));
     }
-    let mut remarks = BTreeSet::new();
-    for (old, new) in pairs.iter().map(|(old, new)| (&old.jdk, &new.jdk)).filter(|(old, new)| old != new) {
-        let difference = format!("baseline {name} is from a different JDK, {old}, and the tests now run on {new}");
+    let mut remarks = Vec::new();
+    for (old, new) in pairs.iter().map(|(old, new)| (&old.jdk, &new.jdk)).filter(|(old, new)| old != new).unique() {
+        let difference = format!("{name} is from a different JDK, {old}, and the tests now run on {new}");
         if release(old) != release(new) {
             return Err(Error::Input(format!(
-                "the {difference}. Work and allocation inside the JDK differ between releases: make the baseline again \
+                "{difference}. Work and allocation inside the JDK differ between releases: make the baseline again \
                  on this JDK, or use `base`."
             )));
         }
-        remarks.insert(format!("The {difference}. Updates of one release seldom change the counts."));
+        remarks.push(format!("Note that {difference}. Updates of one release seldom change the counts."));
     }
     let sets = pairs.iter().flat_map(|(old, new)| [(&old.main, &new.main), (&old.tests, &new.tests)]);
-    let classes = sets.flat_map(|(old, new)| new.iter().filter_map(|(name, class)| old.get(name).zip(Some(class))));
-    let is_same = classes.map(|(old, new)| old.digest == new.digest).collect_vec();
+    let same_digests =
+        sets.flat_map(|(old, new)| new.iter().filter_map(|(name, class)| Some(old.get(name)?.digest == class.digest)));
+    let is_same = same_digests.collect_vec();
     if is_same.len() >= CLASSES_TO_TELL && !is_same.contains(&true) {
-        remarks.insert(format!(
-            "Every class differs from the baseline {name}, which seems to be compiled for another release of Java. \
+        remarks.push(format!(
+            "Every class differs from {name}, which seems to be compiled for another release of Java. \
              That alone can change the counts: make the baseline again."
         ));
     }
-    Ok(remarks.into_iter().collect())
+    Ok(remarks)
 }
 
-/// Of `OpenJDK 64-Bit Server VM 17.0.9`, `17`. Java 8's is `1`.
+/// Takes `17` from `OpenJDK 64-Bit Server VM 17.0.9`. For Java 8 it gives `1`.
 fn release(jdk: &str) -> Option<&str> {
     jdk.rsplit(' ').next()?.split(|c: char| !c.is_ascii_digit()).next()
 }

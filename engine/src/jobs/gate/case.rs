@@ -1,4 +1,4 @@
-//! One test's runs on both sides, and what the runs of many say about a method.
+//! Holds one test's runs on both sides, and judges from the runs of many tests whether a method costs more.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -6,11 +6,11 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::changes::Name;
-use super::clock::Readings;
+use super::clock::WallTimes;
 use super::growth::{Count, Growth, Growths};
 use crate::profile::Stacks;
 
-/// Rounds of a test whose counts vary: two to warm up, and four to learn their spread.
+/// A test whose counts vary gets so many rounds: two to warm up, and four to learn their spread.
 pub const MOST_ROUNDS: usize = 6;
 const WARMING_ROUNDS: usize = 2;
 /// A count is steady if it varies by less than this share of the cost.
@@ -19,124 +19,115 @@ const STEADY: f64 = 0.01;
 const SPREADS: f64 = 3.0;
 const LEAST_MAJORITY: usize = 3;
 
-/// Whose tests the reference runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Origin {
+/// Says whose version of a test runs on the reference's code.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TestSource {
+    #[default]
     Reference,
     WorkingTree,
 }
 
+/// One test that ran a change, with its rounds on both sides.
+#[derive(Default)]
 pub struct Case {
-    pub origin: Origin,
+    pub source: TestSource,
     /// The changes that ran in the test, or before it.
     pub causes: BTreeSet<Name>,
-    /// Of the reference and of the working tree, as are the stacks.
+    /// The wall time on the reference, and then in the working tree. Every pair of sides has this order.
     pub walls: [Duration; 2],
     pub class_wall: Duration,
-    /// From the last round.
+    /// The stacks of the last round.
     pub stacks: [Stacks; 2],
-    pub clock: Readings,
-    rounds: Vec<Growths>,
+    pub clock: WallTimes,
+    pub rounds: Vec<Growths>,
+}
+
+/// What the rounds of one test say about one count of one method.
+#[derive(Clone, Copy)]
+struct Estimate {
+    mean: Growth,
+    /// The growth that can be trusted, given how much the rounds differ.
+    cautious: Growth,
+    is_steady: bool,
+    is_confirmed: bool,
 }
 
 impl Case {
-    pub fn new(origin: Origin, walls: [Duration; 2], class_wall: Duration) -> Case {
-        let (causes, stacks, clock, rounds) = Default::default();
-        Case { origin, walls, class_wall, causes, stacks, clock, rounds }
-    }
-
-    pub fn add(&mut self, round: Growths, stacks: [&Stacks; 2], causes: BTreeSet<Name>) {
-        self.rounds.push(round);
-        self.stacks = stacks.map(Stacks::clone);
-        self.causes.extend(causes);
-    }
-
-    /// Before rounds among other tests than the last ones had.
-    pub fn forget_repeats(&mut self) {
-        self.rounds.truncate(1);
-    }
-
-    pub fn rounds(&self) -> usize {
-        self.rounds.len()
-    }
-
     pub fn methods(&self) -> impl Iterator<Item = &Name> {
         self.settled().iter().flat_map(Growths::keys).unique()
     }
 
-    /// Whether it ran often enough to fail a build.
+    /// Tells whether the test ran often enough for this count to fail a build.
     pub fn confirms(&self, method: &str, count: Count) -> bool {
-        self.rounds.len() >= MOST_ROUNDS || self.rounds.len() > 1 && self.spread(method, count) == 0.0
+        self.estimate(method, count).is_confirmed
     }
 
     pub fn mean(&self, method: &str, count: Count) -> Growth {
-        let Growth { before, increase, variance, calls, whole, entries } = self.series(method, count).sum();
+        self.estimate(method, count).mean
+    }
+
+    fn estimate(&self, method: &str, count: Count) -> Estimate {
+        let series =
+            self.settled().iter().map(|round| round.get(method).map_or(Growth::default(), |it| it[count as usize]));
+        let Growth { before, increase, variance, calls, whole, entries } = series.clone().sum();
         let [before, increase, variance, calls, whole, entries] =
-            [before, increase, variance, calls, whole, entries].map(|sum| sum / self.settled().len() as f64);
-        Growth { before, increase, variance, calls, whole, entries }
+            [before, increase, variance, calls, whole, entries].map(|sum| sum / series.len() as f64);
+        let mean = Growth { before, increase, variance, calls, whole, entries };
+        let (least, most) = series.map(|growth| growth.increase).minmax().into_option().unwrap_or_default();
+        let is_steady = most - least <= STEADY * (before + increase.abs());
+        let margin = if is_steady { 0.0 } else { SPREADS * (most - least) };
+        let is_confirmed = self.rounds.len() >= MOST_ROUNDS || self.rounds.len() > 1 && is_steady;
+        Estimate { mean, cautious: Growth { increase: least - margin, ..mean }, is_steady, is_confirmed }
     }
 
-    fn cautious(&self, method: &str, count: Count) -> Growth {
-        let least = self.series(method, count).map(|growth| growth.increase).fold(f64::INFINITY, f64::min);
-        Growth { increase: least - SPREADS * self.spread(method, count), ..self.mean(method, count) }
-    }
-
-    /// Zero if it is steady.
-    fn spread(&self, method: &str, count: Count) -> f64 {
-        let increases = self.series(method, count).map(|growth| growth.increase);
-        let spread = increases.minmax_by(f64::total_cmp).into_option().map_or(0.0, |(least, most)| most - least);
-        let mean = self.mean(method, count);
-        if spread <= STEADY * (mean.before + mean.increase.abs()) { 0.0 } else { spread }
-    }
-
-    fn series(&self, method: &str, count: Count) -> impl Iterator<Item = Growth> {
-        self.settled().iter().map(move |round| round.get(method).map_or(Growth::default(), |it| it[count as usize]))
-    }
-
-    /// The first rounds pay for the JDK's own caches, and count only while there are too few others.
+    /// Gives the rounds that count. The first ones fill the JDK's own caches, and count only while there are too few
+    /// others.
     fn settled(&self) -> &[Growths] {
         &self.rounds[self.rounds.len().saturating_sub(2).min(WARMING_ROUNDS)..]
     }
 }
 
+/// How a figure stands to its threshold, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Within,
-    /// Over the threshold on average, but the runs differ too much to be sure.
+    /// It is over the threshold on average, but the runs differ too much to be sure.
     Unsteady,
-    /// Over the threshold, and not measured again.
+    /// It is over the threshold, and has not been measured again.
     Suspected,
     Exceeds,
 }
 
-/// A method's standing, with the figures that it rests on.
+/// Gives a method's standing over some tests, with the growth that it rests on.
 pub fn assess(cases: &[&Case], method: &str, count: Count, threshold: f64) -> (Standing, Growth) {
-    let mean: Growth = cases.iter().map(|case| case.mean(method, count)).sum();
-    let confirming = cases.iter().copied().filter(|case| case.confirms(method, count)).collect_vec();
-    match excess(cases, method, count, threshold) {
-        Some(growth) if excess(&confirming, method, count, threshold).is_some() => (Standing::Exceeds, growth),
+    let all = cases.iter().map(|case| case.estimate(method, count)).collect_vec();
+    let mean: Growth = all.iter().map(|it| it.mean).sum();
+    let confirmed = all.iter().copied().filter(|it| it.is_confirmed).collect_vec();
+    match excess(&all, count, threshold) {
+        Some(growth) if excess(&confirmed, count, threshold).is_some() => (Standing::Exceeds, growth),
         Some(growth) => (Standing::Suspected, growth),
         None if mean.exceeds(count, threshold) => (Standing::Unsteady, mean),
         None => (Standing::Within, mean),
     }
 }
 
-/// Over all the tests; or over the steady ones, lest a large test with random input hide it; or in most tests, or
-/// glaringly in a few, lest one with a huge input do so.
-fn excess(cases: &[&Case], method: &str, count: Count, threshold: f64) -> Option<Growth> {
-    let steady = cases.iter().copied().filter(|case| case.spread(method, count) == 0.0).collect_vec();
-    let is_steep = |case: &&Case| case.cautious(method, count).is_steep(count, threshold);
-    let steep = cases.iter().copied().filter(is_steep).collect_vec();
-    let loses = steady.iter().map(|case| case.mean(method, count).increase).sum::<f64>() > 0.0;
-    let is_most = loses && steep.len() >= LEAST_MAJORITY && 2 * steep.len() > cases.len();
-    let is_glaring = |case: &&Case| loses && case.cautious(method, count).is_glaring(count);
-    let glaring = steep.iter().copied().filter(is_glaring).collect_vec();
-    let exceeds = |group: &&[&Case]| {
-        group.iter().map(|case| case.cautious(method, count)).sum::<Growth>().exceeds(count, threshold)
-    };
+/// Finds a group of tests over which the growth exceeds the threshold, and gives that growth. The sum over all tests
+/// comes first. A large test with random input can hide an increase there, so the steady tests are tried alone. A test
+/// with a huge input can hide it too, so the tests that grew steeply are tried if they are a majority, and last those
+/// that grew glaringly. These two groups count only if the steady tests cost more in all.
+fn excess(all: &[Estimate], count: Count, threshold: f64) -> Option<Growth> {
+    let steady = all.iter().filter(|it| it.is_steady).collect_vec();
+    let mut groups = vec![all.iter().collect(), steady.clone()];
+    if steady.iter().map(|it| it.mean.increase).sum::<f64>() > 0.0 {
+        let steep = all.iter().filter(|it| it.cautious.is_steep(count, threshold)).collect_vec();
+        if steep.len() >= LEAST_MAJORITY && 2 * steep.len() > all.len() {
+            groups.push(steep.clone());
+        }
+        groups.push(steep.into_iter().filter(|it| it.cautious.is_glaring(count)).collect());
+    }
     let group =
-        [cases, &steady].into_iter().chain(is_most.then_some(&steep[..])).chain([&glaring[..]]).find(exceeds)?;
-    Some(group.iter().map(|case| case.mean(method, count)).sum())
+        groups.iter().find(|group| group.iter().map(|it| it.cautious).sum::<Growth>().exceeds(count, threshold))?;
+    Some(group.iter().map(|it| it.mean).sum())
 }
 
 #[cfg(test)]
@@ -148,11 +139,11 @@ mod tests {
 
     /// Takes the cost on each side in each round.
     fn case(rounds: impl IntoIterator<Item = (f64, f64)>) -> Case {
-        let mut case = Case::new(Origin::Reference, Default::default(), Duration::ZERO);
+        let mut case = Case::default();
         for (before, after) in rounds {
             let growth =
                 Growth { before, increase: after - before, variance: 0.0, calls: 1.0, whole: before, entries: 1.0 };
-            case.add([("m".into(), [growth; 2])].into(), [&Stacks::default(); 2], BTreeSet::new());
+            case.rounds.push([("m".into(), [growth; 2])].into());
         }
         case
     }

@@ -1,16 +1,17 @@
-//! What differs between the reference's compiled code and the working tree's.
+//! Finds what differs between the reference's compiled code and the working tree's.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::profile::{ClassCode, Inventory, ModuleCode};
+use crate::evaluate::TestClass;
+use crate::profile::{ClassCode, ClassCost, Inventory, ModuleCode, Stacks, class_of, split_name};
 
-/// A method as frames name it, or else a changed class, library or resource.
+/// The name of a method as frames have it, or else of a changed class, library or resource.
 pub type Name = Arc<str>;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Changes {
     /// For each module of the working tree, its position in the reference.
     pub modules: Vec<Option<usize>>,
@@ -19,11 +20,11 @@ pub struct Changes {
     pub edited: BTreeSet<Name>,
     pub added: BTreeSet<Name>,
     pub removed: BTreeSet<Name>,
-    /// From the old name to the new, where the code is the same.
+    /// Maps the old name of a method to its new one, where the code is the same.
     pub renamed: HashMap<Name, Name>,
     /// Classes that changed only outside their methods' code.
     pub declarations: BTreeSet<Name>,
-    /// Each with the modules that have it.
+    /// The changed libraries and resources, each with the modules that have it.
     pub libraries: BTreeMap<Name, BTreeSet<usize>>,
     pub resources: BTreeMap<Name, BTreeSet<usize>>,
     /// The edited and added methods of test code.
@@ -31,7 +32,7 @@ pub struct Changes {
     pub test_files: BTreeMap<String, Difference>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(PartialEq)]
 pub enum Difference {
     Edited,
     AddedOrRemoved,
@@ -56,12 +57,12 @@ impl Changes {
 
         let [before, after] = [&olds, &news].map(|modules| {
             let classes = modules.iter().flat_map(|module| &module.main);
-            classes.map(|(name, class)| (name, &class.digest)).collect::<BTreeMap<_, _>>()
+            classes.map(|(name, class)| (name.as_str(), &class.digest)).collect::<BTreeMap<_, _>>()
         });
-        let with_code: BTreeSet<&str> = changes.edited.iter().chain(&changes.added).map(|it| class_of(it)).collect();
+        let with_code: BTreeSet<&str> = changes.classes().collect();
         let edited = differences(&before, &after).filter(|(_, change)| *change == Difference::Edited);
-        let shrunk = changes.removed.iter().map(|it| class_of(it)).filter(|it| after.contains_key(&it.to_string()));
-        let classes = edited.map(|(name, _)| name.as_str()).chain(shrunk);
+        let shrunk = changes.removed.iter().map(|it| class_of(it)).filter(|it| after.contains_key(it));
+        let classes = edited.map(|(&name, _)| name).chain(shrunk);
         changes.declarations = classes.filter(|class| !with_code.contains(class)).map(Name::from).collect();
 
         let [before, after] = [&olds, &news].map(|modules| methods(modules, |module| &module.tests));
@@ -72,27 +73,42 @@ impl Changes {
             if let Some(counterpart) = changes.modules[index] {
                 changes.add_files(index, &old.modules[counterpart], module);
             }
-            let mut changed = changes.edited.iter().chain(&changes.added).map(|method| class_of(method));
-            let has = |class: &str| module.main.contains_key(class);
-            if changed.any(has) || changes.declarations.iter().any(|class| has(class)) {
+            if changes.classes().any(|class| module.main.contains_key(class)) {
                 changes.in_modules.insert(index);
             }
         }
         changes
     }
 
-    /// Whether nothing but tests changed.
+    /// Tells whether nothing but tests changed.
     pub fn is_empty(&self) -> bool {
-        [&self.edited, &self.added, &self.declarations].iter().all(|names| names.is_empty())
-            && self.libraries.is_empty()
-            && self.resources.is_empty()
+        self.classes().next().is_none() && self.libraries.is_empty() && self.resources.is_empty()
+    }
+
+    /// Names the main classes that have an edited or added method, or a changed declaration. Names may repeat.
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        let methods = self.edited.iter().chain(&self.added);
+        methods.map(|method| class_of(method)).chain(self.declarations.iter().map(|class| &**class))
+    }
+
+    /// Finds the changed methods and classes that ran in some stacks.
+    pub fn ran_in<'s>(&self, all: impl IntoIterator<Item = &'s Stacks>) -> BTreeSet<Name> {
+        let cause = |method: &Name| {
+            if self.touches(method) { Some(method) } else { self.declarations.get(class_of(method)) }.cloned()
+        };
+        all.into_iter().flat_map(Stacks::methods).unique().filter_map(cause).collect()
+    }
+
+    /// Finds the reference's run of one of the working tree's test classes.
+    pub fn counterpart<'c>(&self, runs: &'c [ClassCost], class: &TestClass) -> Option<&'c ClassCost> {
+        runs.iter().find(|run| Some(run.module) == self.modules[class.module] && run.name == class.name)
     }
 
     pub fn touches(&self, method: &str) -> bool {
         [&self.edited, &self.added, &self.removed].iter().any(|names| names.contains(method))
     }
 
-    /// The working tree's name for a method of the reference.
+    /// Gives the working tree's name for a method of the reference.
     pub fn current_name<'n>(&'n self, old: &'n Name) -> &'n Name {
         self.renamed.get(old).unwrap_or(old)
     }
@@ -126,31 +142,20 @@ impl Changes {
     }
 }
 
-/// The binary name.
-pub fn class_of(method: &str) -> &str {
-    split(method).0
-}
-
-/// The class, and the method's simple name.
-pub fn split(method: &str) -> (&str, &str) {
-    let name = method.split('(').next().unwrap_or_default();
-    name.rsplit_once('.').unwrap_or((name, ""))
-}
-
 pub fn is_initialiser(method: &str) -> bool {
-    split(method).1 == "<clinit>"
+    split_name(method).1 == "<clinit>"
 }
 
-/// Modules go by name. The command names its one module after a folder, so a lone module matches any other.
+/// Pairs modules by name. The command names its one module after a folder, so a lone module matches any lone one.
 fn counterparts(old: &Inventory, new: &Inventory) -> Vec<Option<usize>> {
-    let by_name = old.modules.iter().enumerate().rev().map(|(position, module)| (&module.name, position));
-    let mut by_name = by_name.into_group_map();
+    let mut by_name =
+        old.modules.iter().enumerate().rev().map(|(position, module)| (&module.name, position)).into_group_map();
     let is_lone = old.modules.len() == 1 && new.modules.len() == 1;
     let mut counterpart = |name| by_name.get_mut(name).and_then(Vec::pop).or(is_lone.then_some(0));
     new.modules.iter().map(|module| counterpart(&module.name)).collect()
 }
 
-/// Several modules may have a class of one name.
+/// A method has a list of digests, since several modules may have a class of the same name.
 type Digests<'i> = BTreeMap<Name, Vec<&'i str>>;
 
 fn methods<'i>(modules: &[&'i ModuleCode], set: fn(&ModuleCode) -> &BTreeMap<String, ClassCode>) -> Digests<'i> {

@@ -1,31 +1,31 @@
-//! The tests that could be compared, like with like, and why others could not.
+//! Collects the tests that ran alike on both sides, and why the others could not be compared.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
-use super::case::{Case, Origin};
-use super::changes::{Changes, Name, class_of, is_initialiser};
+use super::case::{Case, TestSource};
+use super::changes::{Changes, Name, is_initialiser};
 use super::growth::{Count, Growths, growths};
 use super::uses::Altered;
 use crate::evaluate::Test;
-use crate::profile::{ClassCost, Cost, Failure, Stacks, TestCost};
+use crate::profile::{ClassCost, FailedRun, Failure, Stacks, TestCost};
 
-const SET_UP: &str = "set-up";
-const INITIALISATION: &str = "initialisation";
+const ALTERED: &str = "are new or changed";
 
 #[derive(Default)]
 pub struct Evidence {
-    /// Only the tests in which something changed ran. A class's set-up and initialisers have a test with no method.
+    /// The compared tests in which something changed ran. A class's set-up and its initialisers each stand here as a
+    /// test with no method.
     pub cases: BTreeMap<Test, Case>,
     /// Tests that ran something changed and were not compared.
     pub uncompared: BTreeMap<Test, Uncompared>,
-    /// Tests that pass on the reference and not here.
-    pub lost: BTreeMap<Test, Lost>,
-    /// Tests that did not pass here, whatever they ran.
-    pub set_aside: BTreeMap<Test, Aside>,
-    /// Tests that our limit stopped on either side, which ended the run of their class.
+    /// Tests that pass on the reference and not in the working tree.
+    pub lost: BTreeMap<Test, LostTest>,
+    /// Tests that did not pass in the working tree, whatever they ran.
+    pub set_aside: BTreeMap<Test, FailedTest>,
+    /// Tests that the engine's time limit stopped on either side, which ended the run of their class.
     pub stalled: BTreeSet<Test>,
     /// Methods and classes whose work is not counted on either side.
     pub uncounted: BTreeSet<Name>,
@@ -33,100 +33,104 @@ pub struct Evidence {
 
 pub struct Uncompared {
     pub causes: BTreeSet<Name>,
-    /// Reads on from "the tests".
+    /// This clause follows the words "the tests".
     pub why: &'static str,
     /// The reference has a passing test of its name.
     pub was_there: bool,
 }
 
-pub struct Aside {
+pub struct FailedTest {
     pub failure: Failure,
-    /// Reads on from the test's name.
+    /// This clause follows the test's name.
     pub why: String,
-    /// The changes that it was seen to run. Absent if it was abandoned without a trace.
+    /// The changes that it was seen to run, which are unknown if it had to be abandoned before it could report.
     pub causes: Option<BTreeSet<Name>>,
 }
 
-pub struct Lost {
-    pub origin: Origin,
-    /// The changes that it ran on either side, and those of them that were seen to cost far more before it ended.
+pub struct LostTest {
+    pub source: TestSource,
+    /// The changes that it ran on either side.
     pub causes: BTreeSet<Name>,
-    pub grown: BTreeSet<Name>,
-    /// On the reference and here.
-    pub walls: [Duration; 2],
+    /// The methods that were seen to cost far more before it ended.
+    pub grown: Growths,
+    /// Its wall time in nanoseconds, on the reference and in the working tree.
+    pub walls: [u64; 2],
     pub class_wall: Duration,
-    /// How often it passed there and ran out of something here.
+    /// How often it passed on the reference while in the working tree it ran out of time, memory or stack, or exited.
     pub sightings: usize,
-    /// Absent until it has been run again.
+    /// This is unknown until the test has been run again.
     pub is_confirmed: Option<bool>,
 }
 
-/// One run of a class on each side.
-pub struct Pair<'c> {
+/// One run of a test class on each side.
+pub struct ClassRuns<'c> {
     pub old: Option<&'c ClassCost>,
     pub new: &'c ClassCost,
-    pub origin: Origin,
-    pub altered: &'c Altered,
-    /// The changed libraries and resources that the class's module has.
-    pub ambient: &'c BTreeSet<Name>,
+    pub source: TestSource,
+    pub altered: Altered,
+    pub changes: &'c Changes,
 }
 
-impl Pair<'_> {
-    /// The changes that count for every test of the class.
-    fn shared(&self, changes: &Changes) -> BTreeSet<Name> {
-        let classes = self.old.into_iter().chain([self.new]);
-        &causes(classes.flat_map(|class| [&class.set_up, &class.initialisation]), changes) | self.ambient
+impl ClassRuns<'_> {
+    /// Finds the changes that count for every test of the class: what its set-up and initialisers ran, the changed
+    /// libraries of its module, and all changed resources.
+    fn shared_causes(&self) -> BTreeSet<Name> {
+        let ClassRuns { old, new, changes, .. } = *self;
+        let mut causes = changes.ran_in(chain(old, [new]).flat_map(|class| [&class.set_up, &class.initialisation]));
+        let libraries = changes.libraries.iter().filter(|(_, modules)| modules.contains(&new.module));
+        causes.extend(libraries.chain(&changes.resources).map(|(name, _)| name.clone()));
+        causes
+    }
+
+    /// Makes the test that stands for a part of the class's run that is no test.
+    fn part(&self, id: &str) -> Test {
+        Test { module: self.new.module, class: self.new.name.clone(), method: String::new(), id: id.into() }
     }
 }
 
 impl Evidence {
     /// Notes which tests did not pass, and clears those that now do.
-    pub fn add_failures(&mut self, pair: &Pair, changes: &Changes) {
-        let Pair { old, new, origin, altered, .. } = *pair;
-        let shared = pair.shared(changes);
-        let whole = Test { module: new.module, class: new.name.clone(), method: String::new(), id: new.name.clone() };
-        for test in new.tests.iter().map(|cost| &cost.test).chain([&whole]) {
+    pub fn add_failures(&mut self, runs: &ClassRuns) {
+        let ClassRuns { old, new, source, ref altered, changes } = *runs;
+        let shared = runs.shared_causes();
+        for test in new.tests.iter().map(|cost| &cost.test).chain([&runs.part(&new.name)]) {
             self.set_aside.remove(test);
             self.stalled.remove(test);
-            if !new.endings.contains_key(test) {
+            if !new.failed_runs.contains_key(test) {
                 self.lost.remove(test);
             }
         }
-        for class in old.into_iter().chain([new]) {
-            let stalled = class.endings.iter().filter(|(_, ending)| ending.failure == Failure::Stalled);
+        for class in chain(old, [new]) {
+            let stalled = class.failed_runs.iter().filter(|(_, run)| run.failure == Failure::Stalled);
             self.stalled.extend(stalled.map(|(test, _)| Test { module: new.module, ..test.clone() }));
-            self.uncounted.extend(class.uncounted.iter().cloned());
+            self.uncounted.extend(class.uncounted.clone());
         }
         for (test, why) in &new.set_aside {
-            let ending = &new.endings[test];
-            let (failure, ran) = (ending.failure, &causes([&ending.stacks], changes) | &shared);
-            let is_traced = failure == Failure::Refused || !ending.stacks.nodes().is_empty();
-            let aside = Aside { failure, why: why.clone(), causes: is_traced.then(|| ran.clone()) };
-            self.set_aside.insert(test.clone(), aside);
-
-            let is_part = |cost: &&TestCost| test.method.is_empty() || cost.test.id == test.id;
-            let before = old.iter().flat_map(|class| &class.tests).filter(is_part).collect_vec();
-            // Any test of a class may have ended its JVM.
-            let is_altered =
-                if test.method.is_empty() { altered.includes_any() } else { altered.includes(&test.method) };
+            let FailedRun { failure, ref stacks, wall_nanos } = new.failed_runs[test];
+            let causes = &changes.ran_in([stacks]) | &shared;
+            let is_traced = failure == Failure::Refused || !stacks.nodes().is_empty();
+            let failed = FailedTest { failure, why: why.clone(), causes: is_traced.then(|| causes.clone()) };
+            self.set_aside.insert(test.clone(), failed);
             if failure == Failure::Refused {
                 continue;
-            } else if is_altered && failure != Failure::Wrong {
-                let why = "are new or changed";
-                self.uncompared.insert(test.clone(), Uncompared { causes: ran, why, was_there: !before.is_empty() });
-            } else if let Some(old) = old.filter(|_| !is_altered && !before.is_empty()) {
-                let stacks: Stacks = before.iter().map(|cost| &cost.stacks).sum();
-                let growths = growths(&stacks, &ending.stacks, changes).into_iter();
-                let grown = growths
-                    .filter(|(_, all)| Count::ALL.iter().any(|&it| all[it as usize].is_glaring(it)))
-                    .map(|(name, _)| name);
-                let walls = [before.iter().map(|cost| cost.wall_nanos).sum(), ending.wall_nanos];
+            }
+            // Any test of a class may have ended its JVM, so a failure of the whole class concerns them all.
+            let is_whole = test.method.is_empty();
+            let before = old.iter().flat_map(|class| &class.tests).filter(|cost| is_whole || cost.test.id == test.id);
+            let was_there = before.clone().next().is_some();
+            let is_altered = if is_whole { altered.includes_any() } else { altered.includes(&test.method) };
+            if is_altered && failure != Failure::Wrong {
+                self.uncompared.insert(test.clone(), Uncompared { causes, why: ALTERED, was_there });
+            } else if let Some(old) = old.filter(|_| !is_altered && was_there) {
+                let old_stacks: Stacks = before.clone().map(|cost| &cost.stacks).sum();
+                let mut grown = growths(&old_stacks, stacks, changes);
+                grown.retain(|_, all| Count::ALL.iter().any(|&count| all[count as usize].is_glaring(count)));
                 self.uncompared.remove(test);
-                let lost = self.lost.entry(test.clone()).or_insert_with(|| Lost {
-                    origin,
-                    causes: &causes([&stacks], changes) | &ran,
-                    grown: grown.collect(),
-                    walls: walls.map(Duration::from_nanos),
+                let lost = self.lost.entry(test.clone()).or_insert_with(|| LostTest {
+                    source,
+                    causes: &changes.ran_in([&old_stacks]) | &causes,
+                    grown,
+                    walls: [before.map(|cost| cost.wall_nanos).sum(), wall_nanos],
                     class_wall: Duration::from_nanos(old.wall_nanos),
                     sightings: 0,
                     is_confirmed: None,
@@ -136,121 +140,127 @@ impl Evidence {
         }
     }
 
-    /// Compares the tests that passed, or only those of them that were not compared before.
-    pub fn add_costs(&mut self, pair: &Pair, changes: &Changes, only_first_runs: bool) {
-        let Pair { old, new, origin, altered, .. } = *pair;
-        let shared = pair.shared(changes);
-        let old_tests: HashMap<&str, &TestCost> =
-            old.iter().flat_map(|class| &class.tests).map(|cost| (&*cost.test.id, cost)).collect();
+    /// Compares the tests that passed. With `only_first_runs`, those that were compared before get no further round.
+    pub fn add_costs(&mut self, runs: &ClassRuns, only_first_runs: bool) {
+        let ClassRuns { old, new, source, ref altered, changes } = *runs;
+        let shared = runs.shared_causes();
+        let old_tests: HashMap<_, _> =
+            old.iter().flat_map(|class| &class.tests).map(|cost| (&cost.test.id, cost)).collect();
         let [old_runs, new_runs] = [old, Some(new)].map(invocations);
         let mut compared = Vec::new();
         for cost in &new.tests {
-            let method = &*cost.test.method;
-            let why = match old_tests.get(&*cost.test.id) {
-                _ if altered.includes(method) => "are new or changed",
-                Some(_) if old_runs.get(method) != new_runs.get(method) => "have other arguments than they had",
+            let TestCost { test, stacks, .. } = cost;
+            let before = old_tests.get(&test.id);
+            let why = match before {
+                _ if altered.includes(&test.method) => ALTERED,
+                Some(_) if old_runs.get(&test.method) != new_runs.get(&test.method) => {
+                    "have other arguments than they had"
+                }
                 Some(&before) => {
-                    compared.push((before, cost));
+                    compared.push([before, cost]);
                     continue;
                 }
-                // It would only stall there again.
-                None if self.stalled.contains(&cost.test) => continue,
+                // The test stalled on the reference, and running it there again would only stall again.
+                None if self.stalled.contains(test) => continue,
                 None => "have no passing run on the reference",
             };
-            let causes = &causes([&cost.stacks], changes) | &shared;
-            if !causes.is_empty() && !self.cases.contains_key(&cost.test) {
-                let was_there = old_tests.contains_key(&*cost.test.id);
-                self.uncompared.entry(cost.test.clone()).or_insert(Uncompared { causes, why, was_there });
+            let causes = &changes.ran_in([stacks]) | &shared;
+            if !causes.is_empty() && !self.cases.contains_key(test) {
+                self.uncompared.entry(test.clone()).or_insert(Uncompared { causes, why, was_there: before.is_some() });
             }
         }
         let Some(old) = old else { return };
 
-        let mut rounds = compared.iter().map(|(old, new)| growths(&old.stacks, &new.stacks, changes)).collect_vec();
-        forgive_first_use(&mut rounds, &compared, (old, new), changes);
-        let class_walls = [old.wall_nanos, new.wall_nanos];
-        let initialisers = [old, new].map(|class| class.initialisation.total());
-        let mut record = |test: Test, stacks: [&Stacks; 2], walls: [u64; 2], round: Growths| {
-            let causes = &causes(stacks, changes) | &shared;
-            if !(causes.is_empty() || only_first_runs && self.cases.contains_key(&test)) {
-                self.uncompared.remove(&test);
-                let case = self.cases.entry(test).or_insert_with(|| {
-                    Case::new(origin, walls.map(Duration::from_nanos), Duration::from_nanos(new.wall_nanos))
-                });
-                if case.origin == origin {
-                    case.add(round, stacks, causes);
-                    let [before, after]: [Cost; 2] =
-                        [0, 1].map(|side| [stacks[side].total(), initialisers[side]].into_iter().sum());
-                    case.clock.add(walls.map(Duration::from_nanos), &before, &after);
-                }
+        let classes = [old, new];
+        let mut rounds = compared.iter().map(|[old, new]| growths(&old.stacks, &new.stacks, changes)).collect_vec();
+        forgive_first_use(&mut rounds, &compared, classes, changes);
+        let class_walls = classes.map(|class| class.wall_nanos);
+        let initialisers = classes.map(|class| class.initialisation.total());
+        let mut record = |test: Test, stacks: [&Stacks; 2], walls: [u64; 2], round| {
+            let causes = &changes.ran_in(stacks) | &shared;
+            if causes.is_empty() || only_first_runs && self.cases.contains_key(&test) {
+                return;
+            }
+            self.uncompared.remove(&test);
+            let (walls, class_wall) = (walls.map(Duration::from_nanos), Duration::from_nanos(new.wall_nanos));
+            let case = self.cases.entry(test).or_insert(Case { source, walls, class_wall, ..Case::default() });
+            if case.source == source {
+                case.rounds.push(round);
+                case.stacks = stacks.map(Stacks::clone);
+                case.causes.extend(causes);
+                let [before, after] = [0, 1].map(|side| [stacks[side].total(), initialisers[side]].into_iter().sum());
+                case.clock.add(walls, &before, &after);
             }
         };
-        for ((old, new), round) in compared.iter().zip(rounds) {
-            record(new.test.clone(), [&old.stacks, &new.stacks], [old.wall_nanos, new.wall_nanos], round);
+        for (costs, round) in compared.iter().zip(rounds) {
+            record(costs[1].test.clone(), costs.map(|it| &it.stacks), costs.map(|it| it.wall_nanos), round);
         }
-        let part =
-            |id: &str| Test { module: new.module, class: new.name.clone(), method: String::new(), id: id.into() };
-        if compared.len() == old.tests.len() && compared.len() == new.tests.len() {
-            record(part(SET_UP), [&old.set_up, &new.set_up], class_walls, growths(&old.set_up, &new.set_up, changes));
+        // The set-up may grow with the number of tests, so it compares only if all of them do.
+        if classes.iter().all(|class| class.tests.len() == compared.len()) {
+            let round = growths(&old.set_up, &new.set_up, changes);
+            record(runs.part("set-up"), classes.map(|class| &class.set_up), class_walls, round);
         }
         // Building a constant once is what saves work later, so an initialiser never counts against itself.
         let mut once = growths(&old.initialisation, &new.initialisation, changes);
         once.retain(|method, _| changes.edited.contains(method) && !is_initialiser(method));
         if !once.is_empty() {
-            record(part(INITIALISATION), [&old.initialisation, &new.initialisation], class_walls, once);
+            record(runs.part("initialisation"), classes.map(|class| &class.initialisation), class_walls, once);
         }
     }
 
-    /// The cases of each method that has a figure.
+    /// Tells whether a change ran in any case that was compared.
+    pub fn compares(&self, change: &Name) -> bool {
+        self.cases.values().any(|case| case.causes.contains(change))
+    }
+
+    /// Says in a sentence how a lost test now ends.
+    pub fn describe_loss(&self, test: &Test) -> String {
+        format!("{test} passed before the change, and now {}.", self.set_aside[test].why)
+    }
+
+    /// Lists the cases that count as tests, without those of a class's set-up and initialisers.
+    pub fn tests(&self) -> impl Iterator<Item = (&Test, &Case)> {
+        self.cases.iter().filter(|(test, _)| !test.method.is_empty())
+    }
+
+    /// Groups the cases by each method that has a figure in them.
     pub fn by_method(&self) -> BTreeMap<&Name, Vec<(&Test, &Case)>> {
-        let mut methods = BTreeMap::<_, Vec<_>>::new();
-        for (test, case) in &self.cases {
-            case.methods().for_each(|method| methods.entry(method).or_default().push((test, case)));
-        }
-        methods
-    }
-
-    pub fn tests(&self) -> usize {
-        self.cases.keys().filter(|test| !test.method.is_empty()).count()
+        let all = self.cases.iter().flat_map(|(test, case)| case.methods().map(move |method| (method, (test, case))));
+        all.into_group_map().into_iter().collect()
     }
 }
 
-/// The changed methods and classes that ran.
-pub fn causes<'s>(all: impl IntoIterator<Item = &'s Stacks>, changes: &Changes) -> BTreeSet<Name> {
-    let methods = all.into_iter().flat_map(Stacks::nodes).map(|node| &node.frame.method).unique();
-    let cause =
-        |method| Some(method).filter(|it: &&Name| changes.touches(it)).or(changes.declarations.get(class_of(method)));
-    methods.filter_map(cause).cloned().collect()
-}
-
-fn invocations(class: Option<&ClassCost>) -> HashMap<&str, usize> {
+/// Counts how often each test method ran, which tells when a parameterized test has gained or lost arguments.
+fn invocations(class: Option<&ClassCost>) -> HashMap<&String, usize> {
     let tests = class.into_iter().flat_map(|class| {
-        class.tests.iter().map(|cost| &cost.test).chain(class.set_aside.iter().map(|(test, _)| test))
+        chain(class.tests.iter().map(|cost| &cost.test), class.set_aside.iter().map(|(test, _)| test))
     });
-    tests.map(|test| &*test.method).counts()
+    tests.map(|test| &test.method).counts()
 }
 
-/// A cache is filled by whichever test comes first. What the tests that are not compared, or the initialisers, no longer
-/// pay may so have fallen to one that is.
+/// Whichever test comes first pays for filling a cache. If the tests that are not compared, or the initialisers, now
+/// cost less, that cost may have moved to a test that is compared. So their saving is taken off the increase of the
+/// test in which a method grew most.
 fn forgive_first_use(
     rounds: &mut [Growths],
-    compared: &[(&TestCost, &TestCost)],
-    (old, new): (&ClassCost, &ClassCost),
+    compared: &[[&TestCost; 2]],
+    [old, new]: [&ClassCost; 2],
     changes: &Changes,
 ) {
-    let ids: HashSet<&str> = compared.iter().map(|(_, cost)| &*cost.test.id).collect();
+    let ids: HashSet<_> = compared.iter().map(|[_, cost]| &cost.test.id).collect();
     let [before, after] = [old, new].map(|class| {
-        let others = class.tests.iter().filter(|cost| !ids.contains(&*cost.test.id));
+        let others = class.tests.iter().filter(|cost| !ids.contains(&cost.test.id));
         others.map(|cost| &cost.stacks).sum::<Stacks>().by_method()
     });
-    let before: HashMap<&Name, _> = before.iter().map(|(name, cost)| (changes.current_name(name), cost)).collect();
-    let methods: BTreeSet<Name> = rounds.iter().flat_map(|round| round.keys().cloned()).collect();
+    let before: HashMap<_, _> = before.iter().map(|(name, &cost)| (changes.current_name(name), cost)).collect();
+    let methods: BTreeSet<Name> = rounds.iter().flat_map(Growths::keys).cloned().collect();
     for count in Count::ALL {
         let initialisers = count.of(&old.initialisation.total()) - count.of(&new.initialisation.total());
-        // Tests that are gone may have needed more classes, and then the totals say nothing.
+        // Tests that are gone may have initialised more classes, and then the two totals cannot be compared.
         let initialisers = if ids.len() == old.tests.len() { initialisers.max(0.0) } else { 0.0 };
         for method in &methods {
-            let [before, after] = [before.get(method).copied(), after.get(method)]
-                .map(|cost| cost.map_or(0.0, |cost| count.of(&cost.total)));
+            let [before, after] =
+                [before.get(method), after.get(method)].map(|cost| cost.map_or(0.0, |cost| count.of(&cost.total)));
             let growths = rounds.iter_mut().filter_map(|round| Some(&mut round.get_mut(method)?[count as usize]));
             if let Some(most) = growths.max_by(|one, other| one.increase.total_cmp(&other.increase)) {
                 most.increase -= ((before - after).max(0.0) + initialisers).min(most.increase.max(0.0));

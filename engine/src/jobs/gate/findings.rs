@@ -1,47 +1,49 @@
-//! A verdict for everything that changed, and for whatever else got dearer through it.
+//! Gives a verdict on everything that changed, and on whatever else costs more because of it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde::Serialize;
 
-use super::accepted::Accepted;
 use super::case::{Case, Standing, assess};
-use super::changes::{Changes, Name, class_of, is_initialiser};
+use super::changes::{Changes, Name, is_initialiser};
 use super::growth::Count;
 use super::measuring::Bench;
-use crate::profile::Failure;
+use crate::profile::{Failure, class_of};
 
 const NAMED_CAUSES: usize = 3;
 
-/// The worst comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+/// What the gate says of one finding. The worst verdict comes first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Verdict {
     Regressed,
     Unmeasured,
     Accepted,
+    #[default]
     Passed,
     New,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+/// What a finding is about.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Kind {
+    #[default]
     Method,
     Class,
     Library,
     Resource,
-    /// One that a change broke or slowed, where it is not known which.
+    /// A test that was broken or slowed, where it is not known which of several changes did it.
     Test,
 }
 
 /// The cost of one call on each side.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Figure {
     pub before: f64,
     pub after: f64,
@@ -61,25 +63,26 @@ impl fmt::Display for Figure {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// What the gate found out about one change, or about one method or test that a change affects.
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
-    /// Or what else `kind` says.
+    /// The name of the method, or of whatever else `kind` says.
     pub method: Name,
     pub kind: Kind,
     pub verdict: Verdict,
-    /// Whole sentences.
+    /// The explanation, in whole sentences.
     pub note: String,
-    /// From the build's root.
+    /// The path of the source file from the build's root.
     pub path: Option<String>,
     pub lines: Option<RangeInclusive<usize>>,
-    /// How many were compared.
+    /// The number of tests that were compared.
     pub tests: usize,
     pub work: Option<Figure>,
     pub allocation: Option<Figure>,
-    /// In nanoseconds.
+    /// The time of one call, in nanoseconds.
     pub time: Option<Figure>,
-    /// Where the cost shows outside the change: the changes that ran with this method, or the method that this slows.
+    /// Where a cost shows outside the change that causes it, the two name each other here.
     pub related: Vec<Name>,
     /// The file of a patch that undoes the regression.
     pub patch: Option<String>,
@@ -91,28 +94,12 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(method: Name, kind: Kind) -> Finding {
-        let (note, path, lines, tests, related, patch, trades_memory, setback) = Default::default();
-        let (verdict, [work, allocation, time]) = (Verdict::Passed, [None; 3]);
-        Finding {
-            method,
-            kind,
-            verdict,
-            note,
-            path,
-            lines,
-            tests,
-            work,
-            allocation,
-            time,
-            related,
-            patch,
-            trades_memory,
-            setback,
-        }
+    /// Says that the cost could not be judged, and why.
+    pub fn doubt(&mut self, note: impl Into<String>) {
+        (self.verdict, self.note) = (Verdict::Unmeasured, note.into());
     }
 
-    /// Adds a sentence to the note.
+    /// Adds a sentence that names the related changes to the note.
     pub fn name_related(&mut self, opening: &str) {
         if !self.related.is_empty() {
             let more = if self.related.len() > NAMED_CAUSES { ", and more" } else { "" };
@@ -134,103 +121,127 @@ impl Finding {
         }
     }
 
-    /// Each with its name and unit.
+    /// Lists the figures that were measured, each with its name and unit.
     pub fn figures(&self) -> impl Iterator<Item = (&'static str, &'static str, Figure)> {
         let all =
             [("work", "operations", self.work), ("allocation", "bytes", self.allocation), ("time", "ns", self.time)];
         all.into_iter().filter_map(|(name, unit, figure)| Some((name, unit, figure?)))
     }
 
-    /// The counts that are over their thresholds.
+    /// Lists the counts that are over their thresholds.
     pub fn exceeded(&self) -> Vec<Count> {
         let counts = Count::ALL.into_iter().zip([self.work, self.allocation]);
         counts.filter_map(|(count, figure)| (figure?.standing == Standing::Exceeds).then_some(count)).collect()
     }
 
-    /// The greatest of the ratios that are over their thresholds.
+    /// Gives the greatest of the ratios that are over their thresholds.
     pub fn excess(&self) -> Option<f64> {
-        let figures = self.figures().map(|(.., figure)| figure).filter(|it| it.standing == Standing::Exceeds);
-        figures.map(|figure| figure.ratio()).chain(self.setback).max_by(f64::total_cmp)
+        let figures = chain!(self.work, self.allocation, self.time).filter(|it| it.standing == Standing::Exceeds);
+        figures.map(|figure| figure.ratio()).chain(self.setback).reduce(f64::max)
+    }
+
+    /// Gives the standing of the worst figure.
+    fn standing(&self) -> Standing {
+        chain!(self.work, self.allocation, self.time).map(|figure| figure.standing).fold(Standing::Within, Ord::max)
     }
 
     /// Sets the verdict by the worst figure, unless all are within their thresholds.
     pub fn judge(&mut self) {
-        let worst = self.figures().map(|(.., figure)| figure.standing).max().unwrap_or(Standing::Within);
-        let figures = self.figures().filter(|(.., figure)| figure.standing == worst);
-        let figures =
-            figures.map(|(name, unit, it)| format!("{name} {it} ({:.0} to {:.0} {unit})", it.before, it.after));
-        let figures = figures.collect_vec().join(", ");
-        (self.verdict, self.note) = match worst {
-            Standing::Within => return,
-            Standing::Unsteady => (Verdict::Unmeasured, format!("Its runs differ too much to be sure of {figures}.")),
-            Standing::Suspected => (Verdict::Unmeasured, format!("It could not be measured again, after {figures}.")),
-            Standing::Exceeds => (Verdict::Regressed, format!("A call costs more: {figures}.")),
-        };
+        let worst = self.standing();
+        let figures = self
+            .figures()
+            .filter(|(.., figure)| figure.standing == worst)
+            .map(|(name, unit, it)| format!("{name} {it} ({:.0} to {:.0} {unit})", it.before, it.after))
+            .join(", ");
+        match worst {
+            Standing::Within => {}
+            Standing::Unsteady => self.doubt(format!("Its runs differ too much to be sure of {figures}.")),
+            Standing::Suspected => self.doubt(format!("It could not be measured again, after {figures}.")),
+            Standing::Exceeds => {
+                (self.verdict, self.note) = (Verdict::Regressed, format!("A call costs more: {figures}."))
+            }
+        }
     }
 }
 
+/// Turns the counts into findings, in the order of their names.
 pub fn find(bench: &Bench) -> Vec<Finding> {
     let Bench { changes, evidence, .. } = bench;
-    let places: HashMap<_, _> =
-        bench.head.inventory().methods().map(|(name, method, class)| (name, (&class.path, &method.lines))).collect();
-    let caused = evidence.cases.iter().flat_map(|(test, case)| case.causes.iter().map(move |cause| (cause, test)));
-    let caused = caused.into_group_map();
+    let places: HashMap<_, _> = bench
+        .head
+        .inventory
+        .methods()
+        .map(|(name, method, class)| (name, (class.path.clone(), method.lines.clone())))
+        .collect();
+    let tests = evidence.tests().flat_map(|(_, case)| &case.causes).counts();
     let blank = |name: &Name, kind| {
-        let (path, lines) = places.get(name).map_or((None, None), |&(path, lines)| (path.clone(), lines.clone()));
-        let tests = caused.get(name).map_or(0, |tests| tests.iter().filter(|test| !test.method.is_empty()).count());
-        Finding { path, lines, tests, ..Finding::new(name.clone(), kind) }
+        let (path, lines) = places.get(name).cloned().unwrap_or_default();
+        Finding { method: name.clone(), kind, path, lines, tests: *tests.get(name).unwrap_or(&0), ..Finding::default() }
     };
 
     let mut findings = BTreeMap::new();
-    let methods = changes.edited.iter().chain(&changes.added).map(|name| (name, Kind::Method));
-    let others = (changes.declarations.iter().map(|name| (name, Kind::Class)))
-        .chain(changes.libraries.keys().map(|name| (name, Kind::Library)))
-        .chain(changes.resources.keys().map(|name| (name, Kind::Resource)));
-    for (name, kind) in methods.chain(others) {
-        let mut finding = blank(name, kind);
-        (finding.verdict, finding.note) = coverage(bench, &finding, caused.contains_key(name));
-        // What javac adds to a new class is of no interest.
-        if finding.lines.is_some() || !changes.added.contains(name) {
-            findings.insert(name.clone(), finding);
+    let changed = chain!(
+        changes.edited.iter().chain(&changes.added).map(|name| blank(name, Kind::Method)),
+        changes.declarations.iter().map(|name| blank(name, Kind::Class)),
+        changes.libraries.keys().map(|name| blank(name, Kind::Library)),
+        changes.resources.keys().map(|name| blank(name, Kind::Resource)),
+    );
+    // A new method without lines was added by javac, and is of no interest.
+    for mut finding in changed.filter(|it| it.lines.is_some() || !changes.added.contains(&it.method)) {
+        let name = finding.method.clone();
+        if let Some(why) = why_unmeasured(bench, &finding) {
+            finding.doubt(why);
+        } else if changes.added.contains(&name) {
+            finding.verdict = Verdict::New;
+            let is_compared = evidence.compares(&name);
+            finding.note += if is_compared {
+                "Its cost counts for the methods that call it."
+            } else {
+                "The reference has nothing to compare it with."
+            };
+        } else if is_initialiser(&name) {
+            finding.note += "It runs once, so only its effect on other methods counts.";
         }
+        findings.insert(name, finding);
     }
 
-    let mut dearer = Vec::new();
+    // These methods cost more although their own code is the same.
+    let mut affected = Vec::new();
     for (method, cases) in evidence.by_method() {
         let cases = cases.into_iter().map(|(_, case)| case).collect_vec();
         let mut finding = findings.get(method).cloned().unwrap_or_else(|| blank(method, Kind::Method));
         [finding.work, finding.allocation] = Count::ALL.map(|count| {
-            let (standing, growth) = assess(&cases, method, count, bench.thresholds.of(count));
+            let (standing, growth) = assess(&cases, method, count, count.threshold(&bench.run.options));
             let [before, after] =
                 [0.0, growth.increase].map(|more| (growth.before + more).max(0.0) / growth.calls.max(1.0));
             Some(Figure { before, after, standing })
         });
         finding.weigh_allocation(&cases);
         finding.judge();
-        let is_dearer = finding.figures().any(|(.., figure)| figure.standing >= Standing::Suspected);
-        if !changes.touches(method) && (is_dearer || finding.trades_memory) {
-            (finding.related, finding.tests) = (likeliest_causes(method, &cases), cases.len());
-            dearer.push(finding);
-        } else if changes.touches(method) {
-            if let Some(helper) = dearest_helper(&finding, &cases, changes) {
+        if changes.touches(method) {
+            if let Some(helper) = costliest_helper(&finding, &cases, changes) {
                 finding.note += &format!(" Much of its cost lies in the new {helper}.");
             }
             findings.insert(method.clone(), finding);
+        } else if finding.standing() >= Standing::Suspected || finding.trades_memory {
+            (finding.related, finding.tests) = (likeliest_causes(method, &cases), cases.len());
+            affected.push(finding);
         }
     }
     for finding in findings.values_mut().filter(|it| it.verdict == Verdict::Passed && it.work.is_none()) {
         if finding.kind == Kind::Method && !is_initialiser(&finding.method) {
-            (finding.verdict, finding.note) = (Verdict::Unmeasured, "No test runs it alike on both sides.".into());
+            finding.doubt("No test runs it alike on both sides.");
         }
     }
-    for mut finding in dearer {
+    for mut finding in affected {
+        // Where only one change can be the cause, it shares the verdict.
         if let [cause] = &finding.related[..]
             && let Some(culprit) = findings.get_mut(cause).filter(|it| it.verdict > finding.verdict)
             && finding.verdict != Verdict::Passed
         {
             culprit.verdict = finding.verdict;
             let verb = if finding.verdict == Verdict::Regressed { "makes" } else { "may make" };
-            culprit.note = format!("It {verb} {} dearer. {}", finding.method, finding.note);
+            culprit.note = format!("It {verb} {} cost more. {}", finding.method, finding.note);
             (culprit.work, culprit.allocation) = (finding.work, finding.allocation);
             culprit.related = vec![finding.method.clone()];
         }
@@ -240,94 +251,59 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
     findings.into_values().collect()
 }
 
-/// Gives the lines of the entries that were needed.
-pub fn accept(findings: &mut [Finding], accepted: &Accepted) -> BTreeSet<usize> {
-    let mut used = BTreeSet::new();
-    for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Regressed) {
-        let names = finding.related.iter().chain([&finding.method]).map(|name| &**name).collect_vec();
-        let Some(entry) = accepted.entry(&names) else { continue };
-        used.insert(entry.line);
-        let place = format!("{}, line {}", accepted.file, entry.line);
-        if finding.excess().is_some_and(|ratio| ratio > entry.limit) {
-            finding.note += &format!(" That is over the {}x of {place}.", entry.limit);
-        } else {
-            finding.verdict = Verdict::Accepted;
-            finding.note += &format!(" Accepted by {place}.");
-        }
-    }
-    used
-}
-
-/// The verdict if no figure is over its threshold.
-fn coverage(bench: &Bench, finding: &Finding, is_compared: bool) -> (Verdict, String) {
+/// Says why a change cannot pass even if none of its figures is over a threshold.
+fn why_unmeasured(bench: &Bench, finding: &Finding) -> Option<String> {
     let Bench { changes, evidence, left_out, .. } = bench;
     let name = &finding.method;
-    let unmeasured = |why: String| (Verdict::Unmeasured, why);
+    let owner = if finding.kind == Kind::Method { class_of(name) } else { name };
     let is_new = changes.added.contains(name);
     if let Some((test, _)) = evidence.lost.iter().find(|(_, lost)| lost.causes.contains(name)) {
-        return unmeasured(format!("{test} passed before the change, and now {}.", evidence.set_aside[test].why));
+        return Some(evidence.describe_loss(test));
     }
-    if evidence.uncounted.contains(name) || evidence.uncounted.contains(owner(finding)) {
-        return unmeasured("Its work cannot be counted: it is too large, or of an unknown form.".into());
+    if evidence.uncounted.contains(name) || evidence.uncounted.contains(owner) {
+        return Some("Its work cannot be counted: it is too large, or of an unknown form.".into());
     }
-    if is_compared {
-        if let Some(why) = blind_spot(bench, finding).filter(|_| !is_new) {
-            return unmeasured(format!("It is within the thresholds in the tests that were compared, but {why}."));
-        }
-        let note = match () {
-            () if is_new => "Its cost counts for the methods that call it.",
-            () if is_initialiser(name) => "It runs once, so only its effect on other methods counts.",
-            () => "",
-        };
-        return (if is_new { Verdict::New } else { Verdict::Passed }, note.to_owned());
+    if evidence.compares(name) {
+        let why = blind_spot(bench, name, owner).filter(|_| !is_new)?;
+        return Some(format!("It is within the thresholds in the tests that were compared, but {why}."));
     }
-    match evidence.uncompared.values().find(|it| it.causes.contains(name)) {
-        // Otherwise it may be an old method under a new signature.
-        Some(_) if is_new && changes.removed.iter().all(|old| class_of(old) != class_of(name)) => {
-            (Verdict::New, "The reference has nothing to compare it with.".to_owned())
-        }
-        Some(_) if !bench.is_stored() => unmeasured("The tests that run it do not pass on the base's code.".into()),
-        Some(it) => unmeasured(format!("The tests that run it {}. `base` can compare such tests.", it.why)),
-        None if !left_out.is_empty() => unmeasured("The budget ended before a test ran it.".into()),
-        None => match evidence.set_aside.iter().next() {
-            Some((test, it)) => unmeasured(format!("No passing test runs it. One that might, {test}, {}.", it.why)),
-            None => unmeasured("No test runs it.".into()),
+    Some(match evidence.uncompared.values().find(|it| it.causes.contains(name)) {
+        // A new method needs no comparison, unless its class lost one: then it may be that one with a new signature.
+        Some(_) if is_new && changes.removed.iter().all(|old| class_of(old) != owner) => return None,
+        Some(_) if !bench.is_stored() => "The tests that run it do not pass on the base's code.".into(),
+        Some(it) => format!("The tests that run it {}. `base` can compare such tests.", it.why),
+        None if !left_out.is_empty() => "The budget ended before a test ran it.".into(),
+        None => match evidence.set_aside.first_key_value() {
+            Some((test, it)) => format!("No passing test runs it. One that might, {test}, {}.", it.why),
+            None => "No test runs it.".into(),
         },
-    }
-}
-
-/// What could have shown a regression and was not compared, as a clause.
-fn blind_spot(bench: &Bench, finding: &Finding) -> Option<String> {
-    let Bench { evidence, left_out, uses, .. } = bench;
-    let name = &finding.method;
-    if let [first, rest @ ..] = &left_out[..] {
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        return Some(format!("the budget ended before {}{more}", first.name));
-    }
-    let changed = evidence.uncompared.iter().find(|(_, it)| it.was_there && it.causes.contains(name));
-    let changed = changed.map(|(test, _)| format!("{test}, which runs it too, has changed and cannot be compared"));
-    changed.or_else(|| {
-        let mut cut_short = evidence.set_aside.iter().filter(|(test, aside)| {
-            // The reference shows what a lost test runs.
-            aside.failure != Failure::Wrong && !evidence.lost.contains_key(test)
-        });
-        let (test, aside) = cut_short.find(|(test, aside)| {
-            let distance = || uses.distance(&test.class, owner(finding));
-            aside
-                .causes
-                .as_ref()
-                .map_or_else(|| distance().is_some(), |ran| ran.contains(name) || distance() == Some(0))
-        })?;
-        Some(format!("{test}, which may run it too, {}", aside.why))
     })
 }
 
-fn owner(finding: &Finding) -> &str {
-    if finding.kind == Kind::Method { class_of(&finding.method) } else { &finding.method }
+/// Names, in a clause, a test that could have shown a regression of a change and was not compared. `owner` is the class
+/// of the change, or the library or resource itself.
+fn blind_spot(bench: &Bench, name: &Name, owner: &str) -> Option<String> {
+    let Bench { evidence, left_out, uses, .. } = bench;
+    if let Some(first) = left_out.front() {
+        return Some(format!("the budget ended before {} (classes of tests left out: {})", first.name, left_out.len()));
+    }
+    if let Some((test, _)) = evidence.uncompared.iter().find(|(_, it)| it.was_there && it.causes.contains(name)) {
+        return Some(format!("{test}, which runs it too, has changed and cannot be compared"));
+    }
+    let (test, failed) = evidence.set_aside.iter().find(|(test, failed)| {
+        // A lost test is no blind spot, since its run on the reference shows which changes it reaches.
+        let was_cut_short = failed.failure != Failure::Wrong && !evidence.lost.contains_key(test);
+        was_cut_short
+            && match &failed.causes {
+                Some(ran) => ran.contains(name) || uses.distance(&test.class, owner) == Some(0),
+                None => uses.distance(&test.class, owner).is_some(),
+            }
+    })?;
+    Some(format!("{test}, which may run it too, {}", failed.why))
 }
 
-/// The new method below a regressed one that costs most, if that is half of the increase or more.
-fn dearest_helper<'c>(finding: &Finding, cases: &[&'c Case], changes: &Changes) -> Option<&'c Name> {
+/// Finds the costliest new method that a regressed one calls, if it makes up at least half of the increase.
+fn costliest_helper<'c>(finding: &Finding, cases: &[&'c Case], changes: &Changes) -> Option<&'c Name> {
     let count = *finding.exceeded().first()?;
     let mut costs = BTreeMap::<&Name, f64>::new();
     for stacks in cases.iter().map(|case| &case.stacks[1]) {
@@ -345,7 +321,7 @@ fn dearest_helper<'c>(finding: &Finding, cases: &[&'c Case], changes: &Changes) 
     (2.0 * cost >= increase).then_some(helper)
 }
 
-/// The changes that ran in every test where a method grew, and of those the ones in its class.
+/// Finds the changes that ran in most of the tests where a method grew. Among those, the ones in its class win.
 fn likeliest_causes(method: &str, cases: &[&Case]) -> Vec<Name> {
     let has_grown = |case: &&&Case| Count::ALL.iter().any(|&count| case.mean(method, count).increase > 0.0);
     let counts = cases.iter().filter(has_grown).flat_map(|case| &case.causes).counts();

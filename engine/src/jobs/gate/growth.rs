@@ -4,17 +4,22 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::iter::{Sum, successors};
 
 use super::changes::{Changes, Name};
+use crate::options::Options;
 use crate::profile::{Cost, Stacks};
 
-/// Cost that merely moved is no regression, so a method's increase counts up to this many times the whole test's.
+/// Cost that merely moved between methods is no regression, so a method's increase counts only up to this many times
+/// the whole test's.
 const MOST_OF_NET: f64 = 2.0;
-/// An estimate repeats exactly, so measuring again never shows its error, and an extracted method is enough to shift it.
+/// An estimated increase must exceed its threshold by so many standard errors. Measuring again would not show the
+/// error, since the estimate repeats exactly, yet extracting a method is enough to shift it.
 const STANDARD_ERRORS: f64 = 4.0;
-/// One test speaks for itself if a cost grows by this share, and by this many times the least increase that counts.
-const GLARING: (f64, f64) = (1.0, 100.0);
+/// A single test is enough to fail the gate if a cost grows by this share, and by this many times the least increase
+/// that matters.
+const GLARING_SHARE: f64 = 1.0;
+const GLARING_FLOORS: f64 = 100.0;
 
-/// The measures that carry between machines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The measures that are the same on every machine.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Count {
     Work,
     Allocation,
@@ -27,23 +32,29 @@ impl Count {
         (if self == Count::Work { cost.work } else { cost.bytes }) as f64
     }
 
+    /// Gives the share of the reference's cost by which this count may grow. It is infinite if it is turned off.
+    pub fn threshold(self, options: &Options) -> f64 {
+        (if self == Count::Work { options.work_threshold } else { options.allocation_threshold }).share()
+    }
+
     fn variance(self, cost: &Cost) -> f64 {
         if self == Count::Work { 0.0 } else { cost.variance as f64 * 1024.0 * 1024.0 }
     }
 
-    /// The least increase that matters, for each call and in all. A guard clause or an iterator stays below.
+    /// Gives the least increase that matters, for each call and in all. A new guard clause or iterator stays below it.
     fn floors(self) -> (f64, f64) {
         if self == Count::Work { (10.0, 100.0) } else { (64.0, 1024.0) }
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// How one count of one method changed in a test.
+#[derive(Clone, Copy, Default)]
 pub struct Growth {
     /// The reference's cost, with all that the method called.
     pub before: f64,
-    /// Less what other methods answer for.
+    /// The increase, less the part that other methods answer for.
     pub increase: f64,
-    /// Of the increase, where it rests on estimates.
+    /// The variance of the increase, which is zero unless it rests on estimates.
     pub variance: f64,
     pub calls: f64,
     /// The reference's cost of the whole test, and how often the test called into the project.
@@ -52,7 +63,8 @@ pub struct Growth {
 }
 
 impl Growth {
-    /// Whatever its size in all. An increase too small for one call still matters if it shows in the test's calls.
+    /// Tells whether the increase for each call is over the threshold, however small it is in all. One that is too
+    /// small for a single call still counts if it shows in the test's calls into the project.
     pub fn is_steep(&self, count: Count, threshold: f64) -> bool {
         let (floor, _) = count.floors();
         let least = self.increase - STANDARD_ERRORS * self.variance.sqrt();
@@ -61,7 +73,7 @@ impl Growth {
     }
 
     pub fn is_glaring(&self, count: Count) -> bool {
-        self.is_steep(count, GLARING.0) && self.increase >= GLARING.1 * count.floors().1
+        self.is_steep(count, GLARING_SHARE) && self.increase >= GLARING_FLOORS * count.floors().1
     }
 
     pub fn exceeds(&self, count: Count, threshold: f64) -> bool {
@@ -82,18 +94,19 @@ impl Sum for Growth {
     }
 }
 
-/// In the order of [`Count::ALL`].
+/// Each method's growth in each count, in the order of [`Count::ALL`].
 pub type Growths = BTreeMap<Name, [Growth; 2]>;
 
 /// An edited method answers for all that it calls, down to the next edited method, and for calling that one more often.
 /// Any other method answers for its own cost. One that runs on only one side is part of its caller.
 pub fn growths(old: &Stacks, new: &Stacks, changes: &Changes) -> Growths {
-    let old_names: HashSet<&Name> = old.nodes().iter().map(|node| changes.current_name(&node.frame.method)).collect();
-    let shared = new.nodes().iter().map(|node| &node.frame.method).filter(|name| old_names.contains(name)).collect();
+    let old_names: HashSet<&Name> = old.methods().map(|method| changes.current_name(method)).collect();
+    let shared = new.methods().filter(|name| old_names.contains(name)).collect();
     let mut tree = Tree { changes, shared, regions: vec![Region::default()], positions: HashMap::new() };
     tree.add(old, 0);
     tree.add(new, 1);
-    // What the test itself calls on only one side has no caller to answer for it.
+    // Methods that the test itself calls only in the working tree have no caller to answer for them, so the one that
+    // does most work answers for the whole test.
     let roots = new.nodes().iter().zip(new.totals()).filter(|(node, _)| node.depth == 0);
     let newcomers = roots.filter(|(node, _)| !tree.shared.contains(&node.frame.method));
     tree.regions[0].method = newcomers.max_by_key(|(_, total)| total.work).map(|(node, _)| &node.frame.method);
@@ -110,7 +123,7 @@ pub fn growths(old: &Stacks, new: &Stacks, changes: &Changes) -> Growths {
     growths
 }
 
-/// The calls of one method by one chain of answering methods, on both sides.
+/// The calls of one method that come through the same chain of methods that answer for a cost, on both sides.
 #[derive(Default)]
 struct Region<'s> {
     parent: usize,
@@ -123,13 +136,15 @@ struct Region<'s> {
 
 struct Tree<'s> {
     changes: &'s Changes,
+    /// The methods that ran on both sides.
     shared: HashSet<&'s Name>,
-    /// The first is the whole test.
+    /// The first region is the whole test.
     regions: Vec<Region<'s>>,
     positions: HashMap<(usize, &'s Name), usize>,
 }
 
 impl<'s> Tree<'s> {
+    /// Adds the stacks of the reference (side 0) or of the working tree (side 1).
     fn add(&mut self, stacks: &'s Stacks, side: usize) {
         let mut path = vec![0];
         for (node, total) in stacks.nodes().iter().zip(stacks.totals()) {
@@ -144,6 +159,7 @@ impl<'s> Tree<'s> {
         }
     }
 
+    /// Finds or makes a method's region below `parent`. It has none if its cost counts for a method above it.
     fn open(&mut self, parent: usize, method: &'s Name) -> Option<usize> {
         let is_edited = self.changes.edited.contains(method);
         let mut above = successors(Some(parent), |&region| (region != 0).then(|| self.regions[region].parent));
@@ -159,7 +175,8 @@ impl<'s> Tree<'s> {
         }))
     }
 
-    fn blame(&self, count: Count) -> impl Iterator<Item = (&'s Name, Growth)> {
+    /// Charges each region's increase to its method, and takes it off the method above.
+    fn blame(&self, count: Count) -> HashMap<&Name, Growth> {
         let mut blamed = HashMap::<&Name, Growth>::new();
         for (position, region) in self.regions.iter().enumerate() {
             let [old_calls, new_calls] = region.calls.map(|calls| calls as f64);
@@ -167,27 +184,31 @@ impl<'s> Tree<'s> {
                 continue;
             }
             let parent = &self.regions[region.parent];
+            // An edited caller answers for the number of calls, so this method is compared call for call.
             let scale = if parent.is_in_edit { new_calls / old_calls } else { 1.0 };
-            let before = count.of(&region.totals[0]) * scale;
-            let increase = count.of(&region.totals[1]) - before;
+            let [old, new] = region.totals;
+            let before = count.of(&old) * scale;
+            let increase = count.of(&new) - before;
             if let Some(method) = region.method {
                 let growth = blamed.entry(method).or_default();
-                let variance = count.variance(&region.totals[0]) * scale * scale + count.variance(&region.totals[1]);
-                let more = Growth { before, increase, variance, calls: old_calls * scale, ..Growth::default() };
-                *growth = [*growth, more].into_iter().sum();
+                growth.before += before;
+                growth.increase += increase;
+                growth.variance += count.variance(&old) * scale * scale + count.variance(&new);
+                growth.calls += old_calls * scale;
             }
             if let Some(caller) = parent.method.filter(|_| position != 0) {
                 blamed.entry(caller).or_default().increase -= increase;
             }
         }
-        blamed.into_iter()
+        blamed
     }
 }
 
 #[cfg(test)]
 pub mod tests {
-    use rand::{RngExt, SeedableRng};
-    use rand_chacha::ChaCha8Rng;
+    use proptest::collection::vec;
+    use proptest::prelude::{ProptestConfig, proptest};
+    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::profile::{Frame, Node};
@@ -263,22 +284,23 @@ pub mod tests {
         assert_eq!([0, 20 * 20, 100 * 100].map(exceeds), [true, true, false]);
     }
 
-    #[test]
-    fn nobody_is_blamed_unless_the_test_costs_more_and_the_shares_add_up() {
-        let mut random = ChaCha8Rng::seed_from_u64(7);
-        let names = ["a", "b", "c", "d", "e", "f"];
-        for _ in 0..300 {
-            let shape = (0..12).scan(0, |depth, _| {
-                *depth = random.random_range(0..=*depth) + 1;
-                Some((*depth - 1, names[random.random_range(0..6)], 3, random.random_range(0..5000)))
-            });
-            let old: Vec<_> = shape.collect();
-            let changes = editing(&names[..random.random_range(0..6)]);
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+        #[test]
+        fn nobody_is_blamed_unless_the_test_costs_more_and_the_shares_add_up(
+            shape in vec((0..4_usize, 0..6_usize, 0..5000_u64), 12),
+            edited in 0..6_usize,
+            slowed in 0..12_usize,
+        ) {
+            let names = ["a", "b", "c", "d", "e", "f"];
+            let old: Vec<_> = shape.into_iter().map(|(depth, name, work)| (depth, names[name], 3, work)).collect();
+            let changes = editing(&names[..edited]);
             let increases =
                 |new: &[_]| growths(&stacks(&old), &stacks(new), &changes).into_values().map(|[work, _]| work.increase);
             let mut new = old.clone();
             assert!(increases(&new).all(|increase| increase == 0.0));
-            new[random.random_range(0..12)].3 += 700;
+            new[slowed].3 += 700;
             assert_eq!(increases(&new).sum::<f64>(), 700.0);
             new.iter_mut().for_each(|node| node.3 = 0);
             new[0].3 = stacks(&old).total().work;

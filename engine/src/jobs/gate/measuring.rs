@@ -1,16 +1,15 @@
 //! Runs the chosen tests on both sides, and again wherever a method seems to cost more.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
-use std::{panic, thread};
+use std::{panic, slice, thread};
 
 use itertools::Itertools;
 
-use super::Thresholds;
-use super::case::{Case, MOST_ROUNDS, Origin, Standing, assess};
+use super::base::Base;
+use super::case::{Case, MOST_ROUNDS, Standing, TestSource, assess};
 use super::changes::{Changes, Name};
-use super::clock;
-use super::evidence::{Evidence, Pair};
+use super::evidence::{ClassRuns, Evidence};
 use super::growth::Count;
 use super::uses::{Altered, Uses};
 use crate::Result;
@@ -21,61 +20,68 @@ use crate::run::Run;
 /// However long the first pass took, measuring again gets this share of the budget.
 const FOR_CONFIRMING: f64 = 0.5;
 const CLASSES_AT_ONCE: usize = 8;
-/// A test that is known to end on the reference gets so many times its class's time there, and at least this long.
-const PATIENCE: (u32, Duration) = (10, Duration::from_secs(10));
-/// A limit that the reference keeps by less than this ratio may be missed by chance, or on a slower machine.
-const CLEAR_MARGIN: u32 = 3;
+/// A test that is known to end on the reference may take so many times its class's time there, or the least time-out if
+/// that is longer.
+const TIMEOUT_FACTOR: u32 = 10;
+const LEAST_TIMEOUT: Duration = Duration::from_secs(10);
+/// If the reference keeps a time limit by less than this ratio, the working tree may miss it by chance or on a slower
+/// machine. The test must then be lost more often before it counts.
+const CLEAR_MARGIN: u64 = 3;
 const SIGHTINGS_WITHOUT_MARGIN: usize = 5;
-/// One method's suspects are measured again in portions of about this time, from so many classes.
+/// The tests of a suspected method are repeated in portions of about this time, from at most so many classes.
 const PORTION: Duration = Duration::from_millis(1500);
 const CLASSES_IN_PORTION: usize = 3;
 const SLOW_ROUND: Duration = Duration::from_secs(5);
 
+/// What the working tree is compared with.
 pub enum Reference<'w> {
-    /// By module and name.
-    Stored(HashMap<(usize, String), ClassCost>),
-    Built(BTreeMap<Origin, Profiler<'w>>),
+    /// The runs of a stored profile.
+    Stored(Vec<ClassCost>),
+    /// The merge base, with a profiler for its own tests and perhaps one for the working tree's.
+    Built(&'w Base, BTreeMap<TestSource, Profiler<'w>>),
 }
 
+/// A comparison of the working tree (`head`) with the reference, and the evidence that it has gathered so far.
 pub struct Bench<'w> {
     pub run: &'w Run<'w>,
     pub changes: &'w Changes,
-    pub uses: &'w Uses,
-    pub thresholds: &'w Thresholds,
+    pub uses: Uses,
     pub head: Profiler<'w>,
     pub reference: Reference<'w>,
     pub deadline: Instant,
     pub evidence: Evidence,
-    /// The classes that ran, and those that could have reached a change and were not begun.
+    /// The classes that ran on both sides.
     pub ran: Vec<TestClass>,
-    pub left_out: Vec<TestClass>,
+    /// The classes that can reach a change and are still to run, which in the end are those that the budget left out.
+    pub left_out: VecDeque<TestClass>,
 }
 
-impl<'w> Bench<'w> {
+impl Bench<'_> {
     /// Runs the classes in their order for as long as the budget lasts.
-    pub fn first_pass(&mut self, classes: Vec<TestClass>) -> Result<()> {
-        let mut pending = VecDeque::from(classes);
-        while !pending.is_empty() && !self.is_late() {
-            let size = CLASSES_AT_ONCE.max(2 * self.run.options.workers.get()).min(pending.len());
-            let classes = pending.drain(..size).collect_vec();
+    pub fn first_pass(&mut self) -> Result<()> {
+        while !self.left_out.is_empty() && !self.is_late() {
+            let size = CLASSES_AT_ONCE.max(2 * self.run.options.workers.get()).min(self.left_out.len());
+            let classes = self.left_out.drain(..size).collect_vec();
             let narrowed = classes.iter().map(|class| self.without_stalled(class, None)).collect_vec();
-            let done = self.compare(Origin::Reference, &narrowed, Some(self.deadline))?;
-            let is_done = |class: &TestClass| done.contains(&(class.module, class.name.clone()));
-            let first_runs = classes.iter().filter(|it| is_done(it) && self.class(it.module, &it.name).is_none());
-            self.ran.extend(first_runs.cloned().collect_vec());
-            self.confirm_losses()?;
-            // A test that stalls ends the run of its class, which then runs again without it.
-            for (class, narrowed) in classes.into_iter().zip(narrowed).rev() {
-                if !is_done(&class) || self.without_stalled(&class, None).methods != narrowed.methods {
-                    pending.push_front(class);
+            let done = self.compare(TestSource::Reference, &narrowed, Some(self.deadline))?;
+            for (class, narrowed) in classes.iter().zip(&narrowed) {
+                if done.contains(&narrowed) && !self.ran.contains(class) {
+                    self.ran.push(class.clone());
                 }
             }
-            // Where one test is known to hang, more will, and none should get the full time.
+            self.confirm_losses()?;
+            // A test that stalls ends the run of its class, which then runs again without it.
+            for class in classes.into_iter().rev() {
+                if !done.contains(&&self.without_stalled(&class, None)) {
+                    self.left_out.push_front(class);
+                }
+            }
+            // Where one test is known to hang, more are likely to, so later ones get the least time-out.
             let hangs = self.evidence.stalled.iter().any(|test| self.evidence.lost.contains_key(test));
-            self.be_patient(hangs.then_some(Duration::ZERO));
+            self.limit_tests(hangs.then_some(Duration::ZERO));
         }
-        self.be_patient(None);
-        self.left_out = pending.into();
+        self.limit_tests(None);
+
         self.deadline = self.deadline.max(Instant::now() + self.run.options.budget.mul_f64(FOR_CONFIRMING));
         Ok(())
     }
@@ -84,24 +90,16 @@ impl<'w> Bench<'w> {
         Instant::now() >= self.deadline
     }
 
-    /// The tests that ran a change and have no like on the reference.
-    pub fn uncompared(&self) -> Vec<TestClass> {
-        self.classes_of(self.evidence.uncompared.keys())
-    }
-
-    /// Runs the working tree's version of some tests on the base's code.
-    pub fn borrow_tests(&mut self, profiler: Profiler<'w>, classes: &[TestClass]) -> Result<()> {
-        if let Reference::Built(profilers) = &mut self.reference {
-            profilers.insert(Origin::WorkingTree, profiler);
-        }
-        for class in classes {
-            self.compare(Origin::WorkingTree, std::slice::from_ref(class), Some(self.deadline))?;
+    /// Compares classes one by one, so that each side keeps to one JVM and that JVM is warm.
+    pub fn compare_each(&mut self, source: TestSource, classes: &[TestClass]) -> Result<()> {
+        for class in classes.chunks(1) {
+            self.compare(source, class, Some(self.deadline))?;
         }
         Ok(())
     }
 
-    /// Runs each test again that passed on the reference and here ran out of time, memory or stack. The first is
-    /// confirmed whatever the budget.
+    /// Repeats each test that passed on the reference, and in the working tree ran out of time, memory or stack. Until
+    /// one such loss is confirmed, this goes on whatever the budget.
     pub fn confirm_losses(&mut self) -> Result<()> {
         loop {
             let lost = &self.evidence.lost;
@@ -111,45 +109,32 @@ impl<'w> Bench<'w> {
             if self.is_late() && lost.values().any(|it| it.is_confirmed == Some(true)) {
                 return Ok(());
             }
-            let (test, origin, class_wall) = (test.clone(), loss.origin, loss.class_wall);
+            let (test, source, class_wall) = (test.clone(), loss.source, loss.class_wall);
             let is_timed = matches!(self.evidence.set_aside[&test].failure, Failure::Stalled | Failure::TimedOut);
             let is_close = is_timed && !test.method.is_empty() && CLEAR_MARGIN * loss.walls[0] > loss.walls[1];
             let needed = if is_close { SIGHTINGS_WITHOUT_MARGIN } else { 2 };
-            // What the other tests of its class leave behind may be the cause.
-            let class = match self.class(test.module, &test.class).filter(|_| origin == Origin::Reference) {
+            // The whole class runs if it can, since what its other tests leave behind may be the cause.
+            let class = match self.class_of(&test).filter(|_| source == TestSource::Reference) {
                 Some(class) => vec![self.without_stalled(class, Some(&test))],
                 None => self.classes_of([&test]),
             };
-            self.be_patient(Some(class_wall));
+            self.limit_tests(Some(class_wall));
             let sightings = |bench: &Bench| bench.evidence.lost.get(&test).map(|it| it.sightings);
             let is_comparable = !is_close || !self.is_stored();
             while let Some(seen) = sightings(self).filter(|&seen| is_comparable && seen < needed) {
-                self.compare(origin, &class, None)?;
+                self.compare(source, &class, None)?;
                 if sightings(self) == Some(seen) {
                     break;
                 }
             }
-            self.be_patient(None);
+            self.limit_tests(None);
             if let Some(loss) = self.evidence.lost.get_mut(&test) {
                 loss.is_confirmed = Some(is_comparable && loss.sightings >= needed);
             }
         }
     }
 
-    /// Runs the tests again that took longer as a whole, unless their time is explained.
-    pub fn watch_the_clock(&mut self, threshold: f64, is_explained: impl Fn(&Case) -> bool) -> Result<()> {
-        for (origin, _) in [Origin::Reference, Origin::WorkingTree].into_iter().cartesian_product(1..clock::ROUNDS) {
-            let slower = self.evidence.cases.iter().filter(|(test, case)| {
-                let is_open = case.origin == origin && case.clock.needs_another_round(threshold);
-                is_open && !test.method.is_empty() && !self.evidence.lost.contains_key(test) && !is_explained(case)
-            });
-            for class in self.classes_of(slower.map(|(test, _)| test)) {
-                self.compare(origin, &[class], Some(self.deadline))?;
-            }
-        }
-        Ok(())
-    }
-
+    /// Repeats the tests of every method that seems to cost more, until each is confirmed or cleared or time is up.
     pub fn measure_suspects_again(&mut self) -> Result<()> {
         let mut tried = HashSet::new();
         loop {
@@ -157,18 +142,24 @@ impl<'w> Bench<'w> {
             if suspects.is_empty() || self.is_late() {
                 return Ok(());
             }
-            let class_of = |test: &Test| (test.module, self.evidence.cases[test].origin, test.class.clone());
-            let classes = suspects.iter().into_group_map_by(|(test, _)| class_of(test));
-            for ((_, origin, _), suspects) in classes.into_iter().sorted_by(|one, other| one.0.cmp(&other.0)) {
-                self.repeat(origin, &suspects)?;
+            let mut classes = BTreeMap::<_, Vec<_>>::new();
+            for suspect @ (test, _) in &suspects {
+                classes
+                    .entry((test.module, self.evidence.cases[test].source, test.class.clone()))
+                    .or_default()
+                    .push(suspect);
+            }
+            for ((_, source, _), suspects) in classes {
+                self.repeat(source, &suspects)?;
             }
             tried.extend(suspects.into_iter().map(|(test, _)| test));
         }
     }
 
-    /// A stored run had the whole class, and its tests shared their caches. So must this one.
+    /// Gives the class that repeats some of its tests. Against a stored profile that is the whole class, since the
+    /// stored tests shared their caches with all the others.
     pub fn class_for(&self, tests: &[&Test]) -> TestClass {
-        let class = self.class(tests[0].module, &tests[0].class).expect("its tests have cases");
+        let class = self.class_of(tests[0]).expect("its tests have cases");
         self.without_stalled(&if self.is_stored() { class.clone() } else { only(class, tests) }, None)
     }
 
@@ -176,42 +167,45 @@ impl<'w> Bench<'w> {
         matches!(self.reference, Reference::Stored(_))
     }
 
-    /// One of those that ran.
-    fn class(&self, module: usize, name: &str) -> Option<&TestClass> {
-        self.ran.iter().find(|class| class.module == module && class.name == name)
+    /// Finds a test's class among those that ran.
+    fn class_of(&self, test: &Test) -> Option<&TestClass> {
+        self.ran.iter().find(|class| holds(class, test))
     }
 
-    fn classes_of<'t>(&self, tests: impl IntoIterator<Item = &'t Test>) -> Vec<TestClass> {
+    /// Gives the classes of some tests, each narrowed to those tests.
+    pub fn classes_of<'t>(&self, tests: impl IntoIterator<Item = &'t Test>) -> Vec<TestClass> {
         let by_class = tests.into_iter().into_group_map_by(|test| (test.module, &test.class));
         self.ran.iter().filter_map(|class| Some(only(class, by_class.get(&(class.module, &class.name))?))).collect()
     }
 
-    fn without_stalled(&self, class: &TestClass, but: Option<&Test>) -> TestClass {
-        let stalled = self.evidence.stalled.iter().filter(|it| (it.module, &it.class) == (class.module, &class.name));
-        let methods =
-            stalled.map(|test| &test.method).filter(|it| !it.is_empty() && Some(*it) != but.map(|it| &it.method));
+    /// Excludes the methods that have stalled from a class, except that of `kept`.
+    fn without_stalled(&self, class: &TestClass, kept: Option<&Test>) -> TestClass {
+        let stalled = self.evidence.stalled.iter().filter(|test| holds(class, test)).map(|test| &*test.method);
+        let methods = stalled.filter(|&method| !method.is_empty() && kept.is_none_or(|kept| kept.method != method));
         let mut class = class.clone();
-        class.methods.excluded.extend(methods.dedup().map(|method| regex::escape(method)));
+        class.methods.excluded.extend(methods.dedup().map(regex::escape));
         class
     }
 
-    /// Limits the working tree's tests by a time that they took on the reference, or else as the options do.
-    fn be_patient(&mut self, known: Option<Duration>) {
-        let derived = known.map(|known| (PATIENCE.0 * known).max(PATIENCE.1));
-        self.head.set_timeout(self.run.options.timeout.or(derived));
+    /// Sets the time-out of the working tree's tests from a time that they took on the reference. The `timeout` option
+    /// goes first, and with neither the default applies.
+    fn limit_tests(&mut self, known: Option<Duration>) {
+        let derived = known.map(|known| (TIMEOUT_FACTOR * known).max(LEAST_TIMEOUT));
+        self.head.settings.timeout = self.run.options.timeout.or(derived);
     }
 
-    /// The next portion of tests for each method in doubt, each with that method. The first time, a single test is
-    /// enough for doubt, since the cost of a cold start may hide an increase in the sum.
+    /// Chooses the next portion of tests to repeat for each method in doubt. In the first portion, one test that grew
+    /// steeply is enough for doubt, since the cost of a cold start may hide an increase in the sum.
     fn suspects(&self, tried: &HashSet<Test>) -> Vec<(Test, Name)> {
+        let thresholds = Count::ALL.map(|count| (count, count.threshold(&self.run.options)));
         let mut suspects = Vec::new();
         for (method, cases) in self.evidence.by_method() {
             let all = cases.iter().map(|&(_, case)| case).collect_vec();
             let standing = |(count, threshold)| assess(&all, method, count, threshold).0;
             let is_steep = |case: &Case| {
-                self.thresholds.counts().any(|(count, threshold)| case.mean(method, count).is_steep(count, threshold))
+                thresholds.iter().any(|&(count, threshold)| case.mean(method, count).is_steep(count, threshold))
             };
-            let is_suspected = self.thresholds.counts().map(standing).max() == Some(Standing::Suspected);
+            let is_suspected = thresholds.into_iter().map(standing).max() == Some(Standing::Suspected);
             if !is_suspected && (!tried.is_empty() || !all.iter().any(|case| is_steep(case))) {
                 continue;
             }
@@ -233,104 +227,101 @@ impl<'w> Bench<'w> {
         suspects
     }
 
-    /// One class at a time, which keeps to one JVM on each side and so to a warm one.
-    fn repeat(&mut self, origin: Origin, suspects: &[&(Test, Name)]) -> Result<()> {
+    /// Repeats suspected tests of one class. With one class at a time, each side keeps to one JVM, which is then warm.
+    fn repeat(&mut self, source: TestSource, suspects: &[&(Test, Name)]) -> Result<()> {
         let class = self.class_for(&suspects.iter().map(|(test, _)| test).collect_vec());
         for (test, _) in suspects {
-            self.evidence.cases.get_mut(test).into_iter().for_each(Case::forget_repeats);
+            // Earlier repeats ran among other tests, and so with other caches.
+            self.evidence.cases.get_mut(test).expect("a suspect has a case").rounds.truncate(1);
         }
         let started = Instant::now();
         for round in 1..MOST_ROUNDS {
             let rounds =
-                |bench: &Bench| suspects.iter().map(|(test, _)| bench.evidence.cases[test].rounds()).sum::<usize>();
+                |bench: &Bench| suspects.iter().map(|(test, _)| bench.evidence.cases[test].rounds.len()).sum::<usize>();
             let before = rounds(self);
-            self.compare(origin, std::slice::from_ref(&class), Some(self.deadline))?;
+            self.compare(source, slice::from_ref(&class), Some(self.deadline))?;
             if rounds(self) == before && round > 1 {
                 break;
             }
-            let is_steady = suspects.iter().all(|(test, method)| {
+            let is_confirmed = suspects.iter().all(|(test, method)| {
                 Count::ALL.iter().all(|&count| self.evidence.cases[test].confirms(method, count))
             });
             // Quick tests get every round, in case their counts agreed by chance.
             let enough = if round > 1 { PORTION } else { SLOW_ROUND };
-            if is_steady && started.elapsed() > enough && (round > 1 || !self.is_stored()) {
+            if is_confirmed && started.elapsed() > enough && (round > 1 || !self.is_stored()) {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Gives the classes that ran on both sides.
-    fn compare(
+    /// Runs classes on both sides, and adds the runs to the evidence. Returns the classes that the deadline let through.
+    fn compare<'c>(
         &mut self,
-        origin: Origin,
-        classes: &[TestClass],
+        source: TestSource,
+        classes: &'c [TestClass],
         deadline: Option<Instant>,
-    ) -> Result<HashSet<(usize, String)>> {
-        let Bench { run, changes, head, reference, .. } = self;
-        let measured: HashMap<_, _>;
-        let mut expected = HashSet::new();
+    ) -> Result<Vec<&'c TestClass>> {
+        let Bench { run, changes, head, reference, evidence, uses, .. } = self;
+        let mut due = classes.iter().collect_vec();
+        let measured;
         let (olds, news) = match reference {
             Reference::Stored(stored) => (&*stored, head.measure(classes, deadline, run.host)?),
-            Reference::Built(profilers) => {
-                let base = profilers.get_mut(&origin).expect("tests come from where they were found");
-                let theirs = classes.iter().filter_map(|class| {
+            Reference::Built(_, profilers) => {
+                let base = profilers.get_mut(&source).expect("tests come from where they were found");
+                let on_base = |class: &TestClass| {
                     let module = changes.modules[class.module]?;
-                    let exists = base.inventory().modules[module].tests.contains_key(&class.name);
+                    let exists = base.inventory.modules[module].tests.contains_key(&class.name);
                     exists.then(|| TestClass { module, ..class.clone() })
-                });
-                let theirs = theirs.collect_vec();
-                expected.extend(theirs.iter().map(|class| (class.module, class.name.clone())));
-                let mut measure_base = |deadline| -> Result<HashMap<_, _>> {
-                    let olds = base.measure(&theirs, deadline, run.host)?.into_iter();
-                    Ok(olds.map(|class| ((class.module, class.name.clone()), class)).collect())
                 };
-                // Counts do not depend on the load, so the sides may run at once.
-                let news = if run.options.workers.get() == 1 || run.options.allow_external {
+                let (shared, theirs): (Vec<_>, Vec<_>) =
+                    classes.iter().filter_map(|it| Some((it, on_base(it)?))).unzip();
+                // Counts do not depend on the load, so the sides run at once, unless tests may compete for a port.
+                let (olds, news) = if run.options.workers.get() == 1 || run.options.allow_external {
                     // The working tree needs the other half of the time for the same classes.
                     let halfway = |end: Instant| end - end.saturating_duration_since(Instant::now()) / 2;
-                    measured = measure_base(deadline.map(halfway))?;
-                    let is_missing = |key: (usize, String)| expected.contains(&key) && !measured.contains_key(&key);
-                    let begun = classes.iter().filter(|class| {
-                        !changes.modules[class.module].is_some_and(|module| is_missing((module, class.name.clone())))
-                    });
-                    head.measure(&begun.cloned().collect_vec(), deadline.filter(|_| measured.is_empty()), run.host)?
+                    (base.measure(&theirs, deadline.map(halfway), run.host), None)
                 } else {
-                    let (olds, news) = thread::scope(|scope| {
-                        let other = scope.spawn(|| measure_base(deadline));
+                    thread::scope(|scope| {
+                        let other = scope.spawn(|| base.measure(&theirs, deadline, run.host));
                         let news = head.measure(classes, deadline, run.host);
-                        (other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), news)
-                    });
-                    measured = olds?;
-                    news?
+                        (other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), Some(news))
+                    })
                 };
-                (&measured, news)
+                measured = olds?;
+                // A class that the base has, and did not begin before the deadline, is left out on both sides.
+                due.retain(|class| !shared.contains(class) || changes.counterpart(&measured, class).is_some());
+                let news = news.unwrap_or_else(|| {
+                    let begun = due.iter().copied().cloned().collect_vec();
+                    head.measure(&begun, deadline.filter(|_| measured.is_empty()), run.host)
+                });
+                (&measured, news?)
             }
         };
-        let mut done = HashSet::new();
-        for new in &news {
-            let key = changes.modules[new.module].map(|module| (module, new.name.clone()));
-            let old = key.as_ref().and_then(|key| olds.get(key));
-            if old.is_none() && key.is_some_and(|key| expected.contains(&key)) {
+        let mut done = Vec::new();
+        for class in due {
+            let Some(new) = news.iter().find(|new| new.module == class.module && new.name == class.name) else {
                 continue;
-            }
-            let altered = match origin {
-                Origin::Reference => self.uses.altered(changes, &new.name),
-                Origin::WorkingTree => Altered::Only(HashSet::new()),
             };
-            let libraries = changes.libraries.iter().filter(|(_, modules)| modules.contains(&new.module));
-            let ambient: BTreeSet<Name> = libraries.chain(&changes.resources).map(|(name, _)| name.clone()).collect();
-            let pair = Pair { old, new, origin, altered: &altered, ambient: &ambient };
-            self.evidence.add_failures(&pair, changes);
+            let altered = match source {
+                TestSource::Reference => uses.altered(changes, &new.name),
+                TestSource::WorkingTree => Altered::Only(HashSet::new()),
+            };
+            let runs = ClassRuns { old: changes.counterpart(olds, class), new, source, altered, changes };
+            evidence.add_failures(&runs);
             // The stored run may have been warm, so only a warm one can confirm an increase.
-            let is_unfit_to_repeat = new.was_cold && run.options.baseline.is_some();
-            self.evidence.add_costs(&pair, changes, is_unfit_to_repeat);
-            done.insert((new.module, new.name.clone()));
+            evidence.add_costs(&runs, new.was_cold && run.options.baseline.is_some());
+            done.push(class);
         }
         Ok(done)
     }
 }
 
+fn holds(class: &TestClass, test: &Test) -> bool {
+    class.module == test.module && class.name == test.class
+}
+
+/// Narrows a class to some of its tests. The class's set-up needs all of them.
 fn only(class: &TestClass, tests: &[&Test]) -> TestClass {
     if tests.iter().any(|test| test.method.is_empty()) {
         return class.clone();

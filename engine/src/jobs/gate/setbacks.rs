@@ -4,67 +4,81 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::case::Standing;
+use super::case::{Standing, TestSource};
 use super::changes::Name;
 use super::clock;
 use super::findings::{Finding, Kind, Verdict};
 use super::measuring::Bench;
 use crate::evaluate::Test;
-use crate::units;
+use crate::{Result, units};
 
+/// A test that no longer ends, or that takes far longer.
 struct Setback<'b> {
     test: &'b Test,
     /// The changes that it runs, or the likeliest of them.
     suspects: Vec<Name>,
-    /// Of its times. Infinite if it does not end.
+    /// The ratio of its two times, which is infinite if it does not end.
     ratio: f64,
     note: String,
 }
 
-/// For the tests that passed on the reference, and were confirmed to run out of something here.
+/// Blames changes for the tests that passed on the reference, and were confirmed to run out of time, memory or stack.
 pub fn blame_losses(bench: &Bench, findings: &mut Vec<Finding>) {
     let confirmed = bench.evidence.lost.iter().filter(|(_, lost)| lost.is_confirmed == Some(true));
     let setbacks = confirmed.map(|(test, lost)| Setback {
         test,
-        suspects: suspects(bench, &lost.causes, |name| lost.grown.contains(name)),
+        suspects: suspects(bench, &lost.causes, |name| lost.grown.contains_key(name)),
         ratio: f64::INFINITY,
-        note: format!("{test} passed before the change, and now {}.", bench.evidence.set_aside[test].why),
+        note: bench.evidence.describe_loss(test),
     });
     blame(setbacks.collect(), findings);
 }
 
-/// For the tests that took far longer in every run, where no regression is known that explains it.
-pub fn blame_slow_tests(bench: &Bench, threshold: f64, findings: &mut Vec<Finding>) {
+/// Repeats the tests that took far longer than on the reference, unless a known regression explains that. Then it
+/// blames changes for those that were slow in every run.
+pub fn blame_slow_tests(bench: &mut Bench, threshold: f64, findings: &mut Vec<Finding>) -> Result<()> {
+    for (source, _) in [TestSource::Reference, TestSource::WorkingTree].into_iter().cartesian_product(1..clock::ROUNDS)
+    {
+        let slower = bench.evidence.tests().filter(|(test, case)| {
+            let is_open = case.source == source && case.clock.needs_another_round(threshold);
+            is_open && !bench.evidence.lost.contains_key(test) && !is_explained(&case.causes, findings)
+        });
+        let classes = bench.classes_of(slower.map(|(test, _)| test));
+        bench.compare_each(source, &classes)?;
+    }
     let mut setbacks = Vec::new();
-    for (test, case) in bench.evidence.cases.iter().filter(|(test, _)| !test.method.is_empty()) {
+    for (test, case) in bench.evidence.tests() {
         let Some(walls) = case.clock.slowdown(threshold).filter(|_| !is_explained(&case.causes, findings)) else {
             continue;
         };
         let [before, after] = walls.map(|wall| wall.as_nanos().max(1) as f64);
-        let times = format!("{test} took {}, and now takes {}", units::nanos(before), units::nanos(after));
+        let times = format!("{test} took {}, and now takes {}.", units::nanos(before), units::nanos(after));
         if case.clock.rounds() < clock::ROUNDS {
-            doubt(findings, case.causes.iter().collect(), &format!("{times}. It could not be measured again."));
+            doubt(findings, |name| case.causes.contains(name), &format!("{times} It could not be measured again."));
             continue;
         }
         let is_cleared = |it: &Finding| it.time.is_some_and(|time| time.standing == Standing::Within);
         let suspects =
             suspects(bench, &case.causes, |name| !findings.iter().any(|it| it.method == *name && is_cleared(it)));
-        setbacks.push(Setback { test, suspects, ratio: after / before, note: format!("{times}.") });
+        setbacks.push(Setback { test, suspects, ratio: after / before, note: times });
     }
     blame(setbacks, findings);
+    Ok(())
 }
 
-pub fn is_explained(causes: &BTreeSet<Name>, findings: &[Finding]) -> bool {
+fn is_explained(causes: &BTreeSet<Name>, findings: &[Finding]) -> bool {
     findings.iter().any(|it| it.verdict == Verdict::Regressed && causes.contains(&it.method))
 }
 
-/// A new method counts for its caller, and a removed one has no row.
+/// Picks the likeliest causes. Edited code goes before a new method, whose cost counts for its caller, and a removed
+/// method has no finding to blame.
 fn suspects(bench: &Bench, causes: &BTreeSet<Name>, is_likely: impl Fn(&Name) -> bool) -> Vec<Name> {
     let present = causes.iter().filter(|name| !bench.changes.removed.contains(*name));
     present.cloned().max_set_by_key(|name| (!bench.changes.added.contains(name), is_likely(name)))
 }
 
-/// Where several changes could be the cause, the test gets the row, so that none of them is blamed falsely.
+/// Marks the culprit of each setback as regressed. Where several changes could be the cause, the test gets a finding of
+/// its own, so that none of them is blamed falsely.
 fn blame(setbacks: Vec<Setback>, findings: &mut Vec<Finding>) {
     for Setback { test, suspects, ratio, note } in setbacks.into_iter().sorted_by_key(|it| it.suspects.len()) {
         let is_culprit = |it: &&mut Finding| match it.kind {
@@ -77,20 +91,28 @@ fn blame(setbacks: Vec<Setback>, findings: &mut Vec<Finding>) {
                 culprit.note = format!("{note} {earlier}").trim_end().to_owned();
             }
             culprit.verdict = Verdict::Regressed;
-            culprit.setback = Some(culprit.setback.map_or(ratio, |known| known.max(ratio)));
+            culprit.setback = Some(ratio.max(culprit.setback.unwrap_or(0.0)));
             continue;
         }
-        doubt(findings, suspects.iter().collect(), &note);
-        let mut finding = Finding::new(test.to_string().into(), Kind::Test);
-        (finding.verdict, finding.note, finding.setback, finding.tests) = (Verdict::Regressed, note, Some(ratio), 1);
-        finding.related = suspects;
+        doubt(findings, |name| suspects.contains(name), &note);
+        let mut finding = Finding {
+            method: test.to_string().into(),
+            kind: Kind::Test,
+            verdict: Verdict::Regressed,
+            note,
+            tests: 1,
+            related: suspects,
+            setback: Some(ratio),
+            ..Finding::default()
+        };
         finding.name_related("The changes that it runs");
         findings.push(finding);
     }
 }
 
-fn doubt(findings: &mut [Finding], names: Vec<&Name>, note: &str) {
-    for finding in findings.iter_mut().filter(|it| it.verdict == Verdict::Passed && names.contains(&&it.method)) {
-        (finding.verdict, finding.note) = (Verdict::Unmeasured, note.to_owned());
+/// Keeps suspected changes from passing.
+fn doubt(findings: &mut [Finding], is_suspect: impl Fn(&Name) -> bool, note: &str) {
+    for finding in findings.iter_mut().filter(|it| it.verdict == Verdict::Passed && is_suspect(&it.method)) {
+        finding.doubt(note);
     }
 }

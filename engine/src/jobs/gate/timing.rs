@@ -1,64 +1,91 @@
-//! The clock, for what no count shows: waiting, locks, native code and missed caches.
+//! Times methods, which shows what no count does: waiting, locks, native code and cache misses.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::case::{Case, Origin, Standing};
+use super::case::{Case, Standing, TestSource};
 use super::changes::Name;
-use super::findings::Figure;
+use super::findings::{Figure, Finding, Verdict};
 use super::growth::Count;
 use super::measuring::{Bench, Reference};
 use crate::evaluate::Test;
 use crate::measure::{Interval, Timed, time_methods};
 use crate::{Progress, Result};
 
-/// New JVMs on each side for a suspect, after the pair that raised the suspicion.
+/// A suspected method is timed in so many more pairs of new JVMs, after the pair that raised the suspicion.
 const PAIRS: usize = 5;
 const RISK: f64 = 0.01;
 const FIRST_LOOK: Duration = Duration::from_millis(500);
 const CLOSER_LOOK: Duration = Duration::from_millis(1500);
-/// One pass over the tests of all methods should take about this long, and no test much longer.
+/// One pass over the tests of all methods should take about this long.
 const PASS: Duration = Duration::from_millis(300);
 const SLOWEST_TEST: Duration = Duration::from_secs(2);
 const MOST_TESTS: usize = 40;
 /// With less time in a method the JIT may not have optimised it, and even a harmless call can double its time.
 const WARM_NANOS: f64 = 30e6;
 const RATIO_WHILE_COLD: f64 = 3.0;
-/// The least increase that the clock can vouch for, in one call and in one pass.
-const FLOOR_NANOS: (f64, f64) = (200.0, 10e3);
+/// The clock cannot vouch for a smaller increase than these, in one call and in one pass.
+const LEAST_NANOS_PER_CALL: f64 = 200.0;
+const LEAST_NANOS_PER_PASS: f64 = 10e3;
 
-/// A module's tests, and the methods that they time.
+/// The methods to time in one module, and the tests that run them.
+#[derive(Default)]
 struct Workload<'t> {
-    module: usize,
-    origin: Origin,
     targets: Vec<&'t Name>,
-    tests: Vec<Test>,
-    pass: Duration,
+    tests: BTreeSet<&'t Test>,
 }
 
-/// Times edited methods on the working tree and the base by turns. One that cannot be timed is left out, and one for
-/// which the budget did not last has no figure.
-pub fn time(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
+/// Times the edited methods that the counts let pass, and judges them again with their time.
+pub fn time(bench: &Bench, threshold: f64, findings: &mut [Finding]) -> Result<()> {
+    let is_due = |it: &&mut Finding| {
+        let is_counted = it.verdict != Verdict::Regressed && it.work.is_some() && it.lines.is_some();
+        is_counted && bench.changes.edited.contains(&it.method) && !bench.evidence.uncounted.contains(&it.method)
+    };
+    let due = findings.iter_mut().filter(is_due).collect_vec();
+    let figures = measure(bench, &due.iter().map(|it| it.method.clone()).collect_vec(), threshold)?;
+    for finding in due {
+        let figure = figures.get(&finding.method);
+        finding.time = figure.copied().flatten();
+        finding.judge();
+        match figure {
+            _ if finding.verdict != Verdict::Passed => {}
+            None => finding.note = format!("{} Its tests can be timed only as a whole.", finding.note).trim().into(),
+            Some(None) => finding.doubt("It was counted, and the budget ended before it was timed."),
+            // A cold or brief method may be slower and still pass, so passing does not show that the memory paid off.
+            Some(Some(time)) if finding.trades_memory && time.ratio() > 1.0 + threshold => {
+                finding.doubt(format!("{} Its time, {time}, may be worse.", finding.note));
+            }
+            Some(Some(_)) => {}
+        }
+    }
+    Ok(())
+}
+
+/// Times methods in the working tree and on the base by turns. A method that cannot be timed is left out of the result,
+/// and one for which the budget did not last is there without a figure.
+fn measure(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
     let mut figures = BTreeMap::new();
-    let Reference::Built(bases) = &bench.reference else { return Ok(figures) };
-    for mut workload in workloads(bench, targets) {
-        let Some(counterpart) = bench.changes.modules[workload.module] else { continue };
-        let profilers = [&bases[&workload.origin], &bench.head];
-        workload.targets.retain(|name| profilers.iter().all(|side| side.reference(name).is_some()));
+    let Reference::Built(_, bases) = &bench.reference else { return Ok(figures) };
+    for ((module, source), Workload { mut targets, tests }) in workloads(bench, targets) {
+        let pass: Duration = tests.iter().map(|&test| bench.evidence.cases[test].walls[1]).sum();
+        let tests = tests.into_iter().cloned().collect_vec();
+        let Some(counterpart) = bench.changes.modules[module] else { continue };
+        let profilers = [&bases[&source], &bench.head];
+        targets.retain(|name| profilers.iter().all(|side| side.reference(name).is_some()));
         // javac may have numbered an anonymous class differently on each side.
-        let methods = profilers
-            .map(|side| workload.targets.iter().filter_map(|name| side.reference(name).cloned()).collect_vec());
-        let mut pairs = vec![Vec::new(); workload.targets.len()];
+        let methods =
+            profilers.map(|side| targets.iter().filter_map(|name| side.reference(name).cloned()).collect_vec());
+        let mut pairs = vec![Vec::new(); targets.len()];
         for round in 0..=PAIRS {
             let is_open = |pairs: &Vec<[Timed; 2]>| standing(pairs, threshold) == Standing::Suspected;
             let needs_warmth = pairs.iter().any(|pairs| is_open(pairs) && mean_ratio(pairs) < 2.0 * RATIO_WHILE_COLD);
             let time = if needs_warmth { CLOSER_LOOK } else { FIRST_LOOK };
-            let expected = 2 * time.max(3 * workload.pass);
+            let expected = 2 * time.max(3 * pass);
             let is_late = Instant::now() + expected > bench.deadline;
             if is_late && round == 0 {
-                figures.extend(workload.targets.iter().map(|&name| (name.clone(), None)));
+                figures.extend(targets.iter().map(|&name| (name.clone(), None)));
             }
             if is_late || round > 0 && !pairs.iter().any(is_open) {
                 break;
@@ -67,9 +94,9 @@ pub fn time(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<
             bench.run.host.progress(&Progress { phase: "timing", fraction, ..Progress::default() });
             let mut sides = [None, None];
             for side in [round % 2, 1 - round % 2] {
-                let (workspace, module) = (profilers[side].workspace, [counterpart, workload.module][side]);
+                let (workspace, module) = (profilers[side].workspace, [counterpart, module][side]);
                 let limit = Duration::from_secs(20) + 5 * expected;
-                sides[side] = time_methods(workspace, module, (&methods[side], &workload.tests), time, limit)?;
+                sides[side] = time_methods(workspace, module, (&methods[side], &tests), time, limit)?;
             }
             let [Some(old), Some(new)] = sides else { break };
             let net: f64 = old.iter().zip(&new).map(|(old, new)| new.nanos - old.nanos).sum();
@@ -81,7 +108,7 @@ pub fn time(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<
                 }
             }
         }
-        for (&name, pairs) in workload.targets.iter().zip(pairs).filter(|(_, pairs)| !pairs.is_empty()) {
+        for (&name, pairs) in targets.iter().zip(pairs).filter(|(_, pairs)| !pairs.is_empty()) {
             let before = pairs.iter().map(|[old, _]| old.nanos / old.calls).sum::<f64>() / pairs.len() as f64;
             let figure = Figure { before, after: before * mean_ratio(&pairs), standing: standing(&pairs, threshold) };
             figures.insert(name.clone(), Some(figure));
@@ -93,11 +120,11 @@ pub fn time(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<
 fn standing(pairs: &[[Timed; 2]], threshold: f64) -> Standing {
     let Some([old, new]) = pairs.last() else { return Standing::Within };
     let is_warm = old.all_nanos.min(new.all_nanos) >= WARM_NANOS;
-    let least_seen = 1.0 + (FLOOR_NANOS.0 * old.calls).max(FLOOR_NANOS.1) / old.nanos;
-    // The first look is too short to tell how warm a closer one will get.
+    let least_seen = 1.0 + (LEAST_NANOS_PER_CALL * old.calls).max(LEAST_NANOS_PER_PASS) / old.nanos;
+    // The first pair is too short to tell how warm the method will get in a longer run.
     let limit = if is_warm || pairs.len() == 1 { least_seen } else { least_seen.max(RATIO_WHILE_COLD) };
     let limit = limit.max(1.0 + threshold);
-    // The pair that raised the suspicion would bias the others.
+    // The first pair raised the suspicion, so it is biased and is not judged with the others.
     let judged = if pairs.len() > 1 { &pairs[1..] } else { pairs };
     if mean_ratio(judged) <= limit {
         Standing::Within
@@ -110,7 +137,8 @@ fn standing(pairs: &[[Timed; 2]], threshold: f64) -> Standing {
     }
 }
 
-/// More calls are for the counts to judge, and fewer may be the dearer ones.
+/// Gives the ratio of times. More calls are for the counts to judge, so they are divided out. Fewer calls are not,
+/// since those that remain may be the costlier ones.
 fn ratio([old, new]: &[Timed; 2]) -> f64 {
     new.nanos.max(1.0) / old.nanos / (new.calls / old.calls).max(1.0)
 }
@@ -119,10 +147,10 @@ fn mean_ratio(pairs: &[[Timed; 2]]) -> f64 {
     (pairs.iter().map(|pair| ratio(pair).ln()).sum::<f64>() / pairs.len() as f64).exp()
 }
 
-/// For each method, the tests in which it does most for their time.
-fn workloads<'t>(bench: &Bench, targets: &'t [Name]) -> Vec<Workload<'t>> {
+/// Chooses for each method the tests in which it does most work for their time, within its share of a pass.
+fn workloads<'t>(bench: &'t Bench, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), Workload<'t>> {
     let by_method = bench.evidence.by_method();
-    let mut modules = BTreeMap::<(usize, Origin), (Vec<&Name>, BTreeSet<&Test>)>::new();
+    let mut workloads = BTreeMap::<_, Workload>::new();
     for method in targets {
         let usable = by_method
             .get(method)
@@ -131,28 +159,22 @@ fn workloads<'t>(bench: &Bench, targets: &'t [Name]) -> Vec<Workload<'t>> {
             .filter(|(test, case)| !test.method.is_empty() && case.walls[0] <= SLOWEST_TEST);
         let worth = |case: &Case| case.mean(method, Count::Work).before / case.walls[0].as_secs_f64().max(1e-6);
         let share = PASS / targets.len() as u32;
-        let ranked = usable.sorted_by(|(_, one), (_, other)| {
+        let mut ranked = usable.collect_vec();
+        ranked.sort_by(|(_, one), (_, other)| {
             (one.walls[0] > share).cmp(&(other.walls[0] > share)).then(worth(other).total_cmp(&worth(one)))
         });
-        let ranked = ranked.collect_vec();
-        let Some((first, Case { origin, .. })) = ranked.first() else { continue };
-        let (timed, tests) = modules.entry((first.module, *origin)).or_default();
-        timed.push(method);
+
+        let Some((first, Case { source, .. })) = ranked.first() else { continue };
+        let workload = workloads.entry((first.module, *source)).or_default();
+        workload.targets.push(method);
         let mut spent = Duration::ZERO;
-        let alike = ranked.iter().filter(|(test, case)| test.module == first.module && case.origin == *origin);
+        let alike = ranked.iter().filter(|(test, case)| test.module == first.module && case.source == *source);
         for (test, case) in alike.take(MOST_TESTS) {
             spent += case.walls[0];
-            tests.extend((test == first || spent <= share).then_some(test));
+            workload.tests.extend((test == first || spent <= share).then_some(test));
         }
     }
-    let workload = |((module, origin), (targets, tests)): (_, (_, BTreeSet<&Test>))| Workload {
-        module,
-        origin,
-        targets,
-        pass: tests.iter().map(|&test| bench.evidence.cases[test].walls[1]).sum(),
-        tests: tests.into_iter().cloned().collect(),
-    };
-    modules.into_iter().map(workload).collect()
+    workloads
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! What the project's classes name, which tells the tests that can reach a change, and those that are changed too.
+//! Follows what the project's classes refer to, to find the tests that can reach a change and the tests that have
+//! changed themselves.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
@@ -6,10 +7,11 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::changes::{Changes, Difference, class_of, split};
+use super::changes::{Changes, Difference};
 use crate::Result;
-use crate::evaluate::{TestClass, Workspace};
+use crate::evaluate::{TestClass, Workspace, top_level};
 use crate::jvm::Request;
+use crate::profile::split_name;
 
 /// A shorter part of a file's name would be found in strings that have nothing to do with it.
 const SHORTEST_STEM: usize = 5;
@@ -19,15 +21,15 @@ const SHORTEST_STEM: usize = 5;
 pub enum Reach {
     /// It names a changed class, or has a changed library.
     Near,
-    /// Through this many other classes of the main code.
+    /// It reaches a change through this many other classes of the main code.
     Far(usize),
-    /// Only through a supertype of what changed, as when a framework finds the implementation.
+    /// It reaches only a supertype of what changed, as when a framework finds the implementation.
     Remote,
-    /// Only through code that finds classes by name.
+    /// It reaches only code that finds classes by name.
     Reflective,
 }
 
-/// By binary name.
+/// What each class of the project refers to, by the class's binary name.
 #[derive(Deserialize)]
 pub struct Uses(HashMap<String, ClassUses>);
 
@@ -38,7 +40,7 @@ struct ClassUses {
     supertypes: Vec<String>,
     files: Vec<String>,
     is_reflective: bool,
-    /// Only in test code. A constructor goes by the name of its class.
+    /// The methods by simple name, which only test code has. A constructor goes by the name of its class.
     methods: Option<HashMap<String, Mentions>>,
 }
 
@@ -49,20 +51,20 @@ struct Mentions {
 }
 
 /// Who calls a method of test code.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 enum Role {
-    /// Only code that names it.
+    /// Only code that names it calls it.
     Helper,
-    /// Perhaps also the framework, or main code.
+    /// The framework or main code may call it too.
     Open,
     Test,
-    /// The framework, before tests.
+    /// The framework calls it before tests.
     Hook,
 }
 
-/// The tests of a class that may not do what they did.
-#[derive(Debug, PartialEq, Eq)]
+/// The test methods of a class that may no longer do what they did, and so cannot be compared with their old runs.
+#[derive(Debug, PartialEq)]
 pub enum Altered {
     Only(HashSet<String>),
     All,
@@ -89,8 +91,8 @@ impl Uses {
         })
     }
 
-    /// The classes of tests that can reach what changed, nearest first. `sees` tells which modules a module's tests see,
-    /// and `has_run_it` whether a class is known to run a change.
+    /// Selects the test classes that can reach what changed, nearest first. `sees` tells whether one module's tests see
+    /// another module, and `has_run_it` whether a class is known to run a change.
     pub fn select(
         &self,
         changes: &Changes,
@@ -98,37 +100,40 @@ impl Uses {
         sees: impl Fn(usize, usize) -> bool,
         has_run_it: impl Fn(&TestClass) -> bool,
     ) -> Vec<(Reach, TestClass)> {
-        let methods = changes.edited.iter().chain(&changes.added).map(|method| class_of(method));
         let reads_changed = |uses: &ClassUses| uses.files.iter().any(|file| changes.resources.contains_key(&**file));
         let readers = self.0.iter().filter(|(_, uses)| reads_changed(uses)).map(|(name, _)| name.as_str());
-        let changed = methods.chain(changes.declarations.iter().map(|class| &**class)).chain(readers).collect_vec();
+        let changed = changes.classes().chain(readers).collect_vec();
         let distances = self.distances(changed.clone());
-        // The names of local classes are our own, so take all that stand in the same top-level class.
-        let families: HashSet<&str> = changed.into_iter().map(outermost).collect();
-        let members = self.0.keys().map(String::as_str).filter(|class| families.contains(outermost(class)));
+        // The inventory gives local classes names of its own, which the bytecode lacks. So every class within the same
+        // top-level class counts as changed.
+        let families: HashSet<&str> = changed.into_iter().map(top_level).collect();
+        let members = self.0.keys().map(String::as_str).filter(|class| families.contains(top_level(class)));
         let through_supertypes = self.distances(self.closure(members.collect(), |uses| &uses.supertypes, |_| true));
         let by_name = self.distances(self.0.iter().filter(|(_, uses)| uses.is_reflective).map(|(name, _)| &**name));
-        let sees_change = |module| changes.in_modules.iter().any(|&other| sees(module, other));
-        let reach = |class: &TestClass| match distances.get(outermost(&class.name)) {
-            _ if changes.libraries.values().any(|modules| modules.contains(&class.module)) => Some(Reach::Near),
-            _ if has_run_it(class) => Some(Reach::Near),
-            Some(0) => Some(Reach::Near),
-            Some(&distance) => Some(Reach::Far(distance)),
-            // A library may read a resource that no class names.
-            None if changes.resources.values().flatten().any(|&module| sees(class.module, module)) => {
-                Some(Reach::Far(usize::MAX))
-            }
-            None if !sees_change(class.module) => None,
-            None if through_supertypes.contains_key(outermost(&class.name)) => Some(Reach::Remote),
-            None => by_name.contains_key(outermost(&class.name)).then_some(Reach::Reflective),
+
+        let reach = |TestClass { module, name, .. }: &TestClass, has_run_it| {
+            let has_library = changes.libraries.values().any(|modules| modules.contains(module));
+            Some(match distances.get(top_level(name)) {
+                _ if has_library || has_run_it => Reach::Near,
+                Some(0) => Reach::Near,
+                Some(&distance) => Reach::Far(distance),
+                // A library may read a resource that no class names.
+                None if changes.resources.values().flatten().any(|&other| sees(*module, other)) => {
+                    Reach::Far(usize::MAX)
+                }
+                None if !changes.in_modules.iter().any(|&other| sees(*module, other)) => return None,
+                None if through_supertypes.contains_key(top_level(name)) => Reach::Remote,
+                None if by_name.contains_key(top_level(name)) => Reach::Reflective,
+                None => return None,
+            })
         };
-        let selected = classes.into_iter().filter_map(|class| Some((reach(&class)?, class)));
-        selected.sorted_by_key(|(reach, class)| (*reach, class.module, distances.get(outermost(&class.name)))).collect()
+        let selected = classes.into_iter().filter_map(|class| Some((reach(&class, has_run_it(&class))?, class)));
+        selected.sorted_by_key(|(reach, class)| (*reach, class.module, distances.get(top_level(&class.name)))).collect()
     }
 
-    /// Through how many other main classes a class of tests names the class of a change.
+    /// Tells through how many other main classes a test class refers to the class of a change.
     pub fn distance(&self, tests: &str, class: &str) -> Option<usize> {
-        self.distances([class]).get(outermost(tests)).copied()
+        self.distances([class]).get(top_level(tests)).copied()
     }
 
     /// Follows changed methods and files through the test code that a class uses. Methods go by their simple names,
@@ -146,7 +151,8 @@ impl Uses {
         let is_mentioned = |name: &str| methods.iter().any(|(_, by, it)| *by != name && it.names.contains(name));
         let has_tests = |owner: &str| methods.iter().any(|(class, _, it)| *class == owner && it.role == Role::Test);
 
-        let edited = changes.test_methods.iter().map(|method| split(method)).filter(|(owner, _)| used.contains(owner));
+        let edited =
+            changes.test_methods.iter().map(|method| split_name(method)).filter(|(owner, _)| used.contains(owner));
         let mut pending =
             edited.map(|(owner, name)| (owner, if name == "<init>" { owner } else { name })).collect_vec();
         let reads_changed = |it: &Mentions| changes.test_files.keys().any(|path| it.names.contains(path));
@@ -158,7 +164,7 @@ impl Uses {
             }
             match self.0[owner].methods.as_ref().and_then(|methods| methods.get(name)).map(|it| it.role) {
                 Some(Role::Helper | Role::Test) => {}
-                // Main code may call it, on an object that a test made.
+                // Main code may call it on an object that a test made, so whatever constructs its class is altered.
                 Some(Role::Open) if !has_tests(owner) && is_mentioned(owner) => pending.push((owner, owner)),
                 Some(Role::Open) if is_mentioned(name) => {}
                 _ => return Altered::All,
@@ -169,13 +175,13 @@ impl Uses {
         Altered::Only(altered.into_iter().map(|(_, name)| name.to_owned()).collect())
     }
 
-    /// For each outermost class that leads to one of `classes`, through how many other main classes.
+    /// Finds each top-level class that leads to one of `classes`, with the number of main classes on the way.
     fn distances<'u>(&'u self, classes: impl IntoIterator<Item = &'u str>) -> HashMap<&'u str, usize> {
         let edges = self.0.iter().flat_map(|(user, uses)| {
-            uses.classes.iter().map(move |used| (outermost(used), (outermost(user), uses.methods.is_some())))
+            uses.classes.iter().map(move |used| (top_level(used), (top_level(user), uses.methods.is_some())))
         });
         let users = edges.into_group_map();
-        let mut pending: VecDeque<_> = classes.into_iter().map(|class| (outermost(class), 0)).collect();
+        let mut pending: VecDeque<_> = classes.into_iter().map(|class| (top_level(class), 0)).collect();
         let mut distances = HashMap::new();
         while let Some((class, distance)) = pending.pop_front() {
             if distances.contains_key(class) {
@@ -193,6 +199,7 @@ impl Uses {
         distances
     }
 
+    /// Follows `next` from some classes, through those of the project that `admits` lets in.
     fn closure<'u>(
         &'u self,
         mut pending: Vec<&'u str>,
@@ -209,11 +216,7 @@ impl Uses {
     }
 }
 
-fn outermost(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
-}
-
-/// Code names a file outright, without its extension, or by its folder.
+/// Lists the words by which code may name a file: its name, with or without the extension, and its folder.
 fn words_for(path: &str) -> Vec<&str> {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let stem = name.split('.').next().unwrap_or(name);

@@ -1,18 +1,18 @@
-//! The profile method by method, and as CSV.
+//! Lists a profile's costs method by method, and writes them as CSV.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde::{Serialize, Serializer};
 
 use super::Summary;
 use crate::evaluate::Test;
-use crate::profile::{Cost, MethodCost, Profile, Stacks};
-use crate::table::inert;
+use crate::profile::{Cost, MethodCost, Profile, Stacks, split_name};
+use crate::table;
 
-/// The first five are Gin's.
+/// The first five columns are those of Gin's profiler.
 const COLUMNS: [&str; 16] = [
     "Project",
     "MethodIndex",
@@ -37,11 +37,11 @@ const COLUMNS: [&str; 16] = [
 pub struct Method<'p> {
     pub method: Arc<str>,
     pub file: Option<&'p str>,
-    /// Absent for what is no target of other jobs: a static initialiser, say, or a method of an anonymous class.
+    /// There is no line for what other jobs cannot target, such as a static initialiser or an anonymous class's method.
     pub line: Option<usize>,
     pub own: Cost,
     pub total: Cost,
-    /// Named in the CSV files, and counted in `result.json`.
+    /// The CSV files name these tests, and `result.json` only counts them.
     #[serde(serialize_with = "length")]
     pub covering_tests: Vec<&'p Test>,
 }
@@ -50,7 +50,7 @@ fn length<S: Serializer>(tests: &[&Test], serializer: S) -> Result<S::Ok, S::Err
     tests.len().serialize(serializer)
 }
 
-/// Those that a passing test reaches, the most own time first. Work orders those too quick to be sampled.
+/// Lists the methods that a passing test reaches, the most own time first. Those too quick to be sampled go by work.
 pub fn of<'p>(profile: &'p Profile, stacks: &Stacks) -> Vec<Method<'p>> {
     let places: HashMap<_, _> = profile.inventory.methods().map(|(name, code, class)| (name, (code, class))).collect();
     let costs = stacks.by_method();
@@ -70,10 +70,10 @@ pub fn of<'p>(profile: &'p Profile, stacks: &Stacks) -> Vec<Method<'p>> {
 }
 
 impl Method<'_> {
-    /// Gin refuses a whole file for one constructor, or one method of a class that no source file is named after.
+    /// Tells whether Gin can read the method's row. It refuses a whole file for one constructor, or for one method of a
+    /// class that no source file is named after.
     pub fn is_known_to_gin(&self) -> bool {
-        let name = self.method.split('(').next().unwrap_or_default();
-        let (class, method) = name.rsplit_once('.').unwrap_or_default();
+        let (class, method) = split_name(&self.method);
         let file = format!("/{}.java", class.replace('.', "/"));
         self.line.is_some()
             && method != "<init>"
@@ -81,7 +81,7 @@ impl Method<'_> {
             && self.test_names().next().is_some()
     }
 
-    /// As Gin writes them. Its format has no room for a name with a space or a comma, which Kotlin allows.
+    /// Names the tests as Gin does. Its format has no room for a name with a space or a comma, which Kotlin allows.
     fn test_names(&self) -> impl Iterator<Item = String> {
         let names = self.covering_tests.iter().map(|test| format!("{}.{}", test.declaring_class(), test.method));
         let is_plain = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
@@ -89,20 +89,21 @@ impl Method<'_> {
     }
 }
 
-/// A method has the same index in every table.
-pub fn table<'p>(project: &str, summary: &Summary<'p>, is_wanted: fn(&Method<'p>) -> bool) -> csv::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(COLUMNS)?;
-    for (index, row) in (1..).zip(&summary.methods).filter(|(_, method)| is_wanted(method)) {
+/// Writes the wanted methods as CSV. They are numbered before they are chosen, so that every table agrees on an index.
+pub fn csv<'p>(project: &str, summary: &Summary<'p>, is_wanted: fn(&Method<'p>) -> bool) -> Vec<u8> {
+    let rows = (1..).zip(&summary.methods).filter(|(_, method)| is_wanted(method)).map(|(index, row)| {
         let Method { method, file, line, own, total, .. } = row;
         let milliseconds = (own.nanos as f64 / 1e6).round();
-        let gins = [project.into(), index.to_string(), method.to_string(), milliseconds.to_string()];
+        let gins = [
+            project.into(),
+            index.to_string(),
+            method.to_string(),
+            milliseconds.to_string(),
+            row.test_names().join(","),
+        ];
         let shares = [own, total].map(|cost| format!("{:.4}", summary.share_of_time(cost)));
         let counts = [own.nanos, total.nanos, own.bytes, total.bytes, own.calls, own.blocks, own.work];
-        let place = [file.unwrap_or_default().to_owned(), line.map(|line| line.to_string()).unwrap_or_default()];
-        let cells = gins.into_iter().chain([row.test_names().join(",")]).chain(shares);
-        let cells = cells.chain(counts.map(|count| count.to_string())).chain(place);
-        writer.write_record(cells.map(|cell| inert(&cell).into_owned()))?;
-    }
-    writer.into_inner().map_err(|cause| cause.into_error().into())
+        chain!(gins, shares, counts.map(|count| count.to_string()), [file.iter().join(""), line.iter().join("")])
+    });
+    table::render(COLUMNS, rows)
 }

@@ -5,21 +5,14 @@ mod page;
 #[cfg(test)]
 mod tests;
 
-use itertools::Itertools;
 use serde::Serialize;
 
 use crate::evaluate::{SetAside, Settings, TestFilter, Workspace};
 use crate::profile::{Cost, Profile, Profiler, Stacks, Stored};
-use crate::run::PAGE;
-use crate::run::{Finished, Run};
-use crate::units;
-use crate::{Error, Result};
+use crate::run::{Finished, PAGE, Run};
+use crate::{Error, Result, units};
 use methods::Method;
 
-const FOR_GIN: &str = "profile.csv";
-const EVERY_METHOD: &str = "methods.csv";
-const TIME_STACKS: &str = "time.collapsed";
-const ALLOCATION_STACKS: &str = "allocation.collapsed";
 const NAMED_IN_LOG: usize = 10;
 
 /// What `result.json` tells people and scripts.
@@ -28,10 +21,10 @@ const NAMED_IN_LOG: usize = 10;
 struct Summary<'p> {
     passing_tests: usize,
     set_aside: Vec<SetAside>,
-    /// Whole sentences about code that could not be counted.
+    /// Each remark is a sentence about code that could not be counted.
     remarks: Vec<String>,
     total: Cost,
-    /// The most own time first.
+    /// The method with the most own time comes first.
     methods: Vec<Method<'p>>,
 }
 
@@ -49,7 +42,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let summary = &Summary {
         passing_tests: profile.classes.iter().map(|class| class.tests.len()).sum(),
         set_aside: set_aside.map(|(test, why)| SetAside { test: test.to_string(), reason: why.clone() }).collect(),
-        remarks: profile.gaps(),
+        remarks: profile.inventory.gaps(profile.classes.iter().flat_map(|class| &class.uncounted)),
         total: stacks.total(),
         methods: methods::of(&profile, &stacks),
     };
@@ -63,39 +56,32 @@ pub fn run(run: &Run) -> Result<Finished> {
         }));
     }
     write(run, &profile, &stacks, summary)?;
-    conclude(run, summary);
+    log(run, summary);
     Ok(Finished::default())
 }
 
 fn measure(run: &Run) -> Result<Profile> {
-    let options = &run.options;
-    let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
+    let tests = run.options.tests.as_deref().map(TestFilter::parse).transpose()?;
     let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
     workspace.require_tests()?;
-    let settings = Settings {
-        workers: options.workers.get(),
-        timeout: options.timeout,
-        // The original code runs once, as under the build.
-        allow_external: true,
-        ..Settings::default()
-    };
-    let mut profiler = Profiler::new(&workspace, &settings)?;
-    let classes = profiler.measure(&profiler.test_classes(tests.as_ref())?, None, run.host)?;
-    Ok(Profile { inventory: profiler.into_inventory(), classes })
+    // Tests may reach outside their worker, since the original code runs only once, as under the build.
+    let mut profiler = Profiler::new(&workspace, &Settings { allow_external: true, ..run.settings() })?;
+    let classes = profiler.measure(&profiler.test_classes(tests)?, None, run.host)?;
+    Ok(Profile { inventory: profiler.inventory, classes })
 }
 
 fn write(run: &Run, profile: &Profile, stacks: &Stacks, summary: &Summary) -> Result<()> {
     let project = run.project.root.file_name().unwrap_or_default().to_string_lossy();
-    let table = |is_wanted| methods::table(&project, summary, is_wanted).map_err(|it| Error::Fault(it.to_string()));
+
     run.output.write_result(&Document { summary, profile: profile.stored() })?;
-    run.output.write(FOR_GIN, table(Method::is_known_to_gin)?)?;
-    run.output.write(EVERY_METHOD, table(|_| true)?)?;
-    run.output.write(TIME_STACKS, stacks.collapsed(|cost| cost.nanos / 1000))?;
-    run.output.write(ALLOCATION_STACKS, stacks.collapsed(|cost| cost.bytes))?;
+    run.output.write("profile.csv", methods::csv(&project, summary, Method::is_known_to_gin))?;
+    run.output.write("methods.csv", methods::csv(&project, summary, |_| true))?;
+    run.output.write("time.collapsed", stacks.collapsed(|cost| cost.nanos / 1000))?;
+    run.output.write("allocation.collapsed", stacks.collapsed(|cost| cost.bytes))?;
     run.output.write(PAGE, page::of(&project, profile, stacks, summary))
 }
 
-fn conclude(run: &Run, summary: &Summary) {
+fn log(run: &Run, summary: &Summary) {
     let Summary { passing_tests, set_aside, remarks, total, methods } = summary;
     remarks.iter().for_each(|remark| run.host.warn(remark));
     for SetAside { test, reason } in set_aside.iter().take(NAMED_IN_LOG) {
@@ -110,14 +96,14 @@ fn conclude(run: &Run, summary: &Summary) {
         methods.len(),
         units::nanos(total.nanos as f64)
     ));
-    let line = |cells: [&str; 4], method: &str| {
-        run.host.info(&format!("{}  {method}", cells.iter().map(|cell| format!("{cell:>15}")).join("")));
+    let line = |[own, total, bytes, calls, method]: [&str; 5]| {
+        run.host.info(&format!("{own:>15}{total:>15}{bytes:>15}{calls:>15}  {method}"));
     };
-    line(["Own time", "Total time", "Allocated", "Calls"], "Method");
+    line(["Own time", "Total time", "Allocated", "Calls", "Method"]);
     for Method { method, own, total, .. } in methods.iter().take(NAMED_IN_LOG) {
         let [own_time, total_time] = [own, total].map(|cost| units::share(summary.share_of_time(cost)));
         let (bytes, calls) = (units::bytes(own.bytes as f64), units::count(own.calls as f64));
-        line([&own_time, &total_time, &bytes, &calls], units::short_name(method));
+        line([&own_time, &total_time, &bytes, &calls, units::short_name(method)]);
     }
     run.host.info(&format!("The report is {}", run.output.path(PAGE).display()));
 }

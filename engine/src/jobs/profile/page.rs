@@ -1,4 +1,4 @@
-//! The profile's `report.html`.
+//! Writes the profile job's `report.html`.
 
 use itertools::Itertools;
 
@@ -44,6 +44,6 @@ pub fn of(project: &str, profile: &Profile, stacks: &Stacks, summary: &Summary) 
         .flame(Flame::of(stacks, &[Measure::Time, Measure::Allocation, Measure::Work]))
         .heading("Hot methods")
         .table(&COLUMNS, summary.methods.iter().map(row))
-        .reasons("Tests set aside", summary.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)))
+        .set_aside(&summary.set_aside)
         .html()
 }

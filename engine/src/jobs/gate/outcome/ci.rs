@@ -1,11 +1,8 @@
 //! Writes the gate's results as CI services read them: JUnit XML, benchmark figures, code quality issues and
 //! annotations.
 
-use std::io;
-
 use itertools::Itertools;
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use maud::{PreEscaped, html};
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
@@ -21,7 +18,7 @@ pub fn write(outcome: &Outcome, run: &Run) -> Result<()> {
     let issues = flagged.clone().filter_map(|finding| issue(finding, outcome.fails(finding), &prefix)).collect();
     run.output.write("code-quality.json", format!("{:#}\n", Json::Array(issues)))?;
     run.output.write("benchmark.json", format!("{:#}\n", benchmarks(outcome)))?;
-    run.output.write("junit.xml", junit(outcome).expect("writing to memory cannot fail"))?;
+    run.output.write("junit.xml", junit(outcome))?;
     let annotation = |finding: &Finding| Annotation {
         path: finding.path.clone(),
         lines: finding.lines.clone(),
@@ -68,38 +65,29 @@ fn benchmarks(outcome: &Outcome) -> Json {
 
 /// Writes a test case for each finding. Without findings there is one for the whole run, since some readers fail a
 /// report that has none.
-fn junit(outcome: &Outcome) -> io::Result<Vec<u8>> {
-    let failures = outcome.findings.iter().filter(|finding| outcome.fails(finding)).count();
+fn junit(outcome: &Outcome) -> String {
+    let findings = &outcome.findings;
+    let failures = findings.iter().filter(|finding| outcome.fails(finding)).count();
     let skipped = outcome.with(Verdict::Unmeasured).filter(|finding| !outcome.fails(finding)).count();
-    let counts = [outcome.findings.len().max(1), failures, 0, skipped].map(|count| count.to_string());
-    let counts = ["tests", "failures", "errors", "skipped"].into_iter().zip(counts.iter().map(String::as_str));
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let suite = xml.create_element("testsuite").with_attribute(("name", "gin gate")).with_attributes(counts);
-    suite.write_inner_content(|xml| {
-        if outcome.findings.is_empty() {
-            let names = [("classname", "gin.gate"), ("name", "nothing changed")];
-            xml.create_element("testcase").with_attributes(names).write_empty()?;
-        }
-        for finding in &outcome.findings {
-            let name = finding.method.replace(char::is_control, " ");
-            let case = xml.create_element("testcase").with_attributes([("classname", "gin.gate"), ("name", &*name)]);
-            let case = case.with_attributes(finding.path.as_deref().map(|path| ("file", path)));
-            if finding.verdict > Verdict::Unmeasured {
-                case.write_empty()?;
-                continue;
+    // The template's escaping, and its explicit end tags, are those of XML too.
+    let xml = html! {
+        (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
+        testsuite name="gin gate" tests=(findings.len().max(1)) failures=(failures) errors="0" skipped=(skipped) {
+            @if findings.is_empty() { testcase classname="gin.gate" name="nothing changed" {} }
+            @for it in findings {
+                "\n  "
+                testcase classname="gin.gate" name=(it.method.replace(char::is_control, " ")) file=[it.path.as_ref()] {
+                    @if outcome.fails(it) {
+                        failure message=(it.note) { (it.note) }
+                    } @else if it.verdict == Verdict::Unmeasured {
+                        skipped message=(it.note) { (it.note) }
+                    }
+                }
             }
-            case.write_inner_content(|xml| {
-                let element = xml.create_element(if outcome.fails(finding) { "failure" } else { "skipped" });
-                element
-                    .with_attribute(("message", &*finding.note))
-                    .write_text_content(BytesText::new(&finding.note))
-                    .map(drop)
-            })?;
+            "\n"
         }
-        Ok(())
-    })?;
-    Ok(xml.into_inner())
+    };
+    xml.into_string()
 }
 
 fn message(finding: &Finding) -> String {

@@ -1,24 +1,22 @@
-//! The gate's answer, and its files.
+//! Holds the gate's answer, and writes it as `result.json`, CSV, a page and a log.
 
 mod ci;
 mod summary;
-
-use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::accepted::Accepted;
-use super::changes::split;
+
 use super::findings::{Figure, Finding, Verdict};
 use super::measuring::Bench;
 use super::remedy::Remedy;
 use crate::evaluate::SetAside;
-use crate::profile::Stacks;
+use crate::profile::{Stacks, split_name};
 use crate::report::ci::append_summary;
 use crate::report::{Cell, Flame, Measure, Report, Tone};
 use crate::run::{PAGE, Run};
-use crate::{Result, table};
+use crate::{Result, table, units};
 
 const COLUMNS: [&str; 11] =
     ["Method", "Verdict", "Work", "Allocation", "Time", "Tests", "Kind", "File", "Line", "Patch", "Note"];
@@ -27,21 +25,24 @@ const NAMED_IN_LOG: usize = 20;
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
-    /// Reads on from "compared with".
-    reference: String,
-    /// The worst comes first.
+    /// `failed`, `incomplete` or `passed`. A gate that did not fail has passed only if all that changed was measured.
+    result: &'static str,
+    passed: bool,
+    /// These words follow "compared with".
+    pub reference: String,
+    /// The findings are sorted with the worst first.
     findings: Vec<Finding>,
     compared_tests: usize,
     set_aside: Vec<SetAside>,
-    /// Classes of tests that can reach a change, and were not begun.
+    /// The test classes that can reach a change, and that the budget left out.
     left_out: Vec<String>,
-    /// Whole sentences.
+    /// Each remark is a whole sentence.
     pub remarks: Vec<String>,
     #[serde(skip)]
     fail_on_unmeasured: bool,
     #[serde(skip)]
-    accepted_file: String,
-    /// Each with its file.
+    pub accepted: Accepted,
+    /// Each remedy comes with the name of its patch file.
     #[serde(skip)]
     remedies: Vec<(String, Remedy)>,
     #[serde(skip)]
@@ -49,80 +50,71 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(run: &Run, reference: String) -> Outcome {
-        Outcome { reference, fail_on_unmeasured: run.options.fail_on_unmeasured, ..Outcome::default() }
+    pub fn new(accepted: Accepted, fail_on_unmeasured: bool) -> Outcome {
+        Outcome { accepted, fail_on_unmeasured, ..Outcome::default() }
     }
 
+    /// Gives a finding the patch that undoes its regression.
     pub fn offer(&mut self, finding: &mut Finding, remedy: Remedy) {
-        let (class, name) = split(&finding.method);
+        let (class, name) = split_name(&finding.method);
         let class = class.rsplit('.').next().unwrap_or(class);
         let file = format!("patches/{:02}-{class}.{}.patch", self.remedies.len() + 1, name.trim_matches(['<', '>']));
         finding.patch = Some(file.clone());
         self.remedies.push((file, remedy));
     }
 
-    /// `used` is the lines of the entries that accepted something.
-    pub fn conclude(&mut self, bench: &Bench, findings: Vec<Finding>, accepted: &Accepted, used: &BTreeSet<usize>) {
+    /// Takes the findings and what else the comparison has to tell. `unused_lines` are those of the accepted
+    /// regressions.
+    pub fn conclude(&mut self, bench: &Bench, findings: Vec<Finding>, unused_lines: &[usize]) {
         self.findings = findings;
         self.findings.sort_by_key(|finding| finding.verdict);
         for finding in &mut self.findings {
-            // Tests' messages may hold anything.
+            // A note may quote a test's message, which may hold characters that XML does not allow.
             finding.note = finding.note.replace(|c: char| c.is_control() || c > '\u{fffd}' && c < '\u{10000}', " ");
         }
         let evidence = &bench.evidence;
-        self.compared_tests = evidence.tests();
+        self.compared_tests = evidence.tests().count();
         self.stacks = [0, 1].map(|side| evidence.cases.values().map(|case| &case.stacks[side]).sum());
         let set_aside = evidence.set_aside.iter();
         self.set_aside =
             set_aside.map(|(test, it)| SetAside { test: test.to_string(), reason: it.why.clone() }).collect();
         self.left_out = bench.left_out.iter().map(|class| class.name.clone()).collect();
-        self.accepted_file = accepted.file.clone();
 
-        self.remarks.extend(bench.head.inventory().gaps(&evidence.uncounted));
-        let mut remark = |count, one, many, rest: &str| {
-            self.remarks.extend((count > 0).then(|| format!("{} {rest}", counted(count, one, many))));
-        };
-        remark(self.set_aside.len(), "test was", "tests were", "set aside; result.json says why.");
-        remark(evidence.uncompared.len(), "test has", "tests have", "no like on the reference to be compared with.");
-        let rest = "left out that can reach the change. A larger `budget` would take in more.";
-        remark(self.left_out.len(), "class of tests was", "classes of tests were", rest);
-        let idle =
-            accepted.entries.iter().filter(|entry| !used.contains(&entry.line)).map(|entry| entry.line).join(", ");
-        if !idle.is_empty() {
-            self.remarks.push(format!("In {}, these lines were not needed: {idle}.", accepted.file));
+        self.remarks.extend(bench.head.inventory.gaps(&evidence.uncounted));
+        let gaps = [
+            (self.set_aside.len(), "Tests that were set aside, for reasons that result.json gives"),
+            (evidence.uncompared.len(), "Tests that have no equal on the reference to be compared with"),
+            (self.left_out.len(), "Classes of tests that can reach the change, and need a larger `budget` to run"),
+        ];
+        self.remarks
+            .extend(gaps.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}.")));
+        if !unused_lines.is_empty() {
+            let lines = unused_lines.iter().join(", ");
+            self.remarks.push(format!("In {}, these lines were not needed: {lines}.", self.accepted.file));
         }
     }
 
+    /// Says why the gate fails, if it does.
     pub fn failure(&self) -> Option<String> {
         let failing = self.findings.iter().filter(|finding| self.fails(finding)).collect_vec();
         let more = if failing.len() > 1 { " and more" } else { "" };
         failing.first().map(|first| format!("the gate failed at {}{more}. {}", first.method, self.headline()))
     }
 
-    /// A gate that did not fail has passed only if all that changed was measured.
-    fn result(&self) -> &'static str {
-        match self.failure() {
+    /// Settles the result, and writes all of the gate's files and its log.
+    pub fn write(&mut self, run: &Run) -> Result<()> {
+        self.result = match self.failure() {
             Some(_) => "failed",
             None if self.with(Verdict::Unmeasured).next().is_some() => "incomplete",
             None => "passed",
-        }
-    }
-
-    pub fn write(&self, run: &Run) -> Result<()> {
-        #[derive(Serialize)]
-        struct Document<'a> {
-            result: &'static str,
-            passed: bool,
-            #[serde(flatten)]
-            outcome: &'a Outcome,
-        }
+        };
+        self.passed = self.result == "passed";
         let summary = summary::markdown(self);
         run.output.write("gate.csv", table::render(COLUMNS, self.findings.iter().map(csv_row)))?;
         run.output.write("summary.md", &summary)?;
-        run.output.write(PAGE, self.report().html())?;
+        run.output.write(PAGE, self.page())?;
         self.remedies.iter().try_for_each(|(file, remedy)| run.output.write(file, &remedy.diff))?;
-        let result = self.result();
-        run.output.write_result(&Document { result, passed: result == "passed", outcome: self })?;
+        run.output.write_result(self)?;
         self.log(run);
         append_summary(run, &summary);
         ci::write(self, run)
@@ -142,7 +134,7 @@ impl Outcome {
         }
         let counts = self.findings.iter().map(|finding| finding.verdict).dedup_with_count();
         let counts = counts.map(|(count, verdict)| format!("{count} {verdict}")).join(", ");
-        format!("{counts}, over {}.", counted(self.compared_tests, "test", "tests"))
+        format!("{counts}, over {}.", units::counted(self.compared_tests, "test"))
     }
 
     fn log(&self, run: &Run) {
@@ -157,9 +149,9 @@ impl Outcome {
         run.host.info(&format!("See {}", run.output.path("summary.md").display()));
     }
 
-    fn report(&self) -> Report {
+    fn page(&self) -> String {
         let mut report = Report::new("Gate", &self.headline());
-        report.facts([("Result", self.result().to_owned()), ("Compared with", self.reference.clone())]);
+        report.facts([("Result", self.result.to_owned()), ("Compared with", self.reference.clone())]);
         if !self.findings.is_empty() {
             let row = |it: &Finding| {
                 let ratio = |figure: Option<Figure>| match figure {
@@ -171,9 +163,15 @@ impl Outcome {
                     Verdict::Passed => Tone::Good,
                     _ => Tone::Plain,
                 };
-                let names = [Cell::code(&it.method), Cell::verdict(it.verdict.to_string(), tone)];
-                let figures = [it.work, it.allocation, it.time].map(ratio);
-                names.into_iter().chain(figures).chain([Cell::count(it.tests as u64), Cell::text(&it.note)]).collect()
+                vec![
+                    Cell::code(&it.method),
+                    Cell::verdict(it.verdict.to_string(), tone),
+                    ratio(it.work),
+                    ratio(it.allocation),
+                    ratio(it.time),
+                    Cell::count(it.tests as u64),
+                    Cell::text(&it.note),
+                ]
             };
             report.heading("Changes").table(&[&COLUMNS[..6], &["Note"]].concat(), self.findings.iter().map(row));
         }
@@ -188,10 +186,9 @@ impl Outcome {
             report.diff(String::from_utf8_lossy(&remedy.diff));
         }
         if !self.remarks.is_empty() {
-            report.heading("Remarks").list(self.remarks.iter().cloned());
+            report.heading("Remarks").list(self.remarks.clone());
         }
-        report.reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)));
-        report
+        report.set_aside(&self.set_aside).html()
     }
 }
 
@@ -211,8 +208,4 @@ fn csv_row(it: &Finding) -> [String; 11] {
         it.patch.iter().join(""),
         it.note.clone(),
     ]
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

@@ -13,7 +13,7 @@ const LONGEST_DIFF: usize = 50_000;
 
 pub fn markdown(outcome: &Outcome) -> String {
     let headline = format!("{} Compared with {}.", outcome.headline(), outcome.reference);
-    let mut parts = vec![format!("## Performance gate: {}", outcome.result()), text(&headline)];
+    let mut parts = vec![format!("## Performance gate: {}", outcome.result), text(&headline)];
     let sections = [
         (Verdict::Regressed, "Regressed"),
         (Verdict::Unmeasured, "Changed and not measured"),
@@ -51,7 +51,7 @@ fn add_ways_out(outcome: &Outcome, regressed: &[&Finding], parts: &mut Vec<Strin
     }
     let mut lines =
         regressed.iter().take(MOST_ROWS).map(|it| Accepted::line_for(&it.method, it.excess().unwrap_or(1.0)));
-    parts.push(format!("If the cost is intended, check this in as part of {}:", code(&outcome.accepted_file)));
+    parts.push(format!("If the cost is intended, check this in as part of {}:", code(&outcome.accepted.file)));
     parts.push(block("text", &lines.join("\n")));
 }
 

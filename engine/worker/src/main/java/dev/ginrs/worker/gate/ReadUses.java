@@ -70,9 +70,9 @@ public final class ReadUses implements Operation {
 
     private void read(String folder, boolean isTestCode, Map<String, Uses> all) throws IOException {
         try (Stream<Path> paths = Files.walk(Paths.get(folder))) {
-            for (Object file : paths.filter(path -> path.toString().endsWith(".class")).toArray()) {
+            for (Path file : paths.filter(path -> path.toString().endsWith(".class")).toArray(Path[]::new)) {
                 try {
-                    ClassReader reader = new ClassReader(Files.readAllBytes((Path) file));
+                    ClassReader reader = new ClassReader(Files.readAllBytes(file));
                     Uses uses = all.computeIfAbsent(dotted(reader.getClassName()), name -> new Uses());
                     ClassNode type = read(reader, uses);
                     if (isTestCode) {
@@ -80,7 +80,7 @@ public final class ReadUses implements Operation {
                     }
                 } catch (RuntimeException notAClass) {
                     // It is broken, or newer than we can read, and might use anything.
-                    String path = Paths.get(folder).relativize((Path) file).toString().replace('\\', '/');
+                    String path = Paths.get(folder).relativize(file).toString().replace('\\', '/');
                     Uses unknown = new Uses();
                     unknown.isReflective = true;
                     unknown.methods = isTestCode ? new HashMap<>() : null;

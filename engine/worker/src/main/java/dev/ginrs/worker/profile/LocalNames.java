@@ -7,6 +7,7 @@ import java.util.Map;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.ClassRemapper;
 import org.objectweb.asm.commons.Remapper;
+import org.objectweb.asm.commons.SimpleRemapper;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -22,12 +23,7 @@ final class LocalNames extends Remapper {
     private final Map<String, ClassNode> classes;
     private final Map<String, String> names = new HashMap<>();
     private final Map<String, String> originals = new HashMap<>();
-    private final Remapper back = new Remapper(Opcodes.ASM9) {
-        @Override
-        public String map(String name) {
-            return originals.getOrDefault(name, name);
-        }
-    };
+    private final Remapper back = new SimpleRemapper(Opcodes.ASM9, originals);
 
     /** Takes a top-level class and all within it, by internal name. */
     LocalNames(Map<String, ClassNode> classes) {
@@ -59,7 +55,7 @@ final class LocalNames extends Remapper {
     }
 
     String original(String name) {
-        return back.map(name);
+        return back.mapType(name);
     }
 
     /** Names a method of a renamed class as the JVM knows it. */

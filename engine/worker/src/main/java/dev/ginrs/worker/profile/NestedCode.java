@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -25,13 +24,13 @@ final class NestedCode {
     }
 
     private final Map<String, ClassNode> classes;
-    private final BiFunction<String, MethodNode, MethodRef> references;
+    private final LocalNames names;
     private final Set<MethodNode> given = new HashSet<>();
 
     /** Takes a top-level class and all within it, by internal name. */
-    NestedCode(Map<String, ClassNode> classes, BiFunction<String, MethodNode, MethodRef> references) {
+    NestedCode(Map<String, ClassNode> classes, LocalNames names) {
         this.classes = classes;
-        this.references = references;
+        this.names = names;
     }
 
     /** Tells whether a class is local or anonymous, or a member of such a class. */
@@ -74,7 +73,7 @@ final class NestedCode {
             boolean isLambda = Counters.isLambda(method);
             if ((isLocal || isLambda && method.name.equals(lambda)) && given.add(method)) {
                 Held part = new Held();
-                part.reference = references.apply(owner, method);
+                part.reference = names.reference(owner, method);
                 part.label = isLambda ? "lambda" : method.name;
                 held.add(part);
                 held.addAll(of(type, method));

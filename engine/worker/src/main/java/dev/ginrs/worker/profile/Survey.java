@@ -103,7 +103,7 @@ public final class Survey implements Operation {
                 renamed.put(name, isRenamed ? written(classes.get(names.map(name))) : files.get(name));
             });
             fingerprints = new Fingerprints(renamed);
-            nestedCode = new NestedCode(classes, names::reference);
+            nestedCode = new NestedCode(classes, names);
             return classes.values().stream()
                     .filter(type -> (type.access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_MODULE)) == 0)
                     .filter(type -> !NestedCode.isLocal(type.name, classes))

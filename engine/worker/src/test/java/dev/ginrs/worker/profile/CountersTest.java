@@ -1,7 +1,7 @@
 package dev.ginrs.worker.profile;
 
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.fail;
 
 import dev.ginrs.worker.profile.taps.Harvest;
 import dev.ginrs.worker.profile.taps.Node;
@@ -57,8 +57,12 @@ public class CountersTest {
     public void anExceptionLeavesEveryMethodThatItPasses() throws Exception {
         IntUnaryOperator example = withCounters();
         Node outside = Taps.current();
-        assertThrows(IllegalArgumentException.class, () -> example.applyAsInt(9));
-        assertEquals(outside, Taps.current());
+        try {
+            example.applyAsInt(9);
+            fail("it should have thrown");
+        } catch (IllegalArgumentException expected) {
+            assertEquals(outside, Taps.current());
+        }
         assertEquals("0 applyAsInt: 1 calls, 9 blocks, 12 work; 1 weight: 4 calls, 8 blocks, 8 work", counts());
     }
 
