@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::findings::{Finding, Verdict};
+use super::findings::{CostFinding, CostVerdict};
 use crate::Result;
 use crate::profile::split_name;
 use crate::rules::method_list;
@@ -41,16 +41,16 @@ impl Accepted {
     }
 
     /// Accepts the regressions that are within an entry's limit, and returns the lines that no regression matched.
-    pub fn apply(&self, findings: &mut [Finding]) -> Vec<usize> {
+    pub fn apply(&self, findings: &mut [CostFinding]) -> Vec<usize> {
         let mut unused = self.entries.iter().map(|entry| entry.line).collect_vec();
-        for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Regressed) {
+        for finding in findings.iter_mut().filter(|finding| finding.verdict == CostVerdict::Regressed) {
             let names = finding.related.iter().chain([&finding.method]).map(|name| &**name).collect_vec();
             let Some(&Entry { line, limit, .. }) = self.entry(&names) else { continue };
             unused.retain(|&it| it != line);
             if finding.excess().is_some_and(|ratio| ratio > limit) {
                 finding.note += &format!(" That is over the {limit}x of {}, line {line}.", self.file);
             } else {
-                finding.verdict = Verdict::Accepted;
+                finding.verdict = CostVerdict::Accepted;
                 finding.note += &format!(" Accepted by {}, line {line}.", self.file);
             }
         }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::case::{Case, Standing, assess};
 use super::changes::{Changes, Name, is_initialiser};
 use super::growth::Count;
-use super::measuring::Bench;
+use super::measuring::Comparison;
 use crate::profile::{Failure, class_of};
 
 const NAMED_CAUSES: usize = 3;
@@ -19,7 +19,7 @@ const NAMED_CAUSES: usize = 3;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Verdict {
+pub enum CostVerdict {
     Regressed,
     Unmeasured,
     Accepted,
@@ -66,11 +66,11 @@ impl fmt::Display for Figure {
 /// What the gate found out about one change, or about one method or test that a change affects.
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Finding {
+pub struct CostFinding {
     /// The name of the method, or of whatever else `kind` says.
     pub method: Name,
     pub kind: Kind,
-    pub verdict: Verdict,
+    pub verdict: CostVerdict,
     /// The explanation, in whole sentences.
     pub note: String,
     /// The path of the source file from the build's root.
@@ -93,10 +93,10 @@ pub struct Finding {
     pub setback: Option<f64>,
 }
 
-impl Finding {
+impl CostFinding {
     /// Says that the cost could not be judged, and why.
     pub fn doubt(&mut self, note: impl Into<String>) {
-        (self.verdict, self.note) = (Verdict::Unmeasured, note.into());
+        (self.verdict, self.note) = (CostVerdict::Unmeasured, note.into());
     }
 
     /// Adds a sentence that names the related changes to the note.
@@ -115,7 +115,7 @@ impl Finding {
         let gain = work.ratio().recip().max(before / after);
         if allocation.standing > Standing::Within && work.standing == Standing::Within && gain > allocation.ratio() {
             (allocation.standing, self.trades_memory) = (Standing::Within, true);
-            if self.verdict == Verdict::Passed {
+            if self.verdict == CostVerdict::Passed {
                 self.note = format!("It allocates {allocation} as much, for {gain:.2}x less work.");
             }
         }
@@ -158,16 +158,16 @@ impl Finding {
             Standing::Unsteady => self.doubt(format!("Its runs differ too much to be sure of {figures}.")),
             Standing::Suspected => self.doubt(format!("It could not be measured again, after {figures}.")),
             Standing::Exceeds => {
-                (self.verdict, self.note) = (Verdict::Regressed, format!("A call costs more: {figures}."))
+                (self.verdict, self.note) = (CostVerdict::Regressed, format!("A call costs more: {figures}."))
             }
         }
     }
 }
 
 /// Turns the counts into findings, in the order of their names.
-pub fn find(bench: &Bench) -> Vec<Finding> {
-    let Bench { changes, evidence, .. } = bench;
-    let places: HashMap<_, _> = bench
+pub fn find(comparison: &Comparison) -> Vec<CostFinding> {
+    let Comparison { changes, evidence, .. } = comparison;
+    let places: HashMap<_, _> = comparison
         .head
         .inventory
         .methods()
@@ -176,7 +176,14 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
     let tests = evidence.tests().flat_map(|(_, case)| &case.causes).counts();
     let blank = |name: &Name, kind| {
         let (path, lines) = places.get(name).cloned().unwrap_or_default();
-        Finding { method: name.clone(), kind, path, lines, tests: *tests.get(name).unwrap_or(&0), ..Finding::default() }
+        CostFinding {
+            method: name.clone(),
+            kind,
+            path,
+            lines,
+            tests: *tests.get(name).unwrap_or(&0),
+            ..CostFinding::default()
+        }
     };
 
     let mut findings = BTreeMap::new();
@@ -189,10 +196,10 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
     // A new method without lines was added by javac, and is of no interest.
     for mut finding in changed.filter(|it| it.lines.is_some() || !changes.added.contains(&it.method)) {
         let name = finding.method.clone();
-        if let Some(why) = why_unmeasured(bench, &finding) {
+        if let Some(why) = why_unmeasured(comparison, &finding) {
             finding.doubt(why);
         } else if changes.added.contains(&name) {
-            finding.verdict = Verdict::New;
+            finding.verdict = CostVerdict::New;
             let is_compared = evidence.compares(&name);
             finding.note += if is_compared {
                 "Its cost counts for the methods that call it."
@@ -211,7 +218,7 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
         let cases = cases.into_iter().map(|(_, case)| case).collect_vec();
         let mut finding = findings.get(method).cloned().unwrap_or_else(|| blank(method, Kind::Method));
         [finding.work, finding.allocation] = Count::ALL.map(|count| {
-            let (standing, growth) = assess(&cases, method, count, count.threshold(&bench.run.options));
+            let (standing, growth) = assess(&cases, method, count, count.threshold(&comparison.run.options));
             let [before, after] =
                 [0.0, growth.increase].map(|more| (growth.before + more).max(0.0) / growth.calls.max(1.0));
             Some(Figure { before, after, standing })
@@ -228,7 +235,7 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
             affected.push(finding);
         }
     }
-    for finding in findings.values_mut().filter(|it| it.verdict == Verdict::Passed && it.work.is_none()) {
+    for finding in findings.values_mut().filter(|it| it.verdict == CostVerdict::Passed && it.work.is_none()) {
         if finding.kind == Kind::Method && !is_initialiser(&finding.method) {
             finding.doubt("No test runs it alike on both sides.");
         }
@@ -237,10 +244,10 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
         // Where only one change can be the cause, it shares the verdict.
         if let [cause] = &finding.related[..]
             && let Some(culprit) = findings.get_mut(cause).filter(|it| it.verdict > finding.verdict)
-            && finding.verdict != Verdict::Passed
+            && finding.verdict != CostVerdict::Passed
         {
             culprit.verdict = finding.verdict;
-            let verb = if finding.verdict == Verdict::Regressed { "makes" } else { "may make" };
+            let verb = if finding.verdict == CostVerdict::Regressed { "makes" } else { "may make" };
             culprit.note = format!("It {verb} {} cost more. {}", finding.method, finding.note);
             (culprit.work, culprit.allocation) = (finding.work, finding.allocation);
             culprit.related = vec![finding.method.clone()];
@@ -252,8 +259,8 @@ pub fn find(bench: &Bench) -> Vec<Finding> {
 }
 
 /// Says why a change cannot pass even if none of its figures is over a threshold.
-fn why_unmeasured(bench: &Bench, finding: &Finding) -> Option<String> {
-    let Bench { changes, evidence, left_out, .. } = bench;
+fn why_unmeasured(comparison: &Comparison, finding: &CostFinding) -> Option<String> {
+    let Comparison { changes, evidence, left_out, .. } = comparison;
     let name = &finding.method;
     let owner = if finding.kind == Kind::Method { class_of(name) } else { name };
     let is_new = changes.added.contains(name);
@@ -264,13 +271,13 @@ fn why_unmeasured(bench: &Bench, finding: &Finding) -> Option<String> {
         return Some("Its work cannot be counted: it is too large, or of an unknown form.".into());
     }
     if evidence.compares(name) {
-        let why = blind_spot(bench, name, owner).filter(|_| !is_new)?;
+        let why = blind_spot(comparison, name, owner).filter(|_| !is_new)?;
         return Some(format!("It is within the thresholds in the tests that were compared, but {why}."));
     }
     Some(match evidence.uncompared.values().find(|it| it.causes.contains(name)) {
         // A new method needs no comparison, unless its class lost one: then it may be that one with a new signature.
         Some(_) if is_new && changes.removed.iter().all(|old| class_of(old) != owner) => return None,
-        Some(_) if !bench.is_stored() => "The tests that run it do not pass on the base's code.".into(),
+        Some(_) if !comparison.is_stored() => "The tests that run it do not pass on the base's code.".into(),
         Some(it) => format!("The tests that run it {}. `base` can compare such tests.", it.why),
         None if !left_out.is_empty() => "The budget ended before a test ran it.".into(),
         None => match evidence.set_aside.first_key_value() {
@@ -282,8 +289,8 @@ fn why_unmeasured(bench: &Bench, finding: &Finding) -> Option<String> {
 
 /// Names, in a clause, a test that could have shown a regression of a change and was not compared. `owner` is the class
 /// of the change, or the library or resource itself.
-fn blind_spot(bench: &Bench, name: &Name, owner: &str) -> Option<String> {
-    let Bench { evidence, left_out, uses, .. } = bench;
+fn blind_spot(comparison: &Comparison, name: &Name, owner: &str) -> Option<String> {
+    let Comparison { evidence, left_out, uses, .. } = comparison;
     if let Some(first) = left_out.front() {
         return Some(format!("the budget ended before {} (classes of tests left out: {})", first.name, left_out.len()));
     }
@@ -303,7 +310,7 @@ fn blind_spot(bench: &Bench, name: &Name, owner: &str) -> Option<String> {
 }
 
 /// Finds the costliest new method that a regressed one calls, if it makes up at least half of the increase.
-fn costliest_helper<'c>(finding: &Finding, cases: &[&'c Case], changes: &Changes) -> Option<&'c Name> {
+fn costliest_helper<'c>(finding: &CostFinding, cases: &[&'c Case], changes: &Changes) -> Option<&'c Name> {
     let count = *finding.exceeded().first()?;
     let mut costs = BTreeMap::<&Name, f64>::new();
     for stacks in cases.iter().map(|case| &case.stacks[1]) {

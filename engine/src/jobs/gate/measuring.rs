@@ -42,7 +42,7 @@ pub enum Reference<'w> {
 }
 
 /// A comparison of the working tree (`head`) with the reference, and the evidence that it has gathered so far.
-pub struct Bench<'w> {
+pub struct Comparison<'w> {
     pub run: &'w Run<'w>,
     pub changes: &'w Changes,
     pub uses: Uses,
@@ -56,7 +56,7 @@ pub struct Bench<'w> {
     pub left_out: VecDeque<TestClass>,
 }
 
-impl Bench<'_> {
+impl Comparison<'_> {
     /// Runs the classes in their order for as long as the budget lasts.
     pub fn first_pass(&mut self) -> Result<()> {
         while !self.left_out.is_empty() && !self.is_late() {
@@ -119,7 +119,7 @@ impl Bench<'_> {
                 None => self.classes_of([&test]),
             };
             self.limit_tests(Some(class_wall));
-            let sightings = |bench: &Bench| bench.evidence.lost.get(&test).map(|it| it.sightings);
+            let sightings = |comparison: &Comparison| comparison.evidence.lost.get(&test).map(|it| it.sightings);
             let is_comparable = !is_close || !self.is_stored();
             while let Some(seen) = sightings(self).filter(|&seen| is_comparable && seen < needed) {
                 self.compare(source, &class, None)?;
@@ -236,8 +236,9 @@ impl Bench<'_> {
         }
         let started = Instant::now();
         for round in 1..MOST_ROUNDS {
-            let rounds =
-                |bench: &Bench| suspects.iter().map(|(test, _)| bench.evidence.cases[test].rounds.len()).sum::<usize>();
+            let rounds = |comparison: &Comparison| {
+                suspects.iter().map(|(test, _)| comparison.evidence.cases[test].rounds.len()).sum::<usize>()
+            };
             let before = rounds(self);
             self.compare(source, slice::from_ref(&class), Some(self.deadline))?;
             if rounds(self) == before && round > 1 {
@@ -262,7 +263,7 @@ impl Bench<'_> {
         classes: &'c [TestClass],
         deadline: Option<Instant>,
     ) -> Result<Vec<&'c TestClass>> {
-        let Bench { run, changes, head, reference, evidence, uses, .. } = self;
+        let Comparison { run, changes, head, reference, evidence, uses, .. } = self;
         let mut due = classes.iter().collect_vec();
         let measured;
         let (olds, news) = match reference {

@@ -31,8 +31,8 @@ use base::Base;
 use case::TestSource;
 use changes::Changes;
 use evidence::Evidence;
-use findings::{Finding, Verdict};
-use measuring::{Bench, Reference};
+use findings::{CostFinding, CostVerdict};
+use measuring::{Comparison, Reference};
 use outcome::Outcome;
 use uses::Uses;
 
@@ -111,7 +111,7 @@ fn compare(
     run.host.info(&format!("{} of {all} classes of tests can reach what changed.", selected.len()));
 
     let mixed;
-    let mut bench = Bench {
+    let mut comparison = Comparison {
         run,
         changes,
         uses,
@@ -122,39 +122,39 @@ fn compare(
         ran: Vec::new(),
         left_out: selected.into_iter().map(|(_, class)| class).collect(),
     };
-    bench.first_pass()?;
+    comparison.first_pass()?;
     // Tests that are new or changed can still be compared, if their present version runs on the base's code.
-    let uncompared = bench.classes_of(bench.evidence.uncompared.keys());
-    if let Reference::Built(base, profilers) = &mut bench.reference
+    let uncompared = comparison.classes_of(comparison.evidence.uncompared.keys());
+    if let Reference::Built(base, profilers) = &mut comparison.reference
         && !uncompared.is_empty()
     {
         mixed = base.with_tests_of(workspace, changes, run)?;
         profilers.insert(TestSource::WorkingTree, Profiler::new(&mixed, &settings(run))?);
-        bench.compare_each(TestSource::WorkingTree, &uncompared)?;
+        comparison.compare_each(TestSource::WorkingTree, &uncompared)?;
     }
-    bench.measure_suspects_again()?;
-    bench.confirm_losses()?;
+    comparison.measure_suspects_again()?;
+    comparison.confirm_losses()?;
 
-    let mut findings = findings::find(&bench);
-    setbacks::blame_losses(&bench, &mut findings);
+    let mut findings = findings::find(&comparison);
+    setbacks::blame_losses(&comparison, &mut findings);
     let threshold = run.options.time_threshold.share();
-    if !bench.is_stored() && threshold.is_finite() {
-        timing::time(&bench, threshold, &mut findings)?;
-        setbacks::blame_slow_tests(&mut bench, threshold, &mut findings)?;
+    if !comparison.is_stored() && threshold.is_finite() {
+        timing::time(&comparison, threshold, &mut findings)?;
+        setbacks::blame_slow_tests(&mut comparison, threshold, &mut findings)?;
     }
     let unused_lines = outcome.accepted.apply(&mut findings);
-    for finding in findings.iter_mut().filter(|it| it.verdict == Verdict::Regressed).take(MOST_REMEDIES) {
+    for finding in findings.iter_mut().filter(|it| it.verdict == CostVerdict::Regressed).take(MOST_REMEDIES) {
         let Some(target) = target(workspace, finding)? else { continue };
-        if let Some(remedy) = remedy::find(&mut bench, workspace, finding, &target)? {
+        if let Some(remedy) = remedy::find(&mut comparison, workspace, finding, &target)? {
             outcome.offer(finding, remedy);
         }
     }
-    outcome.conclude(&bench, findings, &unused_lines);
+    outcome.conclude(&comparison, findings, &unused_lines);
     Ok(())
 }
 
 /// Finds the method of the sources that a finding is about, if it is about one.
-fn target(workspace: &Workspace, finding: &Finding) -> Result<Option<Target>> {
+fn target(workspace: &Workspace, finding: &CostFinding) -> Result<Option<Target>> {
     let place = finding.path.as_deref().and_then(|path| workspace.module_of(path).zip(Some(path)));
     let Some((module, path)) = place else { return Ok(None) };
     let file = workspace.source(module, path)?;

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::findings::Finding;
+use super::findings::CostFinding;
 use super::growth::Count;
-use super::measuring::Bench;
+use super::measuring::Comparison;
 use crate::edit::{Edit, Patch, Site, Variant, rewrite};
 use crate::evaluate::{self, ChangeSet, Scope, Settings, Target, Test, Workspace};
 use crate::judge::{Judge, Policy, Proof, Proposal};
@@ -27,11 +27,17 @@ pub struct Remedy {
 }
 
 /// The rewrites may lie in the method, or in new methods of its file.
-pub fn find(bench: &mut Bench, workspace: &Workspace, finding: &Finding, target: &Target) -> Result<Option<Remedy>> {
+pub fn find(
+    comparison: &mut Comparison,
+    workspace: &Workspace,
+    finding: &CostFinding,
+    target: &Target,
+) -> Result<Option<Remedy>> {
     let file = &target.file;
-    let is_suspect = |method: &&Method| **method == target.method || bench.changes.added.contains(&*method.to_string());
+    let is_suspect =
+        |method: &&Method| **method == target.method || comparison.changes.added.contains(&*method.to_string());
     let methods = file.methods().iter().filter(is_suspect).filter(|it| rewrite::may_match(file, it)).collect_vec();
-    if methods.is_empty() || workspace.is_stale(file.path()) || bench.is_late() {
+    if methods.is_empty() || workspace.is_stale(file.path()) || comparison.is_late() {
         return Ok(None);
     }
     let refusals = Refusals::read(&workspace.project.root, None)?;
@@ -44,15 +50,15 @@ pub fn find(bench: &mut Bench, workspace: &Workspace, finding: &Finding, target:
     let applied = Patch { edits: rewrites.iter().cloned().map(Edit::Rewrite).collect() }.apply(file);
     let effective = rewrites.iter().zip(&applied.effective).filter(|(_, is_effective)| **is_effective);
     let reasons = effective.map(|(rewrite, _)| (rewrite.kind, rewrite.why)).unique().collect_vec();
-    let undoes = !reasons.is_empty() && undoes(bench, workspace, finding, &applied.variant)?;
+    let undoes = !reasons.is_empty() && undoes(comparison, workspace, finding, &applied.variant)?;
     Ok(undoes.then(|| Remedy { diff: applied.variant.unified_diff(), reasons }))
 }
 
 /// Runs the class of tests that shows the increase best, with and without the patch. All that passed must still pass.
-fn undoes(bench: &mut Bench, workspace: &Workspace, finding: &Finding, patch: &Variant) -> Result<bool> {
+fn undoes(comparison: &mut Comparison, workspace: &Workspace, finding: &CostFinding, patch: &Variant) -> Result<bool> {
     let counts = finding.exceeded();
     let Some(&first) = counts.first() else { return Ok(false) };
-    let cases = &bench.evidence.cases;
+    let cases = &comparison.evidence.cases;
     let increase = |tests: &[&Test], count| -> f64 {
         tests.iter().map(|&test| cases[test].mean(&finding.method, count).increase).sum()
     };
@@ -63,15 +69,15 @@ fn undoes(bench: &mut Bench, workspace: &Workspace, finding: &Finding, patch: &V
     let Some(tests) = by_class.max_by(|one, other| increase(one, first).total_cmp(&increase(other, first))) else {
         return Ok(false);
     };
-    let class = [bench.class_for(&tests)];
+    let class = [comparison.class_for(&tests)];
     let warm = |profiler: &mut Profiler| -> Result<Option<ClassCost>> {
-        profiler.measure(&class, None, bench.run.host)?;
-        Ok(profiler.measure(&class, None, bench.run.host)?.pop())
+        profiler.measure(&class, None, comparison.run.host)?;
+        Ok(profiler.measure(&class, None, comparison.run.host)?.pop())
     };
-    let Some(unpatched) = warm(&mut bench.head)? else { return Ok(false) };
-    bench.head.restart();
+    let Some(unpatched) = warm(&mut comparison.head)? else { return Ok(false) };
+    comparison.head.restart();
     let Ok(session) = workspace.revised(&ChangeSet::default())? else { return Ok(false) };
-    let session = &Session::new(session, &bench.run.options, bench.run.host)?;
+    let session = &Session::new(session, &comparison.run.options, comparison.run.host)?;
     let named = tests.iter().map(|test| (test.class.clone(), test.method.clone())).collect();
     let baseline = match session.baseline(Scope { named: Some(named), ..Scope::default() }) {
         // The gate may run tests that no patch may.
@@ -82,7 +88,8 @@ fn undoes(bench: &mut Bench, workspace: &Workspace, finding: &Finding, patch: &V
     let policy = Policy { quick_tests: Some(Duration::MAX), same_behaviour: true, ..Policy::LENIENT };
     let is_sound = Judge::new(session, baseline, None).judge(proposal.clone(), policy)?.rejection().is_none();
     let Some(mended) = session.beside(&proposal.changes)?.ok().filter(|_| is_sound) else { return Ok(false) };
-    let patched = warm(&mut Profiler::new(&mended.workspace, &Settings { workers: 1, ..super::settings(bench.run) })?)?;
+    let patched =
+        warm(&mut Profiler::new(&mended.workspace, &Settings { workers: 1, ..super::settings(comparison.run) })?)?;
     let Some(patched) = patched.filter(|it| it.tests.len() == unpatched.tests.len()) else { return Ok(false) };
     let cost = |class: &ClassCost, count: Count| -> f64 {
         class.tests.iter().filter(|it| tests.contains(&&it.test)).map(|it| count.of(&it.stacks.total())).sum()

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::case::{Standing, TestSource};
 use super::changes::Name;
 use super::clock;
-use super::findings::{Finding, Kind, Verdict};
-use super::measuring::Bench;
+use super::findings::{CostFinding, CostVerdict, Kind};
+use super::measuring::Comparison;
 use crate::evaluate::Test;
 use crate::{Result, units};
 
@@ -23,31 +23,31 @@ struct Setback<'b> {
 }
 
 /// Blames changes for the tests that passed on the reference, and were confirmed to run out of time, memory or stack.
-pub fn blame_losses(bench: &Bench, findings: &mut Vec<Finding>) {
-    let confirmed = bench.evidence.lost.iter().filter(|(_, lost)| lost.is_confirmed == Some(true));
+pub fn blame_losses(comparison: &Comparison, findings: &mut Vec<CostFinding>) {
+    let confirmed = comparison.evidence.lost.iter().filter(|(_, lost)| lost.is_confirmed == Some(true));
     let setbacks = confirmed.map(|(test, lost)| Setback {
         test,
-        suspects: suspects(bench, &lost.causes, |name| lost.grown.contains_key(name)),
+        suspects: suspects(comparison, &lost.causes, |name| lost.grown.contains_key(name)),
         ratio: f64::INFINITY,
-        note: bench.evidence.describe_loss(test),
+        note: comparison.evidence.describe_loss(test),
     });
     blame(setbacks.collect(), findings);
 }
 
 /// Repeats the tests that took far longer than on the reference, unless a known regression explains that. Then it
 /// blames changes for those that were slow in every run.
-pub fn blame_slow_tests(bench: &mut Bench, threshold: f64, findings: &mut Vec<Finding>) -> Result<()> {
+pub fn blame_slow_tests(comparison: &mut Comparison, threshold: f64, findings: &mut Vec<CostFinding>) -> Result<()> {
     for (source, _) in [TestSource::Reference, TestSource::WorkingTree].into_iter().cartesian_product(1..clock::ROUNDS)
     {
-        let slower = bench.evidence.tests().filter(|(test, case)| {
+        let slower = comparison.evidence.tests().filter(|(test, case)| {
             let is_open = case.source == source && case.clock.needs_another_round(threshold);
-            is_open && !bench.evidence.lost.contains_key(test) && !is_explained(&case.causes, findings)
+            is_open && !comparison.evidence.lost.contains_key(test) && !is_explained(&case.causes, findings)
         });
-        let classes = bench.classes_of(slower.map(|(test, _)| test));
-        bench.compare_each(source, &classes)?;
+        let classes = comparison.classes_of(slower.map(|(test, _)| test));
+        comparison.compare_each(source, &classes)?;
     }
     let mut setbacks = Vec::new();
-    for (test, case) in bench.evidence.tests() {
+    for (test, case) in comparison.evidence.tests() {
         let Some(walls) = case.clock.slowdown(threshold).filter(|_| !is_explained(&case.causes, findings)) else {
             continue;
         };
@@ -57,53 +57,53 @@ pub fn blame_slow_tests(bench: &mut Bench, threshold: f64, findings: &mut Vec<Fi
             doubt(findings, |name| case.causes.contains(name), &format!("{times} It could not be measured again."));
             continue;
         }
-        let is_cleared = |it: &Finding| it.time.is_some_and(|time| time.standing == Standing::Within);
+        let is_cleared = |it: &CostFinding| it.time.is_some_and(|time| time.standing == Standing::Within);
         let suspects =
-            suspects(bench, &case.causes, |name| !findings.iter().any(|it| it.method == *name && is_cleared(it)));
+            suspects(comparison, &case.causes, |name| !findings.iter().any(|it| it.method == *name && is_cleared(it)));
         setbacks.push(Setback { test, suspects, ratio: after / before, note: times });
     }
     blame(setbacks, findings);
     Ok(())
 }
 
-fn is_explained(causes: &BTreeSet<Name>, findings: &[Finding]) -> bool {
-    findings.iter().any(|it| it.verdict == Verdict::Regressed && causes.contains(&it.method))
+fn is_explained(causes: &BTreeSet<Name>, findings: &[CostFinding]) -> bool {
+    findings.iter().any(|it| it.verdict == CostVerdict::Regressed && causes.contains(&it.method))
 }
 
 /// Picks the likeliest causes. Edited code goes before a new method, whose cost counts for its caller, and a removed
 /// method has no finding to blame.
-fn suspects(bench: &Bench, causes: &BTreeSet<Name>, is_likely: impl Fn(&Name) -> bool) -> Vec<Name> {
-    let present = causes.iter().filter(|name| !bench.changes.removed.contains(*name));
-    present.cloned().max_set_by_key(|name| (!bench.changes.added.contains(name), is_likely(name)))
+fn suspects(comparison: &Comparison, causes: &BTreeSet<Name>, is_likely: impl Fn(&Name) -> bool) -> Vec<Name> {
+    let present = causes.iter().filter(|name| !comparison.changes.removed.contains(*name));
+    present.cloned().max_set_by_key(|name| (!comparison.changes.added.contains(name), is_likely(name)))
 }
 
 /// Marks the culprit of each setback as regressed. Where several changes could be the cause, the test gets a finding of
 /// its own, so that none of them is blamed falsely.
-fn blame(setbacks: Vec<Setback>, findings: &mut Vec<Finding>) {
+fn blame(setbacks: Vec<Setback>, findings: &mut Vec<CostFinding>) {
     for Setback { test, suspects, ratio, note } in setbacks.into_iter().sorted_by_key(|it| it.suspects.len()) {
-        let is_culprit = |it: &&mut Finding| match it.kind {
+        let is_culprit = |it: &&mut CostFinding| match it.kind {
             Kind::Test => it.related == suspects,
-            _ => suspects.contains(&it.method) && (suspects.len() == 1 || it.verdict == Verdict::Regressed),
+            _ => suspects.contains(&it.method) && (suspects.len() == 1 || it.verdict == CostVerdict::Regressed),
         };
         if let Some(culprit) = findings.iter_mut().find(is_culprit) {
             if culprit.setback.is_none() {
-                let earlier = if culprit.verdict == Verdict::Regressed { &*culprit.note } else { "" };
+                let earlier = if culprit.verdict == CostVerdict::Regressed { &*culprit.note } else { "" };
                 culprit.note = format!("{note} {earlier}").trim_end().to_owned();
             }
-            culprit.verdict = Verdict::Regressed;
+            culprit.verdict = CostVerdict::Regressed;
             culprit.setback = Some(ratio.max(culprit.setback.unwrap_or(0.0)));
             continue;
         }
         doubt(findings, |name| suspects.contains(name), &note);
-        let mut finding = Finding {
+        let mut finding = CostFinding {
             method: test.to_string().into(),
             kind: Kind::Test,
-            verdict: Verdict::Regressed,
+            verdict: CostVerdict::Regressed,
             note,
             tests: 1,
             related: suspects,
             setback: Some(ratio),
-            ..Finding::default()
+            ..CostFinding::default()
         };
         finding.name_related("The changes that it runs");
         findings.push(finding);
@@ -111,8 +111,8 @@ fn blame(setbacks: Vec<Setback>, findings: &mut Vec<Finding>) {
 }
 
 /// Keeps suspected changes from passing.
-fn doubt(findings: &mut [Finding], is_suspect: impl Fn(&Name) -> bool, note: &str) {
-    for finding in findings.iter_mut().filter(|it| it.verdict == Verdict::Passed && is_suspect(&it.method)) {
+fn doubt(findings: &mut [CostFinding], is_suspect: impl Fn(&Name) -> bool, note: &str) {
+    for finding in findings.iter_mut().filter(|it| it.verdict == CostVerdict::Passed && is_suspect(&it.method)) {
         finding.doubt(note);
     }
 }

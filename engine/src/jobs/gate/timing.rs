@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::case::{Case, Standing, TestSource};
 use super::changes::Name;
-use super::findings::{Figure, Finding, Verdict};
+use super::findings::{CostFinding, CostVerdict, Figure};
 use super::growth::Count;
-use super::measuring::{Bench, Reference};
+use super::measuring::{Comparison, Reference};
 use crate::evaluate::Test;
 use crate::measure::{Interval, Timed, time_methods};
 use crate::{Progress, Result};
@@ -38,19 +38,21 @@ struct Workload<'t> {
 }
 
 /// Times the edited methods that the counts let pass, and judges them again with their time.
-pub fn time(bench: &Bench, threshold: f64, findings: &mut [Finding]) -> Result<()> {
-    let is_due = |it: &&mut Finding| {
-        let is_counted = it.verdict != Verdict::Regressed && it.work.is_some() && it.lines.is_some();
-        is_counted && bench.changes.edited.contains(&it.method) && !bench.evidence.uncounted.contains(&it.method)
+pub fn time(comparison: &Comparison, threshold: f64, findings: &mut [CostFinding]) -> Result<()> {
+    let is_due = |it: &&mut CostFinding| {
+        let is_counted = it.verdict != CostVerdict::Regressed && it.work.is_some() && it.lines.is_some();
+        is_counted
+            && comparison.changes.edited.contains(&it.method)
+            && !comparison.evidence.uncounted.contains(&it.method)
     };
     let due = findings.iter_mut().filter(is_due).collect_vec();
-    let figures = measure(bench, &due.iter().map(|it| it.method.clone()).collect_vec(), threshold)?;
+    let figures = measure(comparison, &due.iter().map(|it| it.method.clone()).collect_vec(), threshold)?;
     for finding in due {
         let figure = figures.get(&finding.method);
         finding.time = figure.copied().flatten();
         finding.judge();
         match figure {
-            _ if finding.verdict != Verdict::Passed => {}
+            _ if finding.verdict != CostVerdict::Passed => {}
             None => finding.note = format!("{} Its tests can be timed only as a whole.", finding.note).trim().into(),
             Some(None) => finding.doubt("It was counted, and the budget ended before it was timed."),
             // A cold or brief method may be slower and still pass, so passing does not show that the memory paid off.
@@ -65,14 +67,14 @@ pub fn time(bench: &Bench, threshold: f64, findings: &mut [Finding]) -> Result<(
 
 /// Times methods in the working tree and on the base by turns. A method that cannot be timed is left out of the result,
 /// and one for which the budget did not last is there without a figure.
-fn measure(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
+fn measure(comparison: &Comparison, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
     let mut figures = BTreeMap::new();
-    let Reference::Built(_, bases) = &bench.reference else { return Ok(figures) };
-    for ((module, source), Workload { mut targets, tests }) in workloads(bench, targets) {
-        let pass: Duration = tests.iter().map(|&test| bench.evidence.cases[test].walls[1]).sum();
+    let Reference::Built(_, bases) = &comparison.reference else { return Ok(figures) };
+    for ((module, source), Workload { mut targets, tests }) in workloads(comparison, targets) {
+        let pass: Duration = tests.iter().map(|&test| comparison.evidence.cases[test].walls[1]).sum();
         let tests = tests.into_iter().cloned().collect_vec();
-        let Some(counterpart) = bench.changes.modules[module] else { continue };
-        let profilers = [&bases[&source], &bench.head];
+        let Some(counterpart) = comparison.changes.modules[module] else { continue };
+        let profilers = [&bases[&source], &comparison.head];
         targets.retain(|name| profilers.iter().all(|side| side.reference(name).is_some()));
         // javac may have numbered an anonymous class differently on each side.
         let methods =
@@ -83,7 +85,7 @@ fn measure(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<N
             let needs_warmth = pairs.iter().any(|pairs| is_open(pairs) && mean_ratio(pairs) < 2.0 * RATIO_WHILE_COLD);
             let time = if needs_warmth { CLOSER_LOOK } else { FIRST_LOOK };
             let expected = 2 * time.max(3 * pass);
-            let is_late = Instant::now() + expected > bench.deadline;
+            let is_late = Instant::now() + expected > comparison.deadline;
             if is_late && round == 0 {
                 figures.extend(targets.iter().map(|&name| (name.clone(), None)));
             }
@@ -91,7 +93,7 @@ fn measure(bench: &Bench, targets: &[Name], threshold: f64) -> Result<BTreeMap<N
                 break;
             }
             let fraction = round as f64 / (PAIRS + 1) as f64;
-            bench.run.host.progress(&Progress { phase: "timing", fraction, ..Progress::default() });
+            comparison.run.host.progress(&Progress { phase: "timing", fraction, ..Progress::default() });
             let mut sides = [None, None];
             for side in [round % 2, 1 - round % 2] {
                 let (workspace, module) = (profilers[side].workspace, [counterpart, module][side]);
@@ -148,8 +150,8 @@ fn mean_ratio(pairs: &[[Timed; 2]]) -> f64 {
 }
 
 /// Chooses for each method the tests in which it does most work for their time, within its share of a pass.
-fn workloads<'t>(bench: &'t Bench, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), Workload<'t>> {
-    let by_method = bench.evidence.by_method();
+fn workloads<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), Workload<'t>> {
+    let by_method = comparison.evidence.by_method();
     let mut workloads = BTreeMap::<_, Workload>::new();
     for method in targets {
         let usable = by_method

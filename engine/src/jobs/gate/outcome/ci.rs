@@ -7,19 +7,19 @@ use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
 use super::Outcome;
-use crate::jobs::gate::findings::{Finding, Verdict};
+use crate::jobs::gate::findings::{CostFinding, CostVerdict};
 use crate::report::ci::{Annotation, annotate};
 use crate::run::Run;
 use crate::{Result, git};
 
 pub fn write(outcome: &Outcome, run: &Run) -> Result<()> {
     let prefix = git::prefix(&run.project.root);
-    let flagged = outcome.findings.iter().filter(|finding| finding.verdict <= Verdict::Unmeasured);
+    let flagged = outcome.findings.iter().filter(|finding| finding.verdict <= CostVerdict::Unmeasured);
     let issues = flagged.clone().filter_map(|finding| issue(finding, outcome.fails(finding), &prefix)).collect();
     run.output.write("code-quality.json", format!("{:#}\n", Json::Array(issues)))?;
     run.output.write("benchmark.json", format!("{:#}\n", benchmarks(outcome)))?;
     run.output.write("junit.xml", junit(outcome))?;
-    let annotation = |finding: &Finding| Annotation {
+    let annotation = |finding: &CostFinding| Annotation {
         path: finding.path.clone(),
         lines: finding.lines.clone(),
         title: format!("Performance gate: {}", finding.verdict),
@@ -31,7 +31,7 @@ pub fn write(outcome: &Outcome, run: &Run) -> Result<()> {
 }
 
 /// Makes an entry of GitLab's Code Quality report, which GitLab shows beside the line.
-fn issue(finding: &Finding, fails: bool, prefix: &str) -> Option<Json> {
+fn issue(finding: &CostFinding, fails: bool, prefix: &str) -> Option<Json> {
     let fingerprint = Sha256::digest(format!("{} {}", finding.verdict, finding.method));
     Some(json!({
         "description": message(finding),
@@ -49,7 +49,7 @@ fn issue(finding: &Finding, fails: bool, prefix: &str) -> Option<Json> {
 /// the number of regressions is always there.
 fn benchmarks(outcome: &Outcome) -> Json {
     let regressions =
-        json!({ "name": "regressions", "unit": "methods", "value": outcome.with(Verdict::Regressed).count() });
+        json!({ "name": "regressions", "unit": "methods", "value": outcome.with(CostVerdict::Regressed).count() });
     let figures = outcome.findings.iter().flat_map(|finding| {
         finding.figures().map(move |(measure, unit, figure)| {
             json!({
@@ -68,7 +68,7 @@ fn benchmarks(outcome: &Outcome) -> Json {
 fn junit(outcome: &Outcome) -> String {
     let findings = &outcome.findings;
     let failures = findings.iter().filter(|finding| outcome.fails(finding)).count();
-    let skipped = outcome.with(Verdict::Unmeasured).filter(|finding| !outcome.fails(finding)).count();
+    let skipped = outcome.with(CostVerdict::Unmeasured).filter(|finding| !outcome.fails(finding)).count();
     // The template's escaping, and its explicit end tags, are those of XML too.
     let xml = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
@@ -79,7 +79,7 @@ fn junit(outcome: &Outcome) -> String {
                 testcase classname="gin.gate" name=(it.method.replace(char::is_control, " ")) file=[it.path.as_ref()] {
                     @if outcome.fails(it) {
                         failure message=(it.note) { (it.note) }
-                    } @else if it.verdict == Verdict::Unmeasured {
+                    } @else if it.verdict == CostVerdict::Unmeasured {
                         skipped message=(it.note) { (it.note) }
                     }
                 }
@@ -90,6 +90,6 @@ fn junit(outcome: &Outcome) -> String {
     xml.into_string()
 }
 
-fn message(finding: &Finding) -> String {
+fn message(finding: &CostFinding) -> String {
     format!("{}: {}", finding.method, finding.note)
 }

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::accepted::Accepted;
 
-use super::findings::{Figure, Finding, Verdict};
-use super::measuring::Bench;
+use super::findings::{CostFinding, CostVerdict, Figure};
+use super::measuring::Comparison;
 use super::remedy::Remedy;
 use crate::evaluate::SetAside;
 use crate::profile::{Stacks, split_name};
@@ -31,7 +31,7 @@ pub struct Outcome {
     /// These words follow "compared with".
     pub reference: String,
     /// The findings are sorted with the worst first.
-    findings: Vec<Finding>,
+    findings: Vec<CostFinding>,
     compared_tests: usize,
     set_aside: Vec<SetAside>,
     /// The test classes that can reach a change, and that the budget left out.
@@ -55,7 +55,7 @@ impl Outcome {
     }
 
     /// Gives a finding the patch that undoes its regression.
-    pub fn offer(&mut self, finding: &mut Finding, remedy: Remedy) {
+    pub fn offer(&mut self, finding: &mut CostFinding, remedy: Remedy) {
         let (class, name) = split_name(&finding.method);
         let class = class.rsplit('.').next().unwrap_or(class);
         let file = format!("patches/{:02}-{class}.{}.patch", self.remedies.len() + 1, name.trim_matches(['<', '>']));
@@ -65,22 +65,22 @@ impl Outcome {
 
     /// Takes the findings and what else the comparison has to tell. `unused_lines` are those of the accepted
     /// regressions.
-    pub fn conclude(&mut self, bench: &Bench, findings: Vec<Finding>, unused_lines: &[usize]) {
+    pub fn conclude(&mut self, comparison: &Comparison, findings: Vec<CostFinding>, unused_lines: &[usize]) {
         self.findings = findings;
         self.findings.sort_by_key(|finding| finding.verdict);
         for finding in &mut self.findings {
             // A note may quote a test's message, which may hold characters that XML does not allow.
             finding.note = finding.note.replace(|c: char| c.is_control() || c > '\u{fffd}' && c < '\u{10000}', " ");
         }
-        let evidence = &bench.evidence;
+        let evidence = &comparison.evidence;
         self.compared_tests = evidence.tests().count();
         self.stacks = [0, 1].map(|side| evidence.cases.values().map(|case| &case.stacks[side]).sum());
         let set_aside = evidence.set_aside.iter();
         self.set_aside =
             set_aside.map(|(test, it)| SetAside { test: test.to_string(), reason: it.why.clone() }).collect();
-        self.left_out = bench.left_out.iter().map(|class| class.name.clone()).collect();
+        self.left_out = comparison.left_out.iter().map(|class| class.name.clone()).collect();
 
-        self.remarks.extend(bench.head.inventory.gaps(&evidence.uncounted));
+        self.remarks.extend(comparison.head.inventory.gaps(&evidence.uncounted));
         let gaps = [
             (self.set_aside.len(), "Tests that were set aside, for reasons that result.json gives"),
             (evidence.uncompared.len(), "Tests that have no equal on the reference to be compared with"),
@@ -105,7 +105,7 @@ impl Outcome {
     pub fn write(&mut self, run: &Run) -> Result<()> {
         self.result = match self.failure() {
             Some(_) => "failed",
-            None if self.with(Verdict::Unmeasured).next().is_some() => "incomplete",
+            None if self.with(CostVerdict::Unmeasured).next().is_some() => "incomplete",
             None => "passed",
         };
         self.passed = self.result == "passed";
@@ -120,11 +120,12 @@ impl Outcome {
         ci::write(self, run)
     }
 
-    fn fails(&self, finding: &Finding) -> bool {
-        finding.verdict == Verdict::Regressed || finding.verdict == Verdict::Unmeasured && self.fail_on_unmeasured
+    fn fails(&self, finding: &CostFinding) -> bool {
+        finding.verdict == CostVerdict::Regressed
+            || finding.verdict == CostVerdict::Unmeasured && self.fail_on_unmeasured
     }
 
-    fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Finding> {
+    fn with(&self, verdict: CostVerdict) -> impl Iterator<Item = &CostFinding> {
         self.findings.iter().filter(move |finding| finding.verdict == verdict)
     }
 
@@ -138,11 +139,11 @@ impl Outcome {
     }
 
     fn log(&self, run: &Run) {
-        let noteworthy = self.findings.iter().filter(|it| it.verdict <= Verdict::Accepted || it.trades_memory);
-        for Finding { method, verdict, note, patch, .. } in noteworthy.take(NAMED_IN_LOG) {
+        let noteworthy = self.findings.iter().filter(|it| it.verdict <= CostVerdict::Accepted || it.trades_memory);
+        for CostFinding { method, verdict, note, patch, .. } in noteworthy.take(NAMED_IN_LOG) {
             let patch = patch.iter().map(|file| format!(" {} undoes it.", run.output.path(file).display())).join("");
             let line = format!("{method}: {verdict}. {note}{patch}");
-            if *verdict >= Verdict::Accepted { run.host.info(&line) } else { run.host.warn(&line) }
+            if *verdict >= CostVerdict::Accepted { run.host.info(&line) } else { run.host.warn(&line) }
         }
         self.remarks.iter().for_each(|remark| run.host.warn(remark));
         run.host.info(&format!("Compared with {}. {}", self.reference, self.headline()));
@@ -153,14 +154,14 @@ impl Outcome {
         let mut report = Report::new("Gate", &self.headline());
         report.facts([("Result", self.result.to_owned()), ("Compared with", self.reference.clone())]);
         if !self.findings.is_empty() {
-            let row = |it: &Finding| {
+            let row = |it: &CostFinding| {
                 let ratio = |figure: Option<Figure>| match figure {
                     Some(figure) if figure.ratio().is_finite() => Cell::ratio(figure.ratio()),
                     figure => Cell::text(figure.iter().join("")),
                 };
                 let tone = match it.verdict {
                     _ if self.fails(it) => Tone::Bad,
-                    Verdict::Passed => Tone::Good,
+                    CostVerdict::Passed => Tone::Good,
                     _ => Tone::Plain,
                 };
                 vec![
@@ -192,7 +193,7 @@ impl Outcome {
     }
 }
 
-fn csv_row(it: &Finding) -> [String; 11] {
+fn csv_row(it: &CostFinding) -> [String; 11] {
     let [work, allocation, time] =
         [it.work, it.allocation, it.time].map(|figure| figure.iter().map(|it| format!("{:.3}", it.ratio())).collect());
     [

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Outcome;
 use crate::jobs::gate::accepted::Accepted;
-use crate::jobs::gate::findings::{Finding, Verdict};
+use crate::jobs::gate::findings::{CostFinding, CostVerdict};
 use crate::report::markdown::{block, code, text};
 
 /// GitHub drops a summary of over 1 MiB, so tables and diffs are limited.
@@ -15,20 +15,20 @@ pub fn markdown(outcome: &Outcome) -> String {
     let headline = format!("{} Compared with {}.", outcome.headline(), outcome.reference);
     let mut parts = vec![format!("## Performance gate: {}", outcome.result), text(&headline)];
     let sections = [
-        (Verdict::Regressed, "Regressed"),
-        (Verdict::Unmeasured, "Changed and not measured"),
-        (Verdict::Accepted, "Accepted"),
+        (CostVerdict::Regressed, "Regressed"),
+        (CostVerdict::Unmeasured, "Changed and not measured"),
+        (CostVerdict::Accepted, "Accepted"),
     ];
     for (verdict, heading) in sections {
         let findings = outcome.with(verdict).collect_vec();
         if !findings.is_empty() {
             parts.extend([format!("### {heading}"), table(&findings)]);
-            if verdict == Verdict::Regressed {
+            if verdict == CostVerdict::Regressed {
                 add_ways_out(outcome, &findings, &mut parts);
             }
         }
     }
-    let passed = outcome.findings.iter().filter(|finding| finding.verdict >= Verdict::Passed);
+    let passed = outcome.findings.iter().filter(|finding| finding.verdict >= CostVerdict::Passed);
     let (trades, rest): (Vec<_>, Vec<_>) = passed.partition(|finding| finding.trades_memory);
     if !trades.is_empty() {
         parts.extend(["### More allocation for less work".into(), table(&trades)]);
@@ -41,7 +41,7 @@ pub fn markdown(outcome: &Outcome) -> String {
 }
 
 /// Tells how to get past the gate: by a patch that undoes a regression, or by accepting it.
-fn add_ways_out(outcome: &Outcome, regressed: &[&Finding], parts: &mut Vec<String>) {
+fn add_ways_out(outcome: &Outcome, regressed: &[&CostFinding], parts: &mut Vec<String>) {
     for (file, remedy) in &outcome.remedies {
         let reasons = remedy.reasons.iter().map(|(_, why)| why).join(" ");
         parts.push(format!("{} undoes it. {reasons} Apply it with `git apply` at the build's root.", code(file)));
@@ -55,8 +55,8 @@ fn add_ways_out(outcome: &Outcome, regressed: &[&Finding], parts: &mut Vec<Strin
     parts.push(block("text", &lines.join("\n")));
 }
 
-fn table(findings: &[&Finding]) -> String {
-    let row = |it: &&Finding| {
+fn table(findings: &[&CostFinding]) -> String {
+    let row = |it: &&CostFinding| {
         let ratios = [it.work, it.allocation, it.time].map(|it| it.iter().join("")).join(" | ");
         format!("| {} | {ratios} | {} | {} |", code(&it.method).replace('|', "\\|"), it.tests, text(&it.note))
     };
