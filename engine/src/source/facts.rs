@@ -104,9 +104,9 @@ pub struct Symbol {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum SymbolKind {
-    /// Also a resource or a pattern's binding.
+    /// A local variable, a resource or a pattern's binding.
     Local,
-    /// Of a method, a lambda or a `catch`.
+    /// A parameter of a method, a lambda or a `catch`.
     Parameter,
     Field,
     Method,
@@ -199,7 +199,7 @@ pub struct Elsewhere {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Lookup {
-    /// Otherwise it looks for fields.
+    /// It looks for methods, and not for fields.
     pub is_method: bool,
     /// The class that it looks in or a supertype, if one is known.
     pub owner: Option<String>,

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::is_among;
 use super::plain::Plain;
-use crate::source::facts::{Constant, Symbol, SymbolId, SymbolKind, Trait, Type};
+use crate::source::facts::{Class, Constant, Symbol, SymbolId, SymbolKind, Trait, Type};
 use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile, syntax};
 
@@ -107,7 +107,7 @@ impl<'a> Code<'a> {
         self.context.plain.range(self.node).map_or_else(own, |range| range.end)
     }
 
-    /// All of its range, where that holds more than its text: see [`Plain`].
+    /// The text of its whole range, if [`Plain`] has widened that to take in padding such as `+ 0`.
     pub fn padded_text(self) -> Option<&'a str> {
         Some(&self.context.file.text()[self.context.plain.range(self.node)?.clone()])
     }
@@ -129,7 +129,7 @@ impl<'a> Code<'a> {
         self.node.children_by_field_name(name, &mut self.node.walk()).map(|node| self.context.code(node)).collect()
     }
 
-    /// Without comments.
+    /// The named children, without comments.
     pub fn children(self) -> Vec<Code<'a>> {
         let own = syntax::children(self.node).into_iter().filter(|&node| self.context.plain.is_child(node));
         own.chain(self.assigned_next()).map(|node| self.context.code(node)).collect()
@@ -179,7 +179,7 @@ impl<'a> Code<'a> {
         self.ancestors().take_while(|it| !it.is_routine())
     }
 
-    /// From the parent outwards.
+    /// The code around this code, from the parent outwards.
     pub fn ancestors(self) -> impl Iterator<Item = Code<'a>> {
         // tree-sitter finds a parent by descending from the root, so descend only once.
         let root = self.context.root().node;
@@ -196,7 +196,7 @@ impl<'a> Code<'a> {
         all.filter(|&node| node.is_named() && plain.is_visited(node)).map(move |node| self.context.code(node))
     }
 
-    /// Without enclosing parentheses.
+    /// This expression without the parentheses around it.
     pub fn bare(mut self) -> Code<'a> {
         while let Some(inner) = self.of(PARENTHESIZED_EXPRESSION).and_then(Code::only_child) {
             self = inner;
@@ -204,7 +204,7 @@ impl<'a> Code<'a> {
         self
     }
 
-    /// With all enclosing parentheses, those of an `if` or `while` included.
+    /// This expression with all the parentheses around it, those of an `if` or `while` included.
     pub fn wrapped(self) -> Code<'a> {
         self.ancestors().take_while(|outer| outer.is(PARENTHESIZED_EXPRESSION)).last().unwrap_or(self)
     }
@@ -239,6 +239,11 @@ impl<'a> Code<'a> {
         } else {
             vec![self]
         }
+    }
+
+    /// The expression of an expression statement.
+    pub fn expression(self) -> Option<Code<'a>> {
+        self.of(EXPRESSION_STATEMENT)?.only_child()
     }
 
     /// The statement after this one in its block.
@@ -343,6 +348,15 @@ impl<'a> Code<'a> {
         self.facts().symbol(self.bare().node)
     }
 
+    pub fn names_a(self, kind: SymbolKind) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.kind == kind)
+    }
+
+    /// What javac knows of the class that this code declares, or else of the innermost one around it.
+    pub fn class(self) -> Option<&'a Class> {
+        self.facts().class_at(self.end() - 1)
+    }
+
     /// The method or constructor that this code calls, refers to or implements.
     pub fn method(self) -> Option<&'a Symbol> {
         self.symbol().filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor))
@@ -391,6 +405,16 @@ impl<'a> Code<'a> {
         self.call().filter(|call| call.is(owner, name))
     }
 
+    /// As [`Self::call_of`], for a call that [`Call::is_plainly_static`].
+    pub fn static_call_of(self, owner: &str, name: &str) -> Option<Call<'a>> {
+        self.call_of(owner, name).filter(Call::is_plainly_static)
+    }
+
+    /// The value on which [`Self::call_of`] calls its method.
+    pub fn target_of(self, owner: &str, name: &str) -> Option<Code<'a>> {
+        self.call_of(owner, name)?.target()
+    }
+
     /// The call that this expression is the receiver of.
     pub fn receiver_of(self) -> Option<Call<'a>> {
         let receiver = self.wrapped();
@@ -422,8 +446,9 @@ impl<'a> Call<'a> {
         &self.method.name
     }
 
-    pub fn is(&self, owner: &str, name: &str) -> bool {
-        self.method.name == name && self.is_on(owner)
+    /// Whether it calls one of the methods `names`, which spaces part, of `owner` or a subtype.
+    pub fn is(&self, owner: &str, names: &str) -> bool {
+        self.is_named(names) && self.is_on(owner)
     }
 
     pub fn is_on(&self, owner: &str) -> bool {
@@ -458,9 +483,14 @@ impl<'a> Call<'a> {
         self.target().into_iter().chain(self.arguments.iter().copied())
     }
 
+    /// Whether its receiver is written as `value` is, and means the same.
+    pub fn is_made_on(&self, value: Code<'a>) -> bool {
+        self.target().is_some_and(|it| it.is_same_as(value))
+    }
+
     /// The receiver, unless it is a type.
     pub fn target(&self) -> Option<Code<'a>> {
-        self.receiver.filter(|it| it.symbol().is_none_or(|symbol| symbol.kind != SymbolKind::Type))
+        self.receiver.filter(|it| !it.names_a(SymbolKind::Type))
     }
 
     /// A static call whose receiver, if it has one, is a type, and so can be dropped.

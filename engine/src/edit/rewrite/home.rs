@@ -48,7 +48,7 @@ impl Home {
         let facts = site.facts();
         let is_named = |class: &Code| class.ancestors().all(|outer| !outer.is_block() && !is_anonymous(outer));
         let class = site.ancestors().filter(|&it| is_class(it) && !is_inner(it)).find(is_named)?;
-        let described = facts.class_at(class.end() - 1)?;
+        let described = class.class()?;
         let members = members_of(class);
 
         // Adding a static initialiser changes the serial version that Java computes for a class that states none.
@@ -65,7 +65,7 @@ impl Home {
         let after =
             quiet.take_while(|it| !it.is_routine()).filter(|it| is_static(**it) && it.has_modifier("final")).last();
         let classes = site.ancestors().filter(|&it| is_class(it) || is_anonymous(it));
-        let reserved = classes.filter_map(|it| facts.class_at(it.end() - 1)).flat_map(|it| it.inherited.clone());
+        let reserved = classes.filter_map(|it| it.class()).flat_map(|it| it.inherited.clone());
         Some(Home {
             class: class.range(),
             after: after.map(|it| it.range()),
@@ -141,7 +141,7 @@ impl Home {
         let class = name.context.at(&self.class)?;
         let mut inner_classes = name.ancestors_within(class).filter(|&it| is_class(it) || is_anonymous(it));
         let is_from_inner_class = inner_classes.any(|inner| {
-            let inner = name.facts().class_at(inner.end() - 1);
+            let inner = inner.class();
             inner.is_none_or(|inner| name.facts()[inner.ty].is_a(&symbol.owner))
         });
         let is_local_class = symbol.kind == SymbolKind::Type

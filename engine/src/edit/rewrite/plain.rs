@@ -27,7 +27,7 @@ pub struct Plain<'a> {
 #[derive(Clone, Copy)]
 enum Role<'a> {
     Around(Node<'a>),
-    /// Such as the `+` and the `0` of `n + 0`.
+    /// It only pads a core, as the `+` and the `0` of `n + 0` do.
     Filler,
     Idle,
     /// An assignment that counts to the declaration before it.
@@ -67,7 +67,7 @@ impl<'a> Plain<'a> {
         matches!(self.roles.get(&node.id()), None | Some(Role::Around(_)))
     }
 
-    /// Idle statements are, so that what they name still counts as used.
+    /// Whether a walk over the tree meets the node. It meets idle statements, so that what they name counts as used.
     pub fn is_visited(&self, node: Node) -> bool {
         matches!(self.roles.get(&node.id()), None | Some(Role::Idle))
     }
@@ -113,7 +113,7 @@ impl<'a> Plain<'a> {
         let core = inner.context.code(self.core(inner.node));
 
         let text = inner.context.file.text();
-        // As in `return(x);`.
+        // Parentheses that part two words, as in `return(x);`, cannot be dropped.
         let parts_words = text[..parentheses.start()].ends_with(char::is_alphanumeric)
             || text[parentheses.end()..].starts_with(char::is_alphanumeric);
         !parts_words
@@ -150,7 +150,7 @@ impl<'a> Plain<'a> {
     }
 }
 
-/// The operand that is the whole value, and the other.
+/// For an operation such as `n + 0`, gives the operand that is its whole value and the one that only pads it.
 fn unpadded(operation: Code<'_>) -> Option<(Code<'_>, Code<'_>)> {
     let (left, operator, right) = operation.sides()?;
     let ty = match (operator, right.text()) {

@@ -17,7 +17,7 @@ pub struct Bounds<'a> {
 enum Atom<'a> {
     Zero,
     Local(Variable<'a>),
-    /// Of a string or an array.
+    /// The length of a string or an array.
     Length(Variable<'a>),
 }
 
@@ -123,7 +123,7 @@ impl<'a> Bounds<'a> {
         term.0 == 0 || term.1 == 0 || is_in_range()
     }
 
-    /// Recurses no deeper than the syntax tree.
+    /// Reads an `int` expression as a term. It recurses no deeper than the syntax tree.
     fn term(&mut self, code: Code<'a>) -> Option<Term> {
         let code = Some(code.bare()).filter(|it| it.has_type("int"))?;
         if let Some(value) = code.known_integer() {
@@ -163,7 +163,7 @@ impl<'a> Bounds<'a> {
         if !value.locals().all(|it| it.is_unchanged_between(value, self.place)) {
             return None;
         }
-        if let Some(search) = value.call().filter(|it| it.is(STRING, "indexOf") || it.is(STRING, "lastIndexOf")) {
+        if let Some(search) = value.call_of(STRING, "indexOf lastIndexOf") {
             let (length, needle) = (self.length(search.receiver?)?, search.arguments[0]);
             let is_never_empty = !needle.has_type(STRING) || needle.known_string().is_some_and(|it| !it.is_empty());
             self.learn((0, -1), term);
@@ -181,6 +181,6 @@ impl<'a> Code<'a> {
     pub fn measured(self) -> Option<Code<'a>> {
         let code = self.bare();
         let array = || code.of(FIELD_ACCESS)?.field("object").filter(|it| it.is_array());
-        code.call_of(STRING, "length").and_then(|call| call.receiver).or_else(array)
+        code.target_of(STRING, "length").or_else(array)
     }
 }

@@ -38,8 +38,7 @@ impl<'a> Code<'a> {
     /// The `new` expressions, all of one JDK class, that this value can come from.
     pub fn creations(self) -> Option<Vec<Code<'a>>> {
         // Each read of a volatile field may give another object.
-        let values =
-            self.variable().map_or(Some(vec![self]), |it| it.values().filter(|_| !it.symbol().has("volatile")))?;
+        let values = self.variable().map_or(Some(vec![self]), |it| it.values().filter(|_| !it.has("volatile")))?;
         let values: Vec<_> = values.into_iter().map(Code::bare).collect();
         let class = values.first()?.created_class()?;
         values.iter().all(|it| it.created_class() == Some(class)).then_some(values)
@@ -131,7 +130,7 @@ impl<'a> Variable<'a> {
     /// Every call on the object in a local or private field, if it is made here and only this file ever reaches it.
     pub fn operations(self) -> Option<Vec<Call<'a>>> {
         let is_fresh = self.values()?.iter().all(|it| it.created_class().is_some());
-        let is_hidden = self.symbol().is_local() || self.symbol().has("private");
+        let is_hidden = self.is_local() || self.has("private");
         self.operations_within(CALL_DEPTH).filter(|_| is_fresh && is_hidden)
     }
 
@@ -163,7 +162,7 @@ impl<'a> Variable<'a> {
 
     fn is_private_before(self, end: usize) -> bool {
         let is_new = |it: &Code| it.created_class().is_some() || it.is(ARRAY_CREATION_EXPRESSION);
-        self.symbol().is_local()
+        self.is_local()
             && self.values().is_some_and(|values| values.iter().all(is_new))
             && !self.is_captured()
             && self.uses().into_iter().filter(|it| it.start() < end).all(Code::keeps_private)

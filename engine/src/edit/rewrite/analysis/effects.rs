@@ -185,7 +185,7 @@ impl<'a> Code<'a> {
     }
 
     fn may_unbox_null(self) -> bool {
-        if self.ty().and_then(Type::unboxed).is_none() || self.symbol().is_some_and(|it| it.kind == SymbolKind::Type) {
+        if self.ty().and_then(Type::unboxed).is_none() || self.names_a(SymbolKind::Type) {
             return false;
         }
         let stays_boxed = self.wrapped().parent().is_some_and(|parent| match parent.sides() {

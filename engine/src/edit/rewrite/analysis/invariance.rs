@@ -49,7 +49,7 @@ impl<'a> Code<'a> {
     /// Whether this query has one outcome, contents included, throughout `regions`, and if so whether that is proved.
     /// Without proof it rests on contracts: the regions still neither change what it reads nor meet another thread.
     pub fn invariance(self, regions: &[Code<'a>]) -> Option<bool> {
-        let query = self.query().filter(|it| !it.is_unsteady)?;
+        let query = self.steady_query()?;
         let inputs: Vec<_> = self.variables().filter(|it| !it.is_declared_in(self)).collect();
         let varies =
             |it: &Variable| regions.iter().any(|&region| it.is_declared_in(region) || it.is_written_in(region));
@@ -162,10 +162,10 @@ impl<'a> Reach<'a> {
         let (mut variables, mut pending) = (Vec::new(), vec![code]);
         while let Some(next) = pending.pop() {
             for variable in next.variables().filter(|it| !it.is_declared_in(next)) {
-                let is_fixed = variable.symbol().is_local() || variable.symbol().has("final");
+                let is_fixed = variable.is_local() || variable.has("final");
                 if !(is_fixed && is_immutable(variable.ty()) || variables.contains(&variable)) {
                     variables.push(variable);
-                    let values = variable.values().filter(|_| variable.symbol().is_local()).unwrap_or_default();
+                    let values = variable.values().filter(|_| variable.is_local()).unwrap_or_default();
                     pending.extend(values.into_iter().filter(|it| !it.kind().ends_with("creation_expression")));
                 }
             }

@@ -45,7 +45,7 @@ impl<'a> Loop<'a> {
         }
         let index = self.comparison().filter(|_| self.code.is(WHILE_STATEMENT))?.0.local()?;
         let declaration = index.own_statement().filter(|it| it.next_statement() == Some(self.code))?;
-        let update = self.body.statements().last()?.of(EXPRESSION_STATEMENT)?.only_child()?;
+        let update = self.body.statements().last()?.expression()?;
         let is_own = index.writes().contains(&update) && index.uses().into_iter().all(|it| self.code.contains(it));
         (is_own && !self.body.descendants().any(|it| it.is(CONTINUE_STATEMENT))).then_some((declaration, update))
     }

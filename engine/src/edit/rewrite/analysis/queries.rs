@@ -14,7 +14,7 @@ const CALL_DEPTH: usize = 2;
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Failure {
     Never,
-    /// Only with a `NullPointerException`.
+    /// It can fail only with a `NullPointerException`.
     OnNull,
     Possible,
 }
@@ -60,6 +60,11 @@ impl<'a> Code<'a> {
     /// What this code does, unless it may change something that outlives it.
     pub fn query(self) -> Option<Query> {
         self.query_except(&[])
+    }
+
+    /// As [`Self::query`], unless its answer can depend on the moment at which it is asked.
+    pub fn steady_query(self) -> Option<Query> {
+        self.query().filter(|it| !it.is_unsteady)
     }
 
     /// As [`Self::query`], without the effects of the nodes in `excepted` themselves.
@@ -125,7 +130,7 @@ impl<'a> Code<'a> {
             };
 
             let is_boxed = self.ty().is_some_and(|ty| ty.unboxed().is_some());
-            let is_lookup = call.is_on(COLLECTION) && call.is_named("contains indexOf add");
+            let is_lookup = call.is(COLLECTION, "contains indexOf add");
             let checked = if is_lookup { 1 } else { usize::MAX };
             return Some(own.failing(Failure::OnNull, is_boxed || call.inputs().take(checked).any(may_be_null)));
         }
@@ -234,7 +239,7 @@ impl<'a> Call<'a> {
 
     /// Filling a builder or collection that `whole` makes for itself changes nothing outside.
     fn on_own_container(&self, whole: Code) -> Option<Query> {
-        let container = std::iter::successors(self.target(), |it| it.call_of(BUILDER, "append")?.target());
+        let container = std::iter::successors(self.target(), |it| it.target_of(BUILDER, "append"));
         let container = container.last()?;
         let is_own = container.local().is_some_and(|it| it.is_declared_in(whole) && it.is_private());
         let is_builder = container.exact_class() == Some(BUILDER);

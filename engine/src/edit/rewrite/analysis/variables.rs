@@ -27,12 +27,12 @@ impl<'a> Code<'a> {
             self.facts().declared(code.text(), code.start()).filter(|_| is_name)
         };
         let variable = Variable { id: self.facts().symbol_id(code.node).or_else(declared)?, context: self.context };
-        (variable.symbol().is_local() || variable.symbol().kind == SymbolKind::Field).then_some(variable)
+        (variable.is_local() || variable.symbol().kind == SymbolKind::Field).then_some(variable)
     }
 
     /// As [`Self::variable`], for locals and parameters alone.
     pub fn local(self) -> Option<Variable<'a>> {
-        self.variable().filter(|variable| variable.symbol().is_local())
+        self.variable().filter(|variable| variable.is_local())
     }
 
     /// The local that a declarator, a parameter or an enhanced `for` introduces.
@@ -51,6 +51,11 @@ impl<'a> Code<'a> {
         target.parent().filter(|parent| {
             parent.is(UPDATE_EXPRESSION) || parent.is(ASSIGNMENT_EXPRESSION) && parent.field("left") == Some(target)
         })
+    }
+
+    /// The [`Self::sides`] of an assignment whose value is not used.
+    pub fn assignment_statement(self) -> Option<(Code<'a>, &'a str, Code<'a>)> {
+        self.sides().filter(|_| self.is_statement())
     }
 
     /// The constant that `i++`, `i -= 2` or `i = i + 1` adds to its variable.
@@ -99,6 +104,15 @@ impl<'a> Call<'a> {
 impl<'a> Variable<'a> {
     pub fn symbol(self) -> &'a Symbol {
         &self.context.facts[self.id]
+    }
+
+    pub fn has(self, modifier: &str) -> bool {
+        self.symbol().has(modifier)
+    }
+
+    /// Whether it is a local or a parameter, and so no field.
+    pub fn is_local(self) -> bool {
+        self.symbol().is_local()
     }
 
     pub fn name(self) -> &'a str {
@@ -155,8 +169,7 @@ impl<'a> Variable<'a> {
 
     /// The initialiser of a final field, or of a local that is never assigned again.
     pub fn fixed_value(self) -> Option<Code<'a>> {
-        self.initialiser()
-            .filter(|_| self.symbol().has("final") || self.symbol().is_local() && self.writes().is_empty())
+        self.initialiser().filter(|_| self.has("final") || self.is_local() && self.writes().is_empty())
     }
 
     /// Whether a lambda or an inner class uses this local.

@@ -9,7 +9,7 @@ impl<'a> Code<'a> {
     /// Whether this node may start the initialiser of another class, and that could do anything.
     pub fn may_initialise_class(self) -> bool {
         let is_started = |owner: &str| {
-            let mut classes = self.ancestors().filter_map(|it| self.facts().class_at(it.end() - 1));
+            let mut classes = self.ancestors().filter_map(|it| it.class());
             classes.any(|it| self.facts()[it.ty].is_a(owner))
         };
         self.symbol().is_some_and(|it| it.initialises && !is_started(&it.owner))
@@ -34,7 +34,7 @@ impl<'a> Code<'a> {
         let is_task = between.any(|it| {
             it.is(CLASS_BODY) && it.parent().is_some_and(|it| it.statement().is_some() || it.call().is_some())
         });
-        self.facts().class_at(self.end() - 1).is_none_or(|it| it.may_run_early)
+        self.class().is_none_or(|it| it.may_run_early)
             || self.is(ENUM_DECLARATION) && self.constants_may_reach(site)
             || is_task && members_of(self).into_iter().any(|it| is_static(it) && it.may_run_project_code())
     }

@@ -57,7 +57,7 @@ impl<'a> Code<'a> {
     }
 
     fn lookups(self, kind: SymbolKind) -> impl Iterator<Item = &'a Lookup> {
-        let class = self.facts().class_at(self.end() - 1).map(|it| &self.facts()[it.ty]);
+        let class = self.class().map(|it| &self.facts()[it.ty]);
         self.facts().elsewhere.lookups.iter().filter(move |it| {
             it.is_method == (kind == SymbolKind::Method)
                 && class.zip(it.owner.as_ref()).is_none_or(|(class, owner)| class.is_a(owner))
@@ -89,7 +89,7 @@ impl Variable<'_> {
     pub fn may_be_injected(self) -> bool {
         let is_marked = |it: Code| (is_class(it) || it.is(FIELD_DECLARATION)) && it.is_annotated(INERT);
         self.symbol().kind == SymbolKind::Field
-            && !self.symbol().has("final")
+            && !self.has("final")
             && self.declarator().is_some_and(|it| it.ancestors().any(is_marked))
     }
 }

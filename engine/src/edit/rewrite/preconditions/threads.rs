@@ -40,7 +40,7 @@ impl<'a> Code<'a> {
     /// What a view shows, or the one value that a variable is given.
     fn backing(self) -> Option<Code<'a>> {
         match self.call() {
-            Some(view) if view.is_on(MAP) && view.is_named("entrySet keySet values") => view.target(),
+            Some(view) if view.is(MAP, "entrySet keySet values") => view.target(),
             Some(view) if view.is_on("java.util.Collections") && view.name().starts_with("unmodifiable") => {
                 view.arguments.first().copied()
             }

@@ -17,11 +17,11 @@ fn find(code: Code) -> Option<Rewrite> {
     let (all, element) = (search.target().filter(|it| it.is_ordinary_collection())?, search.arguments[0]);
     let negation = code.parent_of(UNARY_EXPRESSION);
     let add = addition(negation.unwrap_or(code), negation.is_some())?;
-    if add.arguments.len() != 1 || !add.target()?.is_same_as(all) || !add.arguments[0].is_same_as(element) {
+    if add.arguments.len() != 1 || !add.is_made_on(all) || !add.arguments[0].is_same_as(element) {
         return None;
     }
     let mut draft = Draft::new(&RULE, code);
-    draft.needs(element.query().filter(|it| !it.is_unsteady)?.proved & hashing(element.ty()?)?);
+    draft.needs(element.steady_query()?.proved & hashing(element.ty()?)?);
     let set = if all.ty()?.is_a(SET) {
         let statement = add.code.parent()?;
         // An `if` that only adds would be left empty.
@@ -49,7 +49,7 @@ fn addition(test: Code<'_>, is_negated: bool) -> Option<Call<'_>> {
         (false, None) if choice.field("consequence")?.always_jumps() => choice.next_statement()?,
         (false, None) => return None,
     };
-    next.of(EXPRESSION_STATEMENT)?.only_child()?.call_of(COLLECTION, "add")
+    next.expression()?.call_of(COLLECTION, "add")
 }
 
 /// Declares a set that holds the same elements as a local list throughout a loop.

@@ -20,7 +20,7 @@ struct Found<'a> {
 }
 
 fn find(code: Code) -> Option<Rewrite> {
-    let (name, "=", value) = code.sides().filter(|_| code.is_statement())? else { return None };
+    let (name, "=", value) = code.assignment_statement()? else { return None };
     let text = name.local().filter(|it| it.ty().is(STRING))?;
     let rest = Substring::of(value).filter(|it| it.to.is_none() && it.text.local() == Some(text))?;
     let around = Loop::around(code).next().filter(|it| !it.code.is(DO_STATEMENT) && !it.code.is_in_try())?;

@@ -80,7 +80,7 @@ impl LocalCollection<'_> {
     }
 }
 
-/// A list that only remembers what has been seen.
+/// A list that only remembers what has been seen becomes a `HashSet`.
 fn hash_set<'a>(draft: &mut Draft<'a>, list: &LocalCollection<'a>) -> Option<()> {
     let ignores_answer = list.calls.iter().all(|it| it.name() != "add" || it.code.is_statement());
     let fits = [ARRAY_LIST, LINKED_LIST].contains(&list.class) && list.is_only_asked("add contains isEmpty clear", 1);
@@ -92,7 +92,7 @@ fn hash_set<'a>(draft: &mut Draft<'a>, list: &LocalCollection<'a>) -> Option<()>
     list.becomes(draft, SET, HASH_SET, "Collection")
 }
 
-/// A queue or a stack.
+/// A list that is used as a queue or a stack becomes an `ArrayDeque`.
 fn deque<'a>(draft: &mut Draft<'a>, queue: &LocalCollection<'a>) -> Option<()> {
     let (adds, takes) = match queue.class {
         LINKED_LIST if !queue.local.ty().is("java.util.List") => (
@@ -140,7 +140,7 @@ fn may_hold(element: Code) -> Option<bool> {
         .then(|| element.is_non_null())
 }
 
-/// A linked list that is only appended to and read.
+/// A linked list that is only appended to and read becomes an `ArrayList`.
 fn array_list<'a>(draft: &mut Draft<'a>, list: &LocalCollection<'a>) -> Option<()> {
     let is_cheap = |call: &Call| match call.name() {
         // The two iterators notice a change in different ways.
@@ -156,7 +156,7 @@ fn array_list<'a>(draft: &mut Draft<'a>, list: &LocalCollection<'a>) -> Option<(
     list.becomes(draft, "java.util.List", ARRAY_LIST, "Collection List")
 }
 
-/// A map of enum constants that is never iterated.
+/// A map of enum constants that is never iterated becomes an `EnumMap`.
 fn enum_map<'a>(draft: &mut Draft<'a>, map: &LocalCollection<'a>) -> Option<()> {
     let key = map.creation.type_argument(0).filter(|it| it.is_enum && map.class == "java.util.HashMap")?;
     map.is_only_asked("clear containsKey get getOrDefault isEmpty put remove size", 2).then_some(())?;
@@ -166,7 +166,7 @@ fn enum_map<'a>(draft: &mut Draft<'a>, map: &LocalCollection<'a>) -> Option<()> 
     map.becomes(draft, "java.util.Map", "java.util.EnumMap", "Map")
 }
 
-/// A set of `char` values that is never iterated. Integers could be negative, or far too large.
+/// A set of `char` values that is never iterated becomes a `BitSet`. Integers could be negative, or far too large.
 fn bit_set<'a>(draft: &mut Draft<'a>, set: &LocalCollection<'a>) -> Option<()> {
     (set.class == HASH_SET
         && set.is_only_asked("add contains isEmpty size", 1)

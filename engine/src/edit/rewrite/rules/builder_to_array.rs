@@ -63,7 +63,7 @@ fn find(code: Code) -> Option<Rewrite> {
 /// An expression, never negative, for the most turns that the loop takes. It fails just as the loop's header would.
 fn turns(around: Loop) -> Option<String> {
     if let Some((_, source)) = around.each() {
-        let text = source.call_of(STRING, "toCharArray").and_then(|it| it.receiver).and_then(Code::local);
+        let text = source.target_of(STRING, "toCharArray").and_then(Code::local);
         let array = || source.local().filter(|it| it.ty().element.is_some()).map(|it| format!("{}.length", it.name()));
         return text.map(|it| format!("{}.length()", it.name())).or_else(array);
     }
@@ -82,7 +82,7 @@ fn is_harmless_capacity(capacity: Code, declaration: Code, around: Loop) -> bool
         _ => capacity,
     };
     let header = around.counted().and_then(|it| it.until.measured()).or(around.code.field("value"));
-    let source = header.map(|it| it.call_of(STRING, "toCharArray").and_then(|it| it.receiver).unwrap_or(it));
+    let source = header.map(|it| it.target_of(STRING, "toCharArray").unwrap_or(it));
     let is_next = declaration
         .next_statement()
         .is_some_and(|it| it == around.code || around.header().is_some_and(|(start, _)| start == it));

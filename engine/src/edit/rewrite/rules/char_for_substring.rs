@@ -50,7 +50,7 @@ fn retype<'a>(draft: &mut Draft, variable: Variable<'a>) -> Option<Vec<Code<'a>>
     let (declaration, writes) = (variable.own_statement().filter(|_| variable.ty().is(STRING))?, variable.writes());
     let reads = variable.reads();
     for write in &writes {
-        let (_, "=", value) = write.sides().filter(|_| write.is_statement())? else { return None };
+        let (_, "=", value) = write.assignment_statement()? else { return None };
         draft.replace(value, Substring::of(value)?.as_char()?);
     }
     if let Some(value) = variable.initialiser() {

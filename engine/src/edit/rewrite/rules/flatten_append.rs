@@ -40,7 +40,7 @@ fn is_private(root: Code, append: Code, argument: Code) -> bool {
             std::iter::successors(Some(name), |it| Some(it.receiver_of().filter(|_| it.has_type(BUILDER))?.code));
         chain.last().is_some_and(|end| end.is_statement() || !end.has_type(BUILDER) || end.has_parent(RETURN_STATEMENT))
     };
-    let created = std::iter::successors(builder.fixed_value(), |it| it.call_of(BUILDER, "append")?.receiver).last();
+    let created = std::iter::successors(builder.fixed_value(), |it| it.target_of(BUILDER, "append")).last();
     created.is_some_and(|it| it.is(OBJECT_CREATION_EXPRESSION))
         && !builder.is_captured()
         && !append.is_in_try()

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let call = code.call().filter(|it| it.is_on(COLLECTION) && it.is_named("removeAll retainAll"))?;
+    let call = code.call_of(COLLECTION, "removeAll retainAll")?;
     let (target, &[list]) = (call.target()?, &call.arguments[..]) else { return None };
     let is_repeatable = |it: Code| it.is_inert() && it.variable().is_some();
     // A set that is the larger of the two removes the list's elements in their order, by its own idea of equality.

@@ -58,7 +58,7 @@ fn searched_for(search: Code<'_>) -> Option<Code<'_>> {
         .function()
         .filter(|it| it.field("body").is_none_or(|body| search.is_unconditional_in(body) || body == search))?;
     let stage = function.pipeline()?;
-    let source = stage.target()?.call_of(COLLECTION, "stream")?.target()?;
+    let source = stage.target()?.target_of(COLLECTION, "stream")?;
     let may_stop = stage.code.later_calls().chain([stage]).any(|it| it.has(Trait::ShortCircuits));
     // Asking for its size fails on null, as asking for its stream did.
     let is_first = source.of(IDENTIFIER)?.runs_first_in(source.statement()?);

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let [format, argument] = code.call_of(STRING, "format").filter(|it| it.is_plainly_static())?.arguments[..] else {
+    let [format, argument] = code.static_call_of(STRING, "format")?.arguments[..] else {
         return None;
     };
     let (name, digits) = match format.of(STRING_LITERAL)?.known_string()? {

@@ -125,7 +125,7 @@ fn declare_lazily(
 
 /// `line.matches(regex)` compiles the same variable `regex` on every turn.
 fn shared_pattern(code: Code) -> Option<Rewrite> {
-    let call = code.call().filter(|it| it.is_on(STRING) && it.is_named("matches replaceAll replaceFirst"))?;
+    let call = code.call_of(STRING, "matches replaceAll replaceFirst")?;
     let (text, regex) = (call.target()?, Some(call.arguments[0]).filter(|it| it.known().is_none())?);
     let (region, proved) = code.repeaters().into_iter().find_map(|it| Some((it, regex.invariance(&[it])?)))?;
     let statement = first_use(regex, region).filter(|&it| regex.can_open(it).is_some())?;

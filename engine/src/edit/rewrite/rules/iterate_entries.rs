@@ -14,11 +14,11 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let around = Loop::of(code)?;
     let (key, keys) = around.each().filter(|(key, _)| key.writes().is_empty())?;
-    let map = keys.call_of(MAP, "keySet")?.target()?;
+    let map = keys.target_of(MAP, "keySet")?;
     let (key_type, value_type) = (map.type_argument(0)?, map.type_argument(1)?);
     let lookup = |name: Code<'_>| {
         let (call, _) = name.argument_of().filter(|(call, _)| call.is(MAP, "get"))?;
-        (call.target()?.is_same_as(map) && name.routine() == code.routine()).then_some(call.code.range())
+        (call.is_made_on(map) && name.routine() == code.routine()).then_some(call.code.range())
     };
     let lookups: Vec<_> = key.uses().into_iter().filter_map(lookup).collect();
     if lookups.is_empty() || key.ty().is_primitive() && key_type.unboxed() != Some(&key.ty().erased) {

@@ -18,16 +18,15 @@ pub fn find(code: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, code);
     draft.replace(code.field("name")?, "replace");
 
-    let quoted = |code: Code<'_>, owner, name| code.call_of(owner, name).is_some_and(|it| it.is_plainly_static());
-    let is_quoted_pattern = quoted(pattern, PATTERN, "quote");
+    let is_quoted_pattern = pattern.static_call_of(PATTERN, "quote").is_some();
     let pattern_text = if is_quoted_pattern {
         pattern.call()?.arguments[0].known_string().filter(|it| !it.is_empty())?.to_owned()
     } else {
         regex::literal(pattern.known_string()?)?
     };
     let characters = char_literal(&pattern_text).zip(replacement.known_string().and_then(char_literal));
-    if quoted(replacement, "java.util.regex.Matcher", "quoteReplacement") {
-        draft.replace(replacement, replacement.call()?.arguments[0].to_string());
+    if let Some(quote) = replacement.static_call_of("java.util.regex.Matcher", "quoteReplacement") {
+        draft.replace(replacement, quote.arguments[0].to_string());
     } else if replacement.known_string()?.contains(['$', '\\']) {
         return None;
     } else if let Some((from, to)) = characters.filter(|_| pattern.is(STRING_LITERAL) && replacement.is(STRING_LITERAL))

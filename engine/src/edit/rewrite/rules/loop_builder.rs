@@ -104,7 +104,7 @@ fn redirect<'a>(draft: &mut Draft, text: Variable<'a>, uses: &[Code<'a>], builde
 
 /// What `text += a + b;` or `text = text + a + b;` appends.
 fn operands<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Vec<Code<'a>>> {
-    let (_, operator, value) = write.sides().filter(|_| write.is_statement())?;
+    let (_, operator, value) = write.assignment_statement()?;
     let mut operands = value.concatenated();
     if operator == "=" && (operands.len() < 2 || operands.remove(0).local() != Some(text)) {
         return None;
@@ -114,7 +114,7 @@ fn operands<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Vec<Code<'a>>> {
 
 /// The `a` of `text = a + text;`.
 fn prefix<'a>(write: Code<'a>, text: Variable<'a>) -> Option<Code<'a>> {
-    let (_, "=", value) = write.sides().filter(|_| write.is_statement())? else { return None };
+    let (_, "=", value) = write.assignment_statement()? else { return None };
     let (prefix, "+", rest) = value.sides()? else { return None };
     (rest.local()? == text && prefix.has_value_type() && text.uses_in(prefix).is_empty()).then_some(prefix)
 }

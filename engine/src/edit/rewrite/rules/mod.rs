@@ -1,4 +1,4 @@
-//! One file a rule. `docs/rewrites.md` lists their preconditions.
+//! Each rule has a file of its own. `docs/rewrites.md` lists their preconditions.
 
 mod add_if_absent;
 mod advance_index;
@@ -72,7 +72,7 @@ pub const ALL: &[&Rule] = &[
     &better_collection::RULE,
 ];
 
-/// These may give an equal string or box in place of the same one, or the same in place of an equal one.
+/// These rules may give an equal string or box in place of the same one, or the same in place of an equal one.
 pub const REMAKING: &[&str] = &[
     advance_index::RULE.name,
     builder_to_array::RULE.name,

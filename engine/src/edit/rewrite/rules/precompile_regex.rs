@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
 const PLAIN_FLAGS: i64 = 0x1ff & !(0x04 | 0x80);
 
 fn compile(code: Code) -> Option<Rewrite> {
-    let call = code.call_of(PATTERN, "compile").filter(|it| it.is_plainly_static())?;
+    let call = code.static_call_of(PATTERN, "compile")?;
     let flags = call.arguments.get(1).copied();
     if flags.is_some_and(|it| it.known_integer().is_none_or(|bits| bits & !PLAIN_FLAGS != 0)) {
         return None;
@@ -110,7 +110,7 @@ fn chain(code: Code) -> Option<Rewrite> {
 
 /// The `s` of `s = s.replaceAll(…).replaceAll(…);`, if no one can see the values that it holds on the way.
 fn reusable_variable<'a>(steps: &[RegexCall<'a>], statement: Code<'a>) -> Option<Code<'a>> {
-    let (name, _, value) = statement.of(EXPRESSION_STATEMENT)?.only_child()?.of(ASSIGNMENT_EXPRESSION)?.sides()?;
+    let (name, _, value) = statement.expression()?.of(ASSIGNMENT_EXPRESSION)?.sides()?;
     let variable = name.local().filter(|it| it.ty().is(STRING) && !statement.is_in_try())?;
     let is_read_late = variable.uses_in(value).iter().any(|&it| !steps[0].subject.contains(it));
     (!is_read_late && !variable.writes().is_empty() && variable.uses_in(steps[0].subject).len() == 1).then_some(name)

@@ -44,8 +44,7 @@ fn find(code: Code) -> Option<Rewrite> {
     if class != ARRAY_LIST && !source.has_type(STRING) && !local.uses_in(around.body).into_iter().all(adds_one) {
         return None;
     }
-    let variable =
-        source.variable().filter(|it| it.symbol().is_local() || it.symbol().has("final") && source.is(IDENTIFIER))?;
+    let variable = source.variable().filter(|it| it.is_local() || it.has("final") && source.is(IDENTIFIER))?;
     if between.iter().any(|&it| variable.is_declared_in(it) || variable.is_written_in(it))
         || variable == local
         || size == "size()" && !source.keeps_contract_of("entrySet iterator keySet size")
@@ -73,7 +72,7 @@ fn turns(around: Loop<'_>) -> Option<(Code<'_>, &str)> {
             let index = index.local().filter(|it| it.is_declared_in(start) && start.is_inert())?;
             index.initialiser().filter(|it| it.is_integer(0))?;
             let until = until.resolved();
-            let source = until.measured().or_else(|| until.call_of(COLLECTION, "size")?.target())?;
+            let source = until.measured().or_else(|| until.target_of(COLLECTION, "size"))?;
             source.variable().filter(|it| it.writes().is_empty()).map(|_| source)?
         }
     };

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let source = code.call_of(STRING, "toCharArray")?.receiver?;
+    let source = code.target_of(STRING, "toCharArray")?;
     let parent = code.parent()?;
     let mut draft = Draft::new(&RULE, code);
     if let Some(around) = Loop::of(parent) {

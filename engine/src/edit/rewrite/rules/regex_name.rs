@@ -37,7 +37,7 @@ const CLASSES: &[(&str, &str)] = &[
 const SIGNS: &str = ",COMMA .DOT ;SEMICOLON :COLON -DASH _UNDERSCORE /SLASH \\BACKSLASH |PIPE +PLUS *STAR \
     &AMPERSAND =EQUALS @AT #HASH $DOLLAR %PERCENT 'APOSTROPHE \"QUOTE ?QUESTION_MARK !EXCLAMATION_MARK";
 
-/// Such as `LEADING_VOWEL` for `^[aeiou]`. Nothing for an expression that a few words cannot describe.
+/// Gives a name such as `LEADING_VOWEL` for `^[aeiou]`, or nothing if a few words cannot describe the expression.
 pub fn describe(regex: &str) -> Option<String> {
     match regex {
         "\\r?\\n" | "\r?\n" | "\\r\\n|\\r|\\n" => return Some("LINE_BREAK".to_owned()),

@@ -39,7 +39,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let test = choice.of(IF_STATEMENT).filter(|it| it.field("alternative").is_none())?.field("condition")?.bare();
     let on_list = |name: Code<'_>, method: &str| {
         let call = name.receiver_of().or_else(|| Some(name.argument_of()?.0))?;
-        let is_own = call.receiver == Some(name) || call.target()?.is_same_as(walk.list);
+        let is_own = call.receiver == Some(name) || call.is_made_on(walk.list);
         (is_own && call.is_named(method)).then_some(call.code.range())
     };
     let mut actions = choice.field("consequence")?.statements();
@@ -66,7 +66,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let list = walk.list.variable()?;
     if inputs.contains(&list)
         || inputs.contains(&walk.cursor)
-        || inputs.iter().any(|it| it.symbol().is_local() && !it.writes().is_empty())
+        || inputs.iter().any(|it| it.is_local() && !it.writes().is_empty())
     {
         return None;
     }
@@ -93,13 +93,13 @@ fn find(code: Code) -> Option<Rewrite> {
 }
 
 fn by_iterator(around: Loop<'_>) -> Option<Walk<'_>> {
-    let cursor = around.code.field("condition")?.bare().call_of(ITERATOR, "hasNext")?.target()?.local()?;
+    let cursor = around.code.field("condition")?.bare().target_of(ITERATOR, "hasNext")?.local()?;
     let declaration = cursor.declarator()?.parent().filter(|it| it.fields("declarator").len() == 1)?;
     let is_own = match around.code.kind() {
         FOR_STATEMENT => around.code.fields("init") == [declaration] && around.code.field("update").is_none(),
         kind => kind == WHILE_STATEMENT && declaration.next_statement() == Some(around.code),
     };
-    let list = cursor.fixed_value()?.call_of(LIST, "iterator")?.target()?;
+    let list = cursor.fixed_value()?.target_of(LIST, "iterator")?;
     (is_own && cursor.uses().len() == 3 && cursor.uses_in(around.code).len() == 3).then_some(Walk {
         list,
         cursor,
@@ -117,7 +117,7 @@ fn by_index(around: Loop<'_>) -> Option<Walk<'_>> {
         (Some((size, "-", one)), ">=", -1) if one.is_integer(1) && limit.is_integer(0) => (size, false),
         _ => return None,
     };
-    Some(Walk { list: size.call_of(LIST, "size")?.target()?, cursor, steps_back })
+    Some(Walk { list: size.target_of(LIST, "size")?, cursor, steps_back })
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ fn find(code: Code) -> Option<Rewrite> {
     // Other locales may have other digits.
     let locale = all[0].symbol().filter(|it| it.kind == SymbolKind::Field && it.owner == "java.util.Locale");
     let has_ascii_digits = locale.is_some_and(|it| ["ROOT", "US", "UK", "ENGLISH"].contains(&it.name.as_str()));
-    let is_named = format.descendants().any(|it| it.symbol().is_some_and(|it| it.kind == SymbolKind::Field));
+    let is_named = format.descendants().any(|it| it.names_a(SymbolKind::Field));
     if has_locale && !has_ascii_digits || is_named || code.is_statement() {
         return None;
     }
@@ -65,7 +65,7 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
-/// Whether that is proved, or nothing if it is not to be expected.
+/// Whether `+` provably prints an argument as its conversion does, or `None` if the two are likely to differ.
 fn prints_alike(argument: Code, conversion: char, has_ascii_digits: bool) -> Option<bool> {
     let ty = argument.ty()?;
     let primitive = ty.unboxed().unwrap_or(&ty.erased);

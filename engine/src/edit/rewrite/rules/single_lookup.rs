@@ -27,9 +27,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let call = code.call_of(MAP, "containsKey")?;
     let whole = code.parent_of(UNARY_EXPRESSION).unwrap_or(code);
     let test = KeyTest { call: code, whole, map: call.target()?, key: call.arguments[0] };
-    let is_plain = test.map.has_plain_lookups()?
-        & test.key.query().filter(|it| !it.is_unsteady)?.proved
-        & test.map.query()?.proved;
+    let is_plain = test.map.has_plain_lookups()? & test.key.steady_query()?.proved & test.map.query()?.proved;
     let attempt = |write: for<'a> fn(&mut Draft<'a>, &KeyTest<'a>) -> Option<()>| {
         let mut draft = Draft::new(&RULE, code);
         draft.needs(is_plain && is_sound_key(test.key.ty()?));
@@ -42,9 +40,7 @@ fn find(code: Code) -> Option<Rewrite> {
 impl<'a> KeyTest<'a> {
     fn is_call(&self, code: Code<'a>, name: &str) -> bool {
         let call = code.call_of(MAP, name);
-        call.is_some_and(|it| {
-            it.target().is_some_and(|map| map.is_same_as(self.map)) && it.arguments[0].is_same_as(self.key)
-        })
+        call.is_some_and(|it| it.is_made_on(self.map) && it.arguments[0].is_same_as(self.key))
     }
 
     /// The `if` or `?:` that this test alone decides.

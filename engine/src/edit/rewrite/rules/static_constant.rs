@@ -93,7 +93,7 @@ fn is_own_enum(code: Code, owner: &str) -> bool {
     code.facts().class_at(code.start()).is_some_and(|class| class.name == owner && code.facts()[class.ty].is_enum)
 }
 
-/// Recurses no deeper than the syntax tree.
+/// Whether this makes a collection of constants and cannot fail. It recurses no deeper than the syntax tree.
 fn is_collection(code: Code) -> bool {
     let Some(call) = code.call() else { return false };
     let constants: Option<Vec<_>> = call.arguments.iter().map(|it| it.constant()).collect();
@@ -117,7 +117,7 @@ fn filling(local: Variable<'_>) -> Vec<Call<'_>> {
     };
     let following =
         declaration.parent().into_iter().flat_map(Code::statements).filter(|it| it.start() >= declaration.end());
-    let calls = following.map_while(|statement| statement.of(EXPRESSION_STATEMENT)?.only_child()?.call());
+    let calls = following.map_while(|statement| statement.expression()?.call());
     let fills = |call: &Call| {
         call.receiver.and_then(Code::local) == Some(local)
             && matches!((call.name(), call.arguments.len()), ("add", 1) | ("put", 2))
@@ -131,12 +131,7 @@ pub fn is_only_read(array: Code) -> bool {
     let is_passed_safely = |(call, position): (Call, usize)| match call.parameter(position) {
         Some(parameter) => parameter.ty().element.is_some() && parameter.uses().into_iter().all(Code::is_read_in_place),
         None if call.is("java.util.Arrays", "asList") => is_queried(call.code),
-        None => {
-            call.is(STRING, "<init>")
-                || call.is(STRING, "join")
-                || call.is("java.util.Arrays", "binarySearch")
-                || call.is("java.util.Arrays", "stream")
-        }
+        None => call.is(STRING, "<init> join") || call.is("java.util.Arrays", "binarySearch stream"),
     };
     array.is_read_in_place() || array.argument_of().is_some_and(is_passed_safely)
 }

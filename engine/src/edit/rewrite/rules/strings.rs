@@ -17,7 +17,7 @@ pub struct Substring<'a> {
 
 impl<'a> Substring<'a> {
     pub fn of(code: Code<'a>) -> Option<Substring<'a>> {
-        let call = code.bare().call().filter(|it| it.is(STRING, "substring") || it.is(STRING, "subSequence"))?;
+        let call = code.bare().call_of(STRING, "substring subSequence")?;
         Some(Substring { code, text: call.receiver?, from: call.arguments[0], to: call.arguments.get(1).copied() })
     }
 

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn builder(code: Code) -> Option<Rewrite> {
-    let builder = code.call_of(BUILDER, "toString")?.receiver?;
+    let builder = code.target_of(BUILDER, "toString")?;
     let mut draft = Draft::new(&RULE, code);
     if let Some((test, is_empty)) = strings::emptiness_test(code) {
         draft.replace_with_comparison(test, format!("{builder}.length() {} 0", if is_empty { "==" } else { ">" }));
@@ -38,7 +38,7 @@ fn builder(code: Code) -> Option<Rewrite> {
 }
 
 fn trimmed(code: Code) -> Option<Rewrite> {
-    let text = code.call_of(STRING, "trim")?.receiver?;
+    let text = code.target_of(STRING, "trim")?;
     let (test, is_empty) = strings::emptiness_test(code)?;
     let mut draft = Draft::new(&RULE, code);
     let rest = format!(

@@ -36,7 +36,7 @@ public final class Atomicity {
                 .filter(name -> !Objects.equals(before.get(name), after.get(name))).findFirst();
     }
 
-    /** Completes "the edit ...", or is null. */
+    /** Gives a reason that completes "the edit ...", or null if all is well. */
     String problem() {
         return before.keySet().stream()
                 .filter(name -> isSplit(name, before.get(name), after.getOrDefault(name, Collections.emptyList())))

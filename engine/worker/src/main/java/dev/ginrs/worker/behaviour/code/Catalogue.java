@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 
-/** Searches the build's output without parsing it. Names are internal ones. */
+/** Searches the build's output without parsing it. Class names are internal ones, with slashes. */
 public final class Catalogue {
     private static Catalogue last;
 
@@ -50,7 +50,7 @@ public final class Catalogue {
         return classes;
     }
 
-    /** The direct ones of a main class; null for any other class. */
+    /** The direct supertypes of a main class, or null for any other class. */
     public synchronized List<String> supertypes(String name) {
         return !store.isMain(name.replace('/', '.')) ? null : supertypes.computeIfAbsent(name, key -> {
             ClassReader header = new ClassReader(store.bytes(key.replace('/', '.')));

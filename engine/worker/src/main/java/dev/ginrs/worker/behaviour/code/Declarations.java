@@ -21,7 +21,7 @@ final class Declarations {
     private static final Pattern IMMUTABLE = Pattern.compile("[ZBCSIJFD]|Ljava/(lang/(String|Boolean|Byte|Character"
             + "|Short|Integer|Long|Float|Double|Class)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
             + "|util/(regex/Pattern|Locale|UUID)|nio/charset/Charset);");
-    /** A proof that these are only read is enough. Other classes change as they work. */
+    /** For these types a proof that they are only read is enough, whereas other classes change as they work. */
     private static final Pattern TABLE = Pattern.compile("\\[.*|Ljava/util/\\w*(Collection|List|Set|Map);");
 
     private final Program original;
@@ -38,7 +38,7 @@ final class Declarations {
         return IMMUTABLE.matcher(descriptor).matches();
     }
 
-    /** Holds nulls where all is well. */
+    /** The stream holds a null for each check that found nothing. */
     Stream<String> problems() {
         List<String> problems = new ArrayList<>();
         for (ClassNode before : original.changedClasses()) {

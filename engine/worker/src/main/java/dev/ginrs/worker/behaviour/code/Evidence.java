@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -33,7 +34,7 @@ public final class Evidence {
     public final Body body;
     private final Set<String> staticState;
 
-    /** For the version that {@code body} belongs to, which messages call {@code version}. */
+    /** Works out the sites of the version that {@code body} belongs to, which messages call {@code version}. */
     private Evidence(Body body, Body otherBody, Alignment alignment, String version) {
         this.body = body;
         this.version = version;
@@ -52,7 +53,7 @@ public final class Evidence {
         roles.forEach(this::addSites);
     }
 
-    /** The original's and the variant's. */
+    /** Gives the evidence that the original needs, and then that of the variant. */
     public static List<Evidence> of(Body original, Body variant) {
         Alignment alignment = new Alignment(original, variant);
         return Arrays.asList(new Evidence(original, variant, alignment, "the original"),
@@ -67,7 +68,7 @@ public final class Evidence {
         return classes.contains(className);
     }
 
-    /** By the position of their instructions. */
+    /** The sites in one method, by the position of their instructions. */
     public Map<Integer, Site> sitesIn(String className, MethodNode method) {
         return byMethod.getOrDefault(className + "." + method.name + method.desc, Collections.emptyMap());
     }
@@ -110,29 +111,29 @@ public final class Evidence {
     /** The constants of the changed statements, with those of the static fields that they read. */
     public List<Object> changedConstants() {
         return constants(roles.keySet().stream().filter(part -> roles.get(part) != Site.Role.DOWNSTREAM)
-                .flatMap(part -> part.instructions.stream()).collect(Collectors.toList()));
+                .flatMap(Statement::values));
     }
 
-    /** The same for all that the method may run. */
+    /** The constants of all that the method may run, with those of the static fields that it reads. */
     public List<Object> allConstants() {
-        return constants(body.reachable().stream().flatMap(Body::instructions).collect(Collectors.toList()));
+        return constants(body.reachableValues());
     }
 
-    private List<Object> constants(List<AbstractInsnNode> code) {
-        Set<AbstractInsnNode> all = new LinkedHashSet<>(code);
+    private List<Object> constants(Stream<Value> code) {
+        List<Value> all = code.collect(Collectors.toList());
         Set<String> fields = new HashSet<>();
-        for (AbstractInsnNode insn : code) {
-            if (insn.getOpcode() == Opcodes.GETSTATIC && fields.add(Instructions.names(insn))) {
-                Body initialiser = body.program.initialiser(((FieldInsnNode) insn).owner);
-                if (initialiser != null) {
-                    initialiser.statements().stream().filter(part -> part.has(use -> use instanceof FieldInsnNode
-                            && Instructions.names(use).equals(Instructions.names(insn))))
-                            .forEach(part -> all.addAll(part.instructions));
-                }
-            }
-        }
-        return all.stream().<Object>flatMap(insn -> Instructions.constants(insn).stream()).distinct()
-                .collect(Collectors.toList());
+        Stream<Value> settings = all.stream().filter(read -> read.is(Opcodes.GETSTATIC) && fields.add(read.names()))
+                .flatMap(this::initialisation);
+        return Stream.concat(all.stream(), settings).<Object>flatMap(each -> Instructions.constants(each.insn).stream())
+                .distinct().collect(Collectors.toList());
+    }
+
+    /** The statements of its class's static initialiser that use the field which an instruction reads. */
+    private Stream<Value> initialisation(Value read) {
+        Body initialiser = body.program.initialiser(read.field().owner);
+        return initialiser == null ? Stream.empty() : initialiser.statements().stream()
+                .filter(part -> part.values().anyMatch(use -> use.names().equals(read.names())))
+                .flatMap(Statement::values);
     }
 
     /** Of equal statements in a row, any could be the one that went. */
@@ -168,13 +169,11 @@ public final class Evidence {
         List<String> calledByOther = otherChanged.stream().flatMap(Statement::values).map(Value::names)
                 .collect(Collectors.toCollection(ArrayList::new));
         Set<Body> callees = new LinkedHashSet<>();
-        for (Statement part : changed) {
-            for (AbstractInsnNode insn : part.instructions) {
-                boolean kept = calledByOther.remove(Instructions.names(insn));
-                body.used(insn).stream().filter(callee -> !kept || other.counterpart(callee) == null)
-                        .forEach(callee -> callees.addAll(callee.reachable()));
-            }
-        }
+        changed.stream().flatMap(Statement::values).forEach(value -> {
+            boolean kept = calledByOther.remove(value.names());
+            value.used().stream().filter(callee -> !kept || other.counterpart(callee) == null)
+                    .forEach(callee -> callees.addAll(callee.reachable()));
+        });
         callees.stream().filter(callee -> callee != body && !callee.isNamed("<clinit>")).forEach(callee -> {
             Site.Role role = other.counterpart(callee) == null ? Site.Role.CHANGED : Site.Role.CALLED;
             callee.statements().forEach(part -> roles.put(part, role));

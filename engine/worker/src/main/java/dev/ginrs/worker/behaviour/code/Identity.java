@@ -30,7 +30,7 @@ public final class Identity {
                         && !use.calls(Trait.COMPARES_VALUES));
     }
 
-    /** Completes "the edit ...", or is null. */
+    /** Gives a reason that completes "the edit ...", or null if all is well. */
     static String orderProblem(Body before, Body after) {
         return saltedWalks(after, before.program) <= saltedWalks(before, after.program) ? null
                 : "goes through a Set.of or Map.of, whose order changes from one JVM to the next";

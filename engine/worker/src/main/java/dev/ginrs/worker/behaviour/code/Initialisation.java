@@ -19,7 +19,6 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodInsnNode;
-import org.objectweb.asm.tree.TypeInsnNode;
 
 /** The rules for static fields that come or go with their initialisers. Each reason completes "the edit ...". */
 final class Initialisation {
@@ -50,15 +49,15 @@ final class Initialisation {
                 return "sets " + field + " once, from " + input.get();
             } else if (isInCycle(code)) {
                 return "sets " + field + " from a class whose initialiser uses this one, so either may be seen unset";
-            } else if (statement.instructions.stream().filter(this::isOwn).filter(Instructions::writesHeap)
-                    .anyMatch(store -> isReadEarly(statement, (FieldInsnNode) store))) {
+            } else if (statement.values().filter(store -> store.is(Opcodes.PUTSTATIC) && isOwn(store.insn))
+                    .anyMatch(store -> isReadEarly(statement, store.accesses()))) {
                 return "lets an initialiser that runs earlier read " + field + " before it is set";
             }
         }
         return null;
     }
 
-    /** The same danger, from a field that was there before. */
+    /** A new read of an existing field may also come before the field is set. */
     static String problemWithReads(Body before, Body after) {
         Set<String> known = staticReads(before, after.program).map(read -> read.names())
                 .collect(Collectors.toSet());
@@ -80,7 +79,7 @@ final class Initialisation {
         Program program = root.program;
         Initialisation own = new Initialisation(program, program, root.owner);
         List<ClassNode> running = program.lineage(root.owner.name);
-        return root.reachableValues().map(value -> own.initialises(value.insn)).distinct()
+        return root.reachableValues().map(own::initialises).distinct()
                 .flatMap(own::initialisers).filter(start -> !running.contains(start.owner))
                 .filter(start -> start.reachableValues().anyMatch(use ->
                         program.isStaticState(use.insn) && program.ownerOf(use.field()) != start.owner))
@@ -129,7 +128,7 @@ final class Initialisation {
     }
 
     private List<Value> code(Statement statement) {
-        Stream<Value> called = statement.instructions.stream().flatMap(insn -> initialiser.used(insn).stream())
+        Stream<Value> called = statement.values().flatMap(value -> value.used().stream())
                 .flatMap(callee -> callee.reachable().stream()).distinct().flatMap(Body::values);
         return Stream.concat(statement.values(), called).collect(Collectors.toList());
     }
@@ -138,7 +137,7 @@ final class Initialisation {
         if (value.is(Opcodes.PUTSTATIC) && !isOwn(value.insn)) {
             return "a write of " + program.nameOf(value.field());
         }
-        Effect effect = Effect.of(value.body, value.insn);
+        Effect effect = value.effect();
         return effect == null || Effect.isWipe(value.body, value.insn) ? null : effect.name;
     }
 
@@ -173,22 +172,18 @@ final class Initialisation {
     }
 
     private boolean isInCycle(List<Value> code) {
-        List<Body> others = code.stream().filter(value -> initialises(value.insn) != type)
-                .flatMap(value -> initialisers(initialises(value.insn))).distinct().collect(Collectors.toList());
-        return mayRun(others.stream().flatMap(Body::values)).stream()
-                .anyMatch(value -> initialises(value.insn) == type);
+        Stream<Body> others = code.stream().map(this::initialises).filter(each -> each != type)
+                .flatMap(this::initialisers).distinct();
+        return mayRun(others.flatMap(Body::values)).stream().anyMatch(value -> initialises(value) == type);
     }
 
-    private boolean isReadEarly(Statement statement, FieldInsnNode store) {
-        List<Value> reads = program.accesses(store);
+    private boolean isReadEarly(Statement statement, List<Value> reads) {
         return runsBefore(statement).stream()
                 .anyMatch(value -> reads.contains(value) || value.calls(Trait.RUNS_BY_NAME));
     }
 
     private Set<Value> runsBefore(Statement statement) {
-        Stream<Value> earlier = initialiser.statements().subList(0, statement.index).stream()
-                .flatMap(Statement::values);
-        return mayRun(Stream.concat(initialisers(type).flatMap(Body::values), earlier));
+        return mayRun(Stream.concat(initialisers(type).flatMap(Body::values), statement.earlierValues()));
     }
 
     /** Some code, and all that it may call or initialise. A method counts once an object that has it is made. */
@@ -200,8 +195,8 @@ final class Initialisation {
         for (List<Value> latest = new ArrayList<>(found); !latest.isEmpty(); found.addAll(latest)) {
             List<Body> next = new ArrayList<>();
             for (Value value : latest) {
-                next.addAll(value.body.used(value.insn));
-                initialisers(initialises(value.insn)).forEach(next::add);
+                next.addAll(value.used());
+                initialisers(initialises(value)).forEach(next::add);
                 MethodInsnNode call = value.call();
                 if (call != null && call.name.equals("<init>")) {
                     program.lineage(call.owner).forEach(made -> overriding.addAll(program.bodies(made)));
@@ -217,15 +212,15 @@ final class Initialisation {
     }
 
     /** The project's class that an instruction initialises, or null. */
-    private ClassNode initialises(AbstractInsnNode insn) {
-        if (Instructions.within(insn, Opcodes.GETSTATIC, Opcodes.PUTSTATIC)) {
-            return program.ownerOf((FieldInsnNode) insn);
+    private ClassNode initialises(Value value) {
+        if (value.within(Opcodes.GETSTATIC, Opcodes.PUTSTATIC)) {
+            return program.ownerOf(value.field());
         }
-        return insn.getOpcode() == Opcodes.NEW ? program.find(((TypeInsnNode) insn).desc)
-                : insn.getOpcode() == Opcodes.INVOKESTATIC ? program.find(((MethodInsnNode) insn).owner) : null;
+        return value.is(Opcodes.NEW) ? program.find(value.names())
+                : value.is(Opcodes.INVOKESTATIC) ? program.find(value.call().owner) : null;
     }
 
-    /** Those of a class and its supertypes, but for the one under way. */
+    /** The initialisers of a class and its supertypes, but for the one under way. */
     private Stream<Body> initialisers(ClassNode start) {
         return start == null ? Stream.empty() : program.lineage(start.name).stream().filter(each -> each != type)
                 .map(each -> program.initialiser(each.name)).filter(Objects::nonNull);

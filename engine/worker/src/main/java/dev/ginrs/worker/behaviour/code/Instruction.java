@@ -71,6 +71,16 @@ abstract class Instruction {
                 .collect(Collectors.toList());
     }
 
+    /** The project's methods that it calls or hands out. */
+    List<Body> used() {
+        return body.used(insn);
+    }
+
+    /** What it does that no comparison can show, or null. */
+    Effect effect() {
+        return Effect.of(body, insn);
+    }
+
     /** A reference to a constructor has no operand for the new object. */
     int skippedParameters() {
         return is(Opcodes.INVOKEDYNAMIC) && call().name.equals("<init>") ? 1 : 0;

@@ -61,7 +61,7 @@ public final class Program {
         return overlay.getOrDefault(binary, store.isMain(binary) ? store.bytes(binary) : null);
     }
 
-    /** Null where {@link #bytes} is. */
+    /** The parsed class, or null if it is not one of the project's main classes. */
     public ClassNode find(String name) {
         return classes.computeIfAbsent(name, key -> Optional.ofNullable(bytes(key)).map(Program::parse)).orElse(null);
     }
@@ -196,7 +196,7 @@ public final class Program {
         return name;
     }
 
-    /** Superclasses come before interfaces. */
+    /** A class and its supertypes in the project. Superclasses come before interfaces. */
     List<ClassNode> lineage(String className) {
         List<ClassNode> types = new ArrayList<>();
         for (ClassNode type = find(className); type != null; type = find(type.superName)) {

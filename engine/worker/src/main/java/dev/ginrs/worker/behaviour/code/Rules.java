@@ -19,7 +19,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The changes that no run can vouch for. Each reason completes "the edit ...". */
@@ -54,13 +53,12 @@ public final class Rules {
 
     /** An effect that other threads see, which one version has and the other has nowhere; or null. */
     private static String onlyIn(Body version, Body other) {
-        Function<List<Body>, Set<String>> names = bodies -> bodies.stream().flatMap(Body::values)
-                .map(value -> Effect.of(value.body, value.insn)).filter(Objects::nonNull)
+        Function<Stream<Value>, Set<String>> names = code -> code.map(Value::effect).filter(Objects::nonNull)
                 .filter(effect -> effect.synchronises || !effect.hasOperands()).map(effect -> effect.name)
                 .collect(Collectors.toCollection(TreeSet::new));
-        Set<String> own = names.apply(version.withParts(other.program));
+        Set<String> own = names.apply(version.valuesWithParts(other.program));
         if (!own.isEmpty()) {
-            own.removeAll(names.apply(other.reachable()));
+            own.removeAll(names.apply(other.reachableValues()));
         }
         return own.stream().findFirst().orElse(null);
     }
@@ -164,9 +162,8 @@ public final class Rules {
     }
 
     private long effectsBefore(Statement statement, Predicate<Effect> counts) {
-        Body body = statement.body;
-        return body.statements().subList(0, statement.index).stream().flatMap(part -> part.instructions.stream())
-                .flatMap(insn -> effects(body, insn, new HashSet<>()).stream()).filter(counts).count();
+        return statement.earlierValues().flatMap(value -> effects(value, new HashSet<>()).stream()).filter(counts)
+                .count();
     }
 
     private List<Effect> effects(Body body) {
@@ -178,20 +175,20 @@ public final class Rules {
             return Collections.emptyList();
         }
         List<Effect> effects = new ArrayList<>();
-        body.instructions().forEach(insn -> effects.addAll(effects(body, insn, callers)));
+        body.values().forEach(value -> effects.addAll(effects(value, callers)));
         callers.remove(body);
         return effects;
     }
 
     /** A method that both versions have counts as one effect. The others are spelt out, so code may move into them. */
-    private List<Effect> effects(Body body, AbstractInsnNode insn, Set<Body> callers) {
-        Effect own = Effect.of(body, insn);
+    private List<Effect> effects(Value value, Set<Body> callers) {
+        Effect own = value.effect();
         if (own != null) {
             return Collections.singletonList(own);
         }
         List<Effect> effects = new ArrayList<>();
-        Program other = body.program == original ? variant : original;
-        for (Body callee : body.used(insn)) {
+        Program other = value.body.program == original ? variant : original;
+        for (Body callee : value.used()) {
             if (other.counterpart(callee) == null) {
                 effects.addAll(effects(callee, callers));
             } else {
@@ -202,8 +199,8 @@ public final class Rules {
     }
 
     private static Optional<Effect> firstEffect(Body callee) {
-        return callee.reachable().stream().flatMap(body -> body.instructions().map(insn -> Effect.of(body, insn)))
-                .filter(Objects::nonNull).min(Comparator.comparing(effect -> !effect.synchronises))
+        return callee.reachableValues().map(Value::effect).filter(Objects::nonNull)
+                .min(Comparator.comparing(effect -> !effect.synchronises))
                 .map(effect -> effect.through(callee));
     }
 

@@ -7,11 +7,9 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 
 /**
@@ -22,17 +20,15 @@ final class Secrets {
     private Secrets() {
     }
 
-    /** Completes "the edit ...", or is null. */
+    /** Gives a reason that completes "the edit ...", or null if all is well. */
     static String problem(Body before, Body after) {
         List<Body> old = before.withParts(after.program);
         List<Body> now = after.withParts(before.program);
         boolean compares = old.stream().anyMatch(Secrets::isComparison);
-        boolean delegates = before.valuesWithParts(after.program).anyMatch(call ->
-                call.calls(Trait.COMPARES_IN_CONSTANT_TIME)
-                || call.body.used(call.insn).stream().anyMatch(Secrets::isComparison));
+        boolean delegates = count(old, call -> call.calls(Trait.COMPARES_IN_CONSTANT_TIME)
+                || call.used().stream().anyMatch(Secrets::isComparison)) > 0;
         Predicate<Value> peeks = value -> value.calls(Trait.STOPS_AT_DIFFERENCE) || pairsElements(value);
-        Predicate<Value> branches = value -> value.insn instanceof JumpInsnNode
-                && !value.is(Opcodes.GOTO);
+        Predicate<Value> branches = value -> value.insn instanceof JumpInsnNode && !value.is(Opcodes.GOTO);
         boolean leaks = (compares || delegates) && count(now, peeks) > count(old, peeks) || compares
                 && (now.stream().noneMatch(Secrets::isComparison) || count(now, branches) > count(old, branches));
         return leaks ? "lets a comparison that takes constant time end early, which may give a secret away" : null;
@@ -101,8 +97,8 @@ final class Secrets {
         return body.values().filter(value -> inside.test(body.position(value.insn))).noneMatch(value -> {
             AbstractInsnNode insn = value.insn;
             if (insn instanceof JumpInsnNode && !inside.test(body.position(((JumpInsnNode) insn).label))) {
-                return Stream.concat(value.operand(0).stream(), value.operand(1).stream()).noneMatch(operand ->
-                        operand.insn instanceof IincInsnNode || operand.names().contains(".has"));
+                return value.operands().stream().flatMap(use -> use.values().stream())
+                        .noneMatch(operand -> operand.is(Opcodes.IINC) || operand.names().contains(".has"));
             }
             return value.within(Opcodes.IRETURN, Opcodes.RETURN) || value.is(Opcodes.ATHROW)
                     || value.within(Opcodes.IASTORE, Opcodes.SASTORE);

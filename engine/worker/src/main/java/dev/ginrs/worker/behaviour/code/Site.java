@@ -70,7 +70,7 @@ public final class Site {
         return holds[condition - Opcodes.IFEQ] ? HOLDS : FAILS;
     }
 
-    /** Only for an input on which both versions were seen to do the same. */
+    /** Notes an outcome. Call it only for an input on which both versions were seen to do the same. */
     public void witness(int outcome) {
         seen.set(outcome);
     }

@@ -23,7 +23,7 @@ final class Sites {
         place = "at line " + statement.line + " of " + version + " (" + statement.body + ")";
     }
 
-    /** Null if nothing need be seen. */
+    /** The site for an instruction, or null if nothing need be seen of it. */
     Site of(AbstractInsnNode insn) {
         Site site = particular(insn);
         if (site == null && (insn == last() || Instructions.writesLocal(insn))) {

@@ -53,6 +53,11 @@ public final class Statement {
         return instructions.stream().map(insn -> new Value(body, insn));
     }
 
+    /** The instructions of all the statements that are written before it. */
+    Stream<Value> earlierValues() {
+        return body.statements().stream().limit(index).flatMap(Statement::values);
+    }
+
     boolean has(Predicate<AbstractInsnNode> test) {
         return instructions.stream().anyMatch(test);
     }

@@ -65,7 +65,7 @@ final class Value extends Instruction {
         return constant() instanceof String ? (String) constant() : null;
     }
 
-    /** Those in its own method. */
+    /** Its uses within its own method. */
     List<Use> uses() {
         return body.origins().uses(insn);
     }
