@@ -6,6 +6,7 @@ import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Instructions;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.behaviour.code.Site;
+import dev.ginrs.worker.jdk.Trait;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.watch.Code;
 import java.util.Arrays;
@@ -14,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
@@ -34,8 +34,6 @@ import org.objectweb.asm.tree.VarInsnNode;
 final class TraceProbes extends InstructionAdapter implements Opcodes {
     private static final Type[] STORED = {Type.INT_TYPE, Type.LONG_TYPE, Type.FLOAT_TYPE, Type.DOUBLE_TYPE,
         OBJECT_TYPE, Type.INT_TYPE, Type.INT_TYPE, Type.INT_TYPE};
-    private static final Pattern REFUSED = Pattern.compile("java/net/(Inet|\\w*Socket|http/|URL\\.(open|getContent"
-            + "|equals|hashCode))|javax/naming/|java/lang/Thread\\.sleep|java/util/concurrent/TimeUnit\\.sleep");
 
     private final Body body;
     private final MethodNode method;
@@ -125,7 +123,7 @@ final class TraceProbes extends InstructionAdapter implements Opcodes {
             return;
         }
         MethodInsnNode call = insn instanceof MethodInsnNode ? (MethodInsnNode) insn : null;
-        if (call != null && REFUSED.matcher(call.owner + "." + call.name).lookingAt()) {
+        if (call != null && Instructions.refersTo(call, Trait.BLOCKS)) {
             aconst(effect.name);
             hook("refuse");
         }
