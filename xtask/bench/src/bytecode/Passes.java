@@ -8,6 +8,7 @@ import dev.ginrs.shaded.gson.Gson;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Program;
+import dev.ginrs.worker.calls.CallHooks;
 import dev.ginrs.worker.compile.Fingerprints;
 import dev.ginrs.worker.compile.Graft;
 import dev.ginrs.worker.gate.ReadUses;
@@ -15,7 +16,6 @@ import dev.ginrs.worker.profile.Rewriting;
 import dev.ginrs.worker.runtime.ClassStore;
 import dev.ginrs.worker.runtime.Initialisers;
 import dev.ginrs.worker.runtime.Instrumenter;
-import dev.ginrs.worker.timing.Hooks;
 import dev.ginrs.worker.watch.Watching;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -88,8 +88,8 @@ public final class Passes {
             Watching watching = new Gson().fromJson("{kind: " + kind + ", classes: []}", Watching.class);
             all.put("watching " + kind, (name, bytes) -> List.of(watching.apply(name, bytes)));
         }
-        all.put("branch distances", (name, bytes) -> changed(bytes, call("generate.Probing", "watch", null,
-                call("generate.Probing", "measure", make("generate.Probing"), (Object) bytes))));
+        all.put("branch distances", (name, bytes) -> changed(bytes, call("generate.DistanceProbes", "watch", null,
+                call("generate.DistanceProbes", "measure", make("generate.DistanceProbes"), (Object) bytes))));
         all.put("recording", (name, bytes) -> List.of(hooked(name, bytes, true)));
         all.put("timing", (name, bytes) -> List.of(hooked(name, bytes, false)));
         all.put("fingerprints", this::fingerprint);
@@ -114,12 +114,12 @@ public final class Passes {
     }
 
     private static byte[] hooked(String name, byte[] bytes, boolean wantsValues) {
-        Hooks.Observer observer = (Hooks.Observer) Proxy.newProxyInstance(Hooks.class.getClassLoader(),
-                new Class<?>[] {Hooks.Observer.class},
+        CallHooks.Observer observer = (CallHooks.Observer) Proxy.newProxyInstance(
+                CallHooks.class.getClassLoader(), new Class<?>[] {CallHooks.Observer.class},
                 (self, method, values) -> method.getName().equals("equals") || wantsValues);
         byte[] hooked = bytes;
         for (MethodRef method : methods(name, bytes)) {
-            hooked = Hooks.attach(hooked, method, observer);
+            hooked = CallHooks.attach(hooked, method, observer);
         }
         return hooked;
     }
@@ -163,7 +163,7 @@ public final class Passes {
             Program variant = new Program(Map.of(name, emptied(bytes, method)), store);
             Evidence evidence = Evidence.of(original.declared(owner, method.name, method.descriptor),
                     variant.declared(owner, method.name, method.descriptor)).get(0);
-            versions.add((byte[]) call("behaviour.run.Probing", "apply", null, original, owner, evidence));
+            versions.add((byte[]) call("behaviour.run.TraceProbes", "apply", null, original, owner, evidence));
         }
         return versions;
     }

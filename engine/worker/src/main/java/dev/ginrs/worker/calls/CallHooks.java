@@ -56,7 +56,7 @@ public final class CallHooks {
     }
 
     /** A method with no room for hooks goes without, so that its observer sees no call and the others still do. */
-    private static byte[] attach(byte[] classFile, MethodRef target, Observer observer) {
+    public static byte[] attach(byte[] classFile, MethodRef target, Observer observer) {
         OBSERVERS.add(observer);
         ClassReader reader = new ClassReader(classFile);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
