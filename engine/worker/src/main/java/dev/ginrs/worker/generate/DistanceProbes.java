@@ -1,5 +1,7 @@
 package dev.ginrs.worker.generate;
 
+import dev.ginrs.worker.behaviour.code.Instructions;
+import dev.ginrs.worker.jdk.Trait;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.watch.Code;
 import java.util.ArrayList;
@@ -20,20 +22,6 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 
 /** Instruments the class under test for branch distances, and all project code for what makes a test unreliable. */
 final class DistanceProbes {
-    private static final java.util.regex.Pattern VARIES = java.util.regex.Pattern.compile("java/(lang/("
-            + "System\\.(currentTimeMillis|nanoTime|getenv|getPropert|identityHashCode)|Math\\.random"
-            + "|StrictMath\\.random|Runtime\\.|management/|ProcessHandle|Thread\\.(getName|getId|getStackTrace)"
-            + "|Class\\.(getProtectionDomain|getModule)|Package\\.get(Implementation|Specification))"
-            + "|util/(Date\\.<init>\\(\\)|Calendar\\.getInstance|GregorianCalendar\\.<init>\\((L|\\))|UUID\\.randomUUID"
-            + "|Collections\\.shuffle|\\w*Random\\.next|random/|concurrent/ThreadLocalRandom)"
-            + "|time/(\\w+\\.now|Clock\\.system)|security/SecureRandom|net/InetAddress|nio/file/Files\\."
-            + "|nio/file/Path\\.to(AbsolutePath|RealPath|Uri)|net/NetworkInterface"
-            + "|[\\w/]+\\.(getAvailable|availableCh)"
-            + "|io/File\\.(exists|list|getAbsolute|getCanonical|is|can|length|lastMod|toUR|get\\w+Space)).*");
-    private static final java.util.regex.Pattern HAS_EFFECTS = java.util.regex.Pattern.compile("java/(lang/("
-            + "System\\.(set|clearProperty|gc|load|in:|console)|Thread\\.(start|interrupt\\(|set)"
-            + "|Runtime\\.(addShutdown|gc))"
-            + "|util/(Locale|TimeZone)\\.setDefault|net/InetAddress\\.get(All)?ByName|net/URL\\.(open|getContent)).*");
     private static final String TEXT_TEST = "equals|equalsIgnoreCase|startsWith|endsWith|contains|contentEquals";
 
     final List<Goal> goals = new ArrayList<>();
@@ -132,14 +120,14 @@ final class DistanceProbes {
     static byte[] watch(byte[] bytes) {
         return Instrumenter.guard(Code.change(bytes, type -> type.methods.forEach(method -> {
             for (AbstractInsnNode instruction : method.instructions.toArray()) {
-                String name = nameIn(instruction);
-                boolean isReport = HAS_EFFECTS.matcher(name).matches() || VARIES.matcher(name).matches()
+                boolean hasEffect = has(instruction, Trait.CHANGES_PLATFORM);
+                boolean isReport = hasEffect || has(instruction, Trait.READS_PLATFORM)
                         && !method.name.equals("<clinit>") && !readsLineEnd(instruction);
-                if (name.equals("java/lang/Thread.sleep(J)V")) {
+                if (Instructions.names(instruction).equals("java/lang/Thread.sleep(J)V")) {
                     method.instructions.insertBefore(instruction, Code.call(Distances.class, "sleep", Code.after()));
                     method.instructions.remove(instruction);
                 } else if (isReport) {
-                    String report = HAS_EFFECTS.matcher(name).matches() ? "noteEffect" : "vary";
+                    String report = hasEffect ? "noteEffect" : "vary";
                     method.instructions.insertBefore(instruction, Code.call(Distances.class, report, Code.after()));
                 } else if (usesStatic(instruction) && !method.name.equals("<clinit>")) {
                     method.instructions.insertBefore(instruction,
@@ -153,14 +141,13 @@ final class DistanceProbes {
         return instruction.getOpcode() == Opcodes.GETSTATIC || instruction.getOpcode() == Opcodes.PUTSTATIC;
     }
 
-    /** Returns the method that an instruction calls or the standard stream that it takes, with its owner and type. */
-    private static String nameIn(AbstractInsnNode instruction) {
+    /** Returns whether an instruction calls a method with a trait, or takes a standard stream that has it. */
+    private static boolean has(AbstractInsnNode instruction, Trait trait) {
         if (instruction instanceof FieldInsnNode) {
             FieldInsnNode field = (FieldInsnNode) instruction;
-            return field.owner.equals("java/lang/System") ? field.owner + "." + field.name + ":" + field.desc : "";
+            return field.owner.equals("java/lang/System") && trait.includes(field.owner, field.name, field.desc);
         }
-        MethodInsnNode call = instruction instanceof MethodInsnNode ? (MethodInsnNode) instruction : null;
-        return call == null ? "" : call.owner + "." + call.name + call.desc;
+        return Instructions.calls(instruction, trait);
     }
 
     /**

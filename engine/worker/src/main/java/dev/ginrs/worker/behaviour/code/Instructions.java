@@ -104,7 +104,7 @@ public final class Instructions {
     }
 
     /** The classes and members that it names. */
-    static String names(AbstractInsnNode insn) {
+    public static String names(AbstractInsnNode insn) {
         if (insn instanceof FieldInsnNode) {
             FieldInsnNode field = (FieldInsnNode) insn;
             return field.owner + "." + field.name + field.desc;
@@ -133,7 +133,7 @@ public final class Instructions {
         return insn instanceof MethodInsnNode ? (MethodInsnNode) insn : null;
     }
 
-    static boolean calls(AbstractInsnNode insn, Trait trait) {
+    public static boolean calls(AbstractInsnNode insn, Trait trait) {
         return insn instanceof MethodInsnNode && refersTo(insn, trait);
     }
 
