@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::draft::Draft;
-use super::statement::{Slot, Statement, is_block, unary_parts};
+use super::splicer::Splicer;
+use super::statement::{Slot, Statement, unary_parts};
 use super::{Edit, Place, Position};
 use crate::source::kinds::*;
+use crate::source::syntax::{Syntax, is_name_character};
 
-impl<'f> Draft<'f> {
+impl<'f> Splicer<'f> {
     /// Applies all of an edit, or none of it.
     pub fn apply(&mut self, edit: &Edit) -> bool {
         let before = self.splices.clone();
@@ -22,7 +23,7 @@ impl<'f> Draft<'f> {
 
     fn try_apply(&mut self, edit: &Edit) -> Option<()> {
         match *edit {
-            // A draft starts from its rewrites.
+            // The splices of the rewrites are there from the start.
             Edit::Rewrite(_) => None,
             Edit::ReplaceBody { ref body, ref text } => {
                 self.file.methods().iter().find(|method| method.body == *body)?;
@@ -33,20 +34,21 @@ impl<'f> Draft<'f> {
                 self.file.text().get(range.clone())?;
                 self.replace(range, text.clone())
             }
-            Edit::DeleteLine(line) => self.replace(self.file.line(line)?, String::new()),
+            Edit::DeleteLine(line) => self.replace_line(line, String::new()),
+            // A line that takes its own place stays as it is.
             Edit::ReplaceLine { from, to } | Edit::MoveLine { from, to } | Edit::SwapLine(from, to) if from == to => {
                 None
             }
             Edit::CopyLine { from, to } => self.copy_line(from, to),
             Edit::MoveLine { from, to } => {
                 self.copy_line(from, to)?;
-                self.replace(self.file.line(from)?, String::new())
+                self.replace_line(from, String::new())
             }
-            Edit::ReplaceLine { from, to } => self.replace(self.file.line(to)?, self.line_for(from, to)?),
+            Edit::ReplaceLine { from, to } => self.replace_line(to, self.line_for(from, to)?),
             Edit::SwapLine(one, other) => {
                 let (for_one, for_other) = (self.line_for(other, one)?, self.line_for(one, other)?);
-                self.replace(self.file.line(one)?, for_one)?;
-                self.replace(self.file.line(other)?, for_other)
+                self.replace_line(one, for_one)?;
+                self.replace_line(other, for_other)
             }
             Edit::DeleteStatement(at) => self.delete(self.statement(at)?),
             Edit::CopyStatement { from, to } => self.copy(self.statement(from)?, to),
@@ -62,7 +64,7 @@ impl<'f> Draft<'f> {
                 self.swap(self.statement(one.min(other))?, self.statement(one.max(other))?)
             }
             Edit::ReplaceBinary { at, with } => {
-                let (operator, _) = self.binary(at).filter(|(operator, _)| operator.kind() != with)?;
+                let operator = self.binary_operator(at).filter(|it| !it.is(with))?;
                 self.replace_tokens(operator.byte_range(), with)
             }
             Edit::ReplaceUnary { at, with } => {
@@ -72,13 +74,12 @@ impl<'f> Draft<'f> {
                 self.replace_tokens(expression.byte_range(), &with.replace('x', &format!("{space}{operand}")))
             }
             Edit::ReorderLogical(at) => {
-                let (_, expression) = self.binary(at).filter(|(operator, _)| matches!(operator.kind(), "&&" | "||"))?;
-                let left = expression.child_by_field_name("left")?.byte_range();
-                let right = expression.child_by_field_name("right")?.byte_range();
+                let expression = self.binary_operator(at).filter(|it| it.is_any(&["&&", "||"]))?.parent()?;
+                let left = expression.field("left")?.byte_range();
+                let right = expression.field("right")?.byte_range();
                 let (left_text, right_text) = (self.text(left.clone())?, self.text(right.clone())?);
-                // `return(a) && b` has no space to keep the keyword apart from `b`.
-                let space = if self.file.text()[..left.start].ends_with(char::is_alphabetic) { " " } else { "" };
-                self.replace(left, format!("{space}{right_text}"))?;
+
+                self.replace(left.clone(), self.apart_from_keyword(left.start, &right_text))?;
                 self.replace(right, left_text)
             }
             Edit::Insert { jump, ref condition, at } => {
@@ -87,7 +88,11 @@ impl<'f> Draft<'f> {
         }
     }
 
-    /// Line `from`, laid out like line `like`.
+    fn replace_line(&mut self, line: usize, text: String) -> Option<()> {
+        self.replace(self.file.line(line)?, text)
+    }
+
+    /// The text of line `from`, with the indentation and the line end of line `like`.
     fn line_for(&self, from: usize, like: usize) -> Option<String> {
         let start = self.file.line(like)?.start;
         let text = self.text(self.file.line(from)?)?;
@@ -130,18 +135,23 @@ impl<'f> Draft<'f> {
 
     /// The text of `from`, made to stand in the place of `to`.
     fn statement_for(&self, from: Statement, to: Statement) -> Option<String> {
-        if from.node == to.node || to.slot == Slot::Block && !is_block(from.node) {
+        if from.node == to.node || to.slot == Slot::Block && !from.node.is_any(BLOCKS) {
             return None;
         }
         let start = to.node.start_byte();
         let text = self.text(from.node.byte_range())?;
         let text = reindent(&text, self.file.indentation_at(from.node.start_byte()), self.file.indentation_at(start));
-        let space = if self.file.text()[..start].ends_with(char::is_alphabetic) { " " } else { "" };
         Some(if from.may_end_in_if() && to.precedes_else() {
             format!("{{ {text} }}")
         } else {
-            format!("{space}{text}")
+            self.apart_from_keyword(start, &text)
         })
+    }
+
+    /// Puts a space before new text that would run into a keyword, as `b` would in the place of `(a)` in `return(a)`.
+    fn apart_from_keyword(&self, offset: usize, text: &str) -> String {
+        let space = if self.file.text()[..offset].ends_with(char::is_alphabetic) { " " } else { "" };
+        format!("{space}{text}")
     }
 
     fn copy(&mut self, statement: Statement, to: Place) -> Option<()> {
@@ -150,13 +160,13 @@ impl<'f> Draft<'f> {
         self.insert_statement(to, |new| reindent(&text, old, new))
     }
 
-    /// `text` gets the indentation of the place.
-    pub(super) fn insert_statement(&mut self, place: Place, text: impl FnOnce(&str) -> String) -> Option<()> {
+    /// Inserts the statement that `text` writes for the indentation of the place.
+    pub fn insert_statement(&mut self, place: Place, text: impl FnOnce(&str) -> String) -> Option<()> {
         let file = self.file;
         let anchor = self.statement(place.anchor())?;
         let (offset, model) = match place {
             Place::After(_) if anchor.slot == Slot::List => (anchor.node.end_byte(), anchor.node),
-            Place::StartOf(_) if is_block(anchor.node) => {
+            Place::StartOf(_) if anchor.node.is_any(BLOCKS) => {
                 (anchor.node.start_byte() + 1, anchor.node.named_child(0).unwrap_or(anchor.node))
             }
             _ => return None,
@@ -173,18 +183,16 @@ impl<'f> Draft<'f> {
         }
     }
 
-    /// The operator at a position, and its expression.
-    fn binary(&self, at: Position) -> Option<(Node<'f>, Node<'f>)> {
-        let operator = at.token(self.file).filter(|token| !token.is_named())?;
-        Some((operator, operator.parent().filter(|parent| parent.kind() == BINARY_EXPRESSION)?))
+    fn binary_operator(&self, at: Position) -> Option<Node<'f>> {
+        at.token(self.file).filter(|token| !token.is_named() && token.parent_is(BINARY_EXPRESSION))
     }
 
     /// Keeps the new text from running into its neighbours, as in `a--b` for `a+-b`, or `returnx++` for `return++x`.
     fn replace_tokens(&mut self, range: Range<usize>, text: &str) -> Option<()> {
         let gap = |left: &str, right: &str| {
             let joins = |class: fn(char) -> bool| left.ends_with(class) && right.starts_with(class);
-            let is_word = |c: char| c.is_alphanumeric() || "_$".contains(c);
-            if joins(|c| "+-*/".contains(c)) || joins(is_word) { " " } else { "" }
+
+            if joins(|c| "+-*/".contains(c)) || joins(is_name_character) { " " } else { "" }
         };
         let (before, after) = (&self.file.text()[..range.start], &self.file.text()[range.end..]);
         self.replace(range, [gap(before, text), text, gap(text, after)].concat())

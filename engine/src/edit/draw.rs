@@ -28,7 +28,7 @@ pub struct Drawer {
 }
 
 impl Drawer {
-    /// Aware families need the site's facts. Without them they only pass over edits that change nothing or unbalance
+    /// Finds what the families can edit in a method. Aware families need the site's facts. Without them they only pass over edits that change nothing or unbalance
     /// brackets.
     pub fn new(site: &Site, families: &[Family]) -> Drawer {
         let mut space = Space::new(site);

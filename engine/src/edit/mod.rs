@@ -5,7 +5,7 @@ mod aware;
 mod diff;
 #[cfg(test)]
 mod diff_tests;
-mod draft;
+
 mod draw;
 mod mend;
 mod operator;
@@ -13,6 +13,7 @@ mod patch;
 mod read_diff;
 pub mod rewrite;
 mod space;
+mod splicer;
 mod statement;
 #[cfg(test)]
 mod stored;

@@ -9,9 +9,7 @@ use super::Jump;
 use crate::{Error, Result};
 
 /// A kind of edit, under the name of Gin's class for it.
-#[derive(
-    Clone, Copy, Debug, Display, EnumString, IntoStaticStr, VariantArray, PartialEq, Eq, Hash, PartialOrd, Ord,
-)]
+#[derive(Clone, Copy, Debug, Display, EnumString, IntoStaticStr, VariantArray, PartialEq, Eq, Hash)]
 pub enum Operator {
     DeleteLine,
     CopyLine,
@@ -43,12 +41,7 @@ use Operator::*;
 impl Operator {
     /// What the operator inserts.
     pub(super) fn jump(self) -> Option<Jump> {
-        match self {
-            InsertBreak | InsertBreakWithIf => Some(Jump::Break),
-            InsertContinue | InsertContinueWithIf => Some(Jump::Continue),
-            InsertReturn | InsertReturnWithIf => Some(Jump::Return),
-            _ => None,
-        }
+        [Jump::Break, Jump::Continue, Jump::Return].into_iter().find(|jump| jump.operators().contains(&self))
     }
 }
 
@@ -79,10 +72,6 @@ pub struct Family {
 impl Family {
     /// What searches draw from unless told otherwise, as a value of the `edits` option.
     pub const SEARCH_DEFAULT: &str = "AWARE_STATEMENT,AWARE_MoveStatement,AWARE_MODIFY_STATEMENT,AWARE_ReorderLogicalExpression,AWARE_INSERT_STATEMENT";
-
-    pub fn search_default() -> Vec<Family> {
-        Family::parse_list(Family::SEARCH_DEFAULT).expect("the default names are known")
-    }
 
     /// Reads names separated by commas, semicolons or white space.
     pub fn parse_list(text: &str) -> Result<Vec<Family>> {
@@ -128,7 +117,7 @@ const SIGNS: [&str; 4] = ["+x", "-x", "~x", "!x"];
 const INCREMENTS: [&str; 4] = ["++x", "--x", "x++", "x--"];
 
 /// What Gin puts in the place of a binary operator. As there, `/` may stay, and `==` never becomes `>`.
-pub(super) fn binary_replacements(operator: &str) -> Vec<&'static str> {
+pub fn binary_replacements(operator: &str) -> Vec<&'static str> {
     let group = match operator {
         "<" | "<=" | ">" | ">=" => vec!["<", "<=", ">", ">=", "=="],
         "==" | "!=" => [&LOGICAL[..], &["<", "<=", ">="]].concat(),
@@ -139,15 +128,15 @@ pub(super) fn binary_replacements(operator: &str) -> Vec<&'static str> {
 }
 
 /// Unary operators are written round an `x`, which tells `++x` from `x++`.
-pub(super) fn unary_replacements(form: &str) -> Vec<&'static str> {
+pub fn unary_replacements(form: &str) -> Vec<&'static str> {
     let group = if SIGNS.contains(&form) { SIGNS } else { INCREMENTS };
     group.into_iter().filter(|&other| other != form).collect()
 }
 
-pub(super) fn binary_operator(text: &str) -> Option<&'static str> {
+pub fn binary_operator(text: &str) -> Option<&'static str> {
     LOGICAL.into_iter().chain(ARITHMETIC).chain(["<", "<=", ">", ">="]).find(|&known| known == text)
 }
 
-pub(super) fn unary_form(text: &str) -> Option<&'static str> {
+pub fn unary_form(text: &str) -> Option<&'static str> {
     SIGNS.into_iter().chain(INCREMENTS).find(|&known| known == text)
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use strum::Display;
 
-use super::draft::Draft;
 use super::rewrite::{self, Rewrite};
+use super::splicer::Splicer;
 use super::{Operator, Place, Position, Variant};
 use crate::source::SourceFile;
 
-/// Lines count from 1. A copied or moved line goes after line `to`.
+/// One change to a file. Lines count from 1. A copied or moved line goes after line `to`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Edit {
     DeleteLine(usize),
@@ -61,7 +61,7 @@ pub enum Edit {
         condition: Option<Condition>,
         at: Place,
     },
-    /// It may also add members and imports.
+    /// A rewrite, which may also add members and imports.
     Rewrite(Rewrite),
     /// A whole body from outside, such as a model's suggestion.
     ReplaceBody {
@@ -99,6 +99,15 @@ impl Condition {
 }
 
 impl Jump {
+    /// The operator that inserts the jump alone, and the one that inserts it under an `if`.
+    pub(super) fn operators(self) -> [Operator; 2] {
+        match self {
+            Jump::Break => [Operator::InsertBreak, Operator::InsertBreakWithIf],
+            Jump::Continue => [Operator::InsertContinue, Operator::InsertContinueWithIf],
+            Jump::Return => [Operator::InsertReturn, Operator::InsertReturnWithIf],
+        }
+    }
+
     pub(super) fn statement(self, condition: Option<&Condition>) -> String {
         match condition {
             Some(Condition { variable, form }) => format!("if ({}) {{ {self}; }}", form.replace('x', variable)),
@@ -154,14 +163,7 @@ impl Edit {
             Edit::ReplaceBinary { .. } => Operator::BinaryOperatorReplacement,
             Edit::ReplaceUnary { .. } => Operator::UnaryOperatorReplacement,
             Edit::ReorderLogical(_) => Operator::ReorderLogicalExpression,
-            Edit::Insert { jump, condition, .. } => match (jump, condition) {
-                (Jump::Break, None) => Operator::InsertBreak,
-                (Jump::Break, Some(_)) => Operator::InsertBreakWithIf,
-                (Jump::Continue, None) => Operator::InsertContinue,
-                (Jump::Continue, Some(_)) => Operator::InsertContinueWithIf,
-                (Jump::Return, None) => Operator::InsertReturn,
-                (Jump::Return, Some(_)) => Operator::InsertReturnWithIf,
-            },
+            Edit::Insert { jump, condition, .. } => jump.operators()[usize::from(condition.is_some())],
         };
         operator.into()
     }
@@ -201,11 +203,11 @@ impl Patch {
             }
         }
         let splices = if rewrites.is_empty() { Vec::new() } else { rewrite::splices(file, &rewrites) };
-        let mut draft = Draft { file, splices };
+        let mut splicer = Splicer { file, splices };
         for (edit, is_effective) in self.edits.iter().zip(&mut effective) {
-            *is_effective |= draft.apply(edit);
+            *is_effective |= splicer.apply(edit);
         }
-        Applied { variant: Variant::of(file, draft.finish()), effective }
+        Applied { variant: Variant::of(file, splicer.finish()), effective }
     }
 }
 

@@ -1,22 +1,22 @@
 //! The blind edits of one method, drawn with Gin's distribution.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use itertools::{Itertools, iproduct};
+use itertools::{Either, Itertools, iproduct};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use tree_sitter::Node;
 
 use super::operator::{binary_replacements, unary_replacements};
-use super::statement::{Statement, is_block, unary_parts};
+use super::statement::{Statement, unary_parts};
 use super::{Condition, Edit, Operator, Place, Position, Site, rewrite};
 use crate::source::SourceFile;
 use crate::source::kinds::*;
-use crate::source::syntax::{children, descendants};
+use crate::source::syntax::{Syntax, children, descendants, leaves};
 
 /// Targets lie in the method's body. What is copied comes from anywhere in the file.
-pub(super) struct Space {
+pub struct Space {
     file_lines: Vec<usize>,
     lines: Vec<usize>,
     /// The lines, and the one that opens the body: where a line can go after.
@@ -32,10 +32,9 @@ pub(super) struct Space {
     pub rewrites: Vec<rewrite::Rewrite>,
 }
 
-#[derive(Default)]
 struct Statements {
     all: Vec<(Position, String)>,
-    by_class: BTreeMap<String, Vec<Position>>,
+    by_class: HashMap<String, Vec<Position>>,
 }
 
 struct Gap {
@@ -44,16 +43,57 @@ struct Gap {
     variables: Vec<(String, &'static [&'static str])>,
 }
 
+/// Makes the choices that an edit consists of: at random for a draw, or in every way in turn for a list.
+pub trait Chooser {
+    fn pick<'i, T>(&mut self, items: &'i [T]) -> Option<&'i T>;
+}
+
+impl<R: Rng> Chooser for R {
+    fn pick<'i, T>(&mut self, items: &'i [T]) -> Option<&'i T> {
+        items.choose(self)
+    }
+}
+
+/// Goes through all sequences of choices, with the last choice changing fastest.
+#[derive(Default)]
+struct Odometer {
+    /// For each choice, the indices that are left, from the current one.
+    digits: Vec<Range<usize>>,
+    /// How many choices of the current sequence have been made.
+    made: usize,
+}
+
+impl Chooser for Odometer {
+    fn pick<'i, T>(&mut self, items: &'i [T]) -> Option<&'i T> {
+        if self.made == self.digits.len() {
+            self.digits.push(0..items.len());
+        }
+        self.made += 1;
+        items.get(self.digits[self.made - 1].start)
+    }
+}
+
+impl Odometer {
+    /// Moves on to the next sequence, unless this was the last.
+    fn advance(&mut self) -> Option<()> {
+        self.digits.truncate(self.digits.iter().rposition(|left| left.len() > 1)? + 1);
+        self.digits.last_mut()?.start += 1;
+        self.made = 0;
+        Some(())
+    }
+}
+
 impl Space {
     pub fn new(Site { file, method, .. }: &Site) -> Space {
         let body = file.body_of(method);
         let file_lines = code_lines(file);
         let (first, last) = (file.line_of(method.body.start), file.line_of(method.body.end - 1));
         let lines_in = |range: Range<usize>| file_lines.iter().copied().filter(|it| range.contains(it)).collect();
-        let everywhere = Statement::all_in(file.tree().root_node());
+        let everywhere = Statement::all_in(file.root());
         let inside = everywhere.iter().filter(|it| method.body.contains(&it.node.start_byte())).copied().collect_vec();
-        let binary = descendants(body).filter(|node| node.kind() == BINARY_EXPRESSION);
-        let binary = binary.filter_map(|node| node.child_by_field_name("operator")).collect_vec();
+        let binary =
+            descendants(body).filter(|node| node.is(BINARY_EXPRESSION)).filter_map(|node| node.field("operator"));
+        let binary = binary.map(|operator| (Position::of(file, operator), operator.kind())).collect_vec();
         let unary = descendants(body).filter_map(unary_parts).map(|(operator, operand)| {
             let form = if operator.start_byte() < operand.start_byte() { "_x" } else { "x_" };
             (Position::of(file, operator), unary_replacements(&form.replace('_', operator.kind())))
@@ -64,63 +104,70 @@ impl Space {
             file_lines,
             file_statements: Statements::new(file, &everywhere),
             statements: Statements::new(file, &inside),
-            blocks: inside.iter().filter(|it| is_block(it.node)).map(|block| gaps(file, block.node)).collect(),
-            binary: binary.iter().map(|&it| (Position::of(file, it), binary_replacements(it.kind()))).collect(),
+            blocks: inside.iter().filter(|it| it.node.is_any(BLOCKS)).map(|block| gaps(file, block.node)).collect(),
+            binary: binary.iter().map(|&(at, operator)| (at, binary_replacements(operator))).collect(),
             unary: unary.collect(),
             rewrites: Vec::new(),
             logical: binary
                 .iter()
-                .filter(|it| matches!(it.kind(), "&&" | "||"))
-                .map(|&it| Position::of(file, it))
+                .filter(|(_, operator)| matches!(*operator, "&&" | "||"))
+                .map(|&(at, _)| at)
                 .collect(),
         }
     }
 
     /// `None` if the method has nothing that the operator applies to.
-    pub fn draw(&self, operator: Operator, rng: &mut impl Rng) -> Option<Edit> {
+    pub fn draw(&self, operator: Operator, chooser: &mut impl Chooser) -> Option<Edit> {
         use Operator::*;
         let matched = matches!(operator, MatchedReplaceStatement | MatchedSwapStatement);
         Some(match operator {
-            DeleteLine => Edit::DeleteLine(*self.lines.choose(rng)?),
-            CopyLine => Edit::CopyLine { from: *self.file_lines.choose(rng)?, to: *self.line_places.choose(rng)? },
-            ReplaceLine => Edit::ReplaceLine { from: *self.file_lines.choose(rng)?, to: *self.lines.choose(rng)? },
-            SwapLine => Edit::SwapLine(*self.lines.choose(rng)?, *self.lines.choose(rng)?),
-            MoveLine => Edit::MoveLine { from: *self.lines.choose(rng)?, to: *self.line_places.choose(rng)? },
-            DeleteStatement => Edit::DeleteStatement(self.statements.choose(None, rng)?),
-            CopyStatement => {
-                Edit::CopyStatement { from: self.file_statements.choose(None, rng)?, to: self.gap(rng)?.place }
+            DeleteLine => Edit::DeleteLine(*chooser.pick(&self.lines)?),
+            CopyLine => {
+                Edit::CopyLine { from: *chooser.pick(&self.file_lines)?, to: *chooser.pick(&self.line_places)? }
             }
-            MoveStatement => Edit::MoveStatement { from: self.statements.choose(None, rng)?, to: self.gap(rng)?.place },
+            ReplaceLine => {
+                Edit::ReplaceLine { from: *chooser.pick(&self.file_lines)?, to: *chooser.pick(&self.lines)? }
+            }
+            SwapLine => Edit::SwapLine(*chooser.pick(&self.lines)?, *chooser.pick(&self.lines)?),
+            MoveLine => Edit::MoveLine { from: *chooser.pick(&self.lines)?, to: *chooser.pick(&self.line_places)? },
+            DeleteStatement => Edit::DeleteStatement(self.statements.choose(None, chooser)?),
+            CopyStatement => {
+                Edit::CopyStatement { from: self.file_statements.choose(None, chooser)?, to: self.gap(chooser)?.place }
+            }
+            MoveStatement => {
+                Edit::MoveStatement { from: self.statements.choose(None, chooser)?, to: self.gap(chooser)?.place }
+            }
             ReplaceStatement | MatchedReplaceStatement => {
-                let (to, class) = self.statements.all.choose(rng)?;
-                let from = self.file_statements.choose(matched.then_some(class), rng)?;
+                let (to, class) = chooser.pick(&self.statements.all)?;
+                let from = self.file_statements.choose(matched.then_some(class), chooser)?;
                 Edit::ReplaceStatement { from, to: *to, matched }
             }
             SwapStatement | MatchedSwapStatement => {
-                let (one, class) = self.statements.all.choose(rng)?;
+                let (one, class) = chooser.pick(&self.statements.all)?;
                 Edit::SwapStatement {
                     one: *one,
-                    other: self.statements.choose(matched.then_some(class), rng)?,
+                    other: self.statements.choose(matched.then_some(class), chooser)?,
                     matched,
                 }
             }
             BinaryOperatorReplacement => {
-                let (at, replacements) = self.binary.choose(rng)?;
-                Edit::ReplaceBinary { at: *at, with: replacements.choose(rng)? }
+                let (at, replacements) = chooser.pick(&self.binary)?;
+                Edit::ReplaceBinary { at: *at, with: chooser.pick(replacements)? }
             }
             UnaryOperatorReplacement => {
-                let (at, replacements) = self.unary.choose(rng)?;
-                Edit::ReplaceUnary { at: *at, with: replacements.choose(rng)? }
+                let (at, replacements) = chooser.pick(&self.unary)?;
+                Edit::ReplaceUnary { at: *at, with: chooser.pick(replacements)? }
             }
-            Rewrite => Edit::Rewrite(self.rewrites.choose(rng)?.clone()),
-            ReorderLogicalExpression => Edit::ReorderLogical(*self.logical.choose(rng)?),
+            Rewrite => Edit::Rewrite(chooser.pick(&self.rewrites)?.clone()),
+            ReorderLogicalExpression => Edit::ReorderLogical(*chooser.pick(&self.logical)?),
             InsertBreak | InsertContinue | InsertReturn => {
-                Edit::Insert { jump: operator.jump()?, condition: None, at: self.gap(rng)?.place }
+                Edit::Insert { jump: operator.jump()?, condition: None, at: self.gap(chooser)?.place }
             }
             InsertBreakWithIf | InsertContinueWithIf | InsertReturnWithIf => {
-                let gap = self.gap(rng)?;
-                let condition = gap.variables.choose(rng).and_then(|(variable, forms)| {
-                    Some(Condition { variable: variable.clone(), form: forms.choose(rng)? })
+                let gap = self.gap(chooser)?;
+                // With no variable to test, the jump is plain.
+                let condition = chooser.pick(&gap.variables).and_then(|(variable, forms)| {
+                    Some(Condition { variable: variable.clone(), form: chooser.pick(forms)? })
                 });
                 Edit::Insert { jump: operator.jump()?, condition, at: gap.place }
             }
@@ -128,116 +175,66 @@ impl Space {
     }
 
     /// Every edit that `draw` can give, a swap in one order only.
-    pub fn all(&self, operator: Operator) -> Box<dyn Iterator<Item = Edit> + '_> {
-        use Operator::*;
-        let matched = matches!(operator, MatchedReplaceStatement | MatchedSwapStatement);
-        let (here, anywhere) = (&self.statements.all, &self.file_statements.all);
-        let gaps = self.blocks.iter().flatten();
-        let replacements = |operators: &[(Position, Vec<&'static str>)]| {
-            operators.iter().flat_map(|(at, all)| all.iter().map(|&with| (*at, with))).collect_vec().into_iter()
-        };
-        match operator {
-            DeleteLine => Box::new(self.lines.iter().copied().map(Edit::DeleteLine)),
-            CopyLine => {
-                Box::new(iproduct!(&self.file_lines, &self.line_places).map(|(&from, &to)| Edit::CopyLine { from, to }))
-            }
-            ReplaceLine => {
-                Box::new(iproduct!(&self.file_lines, &self.lines).map(|(&from, &to)| Edit::ReplaceLine { from, to }))
-            }
-            SwapLine => Box::new(
-                iproduct!(&self.lines, &self.lines).filter(|(a, b)| a <= b).map(|(&a, &b)| Edit::SwapLine(a, b)),
-            ),
-            MoveLine => {
-                Box::new(iproduct!(&self.lines, &self.line_places).map(|(&from, &to)| Edit::MoveLine { from, to }))
-            }
-            DeleteStatement => Box::new(here.iter().map(|(at, _)| Edit::DeleteStatement(*at))),
-            CopyStatement => {
-                Box::new(iproduct!(anywhere, gaps).map(|(from, to)| Edit::CopyStatement { from: from.0, to: to.place }))
-            }
-            MoveStatement => {
-                Box::new(iproduct!(here, gaps).map(|(from, to)| Edit::MoveStatement { from: from.0, to: to.place }))
-            }
-            ReplaceStatement | MatchedReplaceStatement => Box::new(
-                iproduct!(anywhere, here)
-                    .filter(move |(from, to)| !matched || from.1 == to.1)
-                    .map(move |(from, to)| Edit::ReplaceStatement { from: from.0, to: to.0, matched }),
-            ),
-            SwapStatement | MatchedSwapStatement => Box::new(
-                iproduct!(here, here)
-                    .filter(move |(one, other)| one.0 <= other.0 && (!matched || one.1 == other.1))
-                    .map(move |(one, other)| Edit::SwapStatement { one: one.0, other: other.0, matched }),
-            ),
-            BinaryOperatorReplacement => {
-                Box::new(replacements(&self.binary).map(|(at, with)| Edit::ReplaceBinary { at, with }))
-            }
-            UnaryOperatorReplacement => {
-                Box::new(replacements(&self.unary).map(|(at, with)| Edit::ReplaceUnary { at, with }))
-            }
-            Rewrite => Box::new(self.rewrites.iter().cloned().map(Edit::Rewrite)),
-            ReorderLogicalExpression => Box::new(self.logical.iter().copied().map(Edit::ReorderLogical)),
-            InsertBreak | InsertContinue | InsertReturn => {
-                Box::new(iproduct!(operator.jump(), gaps).map(|(jump, gap)| Edit::Insert {
-                    jump,
-                    condition: None,
-                    at: gap.place,
-                }))
-            }
-            InsertBreakWithIf | InsertContinueWithIf | InsertReturnWithIf => {
-                Box::new(iproduct!(operator.jump(), gaps).flat_map(|(jump, gap)| {
-                    gap.conditions().map(move |condition| Edit::Insert { jump, condition, at: gap.place })
-                }))
-            }
+    pub fn all(&self, operator: Operator) -> impl Iterator<Item = Edit> {
+        let matched = operator == Operator::MatchedReplaceStatement;
+        if matched || operator == Operator::ReplaceStatement {
+            // These are listed by their source, though a draw chooses the target first.
+            let pairs = iproduct!(&self.file_statements.all, &self.statements.all);
+            let pairs = pairs.filter(move |(from, to)| !matched || from.1 == to.1);
+            return Either::Left(pairs.map(move |(from, to)| Edit::ReplaceStatement {
+                from: from.0,
+                to: to.0,
+                matched,
+            }));
         }
+        let (mut odometer, mut is_last) = (Odometer::default(), false);
+        let draws = std::iter::from_fn(move || {
+            let edit = (!is_last).then(|| self.draw(operator, &mut odometer))?;
+            is_last = odometer.advance().is_none();
+            Some(edit)
+        });
+        Either::Right(draws.flatten().filter(|edit| match edit {
+            Edit::SwapLine(one, other) => one <= other,
+            Edit::SwapStatement { one, other, .. } => one <= other,
+            _ => true,
+        }))
     }
 
-    /// A block first, then a place in it, so places in short blocks are likelier.
-    fn gap(&self, rng: &mut impl Rng) -> Option<&Gap> {
-        self.blocks.choose(rng)?.choose(rng)
+    /// Chooses a block first and then a place in it, so places in short blocks are likelier.
+    fn gap(&self, chooser: &mut impl Chooser) -> Option<&Gap> {
+        let block = chooser.pick(&self.blocks)?;
+        chooser.pick(block)
     }
 }
 
 impl Statements {
     fn new(file: &SourceFile, statements: &[Statement]) -> Statements {
-        let mut indexed = Statements::default();
-        for statement in statements {
-            let position = Position::of(file, statement.node);
-            indexed.all.push((position, statement.class().to_owned()));
-            indexed.by_class.entry(statement.class().to_owned()).or_default().push(position);
-        }
-        indexed
+        let all = statements.iter().map(|it| (Position::of(file, it.node), it.class().to_owned())).collect_vec();
+        Statements { by_class: all.iter().map(|(at, class)| (class.clone(), *at)).into_group_map(), all }
     }
 
-    fn choose(&self, class: Option<&String>, rng: &mut impl Rng) -> Option<Position> {
+    fn choose(&self, class: Option<&String>, chooser: &mut impl Chooser) -> Option<Position> {
         match class {
-            Some(class) => self.by_class.get(class)?.choose(rng).copied(),
-            None => self.all.choose(rng).map(|(position, _)| *position),
+            Some(class) => chooser.pick(self.by_class.get(class)?).copied(),
+            None => chooser.pick(&self.all).map(|(position, _)| *position),
         }
-    }
-}
-
-impl Gap {
-    /// With no variable to test, the jump is plain.
-    fn conditions(&self) -> impl Iterator<Item = Option<Condition>> {
-        let tests = self.variables.iter().flat_map(|(variable, forms)| {
-            forms.iter().map(|&form| Some(Condition { variable: variable.clone(), form }))
-        });
-        tests.pad_using(1, |_| None)
     }
 }
 
 /// The lines that are neither blank nor only a comment.
 fn code_lines(file: &SourceFile) -> Vec<usize> {
-    let tokens = descendants(file.tree().root_node()).filter(|node| node.child_count() == 0 && !node.is_extra());
+    let tokens = leaves(file.root());
     let lines: BTreeSet<_> =
         tokens.flat_map(|token| token.start_position().row + 1..=token.end_position().row + 1).collect();
     lines.into_iter().filter(|&line| file.line(line).is_some_and(|line| !file.text()[line].trim().is_empty())).collect()
 }
 
 fn gaps(file: &SourceFile, block: Node) -> Vec<Gap> {
-    let mut variables = std::iter::successors(block.parent(), Node::parent)
+    let mut variables = block
+        .ancestors()
         .flat_map(children)
         .filter(|node| node.end_byte() <= block.start_byte())
-        .flat_map(|node| if node.kind() == FORMAL_PARAMETERS { children(node) } else { vec![node] })
+        .flat_map(|node| if node.is(FORMAL_PARAMETERS) { children(node) } else { vec![node] })
         .flat_map(|declaration| primitives(file, declaration))
         .collect_vec();
     let mut gaps = vec![Gap { place: Place::StartOf(Position::of(file, block)), variables: variables.clone() }];
@@ -254,11 +251,11 @@ fn primitives(file: &SourceFile, declaration: Node) -> Vec<(String, &'static [&'
         LOCAL_VARIABLE_DECLARATION | FIELD_DECLARATION | CONSTANT_DECLARATION => children(declaration),
         _ => return Vec::new(),
     };
-    let forms = match declaration.child_by_field_name("type").map(|it| it.kind()) {
+    let forms = match declaration.field("type").map(|it| it.kind()) {
         Some(BOOLEAN_TYPE) => Condition::ON_BOOLEANS,
         Some(INTEGRAL_TYPE | FLOATING_POINT_TYPE) => Condition::ON_NUMBERS,
         _ => return Vec::new(),
     };
-    let scalars = declarators.into_iter().filter(|it| it.child_by_field_name("dimensions").is_none());
-    scalars.filter_map(|it| Some((file.text_of(it.child_by_field_name("name")?).to_owned(), forms))).collect()
+    let scalars = declarators.into_iter().filter(|it| it.field("dimensions").is_none());
+    scalars.filter_map(|it| Some((file.text_of(it.field("name")?).to_owned(), forms))).collect()
 }

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::source::SourceFile;
 use crate::source::kinds::*;
-use crate::source::syntax::{children, descendants};
+use crate::source::syntax::{Syntax, children, descendants};
 
 /// The id of a statement or an operator: where it starts in the original file. Columns count characters, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -35,14 +35,15 @@ impl Position {
     /// The token that starts here.
     pub(super) fn token(self, file: &SourceFile) -> Option<Node<'_>> {
         let offset = self.offset(file)?;
-        let token = file.tree().root_node().descendant_for_byte_range(offset, offset + 1)?;
+        let token = file.root().descendant_for_byte_range(offset, offset + 1)?;
         (token.start_byte() == offset).then_some(token)
     }
 
     /// The statement that starts here.
     pub(super) fn statement(self, file: &SourceFile) -> Option<Statement<'_>> {
         let token = self.token(file)?;
-        std::iter::successors(Some(token), Node::parent)
+        token
+            .outwards()
             .take_while(|node| node.start_byte() == token.start_byte())
             .find_map(|node| Statement::new(node, node.parent()?))
     }
@@ -70,7 +71,7 @@ impl Place {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Statement<'t> {
+pub struct Statement<'t> {
     pub node: Node<'t>,
     pub parent: Node<'t>,
     pub slot: Slot,
@@ -78,7 +79,7 @@ pub(super) struct Statement<'t> {
 
 /// What the syntax round a statement asks of whatever takes its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Slot {
+pub enum Slot {
     /// Any number of statements: in a block, or after a `case` label.
     List,
     /// One statement: a branch, a loop's body, or after a label or an arrow.
@@ -89,17 +90,17 @@ pub(super) enum Slot {
 
 impl<'t> Statement<'t> {
     fn new(node: Node<'t>, parent: Node<'t>) -> Option<Statement<'t>> {
-        let is = |field| parent.child_by_field_name(field) == Some(node);
+        let is = |field| parent.field(field) == Some(node);
         let slot = match parent.kind() {
             BLOCK | CONSTRUCTOR_BODY | SWITCH_BLOCK_STATEMENT_GROUP => Slot::List,
             IF_STATEMENT if is("consequence") || is("alternative") => Slot::One,
-            WHILE_STATEMENT | DO_STATEMENT | FOR_STATEMENT | ENHANCED_FOR_STATEMENT if is("body") => Slot::One,
+            _ if parent.is_any(LOOPS) && is("body") => Slot::One,
             LABELED_STATEMENT | SWITCH_RULE => Slot::One,
-            _ if is_block(node) => Slot::Block,
+            _ if node.is_any(BLOCKS) => Slot::Block,
             _ => return None,
         };
-        let is_part = node.is_extra() || matches!(node.kind(), SWITCH_LABEL | IDENTIFIER);
-        (node.kind() == ";" || node.is_named() && !is_part).then_some(Statement { node, parent, slot })
+        let is_part = node.is_extra() || node.is_any(&[SWITCH_LABEL, IDENTIFIER]);
+        (node.is(";") || node.is_named() && !is_part).then_some(Statement { node, parent, slot })
     }
 
     /// Every statement below `root`, in source order.
@@ -111,6 +112,7 @@ impl<'t> Statement<'t> {
     }
 
     pub fn directly_in(parent: Node<'t>) -> Vec<Statement<'t>> {
+        // Most nodes are leaves, and a cursor for each would be costly.
         if parent.child_count() == 0 {
             return Vec::new();
         }
@@ -129,23 +131,21 @@ impl<'t> Statement<'t> {
 
     /// For an `else` branch, the branch before it.
     pub fn then_branch(self) -> Option<Node<'t>> {
-        let is_else = self.parent.child_by_field_name("alternative") == Some(self.node);
-        self.parent.child_by_field_name("consequence").filter(|_| is_else)
+        let is_else = self.parent.field("alternative") == Some(self.node);
+        self.parent.field("consequence").filter(|_| is_else)
     }
 
     /// Whether an `if` that ended here would take over an `else` that follows.
     pub fn precedes_else(self) -> bool {
-        std::iter::successors(Some(self.node), Node::parent)
+        self.node
+            .outwards()
             .take_while(|node| node.end_byte() == self.node.end_byte())
             .filter_map(|node| std::iter::successors(node.next_sibling(), Node::next_sibling).find(|it| !it.is_extra()))
-            .any(|next| next.kind() == "else")
+            .any(|next| next.is("else"))
     }
 
     pub fn may_end_in_if(self) -> bool {
-        matches!(
-            self.node.kind(),
-            IF_STATEMENT | WHILE_STATEMENT | FOR_STATEMENT | ENHANCED_FOR_STATEMENT | LABELED_STATEMENT
-        )
+        self.node.is_any(&[IF_STATEMENT, WHILE_STATEMENT, FOR_STATEMENT, ENHANCED_FOR_STATEMENT, LABELED_STATEMENT])
     }
 }
 
@@ -154,13 +154,9 @@ pub fn statements_in(root: Node) -> Vec<Node> {
     Statement::all_in(root).into_iter().map(|statement| statement.node).collect()
 }
 
-pub(super) fn is_block(node: Node) -> bool {
-    matches!(node.kind(), BLOCK | CONSTRUCTOR_BODY)
-}
-
 /// The operator's token and the operand of a unary or an increment expression.
-pub(super) fn unary_parts(expression: Node) -> Option<(Node, Node)> {
-    if !matches!(expression.kind(), UNARY_EXPRESSION | UPDATE_EXPRESSION) {
+pub fn unary_parts(expression: Node) -> Option<(Node, Node)> {
+    if !expression.is_any(&[UNARY_EXPRESSION, UPDATE_EXPRESSION]) {
         return None;
     }
     let operator = expression.children(&mut expression.walk()).find(|child| !child.is_named())?;

@@ -185,7 +185,7 @@ fn a_method_with_nothing_to_edit_draws_nothing() {
 fn family_names_and_gins_patch_text() {
     let families = Family::parse_list("line; gin.edit.statement.MoveStatement, aware-statement").unwrap();
     assert_eq!(families.iter().join(","), "LINE,MoveStatement,AWARE_STATEMENT");
-    assert!(Family::search_default().iter().all(|family| family.aware));
+    assert!(Family::parse_list(Family::SEARCH_DEFAULT).unwrap().iter().all(|family| family.aware));
     assert!("STATMENT".parse::<Family>().unwrap_err().to_string().contains("nearest is `STATEMENT`"));
 
     let text = r#"| gin.edit.line.DeleteLine "a|b.java":10 | gin.edit.line.SwapLine "a|b.java":17 <-> "a|b.java":18 |"#;

@@ -1,5 +1,6 @@
 //! Patches as text: `| edit | edit |`. Line edits are written as Gin writes them.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -11,6 +12,7 @@ use super::operator::{binary_operator, unary_form};
 use super::rewrite::Rewrite;
 use super::{Condition, Edit, Operator, Patch, Place, Position};
 use crate::source::SourceFile;
+use crate::source::syntax::is_name;
 use crate::{Error, Result};
 
 const LINE_PACKAGE: &str = "gin.edit.line.";
@@ -29,11 +31,10 @@ static BARE_PATH: LazyLock<Regex> =
 impl Patch {
     /// Like [`Self::text`], where each edit that Gin does not have ends in the stamp of the file.
     pub fn stamped(&self, source: &SourceFile) -> String {
-        let stamped = |edit: &Edit| match edit_text(edit, &quoted(source.path())) {
+        joined(self.edits.iter().map(|edit| match edit_text(edit, source.path()) {
             text if text.starts_with(LINE_PACKAGE) => text,
             text => format!("{text} @{}", source.stamp()),
-        };
-        self.edits.iter().fold("|".to_owned(), |text, edit| format!("{text} {} |", stamped(edit)))
+        }))
     }
 
     /// Refuses text that was stamped with another version of the file.
@@ -44,8 +45,7 @@ impl Patch {
 
     /// `path` is the edited file's.
     pub fn text(&self, path: &str) -> String {
-        let file = quoted(path);
-        self.edits.iter().fold("|".to_owned(), |text, edit| format!("{text} {} |", edit_text(edit, &file)))
+        joined(self.edits.iter().map(|edit| edit_text(edit, path)))
     }
 
     /// The patch, and the path of the file that it edits. The empty patch names none.
@@ -61,7 +61,7 @@ impl Patch {
         let words = WORD.find_iter(text.trim_start_matches('\u{feff}')).map(|word| word.as_str());
         let words = words.filter(|word| !word.starts_with('@')).map(|word| BARE_PATH.replace(word, "\"$1\"$2"));
         let words = words.collect_vec();
-        let words = words.iter().map(AsRef::as_ref).collect::<Vec<&str>>();
+        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
         let edits = words.split(|&word| word == "|").filter(|edit| !matches!(edit, [] | ["gin.edit.NoEdit"]));
         let edits = edits.collect_vec();
         if edits.len() > MAX_EDITS {
@@ -87,12 +87,12 @@ pub fn changed(source: &SourceFile) -> Error {
     ))
 }
 
-fn quoted(path: &str) -> String {
-    format!("\"{}\"", path.replace('"', "\"\""))
+fn joined(edits: impl Iterator<Item = String>) -> String {
+    edits.fold("|".to_owned(), |text, edit| format!("{text} {edit} |"))
 }
 
-fn edit_text(edit: &Edit, file: &str) -> String {
-    let name = edit.operator();
+fn edit_text(edit: &Edit, path: &str) -> String {
+    let (name, file) = (edit.operator(), format!("\"{}\"", path.replace('"', "\"\"")));
     let place = |place: &Place| match place {
         Place::StartOf(block) => format!("into {file}:{block}"),
         Place::After(statement) => format!("after {file}:{statement}"),
@@ -125,26 +125,24 @@ fn edit_text(edit: &Edit, file: &str) -> String {
 fn parse_edit(words: &[&str], rewrites: &[Rewrite]) -> Option<Edit> {
     use Operator::*;
     if let ["ReplaceBody", at, text] = words {
-        let (start, end) = numbers(at)?.into_iter().collect_tuple()?;
-        return Some(Edit::ReplaceBody {
-            body: start..end,
-            text: String::from_utf8(STANDARD.decode(text).ok()?).ok()?,
-        });
+        return Some(Edit::ReplaceBody { body: range(at)?, text: decoded(text)? });
     }
     if let ["Replace", at, text] = words {
         let positions = numbers(at)?.into_iter().tuples().map(|(line, column)| Position { line, column });
         let (start, end) = positions.collect_tuple()?;
-        let text = String::from_utf8(STANDARD.decode(text.trim_matches('\'')).ok()?).ok()?;
-        return Some(Edit::Replace { operator: "Replace", start, end, text });
+        return Some(Edit::Replace { operator: "Replace", start, end, text: decoded(text.trim_matches('\''))? });
     }
     let (name, arguments) = words.split_first()?;
     let operator: Operator = name.strip_prefix(LINE_PACKAGE).unwrap_or(name).parse().ok()?;
     let matched = matches!(operator, MatchedReplaceStatement | MatchedSwapStatement);
-    let unquoted = |word: &str| word.trim_matches('\'').to_owned();
+
     let edit = match (operator, arguments) {
         (Operator::Rewrite, [kind, at]) => {
-            let (start, end) = numbers(at)?.into_iter().collect_tuple()?;
-            return rewrites.iter().find(|it| it.kind == *kind && it.at == (start..end)).cloned().map(Edit::Rewrite);
+            return rewrites
+                .iter()
+                .find(|it| it.kind == *kind && range(at) == Some(it.at.clone()))
+                .cloned()
+                .map(Edit::Rewrite);
         }
         (DeleteLine, [at]) => Edit::DeleteLine(line(at)?),
         (CopyLine, [from, "->", to]) => Edit::CopyLine { from: line(from)?, to: line(to)? },
@@ -161,10 +159,10 @@ fn parse_edit(words: &[&str], rewrites: &[Rewrite]) -> Option<Edit> {
             Edit::SwapStatement { one: position(one)?, other: position(other)?, matched }
         }
         (BinaryOperatorReplacement, [at, "->", with]) => {
-            Edit::ReplaceBinary { at: position(at)?, with: binary_operator(&unquoted(with))? }
+            Edit::ReplaceBinary { at: position(at)?, with: binary_operator(with.trim_matches('\''))? }
         }
         (UnaryOperatorReplacement, [at, "->", with]) => {
-            Edit::ReplaceUnary { at: position(at)?, with: unary_form(&unquoted(with))? }
+            Edit::ReplaceUnary { at: position(at)?, with: unary_form(with.trim_matches('\''))? }
         }
         (ReorderLogicalExpression, [at]) => Edit::ReorderLogical(position(at)?),
         (_, [how, at]) => Edit::Insert { jump: operator.jump()?, condition: None, at: place(how, at)? },
@@ -185,8 +183,16 @@ fn line(word: &str) -> Option<usize> {
     numbers(word)?.into_iter().exactly_one().ok()
 }
 
+fn range(word: &str) -> Option<Range<usize>> {
+    numbers(word)?.into_iter().collect_tuple().map(|(start, end)| start..end)
+}
+
 fn position(word: &str) -> Option<Position> {
-    numbers(word)?.into_iter().collect_tuple().map(|(line, column)| Position { line, column })
+    range(word).map(|numbers| Position { line: numbers.start, column: numbers.end })
+}
+
+fn decoded(base64: &str) -> Option<String> {
+    String::from_utf8(STANDARD.decode(base64).ok()?).ok()
 }
 
 fn place(how: &str, word: &str) -> Option<Place> {
@@ -200,9 +206,9 @@ fn place(how: &str, word: &str) -> Option<Place> {
 fn condition(word: &str) -> Option<Condition> {
     let text = word.strip_prefix('[')?.strip_suffix(']')?;
     let variable = text.trim_start_matches('!').split(' ').next()?;
-    let is_name = !variable.is_empty() && variable.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
+
     let mut forms = Condition::ON_BOOLEANS.iter().chain(Condition::ON_NUMBERS);
-    let form = forms.find(|form| is_name && form.replace('x', variable) == text)?;
+    let form = forms.find(|form| is_name(variable) && form.replace('x', variable) == text)?;
     Some(Condition { variable: variable.to_owned(), form })
 }
 

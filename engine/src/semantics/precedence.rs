@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use crate::source::kinds::*;
+use crate::source::syntax::Syntax;
 
 /// An expression with a higher precedence binds more tightly.
 pub type Precedence = usize;
@@ -27,7 +28,7 @@ pub fn of(expression: Node) -> Precedence {
     match expression.kind() {
         ASSIGNMENT_EXPRESSION | LAMBDA_EXPRESSION => LOOSEST,
         TERNARY_EXPRESSION => CONDITIONAL,
-        BINARY_EXPRESSION => of_operator(expression.child_by_field_name("operator").map_or("", |it| it.kind())),
+        BINARY_EXPRESSION => of_operator(expression.field("operator").map_or("", |it| it.kind())),
         INSTANCEOF_EXPRESSION => of_operator("<"),
         UNARY_EXPRESSION | UPDATE_EXPRESSION | CAST_EXPRESSION | SWITCH_EXPRESSION | ARRAY_CREATION_EXPRESSION => UNARY,
         _ => PRIMARY,

@@ -1,13 +1,11 @@
 //! Java's charsets, as far as a line-based patch can be written in them.
 
-use std::fmt;
-
 use encoding_rs::{Encoding, mem};
 
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
-pub(super) enum Charset {
+pub enum Charset {
     // The web's tables read these two as windows-1252, and Java does not.
     Ascii,
     Latin1,
@@ -38,6 +36,14 @@ impl Charset {
             })
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Charset::Ascii => "US-ASCII",
+            Charset::Latin1 => "ISO-8859-1",
+            Charset::Other(encoding) => encoding.name(),
+        }
+    }
+
     /// The text, if encoding it gives the same bytes back.
     pub fn decode(self, bytes: &[u8]) -> Option<String> {
         let text = match self {
@@ -63,15 +69,5 @@ impl Charset {
                 (!lossy).then(|| bytes.into_owned())
             }
         }
-    }
-}
-
-impl fmt::Display for Charset {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Charset::Ascii => "US-ASCII",
-            Charset::Latin1 => "ISO-8859-1",
-            Charset::Other(encoding) => encoding.name(),
-        })
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::MethodPattern;
+use super::pattern::{MethodPattern, split_outside};
 use crate::{Error, Result};
 
 /// A glob over paths and class names, or a [`MethodPattern`]. Text such as `legacy` is both.
@@ -19,16 +19,7 @@ pub struct Exclusion {
 impl Exclusion {
     /// Reads exclusions separated by commas, semicolons or line ends.
     pub fn parse_list(text: &str) -> Result<Vec<Exclusion>> {
-        let mut depth = 0_usize;
-        let parts = text.split(|c| {
-            match c {
-                '(' | '{' | '[' => depth += 1,
-                ')' | '}' | ']' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            depth == 0 && ",;\n".contains(c)
-        });
-        parts.map(str::trim).filter(|part| !part.is_empty()).map(str::parse).collect()
+        split_outside(text, ("({[", ")}]")).map(str::parse).collect()
     }
 
     /// Whether it names a file or a folder above it. `path` starts at the build's root, and `in_sources` is its end,

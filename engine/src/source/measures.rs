@@ -4,14 +4,14 @@ use itertools::Itertools;
 use serde::Serialize;
 use tree_sitter::Node;
 
-use super::syntax;
+use super::syntax::{self, Syntax};
 use crate::source::kinds::*;
 
-/// Lower is simpler in each.
+/// The measures of a file. In each of them, lower is simpler.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Measures {
-    /// Those that hold code.
+    /// The number of lines that hold code.
     pub lines: usize,
     pub tokens: usize,
     /// One more than the number of decisions.
@@ -40,7 +40,7 @@ impl Measures {
             measures.cyclomatic += decisions(node, text);
             measures.cognitive += effort(node, &path, nesting);
             path.push((node, nesting));
-            if node.child_count() == 0 || node.kind() == STRING_LITERAL {
+            if node.child_count() == 0 || node.is(STRING_LITERAL) {
                 let rows = node.start_position().row.max(next_row)..node.end_position().row + 1;
                 brackets = brackets.saturating_sub(usize::from(matches!(node.kind(), ")" | "]" | "}")));
                 measures.lines += rows.len();
@@ -57,23 +57,26 @@ impl Measures {
         [self.lines, self.tokens, self.cyclomatic, self.cognitive, self.reading_load]
     }
 
-    /// Joining lines alone does not count.
+    /// Tokens decide before lines do, so that joining lines cannot make up for more code.
     pub fn is_shorter_than(self, before: Measures) -> bool {
-        self.tokens < before.tokens || self.tokens == before.tokens && self.lines < before.lines
+        (self.tokens, self.lines) < (before.tokens, before.lines)
     }
 
     /// The measure of complexity or readability that has risen, if one has.
     pub fn risen_since(self, before: Measures) -> Option<&'static str> {
-        let names = ["cyclomatic complexity", "cognitive complexity", "reading load"];
-        let pairs = self.values().into_iter().zip(before.values()).skip(2);
-        names.into_iter().zip(pairs).find(|(_, (now, then))| now > then).map(|(name, _)| name)
+        let rises = [
+            ("cyclomatic complexity", self.cyclomatic > before.cyclomatic),
+            ("cognitive complexity", self.cognitive > before.cognitive),
+            ("reading load", self.reading_load > before.reading_load),
+        ];
+        rises.into_iter().find_map(|(name, has_risen)| has_risen.then_some(name))
     }
 }
 
 /// The comments of a source, without their layout, sorted.
-pub fn comments(text: &str) -> Vec<String> {
+fn comments(text: &str) -> Vec<String> {
     let tree = syntax::parse(text);
-    let found = syntax::descendants(tree.root_node()).filter(|it| it.kind().ends_with("comment"));
+    let found = syntax::descendants(tree.root_node()).filter(|it| it.is_any(COMMENTS));
     found.map(|it| text[it.byte_range()].split_whitespace().join(" ")).sorted().collect()
 }
 
@@ -84,25 +87,15 @@ pub fn keeps_comments(before: &str, after: &str) -> bool {
 }
 
 fn logic(node: Node<'_>) -> Option<&str> {
-    Some(node.child_by_field_name("operator")?.kind()).filter(|it| matches!(*it, "&&" | "||"))
+    Some(node.operator()).filter(|it| matches!(*it, "&&" | "||"))
 }
 
 fn is_structure(node: Node) -> bool {
-    matches!(
-        node.kind(),
-        IF_STATEMENT
-            | TERNARY_EXPRESSION
-            | SWITCH_EXPRESSION
-            | FOR_STATEMENT
-            | ENHANCED_FOR_STATEMENT
-            | WHILE_STATEMENT
-            | DO_STATEMENT
-            | CATCH_CLAUSE
-    )
+    node.is_any(LOOPS) || node.is_any(&[IF_STATEMENT, TERNARY_EXPRESSION, SWITCH_EXPRESSION, CATCH_CLAUSE])
 }
 
 fn is_else_if(node: Node, parent: Node) -> bool {
-    node.kind() == IF_STATEMENT && parent.child_by_field_name("alternative") == Some(node)
+    node.is(IF_STATEMENT) && parent.field("alternative") == Some(node)
 }
 
 fn decisions(node: Node, text: &str) -> usize {
@@ -115,15 +108,15 @@ fn decisions(node: Node, text: &str) -> usize {
 
 fn nesting_of(node: Node, path: &[(Node, usize)]) -> usize {
     let Some(&(parent, nesting)) = path.last() else { return 0 };
-    let is_body = ["body", "consequence", "alternative"].iter().any(|it| parent.child_by_field_name(it) == Some(node));
+    let is_body = ["body", "consequence", "alternative"].iter().any(|it| parent.field(it) == Some(node));
     let nests = is_structure(parent) && is_body && !is_else_if(node, parent)
-        || parent.kind() == LAMBDA_EXPRESSION
-        || parent.kind() == OBJECT_CREATION_EXPRESSION && node.kind() == CLASS_BODY;
+        || parent.is(LAMBDA_EXPRESSION)
+        || parent.is(OBJECT_CREATION_EXPRESSION) && node.is(CLASS_BODY);
     nesting + usize::from(nests)
 }
 
 fn effort(node: Node, path: &[(Node, usize)], nesting: usize) -> usize {
-    let outer = path.iter().rev().map(|(it, _)| *it).find(|it| it.kind() != PARENTHESIZED_EXPRESSION);
+    let outer = path.iter().rev().map(|(it, _)| *it).find(|it| !it.is(PARENTHESIZED_EXPRESSION));
     match node.kind() {
         _ if outer.is_some_and(|it| is_else_if(node, it)) => 0,
         _ if is_structure(node) => 1 + nesting,

@@ -10,6 +10,7 @@ pub mod measures;
 pub mod members;
 mod method;
 mod pattern;
+pub mod ranges;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ pub use facts::Facts;
 pub use line_ends::without_lone_returns;
 pub use method::Method;
 pub use pattern::{MethodPattern, split_outside_brackets};
+use syntax::Syntax;
 
 /// The largest source file that is read.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
@@ -58,7 +60,8 @@ impl SourceFile {
         let (has_bom, bytes) = bytes.strip_prefix(BOM.as_bytes()).map_or((false, bytes), |rest| (true, rest));
         let saved = charset.decode(bytes).ok_or_else(|| {
             Error::Input(format!(
-                "{path} is not valid {charset}. Set the build's source encoding to the one that the file is saved in."
+                "{path} is not valid {}. Set the build's source encoding to the one that the file is saved in.",
+                charset.name()
             ))
         })?;
         let text = line_ends::without_lone_returns(&saved).into_owned();
@@ -99,6 +102,15 @@ impl SourceFile {
         &self.tree
     }
 
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    /// The smallest named node that covers a range.
+    pub fn node_at(&self, range: &Range<usize>) -> Option<Node<'_>> {
+        self.root().named_descendant_for_byte_range(range.start, range.end)
+    }
+
     /// The bytes of this file if its text were `text`. A character that the charset lacks becomes a Java escape.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let bom = if self.has_bom { BOM } else { "" };
@@ -119,11 +131,10 @@ impl SourceFile {
     /// Why [`Self::methods`] may lack some of the file's, in words that read on from its name.
     pub fn unread(&self) -> Option<String> {
         let is_in_method = |node: &Node| self.methods.iter().any(|method| method.span.contains(&node.start_byte()));
-        let root = self.tree.root_node();
+        let root = self.root();
         let errors = root.has_error().then(|| syntax::descendants(root).filter(|it| it.is_error() || it.is_missing()));
-        let classless = syntax::children(root).into_iter().filter(|node| node.kind() == METHOD_DECLARATION);
-        let first =
-            errors.into_iter().flatten().find(|node| !is_in_method(node)).into_iter().chain(classless).next()?;
+        let outside_methods = errors.into_iter().flatten().filter(|node| !is_in_method(node));
+        let first = outside_methods.chain(root.children_of(METHOD_DECLARATION)).next()?;
         Some(format!("its syntax at line {} is not understood", self.line_of(first.start_byte())))
     }
 
@@ -138,8 +149,7 @@ impl SourceFile {
 
     /// The syntax of a method's body.
     pub fn body_of(&self, method: &Method) -> Node<'_> {
-        let root = self.tree.root_node();
-        root.named_descendant_for_byte_range(method.body.start, method.body.end).unwrap_or(root)
+        self.node_at(&method.body).unwrap_or(self.root())
     }
 
     /// The line that holds `offset`, from 1.
@@ -155,8 +165,7 @@ impl SourceFile {
 
     /// The white space that opens the line that holds `offset`.
     pub fn indentation_at(&self, offset: usize) -> &str {
-        let line = &self.text[self.line_starts[self.line_of(offset) - 1]..];
-        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+        indentation(&self.text[self.line_starts[self.line_of(offset) - 1]..])
     }
 
     /// The line end in use at `offset`.
@@ -166,7 +175,12 @@ impl SourceFile {
     }
 }
 
-/// Sixteen hexadecimal digits.
+/// The white space that opens a text.
+pub fn indentation(text: &str) -> &str {
+    &text[..text.len() - text.trim_start_matches([' ', '\t']).len()]
+}
+
+/// The first sixteen hexadecimal digits of a digest.
 pub fn short_digest(digest: Sha256) -> String {
     digest.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

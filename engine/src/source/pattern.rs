@@ -6,9 +6,15 @@ use std::str::FromStr;
 use itertools::Itertools;
 
 use super::Method;
+use super::syntax::is_name;
 use crate::{Error, Result};
 
 const MAX_PATTERN_BYTES: usize = 4096;
+
+/// The characters that open brackets, and those that close them.
+type Brackets = (&'static str, &'static str);
+
+const JAVA_BRACKETS: Brackets = ("(<", ")>");
 
 /// `pkg` (with its subpackages), `pkg.Class` (with its member types), `pkg.Class.name` or `pkg.Class.name(int,String)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,18 +37,12 @@ impl MethodPattern {
             return true;
         }
         let Some(name) = self.name.strip_prefix(&class).and_then(|rest| rest.strip_prefix('.')) else { return false };
+        let takes = |wanted: &Vec<String>| {
+            wanted.len() == method.parameters.len()
+                && wanted.iter().zip(&method.parameters).all(|(wanted, found)| same_type(wanted, &erased(found)))
+        };
         let names_constructor = method.name == "<init>" && class.rsplit('.').next() == Some(name);
-        (name == dotted(&method.name) || names_constructor)
-            && self.parameters.as_ref().is_none_or(|wanted| {
-                wanted.len() == method.parameters.len()
-                    && wanted.iter().zip(&method.parameters).all(|(wanted, found)| same_type(wanted, &erased(found)))
-            })
-    }
-
-    /// Whether the pattern can match a method of the top-level class `pkg.Class` or of its member types.
-    pub fn may_match_in(&self, top_level_class: &str) -> bool {
-        let class = dotted(top_level_class);
-        is_within(&self.name, &class) || is_within(&class, &self.name)
+        (name == dotted(&method.name) || names_constructor) && self.parameters.as_ref().is_none_or(takes)
     }
 
     /// The name of a class or method among `methods` that is most like this pattern.
@@ -84,9 +84,7 @@ impl FromStr for MethodPattern {
             None => (text, None),
         };
         let name = name.trim().replace("::", ".").replace('#', ".");
-        let is_word = |word: &str| {
-            word == "<init>" || !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
-        };
+        let is_word = |word: &str| word == "<init>" || is_name(word);
         if text.len() > MAX_PATTERN_BYTES || !name.split('.').all(is_word) {
             return Err(malformed());
         }
@@ -115,12 +113,20 @@ fn same_type(one: &str, other: &str) -> bool {
 }
 
 fn erased(parameter: &str) -> String {
-    let outside_arguments = nesting(parameter).filter(|&(_, c, depth)| depth == 0 && c != '>' && !c.is_whitespace());
+    let outside_arguments =
+        nesting(parameter, JAVA_BRACKETS).filter(|&(_, c, depth)| depth == 0 && c != '>' && !c.is_whitespace());
     dotted(&outside_arguments.map(|(_, c, _)| c).collect::<String>().replace("...", "[]"))
 }
 
+/// The parts of a list of methods or types, whose own commas stand in round or angle brackets.
 pub fn split_outside_brackets(text: &str) -> impl Iterator<Item = &str> {
-    let separators = nesting(text).filter(|&(_, c, depth)| depth == 0 && ",;\n".contains(c)).map(|(at, ..)| at);
+    split_outside(text, JAVA_BRACKETS)
+}
+
+/// The parts of a list, which commas, semicolons and line ends separate unless they stand in brackets.
+pub fn split_outside(text: &str, brackets: Brackets) -> impl Iterator<Item = &str> {
+    let separators =
+        nesting(text, brackets).filter(|&(_, c, depth)| depth == 0 && ",;\n".contains(c)).map(|(at, ..)| at);
     let mut start = 0;
     separators
         .chain([text.len()])
@@ -128,14 +134,10 @@ pub fn split_outside_brackets(text: &str) -> impl Iterator<Item = &str> {
         .filter(|part| !part.is_empty())
 }
 
-/// Each character with its offset, and the number of round and angle brackets that are open after it.
-fn nesting(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
-    text.char_indices().scan(0_usize, |depth, (at, c)| {
-        match c {
-            '(' | '<' => *depth += 1,
-            ')' | '>' => *depth = depth.saturating_sub(1),
-            _ => {}
-        }
+/// Each character with its offset, and the number of brackets that are open after it.
+fn nesting(text: &str, (opening, closing): Brackets) -> impl Iterator<Item = (usize, char, usize)> {
+    text.char_indices().scan(0_usize, move |depth, (at, c)| {
+        *depth = (*depth + usize::from(opening.contains(c))).saturating_sub(closing.contains(c).into());
         Some((at, c, *depth))
     })
 }

@@ -36,13 +36,13 @@ pub struct Change<'a> {
 pub struct Check<'a> {
     pub context: &'a Context,
     pub facts: &'a Facts,
-    /// Empty while inside moved code, which reads as in the original.
+    /// The edit is taken away while the check is inside moved code, which reads as in the original.
     pub change: Change<'a>,
     pub state: State,
     /// Outermost first.
     pub classes: Vec<Enclosing<'a>>,
     pub locals: Vec<Local<'a>>,
-    pub local_types: Vec<&'a str>,
+    pub local_types: Vec<&'a String>,
     pub function: Frame<'a>,
     /// The variables that may have got their first value since the innermost `try` began.
     pub written: Variables,
@@ -103,7 +103,7 @@ impl<'a> Check<'a> {
             state: State::START,
             classes: context.classes.iter().map(enclosing).collect::<Checked<_>>()?,
             locals: Vec::new(),
-            local_types: context.type_parameters.iter().map(String::as_str).collect(),
+            local_types: context.type_parameters.iter().collect(),
             function: Frame::default(),
             written: 0,
             has_retyped: false,
@@ -112,32 +112,29 @@ impl<'a> Check<'a> {
         for field in &context.blank_fields {
             check.declare(field, Role::BlankField)?;
         }
-        let end = check.body(&context.method, Frame::default(), true)?;
+        let end = check.body(&context.method, 0, true)?;
         let fields = state::first(context.blank_fields.len());
         ensure(end.assigned & fields == fields)
     }
 
     pub fn lambda(&mut self, lambda: &'a Function) -> Checked {
-        let frame = Frame { first_local: self.locals.len(), ..Frame::default() };
-        self.body(lambda, frame, false).map(drop)
+        self.body(lambda, self.locals.len(), false).map(drop)
     }
 
     pub fn class_body(&mut self, body: &'a ClassBody) -> Checked {
         let class = self.facts.class_at(body.offset).ok_or(Stop::Unknown)?;
         self.classes.push(Enclosing { class, has_instance: true, first_local: self.locals.len() });
         self.scoped(|check| {
-            check.local_types.extend(body.type_parameters.iter().map(String::as_str));
-            body.functions.iter().try_for_each(|function| {
-                check.body(function, Frame { first_local: check.locals.len(), ..Frame::default() }, true).map(drop)
-            })
+            check.local_types.extend(&body.type_parameters);
+            body.functions.iter().try_for_each(|function| check.body(function, check.locals.len(), true).map(drop))
         })?;
         self.classes.pop();
         Ok(())
     }
 
     /// Gives the state in which the function returns. A lambda's signature has type variables that are not its own.
-    fn body(&mut self, function: &'a Function, mut frame: Frame<'a>, is_declared: bool) -> Checked<State> {
-        let facts = self.facts;
+    fn body(&mut self, function: &'a Function, first_local: usize, is_declared: bool) -> Checked<State> {
+        let (facts, mut frame) = (self.facts, Frame { first_local, ..Frame::default() });
         let signature = function.signature.filter(|_| is_declared || !self.has_retyped).map(|it| &facts[it]);
         if let Some(signature) = signature {
             frame.returns = match facts[signature.ty].kind {
@@ -149,7 +146,7 @@ impl<'a> Check<'a> {
         self.function.constructor_depth =
             signature.filter(|it| it.kind == SymbolKind::Constructor).map(|_| self.depth + 1);
         self.scoped(|check| {
-            check.local_types.extend(function.type_parameters.iter().map(String::as_str));
+            check.local_types.extend(&function.type_parameters);
             check.declare_assigned(&function.parameters)?;
             match &function.body {
                 Body::Expression(expression) => check.value(expression).map(drop),
@@ -177,10 +174,9 @@ impl<'a> Check<'a> {
     }
 
     pub fn throw(&mut self, thrown: Option<TypeId>) {
-        match thrown.filter(|&ty| self.facts[ty].kind == TypeKind::Class).map(|ty| &self.facts[ty]) {
-            Some(ty) if !ty.is_checked_exception() => {}
-            Some(_) => self.function.thrown.push(thrown),
-            None => self.function.thrown.push(None),
+        let class = thrown.filter(|&ty| self.facts[ty].kind == TypeKind::Class);
+        if class.is_none_or(|ty| self.facts[ty].is_checked_exception()) {
+            self.function.thrown.push(class);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::check::{Check, Checked, Exit, Returns, Stop, Target, ensure};
-use super::model::{Declaration, Expr, Id, Kind, Loop, Stmt, Switch, Try};
+use super::model::{Declaration, Expr, Id, Kind, Loop, Stmt, Switch, Try, Variable};
 use super::scope::{Meaning, Role};
 use super::state::{self, State};
 use super::types::may_assign;
@@ -15,7 +15,7 @@ use crate::source::facts::TypeId;
 const FLEXIBLE_CONSTRUCTORS: u32 = 22;
 
 impl<'a> Check<'a> {
-    /// The one statement of a branch or a body.
+    /// Checks the one statement of a branch or a body, in a scope of its own.
     pub fn branch(&mut self, id: Id) -> Checked {
         self.scoped(|check| check.single(id))
     }
@@ -55,7 +55,7 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    /// `id` is `None` for code that has moved.
+    /// Checks a statement, whose `id` is `None` if it has moved.
     fn statement(&mut self, statement: &'a Stmt, id: Option<Id>) -> Checked {
         ensure(self.state.is_reachable)?;
         self.nested(|check| match statement {
@@ -73,15 +73,18 @@ impl<'a> Check<'a> {
                 ensure(*stands_alone).and_then(|()| check.value(expression).map(drop))
             }
             Stmt::ConstructorCall(_) => Err(Stop::Fails),
-            Stmt::If { condition, then, otherwise } => check.choose(condition, *then, *otherwise),
+            Stmt::If { condition, then, otherwise } => check.if_statement(condition, *then, *otherwise),
             Stmt::Loop(repeated) => check.repeat(repeated),
-            Stmt::ForEach { variable, values, body } => check.scoped(|check| check.for_each(variable, values, *body)),
+            Stmt::ForEach { written_type, variable, values, body } => {
+                check.value(written_type)?;
+                check.scoped(|check| check.for_each(variable, values, *body))
+            }
             Stmt::Labeled(label, body) => {
                 ensure(!check.function.targets.contains(&Target::Label(label)))?;
-                check.leavable(Target::Label(label), |check| check.single(*body)).map(drop)
+                check.breakable(Target::Label(label), |check| check.single(*body)).map(drop)
             }
             Stmt::Switch(switch) => check.switch(switch, Target::Switch),
-            Stmt::Try(attempt) => check.attempt(attempt),
+            Stmt::Try(statement) => check.try_statement(statement),
             Stmt::Synchronized(lock, body) => check.value(lock).and_then(|_| check.branch(*body)),
             Stmt::Assert(parts) => check.assertion(parts),
             Stmt::Jump { jump, label } => check.jump(*jump, label.as_deref()),
@@ -114,24 +117,26 @@ impl<'a> Check<'a> {
 
     fn declaration(&mut self, declaration: &'a Declaration) -> Checked {
         self.value(&declaration.written_type)?;
-        declaration.variables.iter().try_for_each(|(variable, initialiser)| {
+        for (variable, initialiser) in &declaration.variables {
             let index = self.declare(variable, Role::Plain)?;
-            let Some(initialiser) = initialiser else { return Ok(()) };
+            let Some(initialiser) = initialiser else { continue };
             let value = self.value(initialiser)?;
             if variable.is_inferred && self.has_retyped {
                 self.locals[index].ty = None;
             } else if value.has_changed {
                 self.assign(value, self.locals[index].ty)?;
             }
-            self.write(index)
-        })
+            self.write(index)?;
+        }
+        Ok(())
     }
 
-    fn choose(&mut self, condition: &'a Expr, then: Id, otherwise: Option<Id>) -> Checked {
+    fn if_statement(&mut self, condition: &'a Expr, then: Id, otherwise: Option<Id>) -> Checked {
         let Branches { yes, no } = self.condition(condition)?;
-        let after_then = self.along(&yes, |check| check.branch(then).map(|()| check.state))?;
-        let after_else =
-            self.along(&no, |check| otherwise.map_or(Ok(()), |id| check.branch(id)).map(|()| check.state))?;
+        self.along(&yes, |check| check.branch(then))?;
+        let after_then = self.state;
+        self.along(&no, |check| otherwise.map_or(Ok(()), |id| check.branch(id)))?;
+        let after_else = self.state;
         self.state = after_then.join(after_else);
         match (after_then.is_reachable, after_else.is_reachable) {
             (true, false) => self.declare_assigned(yes.bound),
@@ -142,7 +147,7 @@ impl<'a> Check<'a> {
 
     fn repeat(&mut self, repeated: &'a Loop) -> Checked {
         let mut bound_after = Vec::new();
-        let breaks = self.leavable(Target::Loop, |check| {
+        let breaks = self.breakable(Target::Loop, |check| {
             check.scoped(|check| {
                 repeated.start.iter().try_for_each(|start| check.statement(start, None))?;
                 let (entry, count) = (check.state, check.locals.len());
@@ -161,7 +166,7 @@ impl<'a> Check<'a> {
                     }
                     check.values(&repeated.updates)
                 })?;
-                let repeated = check.go_round(entry, count)?;
+                let repeated = check.assigned_by_turns(entry, count)?;
                 check.state =
                     State { touched: no.state.touched | if truth == Some(true) { 0 } else { repeated }, ..no.state };
                 bound_after = no.bound;
@@ -171,11 +176,10 @@ impl<'a> Check<'a> {
         if breaks { Ok(()) } else { self.declare_assigned(bound_after) }
     }
 
-    fn for_each(&mut self, declaration: &'a Declaration, values: &'a Expr, body: Id) -> Checked {
-        self.value(&declaration.written_type)?;
+    fn for_each(&mut self, variable: &'a Variable, values: &'a Expr, body: Id) -> Checked {
         let values = self.value(values)?;
         let (entry, count) = (self.state, self.locals.len());
-        self.declare_assigned(declaration.variables.iter().map(|(variable, _)| variable))?;
+        self.declare_assigned([variable])?;
         if let Some(values) = values.ty.filter(|_| values.has_changed).map(|ty| &self.facts[ty]) {
             ensure(values.erased.ends_with("[]") || values.is_a("java.lang.Iterable"))?;
             let pair = values.element.zip(self.locals[count].ty);
@@ -183,27 +187,27 @@ impl<'a> Check<'a> {
         }
         let repeat = |check: &mut Self| {
             check.turn(body)?;
-            check.state = State { touched: entry.touched | check.go_round(entry, count)?, ..entry };
+            check.state = State { touched: entry.touched | check.assigned_by_turns(entry, count)?, ..entry };
             Ok(())
         };
-        self.leavable(Target::Loop, repeat).map(drop)
+        self.breakable(Target::Loop, repeat).map(drop)
     }
 
-    /// The body of the innermost loop, up to where `continue` goes.
+    /// Checks the body of the innermost loop, up to where `continue` goes.
     fn turn(&mut self, body: Id) -> Checked {
         self.branch(body)?;
         self.arrive(Jump::Continue);
         Ok(())
     }
 
-    /// What one turn of a loop assigns, the next assigns again. Gives those variables.
-    fn go_round(&mut self, entry: State, count: usize) -> Checked<state::Variables> {
+    /// The variables that a turn of a loop assigns, which count as reassigned since the next turn does so again.
+    fn assigned_by_turns(&mut self, entry: State, count: usize) -> Checked<state::Variables> {
         let repeated = self.state.first(count).touched & !entry.touched;
         self.reassign(repeated).map(|()| repeated)
     }
 
     /// Checks a statement that `break` or `yield` can leave, and tells whether one does.
-    fn leavable(&mut self, target: Target<'a>, check: impl FnOnce(&mut Self) -> Checked) -> Checked<bool> {
+    fn breakable(&mut self, target: Target<'a>, check: impl FnOnce(&mut Self) -> Checked) -> Checked<bool> {
         self.function.targets.push(target);
         check(self)?;
         let is_left = self.arrive(Jump::Break);
@@ -211,6 +215,7 @@ impl<'a> Check<'a> {
         Ok(is_left)
     }
 
+    /// Joins in the states of the jumps that end at the innermost target, and tells whether there were any.
     fn arrive(&mut self, jump: Jump) -> bool {
         let target = self.function.targets.len().checked_sub(1);
         let arrivals = self.function.exits.extract_if(.., |exit| exit.jump == jump && exit.target == target);
@@ -221,18 +226,18 @@ impl<'a> Check<'a> {
 
     fn jump(&mut self, jump: Jump, label: Option<&str>) -> Checked {
         let targets = &self.function.targets;
-        let innermost = |is_it: &dyn Fn(Target) -> bool| targets.iter().rposition(|&it| is_it(it)).ok_or(Stop::Fails);
+        let innermost = |wanted: &[Target]| targets.iter().rposition(|it| wanted.contains(it)).ok_or(Stop::Fails);
         let target = match (jump, label) {
             (Jump::Return, _) => {
                 ensure(!matches!(self.function.returns, Returns::Value(_)))?;
                 self.function.returns = Returns::Nothing;
                 return self.exit(jump, None);
             }
-            (Jump::Break, None) => innermost(&|it| matches!(it, Target::Loop | Target::Switch))?,
-            (Jump::Continue, None) => innermost(&|it| it == Target::Loop)?,
-            (Jump::Break, Some(label)) => innermost(&|it| it == Target::Label(label))?,
+            (Jump::Break, None) => innermost(&[Target::Loop, Target::Switch])?,
+            (Jump::Continue, None) => innermost(&[Target::Loop])?,
+            (Jump::Break, Some(label)) => innermost(&[Target::Label(label)])?,
             (Jump::Continue, Some(label)) => {
-                let labeled = innermost(&|it| it == Target::Label(label))?;
+                let labeled = innermost(&[Target::Label(label)])?;
                 (labeled..targets.len()).find(|&index| targets[index] == Target::Loop).ok_or(Stop::Fails)?
             }
         };
@@ -282,7 +287,7 @@ impl<'a> Check<'a> {
             }
             Ok(())
         };
-        self.leavable(target, |check| check.scoped(cases))?;
+        self.breakable(target, |check| check.scoped(cases))?;
         self.state.is_reachable |= gives_value;
         Ok(())
     }
@@ -302,7 +307,7 @@ impl<'a> Check<'a> {
         self.jump(Jump::Break, None)
     }
 
-    fn attempt(&mut self, attempt: &'a Try) -> Checked {
+    fn try_statement(&mut self, statement: &'a Try) -> Checked {
         let facts = self.facts;
         let (entry, count) = (self.state, self.locals.len());
         let (first_exit, first_thrown) = (self.function.exits.len(), self.function.thrown.len());
@@ -310,15 +315,15 @@ impl<'a> Check<'a> {
         let interrupted =
             |check: &Self| State { touched: entry.touched | check.written & state::first(count), ..entry };
         self.scoped(|check| {
-            for resource in &attempt.resources {
+            for resource in &statement.resources {
                 check.statement(resource, None)?;
                 check.throw(None);
             }
-            check.branch(attempt.body)
+            check.branch(statement.body)
         })?;
 
         let thrown = self.function.thrown.split_off(first_thrown);
-        let caught = || attempt.catches.iter().flat_map(|catch| &catch.types).map(|&ty| &facts[ty]);
+        let caught = || statement.catches.iter().flat_map(|catch| &catch.types).map(|&ty| &facts[ty]);
         for caught in caught()
             .filter(|it| it.is_checked_exception() && !it.is("java.lang.Exception") && !it.is("java.lang.Throwable"))
         {
@@ -330,7 +335,7 @@ impl<'a> Check<'a> {
         self.function.thrown.extend(thrown.into_iter().filter(escapes));
 
         let (mut end, before_catch) = (self.state, interrupted(self));
-        for catch in &attempt.catches {
+        for catch in &statement.catches {
             self.state = before_catch;
             self.scoped(|check| {
                 let index = check.declare(&catch.variable, Role::Caught)?;
@@ -340,7 +345,7 @@ impl<'a> Check<'a> {
             end = end.join(self.state);
         }
 
-        if let Some(finally) = attempt.finally {
+        if let Some(finally) = statement.finally {
             let (exits, thrown) = (first_exit..self.function.exits.len(), first_thrown..self.function.thrown.len());
             self.state = interrupted(self);
             self.branch(finally)?;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::edit::statement::{Slot, Statement, is_block};
+use crate::edit::statement::{Slot, Statement};
 use crate::edit::{Edit, Place, Position, Site};
 use crate::source::kinds::*;
-use crate::source::syntax::descendants;
+use crate::source::syntax::{Syntax, descendants};
 
 pub struct Lines {
     by_number: HashMap<usize, Line>,
@@ -29,11 +29,11 @@ struct Line {
 
 impl Lines {
     pub fn new(Site { file, method, .. }: &Site) -> Lines {
-        let root = file.tree().root_node();
+        let root = file.root();
         let mut by_number = HashMap::<usize, Line>::new();
         for node in descendants(root) {
             let (first, last) = (node.start_position().row + 1, node.end_position().row + 1);
-            if first < last && matches!(node.kind(), BLOCK_COMMENT | STRING_LITERAL) {
+            if first < last && node.is_any(&[BLOCK_COMMENT, STRING_LITERAL]) {
                 (first..=last).for_each(|number| by_number.entry(number).or_default().is_in_text = true);
             } else if node.child_count() == 0 && !node.is_extra() && !node.byte_range().is_empty() {
                 let line = by_number.entry(first).or_default();
@@ -49,7 +49,7 @@ impl Lines {
         for Statement { node, slot, .. } in Statement::all_in(root) {
             let position = Position::of(file, node);
             let opening = by_number.entry(position.line).or_default();
-            if is_block(node) && opening.last_token_end == node.start_byte() + 1 {
+            if node.is_any(BLOCKS) && opening.last_token_end == node.start_byte() + 1 {
                 opening.place = Some(Place::StartOf(position));
             }
             let closing = by_number.entry(node.end_position().row + 1).or_default();
@@ -58,8 +58,8 @@ impl Lines {
                 closing.statement = Some(position).filter(|_| closing.first_token == Some(node.start_byte()));
             }
         }
-        let is_class_body = |kind| matches!(kind, CLASS_BODY | INTERFACE_BODY | ENUM_BODY);
-        Lines { by_number, holds_class: descendants(file.body_of(method)).any(|node| is_class_body(node.kind())) }
+        let holds_class = descendants(file.body_of(method)).any(|node| node.is_any(CLASS_BODIES));
+        Lines { by_number, holds_class }
     }
 
     pub fn as_statement_edit(&self, edit: &Edit) -> Option<Edit> {

@@ -17,25 +17,26 @@ mod tests;
 mod types;
 mod values;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use tree_sitter::Node;
 
 use super::{Condition, Edit, Patch, Place, Position, Site};
+use crate::source::facts::{SymbolId, SymbolKind};
 use crate::source::kinds::*;
-use crate::source::syntax::{children, descendants};
+use crate::source::syntax::{Syntax, children, descendants};
 use crate::source::{Facts, SourceFile};
 use check::{Change, Check, Stop};
 use lines::Lines;
 use model::{Expr, Function, Kind, Statements, Stmt, Variable};
 use read_statements::Reader;
-use scope::Fields;
 
 /// How deep the filter follows statements and expressions. It admits what lies deeper.
 const MAX_NESTING: usize = 150;
 
-pub(super) struct Filter {
+pub struct Filter {
     site: Site,
     lines: Lines,
     /// `None` without facts, or if the model does not account for the method as it stands.
@@ -46,11 +47,12 @@ pub(super) struct Filter {
 struct Context {
     facts: Arc<Facts>,
     statements: Statements,
-    fields: Fields,
+    /// The fields that the file declares or uses, by name.
+    fields: HashMap<String, Vec<SymbolId>>,
     method: Function,
     /// Outermost first: an offset in each enclosing class, and whether the method has an instance of it.
     classes: Vec<(usize, bool)>,
-    /// Those of the enclosing classes that the method can use.
+    /// The type parameters of the enclosing classes that the method can use.
     type_parameters: Vec<String>,
     /// The final fields that the method, a constructor, assigns.
     blank_fields: Vec<Variable>,
@@ -63,12 +65,9 @@ impl Filter {
     }
 
     pub fn admits(&self, edit: &Edit) -> bool {
-        let may_compile = match self.lines.as_statement_edit(edit) {
-            Some(same_edit) => self.may_compile(&same_edit),
-            None => self.may_compile(edit),
-        };
+        let statement_edit = self.lines.as_statement_edit(edit);
         self.lines.may_parse(edit)
-            && may_compile != Some(false)
+            && self.may_compile(statement_edit.as_ref().unwrap_or(edit)) != Some(false)
             && !Patch::from(edit.clone()).apply(&self.site.file).variant.is_unchanged()
     }
 
@@ -99,7 +98,7 @@ impl Filter {
             }
             Edit::Insert { jump, ref condition, at } => {
                 inserted =
-                    condition.as_ref().map_or(Stmt::Jump { jump, label: None }, |it| Stmt::JumpIf(test(it), jump));
+                    condition.as_ref().map_or(Stmt::Jump { jump, label: None }, |it| Stmt::JumpIf(model_of(it), jump));
                 inserting(at, &inserted)?
             }
             Edit::ReplaceBinary { at, with } => {
@@ -114,12 +113,11 @@ impl Filter {
     }
 }
 
-fn test(Condition { variable, form }: &Condition) -> Expr {
+/// The model of the test that an inserted jump stands under.
+fn model_of(Condition { variable, form }: &Condition) -> Expr {
     let variable = Expr::from(Kind::Name(variable.clone(), None));
     match form.split(' ').nth(1) {
-        Some(operator) => {
-            Kind::Binary(operator.to_owned(), variable.into(), Box::new(Kind::Parts(vec![]).into())).into()
-        }
+        Some(operator) => Kind::Binary(operator.to_owned(), variable.into(), Box::new(Kind::INERT.into())).into(),
         None => variable,
     }
 }
@@ -133,25 +131,26 @@ impl Context {
 
         let (mut classes, mut type_parameters) = (Vec::new(), Vec::new());
         let mut has_instance = !is_static(file, declaration);
-        for class in std::iter::successors(declaration.parent(), Node::parent) {
-            let Some(class_body) = class.child_by_field_name("body") else { continue };
+        for class in declaration.ancestors() {
+            let Some(class_body) = class.field("body") else { continue };
             classes.insert(0, (class_body.start_byte(), has_instance));
             if has_instance {
                 type_parameters.extend(reader.type_parameters(class));
             }
-            has_instance &= class.kind() == CLASS_DECLARATION && !is_static(file, class);
+            has_instance &= class.is(CLASS_DECLARATION) && !is_static(file, class);
         }
 
         let class = facts.class_at(body.start_byte())?;
-        let assigned = descendants(body).filter(|node| node.kind() == ASSIGNMENT_EXPRESSION);
+        let assigned = descendants(body).filter(|node| node.is(ASSIGNMENT_EXPRESSION));
         let blank_fields = assigned
-            .filter_map(|assignment| facts.symbol_id(assignment.child_by_field_name("left")?))
+            .filter_map(|assignment| facts.symbol_id(assignment.field("left")?))
             .filter(|&it| !facts[it].is_local() && facts[it].has("final") && facts[it].owner == class.name)
             .unique()
             .map(|field| Variable { name: facts[field].name.clone(), symbol: Some(field), is_inferred: false });
+        let fields = facts.symbols().filter(|(_, symbol)| symbol.kind == SymbolKind::Field);
         Some(Context {
             statements: reader.statements(),
-            fields: Fields::new(facts),
+            fields: fields.map(|(id, field)| (field.name.clone(), id)).into_group_map(),
             method: reader.method(declaration)?,
             classes,
             type_parameters,
@@ -162,6 +161,5 @@ impl Context {
 }
 
 fn is_static(file: &SourceFile, declaration: Node) -> bool {
-    let modifiers = children(declaration).into_iter().filter(|part| part.kind() == MODIFIERS);
-    modifiers.flat_map(children).any(|modifier| file.text_of(modifier) == "static")
+    declaration.children_of(MODIFIERS).flat_map(children).any(|modifier| file.text_of(modifier) == "static")
 }

@@ -27,7 +27,8 @@ pub enum Stmt {
     },
     Loop(Loop),
     ForEach {
-        variable: Declaration,
+        written_type: Expr,
+        variable: Variable,
         values: Expr,
         body: Id,
     },
@@ -53,7 +54,6 @@ pub struct Declaration {
     pub variables: Vec<(Variable, Option<Expr>)>,
 }
 
-#[derive(Clone)]
 pub struct Variable {
     pub name: String,
     pub symbol: Option<SymbolId>,
@@ -171,6 +171,11 @@ pub enum Callee {
     Constructor {
         outer: Option<String>,
     },
+}
+
+impl Kind {
+    /// An expression that reads the same in any place, such as a literal.
+    pub const INERT: Kind = Kind::Parts(Vec::new());
 }
 
 impl From<Kind> for Expr {

@@ -9,7 +9,12 @@ use super::types::is_primitive;
 use crate::edit::statement::unary_parts;
 use crate::source::facts::{Constant, SymbolKind, TypeKind};
 use crate::source::kinds::*;
-use crate::source::syntax::{children, descendants};
+use crate::source::syntax::{Syntax, children, descendants};
+
+/// Stands for `super` and `Outer.this`, which need an instance but do not have the type of `this`.
+fn untyped_this() -> Kind {
+    Kind::Parts(vec![Kind::This.into()])
+}
 
 impl Reader<'_> {
     pub fn expressions<'t>(self, nodes: impl IntoIterator<Item = Node<'t>>) -> Vec<Expr> {
@@ -49,13 +54,13 @@ impl Reader<'_> {
     }
 
     fn kind(self, node: Node) -> Option<Kind> {
-        let field = |name| node.child_by_field_name(name);
+        let field = |name| node.field(name);
         let part = |name| field(name).map(|part| Box::new(self.expression(part)));
         Some(match node.kind() {
             IDENTIFIER | TYPE_IDENTIFIER => self.name(node),
             THIS => Kind::This,
-            SUPER => Kind::Parts(vec![Kind::This.into()]),
-            FIELD_ACCESS if field("field")?.kind() == THIS => Kind::Parts(vec![Kind::This.into()]),
+            SUPER => untyped_this(),
+            FIELD_ACCESS if field("field")?.is(THIS) => untyped_this(),
             FIELD_ACCESS => Kind::Field {
                 object: part("object")?,
                 name: self.text(field("field")?),
@@ -64,9 +69,7 @@ impl Reader<'_> {
             ARRAY_ACCESS => Kind::Index(part("array")?, part("index")?),
             METHOD_INVOCATION => {
                 let callee = match field("object") {
-                    Some(object) if children(node).iter().any(|it| it.kind() == SUPER && *it != object) => {
-                        Callee::On(Kind::Parts(vec![Kind::This.into()]).into())
-                    }
+                    Some(object) if node.children_of(SUPER).any(|it| it != object) => Callee::On(untyped_this().into()),
                     Some(object) => Callee::On(self.expression(object)),
                     None => Callee::Unqualified(self.facts.class_at(node.start_byte())?.name.clone()),
                 };
@@ -98,7 +101,7 @@ impl Reader<'_> {
             SWITCH_EXPRESSION => Kind::Switch(self.switch(node)?.into()),
             WILDCARD => Kind::Parts(self.expressions(children(node).pop())),
             METHOD_REFERENCE => Kind::Parts(self.expressions(children(node).into_iter().take(1))),
-            ANNOTATION | MARKER_ANNOTATION => Kind::Parts(Vec::new()),
+            ANNOTATION | MARKER_ANNOTATION => Kind::INERT,
             _ => Kind::Parts(self.expressions(children(node))),
         })
     }
@@ -106,7 +109,7 @@ impl Reader<'_> {
     fn name(self, node: Node) -> Kind {
         let text = self.text(node);
         let Some(symbol) = self.facts.symbol(node).filter(|symbol| symbol.name == text) else {
-            return Kind::Parts(Vec::new());
+            return Kind::INERT;
         };
         let ty = &self.facts[symbol.ty];
         let is_local_class =
@@ -121,7 +124,7 @@ impl Reader<'_> {
             {
                 Kind::LocalType(text)
             }
-            _ => Kind::Parts(Vec::new()),
+            _ => Kind::INERT,
         }
     }
 
@@ -129,38 +132,38 @@ impl Reader<'_> {
         Some(Kind::Call(Box::new(Call {
             callee,
             symbol: self.facts.symbol_id(node)?,
-            arguments: self.expressions(children(node.child_by_field_name("arguments")?)),
+            arguments: self.expressions(children(node.field("arguments")?)),
             thrown: self.facts.expression(node.byte_range())?.thrown.clone().unwrap_or_default(),
         })))
     }
 
     fn creation(self, node: Node) -> Option<Kind> {
-        let created = node.child_by_field_name("type")?;
+        let created = node.field("type")?;
         let mut parts = vec![self.expression(created)];
         let qualifier = node.child(0).filter(|first| first.is_named());
         parts.extend(self.expressions(qualifier));
         let class = self.facts.symbol(created).filter(|class| !class.is_static() && !class.owner.is_empty());
         let is_member =
-            qualifier.is_none() && created.kind() == TYPE_IDENTIFIER && !matches!(parts[0].kind, Kind::LocalType(_));
+            qualifier.is_none() && created.is(TYPE_IDENTIFIER) && !matches!(parts[0].kind, Kind::LocalType(_));
         let outer = class.filter(|_| is_member).map(|class| class.owner.clone());
         parts.push(self.call(node, Callee::Constructor { outer })?.into());
-        if let Some(body) = children(node).pop().filter(|last| last.kind() == CLASS_BODY) {
+        if let Some(body) = children(node).pop().filter(|last| last.is(CLASS_BODY)) {
             parts.push(Kind::Class(self.class_body(body)?).into());
         }
         Some(Kind::Parts(parts))
     }
 
     fn bindings(self, pattern: Node) -> Vec<Variable> {
-        let parts = descendants(pattern).filter(|it| matches!(it.kind(), TYPE_PATTERN | RECORD_PATTERN_COMPONENT));
-        let names = parts.filter_map(|part| children(part).pop().filter(|name| name.kind() == IDENTIFIER));
+        let parts = descendants(pattern).filter(|it| it.is_any(&[TYPE_PATTERN, RECORD_PATTERN_COMPONENT]));
+        let names = parts.filter_map(|part| children(part).pop().filter(|name| name.is(IDENTIFIER)));
         names.map(|name| self.variable(name, None)).collect()
     }
 
     fn lambda(self, node: Node) -> Option<Function> {
-        let body = node.child_by_field_name("body")?;
+        let body = node.field("body")?;
         Some(Function {
             type_parameters: Vec::new(),
-            parameters: self.parameters(node.child_by_field_name("parameters")?),
+            parameters: self.parameters(node.field("parameters")?),
             signature: self.facts.symbol_id(node).filter(|_| self.has_fixed_target(node) == Some(true)),
             body: match body.kind() {
                 BLOCK => Body::Block(body.start_byte()),
@@ -172,12 +175,12 @@ impl Reader<'_> {
     /// Among overloads, a lambda's body helps to choose what the lambda implements.
     fn has_fixed_target(self, lambda: Node) -> Option<bool> {
         let parent = lambda.parent()?;
-        if parent.kind() != ARGUMENT_LIST {
-            return Some(!matches!(parent.kind(), TERNARY_EXPRESSION | PARENTHESIZED_EXPRESSION));
+        if !parent.is(ARGUMENT_LIST) {
+            return Some(!parent.is_any(&[TERNARY_EXPRESSION, PARENTHESIZED_EXPRESSION]));
         }
         let (call, members) = (parent.parent()?, &self.facts.members);
         let method = self.facts.symbol(call)?;
-        let receiver = match call.child_by_field_name("object") {
+        let receiver = match call.field("object") {
             Some(object) => self.facts.type_of(object)?,
             None => &self.facts[self.facts.class_at(call.start_byte())?.ty],
         };

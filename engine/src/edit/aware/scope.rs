@@ -1,39 +1,9 @@
 //! What a name means at the point that a check has reached.
 
-use std::collections::HashMap;
-
 use super::check::{Check, Checked, Stop, ensure};
 use super::model::Variable;
 use super::state::Variables;
-use crate::source::Facts;
 use crate::source::facts::{Class, SymbolId, SymbolKind, TypeId};
-
-/// The fields that a file declares or uses, by name.
-pub struct Fields(HashMap<String, Vec<SymbolId>>);
-
-impl Fields {
-    pub fn new(facts: &Facts) -> Fields {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        for (id, field) in facts.symbols().filter(|(_, symbol)| symbol.kind == SymbolKind::Field) {
-            by_name.entry(field.name.clone()).or_default().push(id);
-        }
-        Fields(by_name)
-    }
-
-    pub fn of(&self, class: &Class, name: &str, facts: &Facts) -> Option<Meaning> {
-        let named = self.0.get(name).into_iter().flatten().copied();
-        if let Some(declared) = named.clone().find(|&field| facts[field].owner == class.name) {
-            return Some(Meaning::Field(declared));
-        }
-        let mut inherited = named.filter(|&field| facts[class.ty].is_a(&facts[field].owner));
-        match class.inherited.iter().filter(|it| *it == name).count() {
-            0 => None,
-            // A field of a class that is not accessible here hides nothing, so look no closer than that.
-            1 => Some(inherited.find(|&field| !facts[field].has("private")).map_or(Meaning::Unknown, Meaning::Field)),
-            _ => Some(Meaning::Unknown),
-        }
-    }
-}
 
 pub enum Meaning {
     /// An index into the variables in scope.
@@ -77,7 +47,7 @@ impl<'a> Check<'a> {
                 return Ok(Meaning::Local(index));
             }
             end = enclosing.first_local;
-            match self.context.fields.of(enclosing.class, name, self.facts) {
+            match self.field_of(enclosing.class, name) {
                 Some(Meaning::Field(field)) if !self.facts[field].is_static() && !enclosing.has_instance => {
                     return Err(Stop::Fails);
                 }
@@ -87,6 +57,22 @@ impl<'a> Check<'a> {
         }
         ensure(self.facts.members.is_imported(name))?;
         Ok(symbol.filter(|&it| self.facts[it].kind == SymbolKind::Field).map_or(Meaning::Unknown, Meaning::Field))
+    }
+
+    fn field_of(&self, class: &Class, name: &str) -> Option<Meaning> {
+        let facts = self.facts;
+        let mut named = self.context.fields.get(name).into_iter().flatten().copied();
+        if let Some(declared) = named.clone().find(|&field| facts[field].owner == class.name) {
+            return Some(Meaning::Field(declared));
+        }
+        // A private field of a supertype is not inherited, and so hides nothing.
+        let is_inherited =
+            |&field: &SymbolId| facts[class.ty].is_a(&facts[field].owner) && !facts[field].has("private");
+        match class.inherited.iter().filter(|it| *it == name).count() {
+            0 => None,
+            1 => Some(named.find(is_inherited).map_or(Meaning::Unknown, Meaning::Field)),
+            _ => Some(Meaning::Unknown),
+        }
     }
 
     /// Declares a variable without a value, and gives its index.
@@ -114,10 +100,11 @@ impl<'a> Check<'a> {
     }
 
     pub fn declare_assigned(&mut self, variables: impl IntoIterator<Item = &'a Variable>) -> Checked {
-        variables.into_iter().try_for_each(|variable| {
+        for variable in variables {
             let index = self.declare(variable, Role::Plain)?;
-            self.write(index)
-        })
+            self.write(index)?;
+        }
+        Ok(())
     }
 
     pub fn read(&mut self, index: usize) -> Checked {

@@ -6,9 +6,9 @@ pub type Variables = u128;
 #[derive(Clone, Copy)]
 pub struct State {
     pub is_reachable: bool,
-    /// Definitely assigned.
+    /// The variables that are definitely assigned.
     pub assigned: Variables,
-    /// Not definitely unassigned.
+    /// The variables that are not definitely unassigned.
     pub touched: Variables,
 }
 
@@ -16,7 +16,7 @@ impl State {
     pub const START: State = State { is_reachable: true, assigned: 0, touched: 0 };
     pub const UNREACHABLE: State = State { is_reachable: false, assigned: !0, touched: 0 };
 
-    /// Where two ways meet.
+    /// The state where two paths meet.
     pub fn join(self, other: State) -> State {
         State {
             is_reachable: self.is_reachable || other.is_reachable,
@@ -25,7 +25,7 @@ impl State {
         }
     }
 
-    /// The way that a constant condition never takes. `if (false)` still counts as reachable.
+    /// The state on the branch that a constant condition never takes. `if (false)` still counts as reachable.
     pub fn never(self) -> State {
         State { is_reachable: self.is_reachable, ..State::UNREACHABLE }
     }

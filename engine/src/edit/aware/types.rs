@@ -18,7 +18,7 @@ pub fn may_assign(from: &Type, constant: Option<i64>, to: &str) -> bool {
     match from.kind {
         TypeKind::Unknown => true,
         TypeKind::Void => false,
-        _ if is_primitive(to) => fits(to) || primitive_of(from).is_some_and(|from| widens(from, to)),
+        _ if is_primitive(to) => fits(to) || from.primitive().is_some_and(|from| widens(from, to)),
         TypeKind::Null => true,
         TypeKind::Primitive => fits(to) || boxes_to(&from.erased, to),
         _ => match (from.erased.strip_suffix("[]"), to.strip_suffix("[]")) {
@@ -31,10 +31,6 @@ pub fn may_assign(from: &Type, constant: Option<i64>, to: &str) -> bool {
 
 pub fn is_primitive(name: &str) -> bool {
     WIDENING.contains(&name) || matches!(name, "boolean" | "char")
-}
-
-fn primitive_of(ty: &Type) -> Option<&str> {
-    if ty.is_primitive() { Some(&ty.erased) } else { ty.unboxed() }
 }
 
 fn widens(from: &str, to: &str) -> bool {
@@ -55,7 +51,7 @@ fn boxes_to(primitive: &str, to: &str) -> bool {
 
 /// All that operators need to know of a type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sort {
+pub enum OperandType {
     Boolean,
     Integral,
     Floating,
@@ -64,55 +60,52 @@ pub enum Sort {
     Unknown,
 }
 
-impl Sort {
-    pub fn of(ty: Option<&Type>) -> Sort {
-        let Some(ty) = ty.filter(|ty| ty.kind != TypeKind::Unknown) else { return Sort::Unknown };
-        match primitive_of(ty) {
-            Some("boolean") => Sort::Boolean,
-            Some("float" | "double") => Sort::Floating,
-            Some(_) => Sort::Integral,
-            None if ty.is("java.lang.String") => Sort::Text,
-            None => Sort::Reference,
+use OperandType::{Boolean, Floating, Integral, Reference, Text, Unknown};
+
+impl OperandType {
+    pub fn of(ty: Option<&Type>) -> OperandType {
+        let Some(ty) = ty.filter(|ty| ty.kind != TypeKind::Unknown) else { return Unknown };
+        match ty.primitive() {
+            Some("boolean") => Boolean,
+            Some("float" | "double") => Floating,
+            Some(_) => Integral,
+            None if ty.is("java.lang.String") => Text,
+            None => Reference,
         }
     }
 
-    pub fn may_be(self, other: Sort) -> bool {
-        self == other || self == Sort::Unknown
+    pub fn may_be(self, other: OperandType) -> bool {
+        self == other || self == Unknown
     }
 
     pub fn may_be_number(self) -> bool {
-        self.may_be(Sort::Integral) || self == Sort::Floating
+        self.may_be(Integral) || self == Floating
     }
 
     pub fn takes_unary(self, operator: &str) -> bool {
         match operator {
-            "!" => self.may_be(Sort::Boolean),
-            "~" => self.may_be(Sort::Integral),
+            "!" => self.may_be(Boolean),
+            "~" => self.may_be(Integral),
             _ => self.may_be_number(),
         }
     }
 
     /// `None` if the operator cannot take the operands.
-    pub fn of_binary(operator: &str, left: Sort, right: Sort) -> Option<Sort> {
-        let both = |sort| left.may_be(sort) && right.may_be(sort);
-        let either = |sort| left == sort || right == sort;
+    pub fn of_binary(operator: &str, left: OperandType, right: OperandType) -> Option<OperandType> {
+        let both = |wanted| left.may_be(wanted) && right.may_be(wanted);
+        let either = |wanted| left == wanted || right == wanted;
         let numbers = left.may_be_number() && right.may_be_number();
-        let widest = [Sort::Unknown, Sort::Floating].into_iter().find(|&it| either(it)).unwrap_or(Sort::Integral);
+        let widest = [Unknown, Floating].into_iter().find(|&it| either(it)).unwrap_or(Integral);
         match operator {
-            "+" if either(Sort::Text) => Some(Sort::Text),
-            "+" if either(Sort::Unknown) => Some(Sort::Unknown),
+            "+" if either(Text) => Some(Text),
+            "+" if either(Unknown) => Some(Unknown),
             "+" | "-" | "*" | "/" | "%" => numbers.then_some(widest),
-            "<<" | ">>" | ">>>" => both(Sort::Integral).then_some(Sort::Integral),
-            "<" | "<=" | ">" | ">=" => numbers.then_some(Sort::Boolean),
-            "&&" | "||" => both(Sort::Boolean).then_some(Sort::Boolean),
-            "==" | "!=" => {
-                (numbers || left == right || either(Sort::Unknown) || either(Sort::Reference)).then_some(Sort::Boolean)
-            }
-            _ => (both(Sort::Boolean) || both(Sort::Integral)).then_some(if left == right {
-                left
-            } else {
-                Sort::Unknown
-            }),
+            "<<" | ">>" | ">>>" => both(Integral).then_some(Integral),
+            "<" | "<=" | ">" | ">=" => numbers.then_some(Boolean),
+            "&&" | "||" => both(Boolean).then_some(Boolean),
+            "==" | "!=" => (numbers || left == right || either(Unknown) || either(Reference)).then_some(Boolean),
+            _ if both(Boolean) || both(Integral) => Some(if left == right { left } else { Unknown }),
+            _ => None,
         }
     }
 }

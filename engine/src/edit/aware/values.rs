@@ -2,9 +2,9 @@
 
 use super::check::{Check, Checked, Stop, Target, ensure};
 use super::model::{Call, Callee, Expr, Kind, Variable};
-use super::scope::{Meaning, Role};
+use super::scope::{Enclosing, Meaning, Role};
 use super::state::State;
-use super::types::{Sort, may_assign};
+use super::types::{OperandType, may_assign};
 use crate::source::facts::{SymbolId, Type, TypeId, TypeKind};
 use crate::source::members::Signature;
 
@@ -28,13 +28,13 @@ impl Value {
     }
 }
 
-/// The two ways out of a condition.
+/// The states after a condition, for each of its outcomes.
 pub struct Branches<'a> {
-    pub yes: Way<'a>,
-    pub no: Way<'a>,
+    pub yes: Branch<'a>,
+    pub no: Branch<'a>,
 }
 
-pub struct Way<'a> {
+pub struct Branch<'a> {
     pub state: State,
     /// The variables that patterns have bound.
     pub bound: Vec<&'a Variable>,
@@ -42,7 +42,7 @@ pub struct Way<'a> {
 
 impl Branches<'_> {
     fn new(yes: State, no: State) -> Self {
-        Branches { yes: Way { state: yes, bound: Vec::new() }, no: Way { state: no, bound: Vec::new() } }
+        Branches { yes: Branch { state: yes, bound: Vec::new() }, no: Branch { state: no, bound: Vec::new() } }
     }
 
     pub fn constant(state: State, truth: bool) -> Self {
@@ -55,14 +55,15 @@ impl Branches<'_> {
 }
 
 impl<'a> Check<'a> {
-    pub fn along<T>(&mut self, way: &Way<'a>, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        self.state = way.state;
-        self.scoped(|this| this.declare_assigned(way.bound.iter().copied()).and_then(|()| check(this)))
+    /// Runs a check on one branch of a condition, with the variables that are bound there in scope.
+    pub fn along<T>(&mut self, branch: &Branch<'a>, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.state = branch.state;
+        self.scoped(|this| this.declare_assigned(branch.bound.iter().copied()).and_then(|()| check(this)))
     }
 
     pub fn condition(&mut self, expression: &'a Expr) -> Checked<Branches<'a>> {
         let (branches, value) = self.evaluate(expression)?;
-        ensure(self.sort(value).may_be(Sort::Boolean)).map(|()| branches)
+        ensure(self.operand_type(value).may_be(OperandType::Boolean)).map(|()| branches)
     }
 
     pub fn branches(&mut self, expression: &'a Expr) -> Checked<Branches<'a>> {
@@ -94,7 +95,7 @@ impl<'a> Check<'a> {
                 let left = self.condition(left)?.negated_if(is_or);
                 let mut both = self.along(&left.yes, |check| check.condition(right))?.negated_if(is_or);
                 both.yes.bound.extend(left.yes.bound);
-                both.no = Way { state: both.no.state.join(left.no.state), bound: Vec::new() };
+                both.no = Branch { state: both.no.state.join(left.no.state), bound: Vec::new() };
                 (both.negated_if(is_or), same)
             }
             Kind::Choice(parts) => {
@@ -107,10 +108,8 @@ impl<'a> Check<'a> {
             }
             Kind::Match(parts, bound) => {
                 let tested = self.values(parts)?;
-                ensure(
-                    !tested.first().and_then(|&it| self.type_of(it)).is_some_and(Type::is_primitive)
-                        || self.facts.release > 22,
-                )?;
+                // A primitive can be matched against a pattern from Java 23 on, as a preview.
+                ensure(!tested.first().is_some_and(|&it| self.is_primitive(it)) || self.facts.release > 22)?;
                 let mut branches = Branches::new(self.state, self.state);
                 branches.yes.bound.extend(bound);
                 (branches, same)
@@ -124,12 +123,10 @@ impl<'a> Check<'a> {
 
     /// A conditional of references takes the type of its target, which each of its operands must fit.
     fn either(&self, whole: Value, one: Value, other: Value) -> Value {
-        let is_primitive = |value| self.type_of(value).is_some_and(Type::is_primitive);
         let is_object = |&value: &Value| {
-            matches!(self.sort(value), Sort::Text | Sort::Reference)
-                && self.type_of(value).is_some_and(|ty| ty.kind != TypeKind::Null)
+            matches!(self.operand_type(value), OperandType::Text | OperandType::Reference) && !self.is_null(value)
         };
-        let is_numeric = is_primitive(one) && is_primitive(other) && is_primitive(whole);
+        let is_numeric = [one, other, whole].into_iter().all(|value| self.is_primitive(value));
         let value = if is_numeric { Some(whole) } else { [one, other].into_iter().find(is_object) };
         value.unwrap_or(Value { ty: None, ..whole }).unless(one.has_changed || other.has_changed)
     }
@@ -146,23 +143,27 @@ impl<'a> Check<'a> {
                 ensure(enclosing.has_instance)?;
                 Ok(self.retyped(same, Some(enclosing.class.ty)))
             }
-            Kind::LocalType(name) => ensure(self.local_types.contains(&name.as_str())).map(|()| same),
+            Kind::LocalType(name) => ensure(self.local_types.contains(&name)).map(|()| same),
             Kind::Call(call) => self.call(call).map(|has_changed| same.unless(has_changed)),
             Kind::Assign { target, operator, value } => self.assignment(target, operator.as_deref(), value.as_deref()),
             Kind::Unary(operator, operand) => {
                 let operand = self.value(operand)?;
-                ensure(self.sort(operand).takes_unary(operator)).map(|()| same.unless(operand.has_changed))
+                ensure(self.operand_type(operand).takes_unary(operator)).map(|()| same.unless(operand.has_changed))
             }
             Kind::Binary(operator, left, right) => {
                 let (left, right) = (self.value(left)?, self.value(right)?);
                 if !left.has_changed && !right.has_changed {
                     return Ok(same);
                 }
-                let is_null = |value| self.type_of(value).is_some_and(|ty| ty.kind == TypeKind::Null);
-                let is_primitive = |value| self.type_of(value).is_some_and(Type::is_primitive);
-                ensure(!(is_null(left) && is_primitive(right) || is_primitive(left) && is_null(right)))?;
-                let sort = Sort::of_binary(operator, self.sort(left), self.sort(right)).ok_or(Stop::Fails)?;
-                Ok(same.unless(!matches!(sort, Sort::Boolean | Sort::Text) || sort != self.sort(same)))
+                ensure(
+                    !(self.is_null(left) && self.is_primitive(right) || self.is_primitive(left) && self.is_null(right)),
+                )?;
+                let operand_type = OperandType::of_binary(operator, self.operand_type(left), self.operand_type(right))
+                    .ok_or(Stop::Fails)?;
+                Ok(same.unless(
+                    !matches!(operand_type, OperandType::Boolean | OperandType::Text)
+                        || operand_type != self.operand_type(same),
+                ))
             }
             Kind::Lambda(lambda) => self.lambda(lambda).map(|()| same),
             Kind::Class(body) => {
@@ -243,8 +244,9 @@ impl<'a> Check<'a> {
             match (operator, assigned) {
                 (None, Some(assigned)) => self.assign(assigned, variable.ty)?,
                 (operator, _) => {
-                    let operand = assigned.map_or(Sort::Integral, |assigned| self.sort(assigned));
-                    Sort::of_binary(operator.unwrap_or_default(), self.sort(variable), operand).ok_or(Stop::Fails)?;
+                    let operand = assigned.map_or(OperandType::Integral, |assigned| self.operand_type(assigned));
+                    OperandType::of_binary(operator.unwrap_or_default(), self.operand_type(variable), operand)
+                        .ok_or(Stop::Fails)?;
                 }
             }
         }
@@ -271,8 +273,8 @@ impl<'a> Check<'a> {
         let mut needs_static = false;
         let (overloads, is_elsewhere) = match &call.callee {
             Callee::On(receiver) => {
+                let is_exact = !matches!(receiver.kind, Kind::Choice(_));
                 let receiver = self.value(receiver)?;
-                let is_exact = !matches!(&call.callee, Callee::On(Expr { kind: Kind::Choice(_), .. }));
                 let ty = self.type_of(receiver).filter(|_| is_exact);
                 (ty.and_then(|ty| members.methods(ty, &method.name)), receiver.has_changed)
             }
@@ -282,21 +284,18 @@ impl<'a> Check<'a> {
                 (members.constructors(&method.owner), false)
             }
             Callee::Unqualified(origin) => {
-                let mut found = None;
-                for enclosing in self.classes.iter().rev() {
-                    let overloads = members.methods(&facts[enclosing.class.ty], &method.name).ok_or(Stop::Unknown)?;
-                    if !overloads.is_empty() {
-                        needs_static = !enclosing.has_instance;
-                        found = Some((overloads, enclosing.class.name == method.owner));
-                        break;
-                    }
-                }
-                ensure(found.is_some() || members.is_imported(&method.name))?;
                 let is_same_class = self.classes.last().is_some_and(|it| it.class.name == *origin);
-                let is_sole = found.as_ref().is_some_and(|(overloads, is_owner)| *is_owner && overloads.len() == 1);
-                // A private method of a supertype is listed, but does not hide one of an outer class.
-                let is_sure = found.as_ref().is_some_and(|(_, is_owner)| *is_owner || self.classes.len() == 1);
-                (found.filter(|_| is_sure).map(|(overloads, _)| overloads), !is_same_class && !is_sole)
+                match self.class_with_method(&method.name)? {
+                    Some((enclosing, overloads)) => {
+                        needs_static = !enclosing.has_instance;
+                        let is_owner = enclosing.class.name == method.owner;
+                        let is_sole = is_owner && overloads.len() == 1;
+                        // A private method of a supertype is listed, but does not hide one of an outer class.
+                        let is_sure = is_owner || self.classes.len() == 1;
+                        (is_sure.then_some(overloads), !is_same_class && !is_sole)
+                    }
+                    None => ensure(members.is_imported(&method.name)).map(|()| (None, !is_same_class))?,
+                }
             }
         };
         self.has_retyped |= is_elsewhere;
@@ -315,6 +314,17 @@ impl<'a> Check<'a> {
         Ok(has_changed)
     }
 
+    /// The innermost class that has methods of a name, with those methods.
+    fn class_with_method(&self, name: &str) -> Checked<Option<(Enclosing<'a>, Vec<&'a Signature>)>> {
+        for &enclosing in self.classes.iter().rev() {
+            let overloads = self.facts.members.methods(&self.facts[enclosing.class.ty], name).ok_or(Stop::Unknown)?;
+            if !overloads.is_empty() {
+                return Ok(Some((enclosing, overloads)));
+            }
+        }
+        Ok(None)
+    }
+
     fn may_pass(&self, arguments: &[Value], method: &Signature) -> bool {
         let fixed = method.parameters.len() - usize::from(method.varargs);
         let fits =
@@ -327,7 +337,15 @@ impl<'a> Check<'a> {
         value.ty.map(|ty| &self.facts[ty])
     }
 
-    fn sort(&self, value: Value) -> Sort {
-        Sort::of(self.type_of(value))
+    fn is_primitive(&self, value: Value) -> bool {
+        self.type_of(value).is_some_and(Type::is_primitive)
+    }
+
+    fn is_null(&self, value: Value) -> bool {
+        self.type_of(value).is_some_and(|ty| ty.kind == TypeKind::Null)
+    }
+
+    fn operand_type(&self, value: Value) -> OperandType {
+        OperandType::of(self.type_of(value))
     }
 }

@@ -3,27 +3,28 @@
 use itertools::{Itertools, iproduct};
 use tree_sitter::Node;
 
-use super::place::{MOST_OF_A_TYPE, PRIMARY, Spot, UNARY, binding_of, binding_of_operator, operator_of};
+use super::place::{Editor, MOST_OF_A_TYPE, precedence_of};
 use super::scope::Value;
+use crate::semantics::precedence::{self, PRIMARY, UNARY};
 use crate::source::facts::{Symbol, Type, TypeKind};
 use crate::source::kinds::*;
+use crate::source::syntax::Syntax;
 
 /// How many of the nearest variables are tested.
 const MOST_TESTED: usize = 6;
 
-impl<'s> Spot<'_, 's> {
+impl<'s> Editor<'_, 's> {
     /// Negates conditions, and guards whatever the statement dereferences.
     pub fn negate_and_guard(&mut self) {
         for value in self.values.clone() {
-            let is_plain = !value.is_literal() && !value.parent_is(UNARY_EXPRESSION) && operator_of(value.node) != "!";
-            if value.ty.is_boolean() && value.is_read() && is_plain && value.node.kind() != BINARY_EXPRESSION {
+            let is_plain = !value.is_literal() && !value.parent_is(UNARY_EXPRESSION) && value.operator() != "!";
+            if value.ty.is_boolean() && value.is_read() && is_plain && !value.is(BINARY_EXPRESSION) {
                 self.replace("Negate", value.node, &format!("!{}", self.operand(value.node, UNARY)), UNARY);
             }
         }
         for nullable in self.dereferenced() {
             let (is_null, is_set) = (format!("{} == null", nullable.text), format!("{} != null", nullable.text));
-            let holding =
-                self.conditions().into_iter().find(|it| it.node.byte_range().contains(&nullable.node.start_byte()));
+            let holding = self.conditions().into_iter().find(|it| it.byte_range().contains(&nullable.start_byte()));
             if let Some(condition) = holding {
                 self.join("NullGuard", condition.node, &is_null, "||");
                 self.join("NullGuard", condition.node, &is_set, "&&");
@@ -35,7 +36,7 @@ impl<'s> Spot<'_, 's> {
 
     pub fn test_one_variable(&mut self) {
         for condition in self.conditions() {
-            let variables = self.variables(condition.node.start_byte(), |_| true).into_iter().take(MOST_TESTED);
+            let variables = self.variables(condition.start_byte(), |_| true).into_iter().take(MOST_TESTED);
             for test in variables.flat_map(|variable| self.tests_of(variable)).collect_vec() {
                 self.combine(condition, &test);
             }
@@ -45,7 +46,7 @@ impl<'s> Spot<'_, 's> {
     /// Tests that compare two numbers, and those that the method makes elsewhere.
     pub fn compare_variables(&mut self) {
         for condition in self.conditions() {
-            let offset = condition.node.start_byte();
+            let offset = condition.start_byte();
             let numbers = self.variables(offset, Type::is_number).into_iter().map(|it| it.name.clone());
             let sized = self.variables(offset, |ty| ty.length().is_some()).into_iter().take(2);
             let lengths = sized.filter_map(|it| Some(format!("{}{}", it.name, self.facts[it.ty].length()?)));
@@ -54,7 +55,7 @@ impl<'s> Spot<'_, 's> {
             let mut tests =
                 comparisons.map(|([left, right], operator)| format!("{left} {operator} {right}")).collect_vec();
             for donor in self.donors(offset, |it| it.ty.is_boolean() && it.node != condition.node) {
-                tests.push(self.operand(donor.node, binding_of_operator("==")));
+                tests.push(self.operand(donor.node, precedence::of_operator("==")));
                 tests.push(format!("!{}", self.operand(donor.node, UNARY)));
             }
             tests.iter().for_each(|test| self.combine(condition, test));
@@ -79,18 +80,18 @@ impl<'s> Spot<'_, 's> {
     /// The outermost boolean expressions.
     fn conditions(&self) -> Vec<Value<'s>> {
         let booleans = self.values.iter().filter(|it| it.ty.is_boolean() && it.is_read());
-        booleans.copied().dedup_by(|outer, inner| outer.node.byte_range().contains(&inner.node.start_byte())).collect()
+        booleans.copied().dedup_by(|outer, inner| outer.byte_range().contains(&inner.start_byte())).collect()
     }
 
     /// The expressions whose being null would throw here.
     fn dereferenced(&self) -> Vec<Value<'s>> {
         let may_be_null = |it: &&Value| {
-            let is_fresh = it.is_literal() || matches!(it.node.kind(), THIS | OBJECT_CREATION_EXPRESSION);
-            it.ty.is_reference() && it.ty.kind != TypeKind::Null && !is_fresh && binding_of(it.node) == PRIMARY
+            let is_fresh = it.is_literal() || it.is_any(&[THIS, OBJECT_CREATION_EXPRESSION]);
+            it.ty.is_reference() && it.ty.kind != TypeKind::Null && !is_fresh && precedence_of(it.node) == PRIMARY
         };
         let is_used = |it: &&Value| {
-            it.is_part("object")
-                || it.is_part("array")
+            it.is_field("object")
+                || it.is_field("array")
                 || it.parent_is(ENHANCED_FOR_STATEMENT)
                 || it.parent_is(ARGUMENT_LIST) && it.is_variable()
                 || it.ty.unboxed().is_some() && it.is_read()
@@ -100,7 +101,7 @@ impl<'s> Spot<'_, 's> {
     }
 
     fn combine(&mut self, condition: Value, test: &str) {
-        self.replace("OtherCondition", condition.node, test, binding_of_operator("=="));
+        self.replace("OtherCondition", condition.node, test, precedence::of_operator("=="));
         for operator in ["||", "&&"].into_iter().filter(|_| !condition.is_literal()) {
             self.join("AddCondition", condition.node, test, operator);
         }
@@ -108,7 +109,7 @@ impl<'s> Spot<'_, 's> {
 
     /// The new test goes first, where it can guard the old one.
     fn join(&mut self, kind: &'static str, condition: Node, test: &str, operator: &str) {
-        let binding = binding_of_operator(operator);
-        self.replace(kind, condition, &format!("{test} {operator} {}", self.operand(condition, binding)), binding);
+        let level = precedence::of_operator(operator);
+        self.replace(kind, condition, &format!("{test} {operator} {}", self.operand(condition, level)), level);
     }
 }

@@ -3,11 +3,13 @@
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use super::place::{MOST_OF_A_TYPE, PRIMARY, Spot, UNARY, binding_of, binding_of_operator, operator_of};
+use super::place::{Editor, MOST_OF_A_TYPE, precedence_of};
 use super::scope::Value;
+use crate::edit::Splice;
+use crate::semantics::precedence::{self, PRIMARY, UNARY};
 use crate::source::facts::{Constant, SymbolKind, Type};
 use crate::source::kinds::*;
-use crate::source::syntax::{children, descendants};
+use crate::source::syntax::{Syntax, children, descendants};
 
 pub const DROP_CALL: &str = "DropCall";
 pub const DROP_CONDITION: &str = "DropCondition";
@@ -18,10 +20,10 @@ const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "%"];
 const BITS: &[&str] = &["&", "|", "^"];
 const SHIFTS: &[&str] = &["<<", ">>", ">>>"];
 
-impl<'s> Spot<'_, 's> {
+impl<'s> Editor<'_, 's> {
     pub fn change_expressions(&mut self) {
         for value in self.values.clone() {
-            match value.node.kind() {
+            match value.kind() {
                 BINARY_EXPRESSION => self.change_binary(value),
                 ASSIGNMENT_EXPRESSION => self.change_assignment(value),
                 UNARY_EXPRESSION | UPDATE_EXPRESSION | CAST_EXPRESSION => self.change_unary(value),
@@ -41,7 +43,7 @@ impl<'s> Spot<'_, 's> {
     /// Puts a variable in the place of an expression or beside a number, and bounds a number that is stored.
     pub fn use_variables(&mut self) {
         for value in self.values.clone().into_iter().filter(Value::is_read) {
-            for variable in self.variables(value.node.start_byte(), |ty| ty.suits(value.ty)) {
+            for variable in self.variables(value.start_byte(), |ty| ty.suits(value.ty)) {
                 if !value.is_variable() {
                     self.replace("UseVariable", value.node, &variable.name, PRIMARY);
                 }
@@ -59,22 +61,22 @@ impl<'s> Spot<'_, 's> {
     /// Puts another of the method's expressions in the place of one; or does to a variable what is done to its like.
     pub fn borrow_expressions(&mut self) {
         for value in self.values.clone().into_iter().filter(|value| value.is_read() && !value.ty.is_boolean()) {
-            for donor in self.donors(value.node.start_byte(), |donor| donor.ty.suits(value.ty)) {
+            for donor in self.donors(value.start_byte(), |donor| donor.ty.suits(value.ty)) {
                 self.replace_with("BorrowExpression", value.node, donor.node);
-                let names = descendants(donor.node).filter(|it| it.kind() == IDENTIFIER && value.is_variable());
+                let names = descendants(donor.node).filter(|it| it.is(IDENTIFIER) && value.is_variable());
                 let names = names.filter_map(|name| Value::of(self.file, self.facts, name));
                 if let Ok(name) = names.exactly_one()
                     && value.ty.suits(name.ty)
                 {
                     let text = self.with_parts(donor.node, &[(name.node, value.text)]);
-                    self.replace("BorrowExpression", value.node, &text, binding_of(donor.node));
+                    self.replace("BorrowExpression", value.node, &text, precedence_of(donor.node));
                 }
             }
         }
     }
 
     fn change_binary(&mut self, Value { node, ty, .. }: Value) {
-        let parts = ["left", "operator", "right"].map(|field| node.child_by_field_name(field));
+        let parts = ["left", "operator", "right"].map(|field| node.field(field));
         let [Some(left), Some(token), Some(right)] = parts else { return };
         let both = |is: fn(&Type) -> bool| [left, right].iter().all(|&it| self.facts.type_of(it).is_some_and(is));
         let operator = token.kind();
@@ -106,7 +108,7 @@ impl<'s> Spot<'_, 's> {
     }
 
     fn change_assignment(&mut self, Value { node, ty, .. }: Value) {
-        let Some(token) = node.child_by_field_name("operator") else { return };
+        let Some(token) = node.field("operator") else { return };
         let others = match token.kind().trim_end_matches('=') {
             "" if ty.is_boolean() => &["&", "|"],
             "" if ty.is_number() => &["+", "-"],
@@ -118,15 +120,13 @@ impl<'s> Spot<'_, 's> {
 
     fn change_unary(&mut self, value: Value) {
         let Some(operand) = children(value.node).pop() else { return };
-        if value.node.kind() != UPDATE_EXPRESSION {
+        if !value.is(UPDATE_EXPRESSION) {
             return self.replace_with("DropOperator", value.node, operand);
         }
         let (operand, is_used) = (self.file.text_of(operand), !value.parent_is(EXPRESSION_STATEMENT));
-        let other =
-            if value.text.contains("++") { value.text.replace("++", "--") } else { value.text.replace("--", "++") };
-        self.replace("Operator", value.node, &other, UNARY);
+        let (step, opposite) = if value.text.contains("++") { ("++", "--") } else { ("--", "++") };
+        self.replace("Operator", value.node, &value.text.replace(step, opposite), UNARY);
         if is_used && !value.parent_is(FOR_STATEMENT) {
-            let step = if value.text.contains("++") { "++" } else { "--" };
             for text in [format!("{step}{operand}"), format!("{operand}{step}"), operand.to_owned()] {
                 self.replace("Operator", value.node, &text, UNARY);
             }
@@ -135,19 +135,19 @@ impl<'s> Spot<'_, 's> {
 
     fn change_call(&mut self, value: Value) {
         let node = value.node;
-        let arguments = node.child_by_field_name("arguments").map(children).unwrap_or_default();
+        let arguments = node.field("arguments").map(children).unwrap_or_default();
         for [&one, &other] in arguments.iter().take(MOST_OF_A_TYPE).array_combinations() {
             let types = self.facts.type_of(one).zip(self.facts.type_of(other));
             if types.is_some_and(|(one, other)| one.suits(other) || other.suits(one)) {
                 self.exchange("SwapArguments", one, other);
             }
         }
-        if let Some((name, method)) = node.child_by_field_name("name").zip(self.facts.symbol(node)) {
+        if let Some((name, method)) = node.field("name").zip(self.facts.symbol(node)) {
             let peers = method.peers.iter().flatten().sorted_by_key(|peer| strsim::levenshtein(peer, &method.name));
             peers.take(MOST_PEERS).for_each(|peer| self.splice("OtherMethod", name.byte_range(), peer));
         }
-        for part in node.child_by_field_name("object").into_iter().chain(arguments).filter(|_| value.is_read()) {
-            if Value::of(self.file, self.facts, part).map_or(part.kind() != IDENTIFIER, |it| it.ty.suits(value.ty)) {
+        for part in node.field("object").into_iter().chain(arguments).filter(|_| value.is_read()) {
+            if Value::of(self.file, self.facts, part).map_or(!part.is(IDENTIFIER), |it| it.ty.suits(value.ty)) {
                 self.replace_with(DROP_CALL, node, part);
             }
         }
@@ -155,13 +155,13 @@ impl<'s> Spot<'_, 's> {
 
     fn change_variable(&mut self, value: Value) {
         let Some(symbol) = self.facts.symbol(value.node) else { return };
-        if let Some(field) = value.node.child_by_field_name("field") {
+        if let Some(field) = value.field("field") {
             let fields = self.facts.symbols().map(|(_, it)| it).filter(|it| it.kind == SymbolKind::Field);
             let alike = fields.filter(|it| it.owner == symbol.owner && it.ty == symbol.ty).map(|it| &it.name);
             let nearest = alike.sorted_by_key(|&name| (strsim::levenshtein(name, &symbol.name), name));
             nearest.take(MOST_OF_A_TYPE).for_each(|name| self.splice("OtherVariable", field.byte_range(), name));
         }
-        for variable in self.variables(value.node.start_byte(), |ty| ty.suits(value.ty)) {
+        for variable in self.variables(value.start_byte(), |ty| ty.suits(value.ty)) {
             self.replace("OtherVariable", value.node, &variable.name, PRIMARY);
         }
     }
@@ -186,15 +186,14 @@ impl<'s> Spot<'_, 's> {
             _ => Vec::new(),
         };
         let others = self.mender.values.iter().filter(|it| it.is_literal() && it.ty.erased == value.ty.erased);
-        let others = others.sorted_by_key(|it| it.node.start_byte().abs_diff(value.node.start_byte()));
+        let others = others.sorted_by_key(|it| it.start_byte().abs_diff(value.start_byte()));
         let others = others.map(|it| it.text.to_owned()).unique().take(MOST_OF_A_TYPE);
         near.into_iter().chain(others).for_each(|text| self.replace("Constant", value.node, &text, UNARY));
     }
 
-    /// By zero, and by the variable that it is assigned to.
+    /// Bounds a number by zero, and by the variable that it is assigned to.
     fn clamp(&mut self, value: Value) {
-        let assigned =
-            value.node.parent().and_then(|it| it.child_by_field_name("left")).map(|it| self.file.text_of(it));
+        let assigned = value.parent().and_then(|it| it.field("left")).map(|it| self.file.text_of(it));
         for (function, bound) in ["max", "min"].into_iter().cartesian_product(assigned.into_iter().chain(["0"])) {
             self.replace("Clamp", value.node, &format!("Math.{function}({bound}, {})", value.text), PRIMARY);
         }
@@ -202,10 +201,10 @@ impl<'s> Spot<'_, 's> {
     }
 
     fn swap(&mut self, kind: &'static str, node: Node, fields: [&str; 2]) {
-        let [Some(one), Some(other)] = fields.map(|field| node.child_by_field_name(field)) else { return };
-        let binding = binding_of_operator(operator_of(node));
-        let (first, second) = (self.operand(other, binding), self.operand(one, binding + 1));
-        self.replace(kind, node, &self.with_parts(node, &[(one, &first), (other, &second)]), binding_of(node));
+        let [Some(one), Some(other)] = fields.map(|field| node.field(field)) else { return };
+        let level = precedence::of_operator(node.operator());
+        let (first, second) = (self.operand(other, level), self.operand(one, level + 1));
+        self.replace(kind, node, &self.with_parts(node, &[(one, &first), (other, &second)]), precedence_of(node));
     }
 
     fn exchange(&mut self, kind: &'static str, one: Node, other: Node) {
@@ -216,11 +215,8 @@ impl<'s> Spot<'_, 's> {
 
     /// The text of a node with some of its parts, which are in order, replaced.
     fn with_parts(&self, node: Node, parts: &[(Node, &str)]) -> String {
-        let mut text = self.file.text_of(node).to_owned();
-        for (part, new) in parts.iter().rev() {
-            text.replace_range(part.start_byte() - node.start_byte()..part.end_byte() - node.start_byte(), new);
-        }
-        text
+        let splices = parts.iter().map(|(part, new)| Splice { range: part.byte_range(), text: new.to_string() });
+        Splice::apply(self.file.text(), node.byte_range(), &splices.collect_vec())
     }
 }
 

@@ -16,9 +16,9 @@ use tree_sitter::Node;
 use super::{Edit, Site, statements_in};
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
-use crate::source::syntax::descendants;
+use crate::source::syntax::{Syntax, descendants};
 use crate::source::{Facts, SourceFile};
-use place::Spot;
+use place::Editor;
 use scope::Value;
 
 /// How much an edit makes up. Each step has several times the edits of the last.
@@ -57,43 +57,39 @@ impl<'s> Mender<'s> {
     /// The edits of the statement that starts at an offset, less those of the statements inside it.
     pub fn edits(&self, offset: usize, breadth: Breadth) -> Vec<Edit> {
         let Some(&statement) = self.statements.iter().find(|it| it.start_byte() == offset) else { return Vec::new() };
-        let mut spot = Spot::new(self, statement);
+        let mut editor = Editor::new(self, statement);
         match breadth {
             Breadth::Narrow => {
-                spot.change_expressions();
-                spot.negate_and_guard();
-                spot.change_statement();
+                editor.change_expressions();
+                editor.negate_and_guard();
+                editor.change_statement();
             }
             Breadth::Middle => {
-                spot.use_variables();
-                spot.test_one_variable();
-                spot.add_updates();
+                editor.use_variables();
+                editor.test_one_variable();
+                editor.add_updates();
             }
             Breadth::Wide => {
-                spot.borrow_expressions();
-                spot.compare_variables();
-                spot.add_exits_and_copies();
+                editor.borrow_expressions();
+                editor.compare_variables();
+                editor.add_exits_and_copies();
             }
         }
-        let of_fields = self.initialisers(&spot).filter(|_| breadth == Breadth::Narrow).flat_map(|declaration| {
-            let mut spot = Spot::new(self, declaration);
-            spot.change_expressions();
-            spot.edits
+        let of_fields = self.initialisers(&editor).filter(|_| breadth == Breadth::Narrow).flat_map(|declaration| {
+            let mut editor = Editor::new(self, declaration);
+            editor.change_expressions();
+            editor.edits
         });
-        spot.edits.iter().cloned().chain(of_fields).unique().collect()
+        editor.edits.iter().cloned().chain(of_fields).unique().collect()
     }
 
     /// The declarations of the fields that a statement reads. A constant that other files can see is left alone, since
     /// javac has copied it into their classes.
-    fn initialisers(&self, spot: &Spot<'_, 's>) -> impl Iterator<Item = Node<'s>> {
-        let fields = spot.values.iter().filter_map(|value| self.facts.symbol(value.node));
+    fn initialisers(&self, editor: &Editor<'_, 's>) -> impl Iterator<Item = Node<'s>> {
+        let fields = editor.values.iter().filter_map(|value| self.facts.symbol(value.node));
         let fields = fields.filter(|it| it.kind == SymbolKind::Field && (it.constant.is_none() || it.has("private")));
-        let root = self.file.tree().root_node();
-        let declarations = fields.filter_map(move |field| {
-            let site = field.site.as_ref()?;
-            let inside = root.named_descendant_for_byte_range(site.start, site.end)?;
-            std::iter::successors(Some(inside), Node::parent).find(|it| it.kind() == FIELD_DECLARATION)
-        });
+        let sites = fields.filter_map(|field| self.file.node_at(field.site.as_ref()?));
+        let declarations = sites.filter_map(|site| site.outwards().find(|it| it.is(FIELD_DECLARATION)));
         declarations.unique_by(Node::start_byte)
     }
 }
@@ -101,8 +97,9 @@ impl<'s> Mender<'s> {
 impl Edit {
     /// Whether it takes away a statement, a call or a condition.
     pub fn deletes(&self) -> bool {
-        matches!(self, Edit::DeleteStatement(_) | Edit::DeleteLine(_))
-            || matches!(self, Edit::ReplaceStatement { .. } | Edit::ReplaceLine { .. })
-            || [expressions::DROP_CALL, expressions::DROP_CONDITION].contains(&self.operator())
+        matches!(
+            self,
+            Edit::DeleteStatement(_) | Edit::DeleteLine(_) | Edit::ReplaceStatement { .. } | Edit::ReplaceLine { .. }
+        ) || [expressions::DROP_CALL, expressions::DROP_CONDITION].contains(&self.operator())
     }
 }

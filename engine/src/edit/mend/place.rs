@@ -8,22 +8,18 @@ use tree_sitter::Node;
 use super::Mender;
 use super::scope::{Value, is_variable, scope_of};
 use crate::edit::{Edit, statements_in};
+use crate::semantics::precedence::{self, LOOSEST, LOOSEST_BINARY, PRIMARY, Precedence};
 use crate::source::facts::{Symbol, SymbolKind, Type};
 use crate::source::kinds::*;
-use crate::source::syntax::descendants;
+use crate::source::syntax::{Syntax, descendants};
 use crate::source::{Facts, SourceFile};
 
 /// The nearest variables and expressions are enough, and keep a long method's edits in bounds.
 pub const MOST_OF_A_TYPE: usize = 10;
 
-/// How tightly an expression binds.
-pub type Binding = usize;
-pub const LOOSEST: Binding = 0;
-pub const UNARY: Binding = BINARY.len() + 1;
-pub const PRIMARY: Binding = UNARY + 1;
-const BINARY: [&str; 10] = ["||", "&&", "|", "^", "&", "== !=", "< <= > >= instanceof", "<< >> >>>", "+ -", "* / %"];
+/// Makes the typed edits of one statement.
 
-pub struct Spot<'m, 's> {
+pub struct Editor<'m, 's> {
     pub mender: &'m Mender<'s>,
     pub file: &'s SourceFile,
     pub facts: &'s Facts,
@@ -35,8 +31,8 @@ pub struct Spot<'m, 's> {
     pub edits: Vec<Edit>,
 }
 
-impl<'m, 's> Spot<'m, 's> {
-    pub fn new(mender: &'m Mender<'s>, statement: Node<'s>) -> Spot<'m, 's> {
+impl<'m, 's> Editor<'m, 's> {
+    pub fn new(mender: &'m Mender<'s>, statement: Node<'s>) -> Editor<'m, 's> {
         let (file, facts, start) = (mender.file, mender.facts, statement.start_byte());
         let inner = statements_in(statement).iter().map(Node::byte_range).collect_vec();
         let own = descendants(statement).filter(|node| !inner.iter().any(|range| range.contains(&node.start_byte())));
@@ -52,7 +48,7 @@ impl<'m, 's> Spot<'m, 's> {
             let uses = facts.references(id).iter().chain(&symbol.site);
             (uses.map(|range| range.start.abs_diff(start)).min(), &symbol.name)
         });
-        Spot {
+        Editor {
             mender,
             file,
             facts,
@@ -78,12 +74,13 @@ impl<'m, 's> Spot<'m, 's> {
 
     /// The method's nearest expressions that can stand at an offset, other than variables and literals.
     pub fn donors(&self, offset: usize, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value<'s>> {
-        let values = self.mender.values.iter().filter(|it| it.node.kind() != IDENTIFIER && !it.is_literal());
+        let values = self.mender.values.iter().filter(|it| !it.is(IDENTIFIER) && !it.is_literal());
         let values = values.filter(|it| is_wanted(it) && it.is_read());
-        let nearest = values.sorted_by_key(|it| it.node.start_byte().abs_diff(offset)).unique_by(|it| it.text);
+        let nearest = values.sorted_by_key(|it| it.start_byte().abs_diff(offset)).unique_by(|it| it.text);
         nearest.filter(|it| self.can_move(it.node, offset)).take(MOST_OF_A_TYPE).copied().collect()
     }
 
+    /// Adds an edit, unless it changes nothing or leaves an assignment that does nothing.
     pub fn splice(&mut self, kind: &'static str, range: Range<usize>, text: impl Into<String>) {
         let text = text.into();
         let (source, whole) = (self.file.text(), self.statement.byte_range());
@@ -94,8 +91,8 @@ impl<'m, 's> Spot<'m, 's> {
     }
 
     /// Puts an expression in the place of another, with parentheses if that place needs them.
-    pub fn replace(&mut self, kind: &'static str, old: Node, text: &str, binding: Binding) {
-        let (before, is_bare) = (&self.file.text()[..old.start_byte()], binding >= binding_needed(old));
+    pub fn replace(&mut self, kind: &'static str, old: Node, text: &str, level: Precedence) {
+        let (before, is_bare) = (&self.file.text()[..old.start_byte()], level >= precedence_needed(old));
         let joins = text.starts_with(['-', '+']) && before.ends_with(['-', '+']);
         let space = if before.ends_with(char::is_alphanumeric) { " " } else { "" };
         self.splice(
@@ -106,19 +103,19 @@ impl<'m, 's> Spot<'m, 's> {
     }
 
     pub fn replace_with(&mut self, kind: &'static str, old: Node, new: Node) {
-        self.replace(kind, old, self.file.text_of(new), binding_of(new));
+        self.replace(kind, old, self.file.text_of(new), precedence_of(new));
     }
 
     /// Replaces an expression by itself with an operator and a right operand.
     pub fn extend(&mut self, kind: &'static str, old: Node, operator: &str, right: &str) {
-        let binding = binding_of_operator(operator);
-        self.replace(kind, old, &format!("{} {operator} {right}", self.operand(old, binding)), binding);
+        let level = precedence::of_operator(operator);
+        self.replace(kind, old, &format!("{} {operator} {right}", self.operand(old, level)), level);
     }
 
     /// The text of an expression, in parentheses unless it binds this tightly.
-    pub fn operand(&self, node: Node, binding: Binding) -> String {
+    pub fn operand(&self, node: Node, level: Precedence) -> String {
         let text = self.file.text_of(node);
-        if binding_of(node) < binding { format!("({text})") } else { text.to_owned() }
+        if precedence_of(node) < level { format!("({text})") } else { text.to_owned() }
     }
 }
 
@@ -131,31 +128,24 @@ fn is_idle(statement: &str) -> bool {
         || right == "1" && left.ends_with(['*', '/'])
 }
 
-pub fn binding_of_operator(operator: &str) -> Binding {
-    BINARY.iter().position(|level| level.split(' ').contains(&operator)).map_or(LOOSEST, |level| level + 1)
-}
-
-pub fn operator_of(node: Node<'_>) -> &str {
-    node.child_by_field_name("operator").map_or("", |token| token.kind())
-}
-
-pub fn binding_of(node: Node) -> Binding {
+/// The precedence of an expression that an edit moves. A `?:` or a `switch` reads best in parentheses beside any
+/// operator, and a new array is never indexed.
+pub fn precedence_of(node: Node) -> Precedence {
     match node.kind() {
-        BINARY_EXPRESSION => binding_of_operator(operator_of(node)),
-        INSTANCEOF_EXPRESSION => binding_of_operator("instanceof"),
-        UNARY_EXPRESSION | CAST_EXPRESSION | UPDATE_EXPRESSION => UNARY,
-        TERNARY_EXPRESSION | ASSIGNMENT_EXPRESSION | LAMBDA_EXPRESSION | SWITCH_EXPRESSION => LOOSEST,
-        _ => PRIMARY,
+        TERNARY_EXPRESSION | SWITCH_EXPRESSION => LOOSEST,
+        ARRAY_CREATION_EXPRESSION => PRIMARY,
+        _ => precedence::of(node),
     }
 }
 
-fn binding_needed(node: Node) -> Binding {
+/// The least precedence that can stand in a node's place.
+fn precedence_needed(node: Node) -> Precedence {
     let Some(parent) = node.parent() else { return LOOSEST };
-    let is = |field| parent.child_by_field_name(field) == Some(node);
+    let is = |field| parent.field(field) == Some(node);
     match parent.kind() {
-        BINARY_EXPRESSION => binding_of(parent) + usize::from(is("right")),
-        INSTANCEOF_EXPRESSION | UNARY_EXPRESSION | CAST_EXPRESSION => binding_of(parent),
-        TERNARY_EXPRESSION => usize::from(is("condition")),
+        BINARY_EXPRESSION => precedence::of(parent) + usize::from(is("right")),
+        INSTANCEOF_EXPRESSION | UNARY_EXPRESSION | CAST_EXPRESSION => precedence::of(parent),
+        TERNARY_EXPRESSION if is("condition") => LOOSEST_BINARY,
         _ if is("object") || is("array") => PRIMARY,
         _ => LOOSEST,
     }

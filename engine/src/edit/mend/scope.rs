@@ -1,11 +1,12 @@
 //! The typed things that an edit can be made of.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use tree_sitter::Node;
 
 use crate::source::facts::{Symbol, SymbolKind, Type, TypeKind};
 use crate::source::kinds::*;
+use crate::source::syntax::Syntax;
 use crate::source::{Facts, SourceFile};
 
 const SCOPES: &[&str] = &[
@@ -23,7 +24,6 @@ const SCOPES: &[&str] = &[
     ENUM_BODY,
     RECORD_DECLARATION,
 ];
-const WITHOUT_VALUE: &[&str] = &[PARENTHESIZED_EXPRESSION, LAMBDA_EXPRESSION, METHOD_REFERENCE, SUPER];
 
 /// An expression that has a value.
 #[derive(Clone, Copy)]
@@ -33,39 +33,38 @@ pub struct Value<'s> {
     pub ty: &'s Type,
 }
 
+impl<'s> Deref for Value<'s> {
+    type Target = Node<'s>;
+
+    fn deref(&self) -> &Node<'s> {
+        &self.node
+    }
+}
+
 impl<'s> Value<'s> {
     pub fn of(file: &'s SourceFile, facts: &'s Facts, node: Node<'s>) -> Option<Value<'s>> {
         let ty = facts.type_of(node).filter(|ty| ty.kind != TypeKind::Unknown)?;
         let is_value = match node.kind() {
             IDENTIFIER | FIELD_ACCESS => facts.symbol(node).is_some_and(is_variable),
-            kind if WITHOUT_VALUE.contains(&kind) => false,
-            THIS | TRUE | FALSE | METHOD_INVOCATION | ARRAY_ACCESS => true,
-            kind => kind.ends_with("_expression") || kind.ends_with("_literal"),
+            PARENTHESIZED_EXPRESSION | LAMBDA_EXPRESSION => false,
+            THIS | METHOD_INVOCATION | ARRAY_ACCESS => true,
+            kind => is_operation(kind) || is_literal(kind),
         };
         (is_value && node.is_named()).then(|| Value { node, text: file.text_of(node), ty })
     }
 
     pub fn is_variable(&self) -> bool {
-        matches!(self.node.kind(), IDENTIFIER | FIELD_ACCESS)
+        self.is_any(&[IDENTIFIER, FIELD_ACCESS])
     }
 
     pub fn is_literal(&self) -> bool {
-        self.node.kind().ends_with("_literal") || matches!(self.node.kind(), TRUE | FALSE)
-    }
-
-    pub fn parent_is(&self, kind: &str) -> bool {
-        self.node.parent().is_some_and(|parent| parent.kind() == kind)
-    }
-
-    /// Whether it is the part of its parent that has this name.
-    pub fn is_part(&self, field: &str) -> bool {
-        self.node.parent().and_then(|parent| parent.child_by_field_name(field)) == Some(self.node)
+        is_literal(self.kind())
     }
 
     /// Whether any expression of its type could stand in its place.
     pub fn is_read(&self) -> bool {
-        let is_effect = matches!(self.node.kind(), ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION);
-        let is_assigned = self.parent_is(ASSIGNMENT_EXPRESSION) && self.is_part("left");
+        let is_effect = self.is_any(&[ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION]);
+        let is_assigned = self.parent_is(ASSIGNMENT_EXPRESSION) && self.is_field("left");
         !(is_effect || is_assigned || self.parent_is(UPDATE_EXPRESSION) || self.parent_is(EXPRESSION_STATEMENT))
     }
 }
@@ -77,30 +76,30 @@ pub fn is_variable(symbol: &Symbol) -> bool {
 /// Where the name of a variable that the file declares can be used.
 pub fn scope_of(file: &SourceFile, variable: &Symbol) -> Option<Range<usize>> {
     let site = variable.site.as_ref()?;
-    let declaration = file.tree().root_node().named_descendant_for_byte_range(site.start, site.end)?;
-    let scope = std::iter::successors(Some(declaration), Node::parent).find(|node| SCOPES.contains(&node.kind()))?;
+    let scope = file.node_at(site)?.outwards().find(|node| node.is_any(SCOPES))?;
     Some(if variable.is_local() { site.end..scope.end_byte() } else { scope.byte_range() })
 }
 
 impl Type {
-    fn primitive(&self) -> Option<&str> {
+    /// The primitive that it is or wraps.
+    pub fn primitive(&self) -> Option<&str> {
         if self.is_primitive() { Some(&self.erased) } else { self.unboxed() }
     }
 
-    pub(super) fn is_boolean(&self) -> bool {
+    pub fn is_boolean(&self) -> bool {
         self.primitive() == Some("boolean")
     }
 
-    pub(super) fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         matches!(self.primitive(), Some("byte" | "short" | "int" | "long"))
     }
 
-    pub(super) fn is_number(&self) -> bool {
+    pub fn is_number(&self) -> bool {
         self.primitive().is_some_and(|name| name != "boolean")
     }
 
     /// Whether one of its values is a likely stand-in for a value of `other`.
-    pub(super) fn suits(&self, other: &Type) -> bool {
+    pub fn suits(&self, other: &Type) -> bool {
         match (self.primitive(), other.primitive()) {
             (Some(ours), Some(theirs)) => ours == theirs || ours == "int" && matches!(theirs, "long" | "double"),
             _ if self.kind == TypeKind::Void => false,
@@ -113,7 +112,7 @@ impl Type {
     }
 
     /// What gives the number of its elements, written after a value.
-    pub(super) fn length(&self) -> Option<&'static str> {
+    pub fn length(&self) -> Option<&'static str> {
         match self.kind {
             TypeKind::Array => Some(".length"),
             _ if self.is_a("java.lang.CharSequence") => Some(".length()"),

@@ -3,37 +3,29 @@
 use itertools::{Itertools, iproduct};
 use tree_sitter::Node;
 
-use super::place::{MOST_OF_A_TYPE, Spot};
-use crate::edit::draft::Draft;
-use crate::edit::statement::is_block;
+use super::place::{Editor, MOST_OF_A_TYPE};
+use crate::edit::splicer::Splicer;
 use crate::edit::{Edit, Place, Position, Splice};
 use crate::source::facts::TypeKind;
 use crate::source::kinds::*;
-use crate::source::syntax::{children, descendants};
+use crate::source::syntax::{Syntax, children, descendants};
 
 const JUMPS: &[&str] = &[RETURN_STATEMENT, THROW_STATEMENT, BREAK_STATEMENT, CONTINUE_STATEMENT];
-const LOOPS: &[&str] = &[FOR_STATEMENT, ENHANCED_FOR_STATEMENT, WHILE_STATEMENT, DO_STATEMENT];
 
-/// Where a statement can be inserted: the offset, and the white space that must come first.
-struct Gap {
-    offset: usize,
-    lead: String,
-}
-
-impl<'s> Spot<'_, 's> {
+impl<'s> Editor<'_, 's> {
     pub fn change_statement(&mut self) {
         let statement = self.statement;
         let keyword = match statement.kind() {
             BREAK_STATEMENT => Some("continue"),
             CONTINUE_STATEMENT => Some("break"),
             WHILE_STATEMENT => Some("if"),
-            IF_STATEMENT if statement.child_by_field_name("alternative").is_none() => Some("while"),
+            IF_STATEMENT if statement.field("alternative").is_none() => Some("while"),
             _ => None,
         };
         if let Some((keyword, token)) = keyword.zip(statement.child(0)) {
             self.splice("Keyword", token.byte_range(), keyword);
         }
-        if !is_block(statement) && statement.kind() != LOCAL_VARIABLE_DECLARATION {
+        if !statement.is_any(BLOCKS) && !statement.is(LOCAL_VARIABLE_DECLARATION) {
             self.edits.push(Edit::DeleteStatement(Position::of(self.file, statement)));
         }
     }
@@ -42,15 +34,15 @@ impl<'s> Spot<'_, 's> {
     pub fn add_updates(&mut self) {
         for gap in self.gaps() {
             let mut updates = Vec::new();
-            for target in self.variables(gap.offset, |_| true) {
+            for target in self.variables(gap.range.start, |_| true) {
                 let (name, ty) = (&target.name, &self.facts[target.ty]);
                 if let (true, [element]) = (ty.is_a("java.util.Collection"), &ty.arguments[..]) {
-                    let elements = self.variables(gap.offset, |ty| ty.suits(&self.facts[*element]));
+                    let elements = self.variables(gap.range.start, |ty| ty.suits(&self.facts[*element]));
                     let calls = iproduct!(elements.iter().take(3), ["add", "remove"]);
                     updates.extend(calls.map(|(element, call)| format!("{name}.{call}({});", element.name)));
                 }
                 if !target.has("final") {
-                    let sources = self.variables(gap.offset, |other| other.suits(ty)).into_iter();
+                    let sources = self.variables(gap.range.start, |other| other.suits(ty)).into_iter();
                     let sources = sources.filter(|source| source.name != *name).take(3);
                     updates.extend(sources.map(|source| format!("{name} = {};", source.name)));
                     let forms: &[&str] = match ty {
@@ -69,23 +61,23 @@ impl<'s> Spot<'_, 's> {
 
     /// Leaves early or skips the statement, on a test of a variable that it uses; or repeats another statement here.
     pub fn add_exits_and_copies(&mut self) {
-        let used = self.values.iter().filter(|it| it.node.kind() == IDENTIFIER);
+        let used = self.values.iter().filter(|it| it.is(IDENTIFIER));
         let used = used.filter_map(|it| self.facts.symbol(it.node)).unique_by(|it| &it.name).take(3);
         for test in used.flat_map(|variable| self.tests_of(variable)).collect_vec() {
             self.exit_if("AddExit", &test);
             self.put_under("AddGuard", &test);
         }
         for gap in self.gaps() {
-            let donors = self.mender.statements.iter().filter(|it| it.kind() == EXPRESSION_STATEMENT);
-            let donors = donors.sorted_by_key(|it| it.start_byte().abs_diff(gap.offset));
-            let donors = donors.filter(|&&it| self.can_move(it, gap.offset)).take(MOST_OF_A_TYPE).collect_vec();
+            let donors = self.mender.statements.iter().filter(|it| it.is(EXPRESSION_STATEMENT));
+            let donors = donors.sorted_by_key(|it| it.start_byte().abs_diff(gap.range.start));
+            let donors = donors.filter(|&&it| self.can_move(it, gap.range.start)).take(MOST_OF_A_TYPE).collect_vec();
             donors.into_iter().for_each(|&donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
         }
     }
 
     pub fn put_under(&mut self, kind: &'static str, test: &str) {
         let (statement, start) = (self.statement, self.statement.start_byte());
-        if statement.kind() == EXPRESSION_STATEMENT || LOOPS.contains(&statement.kind()) {
+        if statement.is(EXPRESSION_STATEMENT) || statement.is_any(LOOPS) {
             self.splice(kind, statement.byte_range(), self.conditional(test, self.file.text_of(statement), start));
         }
     }
@@ -99,7 +91,7 @@ impl<'s> Spot<'_, 's> {
 
     /// The ways out of the method, as it has them or with a neutral result, and on to a loop's next turn.
     fn exits(&self) -> Vec<String> {
-        let result = self.mender.body.parent().and_then(|method| method.child_by_field_name("type"));
+        let result = self.mender.body.parent().and_then(|method| method.field("type"));
         let neutral: &[&str] = match result.and_then(|ty| self.facts.type_of(ty)) {
             Some(ty) if ty.is_boolean() => &["return false;", "return true;"],
             Some(ty) if ty.is_number() => &["return 0;"],
@@ -107,7 +99,7 @@ impl<'s> Spot<'_, 's> {
             Some(ty) if ty.kind != TypeKind::Void => &["return null;"],
             _ => &["return;"],
         };
-        let returns = self.mender.statements.iter().filter(|it| it.kind() == RETURN_STATEMENT);
+        let returns = self.mender.statements.iter().filter(|it| it.is(RETURN_STATEMENT));
         let plain =
             returns.filter(|&&it| descendants(it).count() < 12 && self.can_move(it, self.statement.start_byte()));
         let next_turn = self.is_in(LOOPS).then_some("continue;");
@@ -129,24 +121,24 @@ impl<'s> Spot<'_, 's> {
     }
 
     fn is_in(&self, kinds: &[&str]) -> bool {
-        std::iter::successors(self.statement.parent(), Node::parent).any(|node| kinds.contains(&node.kind()))
+        self.statement.ancestors().any(|node| node.is_any(kinds))
     }
 
-    fn insert(&mut self, kind: &'static str, Gap { offset, lead }: &Gap, statement: &str) {
-        self.splice(kind, *offset..*offset, format!("{lead}{statement}"));
+    fn insert(&mut self, kind: &'static str, gap: &Splice, statement: &str) {
+        self.splice(kind, gap.range.clone(), format!("{}{statement}", gap.text));
     }
 
     /// The place after the statement, and before it if it is the first of its block.
-    fn gaps(&self) -> Vec<Gap> {
+    fn gaps(&self) -> Vec<Splice> {
         let after = Place::After(Position::of(self.file, self.statement));
-        let after = self.gap(after).filter(|_| !JUMPS.contains(&self.statement.kind()));
+        let after = self.gap(after).filter(|_| !self.statement.is_any(JUMPS));
         self.gap_before().filter(|_| self.previous().is_none()).into_iter().chain(after).collect()
     }
 
-    fn gap_before(&self) -> Option<Gap> {
+    fn gap_before(&self) -> Option<Splice> {
         self.gap(match self.previous() {
             Some(previous) => Place::After(Position::of(self.file, previous)),
-            None => Place::StartOf(Position::of(self.file, self.statement.parent().filter(|&it| is_block(it))?)),
+            None => Place::StartOf(Position::of(self.file, self.statement.parent().filter(|&it| it.is_any(BLOCKS))?)),
         })
     }
 
@@ -155,9 +147,10 @@ impl<'s> Spot<'_, 's> {
         siblings.rev().find(|it| it.parent() == self.statement.parent()).copied()
     }
 
-    fn gap(&self, place: Place) -> Option<Gap> {
-        let mut draft = Draft { file: self.file, splices: Vec::new() };
-        draft.insert_statement(place, |_| String::new())?;
-        draft.splices.pop().map(|Splice { range, text }| Gap { offset: range.start, lead: text })
+    /// The insertion of an empty statement at a place, whose text is the white space that must come first.
+    fn gap(&self, place: Place) -> Option<Splice> {
+        let mut splicer = Splicer { file: self.file, splices: Vec::new() };
+        splicer.insert_statement(place, |_| String::new())?;
+        splicer.splices.pop()
     }
 }

@@ -6,6 +6,7 @@
 
 mod analysis;
 mod code;
+mod common;
 mod draft;
 pub mod equivalent;
 #[cfg(test)]

@@ -1,10 +1,7 @@
 //! Adds an annotation that means nothing, or swaps one for another that means the same.
 
-use super::form;
 use super::places::fresh;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule, form};
 use crate::source::kinds::*;
 
 pub const ON_DECLARATION: Rule =
@@ -88,16 +85,12 @@ fn mark(rule: &Rule, site: Code, separator: &str, target: &str) -> Option<Rewrit
 fn qualify(annotation: Code) -> Option<Rewrite> {
     let (name, qualified) =
         named(annotation).filter(|(name, qualified)| name.is(IDENTIFIER) && qualified.contains('.'))?;
-    let mut draft = Draft::new(&QUALIFY, annotation);
-    draft.replace(name, qualified);
-    draft.finish()
+    QUALIFY.replace_range(annotation, name.range(), qualified)
 }
 
 fn name_value(annotation: Code) -> Option<Rewrite> {
     let value = annotation.of(ANNOTATION)?.field("arguments")?.only_child().filter(|it| !it.is(ELEMENT_VALUE_PAIR))?;
-    let mut draft = Draft::new(&NAME_VALUE, annotation);
-    draft.replace(value, format!("value = {value}"));
-    draft.finish()
+    NAME_VALUE.replace_range(annotation, value.range(), format!("value = {value}"))
 }
 
 pub fn swaps(annotation: Code, available: &[&str]) -> Vec<Rewrite> {
@@ -114,6 +107,6 @@ pub fn swaps(annotation: Code, available: &[&str]) -> Vec<Rewrite> {
 
 /// An annotation's name as written, and in full.
 fn named(annotation: Code<'_>) -> Option<(Code<'_>, String)> {
-    let name = Some(annotation).filter(|it| it.kind().ends_with("annotation"))?.field("name")?;
+    let name = annotation.field("name").filter(|_| annotation.is_any(ANNOTATIONS))?;
     Some((name, name.ty()?.erased.replace('$', ".")))
 }

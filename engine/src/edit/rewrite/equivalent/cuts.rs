@@ -5,21 +5,20 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{Focus, Trace};
-use crate::edit::rewrite::code::{Code, Context};
+use super::{Code, Focus, Trace, style};
+use crate::edit::rewrite::code::Context;
 use crate::edit::rewrite::names::words;
-use crate::edit::rewrite::output::style;
 use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile};
 
 pub struct Cuts {
     text: String,
-    /// Parents first.
+    /// A part comes before those inside it.
     parts: Vec<Part>,
 }
 
 struct Part {
-    /// With its whole lines.
+    /// The range takes in whole lines where the part has them to itself.
     range: Range<usize>,
     role: Role,
     /// Other code that uses one of these needs it.
@@ -44,7 +43,8 @@ impl Cuts {
         let context = Context::new(file, facts);
         let part = |code: Code| {
             let (parent, range) = (code.parent()?, code.range());
-            let is_member = parent.kind().contains("_body") && !parent.is_block() || parent.is(PROGRAM);
+            let is_member = parent.is_any(CLASS_BODIES)
+                || parent.is_any(&[ENUM_BODY_DECLARATIONS, MODULE_BODY, RECORD_PATTERN_BODY, PROGRAM]);
             let role = match code.kind() {
                 PACKAGE_DECLARATION | SWITCH_LABEL | ENUM_CONSTANT | ENUM_BODY_DECLARATIONS => return None,
                 _ if !is_member && !parent.is_block() && !code.node.is_extra() => return None,
@@ -58,13 +58,7 @@ impl Cuts {
             let names = match code.kind() {
                 IMPORT_DECLARATION if code.text().contains('*') => vec!["import"],
                 IMPORT_DECLARATION => words(code.text()).last().into_iter().collect(),
-                _ => code
-                    .fields("declarator")
-                    .into_iter()
-                    .chain([code])
-                    .filter_map(|it| it.field("name"))
-                    .map(Code::text)
-                    .collect(),
+                _ => code.fields("declarator").into_iter().chain([code]).filter_map(Code::name).collect(),
             };
             Some(Part {
                 range: style::lines_of(file, range),

@@ -1,10 +1,8 @@
 //! Equivalent boolean and arithmetic expressions, and parentheses.
 
-use super::form;
-use super::places::{binds_pattern, holds, is_value};
-use crate::edit::rewrite::code::{Code, mirrored};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::places::is_value;
+use super::{Code, Draft, Rewrite, Rule, form};
+use crate::edit::rewrite::code::mirrored;
 use crate::source::kinds::*;
 
 pub const OR_FALSE: Rule = form("or-false", "`c || false` is `c`.", |code| pad(&OR_FALSE, code, "|| false"));
@@ -17,10 +15,10 @@ pub const SPELL_OUT: Rule = form("spell-out", "The increment or compound assignm
 pub const PARENTHESES: Rule = form("parentheses", "The expression stands in parentheses.", parentheses);
 
 fn pad(rule: &Rule, test: Code, padding: &str) -> Option<Rewrite> {
-    if !test.has_type("boolean") || !is_value(test) || binds_pattern(test) {
+    if !test.has_type("boolean") || !is_value(test) || test.binds_pattern() {
         return None;
     }
-    let is_looser = test.is(TERNARY_EXPRESSION) || test.is(ASSIGNMENT_EXPRESSION) || test.operator() == Some("||");
+    let is_looser = test.is_any(&[TERNARY_EXPRESSION, ASSIGNMENT_EXPRESSION]) || test.operator() == Some("||");
     let mut draft = Draft::new(rule, test);
     draft.replace_with_operation(
         test,
@@ -36,7 +34,7 @@ fn mirror(test: Code) -> Option<Rewrite> {
 
 fn commute(operation: Code) -> Option<Rewrite> {
     let operator = operation.of(BINARY_EXPRESSION)?.operator().filter(|it| ["+", "*", "&", "|", "^"].contains(it))?;
-    swap(&COMMUTE, Some(operation).filter(|&it| is_whole_number(it))?, operator)
+    operation.is_int_or_long().then(|| swap(&COMMUTE, operation, operator))?
 }
 
 fn swap(rule: &Rule, operation: Code, operator: &str) -> Option<Rewrite> {
@@ -48,20 +46,17 @@ fn swap(rule: &Rule, operation: Code, operator: &str) -> Option<Rewrite> {
     }
     // Operators group from the left, so one of the same rank needs parentheses on the right.
     let left = if left.is(BINARY_EXPRESSION) { left.operand() } else { left.to_string() };
-    let mut draft = Draft::new(rule, operation);
-    draft.replace(operation, format!("{right} {operator} {left}"));
-    draft.finish()
+    rule.replace(operation, format!("{right} {operator} {left}"))
 }
 
 fn negate(test: Code) -> Option<Rewrite> {
     let (left, operator @ ("==" | "!="), right) = test.sides()? else { return None };
-    let mut draft = Draft::new(&NEGATE, Some(test).filter(|&it| is_value(it) && !binds_pattern(it))?);
-    draft.replace(test, format!("!({left} {} {right})", if operator == "==" { "!=" } else { "==" }));
-    draft.finish()
+    let opposite = if operator == "==" { "!=" } else { "==" };
+    (is_value(test) && !test.binds_pattern()).then(|| NEGATE.replace(test, format!("!({left} {opposite} {right})")))?
 }
 
 fn add_zero(number: Code) -> Option<Rewrite> {
-    let mut draft = Draft::new(&ADD_ZERO, Some(number).filter(|&it| is_whole_number(it) && is_value(it))?);
+    let mut draft = Draft::new(&ADD_ZERO, Some(number).filter(|&it| it.is_int_or_long() && is_value(it))?);
     draft.replace_with_operation(number, format!("{} + 0", number.operand()));
     draft.finish()
 }
@@ -80,22 +75,13 @@ fn spell_out(change: Code) -> Option<Rewrite> {
         _ => return None,
     };
     let is_update = change.parent()?.fields("update").contains(&change);
-    if !(change.is_statement() || is_update) || !target.is(IDENTIFIER) || !is_whole_number(target) {
+    if !(change.is_statement() || is_update) || !target.is(IDENTIFIER) || !target.is_int_or_long() {
         return None;
     }
-    let mut draft = Draft::new(&SPELL_OUT, change);
-    draft.replace(change, format!("{target} = {} {operator} {amount}", target.text()));
-    draft.finish()
+    SPELL_OUT.replace(change, format!("{target} = {} {operator} {amount}", target.text()))
 }
 
 fn parentheses(value: Code) -> Option<Rewrite> {
     // A switch's arms are checked against the type that its place wants.
-    let mut draft = Draft::new(&PARENTHESES, Some(value).filter(|&it| is_value(it) && !holds(it, &[SWITCH_BLOCK]))?);
-    draft.replace(value, format!("({value})"));
-    draft.finish()
-}
-
-/// Narrower types would widen, and floating point has a negative zero.
-fn is_whole_number(code: Code) -> bool {
-    code.has_type("int") || code.has_type("long")
+    (is_value(value) && !value.holds(&[SWITCH_BLOCK])).then(|| PARENTHESES.replace(value, format!("({value})")))?
 }

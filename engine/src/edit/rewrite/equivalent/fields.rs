@@ -2,21 +2,17 @@
 
 use heck::ToUpperCamelCase;
 
-use super::form;
 use super::places::{fresh, is_value};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::output::style;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule, form, style};
 use crate::source::kinds::*;
 
 pub const ENCAPSULATE: Rule =
     form("accessors", "The private field is read and assigned through private methods.", encapsulate);
 
 fn encapsulate(declaration: Code) -> Option<Rewrite> {
-    let [declarator] = declaration.of(FIELD_DECLARATION)?.fields("declarator")[..] else { return None };
+    let declarator = declaration.of(FIELD_DECLARATION)?.only_declarator()?;
     let field = declarator.field("name")?.variable()?;
-    if !field.symbol().has("private") || field.symbol().constant.is_some() || declarator.field("dimensions").is_some() {
+    if !field.symbol().has("private") || field.symbol().constant.is_some() || declarator.has("dimensions") {
         return None;
     }
     let (name, ty) = (field.name(), declaration.field("type")?.text());
@@ -38,11 +34,13 @@ fn encapsulate(declaration: Code) -> Option<Rewrite> {
     }
     let modifiers = if field.symbol().is_static() { "private static" } else { "private" };
     let parameter = fresh(declaration, "newValue");
-    let methods = [
-        (is_read, format!("\n\n{modifiers} {ty} {reader}() {{\n\treturn {name};\n}}")),
-        (is_written, format!("\n\n{modifiers} void {writer}({ty} {parameter}) {{\n\t{name} = {parameter};\n}}")),
-    ];
-    let methods: String = methods.into_iter().filter_map(|(is_used, method)| is_used.then_some(method)).collect();
+    let mut methods = String::new();
+    if is_read {
+        methods += &format!("\n\n{modifiers} {ty} {reader}() {{\n\treturn {name};\n}}");
+    }
+    if is_written {
+        methods += &format!("\n\n{modifiers} void {writer}({ty} {parameter}) {{\n\t{name} = {parameter};\n}}");
+    }
     let end = style::end_with_comment(declaration.context.file, declaration.node);
     draft.replace_range(end..end, &methods);
     draft.finish().filter(|_| !methods.is_empty())

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::edit::rewrite::code::{Code, Context};
+use super::Code;
+use crate::edit::rewrite::code::Context;
+use crate::edit::rewrite::template::covers;
+use crate::source::kinds::*;
+use crate::source::ranges::overlap;
 use crate::source::{Facts, SourceFile};
 
 /// How many assignments back a value is followed.
@@ -39,17 +43,21 @@ impl Focus {
 
     /// Whether some code is a part of it, or holds the warning's place.
     pub fn covers(&self, code: &Range<usize>) -> bool {
-        code.contains(&self.place.start) || self.parts.iter().any(|it| it.start <= code.start && code.end <= it.end)
+        code.contains(&self.place.start) || self.parts.iter().any(|it| covers(it, code))
     }
 
     pub fn overlaps(&self, code: &Range<usize>) -> bool {
-        code.contains(&self.place.start) || self.parts.iter().any(|it| it.start < code.end && code.start < it.end)
+        code.contains(&self.place.start) || self.parts.iter().any(|it| overlap(it, code))
     }
 }
 
 /// The statement, field or method that holds some code. A class's header is in none.
 fn unit(code: Code<'_>) -> Option<Code<'_>> {
-    let is_unit = |it: &Code| it.parent().is_some_and(|outer| outer.is_block() || outer.kind().ends_with("_body"));
-    let is_class = |it: &Code| it.field("body").is_some_and(|body| body.kind().ends_with("_body") && !body.is_block());
+    let is_unit = |it: &Code| {
+        it.parent().is_some_and(|outer| {
+            outer.is_block() || outer.is_any(CLASS_BODIES) || outer.is_any(&[MODULE_BODY, RECORD_PATTERN_BODY])
+        })
+    };
+    let is_class = |it: &Code| it.field("body").is_some_and(|body| body.is_any(CLASS_BODIES) || body.is(MODULE_BODY));
     [code].into_iter().chain(code.ancestors()).find(is_unit).filter(|it| !is_class(it))
 }

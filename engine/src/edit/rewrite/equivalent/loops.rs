@@ -2,12 +2,8 @@
 
 use itertools::Itertools;
 
-use super::form;
-use super::places::{binds_pattern, contents, holds, is_free_statement, would_capture};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::template::Piece;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::places::{contents, is_free_statement, would_capture};
+use super::{Code, Draft, Piece, Rewrite, Rule, form};
 use crate::source::kinds::*;
 
 pub const FOR_TO_WHILE: Rule = form("for-to-while", "The `for` is written as a `while`.", for_to_while);
@@ -18,43 +14,39 @@ pub const EACH_TO_FOR: Rule = form("each-to-for", "The for-each is written with 
 fn for_to_while(code: Code) -> Option<Rewrite> {
     let body = code.of(FOR_STATEMENT).filter(|&it| is_free_statement(it))?.field("body")?;
     let (inits, updates, condition) = (code.fields("init"), code.fields("update"), code.field("condition"));
-    if condition.is_some_and(binds_pattern) || !updates.iter().all(|&update| may_follow(body, update)) {
+    if condition.is_some_and(Code::binds_pattern) || !updates.iter().all(|&update| may_follow(body, update)) {
         return None;
     }
     let as_statement = |it: &Code| if it.is(LOCAL_VARIABLE_DECLARATION) { it.to_string() } else { format!("{it};") };
     let mut lines = inits.iter().map(as_statement).collect_vec();
     lines.push(format!("while ({}) {{", condition.map_or("true".to_owned(), |it| it.to_string())));
-    lines.extend([contents(body)].into_iter().chain(updates.iter().map(as_statement)).map(|it| format!("\t{it}")));
+    lines.push(format!("\t{}", contents(body)));
+    lines.extend(updates.iter().map(|update| format!("\t{update};")));
     lines.push("}".to_owned());
 
     let scope = code.ancestors().find(|it| !it.is(SWITCH_BLOCK_STATEMENT_GROUP))?;
     let later = &code.context.file.text()[code.end()..scope.end()];
     let needs_block = inits.iter().any(|&init| would_capture(init, later));
-    let mut draft = Draft::new(&FOR_TO_WHILE, code);
-    draft.replace(code, if needs_block { format!("{{\n\t{}\n}}", lines.join("\n\t")) } else { lines.join("\n") });
-    draft.finish()
+    FOR_TO_WHILE.replace(code, if needs_block { format!("{{\n\t{}\n}}", lines.join("\n\t")) } else { lines.join("\n") })
 }
 
 fn while_to_for(code: Code) -> Option<Rewrite> {
     let condition = code.of(WHILE_STATEMENT)?.field("condition")?;
-    let mut draft = Draft::new(&WHILE_TO_FOR, code);
-    draft.replace_range(code.start()..condition.end(), format!("for (; {};)", condition.only_child()?));
-    draft.finish()
+    WHILE_TO_FOR.replace_range(code, code.start()..condition.end(), format!("for (; {};)", condition.only_child()?))
 }
 
 fn do_to_while(code: Code) -> Option<Rewrite> {
     let (body, condition) = (code.of(DO_STATEMENT)?.field("body")?, code.field("condition")?);
-    if binds_pattern(condition) || condition.constant().is_some() || !may_follow(body, condition) {
+    if condition.binds_pattern() || condition.constant().is_some() || !may_follow(body, condition) {
         return None;
     }
-    let mut draft = Draft::new(&DO_TO_WHILE, code);
-    draft.replace(code, format!("while (true) {{\n\t{}\n\tif (!{condition}) {{\n\t\tbreak;\n\t}}\n}}", contents(body)));
-    draft.finish()
+    DO_TO_WHILE
+        .replace(code, format!("while (true) {{\n\t{}\n\tif (!{condition}) {{\n\t\tbreak;\n\t}}\n}}", contents(body)))
 }
 
 /// Whether code from a loop's header may stand at the end of its body, and still runs after each turn.
 fn may_follow(body: Code, code: Code) -> bool {
-    !holds(body, &[CONTINUE_STATEMENT]) && !body.always_jumps() && !would_capture(body, code.text())
+    !body.holds(&[CONTINUE_STATEMENT]) && !body.always_jumps() && !would_capture(body, code.text())
 }
 
 fn each_to_for(code: Code) -> Option<Rewrite> {

@@ -23,10 +23,13 @@ use std::str::FromStr;
 use itertools::Itertools;
 use strum::{Display, EnumString, VariantArray};
 
-use super::Rule;
 use super::code::{Code, Context};
+use super::common::is_understood;
+use super::draft::Draft;
+use super::output::style;
+use super::template::Piece;
+use super::{Rewrite, Rule};
 use crate::source::kinds::*;
-use crate::source::syntax::{MAX_DEPTH, with_depths};
 use crate::source::{Facts, SourceFile};
 use crate::{Error, Result};
 pub use annotations::library_annotations;
@@ -103,15 +106,10 @@ pub fn steps(
     annotations: &[&str],
     is_late: impl Fn() -> bool,
 ) -> Vec<Step> {
-    let root = file.tree().root_node();
     // A Unicode escape can spell a name that the checks for free names would not see.
     let hides_names = |code: Code| code.is(IDENTIFIER) && code.text().contains('\\');
     let context = Context::new(file, facts);
-    if root.has_error()
-        || file.text().contains(super::template::MARK)
-        || with_depths(root).any(|(_, depth)| depth > MAX_DEPTH)
-        || context.root().descendants().any(hides_names)
-    {
+    if !is_understood(file) || context.root().descendants().any(hides_names) {
         return Vec::new();
     }
     let mut steps = Vec::new();
@@ -130,6 +128,6 @@ pub fn steps(
     steps
 }
 
-const fn form(name: &'static str, why: &'static str, find: fn(Code) -> Option<super::Rewrite>) -> Rule {
+const fn form(name: &'static str, why: &'static str, find: fn(Code) -> Option<Rewrite>) -> Rule {
     Rule { name, why, cues: &[], find }
 }

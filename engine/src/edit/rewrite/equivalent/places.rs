@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::edit::rewrite::code::Code;
+use super::{Code, Piece};
 use crate::edit::rewrite::names::{numbered, words};
-use crate::edit::rewrite::template::Piece;
 use crate::source::facts::{SymbolKind, TypeKind};
 use crate::source::kinds::*;
 
@@ -13,9 +12,9 @@ pub fn is_value(code: Code) -> bool {
     let Some(ty) = code.facts().type_of(code.node) else { return false };
     let is_expression = match code.kind() {
         IDENTIFIER | FIELD_ACCESS => code.variable().is_some() && !code.text().ends_with("super"),
-        METHOD_INVOCATION | ARRAY_ACCESS | THIS | TRUE | FALSE => true,
+        METHOD_INVOCATION | ARRAY_ACCESS | THIS => true,
         LAMBDA_EXPRESSION | SWITCH_EXPRESSION | PARENTHESIZED_EXPRESSION => false,
-        kind => kind.ends_with("_expression") || kind.ends_with("_literal"),
+        kind => is_operation(kind) || is_literal(kind),
     };
     let is_read = || {
         let Some(parent) = code.parent() else { return false };
@@ -31,7 +30,7 @@ pub fn is_value(code: Code) -> bool {
             | ARRAY_INITIALIZER
             | PARENTHESIZED_EXPRESSION => true,
             // `2147483648` is a literal only right after a minus.
-            UNARY_EXPRESSION => !code.kind().ends_with("integer_literal"),
+            UNARY_EXPRESSION => !code.is_any(INTEGER_LITERALS),
             VARIABLE_DECLARATOR | CAST_EXPRESSION | ENHANCED_FOR_STATEMENT => is("value"),
             METHOD_INVOCATION | FIELD_ACCESS => is("object"),
             ASSIGNMENT_EXPRESSION => is("right"),
@@ -40,7 +39,7 @@ pub fn is_value(code: Code) -> bool {
             _ => false,
         }
     };
-    let is_special = |outer: Code| outer.kind().ends_with("annotation") || outer.is(SWITCH_LABEL);
+    let is_special = |outer: Code| outer.is_any(ANNOTATIONS) || outer.is(SWITCH_LABEL);
     is_expression
         && !matches!(ty.kind, TypeKind::Void | TypeKind::Unknown)
         && code.symbol().is_none_or(|symbol| symbol.kind != SymbolKind::Type && !is_polymorphic(&symbol.owner))
@@ -56,24 +55,14 @@ fn is_polymorphic(owner: &str) -> bool {
 
 /// A statement that stands directly in a block, and before which another may stand.
 pub fn is_free_statement(code: Code) -> bool {
-    let is_statement = code.kind().ends_with("_statement") || code.is(LOCAL_VARIABLE_DECLARATION);
+    let is_statement = is_plain_statement(code.kind()) || code.is(LOCAL_VARIABLE_DECLARATION);
     (is_statement || code.is(SWITCH_EXPRESSION)) && code.parent().is_some_and(Code::is_block)
-}
-
-/// Whether it binds a pattern's variable, whose scope depends on the operators and statements around it.
-pub fn binds_pattern(code: Code) -> bool {
-    let binds = |test: Code| test.field("name").is_some() || test.field("pattern").is_some();
-    code.descendants().any(|it| it.is(INSTANCEOF_EXPRESSION) && binds(it))
-}
-
-pub fn holds(code: Code, kinds: &[&str]) -> bool {
-    code.descendants().any(|it| kinds.contains(&it.kind()))
 }
 
 /// Whether a name that one piece of code declares appears in another.
 pub fn would_capture(declaring: Code, other: &str) -> bool {
-    let names = declaring.descendants().filter(|it| !it.is(METHOD_INVOCATION)).filter_map(|it| it.field("name"));
-    let declared: HashSet<&str> = names.map(Code::text).collect();
+    let parts = declaring.descendants().filter(|it| !it.is(METHOD_INVOCATION));
+    let declared: HashSet<&str> = parts.filter_map(Code::name).collect();
     words(other).any(|word| declared.contains(word))
 }
 
@@ -85,10 +74,5 @@ pub fn fresh(site: Code, name: &str) -> String {
 
 /// For a template: what stands in a block, or a statement that is no block.
 pub fn contents(body: Code) -> String {
-    if !body.is(BLOCK) {
-        return body.to_string();
-    }
-    let inner = &body.text()[1..body.text().len() - 1];
-    let start = body.start() + 1 + inner.len() - inner.trim_start().len();
-    Piece::Kept(start..start + inner.trim().len()).to_string()
+    if body.is(BLOCK) { Piece::Kept(body.inside_braces()).to_string() } else { body.to_string() }
 }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Trace, Transformation};
-use crate::edit::rewrite::Rewrite;
-use crate::edit::rewrite::code::Code;
+use super::{Code, Piece, Rewrite, Trace, Transformation};
 use crate::edit::rewrite::output::imports;
-use crate::edit::rewrite::template::{Change, Piece};
+use crate::edit::rewrite::template::Change;
+use crate::source::indentation;
 use crate::source::kinds::*;
 
 #[derive(Clone, Debug)]
@@ -16,9 +15,9 @@ pub struct Step {
     pub form: &'static str,
     pub why: &'static str,
     pub at: Range<usize>,
-    /// The same for steps in code of the same shape, whatever its names and values.
+    /// A key that is the same for steps in code of the same shape, whatever its names and values.
     pub context: String,
-    /// Sorted and disjoint, with only text and kept source.
+    /// The changes are sorted and disjoint, and hold only text and kept source.
     changes: Vec<Change>,
 }
 
@@ -45,7 +44,7 @@ impl Step {
         let around = site.ancestors().filter(|it| !it.is(PARENTHESIZED_EXPRESSION) && !it.is_block()).take(2);
         let shape: Vec<_> = [site].into_iter().chain(around).map(Code::kind).collect();
         let ty = site.ty().map_or("", |ty| if ty.is_primitive() { &ty.erased } else { "reference" });
-        let detail = if site.kind().ends_with("annotation") { format!("{:?}", changes.last()) } else { String::new() };
+        let detail = if site.is_any(ANNOTATIONS) { format!("{:?}", changes.last()) } else { String::new() };
         let detail: String = detail.chars().filter(|c| !c.is_ascii_digit()).collect();
         Step { transformation, form, why, at, context: format!("{shape:?} {ty} {detail}"), changes }
     }
@@ -85,6 +84,5 @@ fn keep_indented(old: &str, range: Range<usize>, new: &mut String, trace: &mut T
 }
 
 fn last_indentation(text: &str) -> &str {
-    let line = text.rsplit('\n').next().unwrap_or_default();
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    indentation(text.rsplit('\n').next().unwrap_or_default())
 }

@@ -7,6 +7,8 @@ use itertools::Itertools;
 use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use crate::source::ranges::{overlap, touch};
+
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     /// Ranges of the old text, each with its start in the new.
@@ -74,15 +76,15 @@ impl Trace {
 
     /// Whether the edit wrote any part of a range of the new text.
     pub fn wrote(&self, range: &Range<usize>) -> bool {
-        self.written.iter().any(|written| written.start < range.end && range.start < written.end)
+        self.written.iter().any(|written| overlap(written, range))
     }
 
     /// Whether a range of the old text is in or next to a change.
     pub fn touches_old(&self, range: &Range<usize>) -> bool {
-        self.changes.iter().any(|(before, _)| before.start <= range.end && range.start <= before.end)
+        self.changes.iter().any(|(before, _)| touch(before, range))
     }
 
     pub fn touches_new(&self, range: &Range<usize>) -> bool {
-        self.changes.iter().any(|(_, after)| after.start <= range.end && range.start <= after.end)
+        self.changes.iter().any(|(_, after)| touch(after, range))
     }
 }

@@ -1,10 +1,8 @@
 //! Extracts a local, and moves an assignment out of its declaration.
 
-use super::form;
-use super::places::{binds_pattern, holds, is_free_statement, is_value};
-use crate::edit::rewrite::code::{Code, STRING};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::places::{is_free_statement, is_value};
+use super::{Code, Draft, Rewrite, Rule, form};
+use crate::edit::rewrite::code::STRING;
 use crate::source::facts::TypeKind;
 use crate::source::kinds::*;
 
@@ -14,7 +12,7 @@ pub const SPLIT_FIELD: Rule =
     form("into-initialiser", "The field is assigned in an initialiser right after its declaration.", split_field);
 
 fn extract(value: Code) -> Option<Rewrite> {
-    if value.is(IDENTIFIER) || value.is(THIS) || !is_value(value) || takes_type_from_its_place(value) {
+    if value.is_any(&[IDENTIFIER, THIS]) || !is_value(value) || takes_type_from_its_place(value) {
         return None;
     }
     let statement = value.statement().filter(|&it| is_free_statement(it))?;
@@ -31,10 +29,10 @@ fn extract(value: Code) -> Option<Rewrite> {
 /// Inference, and the casts that javac adds for it, would differ in a declaration.
 fn takes_type_from_its_place(value: Code) -> bool {
     let declared = value.symbol().map(|symbol| &value.facts()[symbol.ty]);
-    let is_generic = |text: &str| text.contains('<');
+
     match value.kind() {
         METHOD_INVOCATION | FIELD_ACCESS => declared.zip(value.ty()).is_none_or(|(declared, actual)| {
-            declared.kind == TypeKind::Variable || declared.text != actual.text || is_generic(&actual.text)
+            declared.kind == TypeKind::Variable || declared.text != actual.text || actual.text.contains('<')
         }),
         OBJECT_CREATION_EXPRESSION => value.field("type").is_none_or(|ty| ty.text().replace(' ', "").contains("<>")),
         TERNARY_EXPRESSION => true,
@@ -48,8 +46,8 @@ fn may_run_earlier(value: Code, statement: Code) -> bool {
         let left = outer.field("left").filter(|left| outer.has_type(STRING) && !left.contains(value));
         left.is_some_and(|left| !left.has_type(STRING))
     });
-    !holds(value, &[ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION, CLASS_BODY])
-        && !binds_pattern(value)
+    !value.holds(&[ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION, CLASS_BODY])
+        && !value.binds_pattern()
         && !follows_text
         && value.runs_first_in(statement)
 }
@@ -58,22 +56,18 @@ fn split_local(declaration: Code) -> Option<Rewrite> {
     declaration.of(LOCAL_VARIABLE_DECLARATION).filter(|&it| is_free_statement(it))?;
     let (head, name, value) =
         split(declaration).filter(|_| declaration.field("type").is_some_and(|it| it.text() != "var"))?;
-    let mut draft = Draft::new(&SPLIT_LOCAL, declaration);
-    draft.replace_range(head..declaration.end(), format!(";\n{name} = {value};"));
-    draft.finish()
+    SPLIT_LOCAL.replace_range(declaration, head..declaration.end(), format!(";\n{name} = {value};"))
 }
 
 fn split_field(declaration: Code) -> Option<Rewrite> {
     let (head, name, value) = split(declaration.of(FIELD_DECLARATION)?)?;
     let opening = if declaration.has_modifier("static") { "static {" } else { "{" };
-    let mut draft = Draft::new(&SPLIT_FIELD, declaration);
-    draft.replace_range(head..declaration.end(), format!(";\n{opening}\n\t{name} = {value};\n}}"));
-    draft.finish()
+    SPLIT_FIELD.replace_range(declaration, head..declaration.end(), format!(";\n{opening}\n\t{name} = {value};\n}}"))
 }
 
 /// Where the only declarator's name ends, the name and the value. A constant would stop being one.
 fn split(declaration: Code<'_>) -> Option<(usize, &str, Code<'_>)> {
-    let [declarator] = declaration.fields("declarator")[..] else { return None };
+    let declarator = declaration.only_declarator()?;
     let (name, value) = (declarator.field("name")?, declarator.field("value")?);
     let is_plain = name.variable()?.symbol().constant.is_none() && !value.is(ARRAY_INITIALIZER);
     is_plain.then(|| (declarator.field("dimensions").unwrap_or(name).end(), name.text(), value))

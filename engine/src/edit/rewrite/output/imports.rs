@@ -9,26 +9,25 @@ use super::style;
 use crate::edit::Splice;
 use crate::edit::rewrite::code::Code;
 use crate::edit::rewrite::names::words;
+use crate::source::SourceFile;
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
-use crate::source::{SourceFile, syntax};
+use crate::source::syntax::{self, Syntax};
 
 struct Import<'f> {
     node: Node<'f>,
     is_static: bool,
-    /// Ends in `*` for an import on demand.
+    /// The name ends in `*` for an import on demand.
     name: String,
 }
 
 fn imports(file: &SourceFile) -> Vec<Import<'_>> {
-    let declarations =
-        syntax::children(file.tree().root_node()).into_iter().filter(|it| it.kind() == IMPORT_DECLARATION);
     let import = |node| Import {
         node,
         is_static: words(file.text_of(node)).nth(1) == Some("static"),
         name: syntax::children(node).into_iter().map(|part| file.text_of(part)).join("."),
     };
-    declarations.map(import).collect()
+    file.root().children_of(IMPORT_DECLARATION).map(import).collect()
 }
 
 fn simple(qualified: &str) -> &str {
@@ -60,13 +59,8 @@ pub fn spelling<'n>(site: Code, qualified: &'n str) -> (&'n str, bool) {
 pub fn changes<'a>(file: &SourceFile, wanted: impl Iterator<Item = &'a String>, splices: &[Splice]) -> Vec<Splice> {
     let imports = imports(file);
     let start = imports.last().map_or(0, |it| it.node.end_byte());
-    let (mut after, mut copied) = (String::new(), start);
-    for splice in splices.iter().filter(|splice| splice.range.start >= start) {
-        after += &file.text()[copied..splice.range.start];
-        after += &splice.text;
-        copied = splice.range.end;
-    }
-    after += &file.text()[copied..];
+    let below = splices.iter().filter(|splice| splice.range.start >= start);
+    let after = Splice::apply(file.text(), start..file.text().len(), below);
     let after: HashSet<_> = words(&after).collect();
     let is_orphan = |name: &str| !after.contains(name) && words(&file.text()[start..]).contains(&name);
 
@@ -95,34 +89,34 @@ fn additions(file: &SourceFile, imports: &[Import], wanted: BTreeSet<&String>) -
     let line_after = |node: Node| style::lines_of(file, node.start_byte()..style::end_with_comment(file, node)).end;
     let line_before = |node: Node| style::lines_of(file, node.byte_range()).start;
     let plain = || imports.iter().filter(|it| !it.is_static);
-    let (mut changes, mut strangers) = (Vec::new(), String::new());
+    let (mut changes, mut ungrouped) = (Vec::new(), String::new());
     for name in wanted {
         let line = format!("import {name};\n");
-        let kin: Vec<_> = plain().filter(|it| it.name.split('.').next() == name.split('.').next()).collect();
-        match (kin.iter().rfind(|it| it.name < *name), kin.first()) {
+        let group: Vec<_> = plain().filter(|it| it.name.split('.').next() == name.split('.').next()).collect();
+        match (group.iter().rfind(|it| it.name < *name), group.first()) {
             (Some(previous), _) => changes.push(insert(line_after(previous.node), line)),
             (None, Some(next)) => changes.push(insert(line_before(next.node), line)),
-            (None, None) => strangers += &line,
+            (None, None) => ungrouped += &line,
         }
     }
-    if strangers.is_empty() {
+    if ungrouped.is_empty() {
         return changes;
     }
     // A new top-level package joins a list that is sorted across packages, and otherwise opens a group of its own.
     let is_one_list =
         plain().tuple_windows().all(|(a, b)| line_after(a.node) == line_before(b.node) && a.name < b.name)
             && plain().map(|it| it.name.split('.').next()).unique().count() > 1;
-    let previous = plain().rfind(|it| is_one_list && it.name[..] < strangers["import ".len()..]);
-    let top = syntax::children(file.tree().root_node());
-    let package = top.iter().copied().find(|it| it.kind() == PACKAGE_DECLARATION);
+    let previous = plain().rfind(|it| is_one_list && it.name[..] < ungrouped["import ".len()..]);
+    let package = file.root().children_of(PACKAGE_DECLARATION).next();
     changes.push(match (previous, plain().next(), imports.last().map(|it| it.node).or(package)) {
-        (Some(previous), ..) => insert(line_after(previous.node), strangers),
-        (None, Some(first), _) => insert(line_before(first.node), strangers + if is_one_list { "" } else { "\n" }),
-        (None, None, Some(last)) => insert(line_after(last), format!("\n{strangers}")),
+        (Some(previous), ..) => insert(line_after(previous.node), ungrouped),
+        (None, Some(first), _) => insert(line_before(first.node), ungrouped + if is_one_list { "" } else { "\n" }),
+        (None, None, Some(last)) => insert(line_after(last), format!("\n{ungrouped}")),
         (None, None, None) => {
-            let first =
-                top.first().map(|&it| it.prev_sibling().filter(|c| file.text_of(*c).starts_with("/**")).unwrap_or(it));
-            insert(first.map_or(0, |it| it.start_byte()), strangers + "\n")
+            let first = syntax::children(file.root())
+                .first()
+                .map(|&it| it.prev_sibling().filter(|c| file.text_of(*c).starts_with("/**")).unwrap_or(it));
+            insert(first.map_or(0, |it| it.start_byte()), ungrouped + "\n")
         }
     });
     changes

@@ -9,8 +9,9 @@ use super::style;
 use crate::edit::Splice;
 use crate::edit::rewrite::home::{Definition, Home, Member};
 use crate::edit::rewrite::{Rewrite, names};
+use crate::source::SourceFile;
 use crate::source::kinds::*;
-use crate::source::{SourceFile, syntax};
+use crate::source::syntax::{self, Syntax};
 
 pub struct Members<'a> {
     groups: Vec<Group<'a>>,
@@ -30,16 +31,16 @@ impl<'a> Members<'a> {
         let mut scopes = HashMap::new();
         for member in wanted.filter(|member| member.definition != Definition::Existing) {
             let home = &member.home;
-            let outermost = file.tree().root_node().first_named_child_for_byte(home.class.start);
+            let outermost = file.root().first_named_child_for_byte(home.class.start);
             let taken = scopes.entry(outermost.map(|it| it.id())).or_insert_with(|| names_in_scope(file, outermost));
             taken.extend(home.reserved.iter().cloned());
-            let mut claim = |wish: &str, separator: &str| {
-                let name = names::numbered(wish, separator, |name| taken.contains(name));
+            let mut claim = |wanted: &str, separator: &str| {
+                let name = names::numbered(wanted, separator, |name| taken.contains(name));
                 taken.insert(name.clone());
                 name
             };
             let index = groups.iter().position(|group| group.is_for(home)).unwrap_or_else(|| {
-                let class_name = class_of(file, home).child_by_field_name("name").map_or("", |it| file.text_of(it));
+                let class_name = class_of(file, home).field("name").map_or("", |it| file.text_of(it));
                 let holder = home.needs_holder.then(|| claim(&format!("{class_name}Constants"), ""));
                 groups.push(Group { home, holder, members: Vec::new() });
                 groups.len() - 1
@@ -75,18 +76,17 @@ impl Group<'_> {
 
     fn declarations(&self, file: &SourceFile) -> Vec<Splice> {
         let class = class_of(file, self.home);
-        let Some(body) = class.child_by_field_name("body") else { return Vec::new() };
+        let Some(body) = class.field("body") else { return Vec::new() };
         let children = syntax::children(body);
-        let declarations = children.iter().find(|it| it.kind() == ENUM_BODY_DECLARATIONS).copied();
+        let declarations = body.children_of(ENUM_BODY_DECLARATIONS).next();
         let members = declarations.map_or(children.clone(), syntax::children);
-        let root = file.tree().root_node();
-        let after = self.home.after.as_ref().and_then(|it| root.named_descendant_for_byte_range(it.start, it.end));
-        let neighbour = after.or_else(|| members.iter().copied().find(|it| it.kind() == FIELD_DECLARATION));
+        let after = self.home.after.as_ref().and_then(|it| file.node_at(it));
+        let neighbour = after.or_else(|| members.iter().copied().find(|it| it.is(FIELD_DECLARATION)));
         let comment = neighbour.and_then(|it| comment_before(file, it));
 
         let declare = |wanted: bool| {
             let members = self.members.iter().filter(move |(_, member)| is_helper(member) == wanted);
-            members.map(|(name, member)| declaration(name, member, comment)).collect::<Vec<_>>()
+            members.map(|(name, member)| declaration(name, member, comment)).collect_vec()
         };
         let is_spaced = comment.is_some() || after.is_some_and(|it| follows_field_and_blank_line(file, it));
         let gap = if is_spaced { "\n\n" } else { "\n" };
@@ -102,7 +102,7 @@ impl Group<'_> {
         let insert =
             |at: usize, text: String| Splice { range: at..at, text: style::laid_out(file, &text, at, &indentation) };
         // An enum with nothing but constants may lack the semicolon that ends them.
-        let lacks_semicolon = class.kind() == ENUM_DECLARATION && declarations.is_none();
+        let lacks_semicolon = class.is(ENUM_DECLARATION) && declarations.is_none();
         let mut splices = Vec::new();
         if let Some(holder) = &self.holder {
             let content = [constants].into_iter().filter(|it| !it.is_empty()).chain(last).join("\n\n");
@@ -130,13 +130,13 @@ impl Group<'_> {
 
 /// Every name that a top-level class mentions, so that a new member hides none of them.
 fn names_in_scope(file: &SourceFile, class: Option<Node>) -> HashSet<String> {
-    let identifiers = class.into_iter().flat_map(syntax::descendants).filter(|it| it.kind().ends_with("identifier"));
+    let identifiers =
+        class.into_iter().flat_map(syntax::descendants).filter(|it| it.is_any(&[IDENTIFIER, TYPE_IDENTIFIER]));
     identifiers.map(|it| file.text_of(it).to_owned()).collect()
 }
 
 fn class_of<'f>(file: &'f SourceFile, home: &Home) -> Node<'f> {
-    let root = file.tree().root_node();
-    root.named_descendant_for_byte_range(home.class.start, home.class.end).unwrap_or(root)
+    file.node_at(&home.class).unwrap_or(file.root())
 }
 
 fn is_helper(member: &Member) -> bool {
@@ -144,8 +144,7 @@ fn is_helper(member: &Member) -> bool {
 }
 
 fn holder_class(class: Node, name: &str, content: &str) -> String {
-    let content =
-        content.split('\n').map(|line| if line.is_empty() { String::new() } else { format!("\t{line}") }).join("\n");
+    let content = textwrap::indent(content, "\t");
     let (comment, modifiers) = match class.kind() {
         INTERFACE_DECLARATION => ("Holds what an interface cannot keep private.", "final"),
         _ => ("Initialised on first use, apart from the enclosing class.", "private static final"),
@@ -181,6 +180,6 @@ fn comment_before<'f>(file: &'f SourceFile, member: Node) -> Option<&'f str> {
 }
 
 fn follows_field_and_blank_line(file: &SourceFile, field: Node) -> bool {
-    let previous = field.prev_named_sibling().filter(|it| it.kind() == FIELD_DECLARATION);
+    let previous = field.prev_named_sibling().filter(|it| it.is(FIELD_DECLARATION));
     previous.is_some_and(|it| file.line_of(it.end_byte()) + 1 < file.line_of(field.start_byte()))
 }

@@ -41,7 +41,7 @@ pub fn splices(file: &SourceFile, rewrites: &[&Rewrite]) -> Vec<Splice> {
 
 struct Renderer<'a> {
     source: &'a str,
-    /// Outer changes first, each with the index of its rewrite. Only text and kept source are left in them.
+    /// The changes, outer ones first, each with the index of its rewrite. Only text and kept source are left in them.
     changes: Vec<(Change, usize)>,
 }
 
@@ -51,12 +51,12 @@ impl<'a> Renderer<'a> {
         let mut new_locals = HashSet::new();
         for (index, rewrite) in rewrites.iter().enumerate() {
             let mut locals = Vec::new();
-            for wish in &rewrite.locals {
+            for wanted in &rewrite.locals {
                 let is_taken = |name: &str| {
                     new_locals.contains(&(rewrite.method_start, name.to_owned()))
-                        || name != wish && names::words(file.text()).contains(&name)
+                        || name != wanted && names::words(file.text()).contains(&name)
                 };
-                let name = names::numbered(wish, "", is_taken);
+                let name = names::numbered(wanted, "", is_taken);
                 new_locals.insert((rewrite.method_start, name.clone()));
                 locals.push(name);
             }

@@ -70,18 +70,15 @@ fn pads_parentheses(file: &SourceFile) -> bool {
 }
 
 fn padded(line: &str) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
-    for (at, c) in code_of(line) {
-        let gap = match c {
-            '(' if !line[at + 1..].starts_with([')', ' ']) => at + 1,
-            ')' if !line[..at].ends_with(['(', ' ']) => at,
-            _ => continue,
-        };
-        result += &line[copied..gap];
-        result.push(' ');
-        copied = gap;
+    let mut padded = line.to_owned();
+    for (at, c) in code_of(line).into_iter().rev() {
+        match c {
+            '(' if !line[at + 1..].starts_with([')', ' ']) => padded.insert(at + 1, ' '),
+            ')' if !line[..at].ends_with(['(', ' ']) => padded.insert(at, ' '),
+            _ => {}
+        }
     }
-    result + &line[copied..]
+    padded
 }
 
 /// The characters of a line that are code, with their offsets. A literal gives only its opening quote.
@@ -132,7 +129,7 @@ pub fn end_with_comment(file: &SourceFile, node: Node) -> usize {
 pub fn declares_locals_final(site: Code) -> bool {
     const SAMPLE: usize = 40;
     let locals =
-        site.context.root().descendants().filter(|it| it.is(LOCAL_VARIABLE_DECLARATION) || it.is(FORMAL_PARAMETER));
+        site.context.root().descendants().filter(|it| it.is_any(&[LOCAL_VARIABLE_DECLARATION, FORMAL_PARAMETER]));
     let unchanging = locals.filter(|it| {
         let name = it.field("declarator").unwrap_or(*it).field("name");
         name.and_then(Code::local).is_some_and(|variable| variable.writes().is_empty())

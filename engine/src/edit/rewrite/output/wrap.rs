@@ -24,13 +24,7 @@ pub fn long_lines(file: &SourceFile, splices: Vec<Splice>) -> Vec<Splice> {
         let start = source[..group[0].range.start].rfind('\n').map_or(0, |at| at + 1);
         let last = group[group.len() - 1].range.end;
         let end = source[last..].find(['\r', '\n']).map_or(source.len(), |at| last + at);
-        let (mut text, mut copied) = (String::new(), start);
-        for splice in group {
-            text += &source[copied..splice.range.start];
-            text += &splice.text;
-            copied = splice.range.end;
-        }
-        text += &source[copied..end];
+        let text = Splice::apply(source, start..end, group);
 
         let is_new_and_long = |line: &str| style::width(line) > limit && !source[start..end].contains(line.trim_end());
         let lines = text.split_inclusive('\n');

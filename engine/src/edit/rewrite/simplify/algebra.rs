@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use super::idiom::{self, Idiom, Match, idioms};
-use crate::edit::rewrite::Rule;
-use crate::edit::rewrite::code::Code;
+use super::{Code, Rule};
 
 pub const RULE: Rule = Rule {
     name: "algebra",
@@ -29,18 +28,17 @@ static IDIOMS: LazyLock<Vec<Idiom>> = LazyLock::new(|| {
 });
 
 fn keeps_type(found: &Match, hole: &str) -> bool {
-    let operand = found.get(hole);
-    ["int", "long"].iter().any(|it| found.code.has_type(it) && operand.has_type(it)) && found.code.constant().is_none()
+    let is_both = |ty| found.code.has_type(ty) && found.get(hole).has_type(ty);
+    (is_both("int") || is_both("long")) && found.code.constant().is_none()
 }
 
-/// `at + 0` beside `at + 1` is there for the eye.
+/// Whether the code is one of a series, as `at + 0` is beside `at + 1`, where the author keeps it for symmetry.
 fn is_in_series(code: Code) -> bool {
-    let is_sibling = |other: Code| {
-        other != code
-            && other.sides().zip(code.sides()).is_some_and(|((a, one, b), (c, another, d))| {
-                one == another
-                    && (a.is_same_as(c) && b.constant().is_some() || b.is_same_as(d) && a.constant().is_some())
-            })
-    };
-    code.routine().is_some_and(|routine| routine.descendants().any(is_sibling))
+    let Some((routine, (left, operator, right))) = code.routine().zip(code.sides()) else { return false };
+    let mut others = routine.descendants().filter(|&other| other != code).filter_map(Code::sides);
+    others.any(|(first, same, second)| {
+        same == operator
+            && (first.is_same_as(left) && second.constant().is_some()
+                || second.is_same_as(right) && first.constant().is_some())
+    })
 }

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use super::idiom::{self, Idiom, Match, choices, idioms};
 use super::writing::{can_join, fits, opposite};
-use crate::edit::rewrite::Rule;
-use crate::edit::rewrite::code::Code;
+use super::{Code, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -15,7 +14,7 @@ pub const RULE: Rule = Rule {
     find: |code| idiom::apply(&RULE, &IDIOMS, code),
 };
 
-/// `return `, ` && ` and `;`, with room for a negation.
+/// The width of `return `, ` && ` and `;`, with room for a negation.
 const PUNCTUATION: usize = 16;
 
 static IDIOMS: LazyLock<Vec<Idiom>> = LazyLock::new(|| {
@@ -40,7 +39,7 @@ fn is_primitive(found: &Match) -> bool {
 
 /// The last of a row of guards reads best like the others.
 fn stands_alone(found: &Match) -> bool {
-    let is_guard = |it: Code| it.is(IF_STATEMENT) && it.field("consequence").is_some_and(Code::returns_literal);
+    let is_guard = |it: Code| it.is(IF_STATEMENT) && it.field("consequence").is_some_and(returns_literal);
     is_primitive(found) && !(found.code.is(IF_STATEMENT) && found.code.previous_statement().is_some_and(is_guard))
 }
 
@@ -58,9 +57,7 @@ fn has_no_logic(test: Code) -> bool {
     !test.descendants().any(|it| matches!(it.operator(), Some("&&" | "||")))
 }
 
-impl Code<'_> {
-    fn returns_literal(self) -> bool {
-        let value = self.statements().last().and_then(|it| it.of(RETURN_STATEMENT)?.only_child());
-        value.is_some_and(|it| it.is(TRUE) || it.is(FALSE))
-    }
+fn returns_literal(branch: Code) -> bool {
+    let value = branch.statements().last().and_then(|it| it.of(RETURN_STATEMENT)?.only_child());
+    value.is_some_and(|it| it.is_any(&[TRUE, FALSE]))
 }

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use super::idiom::{self, Idiom, Match, idioms};
 use super::writing::{can_join, fits};
-use crate::edit::rewrite::Rule;
-use crate::edit::rewrite::code::Code;
+use super::{Code, Rule};
 
 pub const RULE: Rule = Rule {
     name: "conditional",
@@ -14,7 +13,7 @@ pub const RULE: Rule = Rule {
     find: |code| idiom::apply(&RULE, &IDIOMS, code),
 };
 
-/// `return `, ` ? `, ` : ` and `;`.
+/// The width of `return `, ` ? `, ` : ` and `;`.
 const PUNCTUATION: usize = 14;
 const LONGEST: usize = 70;
 

@@ -1,8 +1,6 @@
 //! Type arguments that repeat those of the variable.
 
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Rewrite, Rule};
 use crate::source::facts::Type;
 use crate::source::kinds::*;
 
@@ -16,9 +14,8 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let creation = code.of(OBJECT_CREATION_EXPRESSION)?.call()?;
     let written = code.field("type")?.of(GENERIC_TYPE)?.children().pop().filter(|it| !it.children().is_empty())?;
-    let is_plain = !code.children().iter().any(|it| it.is(CLASS_BODY))
-        && code.field(TYPE_ARGUMENTS).is_none()
-        && !written.descendants().any(|it| it.kind().ends_with("annotation"));
+    let is_plain =
+        code.child_of_kind(CLASS_BODY).is_none() && !code.has("type_arguments") && !written.holds(ANNOTATIONS);
     let release = code.facts().release;
     // Java 7 infers from the arguments before it looks at the variable, and overloads may come to apply.
     let are_neutral = creation.arguments.iter().all(|it| it.ty().is_some_and(Type::is_primitive))
@@ -31,9 +28,7 @@ fn find(code: Code) -> Option<Rewrite> {
     if !is_plain || !is_inferred || code.target_type()?.arguments != code.ty()?.arguments {
         return None;
     }
-    let mut draft = Draft::new(&RULE, code);
-    draft.replace(written, "<>");
-    draft.finish()
+    RULE.replace_range(code, written.range(), "<>")
 }
 
 fn is_raw(argument: Code) -> bool {

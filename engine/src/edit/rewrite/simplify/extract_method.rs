@@ -9,12 +9,10 @@ use itertools::Itertools;
 
 use super::fragment::{Fragment, Interface, methods_of};
 use super::writing::moved;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::output::style;
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use super::{Code, Draft, Rewrite, Rule, names, style};
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
+use crate::source::ranges::overlap;
 
 pub const RULE: Rule = Rule {
     name: "extract-method",
@@ -29,7 +27,7 @@ const MOST_PARAMETERS: usize = 4;
 /// A new method must save this many tokens to be worth its name.
 const LEAST_SAVING: usize = 20;
 
-/// Those that save most come first, and none overlaps another.
+/// The extractions in a class. Those that save most come first, and none overlaps another.
 pub fn all(class: Code) -> Vec<Rewrite> {
     let methods = methods_of(class);
     if methods.is_empty() || class.has_members_listed(SymbolKind::Method) {
@@ -45,7 +43,7 @@ pub fn all(class: Code) -> Vec<Rewrite> {
         for copy in copies {
             let range = copy.range();
             let mut others = used.iter().cloned().chain(free.iter().map(|(it, _)| it.range()));
-            if !others.any(|it| it.start < range.end && range.start < it.end) && !has_comment(&copy) {
+            if !others.any(|it| overlap(&it, &range)) && !has_comment(&copy) {
                 free.extend(copy.interface().map(|interface| (copy, interface)));
             }
         }
@@ -66,7 +64,7 @@ fn extract(copies: &[(Fragment, Interface)], taken: &mut HashSet<String>) -> Opt
     let (inputs, thrown) = (&interface.inputs, model.thrown());
     let cost = 12 + 4 * inputs.len() + copies.len() * (6 + 2 * inputs.len());
     let statements =
-        model.descendants().filter(|it| it.kind().ends_with("_statement") || it.is(LOCAL_VARIABLE_DECLARATION));
+        model.descendants().filter(|it| is_plain_statement(it.kind()) || it.is(LOCAL_VARIABLE_DECLARATION));
     // Three of one statement are an arbitrary slice of a run, which has no meaning of its own.
     let is_run = model.parts.len() > 1 && model.parts.iter().map(|it| it.text()).all_equal();
     if !copies.iter().map(role).all_equal()
@@ -74,7 +72,7 @@ fn extract(copies: &[(Fragment, Interface)], taken: &mut HashSet<String>) -> Opt
         || inputs.len() > MOST_PARAMETERS
         || statements.count() < LEAST_STATEMENTS
         || model.tokens * (copies.len() - 1) < cost + LEAST_SAVING
-        || model.descendants().any(|it| it.kind().starts_with("try_"))
+        || model.holds(TRIES)
         || copies.iter().any(|(it, _)| it.method.is(CONSTRUCTOR_DECLARATION) && reads_final_field(it))
     {
         return None;
@@ -113,12 +111,10 @@ fn extract(copies: &[(Fragment, Interface)], taken: &mut HashSet<String>) -> Opt
 }
 
 fn has_comment(copy: &Fragment) -> bool {
-    let range = copy.range();
-    let file = copy.method.context.file;
-    copy.last()
-        .parent()
-        .is_some_and(|block| block.descendants().any(|it| it.node.is_extra() && range.contains(&it.start())))
-        || style::end_with_comment(file, copy.last().node) > range.end
+    let (range, last) = (copy.range(), copy.last());
+    let mut neighbours = last.parent().into_iter().flat_map(Code::descendants);
+    neighbours.any(|it| it.node.is_extra() && range.contains(&it.start()))
+        || style::end_with_comment(last.context.file, last.node) > range.end
 }
 
 /// Only a constructor itself is checked for reading a final field too early.
@@ -130,8 +126,7 @@ fn reads_final_field(copy: &Fragment) -> bool {
 
 /// Constructors and overloads stay together.
 fn place_after(method: Code) -> Code {
-    let name = |it: Code<'_>| it.field("name").map(|name| name.text().to_owned());
-    let row = std::iter::successors(Some(method), |it| it.next_sibling().filter(|next| name(*next) == name(method)));
+    let row = std::iter::successors(Some(method), |it| it.next_sibling().filter(|next| next.name() == method.name()));
     row.last().unwrap_or(method)
 }
 
@@ -143,14 +138,15 @@ fn name_for(model: &Fragment, interface: &Interface) -> Option<String> {
     if let Some(result) = result {
         let class = result.ty().erased.rsplit(['.', '$']).next().filter(|_| !result.ty().is_primitive());
         let object = Some(result.name()).filter(|name| names::is_telling(name)).or(class)?;
-        let is_made = result.initialiser().is_some_and(|it| it.kind().ends_with("creation_expression"));
+        let is_made =
+            result.initialiser().is_some_and(|it| it.is_any(&[OBJECT_CREATION_EXPRESSION, ARRAY_CREATION_EXPRESSION]));
         return phrase(if is_made { "create" } else { "compute" }, object);
     } else if interface.returns {
-        return phrase("do", model.method.field("name")?.text());
+        return phrase("do", model.method.name()?);
     }
     let actions = model.descendants().filter(|it| it.is_statement()).collect_vec();
-    let fields = actions.iter().filter_map(|it| it.children().first()?.variable().filter(|_| it.call().is_none()));
-    if let Some(field) = fields.into_iter().find(|it| !it.symbol().is_local()) {
+    let mut fields = actions.iter().filter_map(|it| it.children().first()?.variable().filter(|_| it.call().is_none()));
+    if let Some(field) = fields.find(|it| !it.symbol().is_local()) {
         return phrase("update", field.name());
     }
     match actions.iter().rev().find_map(|it| it.call()) {

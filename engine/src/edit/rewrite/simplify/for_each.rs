@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use heck::ToLowerCamelCase;
+
+use super::{Code, Draft, Piece, Rewrite, Rule, has_comment};
 use crate::edit::rewrite::analysis::{LIST, Loop, is_among, is_value_type};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::rules::locals::{has_comment, initialised_by};
-use crate::edit::rewrite::template::Piece;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::edit::rewrite::rules::locals::initialised_by;
 use crate::source::kinds::*;
+use crate::source::syntax::Syntax;
 
 pub const RULE: Rule = Rule {
     name: "for-each",
@@ -51,7 +51,7 @@ fn read_of<'a>(index: Code<'a>, source: Code<'a>) -> Option<Code<'a>> {
 }
 
 fn over_iterator(around: Loop) -> Option<Rewrite> {
-    let test = around.code.field("condition")?.bare().call_of("java.util.Iterator", "hasNext")?;
+    let test = around.code.condition()?.call_of("java.util.Iterator", "hasNext")?;
     let iterator = test.receiver?.local()?;
     let start =
         iterator.fixed_value()?.call_of("java.lang.Iterable", "iterator").filter(|it| it.arguments.is_empty())?;
@@ -70,7 +70,7 @@ fn over_iterator(around: Loop) -> Option<Rewrite> {
     }
     let mut draft = Draft::new(&RULE, around.code);
     let element = name_element(&mut draft, around, source, &[next])?;
-    if around.code.fields("init") == [declaration] && around.code.field("update").is_none() {
+    if around.code.fields("init") == [declaration] && !around.code.has("update") {
         draft.replace_range(header(around)?, format!("{element} : {source}"));
     } else if around.code.is(WHILE_STATEMENT) && declaration.next_sibling() == Some(around.code) {
         let range = declaration.start()..around.code.field("condition")?.end();
@@ -84,7 +84,7 @@ fn over_iterator(around: Loop) -> Option<Rewrite> {
 /// What stands between the parentheses of a `for`.
 fn header(around: Loop) -> Option<Range<usize>> {
     let node = around.code.node;
-    let closing = node.children(&mut node.walk()).find(|it| it.kind() == ")")?;
+    let closing = node.children(&mut node.walk()).find(|it| it.is(")"))?;
     Some(around.code.field("init")?.start()..around.code.context.file.text()[..closing.start_byte()].trim_end().len())
 }
 
@@ -94,7 +94,7 @@ fn name_element(draft: &mut Draft, around: Loop, source: Code, reads: &[Code]) -
         && let Some((local, statement)) = initialised_by(read)
         && around.body.statements().first() == Some(&statement)
     {
-        let name = local.declarator().filter(|it| it.field("dimensions").is_none())?.field("name")?;
+        let name = local.declarator().filter(|it| !it.has("dimensions"))?.field("name")?;
         draft.remove(Some(statement).filter(|it| !has_comment(*it))?)?;
         return Some(Piece::Kept(statement.start()..name.end()).to_string());
     }
@@ -112,11 +112,7 @@ fn name_element(draft: &mut Draft, around: Loop, source: Code, reads: &[Code]) -
 }
 
 fn singular(plural: &str) -> Option<String> {
-    let plural = if plural.contains(char::is_lowercase) {
-        plural.to_owned()
-    } else {
-        heck::AsLowerCamelCase(plural).to_string()
-    };
+    let plural = if plural.contains(char::is_lowercase) { plural.to_owned() } else { plural.to_lower_camel_case() };
     let endings =
         [("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ices", "ice"), ("s", "")];
     let (stem, ending) = endings.iter().find_map(|(many, one)| Some((plural.strip_suffix(many)?, one)))?;
@@ -127,21 +123,20 @@ fn singular(plural: &str) -> Option<String> {
 
 /// Whether no array or list can change, and no field be given another.
 fn changes_no_container(body: Code) -> bool {
+    let is_value = |code: &Code| code.ty().is_some_and(is_value_type);
     body.descendants().all(|part| match part.kind() {
         ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION => {
             let target = part.children()[0].bare();
-            target.local().is_some() || target.is_plain_variable() && target.ty().is_some_and(is_value_type)
+            target.local().is_some() || target.is_plain_variable() && is_value(&target)
         }
         METHOD_INVOCATION | OBJECT_CREATION_EXPRESSION => part.call().is_some_and(|call| {
             let is_harmless = call.is("java.lang.StringBuilder", "append")
                 || call.is(LIST, "get") && call.receiver.is_some_and(Code::is_ordinary_collection)
                 || call.method.owner.starts_with("java.lang.") && call.method.owner.ends_with("Exception")
-                || call.method.owner == "java.lang.String" && call.name() != "getChars" && call.name() != "getBytes";
-            part.is_pure() || is_harmless && call.arguments.iter().all(|it| it.ty().is_some_and(is_value_type))
+                || call.method.owner == "java.lang.String" && !matches!(call.name(), "getChars" | "getBytes");
+            part.is_pure() || is_harmless && call.arguments.iter().all(is_value)
         }),
-        BINARY_EXPRESSION => {
-            part.concatenated().len() == 1 || part.concatenated().iter().all(|it| it.ty().is_some_and(is_value_type))
-        }
+        BINARY_EXPRESSION => part.concatenated().len() == 1 || part.concatenated().iter().all(is_value),
         LAMBDA_EXPRESSION | SYNCHRONIZED_STATEMENT | TRY_WITH_RESOURCES_STATEMENT | ENHANCED_FOR_STATEMENT => false,
         _ => !part.symbol().is_some_and(|it| it.has("volatile")) && !part.may_initialise_class(),
     })

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::edit::rewrite::analysis::{Loop, Variable};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::home::{is_class, members_of};
+use super::Code;
+use crate::edit::rewrite::analysis::Variable;
+use crate::edit::rewrite::home::members_of;
 use crate::source::facts::{SymbolId, Type};
 use crate::source::kinds::*;
 use crate::source::syntax;
@@ -17,18 +17,17 @@ const MOST_STATEMENTS: usize = 12;
 const SEES_STACK: [&str; 4] = ["StackTrace", "StackWalker", "getCallerClass", "MethodHandles"];
 
 /// Statements that follow each other in a block, or one expression.
-#[derive(Clone)]
 pub struct Fragment<'a> {
     pub method: Code<'a>,
     pub parts: Vec<Code<'a>>,
-    /// Equal for fragments that differ only in the names of locals.
+    /// A hash that is equal for fragments that differ only in the names of locals.
     pub key: u64,
     pub tokens: usize,
 }
 
 /// How a fragment meets the code round it.
 pub struct Interface<'a> {
-    /// In the order of first use.
+    /// The locals that it reads from outside, in the order of first use.
     pub inputs: Vec<Variable<'a>>,
     /// The one local that it declares for later code.
     pub output: Option<Variable<'a>>,
@@ -85,12 +84,16 @@ impl<'a> Fragment<'a> {
         self.parts.iter().flat_map(|it| it.descendants())
     }
 
+    pub fn holds(&self, kinds: &[&str]) -> bool {
+        self.parts.iter().any(|it| it.holds(kinds))
+    }
+
     /// Every local that it declares or uses, in the order in which equal fragments have them.
     pub fn locals(&self) -> Vec<Variable<'a>> {
         self.descendants().filter(|it| it.is(IDENTIFIER)).filter_map(Code::local).unique_by(|it| it.id).collect()
     }
 
-    /// `None` if the fragment cannot run in a method of its own.
+    /// What a method with this body would take and give, or `None` if the fragment cannot run in a method of its own.
     pub fn interface(&self) -> Option<Interface<'a>> {
         let range = self.range();
         let is_own = |local: &Variable| local.symbol().site.as_ref().is_some_and(|site| range.contains(&site.start));
@@ -116,15 +119,15 @@ impl<'a> Fragment<'a> {
         self.last().parent().is_some_and(|it| it.is(SWITCH_BLOCK_STATEMENT_GROUP))
     }
 
-    /// A call would seem to the compiler to go on to the next statement.
+    /// Whether the compiler may know that the fragment never ends normally, which it would not know of a call.
     fn may_end_abruptly(&self) -> bool {
         let last = self.last();
         let goes_on = match last.kind() {
-            IF_STATEMENT => last.field("alternative").is_none(),
+            IF_STATEMENT => !last.has("alternative"),
             FOR_STATEMENT | WHILE_STATEMENT => last.field("condition").is_some_and(|it| it.constant().is_none()),
             kind => matches!(kind, EXPRESSION_STATEMENT | LOCAL_VARIABLE_DECLARATION | ENHANCED_FOR_STATEMENT),
         };
-        !goes_on && last.descendants().any(|it| it.is(THROW_STATEMENT) || Loop::of(it).is_some())
+        !goes_on && (last.holds(&[THROW_STATEMENT]) || last.holds(LOOPS))
     }
 
     fn can_move(&self, part: Code, returns: bool) -> bool {
@@ -132,14 +135,12 @@ impl<'a> Fragment<'a> {
         match part.kind() {
             RETURN_STATEMENT => returns,
             BREAK_STATEMENT | CONTINUE_STATEMENT => {
-                let is_target =
-                    |it: &Code| Loop::of(*it).is_some() || it.is(SWITCH_EXPRESSION) && part.is(BREAK_STATEMENT);
+                let is_target = |it: &Code| it.is_any(LOOPS) || it.is(SWITCH_EXPRESSION) && part.is(BREAK_STATEMENT);
                 part.children().is_empty()
                     && part.ancestors().find(is_target).is_some_and(|it| range.contains(&it.start()))
             }
-            YIELD_STATEMENT | EXPLICIT_CONSTRUCTOR_INVOCATION | CLASS_BODY | LAMBDA_EXPRESSION | MODIFIERS => {
-                part.is(MODIFIERS) && part.text() == "final"
-            }
+            YIELD_STATEMENT | EXPLICIT_CONSTRUCTOR_INVOCATION | CLASS_BODY | LAMBDA_EXPRESSION => false,
+            MODIFIERS => part.text() == "final",
             IDENTIFIER | FIELD_ACCESS | TYPE_IDENTIFIER => part.symbol().is_none_or(|symbol| {
                 let site = symbol.site.as_ref().filter(|_| !symbol.is_local());
                 let is_declared_in_method =
@@ -147,7 +148,7 @@ impl<'a> Fragment<'a> {
                 let sets_final = symbol.has("final") && !symbol.is_local() && part.written_by().is_some();
                 !is_declared_in_method && !sets_final
             }),
-            _ => !is_class(part),
+            _ => !part.is_any(CLASS_DECLARATIONS),
         }
     }
 
@@ -177,17 +178,12 @@ impl<'a> Fragment<'a> {
 
 /// The methods and constructors of a class that can take or call a private method. Generic ones have types of their own.
 pub fn methods_of(class: Code) -> Vec<Code> {
-    let is_suitable = is_class(class) && !class.kind().contains("interface") && !class.is(ANNOTATION_TYPE_DECLARATION);
+    let is_suitable = class.is_any(&[CLASS_DECLARATION, ENUM_DECLARATION, RECORD_DECLARATION]);
     if !is_suitable || class.ancestors().any(Code::is_block) || class.is_in_unversioned_class() {
         return Vec::new();
     }
-    let is_plain =
-        |it: &Code| it.field("body").is_some() && it.field(TYPE_PARAMETERS).is_none() && !it.has_modifier("strictfp");
-    members_of(class)
-        .into_iter()
-        .filter(|it| it.is(METHOD_DECLARATION) || it.is(CONSTRUCTOR_DECLARATION))
-        .filter(is_plain)
-        .collect()
+    let methods = members_of(class).into_iter().filter(|it| it.is_any(&[METHOD_DECLARATION, CONSTRUCTOR_DECLARATION]));
+    methods.filter(|it| it.has("body") && !it.has("type_parameters") && !it.has_modifier("strictfp")).collect()
 }
 
 /// Whether two pieces of code do the same with the same locals, but for their own and a pair that is `alike`.
@@ -213,9 +209,8 @@ fn number(seen: &mut Vec<SymbolId>, id: SymbolId) -> usize {
     })
 }
 
-/// A `new` stands for its constructor.
+/// The tokens of some code, each with what it names. A `new` stands for its constructor.
 fn tokens(code: Code<'_>) -> Vec<Token<'_>> {
-    let leaves = syntax::descendants(code.node).filter(|it| it.child_count() == 0 && !it.is_extra());
     let token = |leaf| {
         let leaf = code.context.code(leaf);
         let meant = leaf.of("new").and_then(Code::parent).unwrap_or(leaf);
@@ -229,5 +224,5 @@ fn tokens(code: Code<'_>) -> Vec<Token<'_>> {
             }
         }
     };
-    leaves.map(token).collect()
+    syntax::leaves(code.node).map(token).collect()
 }

@@ -4,12 +4,12 @@
 
 use tree_sitter::{Node, Tree};
 
-use super::writing::{self, Written};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::writing::{Written, demanded};
+use super::{Code, Draft, Rewrite, Rule};
+use crate::edit::Splice;
+use crate::semantics::precedence;
 use crate::source::kinds::*;
-use crate::source::syntax;
+use crate::source::syntax::{self, Syntax};
 
 const OPENING: &str = "class A { void f() { ";
 const CLASSES: [&str; 6] = [
@@ -64,7 +64,7 @@ pub fn choices(forms: &[[&str; 3]], after: &str, holds: fn(&Match) -> bool) -> V
 
 /// The first of `idioms` that matches.
 pub fn apply(rule: &Rule, idioms: &[Idiom], code: Code) -> Option<Rewrite> {
-    let is_candidate = code.kind().ends_with("_expression") || code.kind().ends_with("_statement");
+    let is_candidate = is_operation(code.kind()) || is_plain_statement(code.kind());
     idioms.iter().filter(|_| is_candidate).find_map(|idiom| idiom.apply(rule, code))
 }
 
@@ -112,11 +112,11 @@ impl Snippet {
         self.source[node.byte_range()].strip_prefix('$').filter(|_| node.child_count() == 0)
     }
 
-    /// `None` where a part spans lines, which would lose their layout.
+    /// The snippet with its holes filled, or `None` where a part spans lines, which would lose their layout.
     fn filled(&self, found: &Match, draft: &mut Draft) -> Option<Written> {
         let root = self.nodes()[0];
-        let (mut template, mut copied) = (String::new(), root.start_byte());
-        for node in syntax::descendants(root).filter(|node| node.kind() == IDENTIFIER) {
+        let mut splices = Vec::new();
+        for node in syntax::descendants(root).filter(|node| node.is(IDENTIFIER)) {
             let name = &self.source[node.byte_range()];
             let class = CLASSES.iter().find(|class| class.rsplit('.').next() == Some(name));
             let (place, text) = match (self.hole(node), class) {
@@ -128,20 +128,17 @@ impl Snippet {
                         return Some(written);
                     }
                     // `&&` and `||` need no parentheses among their own kind.
-                    let logic = place.parent().filter(|it| {
-                        it.child_by_field_name("operator").is_some_and(|it| matches!(it.kind(), "&&" | "||"))
-                    });
-                    (place, written.within(logic.map_or(writing::demanded(place), writing::precedence)))
+                    let logic = place.parent().filter(|it| matches!(it.operator(), "&&" | "||"));
+                    (place, written.within(logic.map_or(demanded(place), precedence::of)))
                 }
                 (None, Some(class)) => (node, draft.import(class)),
                 (None, None) => continue,
             };
-            template = template + &self.source[copied..place.start_byte()] + &text;
-            copied = place.end_byte();
+            splices.push(Splice { range: place.byte_range(), text });
         }
         Some(Written {
-            template: template + &self.source[copied..root.end_byte()],
-            precedence: writing::precedence(root),
+            template: Splice::apply(&self.source, root.byte_range(), &splices),
+            precedence: precedence::of(root),
         })
     }
 }
@@ -160,8 +157,9 @@ impl<'a> Match<'a> {
         self.code.facts().release
     }
 
+    /// Whether code has a shape, which fills the holes in that shape.
     fn take(&mut self, snippet: &Snippet, shape: Node, code: Code<'a>) -> bool {
-        let (shape, code) = (essence(shape), code.context.code(essence(code.node)));
+        let (shape, code) = (unwrapped(shape), code.context.code(unwrapped(code.node)));
         if let Some(name) = snippet.hole(shape) {
             let Some(earlier) = self.hole(name) else {
                 self.holes.push((name.to_owned(), code));
@@ -184,10 +182,11 @@ impl<'a> Match<'a> {
     }
 }
 
-fn essence(node: Node) -> Node {
-    let is_wrapper = matches!(node.kind(), PARENTHESIZED_EXPRESSION | BLOCK);
+/// The node without parentheses, or without the braces round one statement.
+fn unwrapped(node: Node) -> Node {
+    let is_wrapper = node.is_any(&[PARENTHESIZED_EXPRESSION, BLOCK]);
     match is_wrapper.then(|| syntax::children(node)).as_deref() {
-        Some(&[inner]) => essence(inner),
+        Some(&[inner]) => unwrapped(inner),
         _ => node,
     }
 }

@@ -1,10 +1,8 @@
 //! A local that the next statement uses once gives way to its value.
 
-use super::writing::{Written, binds, fits, kept};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::rules::locals::{has_comment, initialised_by};
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use super::writing::{Written, fits, kept};
+use super::{Code, Draft, Rewrite, Rule, has_comment, names};
+use crate::edit::rewrite::rules::locals::initialised_by;
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -21,18 +19,16 @@ fn find(declarator: Code) -> Option<Rewrite> {
     let (local, declaration) = initialised_by(value)?;
     let [name] = local.uses()[..] else { return None };
     let next = declaration.next_sibling().filter(|it| it.contains(name) && !declaration.is_annotated(&[]))?;
-    let is_result = name.parent() == Some(next) && (next.is(RETURN_STATEMENT) || next.is(THROW_STATEMENT));
+    let is_result = name.parent() == Some(next) && next.is_any(&[RETURN_STATEMENT, THROW_STATEMENT]);
     let is_same_type = value.is_exactly(Some(local.ty())) && !value.takes_type_from_context();
-    let mut draft = Draft::new(&RULE, declaration);
     if is_result && (is_same_type || name.is_exactly(name.target_type()) && declaration.field("type")?.text() != "var")
     {
         let keyword = if next.is(RETURN_STATEMENT) { "return" } else { "throw" };
         // A `catch` parameter that is thrown itself has narrower types than its own.
         let value = kept(Some(value).filter(|it| keyword == "return" || it.local().is_none())?, 0)?;
-        draft.replace_range(declaration.start()..next.end(), format!("{keyword} {value};"));
-        return draft.finish();
+        return RULE.replace_range(declaration, declaration.start()..next.end(), format!("{keyword} {value};"));
     }
-    // A name that tells what a value is earns its line. A constant would make more of the expression constant.
+    // A local whose name explains the value is worth keeping. A constant would make more of the expression constant.
     let is_quiet = |earlier: &Code| value.is_pure() || earlier.locals().all(|it| !it.is_written_in(value));
     if names::is_telling(local.name())
         || !is_same_type
@@ -42,10 +38,12 @@ fn find(declarator: Code) -> Option<Rewrite> {
         || has_comment(declaration)
         || has_comment(next)
         || !fits(next, &[next, value], 0)
-        || value.descendants().any(|it| HARD_TO_READ_INSIDE.contains(&it.kind()) || binds(it))
+        || value.holds(&HARD_TO_READ_INSIDE)
+        || value.binds_pattern()
     {
         return None;
     }
+    let mut draft = Draft::new(&RULE, declaration);
     draft.remove(declaration)?;
     Written::of(value).replace(name, &mut draft);
     draft.finish()

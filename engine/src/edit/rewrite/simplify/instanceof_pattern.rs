@@ -1,9 +1,7 @@
 //! A cast that follows its `instanceof` becomes a pattern.
 
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::rules::locals::{has_comment, has_unique_name, initialised_by};
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule, has_comment};
+use crate::edit::rewrite::rules::locals::{has_unique_name, initialised_by};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -19,16 +17,16 @@ fn find(cast: Code) -> Option<Rewrite> {
     let test = match declaration.previous_statement() {
         None => {
             let block = declaration.parent()?;
-            block.parent().filter(|it| it.field("consequence") == Some(block))?.field("condition")?.bare()
+            block.parent().filter(|it| it.field("consequence") == Some(block))?.condition()?
         }
         Some(guard) => {
             let leaves =
-                |it: Code| it.statements().last().is_some_and(|it| it.is(RETURN_STATEMENT) || it.is(THROW_STATEMENT));
-            guard.field("consequence").filter(|it| leaves(*it) && guard.field("alternative").is_none())?;
-            guard.field("condition")?.bare().field("operand")?.bare()
+                |it: Code| it.statements().last().is_some_and(|it| it.is_any(&[RETURN_STATEMENT, THROW_STATEMENT]));
+            guard.field("consequence").filter(|it| leaves(*it) && !guard.has("alternative"))?;
+            guard.condition()?.field("operand")?.bare()
         }
     };
-    let tested = test.of(INSTANCEOF_EXPRESSION).filter(|it| !super::writing::binds(*it))?.field("right")?;
+    let tested = test.of(INSTANCEOF_EXPRESSION).filter(|it| !it.has("name") && !it.has("pattern"))?.field("right")?;
     // Before Java 21 a pattern must be able to fail.
     if test.field("left")?.local()? != value.local()?
         || !tested.is_exactly(Some(local.ty()))

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use super::idiom::{self, Idiom, Match, choices, idioms};
-use crate::edit::rewrite::Rule;
+use super::{Code, Rule};
 use crate::edit::rewrite::analysis::{COLLECTION, LIST, MAP, is_sound_key};
-use crate::edit::rewrite::code::{Code, STRING};
+use crate::edit::rewrite::code::STRING;
+use crate::source::facts::Type;
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -35,13 +36,17 @@ fn searches() -> Vec<Vec<Idiom>> {
         idioms(&["$a.indexOf($b) >= 0", "$a.indexOf($b) != -1", "$a.indexOf($b) > -1"], "$a.contains($b)", is_search),
         idioms(&["$a.indexOf($b) < 0", "$a.indexOf($b) == -1"], "!$a.contains($b)", is_search),
         idioms(&["$a.substring($b, $a.length())"], "$a.substring($b)", |it| {
-            it.get("a").has_type(STRING) && it.get("a").is_plain_variable() && is_repeatable(it, &["a", "b"])
+            it.get("a").has_type(STRING)
+                && it.get("a").is_plain_variable()
+                && it.get("a").is_pure()
+                && it.get("b").is_pure()
         }),
         choices(&[["$m.containsKey($k)", "$m.get($k)", "$d"]], "$m.getOrDefault($k, $d)", |it| {
             let (map, default) = (it.get("m"), it.get("d"));
             it.release() >= 8
                 && map.has_plain_lookups() == Some(true)
-                && is_repeatable(it, &["m", "k"])
+                && map.is_pure()
+                && it.get("k").is_pure()
                 && default.is_inert()
                 && default.is_exactly(map.type_argument(1))
         }),
@@ -49,11 +54,8 @@ fn searches() -> Vec<Vec<Idiom>> {
 }
 
 fn nulls() -> Vec<Vec<Idiom>> {
-    let is_optional = |it: &Match| it.release() >= 7 && is_repeatable(it, &["a"]);
-    let has_default = |it: &Match| {
-        let default = it.get("b");
-        it.release() >= 7 && is_repeatable(it, &["a"]) && (default.known_string().is_some() || default.is(NULL_LITERAL))
-    };
+    let has_default =
+        |it: &Match| is_optional(it) && (it.get("b").known_string().is_some() || it.get("b").is(NULL_LITERAL));
     let is_required = |it: &Match| {
         let thrown = it.code.descendants().find(|part| part.is(OBJECT_CREATION_EXPRESSION));
         let is_standard = thrown.is_some_and(|it| it.has_type("java.lang.NullPointerException"));
@@ -63,14 +65,12 @@ fn nulls() -> Vec<Vec<Idiom>> {
             && it.get("a").is_plain_variable()
     };
     vec![
-        idioms(&["$a == $b || $a != null && $a.equals($b)"], "Objects.equals($a, $b)", |it| {
-            it.release() >= 7 && are_equatable(it)
-        }),
+        idioms(&["$a == $b || $a != null && $a.equals($b)"], "Objects.equals($a, $b)", are_equatable),
         // `Objects.equals` does not ask an object whether it equals itself.
         choices(
             &[["$a == null", "$b == null", "$a.equals($b)"], ["$a != null", "$a.equals($b)", "$b == null"]],
             "Objects.equals($a, $b)",
-            |it| it.release() >= 7 && are_equatable(it) && it.get("a").ty().is_some_and(is_sound_key),
+            |it| are_equatable(it) && it.get("a").ty().is_some_and(is_sound_key),
         ),
         choices(
             &[["$a == null", "0", "$a.hashCode()"], ["$a != null", "$a.hashCode()", "0"]],
@@ -121,14 +121,13 @@ fn loops() -> Vec<Vec<Idiom>> {
     vec![
         idioms(&fills, "Arrays.fill($a, $x);", |it| {
             let (array, value) = (it.get("a"), it.get("x"));
-            let element = array.ty().and_then(|ty| ty.element).map(|id| &array.facts()[id]);
+
             let is_fixed =
                 value.constant().is_some() || value.local().is_some_and(|local| Some(local) != it.get("i").local());
-            array.is_plain_variable() && array.is_inert() && is_fixed && value.is_exactly(element)
+            array.is_plain_variable() && array.is_inert() && is_fixed && value.is_exactly(element_type(array))
         }),
         idioms(&adds, "Collections.addAll($c, $a);", |it| {
-            let element = it.get("a").ty().and_then(|ty| ty.element).map(|id| &it.code.facts()[id]);
-            adds_all(it) && it.get("T").is_exactly(element) && is_reference(it.get("T"))
+            adds_all(it) && it.get("T").is_exactly(element_type(it.get("a"))) && is_reference(it.get("T"))
         }),
         idioms(&adds, "$c.addAll($a);", |it| {
             let (source, sink) = (it.get("a"), it.get("c"));
@@ -147,34 +146,37 @@ fn is_jdk(code: Code, interface: &str, methods: &str) -> bool {
     code.ty().is_some_and(|ty| ty.is_a(interface)) && code.keeps_contract_of(methods)
 }
 
+/// Whether `Objects` exists, and `$a` may be evaluated once in the place of twice.
+fn is_optional(found: &Match) -> bool {
+    found.release() >= 7 && found.get("a").is_pure()
+}
+
 /// `!(a.size() > 0)` would gain a second negation.
 fn is_positive(found: &Match) -> bool {
     found.code.wrapped().parent().is_none_or(|it| !it.is(UNARY_EXPRESSION))
 }
 
 fn is_reference(code: Code) -> bool {
-    code.ty().is_some_and(|ty| ty.is_reference())
+    code.ty().is_some_and(Type::is_reference)
 }
 
-/// Whether it makes no difference how often the holes are evaluated.
-fn is_repeatable(found: &Match, holes: &[&str]) -> bool {
-    holes.iter().filter_map(|name| found.hole(name)).all(Code::is_pure)
+fn element_type(array: Code<'_>) -> Option<&Type> {
+    Some(&array.facts()[array.ty()?.element?])
 }
 
 /// A class may overload `equals` for its own type.
 fn are_equatable(found: &Match) -> bool {
     let mut calls = found.code.descendants().chain(found.code.next_sibling().into_iter().flat_map(Code::descendants));
     let equals = calls.find_map(|it| it.call().filter(|call| call.name() == "equals"));
-    equals.is_some_and(|call| call.method.parameters == ["java.lang.Object"])
+    found.release() >= 7
+        && equals.is_some_and(|call| call.method.parameters == ["java.lang.Object"])
         && ["a", "b"].iter().all(|name| found.get(name).is_pure() && is_reference(found.get(name)))
 }
 
 /// Constants may stand where a call cannot, and may be narrowed without a cast.
 fn are_all(found: &Match, primitive: &str) -> bool {
     let operands = || ["a", "b"].into_iter().filter_map(|name| found.hole(name));
-    operands().all(|it| it.has_type(primitive))
-        && operands().any(|it| it.constant().is_none())
-        && is_repeatable(found, &["a", "b"])
+    operands().all(|it| it.has_type(primitive) && it.is_pure()) && operands().any(|it| it.constant().is_none())
 }
 
 fn adds_all(found: &Match) -> bool {

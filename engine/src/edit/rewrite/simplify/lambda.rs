@@ -3,9 +3,7 @@
 use itertools::Itertools;
 
 use super::writing::{fits, kept, moved};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Rewrite, Rule};
 use crate::source::facts::{SymbolKind, Type};
 use crate::source::kinds::*;
 
@@ -30,7 +28,7 @@ fn of_class(code: Code) -> Option<Rewrite> {
     let is_plain = !method.is_annotated(&["Override"])
         && !method.has_modifier("synchronized")
         && !method.has_modifier("strictfp")
-        && method.field(TYPE_PARAMETERS).is_none()
+        && !method.has("type_parameters")
         && parameters.iter().all(|it| it.is(FORMAL_PARAMETER) && !it.is_annotated(&[]));
     if code.facts().release < 8
         || !is_plain
@@ -52,23 +50,19 @@ fn of_class(code: Code) -> Option<Rewrite> {
         Some(value) => kept(value, 0)?,
         None => moved(file, body.range(), file.indentation_at(body.end() - 1), 0)?,
     };
-    let mut draft = Draft::new(&RULE, code);
-    draft.replace(code, format!("{head} -> {body}"));
-    draft.finish()
+    RULE.replace(code, format!("{head} -> {body}"))
 }
 
 fn without_braces(code: Code) -> Option<Rewrite> {
     let body = code.of(LAMBDA_EXPRESSION)?.field("body")?.of(BLOCK)?;
     let value = expression_of(body).filter(|_| has_fixed_target(code))?;
     let head = body.node.start_position().column - code.context.file.indentation_at(body.start()).len();
-    let mut draft = Draft::new(&RULE, code);
-    draft.replace(body, value.to_string());
-    draft.finish().filter(|_| fits(body, &[value], head + ");".len()))
+    RULE.replace_range(code, body.range(), value.to_string()).filter(|_| fits(body, &[value], head + ");".len()))
 }
 
 fn expression_of(body: Code) -> Option<Code> {
-    let statement = body.only_child().filter(|it| it.is(RETURN_STATEMENT) || it.is(EXPRESSION_STATEMENT))?;
-    statement.only_child().filter(|it| !body.holds_comment() && !it.is(SWITCH_EXPRESSION))
+    let statement = body.only_child().filter(|it| it.is_any(&[RETURN_STATEMENT, EXPRESSION_STATEMENT]))?;
+    statement.only_child().filter(|it| !body.holds(COMMENTS) && !it.is(SWITCH_EXPRESSION))
 }
 
 /// Whether the parameters' types can be left out. `None` where no lambda is sure to mean the same.
@@ -99,10 +93,7 @@ fn infers_types(code: Code, method: Code, interface: &Type) -> Option<bool> {
 fn names_itself(body: Code, interface: &Type) -> bool {
     let own = body.facts().class_at(body.start()).map_or("", |class| &class.name);
     body.descendants().any(|part| {
-        let is_qualified = || {
-            let parent = part.parent().filter(|it| it.field("object").is_some_and(|object| object != part));
-            parent.is_some()
-        };
+        let is_qualified = || part.parent().and_then(|it| it.field("object")).is_some_and(|object| object != part);
         match part.kind() {
             SUPER | CLASS_BODY => true,
             THIS => !is_qualified(),
@@ -118,10 +109,8 @@ fn names_itself(body: Code, interface: &Type) -> bool {
 /// A lambda cannot hide a local, nor read a field that is not yet set. One that a static initialiser hands to
 /// another thread waits for that initialiser.
 fn keeps_names(code: Code) -> Option<bool> {
-    let is_member = |it: &Code| {
-        it.parent()
-            .is_some_and(|body| body.kind().ends_with("_body") && !body.is_block() || body.is(ENUM_BODY_DECLARATIONS))
-    };
+    let is_member =
+        |it: &Code| it.parent().is_some_and(|body| body.is_any(CLASS_BODIES) || body.is(ENUM_BODY_DECLARATIONS));
     let member = code.ancestors().find(is_member)?;
     let locals = code.facts().symbols().filter(|(_, it)| it.is_local());
     let (inner, outer): (Vec<_>, Vec<_>) = locals

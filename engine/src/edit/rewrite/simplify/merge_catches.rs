@@ -3,9 +3,7 @@
 use itertools::Itertools;
 
 use super::fragment::have_same_code;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -33,13 +31,13 @@ fn find(first: Code) -> Option<Rewrite> {
 }
 
 fn caught(clause: Code) -> Option<Code> {
-    clause.children().first()?.children().into_iter().find(|it| it.is(CATCH_TYPE))
+    clause.child_of_kind(CATCH_FORMAL_PARAMETER)?.child_of_kind(CATCH_TYPE)
 }
 
 fn is_like(first: Code, other: Code) -> Option<bool> {
-    let parameter = |clause: Code<'_>| Some(clause.of(CATCH_CLAUSE)?.children().first()?.field("name")?.local()?.id);
-    let declaration = *other.of(CATCH_CLAUSE)?.children().first()?;
+    let declaration = other.child_of_kind(CATCH_FORMAL_PARAMETER)?;
     let exception = declaration.field("name")?.local()?;
+    let counterpart = first.child_of_kind(CATCH_FORMAL_PARAMETER)?.field("name")?.local()?;
     let is_plain_use = |name: Code| {
         let is_passed = name.argument_of().is_some_and(|(call, _)| !call.is_generic());
         let is_operand = name.parent().is_some_and(|it| it.is(THROW_STATEMENT) || it.operator() == Some("+"));
@@ -50,6 +48,6 @@ fn is_like(first: Code, other: Code) -> Option<bool> {
     Some(
         !declaration.is_annotated(&[])
             && exception.uses().into_iter().all(is_plain_use)
-            && have_same_code(first.field("body")?, other.field("body")?, Some((parameter(first)?, parameter(other)?))),
+            && have_same_code(first.field("body")?, other.field("body")?, Some((counterpart.id, exception.id))),
     )
 }

@@ -2,9 +2,7 @@
 
 use super::fragment::have_same_code;
 use super::writing::{can_join, fits, moved};
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +12,7 @@ pub const RULE: Rule = Rule {
     find: |code| code.of(IF_STATEMENT).and_then(|it| nested(it).or_else(|| neighbours(it))),
 };
 
-/// `} else if (`, ` && ` and `) {`.
+/// The width of `} else if (`, ` && ` and `) {`.
 const PUNCTUATION: usize = 18;
 
 fn nested(outer: Code) -> Option<Rewrite> {
@@ -22,7 +20,7 @@ fn nested(outer: Code) -> Option<Rewrite> {
     let [inner] = block.statements()[..] else { return None };
     let (body, file) = (inner.of(IF_STATEMENT)?.field("consequence")?, outer.context.file);
     // Without its braces, a body could capture an `else` that belongs further out.
-    if outer.field("alternative").or(inner.field("alternative")).is_some() || !body.is(BLOCK) {
+    if outer.has("alternative") || inner.has("alternative") || !body.is(BLOCK) {
         return None;
     }
     let mut draft = joined("&&", outer, inner)?;
@@ -36,28 +34,24 @@ fn neighbours(first: Code) -> Option<Rewrite> {
     let body = first.field("consequence")?;
     let second = match first.field("alternative") {
         Some(alternative) => alternative,
-        None => first.next_sibling().filter(|it| {
-            body.always_jumps() && it.field("alternative").is_none() && first.parent().is_some_and(Code::is_block)
-        })?,
+        None => first
+            .next_sibling()
+            .filter(|it| body.always_jumps() && !it.has("alternative") && first.parent().is_some_and(Code::is_block))?,
     };
-    let copy = second.of(IF_STATEMENT)?.field("consequence").filter(|it| have_same_code(body, *it, None))?;
-    // A longer row of like cases is a table, and reads best as one.
     let is_like =
         |it: Code| it.is(IF_STATEMENT) && it.field("consequence").is_some_and(|it| have_same_code(body, it, None));
-    if [first.previous_statement(), second.next_sibling(), second.field("alternative"), first.parent()]
-        .into_iter()
-        .flatten()
-        .any(is_like)
-    {
+    // A longer row of like cases is a table, and reads best as one.
+    let row = [first.previous_statement(), second.next_sibling(), second.field("alternative"), first.parent()];
+    if !is_like(second) || row.into_iter().flatten().any(is_like) {
         return None;
     }
     let mut draft = joined("||", first, second)?;
-    draft.replace_range(body.end()..copy.end(), "");
+    draft.replace_range(body.end()..second.field("consequence")?.end(), "");
     draft.finish()
 }
 
 fn joined<'a>(operator: &str, first: Code<'a>, second: Code<'a>) -> Option<Draft<'a>> {
-    let tests = [first.field("condition")?.bare(), second.field("condition")?.bare()];
+    let tests = [first.condition()?, second.condition()?];
     // A constant condition is a switch for the compiler.
     if !can_join(operator, &tests)
         || !fits(first, &tests, PUNCTUATION)

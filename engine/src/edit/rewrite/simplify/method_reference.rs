@@ -1,10 +1,8 @@
 //! A lambda that only passes its parameters on becomes a method reference.
 
 use super::lambda::has_fixed_target;
-use crate::edit::rewrite::code::{Call, Code};
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::home::is_class;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule};
+use crate::edit::rewrite::code::Call;
 use crate::source::facts::TypeKind;
 use crate::source::kinds::*;
 
@@ -27,8 +25,8 @@ fn find(code: Code) -> Option<Rewrite> {
     if code.ty()?.is_a("java.io.Serializable")
         || !has_fixed_target(code)
         || call.method.varargs
-        || call.code.field(TYPE_ARGUMENTS).is_some()
-        || call.code.children().iter().any(|it| it.is(CLASS_BODY) || it.is(SUPER))
+        || call.code.has("type_arguments")
+        || call.code.children().iter().any(|it| it.is_any(&[CLASS_BODY, SUPER]))
     {
         return None;
     }
@@ -61,7 +59,7 @@ fn is_inferred(function: Code) -> bool {
 /// A reference evaluates its receiver at once, and a lambda only when it runs.
 fn bound_receiver(call: &Call) -> Option<String> {
     let Some(receiver) = call.receiver else {
-        let class = call.code.ancestors().find(|it| it.is(CLASS_BODY) || is_class(*it))?;
+        let class = call.code.ancestors().find(|it| it.is(CLASS_BODY) || it.is_any(CLASS_DECLARATIONS))?;
         let own = call.code.facts().class_at(class.end() - 1).filter(|it| it.name == call.method.owner)?;
         let name = own.name.rsplit(['.', '$']).next().filter(|name| name.starts_with(char::is_alphabetic))?;
         return Some(if call.method.is_static() { name } else { "this" }.to_owned());

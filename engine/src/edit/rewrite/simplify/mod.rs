@@ -28,12 +28,20 @@ mod writing;
 
 use std::ops::Range;
 
-use super::code::Context;
-use super::{Rewrite, Rule, template};
+use super::code::{Code, Context};
+use super::draft::Draft;
+use super::output::style;
+use super::rules::locals::has_comment;
+use super::template::Piece;
+use super::{Rewrite, Rule, names};
 use crate::source::kinds::*;
-use crate::source::{Facts, SourceFile, syntax};
+use crate::source::ranges::overlap;
+use crate::source::syntax::Syntax;
+use crate::source::{Facts, SourceFile};
 
-/// Where two want the same code, the earlier has it.
+pub use super::common::is_understood;
+
+/// Where two simplifications change the same code, the one that comes earlier here is made.
 const ALL: &[&Rule] = &[
     &reuse_method::RULE,
     &unused_code::RULE,
@@ -65,19 +73,11 @@ pub fn kinds() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|rule| rule.name)
 }
 
-/// Whether the grammar knows all of a file, as rules that count a name's uses need.
-pub fn is_understood(file: &SourceFile) -> bool {
-    let root = file.tree().root_node();
-    !root.has_error()
-        && !file.text().contains(template::MARK)
-        && syntax::with_depths(root).all(|(_, depth)| depth <= syntax::MAX_DEPTH)
-}
-
 /// Leaves out each that overlaps an earlier one, since each was proved for the original text alone.
 pub fn independent(found: impl IntoIterator<Item = Rewrite>) -> Vec<Rewrite> {
     let mut kept: Vec<Rewrite> = Vec::new();
     for rewrite in found {
-        let meets = |theirs: &Range<usize>| rewrite.ranges().any(|it| it.start < theirs.end && theirs.start < it.end);
+        let meets = |theirs| rewrite.ranges().any(|ours| overlap(ours, theirs));
         if !kept.iter().flat_map(Rewrite::ranges).any(meets) {
             kept.push(rewrite);
         }
@@ -87,9 +87,9 @@ pub fn independent(found: impl IntoIterator<Item = Rewrite>) -> Vec<Rewrite> {
 
 /// The name of the private member that a simplification removes. Reflection elsewhere may still need it.
 pub fn removed_member<'f>(file: &'f SourceFile, rewrite: &Rewrite) -> Option<&'f str> {
-    let node = file.tree().root_node().named_descendant_for_byte_range(rewrite.at.start, rewrite.at.end)?;
-    let is_member = rewrite.kind == unused_code::RULE.name && node.kind() != LOCAL_VARIABLE_DECLARATION;
-    let name = node.child_by_field_name("declarator").unwrap_or(node).child_by_field_name("name")?;
+    let node = file.node_at(&rewrite.at)?;
+    let is_member = rewrite.kind == unused_code::RULE.name && !node.is(LOCAL_VARIABLE_DECLARATION);
+    let name = node.field("declarator").unwrap_or(node).field("name")?;
     is_member.then(|| file.text_of(name))
 }
 
@@ -107,11 +107,12 @@ fn matches(file: &SourceFile, facts: &Facts, rules: &[&Rule]) -> Vec<Rewrite> {
     let context = Context::new(file, facts);
     let nodes: Vec<_> = context.root().descendants().filter(|code| !code.node.is_extra()).collect();
     let of_rule = |rule: &&Rule| -> Vec<Rewrite> {
+        let nodes = nodes.iter().copied();
         // These two find many in one class.
         match rule.name {
-            name if name == extract_method::RULE.name => nodes.iter().copied().flat_map(extract_method::all).collect(),
-            name if name == reuse_method::RULE.name => nodes.iter().copied().flat_map(reuse_method::all).collect(),
-            _ => nodes.iter().copied().filter_map(rule.find).collect(),
+            name if name == extract_method::RULE.name => nodes.flat_map(extract_method::all).collect(),
+            name if name == reuse_method::RULE.name => nodes.flat_map(reuse_method::all).collect(),
+            _ => nodes.filter_map(rule.find).collect(),
         }
     };
     rules.iter().filter(|rule| rule.is_cued_by(file.text())).flat_map(of_rule).collect()

@@ -1,11 +1,7 @@
 //! Casts, jumps and array types that say what holds anyway.
 
 use super::writing::Written;
-use crate::edit::rewrite::analysis::Loop;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::rules::locals::has_comment;
-use crate::edit::rewrite::{Rewrite, Rule};
+use super::{Code, Draft, Rewrite, Rule, has_comment};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -32,7 +28,7 @@ fn cast(code: Code, draft: &mut Draft) -> Option<()> {
     // Where the declared type is a variable, the cast is a check. For varargs and `throw`, it tells the compiler more.
     let is_declared_so = value.symbol().is_none_or(|it| code.is_exactly(Some(&code.facts()[it.ty])));
     let is_hint = code.argument_of().is_some_and(|(call, _)| call.method.varargs) || code.parent()?.is(THROW_STATEMENT);
-    let is_annotated = code.field("type")?.descendants().any(|it| it.kind().ends_with("annotation"));
+    let is_annotated = code.field("type")?.holds(ANNOTATIONS);
     (code.is_exactly(value.ty()) && is_declared_so && !is_hint && !is_annotated)
         .then(|| Written::of(value).replace(code, draft))
 }
@@ -41,7 +37,7 @@ fn jump(code: Code, draft: &mut Draft) -> Option<()> {
     let body = code.parent().filter(|it| it.is_block() && it.statements().len() > 1)?;
     let owner = body.parent()?;
     let ends_owner =
-        if code.is(RETURN_STATEMENT) { owner.is_routine() && !owner.is(CLASS_BODY) } else { Loop::of(owner).is_some() };
+        if code.is(RETURN_STATEMENT) { owner.is_routine() && !owner.is(CLASS_BODY) } else { owner.is_any(LOOPS) };
     let is_idle = ends_owner && code.children().is_empty() && code.next_sibling().is_none() && !has_comment(code);
     draft.remove(Some(code).filter(|_| is_idle)?)
 }

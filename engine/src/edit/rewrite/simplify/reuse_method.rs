@@ -3,11 +3,10 @@
 use itertools::Itertools;
 
 use super::fragment::{Fragment, methods_of};
-use super::writing::{Written, precedence};
+use super::writing::Written;
+use super::{Code, Draft, Rewrite, Rule};
 use crate::edit::rewrite::analysis::Variable;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::{Rewrite, Rule};
+use crate::semantics::precedence::PRIMARY;
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -34,10 +33,10 @@ pub fn all(class: Code) -> Vec<Rewrite> {
     if callees.is_empty() {
         return Vec::new();
     }
-    let kinds = callees.iter().map(|it| it.body.parts[0].kind()).filter(|it| !it.ends_with("_statement")).collect_vec();
+    let kinds = callees.iter().map(|it| it.body.parts[0].kind()).filter(|it| !is_plain_statement(it)).collect_vec();
     let mut found = Vec::new();
     for method in methods {
-        let values = method.descendants().filter(|it| kinds.contains(&it.kind()) && !it.is(LOCAL_VARIABLE_DECLARATION));
+        let values = method.descendants().filter(|it| it.is_any(&kinds) && !it.is(LOCAL_VARIABLE_DECLARATION));
         let values = values.filter(|it| it.routine() == Some(method)).map(|it| Fragment::new(method, &[it]));
         for copy in Fragment::all_in(method).into_iter().chain(values) {
             found.extend(callees.iter().filter(|it| it.body.key == copy.key).find_map(|it| call(it, &copy)));
@@ -74,11 +73,11 @@ fn call(Callee { body, result }: &Callee, copy: &Fragment) -> Option<Rewrite> {
     let parameters = callee.field("parameters")?.children();
     let arguments: Vec<_> =
         parameters.iter().map(|it| counterpart(it.field("name")?.local()?)).collect::<Option<_>>()?;
-    let declared = callee.children().into_iter().filter(|it| it.is(THROWS)).flat_map(Code::children).collect_vec();
+    let declared = callee.child_of_kind(THROWS).map(Code::children).unwrap_or_default();
     let thrown = body.thrown();
     // Of two methods with one body, only the later calls the other. Twins may well be meant to go their own ways.
-    let is_twin = copy.method.field("body")?.descendants().filter(|it| it.is(IDENTIFIER)).count()
-        == callee.field("body")?.descendants().filter(|it| it.is(IDENTIFIER)).count();
+    let names_in = |method: Code| Some(method.field("body")?.descendants().filter(|it| it.is(IDENTIFIER)).count());
+    let is_twin = names_in(copy.method) == names_in(callee);
     if callee == copy.method
         || is_twin && callee.start() > copy.method.start()
         || copy.method.has_modifier("static") && !callee.has_modifier("static")
@@ -86,18 +85,18 @@ fn call(Callee { body, result }: &Callee, copy: &Fragment) -> Option<Rewrite> {
         || interface.output != result.and_then(counterpart)
         || interface.returns && !std::ptr::eq(callee.returned_type()?, copy.method.returned_type()?)
         || !declared.iter().all(|it| thrown.iter().any(|ty| it.is_exactly(Some(ty))))
-        || copy.descendants().any(|it| it.kind().starts_with("try_"))
+        || copy.holds(TRIES)
     {
         return None;
     }
-    let (site, name) = (copy.parts[0], callee.field("name")?.text());
+    let (site, name) = (copy.parts[0], callee.name()?);
     let mut draft = Draft::new(&RULE, site);
     if site.parent()?.is_block() {
         draft.replace_range(copy.range(), copy.calling(name, &arguments, &interface)?);
     } else {
         let template = format!("{name}({})", arguments.iter().map(|it| it.name()).join(", "));
         let site = Some(site).filter(|it| it.written_by().is_none())?;
-        Written { template, precedence: precedence(callee.field("name")?.node) }.replace(site, &mut draft);
+        Written { template, precedence: PRIMARY }.replace(site, &mut draft);
     }
     draft.finish()
 }

@@ -4,8 +4,9 @@ use std::iter::successors;
 
 use itertools::Itertools;
 
-use crate::edit::rewrite::code::{Call, Code};
-use crate::edit::rewrite::home::{is_class, members_of};
+use super::Code;
+use crate::edit::rewrite::code::Call;
+use crate::edit::rewrite::home::members_of;
 use crate::source::facts::Type;
 use crate::source::kinds::*;
 
@@ -23,10 +24,6 @@ impl<'a> Code<'a> {
     /// A name or `this.name`, which can be found without running anything.
     pub(super) fn is_plain_variable(self) -> bool {
         self.variable().is_some() && self.field("object").is_none_or(|it| it.is(THIS))
-    }
-
-    pub(super) fn holds_comment(self) -> bool {
-        self.descendants().any(|it| it.node.is_extra())
     }
 
     /// Whether the type, with its arguments, is `ty`.
@@ -50,7 +47,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// Of a method's declaration.
+    /// The type that a method's declaration returns.
     pub(super) fn returned_type(self) -> Option<&'a Type> {
         let name = self.of(METHOD_DECLARATION)?.field("name")?;
         Some(&self.facts()[self.facts()[self.facts().declared(name.text(), name.start())?].ty])
@@ -72,11 +69,11 @@ impl<'a> Code<'a> {
 
     /// Whether Java computes a serial version for a class round this code. Generated accessors count in that.
     pub(super) fn is_in_unversioned_class(self) -> bool {
-        [self].into_iter().chain(self.ancestors()).filter(|it| is_class(*it) && it.is(CLASS_DECLARATION)).any(|class| {
+        [self].into_iter().chain(self.ancestors()).filter(|it| it.is(CLASS_DECLARATION)).any(|class| {
             let described = self.facts().class_at(class.end() - 1);
             let mut fields = members_of(class).into_iter().flat_map(|it| it.fields("declarator"));
             described.is_none_or(|it| self.facts()[it.ty].is_a("java.io.Serializable"))
-                && !fields.any(|it| it.field("name").is_some_and(|name| name.text() == "serialVersionUID"))
+                && !fields.any(|it| it.name() == Some("serialVersionUID"))
         })
     }
 }

@@ -1,11 +1,7 @@
 //! A `finally` that only closes a resource becomes try-with-resources.
 
+use super::{Code, Draft, Piece, Rewrite, Rule, has_comment};
 use crate::edit::rewrite::analysis::is_among;
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::rules::locals::has_comment;
-use crate::edit::rewrite::template::Piece;
-use crate::edit::rewrite::{Rewrite, Rule};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -25,7 +21,7 @@ fn find(code: Code) -> Option<Rewrite> {
     // A `catch` would run after the resource is closed, and no longer before.
     let [body, finally] = code.of(TRY_STATEMENT)?.children()[..] else { return None };
     let mut closing = finally.of(FINALLY_CLAUSE)?.only_child()?.only_child()?;
-    let guard = closing.of(IF_STATEMENT).filter(|it| it.field("alternative").is_none());
+    let guard = closing.of(IF_STATEMENT).filter(|it| !it.has("alternative"));
     if let Some(guard) = guard {
         let [statement] = guard.field("consequence")?.statements()[..] else { return None };
         closing = statement;
@@ -34,7 +30,7 @@ fn find(code: Code) -> Option<Rewrite> {
     let resource = close.receiver?.local().filter(|_| close.arguments.is_empty())?;
     let declaration = resource.own_statement().filter(|it| it.next_sibling() == Some(code))?;
     let tests_null = |guard: Code| {
-        let sides = guard.field("condition").and_then(|it| it.bare().sides());
+        let sides = guard.condition().and_then(Code::sides);
         sides.is_some_and(|(left, operator, right)| {
             left.local() == Some(resource) && operator == "!=" && right.is(NULL_LITERAL)
         })

@@ -1,10 +1,6 @@
 //! Locals, private constants and private methods that nothing names.
 
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::output::style;
-use crate::edit::rewrite::rules::locals::has_comment;
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use super::{Code, Rewrite, Rule, has_comment, names, style};
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
@@ -17,16 +13,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(code: Code) -> Option<Rewrite> {
-    let (name, scope) = match code.kind() {
-        LOCAL_VARIABLE_DECLARATION => (idle_variable(code)?, code.parent().filter(|it| it.is(BLOCK))?),
+    let name = match code.kind() {
+        LOCAL_VARIABLE_DECLARATION => idle_variable(code)?,
         FIELD_DECLARATION if code.has_modifier("static") && code.has_modifier("final") && is_hidden(code) => {
-            (idle_variable(code)?, code.context.root())
+            idle_variable(code)?
         }
-        METHOD_DECLARATION if code.field("body").is_some() && is_hidden(code) => {
-            (code.field("name")?, code.context.root())
-        }
+        METHOD_DECLARATION if code.has("body") && is_hidden(code) => code.field("name")?,
         _ => return None,
     };
+    let scope = if code.is(LOCAL_VARIABLE_DECLARATION) { code.parent()?.of(BLOCK)? } else { code.context.root() };
     let mentions = names::words(scope.text()).filter(|word| *word == name.text()).count();
     let is_escaped = name.variable().is_some_and(|it| !it.uses().is_empty());
     let is_needed = || match code.kind() {
@@ -46,14 +41,12 @@ fn find(code: Code) -> Option<Rewrite> {
     {
         lines.start = above + text[above..].find('\n')? + 1;
     }
-    let mut draft = Draft::new(&RULE, code);
-    draft.replace_range(lines, "");
-    draft.finish()
+    RULE.replace_range(code, lines, "")
 }
 
 /// The name of the one variable declared. Reading a field can initialise its class, or keep an object alive.
 fn idle_variable(declaration: Code) -> Option<Code> {
-    let [declarator] = declaration.fields("declarator")[..] else { return None };
+    let declarator = declaration.only_declarator()?;
     let is_idle = |value: Code| {
         let reads_field = value
             .descendants()

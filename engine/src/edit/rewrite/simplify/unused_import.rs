@@ -1,10 +1,6 @@
 //! Imports whose names the file never mentions.
 
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::output::style;
-use crate::edit::rewrite::rules::locals::has_comment;
-use crate::edit::rewrite::{Rewrite, Rule, names};
+use super::{Code, Rewrite, Rule, has_comment, names, style};
 use crate::source::kinds::*;
 
 pub const RULE: Rule =
@@ -20,17 +16,13 @@ fn find(first: Code) -> Option<Rewrite> {
     let run = std::iter::successors(Some(first), |it| {
         it.next_sibling().filter(|next| is_unused(*next) && are_joined(it, next))
     });
-    let mut draft = Draft::new(&RULE, first);
-    draft.replace_range(style::removal(file, first.start()..run.last()?.end()), "");
-    draft.finish()
+    RULE.replace_range(first, style::removal(file, first.start()..run.last()?.end()), "")
 }
 
 fn is_unused(import: Code) -> bool {
-    let Some(name) = import.of(IMPORT_DECLARATION).and_then(Code::only_child).and_then(|it| it.field("name")) else {
-        return false;
-    };
+    let Some(name) = import.of(IMPORT_DECLARATION).and_then(|it| it.only_child()?.name()) else { return false };
     let is_first = import.previous_statement().is_none();
-    names::words(import.context.file.text()).filter(|word| *word == name.text()).count() == 1
+    names::words(import.context.file.text()).filter(|word| *word == name).count() == 1
         && (!has_comment(import) || is_first && import.node.next_sibling().is_some_and(|it| !it.is_extra()))
         && names::words(import.text()).nth(1) != Some("module")
 }

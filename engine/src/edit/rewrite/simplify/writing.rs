@@ -4,31 +4,24 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::edit::rewrite::code::Code;
-use crate::edit::rewrite::draft::Draft;
-use crate::edit::rewrite::output::style;
-use crate::edit::rewrite::template::Piece;
+use super::{Code, Draft, Piece, style};
+use crate::semantics::precedence::{self, LOOSEST, LOOSEST_BINARY, PRIMARY, Precedence, UNARY};
 use crate::source::SourceFile;
 use crate::source::kinds::*;
+use crate::source::syntax::Syntax;
 
-/// From the loosest to the tightest.
-const BINARY: [&str; 10] = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >> >>>", "+ -", "* / %"];
-const CONDITIONAL: usize = 1;
-const LOOSEST_BINARY: usize = 2;
-const UNARY: usize = LOOSEST_BINARY + BINARY.len();
-const PRIMARY: usize = UNARY + 1;
 /// A longer condition reads better in parts.
 const MOST_OPERANDS: usize = 3;
 
 /// A template of an expression.
 pub struct Written {
     pub template: String,
-    pub precedence: usize,
+    pub precedence: Precedence,
 }
 
 impl Written {
     pub fn of(code: Code) -> Written {
-        Written { template: code.bare().to_string(), precedence: precedence(code.bare().node) }
+        Written { template: code.bare().to_string(), precedence: precedence::of(code.bare().node) }
     }
 
     /// The opposite of a boolean expression.
@@ -46,7 +39,7 @@ impl Written {
     }
 
     /// In parentheses, if it binds less tightly than `demanded`.
-    pub fn within(self, demanded: usize) -> String {
+    pub fn within(self, demanded: Precedence) -> String {
         if self.precedence < demanded { format!("({})", self.template) } else { self.template }
     }
 
@@ -56,7 +49,7 @@ impl Written {
             outer.is(PARENTHESIZED_EXPRESSION)
                 && outer.parent().is_some_and(|it| {
                     !it.is(SYNCHRONIZED_STATEMENT)
-                        && (it.field("condition") != Some(*outer) || it.is(TERNARY_EXPRESSION) || it.is(FOR_STATEMENT))
+                        && (it.field("condition") != Some(*outer) || it.is_any(&[TERNARY_EXPRESSION, FOR_STATEMENT]))
                 })
         };
         let widest = code
@@ -75,54 +68,42 @@ impl Written {
 pub fn opposite(comparison: Code) -> Option<&'static str> {
     let (left, operator, right) = comparison.bare().sides()?;
     let is_whole = |side: Code| ["int", "long", "char", "short", "byte"].iter().any(|it| side.has_type(it));
-    let pairs = [("==", "!="), ("!=", "=="), ("<", ">="), (">=", "<"), (">", "<="), ("<=", ">")];
-    let known = if is_whole(left) && is_whole(right) { &pairs[..] } else { &pairs[..2] };
-    known.iter().find(|(one, _)| *one == operator).map(|(_, other)| *other)
-}
-
-pub fn precedence(node: Node) -> usize {
-    match node.kind() {
-        ASSIGNMENT_EXPRESSION | LAMBDA_EXPRESSION => 0,
-        TERNARY_EXPRESSION => CONDITIONAL,
-        BINARY_EXPRESSION => of_operator(node.child_by_field_name("operator").map_or("", |it| it.kind())),
-        INSTANCEOF_EXPRESSION => of_operator("<"),
-        UNARY_EXPRESSION | UPDATE_EXPRESSION | CAST_EXPRESSION | SWITCH_EXPRESSION => UNARY,
-        ARRAY_CREATION_EXPRESSION => UNARY,
-        _ => PRIMARY,
+    match operator {
+        "==" => Some("!="),
+        "!=" => Some("=="),
+        _ if !is_whole(left) || !is_whole(right) => None,
+        "<" => Some(">="),
+        ">=" => Some("<"),
+        ">" => Some("<="),
+        "<=" => Some(">"),
+        _ => None,
     }
 }
 
-/// The least precedence that can stand in a node's place.
-pub fn demanded(node: Node) -> usize {
-    let Some(parent) = node.parent() else { return 0 };
-    let is = |field: &str| parent.child_by_field_name(field) == Some(node);
+/// The least precedence that reads well in a node's place, which in places is more than Java needs.
+pub fn demanded(node: Node) -> Precedence {
+    let Some(parent) = node.parent() else { return LOOSEST };
+    let is = |field: &str| parent.field(field) == Some(node);
     match parent.kind() {
-        BINARY_EXPRESSION | INSTANCEOF_EXPRESSION => precedence(parent) + usize::from(is("right")),
+        BINARY_EXPRESSION | INSTANCEOF_EXPRESSION => precedence::of(parent) + usize::from(is("right")),
         TERNARY_EXPRESSION => LOOSEST_BINARY,
         UNARY_EXPRESSION | CAST_EXPRESSION | UPDATE_EXPRESSION | METHOD_REFERENCE => PRIMARY,
-        _ if is("object") || is("array") || parent.kind() == OBJECT_CREATION_EXPRESSION => PRIMARY,
-        _ => 0,
+        _ if is("object") || is("array") || parent.is(OBJECT_CREATION_EXPRESSION) => PRIMARY,
+        _ => LOOSEST,
     }
-}
-
-fn of_operator(operator: &str) -> usize {
-    LOOSEST_BINARY + BINARY.iter().position(|level| level.split(' ').any(|it| it == operator)).unwrap_or(0)
 }
 
 /// Whether tests still read easily once `operator` joins them: few, and with no other logic among them.
 pub fn can_join(operator: &str, tests: &[Code]) -> bool {
-    let parts = || tests.iter().flat_map(|test| test.descendants());
-    let joints = || parts().filter_map(Code::operator).filter(|it| matches!(*it, "&&" | "||"));
-    let is_intricate = |part: Code| {
-        matches!(part.kind(), TERNARY_EXPRESSION | ASSIGNMENT_EXPRESSION | UPDATE_EXPRESSION | LAMBDA_EXPRESSION)
-            || binds(part)
+    let operators = tests.iter().flat_map(|test| test.descendants()).filter_map(Code::operator);
+    let joints: Vec<_> = operators.filter(|it| matches!(*it, "&&" | "||")).collect();
+    let is_intricate = |test: &Code| {
+        test.holds(&[TERNARY_EXPRESSION, ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION, LAMBDA_EXPRESSION])
+            || test.binds_pattern()
     };
-    joints().all(|it| it == operator) && tests.len() + joints().count() <= MOST_OPERANDS && !parts().any(is_intricate)
-}
-
-/// Whether this is an `instanceof` that declares a variable.
-pub fn binds(code: Code) -> bool {
-    code.is(INSTANCEOF_EXPRESSION) && code.field("name").or(code.field("pattern")).is_some()
+    joints.iter().all(|&it| it == operator)
+        && tests.len() + joints.len() <= MOST_OPERANDS
+        && !tests.iter().any(is_intricate)
 }
 
 /// Whether some expressions, and `more` characters, fit on one line at the depth of `place`.

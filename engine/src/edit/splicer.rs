@@ -4,18 +4,19 @@ use std::ops::Range;
 
 use super::Splice;
 use crate::source::SourceFile;
+use crate::source::ranges::overlap;
 
 /// Copies of copies double a text with each edit. An edit that takes a patch's new text past this does nothing.
 const MAX_ADDED_BYTES: usize = 1 << 20;
 
-/// Every method that changes the draft gives `None` if its target is gone: replaced or deleted, whole or in part.
-pub(super) struct Draft<'f> {
+/// Every method that adds a splice gives `None` if its target is gone: replaced or deleted, whole or in part.
+pub struct Splicer<'f> {
     pub file: &'f SourceFile,
-    /// Sorted and disjoint. Insertions at one offset are in the order of their edits.
+    /// The splices are sorted and disjoint. Insertions at one offset are in the order of their edits.
     pub splices: Vec<Splice>,
 }
 
-impl Draft<'_> {
+impl Splicer<'_> {
     pub fn is_there(&self, range: &Range<usize>) -> bool {
         self.splices.iter().all(|splice| !overlap(&splice.range, range) || is_inside(&splice.range, range))
     }
@@ -26,7 +27,7 @@ impl Draft<'_> {
         self.is_there(&range).then(|| Splice::apply(self.file.text(), range.clone(), inside))
     }
 
-    /// Also drops the earlier changes inside `range`.
+    /// Replaces a range of the original, and drops the earlier changes inside `range`.
     pub fn replace(&mut self, range: Range<usize>, text: String) -> Option<()> {
         let added = text.len() + self.splices.iter().map(|splice| splice.text.len()).sum::<usize>();
         (self.is_there(&range) && added <= MAX_ADDED_BYTES).then(|| {
@@ -57,11 +58,6 @@ impl Draft<'_> {
         }
         self.splices
     }
-}
-
-/// An insertion overlaps only a range that has text on both sides of it.
-fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
-    one.start < other.end && other.start < one.end
 }
 
 fn is_inside(inner: &Range<usize>, outer: &Range<usize>) -> bool {
