@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use crate::source::{Facts, Method, SourceFile};
 pub use draw::Drawer;
-pub use mend::{Breadth, Mender};
+pub use mend::{Breadth, TypedEdits};
 pub use operator::{Family, Operator};
 pub use patch::{Applied, Condition, Edit, Jump, Patch};
 pub use statement::{Place, Position, statements_in};

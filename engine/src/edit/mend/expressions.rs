@@ -185,7 +185,7 @@ impl<'s> Editor<'_, 's> {
             Some(Constant::String(_)) => vec![r#""""#.to_owned()],
             _ => Vec::new(),
         };
-        let others = self.mender.values.iter().filter(|it| it.is_literal() && it.ty.erased == value.ty.erased);
+        let others = self.typed_edits.values.iter().filter(|it| it.is_literal() && it.ty.erased == value.ty.erased);
         let others = others.sorted_by_key(|it| it.start_byte().abs_diff(value.start_byte()));
         let others = others.map(|it| it.text.to_owned()).unique().take(MOST_OF_A_TYPE);
         near.into_iter().chain(others).for_each(|text| self.replace("Constant", value.node, &text, UNARY));

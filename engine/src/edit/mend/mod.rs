@@ -37,7 +37,7 @@ impl Breadth {
 }
 
 /// The typed edits of one method.
-pub struct Mender<'s> {
+pub struct TypedEdits<'s> {
     file: &'s SourceFile,
     facts: &'s Facts,
     body: Node<'s>,
@@ -46,12 +46,12 @@ pub struct Mender<'s> {
     values: Vec<Value<'s>>,
 }
 
-impl<'s> Mender<'s> {
+impl<'s> TypedEdits<'s> {
     /// `None` without facts.
-    pub fn new(Site { file, method, facts }: &'s Site) -> Option<Mender<'s>> {
+    pub fn new(Site { file, method, facts }: &'s Site) -> Option<TypedEdits<'s>> {
         let (facts, body) = (facts.as_deref().filter(|_| method.parses)?, file.body_of(method));
         let values = descendants(body).filter_map(|node| Value::of(file, facts, node)).collect();
-        Some(Mender { file, facts, body, statements: statements_in(body), values })
+        Some(TypedEdits { file, facts, body, statements: statements_in(body), values })
     }
 
     /// The edits of the statement that starts at an offset, less those of the statements inside it.

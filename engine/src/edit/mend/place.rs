@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use super::Mender;
+use super::TypedEdits;
 use super::scope::{Value, is_variable, scope_of};
 use crate::edit::{Edit, statements_in};
 use crate::semantics::precedence::{self, LOOSEST, LOOSEST_BINARY, PRIMARY, Precedence};
@@ -20,7 +20,7 @@ pub const MOST_OF_A_TYPE: usize = 10;
 /// Makes the typed edits of one statement.
 
 pub struct Editor<'m, 's> {
-    pub mender: &'m Mender<'s>,
+    pub typed_edits: &'m TypedEdits<'s>,
     pub file: &'s SourceFile,
     pub facts: &'s Facts,
     pub statement: Node<'s>,
@@ -32,11 +32,11 @@ pub struct Editor<'m, 's> {
 }
 
 impl<'m, 's> Editor<'m, 's> {
-    pub fn new(mender: &'m Mender<'s>, statement: Node<'s>) -> Editor<'m, 's> {
-        let (file, facts, start) = (mender.file, mender.facts, statement.start_byte());
+    pub fn new(typed_edits: &'m TypedEdits<'s>, statement: Node<'s>) -> Editor<'m, 's> {
+        let (file, facts, start) = (typed_edits.file, typed_edits.facts, statement.start_byte());
         let inner = statements_in(statement).iter().map(Node::byte_range).collect_vec();
         let own = descendants(statement).filter(|node| !inner.iter().any(|range| range.contains(&node.start_byte())));
-        let method = mender.body.parent().unwrap_or(mender.body);
+        let method = typed_edits.body.parent().unwrap_or(typed_edits.body);
         let is_static = facts.symbols().any(|(_, it)| it.site == Some(method.byte_range()) && it.is_static());
         let may_be_visible = |symbol: &Symbol| match &symbol.site {
             Some(_) if symbol.kind == SymbolKind::Field => symbol.is_static() || !is_static,
@@ -49,7 +49,7 @@ impl<'m, 's> Editor<'m, 's> {
             (uses.map(|range| range.start.abs_diff(start)).min(), &symbol.name)
         });
         Editor {
-            mender,
+            typed_edits,
             file,
             facts,
             statement,
@@ -74,7 +74,7 @@ impl<'m, 's> Editor<'m, 's> {
 
     /// The method's nearest expressions that can stand at an offset, other than variables and literals.
     pub fn donors(&self, offset: usize, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value<'s>> {
-        let values = self.mender.values.iter().filter(|it| !it.is(IDENTIFIER) && !it.is_literal());
+        let values = self.typed_edits.values.iter().filter(|it| !it.is(IDENTIFIER) && !it.is_literal());
         let values = values.filter(|it| is_wanted(it) && it.is_read());
         let nearest = values.sorted_by_key(|it| it.start_byte().abs_diff(offset)).unique_by(|it| it.text);
         nearest.filter(|it| self.can_move(it.node, offset)).take(MOST_OF_A_TYPE).copied().collect()

@@ -68,7 +68,7 @@ impl<'s> Editor<'_, 's> {
             self.put_under("AddGuard", &test);
         }
         for gap in self.gaps() {
-            let donors = self.mender.statements.iter().filter(|it| it.is(EXPRESSION_STATEMENT));
+            let donors = self.typed_edits.statements.iter().filter(|it| it.is(EXPRESSION_STATEMENT));
             let donors = donors.sorted_by_key(|it| it.start_byte().abs_diff(gap.range.start));
             let donors = donors.filter(|&&it| self.can_move(it, gap.range.start)).take(MOST_OF_A_TYPE).collect_vec();
             donors.into_iter().for_each(|&donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
@@ -91,7 +91,7 @@ impl<'s> Editor<'_, 's> {
 
     /// The ways out of the method, as it has them or with a neutral result, and on to a loop's next turn.
     fn exits(&self) -> Vec<String> {
-        let result = self.mender.body.parent().and_then(|method| method.field("type"));
+        let result = self.typed_edits.body.parent().and_then(|method| method.field("type"));
         let neutral: &[&str] = match result.and_then(|ty| self.facts.type_of(ty)) {
             Some(ty) if ty.is_boolean() => &["return false;", "return true;"],
             Some(ty) if ty.is_number() => &["return 0;"],
@@ -99,7 +99,7 @@ impl<'s> Editor<'_, 's> {
             Some(ty) if ty.kind != TypeKind::Void => &["return null;"],
             _ => &["return;"],
         };
-        let returns = self.mender.statements.iter().filter(|it| it.is(RETURN_STATEMENT));
+        let returns = self.typed_edits.statements.iter().filter(|it| it.is(RETURN_STATEMENT));
         let plain =
             returns.filter(|&&it| descendants(it).count() < 12 && self.can_move(it, self.statement.start_byte()));
         let next_turn = self.is_in(LOOPS).then_some("continue;");
@@ -110,8 +110,8 @@ impl<'s> Editor<'_, 's> {
     /// An `if` with braces, laid out for the line that holds an offset.
     fn conditional(&self, test: &str, statement: &str, offset: usize) -> String {
         let (indentation, end) = (self.file.indentation_at(offset), self.file.line_end_at(offset));
-        let outer = self.file.indentation_at(self.mender.body.start_byte());
-        let first = children(self.mender.body).first().map_or("", |it| self.file.indentation_at(it.start_byte()));
+        let outer = self.file.indentation_at(self.typed_edits.body.start_byte());
+        let first = children(self.typed_edits.body).first().map_or("", |it| self.file.indentation_at(it.start_byte()));
         let Some(step) = first.strip_prefix(outer).filter(|step| !step.is_empty() && !statement.contains(r#"""""#))
         else {
             return format!("if ({test}) {{ {statement} }}");
@@ -143,7 +143,7 @@ impl<'s> Editor<'_, 's> {
     }
 
     fn previous(&self) -> Option<Node<'s>> {
-        let siblings = self.mender.statements.iter().filter(|it| it.end_byte() <= self.statement.start_byte());
+        let siblings = self.typed_edits.statements.iter().filter(|it| it.end_byte() <= self.statement.start_byte());
         siblings.rev().find(|it| it.parent() == self.statement.parent()).copied()
     }
 

@@ -31,9 +31,9 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
     let Target { file, method, .. } = fixture.target("p.A.count");
     let facts = Some(Arc::new(evaluate::facts(&fixture.workspace, 0, &file).unwrap()));
     let site = Site { file: file.clone(), method, facts };
-    let mender = Mender::new(&site).unwrap();
-    let places = mender.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
-    let edits = places.flat_map(|(offset, breadth)| mender.edits(offset, breadth));
+    let typed_edits = TypedEdits::new(&site).unwrap();
+    let places = typed_edits.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
+    let edits = places.flat_map(|(offset, breadth)| typed_edits.edits(offset, breadth));
     let texts: HashSet<_> = edits.map(|edit| Patch::from(edit).apply(&file).variant.changes[0].text()).collect();
 
     for text in &texts {

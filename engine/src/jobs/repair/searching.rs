@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::findings::Findings;
 use super::queue::{Queue, Step};
-use crate::edit::{Breadth, Edit, Mender, Patch, Site, Variant};
+use crate::edit::{Breadth, Edit, Patch, Site, TypedEdits, Variant};
 use crate::evaluate::{self, Status, Target};
 use crate::judge::Judge;
 use crate::propose::drawing::Edits;
@@ -166,10 +166,13 @@ impl<'a> Search<'a> {
             return Ok(());
         };
         let site = self.site(suspect)?;
-        let Some(mender) = Mender::new(&site) else { return Ok(()) };
+        let Some(typed_edits) = TypedEdits::new(&site) else { return Ok(()) };
         let probes = steps.iter().map(|step| self.probes(step)).collect_vec();
         let trials = steps.iter().zip(&probes).flat_map(|(step, probes)| {
-            mender.edits(step.statement.offset, step.breadth).into_iter().map(move |edit| (Patch::from(edit), probes))
+            typed_edits
+                .edits(step.statement.offset, step.breadth)
+                .into_iter()
+                .map(move |edit| (Patch::from(edit), probes))
         });
         let trials = trials.collect_vec();
         let nanos = probes.iter().flatten().map(|&test| self.case.tests[test].nanos).max().unwrap_or(0);
@@ -299,10 +302,11 @@ impl<'a> Search<'a> {
                     (self.site(suspect)?, self.target(suspect), &self.case.suspects[suspect].statements);
                 let (edits, workspace) = (&self.edits, self.judge.workspace);
                 let new_drawer = || {
-                    let mender = Mender::new(&site).filter(|_| options.typed_edits);
+                    let typed_edits = TypedEdits::new(&site).filter(|_| options.typed_edits);
                     let run_by_open = statements.iter().filter(|it| !it.tests.is_disjoint(&open));
-                    let typed = run_by_open
-                        .flat_map(|it| mender.iter().flat_map(|mender| mender.edits(it.offset, Breadth::Narrow)));
+                    let typed = run_by_open.flat_map(|it| {
+                        typed_edits.iter().flat_map(|typed_edits| typed_edits.edits(it.offset, Breadth::Narrow))
+                    });
                     Ok(edits.drawer(workspace, target)?.with(typed.collect()))
                 };
                 let repair = evolution.turn(suspect, &mut self.runner, limit, new_drawer)?;
