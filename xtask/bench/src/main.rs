@@ -3,6 +3,7 @@
 mod build;
 mod builds;
 mod bytecode;
+mod commits;
 mod confirmation;
 mod equivalents;
 mod gate;
@@ -48,6 +49,8 @@ enum Benchmark {
     Scale(scale::Arguments),
     /// False alarms of the gate, and the planted regressions that it catches
     Gate(gate::Arguments),
+    /// The verdicts of `gin analyse` on real speed-up commits, some of which changed behaviour
+    Commits(commits::Arguments),
     /// Whether equivalents pass their tests, what they find in analyzers, and whether improve's gains survive them
     Equivalents(equivalents::Arguments),
     /// A patch's speed-up according to JMH, on the benchmark that gin wrote for it
@@ -90,6 +93,7 @@ fn main() -> ExitCode {
         Benchmark::Bytecode(arguments) => bytecode::run(&arguments, &mut targets),
         Benchmark::Scale(arguments) => scale::run(&arguments, &mut targets),
         Benchmark::Gate(arguments) => gate::run(&arguments, &mut targets),
+        Benchmark::Commits(arguments) => commits::run(&arguments, &mut targets),
         Benchmark::Equivalents(arguments) => equivalents::run(&arguments, &mut targets),
         Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),
         Benchmark::Generate(arguments) => generate::run(&arguments, &mut targets),
