@@ -89,8 +89,7 @@ impl<'s> Place<'s> {
     fn named(&self, name: &str, arguments: &[&Type]) -> Vec<Value> {
         match (name, arguments) {
             ("bool", _) => vec![json!(true)],
-            ("u8" | "u16" | "u32" | "u64" | "u128" | "usize" | "i32" | "i64", _) => vec![json!(1)],
-            ("f32" | "f64", _) => vec![json!(0.5)],
+            ("u8" | "u16" | "u32" | "u64" | "u128" | "usize" | "i32" | "i64" | "f32" | "f64", _) => vec![json!(1)],
             ("str" | "String" | "Path" | "PathBuf" | "Bytes", _) => vec![json!(TEXT)],
             ("Range", _) => vec![json!({"start": 1, "end": 1})],
             ("Arc" | "Box" | "Cow", [inner]) => self.samples(inner),
