@@ -146,7 +146,9 @@ impl<'s> Place<'s> {
             (None, Fields::Unit) => json!(name),
             (None, _) => json!({&name: content}),
         };
-        contents.into_iter().filter(|_| !own.contains_key("skip")).map(tagged).collect()
+        // The variant that stands for all other names is itself never sent.
+        let is_sent = !own.contains_key("skip") && !own.contains_key("other");
+        contents.into_iter().filter(|_| is_sent).map(tagged).collect()
     }
 
     fn fields(&self, fields: &Fields, rename_all: Option<&String>) -> Vec<Value> {
