@@ -1,6 +1,7 @@
 //! Asks git about the user's repository, and checks other revisions out in a scratch folder. The repository gains at
 //! most the objects that it lacked.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::process::Command;
 
 use itertools::Itertools;
 
+use crate::edit::Files;
 use crate::jvm::output_of;
 use crate::{Cancel, Error, IoContext, Result};
 
@@ -42,14 +44,14 @@ pub fn prefix(root: &Path) -> String {
 }
 
 impl Repository {
-    /// Finds the repository that holds the build at `root`.
-    pub fn around(root: &Path) -> Result<Repository> {
+    /// Finds the repository that holds the build at `root`. `alternative` names the option that needs none.
+    pub fn around(root: &Path, alternative: &str) -> Result<Repository> {
         let top = git(root, ["rev-parse", "--show-toplevel"]).map_err(|why| {
             let root = root.display();
             Error::Input(if why.contains("safe.directory") {
                 format!("`base` cannot use the repository around {root}. {why}")
             } else {
-                format!("`base` needs a git repository around {root}; without one, use `baseline`. {why}")
+                format!("`base` needs a git repository around {root}; without one, use `{alternative}`. {why}")
             })
         })?;
         Ok(Repository { top: top.into(), prefix: prefix(root) })
@@ -82,10 +84,43 @@ impl Repository {
         let root = self.top.join(&self.prefix);
         let refuse = |why| Error::Input(format!("git cannot list the changes since {commit:.10}. {why}"));
         // Unlike `git diff`, this never writes the user's index. Counting lines leaves out files that were only touched.
-        let tracked = git(&root, ["diff-index", "--numstat", "-z", "--relative", commit, "--"]).map_err(refuse)?;
+        let tracked = git(&root, ["diff-index", "--numstat", "--no-renames", "-z", "--relative", commit, "--"])
+            .map_err(refuse)?;
         let untracked = git(&root, ["ls-files", "--others", "--exclude-standard", "-z"]).map_err(refuse)?;
         let tracked = tracked.split('\0').filter_map(|entry| entry.splitn(3, '\t').nth(2));
         Ok(tracked.chain(untracked.split_terminator('\0')).sorted().dedup().map(String::from).collect())
+    }
+
+    /// Lists the changed files that lie beside the build's root or beside a folder above it, as a parent build's do.
+    /// Their paths start at that root.
+    pub fn changed_files_above(&self, commit: &str) -> Result<Vec<String>> {
+        if self.prefix.is_empty() {
+            return Ok(Vec::new());
+        }
+        let from_root = |path: String| {
+            let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+            let depth = self.prefix.strip_prefix(folder)?.matches('/').count();
+            (depth > 0).then(|| "../".repeat(depth) + name)
+        };
+        let whole = Repository { top: self.top.clone(), prefix: String::new() };
+        Ok(whole.changed_files(commit)?.into_iter().filter_map(from_root).collect())
+    }
+
+    /// Reads files as a checkout of `commit` would write them. Their paths start at the build's root.
+    pub fn files_at(&self, commit: &str, paths: Vec<String>, cancel: &Cancel) -> Result<Files> {
+        let root = self.top.join(&self.prefix);
+        let refuse = |why| Error::Input(format!("git cannot read the base {commit:.10}. {why}"));
+        let tree = git(&root, ["ls-tree", "-r", "-z", commit]).map_err(refuse)?;
+        let entries = tree.split_terminator('\0').filter(|entry| !entry.starts_with(SUBMODULE_MODE));
+        let present: HashSet<&str> = entries.filter_map(|entry| Some(entry.split_once('\t')?.1)).collect();
+        let read = |path: &str| {
+            let mut command = command(&self.top);
+            command.args(["cat-file", "--filters", &format!("{commit}:{}{path}", self.prefix)]);
+            let bytes = output(command, cancel);
+            cancel.check().and(bytes.map_err(refuse))
+        };
+        let file = |path: String| Ok((path.clone(), present.contains(&*path).then(|| read(&path)).transpose()?));
+        paths.into_iter().map(file).collect()
     }
 
     /// Checks `commit` out below `scratch`, and returns the build's root there. Folders keep their names, since a build
@@ -181,12 +216,19 @@ fn command(folder: &Path) -> Command {
     command
 }
 
-/// Runs git, and returns what it printed, or its complaint if it failed.
 fn answer(command: Command, cancel: &Cancel) -> Result<String, String> {
+    output(command, cancel).map(|bytes| text(&bytes))
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned()
+}
+
+/// Runs git, and returns what it printed, or its complaint if it failed.
+fn output(command: Command, cancel: &Cancel) -> Result<Vec<u8>, String> {
     let output = output_of(command, cancel).map_err(|cause| format!("`git` did not start ({cause})."))?;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned();
     match text(&output.stderr) {
-        _ if output.status.success() => Ok(text(&output.stdout)),
+        _ if output.status.success() => Ok(output.stdout),
         why if why.contains("safe.directory") => Err(format!(
             "It belongs to another user, as is common in a container, and git does not trust it. Run the build as its \
              owner, or mark it as safe as git says:\n{why}"
@@ -223,7 +265,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().join("top");
         let fork = forked(&top);
-        let repository = Repository::around(&top.join("my build")).unwrap();
+        let repository = Repository::around(&top.join("my build"), "baseline").unwrap();
         assert_eq!(repository.merge_base("main").unwrap(), fork);
         let root = repository.check_out(&fork, &folder.path().join("scratch"), &Cancel::default()).unwrap();
         assert!(root.ends_with("top/my build"));
@@ -239,7 +281,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().join("top");
         let fork = forked(&top);
-        let repository = Repository::around(&top.join("my build")).unwrap();
+        let repository = Repository::around(&top.join("my build"), "baseline").unwrap();
         assert_eq!(repository.changed_files(&fork).unwrap(), ["file"]);
         for (path, text) in [("my build/file", "fork"), ("my build/new one", ""), ("outside", "")] {
             fs::write(top.join(path), text).unwrap();
@@ -256,7 +298,7 @@ mod tests {
     /// The build's folder at the merge base with `main`, of which the user's checkout must show nothing.
     fn base_of(checkout: &Path) -> Result<PathBuf> {
         let status = || git(checkout, ["status", "--porcelain", "--branch"]);
-        let (repository, before) = (Repository::around(&checkout.join("my build"))?, status());
+        let (repository, before) = (Repository::around(&checkout.join("my build"), "baseline")?, status());
         let scratch = tempfile::tempdir_in(checkout.parent().unwrap()).unwrap().keep();
         let root = repository.check_out(&repository.merge_base("main")?, &scratch, &Cancel::default());
         assert_eq!(status(), before);
@@ -321,7 +363,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         forked(&folder.path().join("top"));
         git(folder.path(), ["clone", "--no-local", "--depth=1", "--no-single-branch", "top", "shallow"]).unwrap();
-        let repository = Repository::around(&folder.path().join("shallow")).unwrap();
+        let repository = Repository::around(&folder.path().join("shallow"), "baseline").unwrap();
         for (base, cause) in [("main", "share no commit"), ("HEAD~1", "does not know")] {
             let message = repository.merge_base(base).unwrap_err().to_string();
             assert!(message.contains(cause) && message.contains("fetch-depth: 0"), "{message}");

@@ -9,7 +9,7 @@ pub struct Session<'a> {
     pub options: &'a Options,
     pub host: &'a dyn Host,
     pub settings: Settings,
-    tests: Option<TestFilter>,
+    pub tests: Option<TestFilter>,
 }
 
 impl<'a> Session<'a> {

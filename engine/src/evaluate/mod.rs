@@ -49,7 +49,7 @@ pub use observe::{Sample, TestClass};
 pub use revision::ChangeSet;
 pub(crate) use runner::Runner;
 pub use settings::{Isolation, Settings};
-pub use suite::{Delivery, Refusal, Tested};
+pub use suite::{Delivery, Refusal, Revision, Tested};
 pub use target::Target;
 pub use test::{Status, Test, TestResult};
 pub use test_filter::TestFilter;

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use regex::bytes::Regex;
 use walkdir::WalkDir;
 
 use super::mirror::replace;
@@ -67,14 +68,61 @@ impl Workspace {
                 all.variant.changes.push(FileChange::unchanged(&self.source(module, &path)?));
             }
         }
-        let root = self.snapshot_of(&self.project.root);
-        for (_, module) in self.project.modules.iter().enumerate().filter(|&(module, _)| is_affected(module)) {
-            let files = module.test.roots.iter().flat_map(|folder| files_below(&self.snapshot_of(folder), "java"));
-            for path in files.filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?))) {
-                all.others.entry(path).or_insert_with_key(|path| self.read(path));
-            }
+        for path in (0..self.project.modules.len()).filter(|&it| is_affected(it)).flat_map(|it| self.test_paths(it)) {
+            all.others.entry(path).or_insert_with_key(|path| self.read(path));
         }
         Ok(all)
+    }
+
+    /// Adds, unchanged, the test sources that name a changed one, be it through others.
+    pub fn with_dependent_tests(&self, mut files: Files) -> Files {
+        let simple_name = |path: &String| Some(self.test_class(path)?.rsplit('.').next()?.to_owned());
+        let mut names = files.keys().filter_map(simple_name).collect_vec();
+        let paths = (0..self.project.modules.len()).filter(|_| !names.is_empty()).flat_map(|it| self.test_paths(it));
+        let rest = paths.filter(|path| !files.contains_key(path)).filter_map(|path| Some((self.read(&path)?, path)));
+        let mut rest = rest.collect_vec();
+        while let Some(name) = names.pop() {
+            let word = Regex::new(&format!(r"(?-u:\b){}(?-u:\b)", regex::escape(&name))).expect("the name is escaped");
+            for (bytes, path) in rest.extract_if(.., |(bytes, _)| word.is_match(bytes)) {
+                names.extend(simple_name(&path));
+                files.insert(path, Some(bytes));
+            }
+        }
+        files
+    }
+
+    /// The sources of a variant whose classes are not the same in `revised`, which was made with that variant.
+    pub fn altered_in(&self, revised: &Workspace, variant: &Variant) -> Result<Vec<String>> {
+        let folders = self.modules_of(variant).into_iter().map(|module| revised.main_classes(module)).collect_vec();
+        let mut paths = Vec::new();
+        for (class, bytes) in &self.originals(variant)? {
+            if folders.iter().any(|folder| fs::read(class_file(folder, class)).is_ok_and(|new| *new == *bytes.0)) {
+                continue;
+            }
+            let own = format!("/{}.java", top_level(class).replace('.', "/"));
+            let name = top_level(class).rsplit('.').next().unwrap_or_default();
+            let files = || variant.changes.iter().map(|change| &change.file);
+            let mut found = files().filter(|file| file.path().ends_with(&own)).collect_vec();
+            // A class that is not public may lie in any file.
+            if found.is_empty() {
+                found.extend(files().filter(|file| file.text().contains(name)));
+            }
+            paths.extend(found.into_iter().map(|file| file.path().to_owned()));
+        }
+        Ok(paths.into_iter().unique().collect())
+    }
+
+    /// Whether the variant's modules have no main classes but its files'. Other languages and generators make more.
+    pub fn is_all_in(&self, variant: &Variant) -> Result<bool> {
+        let known = self.originals(variant)?;
+        let folders = self.modules_of(variant).into_iter().flat_map(|module| self.main_outputs(module));
+        Ok(folders.flat_map(|it| class_names(&it)).all(|name| name.ends_with("-info") || known.contains_key(&name)))
+    }
+
+    fn test_paths(&self, module: usize) -> Vec<String> {
+        let (root, folders) = (self.snapshot_of(&self.project.root), &self.project.modules[module].test.roots);
+        let files = folders.iter().flat_map(|folder| files_below(&self.snapshot_of(folder), "java"));
+        files.filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?))).collect()
     }
 
     /// A copy with some changes, whose sources and tests are compiled anew. A test that does not compile is left out,
@@ -113,6 +161,11 @@ impl Workspace {
         Ok(())
     }
 
+    pub fn is_main_resource(&self, path: &str) -> bool {
+        let mut roots = self.project.modules.iter().flat_map(|module| &module.main.roots);
+        roots.any(|root| self.project.root.join(path).starts_with(resources_beside(root)))
+    }
+
     /// The place in the snapshot to which the build copies a resource.
     pub fn resource_output(&self, path: &str) -> Option<PathBuf> {
         let file = self.project.root.join(path);
@@ -126,6 +179,11 @@ impl Workspace {
                 Some(output.unwrap_or(&outputs[0]).join(name))
             })
         })
+    }
+
+    /// The top-level class that a test source of any module declares.
+    pub fn test_class(&self, path: &str) -> Option<String> {
+        (0..self.project.modules.len()).find_map(|module| self.test_class_at(module, path))
     }
 
     /// The top-level class that a test source of a module declares.

@@ -215,7 +215,7 @@ impl Workspace {
     }
 
     /// Whether a path below a main source root is one that variants are compiled from.
-    pub(super) fn is_compiled(&self, path: &str) -> bool {
+    pub fn is_compiled(&self, path: &str) -> bool {
         let is_excluded =
             self.project.modules.iter().any(|it| it.main.excluded.contains(&self.project.root.join(path)));
         path.ends_with(".java") && !path.ends_with("module-info.java") && !is_excluded

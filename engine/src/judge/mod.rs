@@ -16,7 +16,7 @@ use crate::behaviour::{Behaviour, Change, Checker};
 use crate::budget::Budget;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
-    Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Target, Test, Tested, Workload, Workspace,
+    Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Revision, Target, Test, Tested, Workload, Workspace,
 };
 use crate::jvm::MethodRef;
 use crate::measure::{Recording, Timer};
@@ -84,6 +84,8 @@ pub struct Judge<'a> {
     pub budget: Budget,
     pub vetter: Option<Vetter<'a>>,
     pub benchmarks: Option<Benchmarks<'a>>,
+    /// The whole project after the one change that is judged, where the job has it.
+    pub revision: Option<&'a Revision>,
     journal: Option<&'a Journal>,
     timer: Timer<'a>,
     checker: Checker<'a>,
@@ -125,6 +127,7 @@ impl<'a> Judge<'a> {
             budget: Budget::start(options),
             vetter: None,
             benchmarks: None,
+            revision: None,
             journal,
             timer: Timer::new(workspace),
             checker: Checker::new(workspace, settings.workers),
@@ -192,7 +195,8 @@ impl<'a> Judge<'a> {
     /// Where a declaration changed, all that was compiled against it must still compile.
     fn compile(&self, proposal: &Proposal) -> Result<Result<Changes, Rejection>> {
         let changes = Changes::of(self.workspace, &proposal.changes.variant, proposal.proof != Proof::None)?;
-        if changes.as_ref().is_ok_and(|changes| !changes.declarations.is_empty())
+        if self.revision.is_none()
+            && changes.as_ref().is_ok_and(|changes| !changes.declarations.is_empty())
             && let Err(problem) = self.session.beside(&self.workspace.with_dependents(&proposal.changes)?)?
         {
             return Ok(Err(Rejection::DoesNotCompile(problem.to_string())));
@@ -234,7 +238,8 @@ impl<'a> Judge<'a> {
         // Other classes were compiled against the old declarations, and hold copies of the old constants.
         let doubts = changes.declarations.iter().map(|it| format!("{it}, against which other classes were compiled"));
         let (classes, originals, mended) = (&changes.after, &changes.before, &proposal.mended);
-        let delivery = Delivery { variant, classes, originals, mended, doubts: doubts.collect() };
+        let delivery =
+            Delivery { variant, classes, originals, mended, doubts: doubts.collect(), revision: self.revision };
         Ok(match delivery.check(self.workspace, &mut self.baseline, &self.session.settings, self.session.host)? {
             Ok(tested) if tested.passed == 0 => Err(Rejection::Unchecked("no test ran on it".into())),
             Ok(tested) => Ok(self.passed.entry(diff).or_insert(tested).clone()),

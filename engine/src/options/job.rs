@@ -20,7 +20,7 @@ pub enum Job {
     Profile,
     /// Tests random patches, and reports how many compile and pass.
     Sample,
-    /// Tells whether a given patch compiles, passes the tests, behaves the same and is faster.
+    /// Tells whether a change compiles, passes the tests, behaves the same and is faster.
     Analyse,
     /// Fails if a change makes a method slower or allocate more, under the project's own tests.
     Gate,

@@ -136,11 +136,11 @@ options! {
     /// Score variants by how their branches, results and variables differ from the original's, in place of `testSampling`.
     predicates: bool = "false", for &[Repair];
 
-    /// A file that holds a unified diff, or Gin's patch text.
+    /// A file that holds a unified diff, or Gin's patch text. With neither this nor `base`, the uncommitted changes are judged.
     patch: Option<PathBuf>, for &[Analyse];
 
-    /// A git revision, such as `origin/main`. Its merge base with HEAD is built and compared with the working tree.
-    base: Option<String>, for &[Gate];
+    /// A git revision, such as `origin/main`. Its merge base with HEAD is compared with the working tree.
+    base: Option<String>, for &[Analyse, Gate];
 
     /// The `result.json` of an earlier profile, to compare with instead of `base`.
     baseline: Option<PathBuf>, for &[Gate];

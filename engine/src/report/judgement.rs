@@ -17,9 +17,11 @@ const COLUMNS: [&str; 9] =
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Analysis<'a> {
-    verdict: Verdict,
-    note: String,
-    files: Vec<&'a str>,
+    pub verdict: Verdict,
+    pub note: String,
+    /// The commit that the working tree was compared with.
+    pub base: Option<&'a str>,
+    pub files: Vec<&'a str>,
     compile_error: Option<&'a str>,
     test_failure: Option<&'a str>,
     passing_tests: usize,
@@ -49,6 +51,7 @@ impl<'a> Analysis<'a> {
         Analysis {
             verdict,
             note,
+            base: None,
             files,
             compile_error,
             test_failure,

@@ -11,7 +11,8 @@ const JAVA_BASE: [&str; 7] = ["java.lang", "java.util", "java.io", "java.nio", "
 const OTHER_MODULES: [&str; 4] =
     ["java.lang.instrument", "java.lang.management", "java.util.logging", "java.util.prefs"];
 
-/// Why javac alone does not show what the build makes of a patch, each as a clause.
+/// Why javac alone does not show what the build makes of a patch, each as a clause. `original` is the edition
+/// whose classes the build has made.
 pub fn doubts(original: &Edition, patched: &Edition) -> Result<Vec<String>> {
     let workspace = original.workspace;
     if original.modules.iter().all(|&module| workspace.project.modules[module].main.classes.is_none()) {
@@ -32,13 +33,15 @@ pub fn doubts(original: &Edition, patched: &Edition) -> Result<Vec<String>> {
         .collect())
 }
 
-/// How the build treats a patch otherwise than the original, as a clause.
-pub fn unlike(original: &Edition, patched: &Edition, built_patched: &Classes) -> Result<Option<String>> {
+/// How the build treats a patch otherwise than the original, as a clause. Each comes with its built classes.
+pub fn unlike(
+    (original, built): (&Edition, &Classes),
+    (patched, built_patched): (&Edition, &Classes),
+) -> Result<Option<String>> {
     let workspace = original.workspace;
     if original.modules.iter().all(|&module| workspace.project.modules[module].main.classes.is_none()) {
         return Ok(None);
     }
-    let built = &original.built_in(&workspace.snapshot.folder)?;
     workspace.compiler(0).call(&Alike { original: original.classes, patched: patched.classes, built, built_patched })
 }
 

@@ -5,6 +5,7 @@ mod bytecode;
 mod edition;
 mod real_build;
 mod rehearsal;
+mod revision;
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -13,7 +14,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::reports::{Case, CaseStatus, Comparison};
-use super::{Baseline, Settings, Test, Workspace};
+use super::{Baseline, Settings, Test, TestClass, Workspace, top_level};
 use crate::edit::Variant;
 use crate::jvm::Classes;
 use crate::units::counted;
@@ -22,6 +23,7 @@ use edition::Edition;
 pub(super) use real_build::Built;
 use real_build::RealBuild;
 use rehearsal::{Rehearsal, key};
+pub use revision::Revision;
 
 /// The real build may take this long, and this many times what its tests took in gin.
 const BUILD_TIME: Duration = Duration::from_secs(1800);
@@ -34,8 +36,10 @@ pub struct Delivery<'a> {
     pub originals: &'a Classes,
     /// Tests that fail on the original and must pass. Without any, the patch claims to keep behaviour.
     pub mended: &'a [Test],
-    /// Why the real build is needed, as far as the caller knows, each as a clause.
+    /// Why other classes may have to be compiled again, which takes the real build, each as a clause.
     pub doubts: Vec<String>,
+    /// The whole project after the change, where that is more than the variant.
+    pub revision: Option<&'a Revision>,
 }
 
 /// What a patch passed, and what it was not tried on.
@@ -48,6 +52,8 @@ pub struct Tested {
     /// Tests that need `allowExternal`.
     pub reaching_outside: Vec<String>,
     pub failing_anyway: Vec<String>,
+    /// The base's classes of tests that do not compile with the change.
+    pub not_compiling: Vec<String>,
     /// Whether `tests` left some out.
     pub is_narrowed: bool,
 }
@@ -74,6 +80,7 @@ impl fmt::Display for Tested {
         for (tests, why) in [
             (&self.reaching_outside, "as they reach outside and need `allowExternal`"),
             (&self.failing_anyway, "as they do not pass on the original either"),
+            (&self.not_compiling, "as the base's versions do not compile with it"),
         ] {
             if !tests.is_empty() {
                 write!(f, ". Left out, {why}: {}", tests.join(", "))?;
@@ -94,31 +101,54 @@ impl Delivery<'_> {
         let started = Instant::now();
         let modules = &workspace.modules_of(self.variant);
         let original = &Edition { workspace, variant: None, classes: self.originals, modules };
-        let patched = &Edition { workspace, variant: Some(self.variant), classes: self.classes, modules };
+        let revision = self.revision;
+        let head = revision.map_or(workspace, |revision| &revision.head);
+        let patched = &Edition { workspace: head, variant: Some(self.variant), classes: self.classes, modules };
+        let with_old_tests = revision.and_then(|revision| revision.with_old_tests.as_ref());
+        let with_old_tests = &Edition { workspace: with_old_tests.unwrap_or(head), ..*patched };
+        let is_rewritten = |class: &str| revision.is_some_and(|revision| revision.rewrites(class));
+        let is_head_built = revision.is_some_and(|revision| revision.is_built);
+        if revision.is_some_and(|revision| revision.has_fresh_dependents) {
+            self.doubts.clear();
+        }
         let build = workspace.project.build.as_ref();
-        self.doubts.extend(bytecode::doubts(original, patched)?);
+        let (made_by_build, made_by_gin) = if is_head_built { (patched, original) } else { (original, patched) };
+        let alterations = bytecode::doubts(made_by_build, made_by_gin)?;
+        self.doubts.extend(alterations.clone());
         self.doubts.extend(build.iter().flat_map(|build| build.needed_because.clone()));
         let is_confined = !settings.allow_external || baseline.is_narrowed;
         let external = build.iter().flat_map(|build| build.external.clone()).collect_vec();
         self.doubts.extend(external.iter().filter(|_| !is_confined).map(|tests| format!("gin does not run {tests}")));
 
-        let mut rehearsal = Rehearsal::new((baseline, settings, host), (original, patched), self.mended);
+        let mut rehearsal = Rehearsal::new((baseline, settings, host), (original, with_old_tests), self.mended);
         let (near, far) = rehearsal.rounds();
         let is_enough = !self.doubts.is_empty() && !settings.allow_external;
-        for round in [near, if is_enough { Vec::new() } else { far }] {
+        let mut not_compiling = Vec::new();
+        for mut round in [near, if is_enough { Vec::new() } else { far }] {
+            let is_gone = |it: &mut TestClass| {
+                is_rewritten(&it.name) && !with_old_tests.workspace.has_test_class(it.module, &it.name)
+            };
+            not_compiling.extend(round.extract_if(.., is_gone).map(|class| top_level(&class.name).to_owned()));
             if let Some(why) = rehearsal.run(&round)? {
-                return Ok(Err(Refusal::Fails(why)));
+                let is_old = is_rewritten(&why.test.class);
+                return Ok(Err(Refusal::Fails(format!("{}{why}", if is_old { "the base's " } else { "" }))));
             }
+        }
+        if let Some(why) = rehearsal.run_new(patched, revision.map_or(&[], |revision| &revision.new_tests))? {
+            return Ok(Err(Refusal::Fails(why.to_string())));
         }
         let results = rehearsal.results.iter().unique_by(|result| key(&result.test));
         let results = results.filter(|it| !workspace.is_added(it.test.module, &it.test.class)).cloned().collect_vec();
-        let comparison = Comparison::of(workspace, &results, |_, _| !baseline.is_narrowed)?;
-        self.doubts.extend(doubts_left_by(&rehearsal, &comparison, workspace));
+        // The build's reports are of one version of a rewritten class, and the results are of both.
+        let is_whole = !baseline.is_narrowed && !baseline.suite.is_empty();
+        let comparison = Comparison::of(head, &results, |_, class| is_whole && !is_rewritten(class))?;
+        self.doubts.extend(doubts_left_by(&rehearsal, &comparison, head));
         let mut tested = Tested {
             passed: rehearsal.passed,
             built_because: None,
             reaching_outside: names(&rehearsal.outside).chain(external.into_iter().filter(|_| is_confined)).collect(),
             failing_anyway: names(rehearsal.unsettled.iter().filter(|it| it.failed()).map(|it| &it.test)).collect(),
+            not_compiling: not_compiling.into_iter().sorted().dedup().collect(),
             is_narrowed: baseline.is_narrowed,
         };
         let outside = rehearsal.outside;
@@ -137,7 +167,8 @@ impl Delivery<'_> {
         }
         host.progress(&Progress { phase: "running the real build", ..Progress::default() });
         let limit = BUILD_TIME + BUILD_MULTIPLE * (baseline.suite_time() + started.elapsed());
-        let real = RealBuild { workspace, build, is_confined, expects_failures: !outside.is_empty(), limit };
+        let expects_failures = !outside.is_empty();
+        let real = RealBuild { workspace, build, is_confined, expects_failures, is_rewritten: &is_rewritten, limit };
         let built = match real.judge((original, patched), &mut baseline.original_build)? {
             Ok(built) => built,
             Err(Refusal::Unchecked(why)) => return unchecked(&why),
@@ -158,8 +189,13 @@ impl Delivery<'_> {
                 tested.failing_anyway.push(case.to_string());
             }
         }
+        // Only a build of the base shows what the build would make of classes that gin compiled.
+        let built_original = match is_head_built && !alterations.is_empty() {
+            true => real.original(original, &mut baseline.original_build)?.classes.clone(),
+            false => original.built_in(&workspace.snapshot.folder)?,
+        };
         if self.mended.is_empty()
-            && let Some(why) = bytecode::unlike(original, patched, &built.classes)?
+            && let Some(why) = bytecode::unlike((original, &built_original), (patched, &built.classes))?
         {
             return Ok(Err(Refusal::Unchecked(why)));
         }

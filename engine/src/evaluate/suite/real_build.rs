@@ -26,6 +26,8 @@ pub struct RealBuild<'a> {
     pub is_confined: bool,
     /// Some are known to try, and so to fail.
     pub expects_failures: bool,
+    /// Whether the change edits a class of tests, which may then have fewer.
+    pub is_rewritten: &'a dyn Fn(&str) -> bool,
     pub limit: Duration,
 }
 
@@ -53,10 +55,7 @@ impl RealBuild<'_> {
             }
             strict = Some(built);
         }
-        let before = match known {
-            Some(before) => before,
-            None => known.insert(self.run(original, &self.build.lenient)?),
-        };
+        let before = self.original(original, known)?;
         let built = match (&before.failure, before.failing().next(), strict) {
             (Some(why), None, _) => {
                 return Ok(Err(Refusal::Unchecked(format!(
@@ -67,13 +66,20 @@ impl RealBuild<'_> {
             (_, None, None) => self.run(patched, &[])?,
             _ => self.run(patched, &self.build.lenient)?,
         };
-        Ok(built.regression_from(before).map(Refusal::Fails).map_or(Ok(built), Err))
+        Ok(built.regression_from(before, self.is_rewritten).map(Refusal::Fails).map_or(Ok(built), Err))
+    }
+
+    pub fn original<'b>(&self, original: &Edition, known: &'b mut Option<Built>) -> Result<&'b Built> {
+        Ok(match known {
+            Some(before) => before,
+            None => known.insert(self.run(original, &self.build.lenient)?),
+        })
     }
 
     fn run(&self, edition: &Edition, more: &[String]) -> Result<Built> {
         let (workspace, build) = (self.workspace, self.build);
         let folder = workspace.scratch().join("build");
-        let root = self.copy_sources(&folder)?;
+        let root = Self::copy_sources(edition.workspace, &folder)?;
         edition.write_sources(&folder)?;
 
         let mut command = Command::new(&build.program);
@@ -96,8 +102,8 @@ impl RealBuild<'_> {
     }
 
     /// A new copy without what the build makes, and its root.
-    fn copy_sources(&self, folder: &Path) -> Result<PathBuf> {
-        let (workspace, project) = (self.workspace, &self.workspace.project);
+    fn copy_sources(workspace: &Workspace, folder: &Path) -> Result<PathBuf> {
+        let project = &workspace.project;
         let _ = fs::remove_dir_all(folder);
         fs::create_dir_all(folder.join("tmp")).cannot("create", folder)?;
         let made: HashSet<PathBuf> =
@@ -129,7 +135,7 @@ impl Built {
     }
 
     /// The names of invocations may differ from run to run, so those of a method are counted.
-    fn regression_from(&self, before: &Built) -> Option<String> {
+    fn regression_from(&self, before: &Built, is_rewritten: &dyn Fn(&str) -> bool) -> Option<String> {
         fn method_of(case: &Case) -> (&str, &str) {
             (&case.class, case.method())
         }
@@ -146,7 +152,7 @@ impl Built {
         }
         let passing: HashMap<&str, usize> = self.with(CaseStatus::Passed).counts_by(|case| &*case.class);
         let passed = before.with(CaseStatus::Passed).counts_by(|case| &*case.class).into_iter().sorted();
-        let mut fewer = passed.filter(|(class, count)| passing.get(class) < Some(count));
+        let mut fewer = passed.filter(|(class, count)| passing.get(class) < Some(count) && !is_rewritten(class));
         fewer.next().map(|(class, _)| format!("fewer tests of {class} pass with it in the build"))
     }
 }

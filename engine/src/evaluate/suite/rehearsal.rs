@@ -45,6 +45,21 @@ pub struct Rehearsal<'a> {
     pub has_quarkus: bool,
 }
 
+/// A test that speaks against a patch.
+#[derive(Debug, thiserror::Error)]
+#[error("{test} {how}")]
+pub struct Failure {
+    pub test: Test,
+    how: String,
+}
+
+impl Failure {
+    fn of(result: &TestResult) -> Failure {
+        let how = if result.failed() { "fails" } else { "no longer runs" };
+        Failure { test: result.test.clone(), how: format!("{how} with it ({})", result.cause()) }
+    }
+}
+
 impl<'a> Rehearsal<'a> {
     pub fn new(
         (baseline, settings, host): (&'a Baseline, &'a Settings, &'a dyn Host),
@@ -84,14 +99,14 @@ impl<'a> Rehearsal<'a> {
             .partition(|it| is_one_round || self.near.contains(&(it.module, it.name.clone())))
     }
 
-    /// Why the patch fails, if it does.
-    pub fn run(&mut self, classes: &[TestClass]) -> Result<Option<String>> {
+    /// Runs classes of the baseline's suite.
+    pub fn run(&mut self, classes: &[TestClass]) -> Result<Option<Failure>> {
         let (classes, spared) = self.without_spared(classes);
         let (has_quarkus, mut results) = self.observe(self.patched, &classes)?;
         self.has_quarkus |= has_quarkus;
         results.extend(self.vanished(&classes, &results));
         if let Some(result) = results.iter().find(|it| !it.passed() && self.mended.contains(&it.test)) {
-            return Ok(Some(format!("{} does not pass with it in a new JVM", result.test)));
+            return Ok(Some(Failure { test: result.test.clone(), how: "does not pass with it in a new JVM".into() }));
         }
 
         let was_passing = |it: &TestResult| self.known.get(&key(&it.test)).map(|known| known.passed());
@@ -110,8 +125,7 @@ impl<'a> Rehearsal<'a> {
             let reaches_outside = same.iter().chain(known).any(|it| it.external.is_some());
             if !is_excused && (same.iter().any(|it| it.passed()) || suspect.failed()) {
                 if !self.passes_when_tried_again(&suspect, &classes)? {
-                    let how = if suspect.failed() { "fails" } else { "no longer runs" };
-                    return Ok(Some(format!("{} {how} with it ({})", suspect.test, suspect.cause())));
+                    return Ok(Some(Failure::of(&suspect)));
                 }
                 results.iter_mut().filter(|it| it.test == suspect.test).for_each(|it| it.status = Status::Passed);
             } else if !self.settings.allow_external && reaches_outside {
@@ -129,6 +143,34 @@ impl<'a> Rehearsal<'a> {
             }
         }
         self.results.extend(results.into_iter().chain(spared.into_iter().cloned()));
+        Ok(None)
+    }
+
+    /// Runs classes that the change adds or edits. A failure counts if it repeats, unless the original has it too.
+    pub fn run_new(&mut self, head: &Edition, classes: &[TestClass]) -> Result<Option<Failure>> {
+        let (classes, _) = self.without_spared(classes);
+        let (has_quarkus, results) = self.observe(head, &classes)?;
+        self.has_quarkus |= has_quarkus;
+        let is_outside = |it: &TestResult| it.external.is_some() && !self.settings.allow_external;
+        let (outside, failures): (Vec<_>, Vec<_>) =
+            results.iter().filter(|it| it.failed()).partition(|it| is_outside(it));
+        let mut failing = classes;
+        failing.retain(|class| failures.iter().any(|it| is_in(&it.test, class)));
+        let (_, again) = self.observe(head, &failing)?;
+        failing.retain(|class| self.original.workspace.has_test_class(class.module, &class.name));
+        let (_, before) = self.observe(self.original, &failing)?;
+        for failure in failures {
+            let is_among = |results: &[TestResult]| results.iter().any(|it| it.test == failure.test && it.failed());
+            if is_among(&before) {
+                self.unsettled.push(failure.clone());
+            } else if is_among(&again) {
+                return Ok(Some(Failure::of(failure)));
+            }
+        }
+        self.outside.extend(outside.into_iter().map(|it| it.test.clone()));
+        let counted: HashSet<_> = self.results.iter().filter(|it| it.passed()).map(|it| key(&it.test)).collect();
+        let passing = results.iter().filter(|it| it.passed()).map(|it| key(&it.test));
+        self.passed += passing.unique().filter(|test| !counted.contains(test)).count();
         Ok(None)
     }
 

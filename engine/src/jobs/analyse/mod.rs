@@ -1,33 +1,90 @@
-//! The `analyse` job: someone else's patch gets the verdict that ours get.
+//! The `analyse` job: someone else's change gets the verdict that ours get.
 
-mod read;
+mod build_file;
+mod change;
+mod kind;
+mod sides;
+#[cfg(test)]
+mod tests;
 
-use crate::evaluate::{Baseline, Scope};
-use crate::judge::{Changes, Judge, Policy, Proposal, Speed};
+use itertools::Itertools;
+
+use crate::Result;
+use crate::edit::Variant;
+use crate::evaluate::{Baseline, Delivery, Refusal, Scope};
+use crate::judge::{Judge, Judgement, Policy, Proposal, Rejection, Speed, Verdict};
 use crate::propose::proof_of;
 use crate::report::judgement::Analysis;
 use crate::run::{Finished, Run};
-use crate::{Error, Result};
+use crate::session::Session;
+use change::{Change, Request};
+use kind::Kind;
+use sides::Sides;
 
 pub fn run(run: &Run) -> Result<Finished> {
-    let path = run.options.patch.as_deref().ok_or_else(|| {
-        Error::Input(
-            "analyse needs a patch. Set `patch` to a file that holds a unified diff or Gin's patch text.".into(),
-        )
-    })?;
-    let bytes = read::bytes(path)?;
-    let session = &run.session()?;
-    session.workspace.require_tests()?;
-    let variant = read::variant(&session.workspace, path, &bytes)?;
-    let proof = proof_of(&session.workspace, &variant)?;
+    let request = Request::of(run)?;
+    let session = run.session()?;
+    let change = request.read(&session.workspace, run)?;
+    let (mut judgement, baseline) = judge(session, &change)?;
+    judgement.rejections.extend(change.obstacles().map(Rejection::Unchecked));
 
-    let baseline = match Changes::of(&session.workspace, &variant, true)? {
-        Ok(changes) => session.baseline(Scope { reaching: changes.methods, ..Scope::default() })?,
-        // No test is needed to refuse it.
-        Err(_) => Baseline::default(),
+    let mut analysis = Analysis::of(&judgement, baseline.set_aside());
+    (analysis.base, analysis.files) = (change.base.as_deref(), change.kinds.keys().map(String::as_str).collect());
+    if analysis.verdict == Verdict::SameBytecode && !change.has(Kind::Source) {
+        analysis.note = without_code(&change);
+    }
+    analysis.write(run)
+}
+
+fn judge(session: Session, change: &Change) -> Result<(Judgement, Baseline)> {
+    if change.kinds.values().all(|&kind| kind == Kind::Document) {
+        return Ok(Default::default());
+    }
+    session.workspace.require_tests()?;
+    let sides = match Sides::of(session, change)? {
+        Ok(sides) => sides,
+        Err(judgement) => return Ok((*judgement, Baseline::default())),
     };
-    let mut judge = Judge::new(session, baseline, None);
-    let policy = Policy { whole_suite: true, same_behaviour: true, speed: Speed::NoLoss, ..Policy::LENIENT };
+    if !change.has(Kind::Source) && !change.has(Kind::Resource) {
+        return Ok((test_alone(&sides)?, Baseline::default()));
+    }
+    let Sides { base, revision, variant, methods } = sides;
+    let proof = proof_of(&base.workspace, &variant)?;
+    let mut judge = Judge::new(&base, base.baseline(Scope { reaching: methods, ..Scope::default() })?, None);
+    judge.revision = Some(&revision);
+    let mut policy = Policy { whole_suite: true, ..Policy::LENIENT };
+    // A comparison gives both sides the base's resources, without which the new code may rightly differ.
+    if !change.has(Kind::Resource) {
+        (policy.same_behaviour, policy.speed) = (true, Speed::NoLoss);
+    }
     let judgement = judge.judge(Proposal { changes: variant.into(), proof, mended: Vec::new() }, policy)?;
-    Analysis::of(&judgement, judge.baseline.set_aside()).write(run)
+    Ok((judgement, judge.baseline))
+}
+
+/// Where the code stays as it was, only the changed tests have anything to tell.
+fn test_alone(Sides { base, revision, .. }: &Sides) -> Result<Judgement> {
+    let mut judgement = Judgement::default();
+    if revision.new_tests.is_empty() {
+        return Ok(judgement);
+    }
+    let (variant, classes, revision) = (&Variant::default(), &Default::default(), Some(revision));
+    let delivery = Delivery { variant, classes, originals: classes, mended: &[], doubts: Vec::new(), revision };
+    match delivery.check(&base.workspace, &mut Baseline::default(), &base.settings, base.host)? {
+        Ok(tested) => judgement.tested = Some(tested),
+        Err(Refusal::Fails(why)) => judgement.rejections.push(Rejection::FailsTests(why)),
+        Err(Refusal::Unchecked(why)) => judgement.rejections.push(Rejection::Unchecked(why)),
+    }
+    Ok(judgement)
+}
+
+fn without_code(change: &Change) -> String {
+    let name = |kind: &Kind| match kind {
+        Kind::Document => "documents",
+        Kind::MinorSetting => "settings that the code does not depend on",
+        _ => "tests",
+    };
+    match change.kinds.values().map(name).unique().sorted().join(" and ") {
+        names if names.is_empty() => "no file's content changes".into(),
+        names => format!("it changes no code, only {names}"),
+    }
 }

@@ -24,7 +24,7 @@ pub struct Base {
 
 impl Base {
     pub fn build(run: &Run, revision: &str) -> Result<Base> {
-        let repository = Repository::around(&run.project.root)?;
+        let repository = Repository::around(&run.project.root, "baseline")?;
         let commit = repository.merge_base(revision)?;
         run.host.info(&format!("Building the merge base with {revision}, {commit:.10}."));
         run.host.progress(&Progress { phase: "building the base", ..Progress::default() });

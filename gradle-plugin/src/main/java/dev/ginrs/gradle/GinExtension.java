@@ -194,12 +194,13 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getPredicates();
 
     /**
-     * A file that holds a unified diff, or Gin's patch text.
+     * A file that holds a unified diff, or Gin's patch text. With neither this nor `base`, the uncommitted changes
+     * are judged.
      */
     public abstract Property<Object> getPatch();
 
     /**
-     * A git revision, such as `origin/main`. Its merge base with HEAD is built and compared with the working tree.
+     * A git revision, such as `origin/main`. Its merge base with HEAD is compared with the working tree.
      */
     public abstract Property<Serializable> getBase();
 

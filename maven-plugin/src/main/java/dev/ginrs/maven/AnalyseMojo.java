@@ -9,7 +9,7 @@ import org.apache.maven.plugins.annotations.Parameter;
 import org.apache.maven.plugins.annotations.ResolutionScope;
 
 /**
- * Tells whether a given patch compiles, passes the tests, behaves the same and is faster.
+ * Tells whether a change compiles, passes the tests, behaves the same and is faster.
  */
 @Mojo(name = "analyse", requiresDependencyResolution = ResolutionScope.TEST, threadSafe = true)
 @Execute(phase = LifecyclePhase.PROCESS_TEST_CLASSES)
@@ -51,10 +51,17 @@ public final class AnalyseMojo extends JobMojo {
     private String allowExternal;
 
     /**
-     * A file that holds a unified diff, or Gin's patch text.
+     * A file that holds a unified diff, or Gin's patch text. With neither this nor `base`, the uncommitted changes
+     * are judged.
      */
     @Parameter(property = "gin.patch")
     private String patch;
+
+    /**
+     * A git revision, such as `origin/main`. Its merge base with HEAD is compared with the working tree.
+     */
+    @Parameter(property = "gin.base")
+    private String base;
 
     @Override
     protected void addParameters(Map<String, String> options) {
@@ -65,5 +72,6 @@ public final class AnalyseMojo extends JobMojo {
         options.put("timeout", timeout);
         options.put("allowExternal", allowExternal);
         options.put("patch", patch);
+        options.put("base", base);
     }
 }

@@ -58,7 +58,7 @@ public final class GateMojo extends JobMojo {
     private String allowExternal;
 
     /**
-     * A git revision, such as `origin/main`. Its merge base with HEAD is built and compared with the working tree.
+     * A git revision, such as `origin/main`. Its merge base with HEAD is compared with the working tree.
      */
     @Parameter(property = "gin.base")
     private String base;
