@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -36,9 +37,29 @@ fn awkward_variant() -> Variant {
     Variant { changes }
 }
 
-fn read(diff: &[u8], files: &[&Arc<SourceFile>]) -> crate::Result<Vec<String>> {
-    let find = |path: &str| Ok(files.iter().copied().find(|file| file.path() == path).cloned());
-    Ok(Variant::from_unified_diff(diff, find)?.changes.iter().map(FileChange::text).collect())
+fn read_in(root: &Path, prefix: &str, diff: &[u8]) -> crate::Result<Diff> {
+    Diff::read(diff, &Tree { root, prefix, charset: &|_| None })
+}
+
+/// Gives the new text of each file.
+fn read(diff: &[u8], files: &[&Arc<SourceFile>]) -> crate::Result<Vec<Vec<u8>>> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|file| write(folder.path(), file.path(), &file.encode(file.text())));
+    let mut read = read_in(folder.path(), "", diff)?;
+    assert!(!read.is_applied && read.files.len() == files.len(), "{read:?}");
+    Ok(files.iter().map(|file| read.files.remove(file.path()).unwrap().unwrap()).collect())
+}
+
+fn write(root: &Path, path: &str, bytes: &[u8]) {
+    fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+    fs::write(root.join(path), bytes).unwrap();
+}
+
+fn git(folder: &Path, arguments: &[&str]) -> Vec<u8> {
+    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
+    let output = Command::new("git").args(identity).args(arguments).current_dir(folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    output.stdout
 }
 
 #[test]
@@ -52,8 +73,7 @@ fn diffs_apply_with_the_real_tools_in_and_below_a_repository() {
             );
             let root = top.path().join(folder);
             for FileChange { file, .. } in &variant.changes {
-                fs::create_dir_all(root.join(file.path()).parent().unwrap()).unwrap();
-                fs::write(root.join(file.path()), file.encode(file.text())).unwrap();
+                write(&root, file.path(), &file.encode(file.text()));
             }
             fs::write(root.join("all.patch"), [b"Why this is safe.\n\n", &variant.unified_diff()[..]].concat())
                 .unwrap();
@@ -84,7 +104,7 @@ fn a_diff_touches_only_changed_lines() {
 fn our_diffs_read_back() {
     let variant = awkward_variant();
     let files: Vec<_> = variant.changes.iter().map(|change| &change.file).collect();
-    let texts: Vec<_> = variant.changes.iter().map(FileChange::text).collect();
+    let texts: Vec<_> = variant.changes.iter().filter_map(FileChange::bytes).collect();
     assert_eq!(read(&variant.unified_diff(), &files).unwrap(), texts);
 }
 
@@ -96,12 +116,7 @@ const MAIL: &str = "From 0123456789abcdef0123456789abcdef01234567 Mon Sep 17 00:
 #[test]
 fn several_commits_read_as_git_shows_them() {
     let folder = tempfile::tempdir().unwrap();
-    let git = |arguments: &[&str]| {
-        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
-        let output = Command::new("git").args(identity).args(arguments).current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        output.stdout
-    };
+    let git = |arguments: &[&str]| git(folder.path(), arguments);
     git(&["init"]);
     let last = CLASS.replace("2;", "23;\n    int four;");
     for text in [CLASS, &CLASS.replace('2', "22"), &CLASS.replace('2', "23"), &last] {
@@ -119,7 +134,7 @@ fn several_commits_read_as_git_shows_them() {
     {
         let diff = String::from_utf8(git(&command.split(' ').collect::<Vec<_>>())).unwrap();
         for diff in [format!("\u{feff}{}", diff.replace('\n', "\r\n")), diff] {
-            assert_eq!(read(diff.as_bytes(), &[&original]).unwrap(), [&*last], "{diff}");
+            assert_eq!(read(diff.as_bytes(), &[&original]).unwrap(), [last.as_bytes()], "{diff}");
         }
     }
 }
@@ -146,7 +161,12 @@ fn diffs_read_as_people_pass_them_on() {
         let text = CLASS.replace('\n', line_end);
         let file = file("src/A.java", text.as_bytes(), "UTF-8");
         for diff in variants.iter().map(|it| it.as_bytes().to_vec()).chain([Vec::clone(&utf16)]) {
-            assert_eq!(read(&diff, &[&file]).unwrap(), [text.replace('2', "22")], "{}", String::from_utf8_lossy(&diff));
+            assert_eq!(
+                read(&diff, &[&file]).unwrap(),
+                [text.replace('2', "22").into_bytes()],
+                "{}",
+                String::from_utf8_lossy(&diff)
+            );
         }
     }
 }
@@ -163,14 +183,54 @@ fn diffs_that_cannot_be_trusted_are_refused_with_the_cause() {
         (DIFF.replace("-2,3 +2,3", "..."), "lacks its line numbers"),
         (DIFF.repeat(2), "does not match the file"),
         (format!("{DIFF}{}", &DIFF[DIFF.find("@@").unwrap()..]), "another hunk"),
-        (format!("diff --git a/src/A.java b/B\nsimilarity index 90%\ncopy from src/A.java\n{DIFF}"), "copy from src"),
-        (format!("{DIFF}Binary files a/x and b/x differ\n"), "Binary files"),
         (format!("Content-Transfer-Encoding: quoted-printable\n\n{DIFF}"), "git mailinfo"),
-        (DIFF.replace("A.java", "B.java"), "Take `b/src/B.java` out"),
-        (DIFF.replace("a/src/A.java", "/dev/null"), "sources that exist"),
-        (format!("{DIFF}diff --git a/B b/C\nrename from B\nrename to C\n"), "rename from B"),
+        (DIFF.replace("A.java", "B.java"), "src/B.java, the file does not exist"),
+        ("--- /dev/null\n+++ b/src/A.java\n@@ -0,0 +1 @@\n+x\n".into(), "exists already"),
+        ("--- /dev/null\n+++ b/../x\n@@ -0,0 +1 @@\n+x\n".into(), "no path inside the project"),
+        ("--- a/src/A.java\n+++ /dev/null\n@@ -1 +0,0 @@\n-class A {\n".into(), "more lines than the diff"),
+        (format!("{DIFF}diff --git a/B b/C\nrename from B\nrename to C\n"), "the file does not exist"),
     ] {
         let error = read(diff.as_bytes(), &[&file]).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn any_diff_of_git_reads_before_and_after_it_is_applied() {
+    let folder = tempfile::tempdir().unwrap();
+    let (top, root) = (folder.path(), &folder.path().join("build"));
+    let git = |line: &str| git(top, &line.split(' ').collect::<Vec<_>>());
+    let (long, edited) = (&CLASS.repeat(3), &(CLASS.repeat(3) + "// more\n"));
+    let other = &long.replace("int", "double").replace("class A", "enum B");
+    let changes: [(&str, Option<&str>, Option<&str>); 8] = [
+        ("src/Kept.java", Some(long), Some(edited)),
+        ("src/Copy.java", None, Some(long)),
+        ("src/Old.java", Some(other), None),
+        ("src/my new/Größe.java", None, Some(&other.replacen('2', "4", 1))),
+        ("gone.txt", Some("gone"), None),
+        ("module/src/data.csv", None, Some("a\r\nb\r\n")),
+        ("empty one", None, Some("")),
+        ("run.sh", Some("run\n"), Some("run\n")),
+    ];
+    let sides: [Files; 2] = [0, 1]
+        .map(|side| changes.iter().map(|&(path, old, new)| (path.into(), [old, new][side].map(Vec::from))).collect());
+    git("init");
+    for (side, files) in sides.iter().enumerate() {
+        let _ = fs::remove_dir_all(root);
+        files.iter().for_each(|(path, bytes)| bytes.iter().for_each(|bytes| write(root, path, bytes)));
+        write(root, "logo.png", &[0, side as u8]);
+        write(top, "pom.xml", &[b'0' + side as u8]);
+        git("add .");
+        git(&format!("update-index --chmod={}x build/run.sh", ["-", "+"][side]));
+        git("commit -m more");
+    }
+    let diffs = ["diff -C @~ @", "diff --no-renames --binary @~ @", "format-patch --stdout -1"].map(git);
+    for (is_applied, expected) in [(true, &sides[0]), (false, &sides[1])] {
+        for diff in &diffs {
+            let read = read_in(root, "build/", diff).unwrap();
+            assert_eq!((read.is_applied, &read.files), (is_applied, expected), "{}", String::from_utf8_lossy(diff));
+            assert_eq!([&read.opaque[0], &read.outside[0]], ["logo.png", "pom.xml"]);
+        }
+        git("reset --hard HEAD@{1}");
     }
 }

@@ -98,7 +98,7 @@ impl Judgement {
 }
 
 impl MethodEvidence {
-    pub(super) fn of(target: &Target) -> MethodEvidence {
+    pub(crate) fn of(target: &Target) -> MethodEvidence {
         let (behaviour, confirmation, tested, rejection) = Default::default();
         MethodEvidence {
             method: target.to_string(),

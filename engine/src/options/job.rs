@@ -62,7 +62,7 @@ impl Job {
             Job::Improve => &["improve.csv", "steps.csv", "all.patch"],
             Job::Profile => &["profile.csv", "methods.csv", "time.collapsed", "allocation.collapsed"],
             Job::Sample => &["sample.csv"],
-            Job::Analyse => &["analyse.csv"],
+            Job::Analyse => &["analyse.csv", "summary.md"],
             Job::Gate => &["gate.csv", "summary.md", "junit.xml", "benchmark.json", "code-quality.json"],
             Job::Search => &["search.csv", "front.csv"],
             Job::GenerateTests | Job::EvoSuite => &[],

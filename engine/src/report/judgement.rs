@@ -28,7 +28,7 @@ pub struct Analysis<'a> {
     tested: &'a Option<Tested>,
     set_aside: &'a [SetAside],
     /// What could not be checked, beyond the behaviour of methods.
-    unchecked: Vec<&'a str>,
+    pub unchecked: Vec<&'a str>,
     methods: &'a [MethodEvidence],
     #[serde(skip)]
     judgement: &'a Judgement,

@@ -2,6 +2,9 @@
 
 use itertools::Itertools;
 
+/// GitHub drops a summary of over 1 MiB, so tables are limited.
+pub const MOST_ROWS: usize = 100;
+
 /// Escapes a sentence for a paragraph or a table cell. A single word in backticks, such as an option, stays code.
 pub fn text(text: &str) -> String {
     let escape = |c: char| match c {

@@ -123,11 +123,6 @@ impl SourceFile {
         Some(line_ends::without_lone_returns(&self.charset.decode(bytes)?).into_owned())
     }
 
-    /// Whether some of its lines end in a carriage return alone, which diff tools take for no line end.
-    pub fn has_lone_returns(&self) -> bool {
-        self.saved.is_some()
-    }
-
     /// Why [`Self::methods`] may lack some of the file's, in words that read on from its name.
     pub fn unread(&self) -> Option<String> {
         let is_in_method = |node: &Node| self.methods.iter().any(|method| method.span.contains(&node.start_byte()));

@@ -91,3 +91,31 @@ fn of_gradle(bytes: &[u8]) -> Option<String> {
     let is_minor = |line: &str| !has_long_string && !line.contains("*/") && MINOR_GRADLE_LINE.is_match(line.trim());
     Some(text.lines().filter(|line| !is_minor(line)).join("\n"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_cannot_alter_the_program_may_differ() {
+        let library = |group, scope| {
+            format!(
+                "<dependencies><dependency><groupId>{group}</groupId><scope>{scope}</scope></dependency></dependencies>"
+            )
+        };
+        let pom = |part: &str| format!("<project xmlns='x'><version>1</version>{part}</project>");
+        for (part, is_same) in [
+            ("\n  <!-- more --><developers><developer/></developers>", true),
+            (&library("org.openjdk.jmh", "test"), true),
+            (&library("org.openjdk.jmh", "compile"), false),
+            (&library("com.google.guava", "test"), false),
+            ("<properties><name>a</name></properties>", false),
+            ("<unclosed>", false),
+        ] {
+            assert_eq!(is_alike("pom.xml", pom("").as_bytes(), pom(part).as_bytes()), is_same, "{part}");
+        }
+        for (line, is_same) in [("// more", true), ("testImplementation 'a:b:1'", true), ("api 'a:b:1'", false)] {
+            assert_eq!(is_alike("build.gradle", b"a\n", format!("a\n  {line}\n").as_bytes()), is_same, "{line}");
+        }
+    }
+}

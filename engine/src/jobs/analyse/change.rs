@@ -8,13 +8,13 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::kind::{Kind, is_build_file};
-use crate::edit::{Files, Variant};
+use crate::edit::{Diff, Files, Tree, Variant};
 use crate::evaluate::Workspace;
-use crate::git::Repository;
+use crate::git::{self, Repository};
 use crate::propose::patch_text::Sources;
 use crate::run::Run;
 use crate::source::MAX_FILE_BYTES;
-use crate::{Error, IoContext, Result, table};
+use crate::{Error, Host, IoContext, Result, table};
 
 /// The folders in which Gradle and gin keep their own files.
 const TOOL_FOLDERS: [&str; 2] = [".gradle", ".gin"];
@@ -58,7 +58,7 @@ impl<'a> Request<'a> {
 
     pub fn read(self, workspace: &Workspace, run: &Run) -> Result<Change> {
         match self {
-            Request::Patch { path, bytes } => of_patch(workspace, path, &bytes),
+            Request::Patch { path, bytes } => of_patch(workspace, path, &bytes, run.host),
             Request::Since { repository, commit } => since(workspace, &repository, commit, run),
         }
     }
@@ -70,6 +70,11 @@ impl Change {
         let kind = |path: &str, other: &Option<Vec<u8>>| Kind::of(workspace, path, other.as_deref());
         let kinds = files.iter().map(|(path, other)| (path.clone(), kind(path, other))).collect();
         Change { files, is_applied, kinds, base: None }
+    }
+
+    /// Of the files outside the build's root, only those of a parent build count.
+    fn add_outside(&mut self, paths: impl IntoIterator<Item = String>) {
+        self.kinds.extend(paths.into_iter().filter(|path| is_build_file(path)).map(|path| (path, Kind::Setting)));
     }
 
     pub fn has(&self, kind: Kind) -> bool {
@@ -99,26 +104,36 @@ fn since(workspace: &Workspace, repository: &Repository, commit: String, run: &R
     let (folders, paths): (Vec<_>, Vec<_>) = paths.partition(|path| project.root.join(path).is_dir());
     let mut change = Change::new(workspace, repository.files_at(&commit, paths, run.cancel)?, true);
     change.kinds.extend(folders.into_iter().map(|path| (path, Kind::Unknown)));
-    let above = repository.changed_files_above(&commit)?.into_iter().filter(|path| is_build_file(path));
-    change.kinds.extend(above.map(|path| (path, Kind::Setting)));
+    change.add_outside(repository.changed_files_above(&commit)?);
     Ok(Change { base: Some(commit), ..change })
 }
 
-fn of_patch(workspace: &Workspace, path: &Path, bytes: &[u8]) -> Result<Change> {
+fn of_patch(workspace: &Workspace, path: &Path, bytes: &[u8], host: &dyn Host) -> Result<Change> {
     let text = table::read_text(path).ok().map(|text| text.lines().filter(|it| !table::is_filler(it)).join("\n"));
-    let variant = match text.filter(|text| text.trim_start().starts_with('|') && !text.contains("\n@@")) {
-        Some(text) => of_patch_text(workspace, &text)?,
-        None => {
-            let paths = workspace.source_paths();
-            let source = |name: &str| {
-                let found = paths.iter().find(|(_, path)| path == name);
-                found.map(|(module, path)| workspace.source(*module, path)).transpose()
-            };
-            Variant::from_unified_diff(bytes, source)?
-        }
+    if let Some(text) = text.filter(|text| text.trim_start().starts_with('|') && !text.contains("\n@@")) {
+        let changes = of_patch_text(workspace, &text)?.changes;
+        let files = changes.iter().map(|change| (change.file.path().to_owned(), change.bytes()));
+        return Ok(Change::new(workspace, files.collect(), false));
+    }
+    let project = &workspace.project;
+    let charset = |path: &str| {
+        let mut sets = project.modules.iter().flat_map(|module| [&module.main, &module.test]);
+        sets.find(|set| set.roots.iter().any(|root| project.root.join(path).starts_with(root)))?.encoding.as_deref()
     };
-    let files = variant.changes.iter().map(|change| (change.file.path().to_owned(), change.bytes()));
-    Ok(Change::new(workspace, files.collect(), false))
+    let tree =
+        Tree { root: &workspace.snapshot_of(&project.root), prefix: &git::prefix(&project.root), charset: &charset };
+    let Diff { files, is_applied, opaque, outside } = Diff::read(bytes, &tree)?;
+    if is_applied {
+        host.info("The working tree has the patch already, so it is compared with what it was before.");
+    }
+    let mut change = Change::new(workspace, files, is_applied);
+    for path in opaque {
+        let is_document = Kind::of(workspace, &path, None) == Kind::Document;
+        change.kinds.insert(path, if is_document { Kind::Document } else { Kind::Unread });
+    }
+    let up = "../".repeat(tree.prefix.matches('/').count());
+    change.add_outside(outside.into_iter().map(|path| format!("{up}{path}")));
+    Ok(change)
 }
 
 fn of_patch_text(workspace: &Workspace, text: &str) -> Result<Variant> {

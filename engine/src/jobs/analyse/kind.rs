@@ -46,6 +46,8 @@ pub enum Kind {
     /// A build file, changed only in what it says of the project or in the libraries of its tests.
     MinorSetting,
     Unknown,
+    /// A binary file that tests or code may read, of which a patch gives only the name.
+    Unread,
     Test,
     /// Any other file among the tests, which any of them may read.
     TestData,
@@ -86,20 +88,21 @@ impl Kind {
 
     /// Why a change of these files is not passed and what would settle it, as a clause.
     pub fn obstacle(self, paths: &[&str]) -> Option<String> {
-        let cause = match self {
-            Kind::Resource => "which the code may read, and behaviour is compared only with the same resources",
+        let by_hand = "Review that part yourself, commit it first, and analyse the rest against that commit";
+        let (cause, remedy) = match self {
+            Kind::Resource => ("the code may read, and behaviour is compared only under the same resources", by_hand),
             Kind::Setting => {
-                "which can alter the libraries or the compiler's options, and both sides ran with the working tree's"
+                ("can alter libraries or compiler options, and both sides get the working tree's", by_hand)
             }
-            Kind::Unknown => "which gin does not compile, and the build or the code may use",
+            Kind::Unknown => ("gin does not compile, and the build or the code may use", by_hand),
+            Kind::Unread => {
+                ("gin cannot take from a diff, as it is not text", "Apply the patch, and run without `patch`")
+            }
             _ => return None,
         };
         let (named, rest) = paths.split_at(paths.len().min(NAMED_FILES));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        Some(format!(
-            "it changes {}{more}, {cause}. Review that part yourself, commit it first, and analyse the rest against that commit",
-            named.join(", ")
-        ))
+        Some(format!("it changes {}{more}, which {cause}. {remedy}", named.join(", ")))
     }
 }
 

@@ -4,6 +4,7 @@ mod build_file;
 mod change;
 mod kind;
 mod sides;
+mod summary;
 #[cfg(test)]
 mod tests;
 
@@ -33,11 +34,12 @@ pub fn run(run: &Run) -> Result<Finished> {
     if analysis.verdict == Verdict::SameBytecode && !change.has(Kind::Source) {
         analysis.note = without_code(&change);
     }
+    summary::write(&analysis, &judgement, run)?;
     analysis.write(run)
 }
 
 fn judge(session: Session, change: &Change) -> Result<(Judgement, Baseline)> {
-    if change.kinds.values().all(|&kind| kind == Kind::Document) {
+    if change.kinds.values().all(|&kind| kind == Kind::Document) || change.has(Kind::Unread) {
         return Ok(Default::default());
     }
     session.workspace.require_tests()?;

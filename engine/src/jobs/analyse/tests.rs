@@ -133,3 +133,21 @@ fn the_bases_errors_are_not_the_changes() {
     let error = shop.0.run(Job::Analyse, "").err().unwrap().to_string();
     assert!(error.contains("the code before the change does not compile"), "{error}");
 }
+
+#[test]
+fn a_patch_is_judged_alike_whether_it_is_applied_or_not() {
+    let shop = Shop::new();
+    shop.git(&format!("mv {RATE} src/main/java/p/Cost.java"));
+    shop.edit("src/main/java/p/Cost.java", "class Rate", "class Cost");
+    shop.edit(PRICE, "Rate.", "Cost.");
+    shop.write("src/test/java/p/CostTest.java", &test("CostTest", "Cost.EACH == 3"));
+    shop.git("add src");
+    shop.write("change.diff", str::from_utf8(&shop.git("diff HEAD")).unwrap());
+    assert!(shop.says("patch=change.diff", "fails-tests", "p.CostTest.holds").log.contains("has the patch already"));
+    shop.git("reset --hard");
+    let summary = shop.says("patch=change.diff", "fails-tests", "p.CostTest.holds").read("summary.md");
+    assert!(summary.starts_with("## Analyse: a test fails\n"), "{summary}");
+
+    shop.write("change.diff", "Binary files a/src/test/resources/x.gz and b/src/test/resources/x.gz differ\n");
+    shop.says("patch=change.diff", "unchecked", "x.gz, which gin cannot take from a diff");
+}

@@ -5,10 +5,9 @@ use itertools::Itertools;
 use super::Outcome;
 use crate::jobs::gate::accepted::Accepted;
 use crate::jobs::gate::findings::{CostFinding, CostVerdict};
-use crate::report::markdown::{block, code, text};
+use crate::report::markdown::{MOST_ROWS, block, code, text};
 
-/// GitHub drops a summary of over 1 MiB, so tables and diffs are limited.
-const MOST_ROWS: usize = 100;
+/// GitHub drops a summary of over 1 MiB, so diffs are limited.
 const LONGEST_DIFF: usize = 50_000;
 
 pub fn markdown(outcome: &Outcome) -> String {
