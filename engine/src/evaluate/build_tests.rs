@@ -15,7 +15,7 @@ use zip::write::SimpleFileOptions;
 use super::workspace::{files_below, slashed};
 use super::*;
 use crate::Cancel;
-use crate::edit::{Edit, Patch, Site, Splice, Variant, rewrite};
+use crate::edit::{Edit, FileChange, Patch, Site, Splice, Variant, rewrite};
 use crate::project::{Module, Project, SourceSet};
 use crate::testing::{JUNIT_4, TestHost, jar, write_project};
 
@@ -234,4 +234,33 @@ fn groovy_tests_in_a_jar_of_another_module_judge_java_code_that_calls_groovy() {
     let of = target(&workspace, "p.Price.of");
     let variants = ["Tax.on(0);", "n++;"].map(|code| opening_with(&of, code));
     assert_eq!(judge(&workspace, &of, 1, &variants), [Some(true), Some(false)]);
+}
+
+#[test]
+fn a_change_in_two_modules_compiles_against_its_own_classes() {
+    let folder = TempDir::new().unwrap();
+    let root = folder.path();
+    let files = [
+        ("src/main/java/p/Tax.java", "package p; public class Tax { public static int on(int n) { return n; } }"),
+        ("shop/src/main/java/q/Price.java", "package q; class Price { int of(int n) { return n + p.Tax.on(n); } }"),
+    ];
+    let mut project = write_project(root, &files, JUNIT_4);
+    let classes = root.join("target/classes");
+    fs::rename(open(&project).main_classes(0), &classes).unwrap();
+    project.modules[0].main.classes = Some(classes.clone());
+    let mut shop = write_project(&root.join("shop"), &[], JUNIT_4).modules.remove(0);
+    shop.main.classpath.push(classes.clone());
+    shop.test.classpath.push(classes);
+    project.modules.push(shop);
+
+    let workspace = open(&project);
+    let replacing = |module: usize, old: &str, new: &str| {
+        let (path, text) = files[module];
+        FileChange::to(&workspace.source(module, path).unwrap(), &text.replace(old, new))
+    };
+    let compiles = |changes| workspace.compile(&Variant { changes }).unwrap().is_ok();
+    let (renamed, following) = (replacing(0, "on(", "upon("), replacing(1, "on(", "upon("));
+    assert!(compiles(vec![following.clone(), renamed.clone()]));
+    assert!(!compiles(vec![following]));
+    assert!(!compiles(vec![renamed, replacing(1, "n + ", "n - ")]));
 }
