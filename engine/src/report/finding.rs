@@ -296,7 +296,7 @@ where
     /// Ends the page with what was left out, and writes it.
     pub fn write_page(&self, run: &Run, mut report: Report) -> Result<()> {
         report.reasons("Skipped", self.skipped.iter().map(|skipped| (&*skipped.what, &*skipped.reason)));
-        report.reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)));
+        report.set_aside(&self.set_aside);
         run.output.write(PAGE, report.html())
     }
 

@@ -115,7 +115,7 @@ impl<'a> Analysis<'a> {
         if !self.unchecked.is_empty() {
             report.heading("Could not be checked").list(self.unchecked.iter().map(ToString::to_string));
         }
-        report.reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason))).html()
+        report.set_aside(self.set_aside).html()
     }
 
     /// Without a method, the row is the whole change's.

@@ -170,7 +170,7 @@ impl Findings {
         report
             .reasons("Fixes that failed their last check", self.rejected.iter().map(|it| (&*it.what, &*it.reason)))
             .reasons("Methods not searched", self.skipped.iter().map(|it| (&*it.what, &*it.reason)))
-            .reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)))
+            .set_aside(&self.set_aside)
             .html()
     }
 }

@@ -149,7 +149,7 @@ impl Summary {
             .table(&["Operator", "Patches", "Compile", "Pass", "Time out", "No-op"], operators)
             .heading("Methods")
             .table(&["Method", "Tests", "Distinct variants"], self.methods.iter().map(method))
-            .reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)))
+            .set_aside(&self.set_aside)
             .html()
     }
 }

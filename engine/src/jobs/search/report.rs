@@ -217,7 +217,7 @@ impl Findings {
             page.table(&[&self.objectives[..], &["Patch on the front"]].concat(), searched.front.iter().map(row));
         }
         page.reasons("Skipped", self.skipped.iter().map(|(method, why)| (&**method, &**why)))
-            .reasons("Tests set aside", self.set_aside.iter().map(|aside| (&*aside.test, &*aside.reason)))
+            .set_aside(&self.set_aside)
             .html()
     }
 }

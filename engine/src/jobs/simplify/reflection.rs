@@ -4,7 +4,7 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-use crate::evaluate::Workspace;
+use crate::evaluate::{Workspace, top_level};
 use crate::source::SourceFile;
 
 /// Whether a resource, or a class from another file, holds `name`. Tests count, and so does every module.
@@ -15,7 +15,7 @@ pub fn is_named_elsewhere(workspace: &Workspace, file: &SourceFile, name: &str) 
     let modules = 0..workspace.project.modules.len();
     let folders = modules.flat_map(|module| [workspace.main_outputs(module), workspace.test_outputs(module)]).flatten();
     folders.flat_map(WalkDir::new).flatten().any(|entry| {
-        let owner = entry.file_name().to_str().and_then(|it| it.strip_suffix(".class")?.split('$').next());
+        let owner = entry.file_name().to_str().and_then(|it| it.strip_suffix(".class")).map(top_level);
         owner != Some(stem) && fs::read(entry.path()).is_ok_and(|bytes| word.is_match(&bytes))
     })
 }
