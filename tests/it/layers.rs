@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use walkdir::WalkDir;
@@ -24,16 +25,20 @@ const LAYERS: &[&[&str]] = &[
     &["project", "error"],
 ];
 
+static TESTS_AND_COMMENTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?ms)^#\[(cfg\(test\)|test)\]\n[^\n]*\{$.*?^\}$|#\[cfg\(test\)\]\n[^;]*;|//[^\n]*").unwrap()
+});
+static IMPORT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bcrate::(?:\{([^;]*)\};|(\w+)(?:::(\{[^;]*|\w+))?)").unwrap());
+
 /// What breaks the rules in a file, given its path below `engine/src`.
 fn faults(path: &str, text: &str) -> Vec<String> {
     let layer = |module: &str| LAYERS.iter().position(|layer| layer.contains(&module));
     let steps: Vec<&str> = path.trim_end_matches(".rs").split('/').collect();
     let Some(own) = layer(steps[0]) else { return vec![format!("{path} is in no layer")] };
-    let code =
-        Regex::new(r"(?ms)^#\[(cfg\(test\)|test)\]\n[^\n]*\{$.*?^\}$|#\[cfg\(test\)\]\n[^;]*;|//[^\n]*").unwrap();
     // A path that starts with `super` can leave a job, but from its own depth on only.
     let depth = steps.len() - usize::from(steps.last() == Some(&"mod"));
-    let code = code.replace_all(text, "").replace(&"super::".repeat(depth), "crate::");
+    let code = TESTS_AND_COMMENTS.replace_all(text, "").replace(&"super::".repeat(depth), "crate::");
     let code = if steps[0] == "jobs" && depth > 1 {
         code.replace(&"super::".repeat(depth - 1), "crate::jobs::")
     } else {
@@ -41,7 +46,7 @@ fn faults(path: &str, text: &str) -> Vec<String> {
     };
 
     let mut faults = Vec::new();
-    for import in Regex::new(r"\bcrate::(?:\{([^;]*)\};|(\w+)(?:::(\{[^;]*|\w+))?)").unwrap().captures_iter(&code) {
+    for import in IMPORT.captures_iter(&code) {
         let words =
             |group| import.get(group).map_or("", |it| it.as_str()).split(|c: char| !c.is_alphanumeric() && c != '_');
         for module in words(1).chain(words(2)).filter(|&it| it != steps[0] && layer(it).is_some_and(|it| it <= own)) {
