@@ -10,7 +10,7 @@ mod profile;
 mod repair;
 mod request;
 mod sample;
-pub(crate) mod search;
+mod search;
 pub(crate) mod serve;
 mod simplify;
 

@@ -4,7 +4,7 @@ mod origin;
 mod output;
 
 pub use origin::Origin;
-pub use output::{Growing, Output, PAGE, RESULT};
+pub use output::{Growing, Output, PAGE, RESULT, SEARCH_FRONT, SEARCH_STEPS};
 
 use crate::evaluate::{Settings, Workspace};
 use crate::extend::Extensions;

@@ -13,12 +13,10 @@ use csv::StringRecord;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use crate::jobs::search;
 use crate::options::Job;
 use crate::project::Project;
 use crate::report::rates;
-use crate::run::Growing;
-use crate::run::Output;
+use crate::run::{Growing, Output, SEARCH_FRONT, SEARCH_STEPS};
 use crate::units::counted;
 use crate::{Error, Host, IoContext, Result};
 use shards::ShardResult;
@@ -58,7 +56,7 @@ pub fn merge(
     let renamed = gather_files(&mut parts, lists, output)?;
     let tables: &[&str] = match job {
         Job::Sample => &["sample.csv"],
-        Job::Search => &[search::STEPS, search::FRONT],
+        Job::Search => &[SEARCH_STEPS, SEARCH_FRONT],
         _ => &["improve.csv", "steps.csv"],
     };
     tables.iter().try_for_each(|name| join_table(&parts, name, &renamed, hosts.len() > 1, output))?;

@@ -24,7 +24,6 @@ use crate::search::{Arena, Search};
 use crate::{Error, Result};
 use fitness::Costs;
 use objective::Objective;
-pub use report::{FRONT, STEPS};
 use report::{Findings, Searched, Steps};
 
 pub fn run(run: &Run) -> Result<Finished> {

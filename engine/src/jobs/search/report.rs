@@ -16,15 +16,11 @@ use crate::measure::Confirmation;
 use crate::propose::subjects::Subject;
 use crate::report::{Cell, Report, Tone};
 use crate::report::{patch_file, timings};
-use crate::run::Growing;
-use crate::run::PAGE;
-use crate::run::Run;
+use crate::run::{Growing, PAGE, Run, SEARCH_FRONT, SEARCH_STEPS};
 use crate::search::Scored;
 use crate::table;
 use crate::units::counted;
 
-pub const STEPS: &str = "search.csv";
-pub const FRONT: &str = "front.csv";
 const STEP_COLUMNS: [&str; 9] =
     ["Method", "Step", "Patch", "Compiled", "Passed", "TestsPassed", "TestsFixed", "TestTime(ns)", "TestBytes"];
 
@@ -37,7 +33,8 @@ pub struct Steps {
 impl Steps {
     pub fn create(run: &Run, objectives: &[Objective]) -> Result<Steps> {
         let costs = objectives.iter().map(|objective| objective.name().to_upper_camel_case());
-        let table = Growing::create(&run.output, STEPS, STEP_COLUMNS.map(String::from).into_iter().chain(costs))?;
+        let table =
+            Growing::create(&run.output, SEARCH_STEPS, STEP_COLUMNS.map(String::from).into_iter().chain(costs))?;
         Ok(Steps { table, objectives: objectives.len() })
     }
 
@@ -182,7 +179,8 @@ impl Findings {
         let rows = points.map(|(method, Point { patch, costs })| {
             [method.clone(), patch.clone()].into_iter().chain(costs.iter().copied().map(figure))
         });
-        run.output.write(FRONT, table::render(["Method".into(), "Patch".into()].into_iter().chain(costs), rows))?;
+        run.output
+            .write(SEARCH_FRONT, table::render(["Method".into(), "Patch".into()].into_iter().chain(costs), rows))?;
         run.output.write(PAGE, self.page())?;
         run.output.write_result(self)
     }
@@ -191,7 +189,7 @@ impl Findings {
         for searched in &self.methods {
             run.host.info(&searched.evidence(&self.objectives).join("\n  "));
         }
-        run.host.info(&format!("The steps are in {}, and the report is {}", run.shown(STEPS), run.shown(PAGE)));
+        run.host.info(&format!("The steps are in {}, and the report is {}", run.shown(SEARCH_STEPS), run.shown(PAGE)));
     }
 
     fn page(&self) -> String {

@@ -28,6 +28,9 @@ use written::{LIST, Written};
 
 pub const RESULT: &str = "result.json";
 pub const PAGE: &str = "report.html";
+/// The tables that `search` writes and `merge` joins.
+pub const SEARCH_STEPS: &str = "search.csv";
+pub const SEARCH_FRONT: &str = "front.csv";
 /// With less room than this, a run would fail later and less clearly.
 const LEAST_FREE_SPACE: usize = 1 << 20;
 const JOURNAL: &str = "journal-";
