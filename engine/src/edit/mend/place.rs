@@ -18,7 +18,6 @@ use crate::source::{Facts, SourceFile};
 pub const MOST_OF_A_TYPE: usize = 10;
 
 /// Makes the typed edits of one statement.
-
 pub struct Editor<'m, 's> {
     pub typed_edits: &'m TypedEdits<'s>,
     pub file: &'s SourceFile,
