@@ -75,17 +75,17 @@ impl Trial {
 
     /// Takes options as `name=value`, separated by spaces.
     pub fn run(&self, job: Job, options: &str) -> Result<Ran> {
-        self.run_until("", job, options)
+        self.run_until(("", 1), job, options)
     }
 
-    /// Cancels the run once it has twice reported progress in a phase.
-    pub fn run_until(&self, phase: &'static str, job: Job, options: &str) -> Result<Ran> {
+    /// Cancels the run once it has reported progress in a phase so many times.
+    pub fn run_until(&self, last_report: (&'static str, usize), job: Job, options: &str) -> Result<Ran> {
         let options = options.split_whitespace().map(|option| option.split_once('=').unwrap());
         let options = options.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         let Options { output, shard, .. } = Options::parse(job, &options, &self.project.root)?;
         let mut usual = self.project.build_directory.join("gin").join(job.name());
         usual.extend(shard.map(|shard| shard.folder()));
-        let host = TestHost { last_phase: phase, ..TestHost::default() };
+        let host = TestHost { last_report: Some(last_report), ..TestHost::default() };
         jobs::run(Request { job, project: self.project.clone(), options }, &host, &host.cancel)?;
         Ok(Ran { folder: output.unwrap_or(usual), log: host.logged() })
     }
@@ -191,7 +191,7 @@ pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
 #[derive(Default)]
 pub struct TestHost {
     log: Mutex<String>,
-    last_phase: &'static str,
+    last_report: Option<(&'static str, usize)>,
     reports: Mutex<usize>,
     cancel: Cancel,
 }
@@ -208,9 +208,10 @@ impl Host for TestHost {
     }
 
     fn progress(&self, progress: &Progress) {
+        let Some((phase, times)) = self.last_report else { return };
         let mut reports = self.reports.lock().unwrap();
-        *reports += usize::from(progress.phase == self.last_phase);
-        if *reports >= 2 {
+        *reports += usize::from(progress.phase == phase);
+        if *reports >= times {
             self.cancel.cancel();
         }
     }

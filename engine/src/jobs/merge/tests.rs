@@ -33,7 +33,7 @@ fn shards_of_which_one_was_stopped_merge_to_the_whole_run_and_faults_are_named()
     };
     assert!(merged(&[shards.into()]).unwrap_err().contains("shard 2/2 is missing"));
 
-    assert!(trial.run_until("sample", Job::Sample, &options("shard=2/2")).is_err());
+    assert!(trial.run_until(("sample", 2), Job::Sample, &options("shard=2/2")).is_err());
     assert!(merged(&[shards.into()]).unwrap_err().contains("is unfinished"));
     let before = Ran::at(shards.join("shard-2-of-2")).columns("sample.csv", "PatchIndex TestExecutionTime(ns)");
     let second = trial.run(Job::Sample, &options("shard=2/2")).unwrap();

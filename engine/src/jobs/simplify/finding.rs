@@ -48,7 +48,12 @@ impl Simplification {
     pub fn screened(&self, workspace: &Workspace) -> Result<Vec<Simplification>> {
         let sifted = sift(&self.places, |places| {
             let mut finding = self.only(places.to_vec());
-            Ok(Changes::of(workspace, &finding.variant, finding.patch.is_proved())?.and_then(|changes| {
+            let changes = Changes::of(workspace, &finding.variant, finding.patch.is_proved())?;
+            Ok(changes.map_err(|rejection| (Decision::Rejected, rejection.to_string())).and_then(|changes| {
+                // A simplification leaves alone whatever other code can notice.
+                if let Some(change) = changes.declarations.into_iter().next() {
+                    return Err((Decision::Rejected, change));
+                }
                 let is_outside = places.iter().any(|place| place.methods.is_empty());
                 let initialiser = "it changes an initialiser, which cannot be run beside its original".to_owned();
                 let doubt = changes
@@ -56,10 +61,11 @@ impl Simplification {
                     .into_iter()
                     .chain((changes.alters_initialisers && is_outside).then_some(initialiser));
                 finding.targets = changes.methods;
-                { doubt }.next().map_or(Ok(finding), |why| Err(Rejection::Unchecked(why)))
+                { doubt }.next().map_or(Ok(finding), |why| Err((Decision::Unchecked, why)))
             }))
         })?;
-        let refused = sifted.refused.into_iter().map(|(place, rejection)| self.rejected(vec![place], &rejection));
+        let refused =
+            sifted.refused.into_iter().map(|(place, (decision, why))| self.only(vec![place]).decided(decision, why));
         Ok(refused.chain(sifted.proof.map(Simplification::measured)).collect())
     }
 

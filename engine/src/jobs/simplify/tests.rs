@@ -87,7 +87,7 @@ fn patches_keep_to_the_rules_and_apply_together() {
     fs::write(root.join("vet.sh"), format!("echo >> '{}/src/main/java/p/Edited.java'", root.display())).unwrap();
     let options = "workers=1 exclude=**/Old.java vetCommand=sh<vet.sh";
 
-    let error = trial.run_until("testing the patches together", Job::Simplify, options).err().unwrap();
+    let error = trial.run_until(("testing the patches together", 1), Job::Simplify, options).err().unwrap();
     let folder = trial.project.build_directory.join("gin/simplify");
     assert!(fs::read_dir(folder.join("patches")).unwrap().count() >= 4, "{error}");
     assert!(!folder.join("all.patch").exists());
