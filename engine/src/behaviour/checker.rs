@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Behaviour, Drift};
+use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift};
 use crate::edit::Variant;
-use crate::evaluate::{Tuning, Workspace};
+use crate::evaluate::{Test, Tuning, Workspace};
 use crate::jvm::{Answer, Classes, Jvm, MethodRef, Request};
-use crate::measure::Recording;
+use crate::measure::{Recording, Scripts};
 use crate::{Error, Result};
 
 /// The worker keeps to far less, and watches its own calls. This ends one that has lost control.
 const TIMEOUT: Duration = Duration::from_secs(180);
+const HANGS: &str = "the method hangs or ends its JVM when it is called outside its tests";
 
 pub struct Checker<'a> {
     workspace: &'a Workspace,
@@ -44,7 +45,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Judges one changed method. A variant is safe only if this says `Same` for every method that it changes.
-    pub fn check(&mut self, change: &Change, recording: &Recording, seed: u64) -> Result<Behaviour> {
+    pub fn check(&mut self, change: &Change, recording: &Recording, seed: u64) -> Result<Conclusion> {
         let target = &recording.target;
         let calls = recording.calls.as_ref().map(|calls| calls.file.as_path());
         let first = self.narrowed.get(&target.reference).copied().unwrap_or(0);
@@ -55,11 +56,26 @@ impl<'a> Checker<'a> {
                 self.jvm = None;
             }
             match reply.behaviour {
-                Some(behaviour) => return Ok(behaviour),
+                Some(behaviour) => return Ok(Conclusion { behaviour, is_final: reply.is_final }),
                 None => self.narrowed.insert(target.reference.clone(), (index + 1).min(REACHES.len() - 1)),
             };
         }
-        Ok(Behaviour::Unchecked { why: "the method hangs or ends its JVM when it is called outside its tests".into() })
+        Ok(Conclusion { behaviour: Behaviour::Unchecked { why: HANGS.into() }, is_final: false })
+    }
+
+    /// Judges a whole change by the calls that code outside can make, starting from those that some tests make.
+    pub fn check_boundary(&mut self, module: usize, change: &Change, tests: &[Test], seed: u64) -> Result<Boundary> {
+        for reach in REACHES {
+            // Tests run in this JVM, so it serves nothing else.
+            self.rest();
+            let reply = self.call(module, &CheckBoundary { change, tests, seed: seed.cast_signed(), reach })?;
+            self.rest();
+            if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
+                return Ok(Boundary { behaviour, module, facts, workloads });
+            }
+        }
+        let behaviour = Behaviour::Unchecked { why: HANGS.into() };
+        Ok(Boundary { behaviour, module, facts: BoundaryFacts::default(), workloads: Vec::new() })
     }
 
     /// Compares the versions on up to so many inputs near the recorded calls, and counts the differences.
@@ -145,11 +161,33 @@ struct Checked {
     behaviour: Option<Behaviour>,
     /// The JVM cannot be used again.
     needs_restart: bool,
+    is_final: bool,
 }
 
 impl Request for Check<'_> {
     const OPERATION: &'static str = "behaviour.Check";
     type Reply = Checked;
+}
+
+#[derive(Serialize)]
+struct CheckBoundary<'a> {
+    change: &'a Change,
+    tests: &'a [Test],
+    seed: i64,
+    reach: Reach,
+}
+
+#[derive(Deserialize)]
+struct BoundaryChecked {
+    /// `None` where the original hung.
+    behaviour: Option<Behaviour>,
+    facts: BoundaryFacts,
+    workloads: Vec<Scripts>,
+}
+
+impl Request for CheckBoundary<'_> {
+    const OPERATION: &'static str = "boundary.CheckBoundary";
+    type Reply = BoundaryChecked;
 }
 
 #[derive(Serialize)]

@@ -8,4 +8,4 @@ mod verdict;
 
 pub use checker::{Change, Checker};
 pub use drift::Drift;
-pub use verdict::{Behaviour, Difference, Known};
+pub use verdict::{Behaviour, Boundary, BoundaryFacts, Conclusion, Difference, Known, TestBody};

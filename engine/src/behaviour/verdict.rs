@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::measure::Scripts;
+
 /// What the check found for one method.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "camelCase")]
@@ -26,6 +28,8 @@ pub enum Known {
     Proved,
     /// The inputs made all changed code go every way that it can.
     Observed,
+    /// Sequences of calls that code outside can make took the changed code its ways.
+    Boundary,
 }
 
 /// The smallest input found on which the versions disagree. Its texts hold no line break, and are cut when long.
@@ -39,9 +43,55 @@ pub struct Difference {
     pub variant: String,
     /// The method is private to its class or package, and its callers may never pass this input.
     pub made_up: bool,
+    #[serde(default)]
+    pub test: Option<TestBody>,
+}
+
+/// The statements of a test that should pass on the original and fail on the variant.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TestBody {
+    pub imports: Vec<String>,
+    pub lines: Vec<String>,
+}
+
+/// What the check of one method found, and how firmly.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Conclusion {
+    pub behaviour: Behaviour,
+    /// A comparison at the boundary could not overturn it.
+    pub is_final: bool,
+}
+
+/// What calls from outside showed of a whole change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Boundary {
+    pub behaviour: Behaviour,
+    pub module: usize,
+    pub facts: BoundaryFacts,
+    pub workloads: Vec<Scripts>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BoundaryFacts {
+    /// These are the nearest methods that code outside can call.
+    pub entries: Vec<String>,
+    /// Each is a clause such as "removes the class p.A".
+    pub api_changes: Vec<String>,
+    /// The variant's static fields held about so much more after the comparison.
+    pub retained_bytes: u64,
 }
 
 impl Behaviour {
+    /// Of several methods' behaviours, the gravest speaks for all.
+    pub fn gravity(&self) -> u8 {
+        match self {
+            Behaviour::Same { .. } => 0,
+            Behaviour::Unchecked { .. } => 1,
+            Behaviour::Differs(_) => 2,
+        }
+    }
+
     pub fn is_same(&self) -> bool {
         matches!(self, Behaviour::Same { .. })
     }
@@ -56,6 +106,9 @@ impl fmt::Display for Behaviour {
             }
             Behaviour::Same { inputs, known: Known::Observed } => {
                 write!(f, "the same on {}, which took the changed code every way", count(*inputs))
+            }
+            Behaviour::Same { inputs, known: Known::Boundary } => {
+                write!(f, "the same on {inputs} sequences of calls from outside that reach the change")
             }
             Behaviour::Differs(difference) => write!(f, "differs: {difference}"),
             Behaviour::Unchecked { why } => write!(f, "unchecked: {why}"),

@@ -36,7 +36,7 @@ use api::Api;
 pub use api::Scenario;
 use build::Builder;
 use evolve::{Evolution, History};
-pub use gap::test_for_gap;
+pub use gap::{test_for_difference, test_for_gap};
 use literals::Literals;
 use runner::Runner;
 pub use runner::{Goal, GoalKind};

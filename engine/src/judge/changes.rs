@@ -9,8 +9,8 @@ use tree_sitter::Node;
 
 use super::Rejection;
 use crate::Result;
-use crate::edit::Variant;
-use crate::evaluate::{Target, Workspace};
+use crate::edit::{FileChange, Variant};
+use crate::evaluate::{Target, Workspace, top_level};
 use crate::jvm::{Classes, MethodRef, Request};
 use crate::source::kinds::*;
 use crate::source::syntax::{self, descendants};
@@ -28,11 +28,36 @@ pub struct Changes {
     pub unchecked: Vec<String>,
     /// Code that has no method in the source differs, such as a static initialiser.
     pub alters_initialisers: bool,
+    /// These are the simple names in `declarations`.
+    names: Vec<String>,
 }
 
 impl Changes {
     pub fn of(workspace: &Workspace, variant: &Variant, is_proved: bool) -> Result<Result<Changes, Rejection>> {
         Changes::between(workspace, &variant.undone(), variant, variant, is_proved)
+    }
+
+    /// Adds the classes of other files that compile to something else, as those that copy a constant do.
+    pub(super) fn with_dependents(&self, workspace: &Workspace, variant: &Variant) -> Result<Changes> {
+        let mut all = self.clone();
+        let mut wider = workspace.with_dependents(&variant.clone().into())?.variant;
+        wider.changes.retain(|FileChange { file, .. }| {
+            variant.paths().contains(&file.path()) || self.names.iter().any(|name| file.text().contains(name))
+        });
+        if wider.changes.len() > variant.changes.len()
+            && let Ok(after) = workspace.compile(&wider)?
+        {
+            let before = workspace.originals(&wider)?;
+            let differing = before.keys().chain(after.keys()).filter(|&it| before.get(it) != after.get(it));
+            let files: HashSet<_> = differing.map(|class| top_level(class)).collect();
+            let is_new = |class: &str| files.contains(top_level(class)) && !self.before.contains_key(top_level(class));
+            for (own, other) in [(&mut all.before, &before), (&mut all.after, &after)] {
+                own.extend(
+                    other.iter().filter(|(it, _)| is_new(it)).map(|(name, bytes)| (name.clone(), bytes.clone())),
+                );
+            }
+        }
+        Ok(all)
     }
 
     /// `edits` are those that `after` has and `before` lacks.
@@ -55,10 +80,10 @@ impl Changes {
         let main_folders = modules().flat_map(|module| workspace.main_outputs(module)).collect();
         let test_folders = modules().flat_map(|module| workspace.test_outputs(module)).collect();
         let request = Compare { original: &before, variant: &after, main_folders, test_folders };
-        let Differences { methods, declarations } = workspace.compiler(0).call(&request)?;
+        let Differences { methods, declarations, names } = workspace.compiler(0).call(&request)?;
 
         let mut changes =
-            Changes { before, after, unchecked: declarations.clone(), declarations, ..Changes::default() };
+            Changes { before, after, unchecked: declarations.clone(), declarations, names, ..Changes::default() };
         let mut unplaced: HashSet<&MethodRef> = methods.iter().collect();
         for change in &edits.changes {
             let Some(module) = workspace.module_of(change.file.path()) else { continue };
@@ -92,6 +117,7 @@ struct Compare<'a> {
 struct Differences {
     methods: Vec<MethodRef>,
     declarations: Vec<String>,
+    names: Vec<String>,
 }
 
 impl Request for Compare<'_> {

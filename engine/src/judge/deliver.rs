@@ -87,7 +87,6 @@ impl Judge<'_> {
             Err(rejection) => return Ok(Some(rejection)),
         };
         let mut step = Judgement { variant: own, ..Judgement::default() };
-        step.rejections.extend(changes.unchecked.iter().cloned().map(Rejection::Unchecked));
         step.methods = changes.methods.iter().map(MethodEvidence::of).collect();
         let proof = if is_proved { Proof::Rewrites } else { Proof::None };
         self.compare(&mut step, &changes, proof, Policy { is_budgeted: false, ..policy })?;

@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::Judge;
-use crate::behaviour::{Behaviour, Change, Drift};
+use super::{Changes, Judge};
+use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift};
 use crate::edit::Variant;
-use crate::evaluate::{Journal, Target, Workload};
+use crate::evaluate::{Journal, Target, Test, Workload};
 use crate::jvm::Classes;
-use crate::measure::{self, Confirmation, Cost, Recording, Timer};
+use crate::measure::{self, Confirmation, Cost, Recording, Timer, Versions};
 use crate::source::short_digest;
 use crate::{Progress, Result};
 
@@ -88,9 +88,20 @@ impl Judge<'_> {
     }
 
     pub fn behaviour(&mut self, target: &Target, change: &Change) -> Result<Behaviour> {
+        Ok(self.conclusion(target, change)?.behaviour)
+    }
+
+    pub(super) fn conclusion(&mut self, target: &Target, change: &Change) -> Result<Conclusion> {
         self.show("checking behaviour", Some(target));
         let check = || self.checker.check(change, &self.recordings[&target.reference], self.session.options.seed);
-        remember(self.journal, &format!("behaviour {}", change.proved), target, &change.after, check)
+        remember(self.journal, &format!("conclusion {}", change.proved), target, &change.after, check)
+    }
+
+    pub(super) fn boundary(&mut self, module: usize, changes: &Changes, tests: &[Test]) -> Result<Boundary> {
+        self.show("checking behaviour at the boundary", None);
+        let change = Change::new(&Variant::default(), &changes.before, &changes.after, false, false);
+        let check = || self.checker.check_boundary(module, &change, tests, self.session.options.seed);
+        remember(self.journal, "boundary", digest("", &changes.before), &changes.after, check)
     }
 
     /// How often a variant that is meant to differ does so, on so many inputs near a method's recorded calls.
@@ -109,17 +120,34 @@ impl Judge<'_> {
         let confirm = || measure::confirm(self.workspace, self.recording(target), classes, candidates);
         remember(self.journal, "confirmation", target, classes, confirm)
     }
+
+    pub(super) fn confirm_at_boundary(
+        &mut self,
+        boundary: &Boundary,
+        changes: &Changes,
+        candidates: usize,
+    ) -> Result<Confirmation> {
+        self.show("confirming at the boundary", None);
+        self.rest();
+        let (workspace, module) = (self.workspace, boundary.module);
+        let versions = Versions { workspace, module, original: &changes.before, variant: &changes.after };
+        let confirm = || versions.confirm(&boundary.workloads, candidates);
+        remember(self.journal, "confirmation", digest("", &changes.before), &changes.after, confirm)
+    }
 }
 
 /// The answer that a killed run got to the same question about the same code, or else a new one.
 fn remember<T: Serialize + DeserializeOwned>(
     journal: Option<&Journal>,
     question: &str,
-    target: &Target,
+    subject: impl ToString,
     classes: &Classes,
     answer: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
     let Some(journal) = journal else { return answer() };
-    let code = classes.values().fold(Sha256::new_with_prefix(target.to_string()), |sum, it| sum.chain_update(&it.0));
-    journal.remember(&[question, &short_digest(code)], answer)
+    journal.remember(&[question, &digest(subject, classes)], answer)
+}
+
+fn digest(subject: impl ToString, classes: &Classes) -> String {
+    short_digest(classes.values().fold(Sha256::new_with_prefix(subject.to_string()), |sum, it| sum.chain_update(&it.0)))
 }

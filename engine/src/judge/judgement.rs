@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
-use crate::behaviour::{Behaviour, Difference};
+use super::Changes;
+use crate::behaviour::{Behaviour, Boundary, BoundaryFacts, Difference};
 use crate::edit::Variant;
 use crate::evaluate::{Target, Tested};
 use crate::measure::{self, Confirmation};
 use crate::rules::Score;
+use crate::units::counted;
 
 #[derive(Default)]
 pub struct Judgement {
@@ -15,19 +17,27 @@ pub struct Judgement {
     /// What the whole suite showed.
     pub tested: Option<Tested>,
     pub methods: Vec<MethodEvidence>,
+    /// Where the change was compared at its boundary, this has what that showed, and the classes that it ran.
+    pub boundary: Option<(Boundary, Changes)>,
     pub project_benchmarks: Vec<Score>,
     /// Those that concern no one method.
     pub rejections: Vec<Rejection>,
 }
 
-/// What is known of one changed method.
-#[derive(Clone, Serialize)]
+/// What is known of one changed method, or of all that were compared together at their boundary.
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct MethodEvidence {
     pub method: String,
     pub behaviour: Option<Behaviour>,
     pub confirmation: Option<Confirmation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<BoundaryFacts>,
+    /// This file of the output holds a test that shows the difference.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_file: Option<String>,
     #[serde(skip)]
-    pub target: Target,
+    pub targets: Vec<Target>,
     /// Which of its tests ran, in words that read on from "passes".
     #[serde(skip)]
     pub tested: String,
@@ -99,15 +109,22 @@ impl Judgement {
 
 impl MethodEvidence {
     pub(crate) fn of(target: &Target) -> MethodEvidence {
-        let (behaviour, confirmation, tested, rejection) = Default::default();
-        MethodEvidence {
-            method: target.to_string(),
-            target: target.clone(),
-            behaviour,
-            confirmation,
-            tested,
-            rejection,
-        }
+        MethodEvidence { method: target.to_string(), targets: vec![target.clone()], ..MethodEvidence::default() }
+    }
+
+    pub(super) fn of_all(methods: &[MethodEvidence], variant: &Variant) -> MethodEvidence {
+        let method = match methods {
+            [] => variant.paths().join(", "),
+            [only] => only.method.clone(),
+            [first, rest @ ..] => format!("{} and {}", first.method, counted(rest.len(), "other method")),
+        };
+        let targets = methods.iter().flat_map(|it| it.targets.clone()).collect();
+        let tested = methods.first().map(|it| it.tested.clone()).unwrap_or_default();
+        MethodEvidence { method, targets, tested, ..MethodEvidence::default() }
+    }
+
+    pub fn concerns(&self, method: &str) -> bool {
+        self.targets.iter().any(|target| target.to_string() == method)
     }
 
     pub(super) fn behaves(&mut self, behaviour: Behaviour) {

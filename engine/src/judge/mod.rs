@@ -1,6 +1,7 @@
 //! The one judge of changes. Jobs differ only in who proposes a change, and in the [`Policy`] that it is held to.
 
 mod changes;
+mod compare;
 mod deliver;
 mod halving;
 mod instruments;
@@ -9,10 +10,8 @@ mod judgement;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use itertools::Itertools;
-
 use crate::Result;
-use crate::behaviour::{Behaviour, Change, Checker};
+use crate::behaviour::{Behaviour, Checker};
 use crate::budget::Budget;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
@@ -147,17 +146,17 @@ impl<'a> Judge<'a> {
         };
         let compares = policy.same_behaviour && proposal.proof != Proof::Compared;
         if compares {
-            judgement.rejections.extend(changes.unchecked.iter().cloned().map(Rejection::Unchecked));
             judgement.methods = changes.methods.iter().map(|target| self.reach(target)).collect();
         }
         let goes_on = |judgement: &Judgement| match judgement.rejection() {
-            Some(Rejection::Differs(_)) => policy.speed == Speed::NoLoss,
+            Some(Rejection::FailsTests(_) | Rejection::Differs(_)) => policy.speed == Speed::NoLoss,
             Some(Rejection::Unchecked(_)) => policy.speed != Speed::Ignored,
             rejection => rejection.is_none(),
         };
         if let Some(time) = policy.quick_tests.filter(|_| goes_on(&judgement)) {
-            for method in judgement.methods.iter_mut().filter(|it| it.rejection.is_none()) {
-                self.test_quickly(method, &judgement.variant, time)?;
+            let methods = judgement.methods.iter_mut().zip(&changes.methods);
+            for (method, target) in methods.filter(|(it, _)| it.rejection.is_none()) {
+                self.test_quickly(method, target, &judgement.variant, time)?;
             }
         }
         if policy.whole_suite && goes_on(&judgement) {
@@ -212,8 +211,14 @@ impl<'a> Judge<'a> {
         method
     }
 
-    fn test_quickly(&mut self, method: &mut MethodEvidence, variant: &Variant, time: Duration) -> Result<()> {
-        let workload = self.workload(&method.target, time)?;
+    fn test_quickly(
+        &mut self,
+        method: &mut MethodEvidence,
+        target: &Target,
+        variant: &Variant,
+        time: Duration,
+    ) -> Result<()> {
+        let workload = self.workload(target, time)?;
         method.tested = self.describe(&workload);
         if let Some(why) = workload.unusable() {
             method.behaves(Behaviour::Unchecked { why: why.into() });
@@ -246,41 +251,6 @@ impl<'a> Judge<'a> {
             Err(Refusal::Fails(why)) => Err(Rejection::FailsTests(why)),
             Err(Refusal::Unchecked(why)) => Err(Rejection::Unchecked(why)),
         })
-    }
-
-    fn compare(&mut self, judgement: &mut Judgement, changes: &Changes, proof: Proof, policy: Policy) -> Result<()> {
-        let proved = proof == Proof::Rewrites;
-        let change = &Change::new(&judgement.variant, &changes.before, &changes.after, proved, policy.merges_copies);
-        // The check of a method judges the constants that come or go with it. Without one, they are still run.
-        if changes.alters_initialisers && changes.methods.is_empty() {
-            let module = self.workspace.modules_of(&judgement.variant)[0];
-            judgement.rejections.extend(self.checker.forbidden(module, change)?.map(Rejection::Unchecked));
-        }
-        let mut open = judgement.methods.iter_mut().filter(|it| it.rejection.is_none()).collect_vec();
-        self.record(open.iter().map(|it| &it.target), policy.quick_tests.unwrap_or(Duration::MAX))?;
-        for method in &mut open {
-            if policy.is_budgeted && self.budget.left().is_zero() {
-                method.rejection = Some(Rejection::OutOfTime);
-            } else {
-                method.behaves(self.behaviour(&method.target, change)?);
-            }
-        }
-        Ok(())
-    }
-
-    fn time(&mut self, judgement: &mut Judgement, changes: &Changes, speed: Speed) -> Result<()> {
-        let is_recorded = |method: &&mut MethodEvidence| self.recordings.contains_key(&method.target.reference);
-        let timed = judgement.methods.iter_mut().filter(is_recorded).collect_vec();
-        let candidates = if let Speed::Gain { candidates } = speed { candidates } else { 1 } * timed.len();
-        for method in timed {
-            method.confirmation = Some(self.confirm(&method.target, &changes.after, candidates)?);
-        }
-        let confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).collect_vec();
-        let is_gain = confirmations.iter().any(|it| it.is_accepted()) && !confirmations.iter().any(|it| it.is_loss());
-        if speed != Speed::NoLoss && !is_gain {
-            judgement.rejections.push(Rejection::NoGain(confirmations.iter().join("; ")));
-        }
-        Ok(())
     }
 
     /// The budget does not pay for the project's benchmarks.

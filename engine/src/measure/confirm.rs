@@ -14,10 +14,10 @@ use crate::evaluate::Workspace;
 use crate::jvm::{Bytes, Classes, Jvm, MethodRef, Request};
 use crate::{IoContext, Result};
 
-const PLAN: Plan = Plan { window_millis: 80, measure_millis: 240, rounds: 9, limit_millis: 5000 };
-const LARGER_PLAN: Plan = Plan { window_millis: 50, measure_millis: 100, rounds: 5, limit_millis: 1500 };
+pub(super) const PLAN: Plan = Plan { window_millis: 80, measure_millis: 240, rounds: 9, limit_millis: 5000 };
+pub(super) const LARGER_PLAN: Plan = Plan { window_millis: 50, measure_millis: 100, rounds: 5, limit_millis: 1500 };
 /// The last JVMs go on to larger inputs and misses, once their own measurement is over.
-const JVMS_FOR_LARGER: usize = 3;
+pub(super) const JVMS_FOR_LARGER: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(20);
 const ENLARGING_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -74,8 +74,6 @@ pub fn confirm(
         }
     }
     let figures = Figures::of(&samples, candidates);
-    confirmation.jvms = samples.len();
-    confirmation.verdict = if samples.len() < jvms { figures.rejection() } else { figures.verdict() };
     workloads.retain(|workload| workload.samples.len() == JVMS_FOR_LARGER && workload.is_open());
     let (misses, larger): (Vec<_>, Vec<_>) = workloads.into_iter().partition(Workload::is_misses);
     confirmation.misses = misses.first().map(|workload| verdict::speed_up(&workload.samples));
@@ -86,7 +84,7 @@ pub fn confirm(
             Larger { part, factor, calls: count, speed_up, grows: speed_up.low > figures.speed_up.high }
         })
         .min_by(|one, other| one.speed_up.estimate.total_cmp(&other.speed_up.estimate));
-    confirmation.figures = Some(figures);
+    confirmation.conclude(figures, samples.len() == jvms);
     Ok(confirmation.less_losses())
 }
 

@@ -1,6 +1,7 @@
 //! Records the calls that tests make to a method, and times variants on them. See `docs/measurement.md`.
 
 mod benchmark;
+mod boundary;
 mod confirm;
 mod interval;
 mod methods;
@@ -12,6 +13,7 @@ mod timer;
 mod verdict;
 
 pub use benchmark::{Benchmark, benchmark};
+pub use boundary::{Scripts, Versions};
 pub use confirm::{confirm, estimate};
 pub use interval::Interval;
 pub use methods::{Timed, time_methods};

@@ -130,13 +130,21 @@ impl Sample {
 }
 
 impl PairedTiming<'_> {
-    /// Waits at most `patience` for each round. After a failure, the JVM is of no further use.
     pub fn run(&self, jvm: &mut Jvm, patience: Duration) -> Result<Result<Sample, Failure>> {
-        Ok(survive(jvm.call(self, patience)?)?.and_then(|reply| match reply {
-            Reply::Measured { result } => Ok(result),
-            Reply::Failed { failure } => Err(Failure::Refused(failure)),
-        }))
+        sample(jvm, self, patience)
     }
+}
+
+/// Waits at most `patience` for each round. After a failure, the JVM is of no further use.
+pub(super) fn sample(
+    jvm: &mut Jvm,
+    timing: &impl Request<Reply = Reply>,
+    patience: Duration,
+) -> Result<Result<Sample, Failure>> {
+    Ok(survive(jvm.call(timing, patience)?)?.and_then(|reply| match reply {
+        Reply::Measured { result } => Ok(result),
+        Reply::Failed { failure } => Err(Failure::Refused(failure)),
+    }))
 }
 
 #[derive(Deserialize)]

@@ -22,6 +22,8 @@ const LEAST_BYTES_SAVED: f64 = 8.0;
 const LEAST_BYTES_SAVED_A_NANO: f64 = 0.01;
 const NO_WORSE: f64 = 0.98;
 const LOSS: f64 = 0.95;
+/// An interval whose ends are further apart than this factor says nothing.
+const WIDEST_INTERVAL: f64 = 4.0;
 
 /// More candidates widen the interval, and two more JVMs win most of that back. Even, so that load orders balance.
 pub(super) fn jvms(candidates: usize) -> usize {
@@ -36,7 +38,11 @@ pub(super) fn is_hopeless(samples: &[Sample]) -> bool {
     let speed_up = samples.iter().map(Sample::speed_up).geometric_mean();
     let needed = if samples.iter().any(is_leaner) { NO_WORSE } else { LEAST_SPEED_UP };
     let benefit_of_doubt = if samples.len() < 4 { 1.02 } else { 1.0 };
-    speed_up * benefit_of_doubt < needed || samples.iter().any(|sample| !sample.warm)
+    speed_up * benefit_of_doubt < needed && !is_vague(self::speed_up(samples)) || samples.iter().any(|it| !it.warm)
+}
+
+fn is_vague(interval: Interval) -> bool {
+    interval.high > WIDEST_INTERVAL * interval.low
 }
 
 /// The estimate is enough: doubt counts against a patch.
@@ -56,7 +62,7 @@ fn share_of_bytes_saved(sample: &Sample) -> f64 {
     (sample.original_bytes - sample.variant_bytes) / sample.original_bytes.max(LEAST_BYTES_SAVED)
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Confirmation {
     pub verdict: Verdict,
@@ -75,9 +81,22 @@ pub struct Confirmation {
     /// This says why nothing could be measured.
     pub failure: Option<String>,
     pub jdk: String,
+    /// Where the change was timed at its boundary, this says on which calls.
+    #[serde(default)]
+    pub workload: Option<String>,
+    #[serde(default)]
+    pub others: Vec<OtherTiming>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// This is the same comparison, on other calls at the boundary.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OtherTiming {
+    pub workload: String,
+    pub speed_up: Interval,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Faster,
@@ -86,6 +105,7 @@ pub enum Verdict {
     NoGain,
     Slower,
     SlowerOnLargerInputs,
+    #[default]
     Unmeasured,
 }
 
@@ -125,21 +145,31 @@ pub struct Larger {
 }
 
 impl Confirmation {
+    pub(super) fn empty(jdk: &str) -> Confirmation {
+        Confirmation { jdk: jdk.to_owned(), ..Confirmation::default() }
+    }
+
     pub(super) fn of(recording: &Recording, jdk: &str) -> Confirmation {
         Confirmation {
-            verdict: Verdict::Unmeasured,
-            figures: None,
-            larger: None,
-            misses: None,
-            jvms: 0,
             calls: recording.timed_calls().map_or(0, |calls| calls.held_back),
             held_back: recording.timed_calls().is_some_and(|calls| !calls.shared),
             through_tests: match &recording.basis {
                 Basis::Tests { reason, .. } => Some(reason.clone()),
                 Basis::Calls | Basis::Nothing { .. } => None,
             },
-            failure: None,
-            jdk: jdk.to_owned(),
+            ..Confirmation::empty(jdk)
+        }
+    }
+
+    /// Only the figures of all the planned JVMs can accept.
+    pub(super) fn conclude(&mut self, figures: Figures, is_complete: bool) {
+        self.jvms = figures.nanos_by_jvm.len();
+        self.verdict = if is_complete { figures.verdict() } else { figures.rejection() };
+        if self.verdict == Verdict::NoGain && is_vague(figures.speed_up) {
+            self.verdict = Verdict::Unmeasured;
+            self.failure = Some("its timings vary too much from one JVM to the next".into());
+        } else {
+            self.figures = Some(figures);
         }
     }
 
@@ -148,8 +178,9 @@ impl Confirmation {
     }
 
     /// Takes back a gain that turns into a loss on other calls.
-    pub(super) fn less_losses(mut self) -> Confirmation {
-        if self.is_accepted() && self.misses.as_ref().is_some_and(|misses| is_loss(misses.estimate)) {
+    pub fn less_losses(mut self) -> Confirmation {
+        let mut others = self.others.iter().map(|other| other.speed_up).chain(self.misses);
+        if self.is_accepted() && others.any(|speed_up| is_loss(speed_up.estimate)) {
             self.verdict = Verdict::Slower;
         } else if self.is_accepted() && self.larger.as_ref().is_some_and(Larger::is_loss) {
             self.verdict = Verdict::SlowerOnLargerInputs;
@@ -175,9 +206,10 @@ impl fmt::Display for Confirmation {
         let Figures { speed_up, original_nanos, variant_nanos, original_bytes, variant_bytes, .. } = figures;
         write!(f, "{:.2}x ({:.2} to {:.2}), ", speed_up.estimate, speed_up.low, speed_up.high)?;
         write!(f, "{original_nanos:.0} to {variant_nanos:.0} ns and {original_bytes:.0} to {variant_bytes:.0} bytes")?;
-        match &self.through_tests {
-            Some(reason) => write!(f, " a call, timed through its tests because {reason}")?,
-            None => write!(f, " a call, on {}", counted(self.calls, "recorded call"))?,
+        match (&self.through_tests, &self.workload) {
+            (Some(reason), _) => write!(f, " a call, timed through its tests because {reason}")?,
+            (None, Some(workload)) => write!(f, " a call, on {workload}")?,
+            (None, None) => write!(f, " a call, on {}", counted(self.calls, "recorded call"))?,
         }
         write!(f, ", in {} JVMs", self.jvms)?;
         if !figures.warm {
@@ -187,6 +219,9 @@ impl fmt::Display for Confirmation {
         }
         if let Some(misses) = &self.misses {
             write!(f, "; {:.2}x on calls whose results it has yet to remember", misses.estimate)?;
+        }
+        for OtherTiming { workload, speed_up } in &self.others {
+            write!(f, "; {:.2}x on {workload}", speed_up.estimate)?;
         }
         match &self.larger {
             Some(larger) if larger.grows || larger.is_loss() => {

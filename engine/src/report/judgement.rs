@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::patch_file::diff_text;
 use super::{Report, Tone, timings};
+use crate::behaviour::BoundaryFacts;
 use crate::evaluate::{SetAside, Tested};
 use crate::judge::{Judgement, MethodEvidence, Rejection, Verdict};
 use crate::run::{Finished, PAGE, Run};
-use crate::{Result, table};
+use crate::{Result, table, units};
 
 const COLUMNS: [&str; 9] =
     ["Method", "Verdict", "Compiles", "Passes", "Behaviour", "SpeedUp", "SpeedUpLow", "SpeedUpHigh", "Note"];
@@ -140,7 +141,24 @@ impl<'a> Analysis<'a> {
     }
 }
 
-pub fn evidence(MethodEvidence { behaviour, confirmation, .. }: &MethodEvidence) -> Vec<String> {
-    let behaviour = behaviour.iter().map(|it| format!("Behaviour: {it}"));
-    behaviour.chain(confirmation.iter().map(|it| format!("Speed: {it}"))).collect()
+pub fn evidence(MethodEvidence { behaviour, confirmation, boundary, test_file, .. }: &MethodEvidence) -> Vec<String> {
+    let mut lines = behaviour.iter().map(|it| format!("Behaviour: {it}")).collect_vec();
+    lines.extend(
+        test_file.iter().map(|file| format!("A test that passes without the change and fails with it: {file}")),
+    );
+    lines.extend(confirmation.iter().map(|it| format!("Speed: {it}")));
+    if let Some(BoundaryFacts { entries, api_changes, retained_bytes }) = boundary {
+        lines.extend(
+            (!entries.is_empty()).then(|| format!("Nearest public methods: {}", entries.iter().unique().join(", "))),
+        );
+        lines.extend(api_changes.iter().map(|change| format!("Public API: it {change}")));
+        let retained = || {
+            format!(
+                "Memory: static fields held about {} more after the comparison",
+                units::bytes(*retained_bytes as f64)
+            )
+        };
+        lines.extend((*retained_bytes > 0).then(retained));
+    }
+    lines
 }

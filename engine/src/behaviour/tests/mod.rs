@@ -42,7 +42,7 @@ impl<'a> Bench<'a> {
 
     fn check(&mut self, method: &str, edits: Edits, proved: bool) -> Behaviour {
         let recording = self.recordings.iter().find(|recording| recording.target.method.name == method).unwrap();
-        let found = self.checker.check(&self.prepare(edits, proved), recording, self.seed).unwrap();
+        let found = self.checker.check(&self.prepare(edits, proved), recording, self.seed).unwrap().behaviour;
         println!("{method}: {found}");
         found
     }

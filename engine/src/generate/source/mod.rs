@@ -10,6 +10,7 @@ use itertools::Itertools;
 use super::api::Api;
 use super::oracle::Asserted;
 use super::spelling::Spelling;
+use crate::behaviour::TestBody;
 use crate::evaluate::{Dialect, Workspace};
 use crate::source::kinds::*;
 use crate::source::syntax;
@@ -56,6 +57,15 @@ impl Style {
         Style { dialect: workspace.dialect(module), release: workspace.test_release(module).unwrap_or(8) }
     }
 
+    /// This comes before a test's return type.
+    fn test_head(self, marker: &str) -> String {
+        match self.dialect {
+            Dialect::Junit3 => "    public ".to_owned(),
+            Dialect::Jupiter => format!("    @{marker}\n    "),
+            _ => format!("    @{marker}\n    public "),
+        }
+    }
+
     fn has_assert_throws(self) -> bool {
         self.release >= 8 && matches!(self.dialect, Dialect::Junit413 | Dialect::Jupiter)
     }
@@ -96,11 +106,7 @@ impl Suite {
                 .filter_map(|member| member.checked.as_ref())
                 .max()
                 .map_or(String::new(), |it| format!(" throws {it}"));
-            let head = match style.dialect {
-                Dialect::Junit3 => "    public ".to_owned(),
-                Dialect::Jupiter => format!("    @{marker}\n    "),
-                _ => format!("    @{marker}\n    public "),
-            };
+            let head = style.test_head(&marker);
             Written {
                 text: format!("{head}void {name}(){throws} {{\n{body}    }}\n"),
                 name,
@@ -110,6 +116,17 @@ impl Suite {
         });
         let tests = written.collect_vec();
         Suite { tests, style, imports: spelling.imports() }
+    }
+
+    /// Makes a suite of the one test that shows a difference.
+    pub(super) fn of_body(style: Style, TestBody { imports, lines }: &TestBody) -> Suite {
+        let (marker, _) = test_classes(style.dialect);
+        let head = style.test_head(marker.rsplit('.').next().unwrap_or(marker));
+        let (name, body) = ("testBehavesAsBefore", lines.iter().map(|line| format!("        {line}\n")).join(""));
+        let helper = if body.contains("filled(") { include_str!("filled.java.in") } else { "" };
+        let text = format!("{head}void {name}() throws Throwable {{\n{body}    }}\n{helper}");
+        let imports = imports.iter().cloned().chain([marker.to_owned()]).sorted().dedup().collect();
+        Suite { tests: vec![Written { name: name.into(), text, birth: 0, goals: BTreeSet::new() }], style, imports }
     }
 
     /// Writes the suite as a class of this name, which includes its package.

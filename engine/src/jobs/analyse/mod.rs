@@ -13,6 +13,7 @@ use itertools::Itertools;
 use crate::Result;
 use crate::edit::Variant;
 use crate::evaluate::{Baseline, Delivery, Refusal, Scope};
+use crate::generate::test_for_difference;
 use crate::judge::{Judge, Judgement, Policy, Proposal, Rejection, Speed, Verdict};
 use crate::propose::proof_of;
 use crate::report::judgement::Analysis;
@@ -26,7 +27,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let request = Request::of(run)?;
     let session = run.session()?;
     let change = request.read(&session.workspace, run)?;
-    let (mut judgement, baseline) = judge(session, &change)?;
+    let (mut judgement, baseline) = judge(run, session, &change)?;
     judgement.rejections.extend(change.obstacles().map(Rejection::Unchecked));
 
     let mut analysis = Analysis::of(&judgement, baseline.set_aside());
@@ -38,7 +39,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     analysis.write(run)
 }
 
-fn judge(session: Session, change: &Change) -> Result<(Judgement, Baseline)> {
+fn judge(run: &Run, session: Session, change: &Change) -> Result<(Judgement, Baseline)> {
     if change.kinds.values().all(|&kind| kind == Kind::Document) || change.has(Kind::Unread) {
         return Ok(Default::default());
     }
@@ -59,7 +60,12 @@ fn judge(session: Session, change: &Change) -> Result<(Judgement, Baseline)> {
     if !change.has(Kind::Resource) {
         (policy.same_behaviour, policy.speed) = (true, Speed::NoLoss);
     }
-    let judgement = judge.judge(Proposal { changes: variant.into(), proof, mended: Vec::new() }, policy)?;
+    let mut judgement = judge.judge(Proposal { changes: variant.into(), proof, mended: Vec::new() }, policy)?;
+    if let Some((class, source)) = test_for_difference(&mut judge, &judgement)? {
+        let file = format!("{class}.java");
+        run.output.write(&file, source)?;
+        judgement.methods[0].test_file = Some(file);
+    }
     Ok((judgement, judge.baseline))
 }
 

@@ -82,7 +82,7 @@ impl Improvement {
         if let Some(Rejection::Differs(difference)) = judgement.rejection() {
             self.decide(Decision::TestGap, Behaviour::Differs(difference.clone()));
         }
-        if let Some(own) = judgement.methods.into_iter().find(|it| it.method == self.method) {
+        if let Some(own) = judgement.methods.into_iter().find(|it| it.concerns(&self.method)) {
             (self.behaviour, self.confirmation, self.tested) = (own.behaviour, own.confirmation, own.tested);
         }
         self.project_benchmarks = judgement.project_benchmarks;

@@ -131,7 +131,7 @@ impl Searched {
 
     pub fn take_evidence(&mut self, judgement: Judgement) {
         self.notes = judgement.rejections.iter().map(ToString::to_string).collect();
-        if let Some(own) = judgement.methods.into_iter().find(|it| it.method == self.method) {
+        if let Some(own) = judgement.methods.into_iter().find(|it| it.concerns(&self.method)) {
             (self.behaviour, self.confirmation) = (own.behaviour, own.confirmation);
         }
     }

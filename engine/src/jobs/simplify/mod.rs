@@ -14,6 +14,7 @@ use itertools::Itertools;
 
 use crate::budget::Budget;
 use crate::evaluate::Scope;
+use crate::evaluate::Target;
 use crate::isolate::isolate;
 use crate::judge::{Judge, Policy, Rejection};
 use crate::propose::{Editable, Model};
@@ -111,10 +112,12 @@ fn judge_one(judge: &mut Judge, found: &Findings<Shortening>, finding: &Simplifi
     let blame = |place: &Place| {
         // A field's initialiser is a part of every constructor. For any other effect from afar, all are to blame.
         let hit = judgement.methods.iter().filter(|it| {
-            let method = &it.target.method;
-            place.methods.contains(method)
-                || !finding.methods().contains(method)
-                || place.methods.is_empty() && method.name == "<init>"
+            it.targets.is_empty()
+                || it.targets.iter().any(|Target { method, .. }| {
+                    place.methods.contains(method)
+                        || !finding.methods().contains(method)
+                        || place.methods.is_empty() && method.name == "<init>"
+                })
         });
         hit.flat_map(|method| &method.rejection).chain(&judgement.rejections).min()
     };

@@ -23,7 +23,7 @@ public class LayersTest {
     private static final List<String> LAYERS = Arrays.asList(
             "watch", "runtime", "", "analyzers", "altered", "modules", "production", "jdk", "calls",
             "behaviour/code", "compile", "facts", "profile/taps", "profile", "gate", "testing",
-            "inputs", "behaviour/run", "behaviour/inputs", "behaviour", "timing", "generate");
+            "inputs", "behaviour/run", "behaviour/inputs", "behaviour", "timing", "boundary", "generate");
     private static final String ROOT = "dev/ginrs/worker/";
 
     @Test

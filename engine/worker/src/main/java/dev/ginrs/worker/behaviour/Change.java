@@ -11,25 +11,25 @@ import java.util.Map;
 import java.util.Set;
 
 /** The classes of the changed files, before and after, from the same compiler. */
-final class Change {
+public final class Change {
     boolean proved;
 
-    private Map<String, byte[]> before;
-    private Map<String, byte[]> after;
-    private Set<String> edited;
+    public Map<String, byte[]> before;
+    public Map<String, byte[]> after;
+    Set<String> edited;
     private boolean mergesCopies;
 
     private transient Program original;
     private transient Program variant;
 
-    Program original() {
+    public Program original() {
         if (original == null) {
             original = new Program(before, Session.current().classes());
         }
         return original;
     }
 
-    Program variant() {
+    public Program variant() {
         if (variant == null) {
             variant = new Program(after, Session.current().classes());
         }

@@ -37,16 +37,19 @@ public final class Check implements Operation {
             return Conclusion.unchecked(forbidden != null ? forbidden : "only one version has the method");
         }
         List<Call> recorded = calls == null ? Collections.emptyList() : Call.read(calls);
+        boolean isShared = false;
         if (forbidden == null && recorded.stream().anyMatch(call -> call.inputs.holds(Atomicity::isThreadSafe))) {
             forbidden = new Atomicity(evidence.get(0).body, evidence.get(1).body).changed()
                     .map(collection -> "the edit changes the calls on " + collection
                             + ", and the tests pass a collection that threads may share").orElse(null);
+            isShared = forbidden != null;
         }
         try {
             Comparison comparison = new Comparison(change, target, evidence, watchdog);
             Exploration exploration = new Exploration(comparison, evidence, change.proved, forbidden, new Random(seed));
             Conclusion difference = exploration.run(recorded, reach);
-            return difference != null ? difference : exploration.conclusion();
+            Conclusion conclusion = difference != null ? difference : exploration.conclusion();
+            return conclusion.finalIf(conclusion.isFinal || isShared);
         } catch (Unrecordable e) {
             return Conclusion.unchecked(forbidden != null ? forbidden : e.getMessage());
         }
@@ -57,9 +60,11 @@ public final class Check implements Operation {
         final Map<String, Object> behaviour;
         /** This JVM still runs a call, or its files have changed. */
         final boolean needsRestart;
+        final boolean isFinal;
 
         Reply(Conclusion conclusion, boolean needsRestart) {
             behaviour = conclusion == null ? null : conclusion.fields;
+            isFinal = conclusion != null && conclusion.isFinal;
             this.needsRestart = needsRestart;
         }
     }

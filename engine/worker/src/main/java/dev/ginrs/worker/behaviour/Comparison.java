@@ -98,7 +98,13 @@ final class Comparison {
 
     Conclusion differs(Pair pair) {
         String facet = pair.firstDifference();
-        return differs(pair.input, pair.original.tell(facet, pair.variant), pair.variant.tell(facet, pair.original));
+        // Where several methods change, the state that the tests left may mean something else to the variant.
+        boolean isVisible = !isInternal()
+                && !pair.original.privateFacets.contains(facet)
+                && !pair.variant.privateFacets.contains(facet)
+                && (change.edited.size() == 1 || !pair.input.holdsRecordedObjects());
+        return differs(pair.input, pair.original.tell(facet, pair.variant), pair.variant.tell(facet, pair.original))
+                .finalIf(isVisible);
     }
 
     String text(Input input) {

@@ -1,14 +1,17 @@
 package dev.ginrs.worker.behaviour;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** What a check found out about a variant. It travels as the engine's {@code Behaviour}. */
-final class Conclusion {
+public final class Conclusion {
     private static final int LONGEST_TEXT = 600;
     private static final int LEAD = 80;
 
-    final Map<String, Object> fields = new LinkedHashMap<>();
+    public final Map<String, Object> fields = new LinkedHashMap<>();
+    /** A comparison at the boundary could not overturn it. */
+    boolean isFinal;
 
     private Conclusion(String conclusion) {
         fields.put("verdict", conclusion);
@@ -18,18 +21,42 @@ final class Conclusion {
         return new Conclusion("same").with("inputs", inputs).with("known", proved ? "proved" : "observed");
     }
 
-    static Conclusion differs(String input, String original, String variant, boolean madeUp) {
+    public static Conclusion sameAtBoundary(int inputs) {
+        return new Conclusion("same").with("inputs", inputs).with("known", "boundary");
+    }
+
+    public static Conclusion differs(String input, String original, String variant, boolean madeUp) {
         int agreed = 0;
         while (agreed < Math.min(original.length(), variant.length())
                 && original.charAt(agreed) == variant.charAt(agreed)) {
             agreed++;
         }
         return new Conclusion("differs").with("input", excerpt(input, 0)).with("original", excerpt(original, agreed))
-                .with("variant", excerpt(variant, agreed)).with("madeUp", madeUp);
+                .with("variant", excerpt(variant, agreed)).with("madeUp", madeUp).withTest(null);
     }
 
-    static Conclusion unchecked(String why) {
+    public static Conclusion unchecked(String why) {
         return new Conclusion("unchecked").with("why", excerpt(why, 0));
+    }
+
+    public Conclusion withTest(Test test) {
+        return with("test", test);
+    }
+
+    Conclusion finalIf(boolean condition) {
+        isFinal = condition;
+        return this;
+    }
+
+    /** The body of a test that passes on the original and fails on the variant, and the classes that it imports. */
+    public static final class Test {
+        final List<String> imports;
+        final List<String> lines;
+
+        public Test(List<String> imports, List<String> lines) {
+            this.imports = imports;
+            this.lines = lines;
+        }
     }
 
     private Conclusion with(String name, Object value) {

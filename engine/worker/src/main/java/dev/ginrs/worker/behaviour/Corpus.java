@@ -1,7 +1,7 @@
 package dev.ginrs.worker.behaviour;
 
 import dev.ginrs.worker.Lists;
-import dev.ginrs.worker.behaviour.inputs.Input;
+import dev.ginrs.worker.behaviour.run.Observation;
 import dev.ginrs.worker.behaviour.run.Trace;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,48 +9,49 @@ import java.util.List;
 import java.util.Random;
 
 /** The inputs that are worth varying: each made the code go some way that no earlier one did. */
-final class Corpus {
+public final class Corpus<T> {
     private static final int SMALL = 120;
     private static final int MOST_RECENT = 64;
 
-    private final List<Entry> entries = new ArrayList<>();
-    private final List<Entry> changingState = new ArrayList<>();
+    private final List<Entry<T>> entries = new ArrayList<>();
+    private final List<Entry<T>> changingState = new ArrayList<>();
     /** Some ordinary inputs are kept too, since the JDK has no probes and what is new to its code does not show. */
-    private final List<Entry> recent = new ArrayList<>();
+    private final List<Entry<T>> recent = new ArrayList<>();
     private final byte[][] known = new byte[2][Trace.FEATURES];
     private final Random random;
 
-    Corpus(Random random) {
+    public Corpus(Random random) {
         this.random = random;
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return entries.isEmpty();
     }
 
-    /** Keeps the input if it is novel or {@code wanted}. */
-    void offer(Comparison.Pair pair, boolean wanted) {
-        boolean novel = learn(known[0], pair.original.trace) | learn(known[1], pair.variant.trace);
-        if (novel || wanted) {
-            Entry entry = new Entry(pair);
+    /** Keeps the input for good if it is novel or {@code wanted}, and then returns its entry. */
+    public Entry<T> offer(T input, long size, Observation original, Observation variant, boolean wanted) {
+        if (learn(known[0], original.trace) | learn(known[1], variant.trace) || wanted) {
+            Entry<T> entry = new Entry<>(input, size, original, variant);
             entries.add(entry);
-            if (pair.original.trace.changedState() || pair.variant.trace.changedState()) {
+            if (original.trace.changedState() || variant.trace.changedState()) {
                 changingState.add(entry);
             }
-        } else if (pair.input.size() < SMALL && random.nextInt(8) == 0) {
-            recent.add(new Entry(pair));
+            return entry;
+        } else if (size < SMALL && random.nextInt(8) == 0) {
+            recent.add(new Entry<>(input, size, original, variant));
             if (recent.size() > MOST_RECENT) {
                 recent.remove(random.nextInt(MOST_RECENT));
             }
         }
+        return null;
     }
 
     /** Favours cheap inputs, and those on which the changed code did something. */
-    Entry pick() {
-        List<Entry> from = Arrays.asList(entries, changingState, recent).get(random.nextInt(3));
+    public Entry<T> pick() {
+        List<Entry<T>> from = Arrays.asList(entries, changingState, recent).get(random.nextInt(3));
         from = from.isEmpty() ? entries : from;
-        Entry one = Lists.pick(from, random);
-        Entry other = Lists.pick(from, random);
+        Entry<T> one = Lists.pick(from, random);
+        Entry<T> other = Lists.pick(from, random);
         return one.cost <= 2 * other.cost ? one : other;
     }
 
@@ -67,16 +68,16 @@ final class Corpus {
         return novel;
     }
 
-    static final class Entry {
-        final Input input;
-        final List<Number[]> comparisons = new ArrayList<>();
+    public static final class Entry<T> {
+        public final T input;
+        public final List<Number[]> comparisons = new ArrayList<>();
         final long cost;
 
-        Entry(Comparison.Pair pair) {
-            input = pair.input;
-            comparisons.addAll(pair.original.trace.comparisons);
-            comparisons.addAll(pair.variant.trace.comparisons);
-            cost = pair.original.steps + input.size();
+        Entry(T input, long size, Observation original, Observation variant) {
+            this.input = input;
+            comparisons.addAll(original.trace.comparisons);
+            comparisons.addAll(variant.trace.comparisons);
+            cost = original.steps + size;
         }
     }
 }

@@ -49,7 +49,7 @@ final class Exploration {
     private final List<Evidence> evidence;
     private final boolean proved;
     private final Random random;
-    private final Corpus corpus;
+    private final Corpus<Input> corpus;
     private final Deque<Input> exposing;
     private final Set<Integer> tried = new HashSet<>();
     private final Set<Integer> compared = new HashSet<>();
@@ -72,7 +72,7 @@ final class Exploration {
         this.evidence = evidence;
         this.proved = proved;
         this.random = random;
-        corpus = new Corpus(random);
+        corpus = new Corpus<>(random);
         MethodRef target = comparison.target;
         exposing = EXPOSING.computeIfAbsent(target.owner + target.name + target.descriptor, key -> new ArrayDeque<>());
     }
@@ -94,7 +94,7 @@ final class Exploration {
         }
         start = Meters.cpuNanos();
         while (found == null && reach != Reach.RECORDED && !corpus.isEmpty() && !isEnough()) {
-            Corpus.Entry parent = corpus.pick();
+            Corpus.Entry<Input> parent = corpus.pick();
             Input input = mutator.vary(parent.input, parent.comparisons);
             trials++;
             if (tried.add(input.hashCode()) && (reach == Reach.ANY || input.isModest())) {
@@ -122,7 +122,8 @@ final class Exploration {
             return Conclusion.unchecked(
                     "the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
-            return Conclusion.unchecked(missing().get());
+            // Calls at the boundary reach no more than direct ones do.
+            return Conclusion.unchecked(missing().get()).finalIf(true);
         }
         return compared.size() >= LEAST_INPUTS ? Conclusion.same(compared.size(), false)
                 : Conclusion.unchecked("too few different inputs could be compared: " + compared.size());
@@ -198,7 +199,7 @@ final class Exploration {
         // A recorded call is counted, and varied, in its open form.
         if (!input.isRecorded() || keep) {
             compared.add(input.hashCode());
-            corpus.offer(pair, keep);
+            offer(pair, keep);
         }
         return null;
     }
@@ -206,7 +207,7 @@ final class Exploration {
     private Pair examine(Pair pair) throws Unrecordable {
         if (!pair.isObservable() && objection != null) {
             if (pair.variant.failure == null) {
-                corpus.offer(pair, false);
+                offer(pair, false);
             }
             return null;
         }
@@ -220,13 +221,13 @@ final class Exploration {
             facet = sure.firstDifference();
             objection = objection != null ? objection : "the original " + sure.original.tell(facet, sure.variant)
                     + ", and the variant " + sure.variant.tell(facet, sure.original) + ", on " + call;
-            corpus.offer(sure, true);
+            offer(sure, true);
         } else if (pair.variant.failure == null && !pair.input.isUnusual()) {
             // An unusual object may bring its own chance, such as the order of an identity map.
             doubts++;
             doubt = "what the method does varies from run to run: it once " + pair.original.tell(facet, pair.variant)
                     + ", on " + call;
-            corpus.offer(pair, corpus.isEmpty());
+            offer(pair, corpus.isEmpty());
         }
         return null;
     }
@@ -267,6 +268,10 @@ final class Exploration {
         }
         return trials >= 3 * TRIALS || elapsed > 3 * SECOND
                 || (trials >= TRIALS || elapsed > 2 * SECOND) && !missing().isPresent();
+    }
+
+    private void offer(Comparison.Pair pair, boolean wanted) {
+        corpus.offer(pair.input, pair.input.size(), pair.original, pair.variant, wanted);
     }
 
     private long elapsed() {

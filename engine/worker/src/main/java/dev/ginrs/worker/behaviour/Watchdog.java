@@ -11,7 +11,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Times the call under way. Times are the thread's own, so that a busy machine changes no verdict. */
-final class Watchdog {
+public final class Watchdog {
     private static final long POLL_MILLIS = 100;
     private static final long INTERRUPT_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(4);
@@ -23,7 +23,7 @@ final class Watchdog {
     private long wallWhenNoticed;
 
     /** Does some work on a thread of its own. Empty if one of its calls got stuck. */
-    <T> Optional<T> supervise(Callable<T> work) throws InterruptedException, ExecutionException {
+    public <T> Optional<T> supervise(Callable<T> work) throws InterruptedException, ExecutionException {
         GlobalState state = new GlobalState();
         FutureTask<T> task = new FutureTask<>(work);
         Thread thread = new Thread(task, "gin-behaviour");
@@ -45,11 +45,11 @@ final class Watchdog {
     }
 
     /** {@code ifStuck} gives the conclusion should the call never end, or null for none. */
-    void begin(Supplier<Conclusion> ifStuck) {
+    public void begin(Supplier<Conclusion> ifStuck) {
         running = new Running(ifStuck);
     }
 
-    void end() {
+    public void end() {
         running = null;
     }
 
@@ -75,7 +75,7 @@ final class Watchdog {
         return cpu - cpuWhenNoticed > STUCK_NANOS || wall > BLOCKED_NANOS;
     }
 
-    Conclusion conclusion() {
+    public Conclusion conclusion() {
         return noticed.ifStuck.get();
     }
 

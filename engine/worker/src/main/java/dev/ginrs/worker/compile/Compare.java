@@ -3,6 +3,7 @@ package dev.ginrs.worker.compile;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.behaviour.code.Annotations;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.behaviour.code.Reflection;
 import dev.ginrs.worker.runtime.ClassStore;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -35,6 +35,13 @@ public final class Compare implements Operation {
         final List<MethodRef> methods = new ArrayList<>();
         /** Changed declarations that other code can notice, each as a clause. */
         final Set<String> declarations = new TreeSet<>();
+        /** Source that was compiled against those declarations holds one of these simple names. */
+        final Set<String> names = new TreeSet<>();
+
+        void add(String verb, String declaration) {
+            declarations.add("it " + verb + " " + declaration);
+            names.add(declaration.replaceFirst("(\\.<init>)?\\(.*", "").replaceFirst(".*[ .$]", ""));
+        }
     }
 
     /** All of a class or member but its code. */
@@ -44,7 +51,7 @@ public final class Compare implements Operation {
 
         Declaration(boolean isHidden, int access, List<AnnotationNode> annotations, Object... more) {
             this.isHidden = isHidden;
-            this.traits = Arrays.asList(access & ACCESS, describe(annotations), Arrays.asList(more));
+            this.traits = Arrays.asList(access & ACCESS, Annotations.describe(annotations), Arrays.asList(more));
         }
     }
 
@@ -57,14 +64,14 @@ public final class Compare implements Operation {
         Map<String, Declaration> now = declarations(after);
         old.forEach((name, declaration) -> {
             if (!now.containsKey(name) && !declaration.isHidden) {
-                differences.declarations.add("it removes " + name);
+                differences.add("removes", name);
             } else if (now.containsKey(name) && !now.get(name).traits.equals(declaration.traits)) {
-                differences.declarations.add("it changes the declaration of " + name);
+                differences.add("changes the declaration of", name);
             }
         });
         now.forEach((name, declaration) -> {
             if (!old.containsKey(name) && !declaration.isHidden) {
-                differences.declarations.add("it adds " + name);
+                differences.add("adds", name);
             }
         });
         ClassStore store = new ClassStore(mainFolders, testFolders);
@@ -103,25 +110,19 @@ public final class Compare implements Operation {
                 boolean isInternal = Modifier.isPrivate(method.access) || method.name.equals("<clinit>")
                         || hidden && !Modifier.isPublic(method.access);
                 if (!Fingerprints.isSynthetic(method.access)) {
-                    all.put("the method " + owner + "." + method.name + method.desc, new Declaration(isInternal,
-                            method.access, method.visibleAnnotations, method.signature, method.exceptions,
-                            describe(method.visibleParameterAnnotations), describe(method.annotationDefault)));
+                    all.put(
+                            "the method " + owner + "." + method.name + method.desc,
+                            new Declaration(
+                                    isInternal,
+                                    method.access,
+                                    method.visibleAnnotations,
+                                    method.signature,
+                                    method.exceptions,
+                                    Annotations.describe(method.visibleParameterAnnotations),
+                                    Annotations.describe(method.annotationDefault)));
                 }
             }
         }
         return all;
-    }
-
-    private static String describe(Object value) {
-        if (value instanceof AnnotationNode) {
-            return ((AnnotationNode) value).desc + describe(((AnnotationNode) value).values);
-        }
-        if (value instanceof List[]) {
-            return describe(Arrays.asList((Object[]) value));
-        }
-        if (value instanceof List) {
-            return ((List<?>) value).stream().map(Compare::describe).collect(Collectors.joining(",", "(", ")"));
-        }
-        return Arrays.deepToString(new Object[] {value});
     }
 }

@@ -2,6 +2,7 @@ package dev.ginrs.worker.inputs;
 
 import dev.ginrs.worker.Lists;
 import java.io.File;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -23,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** A value of one of the JDK's classes that is not made from made-up arguments, with its text as Java. */
-public final class Sample {
+public final class Sample implements Serializable {
     /**
      * These locales have odd cases of I, other digits and minus signs, other separators and weeks, or other calendars.
      */
@@ -61,7 +62,7 @@ public final class Sample {
     }
 
     final Class<?> type;
-    public final Supplier<Object> maker;
+    public final transient Supplier<Object> maker;
     private final String text;
 
     private Sample(Class<?> type, Supplier<Object> maker, String text) {
@@ -78,6 +79,10 @@ public final class Sample {
         for (String name : names) {
             ALL.add(new Sample(type, () -> maker.apply(name), factory + "(" + Literals.of(name) + ")"));
         }
+    }
+
+    private Object readResolve() {
+        return Lists.filter(ALL, sample -> sample.text.equals(text)).get(0);
     }
 
     @Override

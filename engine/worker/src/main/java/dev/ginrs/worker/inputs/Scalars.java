@@ -129,7 +129,9 @@ public final class Scalars {
             case 1:
                 return head + tail;
             case 2:
-                return head + part + part + tail;
+                return random.nextInt(4) == 0
+                        ? text + (random.nextBoolean() ? " " : "") + part + tail
+                        : head + part + part + tail;
             case 3:
                 return random.nextBoolean() ? text.toUpperCase(Locale.ROOT) : text.toLowerCase(Locale.ROOT);
             case 4:

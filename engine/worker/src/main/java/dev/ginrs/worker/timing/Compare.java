@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 
 /** Times a variant against the original, each in a loader of its own. */
 public final class Compare implements Operation {
@@ -38,9 +39,7 @@ public final class Compare implements Operation {
     @Override
     public Reply run(Channel channel) throws IOException, ClassNotFoundException {
         List<Call> recorded = tests != null ? null : Call.read(calls != null ? calls : misses);
-        Meters.touchYoungHeap();
-        Reply reply = new Reply();
-        try {
+        return reply(() -> {
             TimedCode first = order == Order.KEEP_ORIGINAL ? lastOriginal
                     : side(order == Order.VARIANT_FIRST ? variant : original, recorded);
             TimedCode second = side(order == Order.VARIANT_FIRST ? original : variant, recorded);
@@ -48,8 +47,16 @@ public final class Compare implements Operation {
                 agreeOnRebuilding((TimedCalls) first, (TimedCalls) second);
             }
             lastOriginal = order == Order.VARIANT_FIRST ? second : first;
-            reply.result = new PairedTiming(lastOriginal, order == Order.VARIANT_FIRST ? first : second, plan)
-                    .run(() -> channel.event(null));
+            return new PairedTiming(lastOriginal, order == Order.VARIANT_FIRST ? first : second, plan);
+        }, channel);
+    }
+
+    /** Sets up a timing and runs it. A failure of the timed code is part of the reply. */
+    public static Reply reply(Callable<PairedTiming> timing, Channel channel) {
+        Meters.touchYoungHeap();
+        Reply reply = new Reply();
+        try {
+            reply.result = timing.call().run(() -> channel.event(null));
         } catch (Unrecordable e) {
             reply.failure = e.getMessage();
         } catch (VirtualMachineError | LinkageError e) {
@@ -77,7 +84,7 @@ public final class Compare implements Operation {
     }
 
     @MayBeAbsent
-    private static final class Reply {
+    public static final class Reply {
         PairedTiming.Result result;
         String failure;
     }

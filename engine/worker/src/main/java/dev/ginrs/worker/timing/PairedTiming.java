@@ -12,13 +12,13 @@ import java.util.function.ToDoubleFunction;
  * Runs two sides in turns until the JIT has been idle for long enough, and measures that last stretch. Each round is a
  * slice of each side, in random order, so whatever else the machine does falls on both.
  */
-final class PairedTiming {
+public final class PairedTiming {
     /** The JIT counts as idle while it uses less than this share of a core. */
     private static final double IDLE_SHARE = 0.08;
     private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** This says how long to run. */
-    static final class Plan {
+    public static final class Plan {
         /** This says how often to look at the JIT. */
         long windowMillis;
         long measureMillis;
@@ -28,7 +28,7 @@ final class PairedTiming {
     }
 
     /** This says what one call costs on each side. */
-    static final class Result {
+    public static final class Result {
         double originalNanos;
         double variantNanos;
         double originalBytes;
@@ -44,14 +44,14 @@ final class PairedTiming {
     private final Plan plan;
     private final Random random = new Random();
 
-    PairedTiming(TimedCode original, TimedCode variant, Plan plan) {
+    public PairedTiming(TimedCode original, TimedCode variant, Plan plan) {
         this.original = original;
         this.variant = variant;
         this.plan = plan;
     }
 
     /** Calls {@code stillRunning} now and then, so that the engine does not take a long timing for a hang. */
-    Result run(Runnable stillRunning) throws Throwable {
+    public Result run(Runnable stillRunning) throws Throwable {
         long start = System.nanoTime();
         long heartbeat = start;
         List<Window> windows = new ArrayList<>();

@@ -67,7 +67,7 @@ final class TimedCalls extends TimedCode {
     }
 
     @Override
-    Slice measure() throws Throwable {
+    protected Slice measure() throws Throwable {
         Thread.currentThread().setContextClassLoader(replays.loader);
         int rows = copies * calls.size();
         if (columns == null || !changing.isEmpty()) {

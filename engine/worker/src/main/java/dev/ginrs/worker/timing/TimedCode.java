@@ -1,19 +1,19 @@
 package dev.ginrs.worker.timing;
 
 /** The original or a variant, ready to be timed. */
-abstract class TimedCode {
+public abstract class TimedCode {
     private static final long WARM_NANOS = 100_000_000;
 
     private final long warmCalls;
     private long totalCalls;
     private long totalNanos;
 
-    TimedCode(long warmCalls) {
+    protected TimedCode(long warmCalls) {
         this.warmCalls = warmCalls;
     }
 
     /** Runs for a short time, and fails with the reason if the code misbehaves. */
-    abstract Slice measure() throws Throwable;
+    protected abstract Slice measure() throws Throwable;
 
     final Slice run() throws Throwable {
         Slice slice = measure();
@@ -28,12 +28,12 @@ abstract class TimedCode {
     }
 
     /** This says what some calls cost together. */
-    static final class Slice {
+    public static final class Slice {
         final long calls;
         final long nanos;
         final long bytes;
 
-        Slice(long calls, long nanos, long bytes) {
+        public Slice(long calls, long nanos, long bytes) {
             this.calls = calls;
             this.nanos = Math.max(nanos, 1);
             this.bytes = Math.max(bytes, 0);

@@ -32,7 +32,7 @@ final class TimedTests extends TimedCode {
     }
 
     @Override
-    Slice measure() throws Unrecordable {
+    protected Slice measure() throws Unrecordable {
         for (TestResult result : TestRun.withoutLimits(loader, tests)) {
             if (result.status != TestResult.Status.PASSED) {
                 throw new Unrecordable(result.test.owner + "." + result.test.method + " fails when it is repeated");

@@ -11,6 +11,7 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
@@ -66,6 +67,28 @@ public final class Code {
         code.add(new MethodInsnNode(
                 Opcodes.INVOKESTATIC, Type.getInternalName(owner), name, Type.getMethodDescriptor(method), false));
         return code;
+    }
+
+    /** Pushes an array of the values on top of the stack, which pass through the variables from {@code spare} on. */
+    public static InsnList copyOfStack(List<Type> types, int spare) {
+        MethodNode code = new MethodNode();
+        GeneratorAdapter adapter = new GeneratorAdapter(code, Opcodes.ACC_STATIC, "", "()V");
+        for (int i = types.size() - 1; i >= 0; i--) {
+            code.visitVarInsn(types.get(i).getOpcode(Opcodes.ISTORE), spare + 2 * i);
+        }
+        for (int i = 0; i < types.size(); i++) {
+            code.visitVarInsn(types.get(i).getOpcode(Opcodes.ILOAD), spare + 2 * i);
+        }
+        adapter.push(types.size());
+        adapter.newArray(Type.getType(Object.class));
+        for (int i = 0; i < types.size(); i++) {
+            adapter.dup();
+            adapter.push(i);
+            code.visitVarInsn(types.get(i).getOpcode(Opcodes.ILOAD), spare + 2 * i);
+            adapter.valueOf(types.get(i));
+            adapter.arrayStore(Type.getType(Object.class));
+        }
+        return code.instructions;
     }
 
     public static int[] after(int... opcodes) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
@@ -24,6 +25,12 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** What the inputs must make one version do before seeing no difference means anything. */
 public final class Evidence {
+    /** A change with no more goals than these must meet them all. */
+    private static final int FEW_GOALS = 10;
+    /** A larger one may leave one slight gap in so many goals. */
+    private static final int GOALS_PER_GAP = 4;
+
+    private final Supplier<Stream<Value>> allCode;
     private final Program other;
     private final String version;
     private final Map<Statement, Site.Role> roles = new LinkedHashMap<>();
@@ -37,6 +44,7 @@ public final class Evidence {
     /** Works out the sites of the version that {@code body} belongs to, which messages call {@code version}. */
     private Evidence(Body body, Body otherBody, Alignment alignment, String version) {
         this.body = body;
+        allCode = body::reachableValues;
         this.version = version;
         staticState = body.staticState();
         other = otherBody.program;
@@ -51,6 +59,61 @@ public final class Evidence {
         addCallees(otherChanged);
         addDownstream(writers);
         roles.forEach(this::addSites);
+    }
+
+    /** Works out the sites of all the changed methods of one version. */
+    private Evidence(ChangedCode code, Program program, Boundary boundary, String version) {
+        this.version = version;
+        body = null;
+        staticState = Collections.emptySet();
+        other = code.other(program);
+        allCode = () -> program.changedBodies().flatMap(Body::values);
+        changed = code.in(program).stream().filter(each -> !each.isNamed("<clinit>") && boundary.isUsed(each))
+                .flatMap(each -> code.statementsOf(each).stream()).collect(Collectors.toList());
+        changed.forEach(part -> roles.put(part, Site.Role.CHANGED));
+        // A call that is dropped or added, and that gives no result, stands for the checks and writes behind it.
+        Set<String> calledByOther = code.valuesIn(other).map(Value::names).collect(Collectors.toSet());
+        changed.stream()
+                .flatMap(Statement::values)
+                .filter(call -> Sites.isMutation(call.insn) && !calledByOther.contains(call.names()))
+                .flatMap(call -> call.body.used(call.insn).stream())
+                .filter(callee -> callee.method.instructions.size() > 0)
+                .flatMap(callee -> callee.statements().stream())
+                .forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
+        roles.forEach(this::addSites);
+    }
+
+    /** Gives the evidence that a comparison at the boundary needs: of the original, and then of the variant. */
+    public static List<Evidence> of(ChangedCode code, Boundary boundary) {
+        return Arrays.asList(new Evidence(code, code.original, boundary, "the original"),
+                new Evidence(code, code.variant, boundary, "the variant"));
+    }
+
+    /**
+     * Says what has not been seen, if that is more than a change of this size may leave. Real code has defensive
+     * parts, but a path that no input took is forgiven only where the other version has the like of it.
+     */
+    public static Optional<String> shortfall(List<Evidence> versions) {
+        List<String> grave = new ArrayList<>();
+        List<String> slight = new ArrayList<>();
+        int goals = 0;
+        for (int i = 0; i < 2; i++) {
+            Set<String> twins = versions.get(1 - i).sites.stream()
+                    .flatMap(site -> site.unseen().map(site::shape))
+                    .collect(Collectors.toSet());
+            for (Site site : versions.get(i).sites) {
+                goals += site.wanted.size();
+                site.unseen().forEach(outcome -> (site.isPath(outcome) && !twins.contains(site.shape(outcome))
+                                ? grave
+                                : slight)
+                        .add(site.missing(outcome)));
+            }
+        }
+        grave.addAll(slight.size() > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyList());
+        return grave.stream()
+                .findFirst()
+                .map(first -> first
+                        + (grave.size() > 1 ? ", and " + (grave.size() - 1) + " more such things were not seen" : ""));
     }
 
     /** Gives the evidence that the original needs, and then that of the variant. */
@@ -116,7 +179,7 @@ public final class Evidence {
 
     /** The constants of all that the method may run, with those of the static fields that it reads. */
     public List<Object> allConstants() {
-        return constants(body.reachableValues());
+        return constants(allCode.get());
     }
 
     private List<Object> constants(Stream<Value> code) {
@@ -130,7 +193,7 @@ public final class Evidence {
 
     /** The statements of its class's static initialiser that use the field which an instruction reads. */
     private Stream<Value> initialisation(Value read) {
-        Body initialiser = body.program.initialiser(read.field().owner);
+        Body initialiser = read.body.program.initialiser(read.field().owner);
         return initialiser == null ? Stream.empty() : initialiser.statements().stream()
                 .filter(part -> part.values().anyMatch(use -> use.names().equals(read.names())))
                 .flatMap(Statement::values);

@@ -19,7 +19,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /** The changes that no run can vouch for. Each reason completes "the edit ...". */
 public final class Rules {
@@ -27,6 +29,13 @@ public final class Rules {
     private final Program variant;
     private final boolean proved;
     private final Map<Body, Optional<Effect>> firstEffects = new IdentityHashMap<>();
+    /** If it is not null, only a method's own effects count, and of those only the ones that it accepts. */
+    private Predicate<Value> ownEffects;
+
+    Rules(ChangedCode code, Predicate<Value> ownEffects) {
+        this(code.original, code.variant, false);
+        this.ownEffects = ownEffects;
+    }
 
     public Rules(Program original, Program variant, boolean proved) {
         this.original = original;
@@ -38,7 +47,7 @@ public final class Rules {
     public Optional<String> firstBroken(Set<String> edited) {
         return firstBroken((before, after) -> {
             String problem = problem(before, after, edited);
-            return problem != null ? problem : hazard(before, after);
+            return problem != null ? problem : hazard(before, after, SharedState::problem);
         });
     }
 
@@ -47,7 +56,9 @@ public final class Rules {
         return firstBroken((before, after) -> {
             String dropped = onlyIn(before, after);
             String added = onlyIn(after, before);
-            return dropped != null ? "drops " + dropped : added != null ? "adds " + added : hazard(before, after);
+            return dropped != null
+                    ? "drops " + dropped
+                    : added != null ? "adds " + added : hazard(before, after, SharedState::problem);
         });
     }
 
@@ -76,12 +87,49 @@ public final class Rules {
     }
 
     /** What would show only on other threads, to a clock, or in another JVM. A proof is no excuse. */
-    private static String hazard(Body before, Body after) {
-        return Stream.<BiFunction<Body, Body, String>>of(SharedState::problem, Secrets::problem, Identity::orderProblem,
-                (old, now) -> new Atomicity(old, now).problem(), Initialisation::problemWithReads,
-                Initialisation::problemWithStarted, Identity::comparisonProblem, Identity::capacityProblem,
-                SharedState::cacheProblem, SharedState::bufferProblem, Rules::lineSeparatorProblem)
-                .map(rule -> rule.apply(before, after)).filter(Objects::nonNull).findFirst().orElse(null);
+    static String hazard(Body before, Body after, BiFunction<Body, Body, String> sharing) {
+        return Stream.<BiFunction<Body, Body, String>>of(
+                        sharing,
+                        Secrets::problem,
+                        Identity::orderProblem,
+                        (old, now) -> new Atomicity(old, now).problem(),
+                        Initialisation::problemWithReads,
+                        Initialisation::problemWithStarted,
+                        Identity::comparisonProblem,
+                        Identity::capacityProblem,
+                        SharedState::cacheProblem,
+                        SharedState::bufferProblem,
+                        Rules::lineSeparatorProblem,
+                        Rules::typeTestProblem)
+                .map(rule -> rule.apply(before, after))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** A caller's class may implement one of the project's interfaces and be of another type too. */
+    private static String typeTestProblem(Body before, Body after) {
+        Function<Body, List<String>> tested = body -> body.values().filter(value -> value.is(Opcodes.INSTANCEOF))
+                .map(value -> ((TypeInsnNode) value.insn).desc).distinct().collect(Collectors.toList());
+        List<String> old = tested.apply(before);
+        List<String> now = tested.apply(after);
+        for (String open : old) {
+            ClassNode type = before.program.find(open);
+            for (String other : type == null || (type.access & Opcodes.ACC_INTERFACE) == 0
+                    ? Collections.<String>emptyList()
+                    : now) {
+                boolean isFinal = other.startsWith("[")
+                        || other.matches("java/lang/(String|Boolean|Character|Byte|Short|Integer|Long|Float|Double)");
+                if (!isFinal
+                        && old.contains(other)
+                        && now.contains(open)
+                        && old.indexOf(open) < old.indexOf(other) != now.indexOf(open) < now.indexOf(other)) {
+                    return "changes whether " + before + " first tests for " + open.replace('/', '.') + " or for "
+                            + other.replace('/', '.') + ", and an object may be both";
+                }
+            }
+        }
+        return null;
     }
 
     private static String lineSeparatorProblem(Body before, Body after) {
@@ -121,7 +169,7 @@ public final class Rules {
     }
 
     /** The effects are the same, but other statements may have moved around them. */
-    private String orderProblem(Body before, Body after) {
+    String orderProblem(Body before, Body after) {
         List<Effect> effects = effects(before);
         Alignment alignment = new Alignment(before, after);
         List<Statement> removed = alignment.changed(before);
@@ -183,8 +231,10 @@ public final class Rules {
     /** A method that both versions have counts as one effect. The others are spelt out, so code may move into them. */
     private List<Effect> effects(Value value, Set<Body> callers) {
         Effect own = value.effect();
-        if (own != null) {
-            return Collections.singletonList(own);
+        if (own != null || ownEffects != null) {
+            return own != null && (ownEffects == null || ownEffects.test(value))
+                    ? Collections.singletonList(own)
+                    : Collections.emptyList();
         }
         List<Effect> effects = new ArrayList<>();
         Program other = value.body.program == original ? variant : original;

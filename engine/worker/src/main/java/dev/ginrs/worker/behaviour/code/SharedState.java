@@ -30,6 +30,10 @@ final class SharedState {
         if (!changed.isEmpty()) {
             return "adds shared mutable state: it changes the field " + changed.iterator().next();
         }
+        return captureProblem(before, after);
+    }
+
+    static String captureProblem(Body before, Body after) {
         List<String> captured = captured(after, before.program);
         captured(before, after.program).forEach(captured::remove);
         return captured.isEmpty() ? null

@@ -5,8 +5,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** An instruction, with the ways in which the inputs must have made it go. */
 public final class Site {
@@ -56,9 +58,11 @@ public final class Site {
     final String place;
     /** By outcome, each completing "no input ...". */
     final Map<Integer, String> wanted = new TreeMap<>();
+    private final Statement statement;
     private final BitSet seen = new BitSet();
 
-    Site(Kind kind, Role role, String place) {
+    Site(Kind kind, Role role, Statement statement, String place) {
+        this.statement = statement;
         this.kind = kind;
         this.role = role;
         this.place = place;
@@ -71,8 +75,31 @@ public final class Site {
     }
 
     /** Notes an outcome. Call it only for an input on which both versions were seen to do the same. */
-    public void witness(int outcome) {
-        seen.set(outcome);
+    public boolean witness(BitSet outcomes) {
+        long missing = unseen().count();
+        seen.or(outcomes);
+        return unseen().count() < missing;
+    }
+
+    /** Streams the wanted outcomes that no input has given yet. */
+    Stream<Integer> unseen() {
+        return wanted.keySet().stream().filter(outcome -> !seen.get(outcome));
+    }
+
+    /** Says whether an outcome stands for code that runs, and not for a nicety of the values that it works on. */
+    boolean isPath(int outcome) {
+        boolean isWay = kind == Kind.SWITCH || kind == Kind.COMPARISON && outcome <= FAILS || !wasSeen();
+        return isWay && (role == Role.CHANGED || statement.has(insn -> insn.getOpcode() == Opcodes.ATHROW));
+    }
+
+    /** This is equal for an outcome of code that has only moved, whatever its variables are now called. */
+    String shape(int outcome) {
+        return statement.instructions.stream()
+                .filter(insn -> !(insn instanceof VarInsnNode))
+                .map(insn -> insn.getOpcode()
+                        + Instructions.names(insn).replaceFirst("^[^.]*", "")
+                        + Instructions.constants(insn))
+                .collect(Collectors.joining(";", kind + " " + outcome + " ", ""));
     }
 
     boolean wasSeen() {
@@ -85,7 +112,10 @@ public final class Site {
     }
 
     Stream<String> missing() {
-        return wanted.entrySet().stream().filter(goal -> !seen.get(goal.getKey()))
-                .map(goal -> "no input " + goal.getValue() + " " + place);
+        return unseen().map(this::missing);
+    }
+
+    String missing(int outcome) {
+        return "no input " + wanted.get(outcome) + " " + place;
     }
 }

@@ -134,6 +134,6 @@ final class Sites {
     }
 
     private Site site(Site.Kind kind) {
-        return new Site(kind, role, place);
+        return new Site(kind, role, statement, place);
     }
 }

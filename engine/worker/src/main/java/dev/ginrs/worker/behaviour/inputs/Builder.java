@@ -2,7 +2,9 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.behaviour.run.Side;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Contents;
+import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Snapshot;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.inputs.Container;
@@ -17,22 +19,35 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 
 /** Follows the recipes of one input. */
-final class Builder {
-    final Object[] roots;
-
-    private final Side side;
+public final class Builder {
+    public final Object[] roots;
+    private final ClassLoader loader;
+    private final Rebuilder rebuilder;
     private final Map<Snapshot, Object[]> rebuilt = new IdentityHashMap<>();
+    /** This saves an object before a recipe changes it. */
+    private Side side;
 
-    Builder(Side side, int count) {
-        this.side = side;
+    public Builder(ClassLoader loader, Rebuilder rebuilder, int count) {
+        this.loader = loader;
+        this.rebuilder = rebuilder;
         roots = new Object[count];
     }
 
-    Object build(Recipe recipe) throws Unrecordable, ReflectiveOperationException {
+    Builder(Side side, int count) {
+        this(side.loader, side.rebuilder, count);
+        this.side = side;
+    }
+
+    public Object[] buildParts(Recipe recipe) throws Unrecordable, ReflectiveOperationException {
         Object[] parts = new Object[recipe.parts.size()];
         for (int i = 0; i < parts.length; i++) {
             parts[i] = build(recipe.parts.get(i));
         }
+        return parts;
+    }
+
+    public Object build(Recipe recipe) throws Unrecordable, ReflectiveOperationException {
+        Object[] parts = buildParts(recipe);
         switch (recipe.kind) {
             case ARRAY:
             case COLLECTION:
@@ -44,14 +59,19 @@ final class Builder {
             case CONSTANT:
                 return Access.readStatic(classOf(recipe), (String) recipe.value);
             case MADE:
-                Executable maker = ((ExecutableRef) recipe.value).in(side.loader);
+                Executable maker = ((ExecutableRef) recipe.value).in(loader);
                 return maker instanceof Method ? ((Method) maker).invoke(null, parts)
                         : ((Constructor<?>) maker).newInstance(parts);
             case USED:
                 side.protect(parts[0]);
-                ((Method) ((ExecutableRef) recipe.value).in(side.loader))
-                        .invoke(parts[0], Arrays.copyOfRange(parts, 1, parts.length));
+                call(recipe, parts);
                 return parts[0];
+            case CALLED:
+                return call(recipe, parts);
+            case STUB:
+                return ((Stub) recipe.value).make(loader, parts);
+            case CLASS:
+                return Classes.named((String) recipe.value, loader);
             case RECORDED:
                 return recorded((Recipe.Recorded) recipe.value);
             case ALIAS:
@@ -81,14 +101,19 @@ final class Builder {
         return roots;
     }
 
+    private Object call(Recipe recipe, Object[] parts) throws ReflectiveOperationException {
+        Method method = (Method) ((ExecutableRef) recipe.value).in(loader);
+        return method.invoke(parts[0], Arrays.copyOfRange(parts, 1, parts.length));
+    }
+
     private Object recorded(Recipe.Recorded recorded) throws Unrecordable {
         if (!rebuilt.containsKey(recorded.snapshot)) {
-            rebuilt.put(recorded.snapshot, side.rebuilder.rebuild(recorded.snapshot));
+            rebuilt.put(recorded.snapshot, rebuilder.rebuild(recorded.snapshot));
         }
         return rebuilt.get(recorded.snapshot)[recorded.index];
     }
 
     private Class<?> classOf(Recipe recipe) throws ClassNotFoundException {
-        return Class.forName(recipe.type, false, side.loader);
+        return Class.forName(recipe.type, false, loader);
     }
 }

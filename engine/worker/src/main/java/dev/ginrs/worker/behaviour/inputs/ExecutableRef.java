@@ -2,6 +2,7 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.inputs.Literals;
+import java.io.Serializable;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -9,23 +10,45 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A public constructor or method, by name. */
-final class ExecutableRef {
+public final class ExecutableRef implements Serializable {
     final String name;
 
     private final String owner;
     private final String descriptor;
+    /** Looking one up takes longer than most calls, and each version has its own. */
+    private transient volatile Executable[] found;
 
-    ExecutableRef(Executable executable) {
+    public ExecutableRef(Executable executable) {
         owner = executable.getDeclaringClass().getName();
         name = executable instanceof Constructor ? "<init>" : executable.getName();
         descriptor = MethodType.methodType(void.class, executable.getParameterTypes()).toMethodDescriptorString();
     }
 
-    Executable in(ClassLoader loader) throws ReflectiveOperationException {
+    public Executable in(ClassLoader loader) throws ReflectiveOperationException {
+        Executable[] known = found == null ? new Executable[2] : found;
+        for (Executable each : known) {
+            if (each != null
+                    && (each.getDeclaringClass().getClassLoader() == loader
+                            || Access.isJdk(each.getDeclaringClass()))) {
+                return each;
+            }
+        }
+        Executable fresh = lookUp(loader);
+        found = new Executable[] {fresh, known[0]};
+        return fresh;
+    }
+
+    private Executable lookUp(ClassLoader loader) throws ReflectiveOperationException {
         Class<?> type = Class.forName(owner, false, loader);
         Class<?>[] parameters = MethodType.fromMethodDescriptorString(descriptor, loader).parameterArray();
-        return Access.open(name.equals("<init>") ? type.getDeclaredConstructor(parameters)
-                : type.getDeclaredMethod(name, parameters));
+        if (name.equals("<init>")) {
+            return Access.open(type.getDeclaredConstructor(parameters));
+        }
+        try {
+            return Access.open(type.getDeclaredMethod(name, parameters));
+        } catch (NoSuchMethodException movedToASupertype) {
+            return Access.open(type.getMethod(name, parameters));
+        }
     }
 
     @Override

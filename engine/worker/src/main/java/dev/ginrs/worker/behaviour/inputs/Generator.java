@@ -27,14 +27,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Makes up values of a type. Objects come only from recorded calls, constants, constructors and factories. */
-final class Generator {
+public final class Generator {
     private static final int DEEPEST = 4;
     private static final int MOST_EXAMPLES = 64;
     /** Reading the header of every class is too slow to be done for each check. */
     private static final Map<Catalogue, Hierarchy> HIERARCHIES = new ConcurrentHashMap<>();
 
     final Makers makers;
-    final Generics generics = new Generics();
+    public final Generics generics = new Generics();
+    /** The changed code tests for these types, so a value of a wider type is often one of them. */
+    public final List<Class<?>> tested = new ArrayList<>();
     private final Random random;
     private final Scalars scalars;
     private final ClassLoader loader;
@@ -55,7 +57,7 @@ final class Generator {
     }
 
     /** Keeps a recorded value and its parts, to be used wherever their types fit. */
-    void learn(Recipe recipe, Type type) {
+    public void learn(Recipe recipe, Type type) {
         if (recipe.type != null) {
             List<Recipe> known = examples.computeIfAbsent(classOf(recipe), key -> new ArrayList<>());
             if (known.size() < MOST_EXAMPLES && declared.putIfAbsent(recipe, type) == null) {
@@ -67,17 +69,25 @@ final class Generator {
         }
     }
 
-    Class<?> classOf(Recipe recipe) {
+    public Class<?> classOf(Recipe recipe) {
         // The class of a lambda cannot be found by its name.
         Class<?> found = recipe.type == null ? null : Classes.find(recipe.type, loader);
         return found == null ? Object.class : found;
     }
 
-    Recipe draw(Type type, int depth) {
+    public Recipe draw(Type type, int depth) {
         Class<?> raw = Types.raw(type);
         Class<?> boxed = Types.boxed(raw);
         if (!raw.isPrimitive() && (random.nextInt(depth == 0 ? 12 : 40) == 0 || depth > DEEPEST)) {
             return Recipe.NULL;
+        }
+        List<Class<?>> narrower = Lists.filter(tested, each -> each != raw && raw.isAssignableFrom(each));
+        // No class of the project's may implement its own interface, so only a stub gets past such a test.
+        narrower.addAll(Lists.filter(narrower, Stub::suits));
+        if (!narrower.isEmpty() && type instanceof Class && random.nextInt(3) == 0) {
+            return draw(pick(narrower), depth);
+        } else if (tested.contains(raw) && Stub.suits(raw) && random.nextBoolean()) {
+            return stub(raw);
         }
         Recipe example = example(type, boxed);
         if (example != Recipe.NULL && random.nextInt(4) == 0) {
@@ -91,6 +101,19 @@ final class Generator {
             made = other == null ? made : other.asSubstitute();
         }
         return made != null ? made : example;
+    }
+
+    Recipe stub(Class<?> type) {
+        Stub stub = new Stub(type, random.nextBoolean() ? Object.class : pick(Stub.BASES));
+        return new Recipe(
+                Recipe.Kind.STUB,
+                type.getName(),
+                stub,
+                Lists.map(
+                        Stub.methodsOf(type),
+                        method -> !method.getReturnType().isPrimitive() && random.nextInt(4) == 0
+                                ? Recipe.NULL
+                                : draw(method.getReturnType(), 0)));
     }
 
     /**

@@ -44,6 +44,10 @@ public final class Input implements Arrangement {
                 && ((Recipe.Recorded) root.value).snapshot == ((Recipe.Recorded) roots.get(0).value).snapshot);
     }
 
+    public boolean holdsRecordedObjects() {
+        return recipes().anyMatch(Recipe::holdsRecordedObjects);
+    }
+
     /** Says whether it has no large number and no long string. */
     public boolean isModest() {
         return recipes().allMatch(Recipe::isModest);

@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.TimeZone;
 
 /** A default of the JVM that one call runs under. */
-final class JvmDefault {
-    static final JvmDefault NONE = new JvmDefault("", () -> { });
+public final class JvmDefault {
+    public static final JvmDefault NONE = new JvmDefault("", () -> { });
 
     private static final List<JvmDefault> OF_LOCALE = new ArrayList<>();
     private static final List<JvmDefault> OF_ZONE = new ArrayList<>();
@@ -31,8 +31,8 @@ final class JvmDefault {
         }
     }
 
-    final String text;
-    final Runnable apply;
+    public final String text;
+    public final Runnable apply;
 
     private JvmDefault(String text, Runnable apply) {
         this.text = text;

@@ -2,10 +2,15 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.run.Description;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Snapshot;
 import dev.ginrs.worker.inputs.Container;
 import dev.ginrs.worker.inputs.Literals;
 import dev.ginrs.worker.inputs.Sample;
+import dev.ginrs.worker.inputs.Types;
+import java.io.Serializable;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,13 +21,13 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** How to make one value. It names classes and holds only JDK values, so that either version can follow it. */
-final class Recipe {
+public final class Recipe implements Serializable {
     static final Recipe NULL = literal(null);
 
     private static final int MODEST_TEXT = 48;
     private static final int MODEST_BITS = 12;
 
-    enum Kind {
+    public enum Kind {
         /** The recipe makes null, a string or a box. */
         LITERAL,
         /** The value is an array of the class {@code type}. */
@@ -44,19 +49,25 @@ final class Recipe {
         MADE,
         /** The value is its first part, after a public method was called on it with the others. */
         USED,
+        /** The value is the result of calling an instance method on its first part, with the others. */
+        CALLED,
+        /** The value is an object of the {@link Stub} in {@code value}. Its parts are its answers. */
+        STUB,
+        /** The value is the class whose name is {@code value}. */
+        CLASS,
         /** The value is part of a call that a test made: the {@link Recorded} in {@code value}. */
         RECORDED,
         /** The recipe makes the same object as the input whose index is {@code value}. */
         ALIAS
     }
 
-    final Kind kind;
+    public final Kind kind;
     /** This is the binary name of the value's class, where the recipe decides it. */
-    final String type;
-    final Object value;
-    final List<Recipe> parts;
+    public final String type;
+    public final Object value;
+    public final List<Recipe> parts;
     /** Grows with the effort of reading it; the shrinker lowers it. */
-    final long size;
+    public final long size;
 
     /** It or a part is of a subclass or a special collection, which was chosen in place of the usual class. */
     final boolean isUnusual;
@@ -67,7 +78,7 @@ final class Recipe {
         this(kind, type, value, parts, false);
     }
 
-    Recipe(Kind kind, String type, Object value) {
+    public Recipe(Kind kind, String type, Object value) {
         this(kind, type, value, Collections.emptyList());
     }
 
@@ -82,21 +93,27 @@ final class Recipe {
         hash = Objects.hash(kind.ordinal(), type, value, parts);
     }
 
-    static Recipe literal(Object value) {
+    public static Recipe literal(Object value) {
         return new Recipe(Kind.LITERAL, value == null ? null : value.getClass().getName(), value);
     }
 
-    static Recipe constant(Class<?> owner, String name) {
+    /** For an instance method, the first part is the receiver. */
+    public static Recipe call(Executable callee, List<Recipe> parts) {
+        Kind kind = callee instanceof Method && !Classes.isStatic(callee) ? Kind.CALLED : Kind.MADE;
+        return new Recipe(kind, Types.raw(Types.result(callee)).getName(), new ExecutableRef(callee), parts);
+    }
+
+    public static Recipe constant(Class<?> owner, String name) {
         return new Recipe(Kind.CONSTANT, owner.getName(), name);
     }
 
     /** Makes the recipe of an array, collection or map. {@code special} is null for a class that is simply filled. */
-    static Recipe container(Class<?> type, Container special, List<Recipe> parts) {
+    public static Recipe container(Class<?> type, Container special, List<Recipe> parts) {
         Kind kind = type.isArray() ? Kind.ARRAY : Map.class.isAssignableFrom(type) ? Kind.MAP : Kind.COLLECTION;
         return new Recipe(kind, type.getName(), special, parts);
     }
 
-    Recipe with(List<Recipe> otherParts) {
+    public Recipe with(List<Recipe> otherParts) {
         return new Recipe(kind, type, value, otherParts, isSubstitute);
     }
 
@@ -110,16 +127,20 @@ final class Recipe {
         return kind == Kind.MAP || kind == Kind.COLLECTION ? container(usual, null, parts) : this;
     }
 
-    Recipe with(int index, Recipe part) {
+    public Recipe with(int index, Recipe part) {
         return with(Lists.with(parts, index, part));
     }
 
-    boolean isModest() {
+    public boolean isModest() {
         return kind == Kind.LITERAL ? size <= (value instanceof String ? MODEST_TEXT : MODEST_BITS)
                 : parts.stream().allMatch(Recipe::isModest);
     }
 
-    boolean isSequence() {
+    boolean holdsRecordedObjects() {
+        return kind == Kind.RECORDED || parts.stream().anyMatch(Recipe::holdsRecordedObjects);
+    }
+
+    public boolean isSequence() {
         return kind == Kind.ARRAY || kind == Kind.COLLECTION;
     }
 
@@ -159,6 +180,8 @@ final class Recipe {
                 return "new " + Literals.simpleName(type) + "<>(" + (parts.isEmpty() ? "" : contents) + ")";
             case CONSTANT:
                 return Literals.simpleName(type) + "." + value;
+            case STUB:
+                return ((Stub) value).text(parts);
             case MADE:
                 return value + "(" + list(parts) + ")";
             case USED:
@@ -186,7 +209,7 @@ final class Recipe {
     }
 
     /** This is one root of a snapshot. Roots of the same snapshot keep their aliasing. */
-    static final class Recorded {
+    static final class Recorded implements Serializable {
         private static final int LONGEST_TEXT = 200;
 
         final Snapshot snapshot;

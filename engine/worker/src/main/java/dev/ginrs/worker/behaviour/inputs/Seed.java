@@ -44,10 +44,8 @@ public final class Seed {
         } else if (value instanceof Enum) {
             return Recipe.constant(((Enum<?>) value).getDeclaringClass(), ((Enum<?>) value).name());
         }
-        // Such as what Arrays.asList or List.of gave. The exact call keeps the class, and variations change it.
-        boolean isView = value instanceof List && value.getClass().getName().matches(VIEWS);
-        Class<?> type = isView ? ArrayList.class : value.getClass();
-        if (!type.isArray() && !Container.USUAL.contains(type) || Contents.comparator(value) != null) {
+        Class<?> type = containerClassOf(value);
+        if (type == null) {
             return null;
         }
         List<Object> elements = Contents.of(value);
@@ -62,7 +60,15 @@ public final class Seed {
         return Recipe.container(type, null, parts);
     }
 
-    private static Recipe recorded(Snapshot snapshot, int index, Object value) {
+    /** Returns the class as which an array or collection is made again from its elements, or null if there is none. */
+    public static Class<?> containerClassOf(Object value) {
+        // Such as what Arrays.asList or List.of gave. The exact call keeps the class, and variations change it.
+        boolean isView = value instanceof List && value.getClass().getName().matches(VIEWS);
+        Class<?> type = isView ? ArrayList.class : value.getClass();
+        return (type.isArray() || Container.USUAL.contains(type)) && Contents.comparator(value) == null ? type : null;
+    }
+
+    public static Recipe recorded(Snapshot snapshot, int index, Object value) {
         return new Recipe(Recipe.Kind.RECORDED, value == null ? null : value.getClass().getName(),
                 new Recipe.Recorded(snapshot, index, value));
     }

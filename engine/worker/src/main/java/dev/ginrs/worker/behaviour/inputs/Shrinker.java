@@ -42,7 +42,7 @@ public final class Shrinker {
         return found;
     }
 
-    private static List<Recipe> smaller(Recipe recipe) {
+    public static List<Recipe> smaller(Recipe recipe) {
         List<Recipe> found = new ArrayList<>();
         if (recipe.kind == Recipe.Kind.LITERAL) {
             smallerLiterals(recipe.value).forEach(value -> found.add(Recipe.literal(value)));

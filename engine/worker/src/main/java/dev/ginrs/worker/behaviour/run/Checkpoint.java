@@ -11,14 +11,23 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The state of some objects and all that they reach, which can be put back in place. */
-final class Checkpoint {
+public final class Checkpoint {
     private static final int MOST_OBJECTS = 500_000;
 
     private final Map<Object, Object> saved = new IdentityHashMap<>();
 
-    Checkpoint(Object... roots) throws Unrecordable {
+    public Checkpoint(Object... roots) throws Unrecordable {
+        this(object -> false, roots);
+    }
+
+    /** It does not look into the objects that are {@code sealed}. */
+    public Checkpoint(Predicate<Object> sealed, Object[] roots) throws Unrecordable {
         List<Object> pending = new ArrayList<>(Arrays.asList(roots));
         while (!pending.isEmpty()) {
             Object object = pending.remove(pending.size() - 1);
@@ -29,7 +38,7 @@ final class Checkpoint {
             if (saved.size() == MOST_OBJECTS) {
                 throw new Unrecordable("reaches too many objects to compare");
             }
-            Object state = sort == Values.Sort.OPAQUE ? null : stateOf(object);
+            Object state = sort == Values.Sort.OPAQUE || sealed.test(object) ? null : stateOf(object);
             saved.put(object, state);
             if (state instanceof Object[]) {
                 Collections.addAll(pending, (Object[]) state);
@@ -41,11 +50,36 @@ final class Checkpoint {
         return saved.containsKey(object);
     }
 
-    boolean hasChanged() {
+    public boolean hasChanged() {
         return saved.entrySet().stream().anyMatch(entry -> hasChanged(entry.getKey(), entry.getValue()));
     }
 
-    void restore() {
+    /** For each object that has changed, gives the values that were replaced in it; none for an array of primitives. */
+    public Map<Object, List<Object>> changes() {
+        Map<Object, List<Object>> changes = new IdentityHashMap<>();
+        saved.forEach((object, state) -> {
+            if (hasChanged(object, state)) {
+                Object[] then = state instanceof Object[] ? (Object[]) state : new Object[0];
+                Object now = stateOf(object);
+                changes.put(
+                        object,
+                        IntStream.range(0, then.length)
+                                .filter(i -> !Values.isSame(then[i], ((Object[]) now)[i]))
+                                .mapToObj(i -> then[i])
+                                .collect(Collectors.toList()));
+            }
+        });
+        return changes;
+    }
+
+    /** Returns about how much memory the objects take. */
+    public long bytes() {
+        return saved.values().stream().filter(Objects::nonNull).mapToLong(state -> 16 + 4L * Array.getLength(state)
+                + (state instanceof Object[] ? Stream.of((Object[]) state).filter(String.class::isInstance)
+                        .mapToLong(text -> 40 + ((String) text).length()).sum() : 0)).sum();
+    }
+
+    public void restore() {
         saved.forEach((object, state) -> {
             if (!hasChanged(object, state)) {
                 return;

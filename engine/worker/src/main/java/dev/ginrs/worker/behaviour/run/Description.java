@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.run;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Classes;
@@ -43,12 +44,16 @@ public final class Description {
             "ImmutableCollections$SetN", "ImmutableCollections$MapN").map("java.util."::concat)
             .collect(Collectors.toSet());
     private static final Field ACCESS_ORDER = Layout.of(LinkedHashMap.class).field("accessOrder");
+    private static final Field DETAIL_MESSAGE = Lists.filter(Layout.of(Throwable.class).fields(),
+            field -> field.getName().equals("detailMessage")).get(0);
     private static final Pattern JVM_MESSAGE = Pattern.compile("-?\\d+|/ by zero|Index -?\\d+ out of bounds.*"
             + "|.* cannot be cast to .*");
 
     private final Map<Object, String> seen = new IdentityHashMap<>();
     private final Function<Object, String> origin;
     private final boolean byIdentity;
+    /** The last text holds fields of one of the project's classes. */
+    boolean showedFields;
     private StringBuilder text;
     private String root;
     private int objectsInRoot;
@@ -90,6 +95,7 @@ public final class Description {
     String of(String name, Object value) throws Unrecordable {
         text = new StringBuilder();
         root = name;
+        showedFields = false;
         objectsInRoot = 0;
         write(value, 0);
         return text.toString();
@@ -206,6 +212,7 @@ public final class Description {
     }
 
     private void writeFields(Object value, int depth) throws Unrecordable {
+        showedFields |= Classes.isMain(value.getClass()) && !(value instanceof Throwable);
         String separator = "";
         text.append('(');
         for (Field field : Layout.of(value.getClass()).fields()) {
@@ -228,6 +235,13 @@ public final class Description {
             return held != null && isProjectsMessage((Throwable) owner, (String) held);
         }
         return held instanceof Throwable && held != owner || held instanceof ArrayList;
+    }
+
+    /** Returns the message of an exception if the project wrote it, and otherwise null. */
+    public static String messageOf(Throwable thrown) {
+        String message =
+                Access.isJdk(thrown.getClass()) ? (String) Access.read(DETAIL_MESSAGE, thrown) : thrown.getMessage();
+        return message != null && isProjectsMessage(thrown, message) ? message : null;
     }
 
     /** The JDK's wording depends on which of its methods failed, and callers cannot rely on it. */

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.behaviour.run;
 
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +27,15 @@ public final class Observation {
     public long steps;
     public Trace trace;
 
-    List<String> effects;
+    public List<String> effects;
+    /** These facets show fields of the project's classes, which no caller sees as such. */
+    public final Set<String> privateFacets = new HashSet<>();
+
+    void notePrivacy(String facet, Description description) {
+        if (description.showedFields) {
+            privateFacets.add(facet);
+        }
+    }
 
     public boolean returns() {
         return failure == null && facets.getOrDefault(ENDING, "").startsWith("returns");

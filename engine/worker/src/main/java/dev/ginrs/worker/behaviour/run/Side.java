@@ -20,6 +20,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.objectweb.asm.tree.ClassNode;
 
 /** One version of the project in a loader of its own, ready to run the method on input after input. */
@@ -30,12 +31,13 @@ public final class Side {
 
     public final ClassLoader loader;
     public final Rebuilder rebuilder;
-    public final Callee callee;
+    public Callee callee;
 
     private final Evidence evidence;
-    private final Program counterpart;
-    private final boolean byIdentity;
-    private final Statics statics;
+    private final Predicate<String> keepsEffect;
+    private Program counterpart;
+    private boolean byIdentity;
+    private Statics statics;
     private final Deque<Checkpoint> checkpoints = new ArrayDeque<>();
     private final Capture out = new Capture();
     private final Capture err = new Capture();
@@ -44,15 +46,25 @@ public final class Side {
     /** With {@code byIdentity}, equal strings and boxes differ unless they are the same object. */
     public Side(Program program, Program counterpart, Evidence evidence, MethodRef target, boolean byIdentity)
             throws Unrecordable {
+        this(program, evidence, effect -> true);
         this.byIdentity = byIdentity;
-        this.evidence = evidence;
         this.counterpart = counterpart;
+        statics = new Statics(loader);
+        callee = new Callee(loader, target);
+    }
+
+    /** This side has no method of its own, and its static fields are never put back. */
+    public Side(Program program, Evidence evidence, Predicate<String> keepsEffect) {
+        this.keepsEffect = keepsEffect;
+        this.evidence = evidence;
         Map<String, Optional<byte[]>> defined = new ConcurrentHashMap<>();
         loader = Session.current().loader(name -> defined
                 .computeIfAbsent(name, key -> Optional.ofNullable(define(program, key))).orElse(null));
         rebuilder = new Rebuilder(loader);
-        statics = new Statics(loader);
-        callee = new Callee(loader, target);
+    }
+
+    public interface Action {
+        void run(Observation seen) throws Unrecordable, ReflectiveOperationException;
     }
 
     /** Saves an object that is about to be changed, since later inputs may share it. */
@@ -62,8 +74,34 @@ public final class Side {
 
     /** {@code limitsArrays} gives up on an input as soon as it asks for a huge array. */
     public Observation run(Arrangement input, long stepLimit, boolean limitsArrays) throws IllegalAccessException {
+        try {
+            return watch(stepLimit, limitsArrays, seen -> {
+                Object[] inputs = input.build(this);
+                input.settle();
+                call(inputs, seen);
+            });
+        } finally {
+            while (!checkpoints.isEmpty()) {
+                checkpoints.pop().restore();
+            }
+            statics.restore();
+        }
+    }
+
+    /** Returns what has been printed since the last time that it was asked, as a clause that continues an outcome. */
+    public String takeOutput() {
+        String text = (out.size() == 0 ? "" : " and prints " + out.text())
+                + (err.size() == 0 ? "" : " and prints " + err.text() + " to standard error");
+        out.reset();
+        err.reset();
+        return text;
+    }
+
+    /** Runs the project's code under the guard and the probes. */
+    public Observation watch(long stepLimit, boolean limitsArrays, Action action) {
         Observation seen = new Observation();
         trace = new Trace(evidence.sites(), statics, limitsArrays);
+        trace.keepsEffect = keepsEffect;
         seen.trace = trace;
         seen.effects = trace.effects;
         Defaults defaults = new Defaults();
@@ -72,9 +110,7 @@ public final class Side {
         Guard.arm(stepLimit);
         TraceHooks.follow(trace);
         try {
-            Object[] inputs = input.build(this);
-            input.settle();
-            call(inputs, seen);
+            action.run(seen);
         } catch (InvocationTargetException e) {
             fail(seen, "throws " + Literals.simpleName(e.getCause().getClass().getName()) + " in an earlier call",
                     false);
@@ -88,10 +124,6 @@ public final class Side {
             noteStops(seen);
             Guard.arm(Long.MAX_VALUE);
             defaults.restore();
-            while (!checkpoints.isEmpty()) {
-                checkpoints.pop().restore();
-            }
-            statics.restore();
         }
         return seen;
     }
@@ -119,16 +151,19 @@ public final class Side {
             if (Values.sortOf(inputs[i]) != Values.Sort.VALUE || byIdentity) {
                 String name = i == 0 ? "the receiver" : "argument " + i;
                 seen.facets.put(name, "leaves " + name + " as " + description.of(name, inputs[i]));
+                seen.notePrivacy(name, description);
             }
         }
         inResult[0] = true;
         boolean isVoid = callee.handle().type().returnType() == void.class;
         seen.facets.put(Observation.ENDING, ending.thrown != null ? "throws " + description.of("thrown", ending.thrown)
                 : isVoid ? "returns" : "returns " + description.of("the result", ending.value));
+        seen.notePrivacy(Observation.ENDING, description);
         for (Map.Entry<String, Object> field : statics.changed().entrySet()) {
             if (isInBothVersions(field.getKey())) {
                 String name = field.getKey();
                 seen.facets.put(name, "leaves " + name + " as " + description.of(name, field.getValue()));
+                seen.privateFacets.add(name);
             }
         }
         seen.facets.put("standard output", "prints " + out.text());

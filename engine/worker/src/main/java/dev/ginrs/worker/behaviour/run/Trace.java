@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +33,7 @@ public final class Trace {
     final Statics statics;
     final boolean limitsArrays;
     final List<String> effects = new ArrayList<>();
+    Predicate<String> keepsEffect;
     int initialisers;
     String abandoned;
     /** A logger writes the time, and perhaps to standard error. */
@@ -41,6 +43,7 @@ public final class Trace {
     private final BitSet[] outcomes;
     private final int[] looks;
     private int changedCalls;
+    private int changedHits;
     private boolean changedState;
     private boolean inCall;
 
@@ -53,7 +56,7 @@ public final class Trace {
     }
 
     /** What the calls that built the input did is no evidence: their results are not compared. */
-    void beginCall() {
+    public void beginCall() {
         inCall = true;
     }
 
@@ -62,13 +65,18 @@ public final class Trace {
         return changedState;
     }
 
-    /** Enters its outcomes into the evidence. */
-    public void witness() {
+    /** Counts what changed code has been seen to do so far. */
+    public int changedHits() {
+        return changedHits;
+    }
+
+    /** Enters its outcomes into the evidence, and says whether any was new. */
+    public boolean witness() {
+        boolean isNew = false;
         for (int site = 0; site < outcomes.length; site++) {
-            if (outcomes[site] != null) {
-                outcomes[site].stream().forEach(sites.get(site)::witness);
-            }
+            isNew |= outcomes[site] != null && sites.get(site).witness(outcomes[site]);
         }
+        return isNew;
     }
 
     void abandon(String reason) {
@@ -157,8 +165,10 @@ public final class Trace {
     }
 
     void effect(String name, Object[] operands) {
-        logging = LOGGING.matcher(name).lookingAt();
-        if (effects.size() == MOST_EFFECTS) {
+        logging = name.contains("Log") && LOGGING.matcher(name).lookingAt();
+        if (!keepsEffect.test(name)) {
+            return;
+        } else if (effects.size() == MOST_EFFECTS) {
             int summary = effects.hashCode();
             effects.clear();
             effects.add("a long run of effects, with hash " + summary);
@@ -193,6 +203,7 @@ public final class Trace {
             outcomes[index] = new BitSet();
         }
         outcomes[index].set(outcome);
+        changedHits += site.role == Site.Role.CHANGED ? 1 : 0;
         changedState |= site.writes && site.role == Site.Role.CHANGED;
     }
 

@@ -93,7 +93,7 @@ public final class TraceHooks {
 
     /** Comes before each use of a static field that may change or hold something that does. */
     public static void touch(String field) {
-        if (isFollowed()) {
+        if (isFollowed() && current.statics != null) {
             current.statics.touch(field);
         }
     }

@@ -214,16 +214,7 @@ final class TraceProbes extends InstructionAdapter implements Opcodes {
 
     /** Pushes an array of the operands that are on the stack. */
     private void copyOperands(List<Type> types) {
-        int[] slots = spill(types);
-        iconst(slots.length);
-        newarray(OBJECT_TYPE);
-        for (int i = 0; i < slots.length; i++) {
-            dup();
-            iconst(i);
-            load(slots[i], types.get(i));
-            box(types.get(i));
-            astore(OBJECT_TYPE);
-        }
+        Code.copyOfStack(types, spare).accept(this);
     }
 
     /** Copies the top of the stack to spare variables. */

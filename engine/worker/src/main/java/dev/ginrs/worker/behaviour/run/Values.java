@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Sorts objects into plain values, objects whose fields are their state, and those that cannot be looked into. */
-final class Values {
+public final class Values {
     private static final Pattern PRINTABLE = Pattern.compile("java\\.(math\\.\\w+|time\\.\\w+|io\\.File|net\\.URI"
             + "|util\\.(UUID|Locale|Currency|regex\\.Pattern)|time\\.format\\.DateTimeFormatter)");
     private static final Pattern SEALED_OFF = Pattern.compile("(?i).*\\.(logging|log4j|slf4j|logback)\\..*"
@@ -26,6 +26,10 @@ final class Values {
     private static final ClassValue<Boolean> OVERRIDES_HASH = Classes.cache(Values::overridesHash);
 
     private Values() {
+    }
+
+    public static boolean isPlain(Object value) {
+        return sortOf(value) == Sort.VALUE;
     }
 
     static Sort sortOf(Object value) {
@@ -50,7 +54,7 @@ final class Values {
     }
 
     /** Says whether a key has the same hash in every JVM and loader. */
-    static boolean hasSteadyHash(Object key) {
+    public static boolean hasSteadyHash(Object key) {
         return hasSteadyHash(key, DEEPEST_KEY);
     }
 

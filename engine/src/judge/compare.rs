@@ -1,0 +1,140 @@
+//! Compares and times a change: method by method where that is enough, and otherwise at its boundary.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::{Changes, Judge, Judgement, MethodEvidence, Policy, Proof, Rejection, Speed};
+use crate::Result;
+use crate::behaviour::{Behaviour, Change};
+use crate::evaluate::Test;
+
+/// Where more methods change, they usually change what they expect of each other.
+const MOST_METHODS_ALONE: usize = 2;
+
+impl Judge<'_> {
+    pub(super) fn compare(
+        &mut self,
+        judgement: &mut Judgement,
+        changes: &Changes,
+        proof: Proof,
+        policy: Policy,
+    ) -> Result<()> {
+        let proved = proof == Proof::Rewrites;
+        let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
+        let is_final = is_local && self.compare_methods(judgement, changes, proved, policy)?;
+        let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
+        // Where a verdict is all that is wanted, even a refused change deserves a test that fails and a timing.
+        let is_wanted = policy.speed == Speed::NoLoss || !proved && !is_final && self.is_worth_time(changes, policy);
+        if is_open && is_wanted {
+            self.compare_at_boundary(judgement, changes, is_final)
+        } else {
+            let why =
+                changes.unchecked.first().map_or("it changes too many methods to compare them one by one", |it| it);
+            judgement.rejections.extend((!is_local).then(|| Rejection::Unchecked(why.into())));
+            Ok(())
+        }
+    }
+
+    fn is_worth_time(&self, changes: &Changes, policy: Policy) -> bool {
+        let is_tested = changes.methods.iter().any(|it| !self.baseline.covering(it).is_empty());
+        (is_tested || changes.methods.is_empty()) && !(policy.is_budgeted && self.budget.left().is_zero())
+    }
+
+    /// Says whether a method was refused for a reason that no comparison at the boundary could overturn.
+    fn compare_methods(
+        &mut self,
+        judgement: &mut Judgement,
+        changes: &Changes,
+        proved: bool,
+        policy: Policy,
+    ) -> Result<bool> {
+        let change = &Change::new(&judgement.variant, &changes.before, &changes.after, proved, policy.merges_copies);
+        judgement.rejections.extend(changes.unchecked.iter().cloned().map(Rejection::Unchecked));
+        // The check of a method judges the constants that come or go with it. Without one, they are still run.
+        if changes.alters_initialisers && changes.methods.is_empty() {
+            let module = self.workspace.modules_of(&judgement.variant)[0];
+            judgement.rejections.extend(self.checker.forbidden(module, change)?.map(Rejection::Unchecked));
+        }
+        let open = judgement.methods.iter_mut().zip(&changes.methods).filter(|(it, _)| it.rejection.is_none());
+        let mut open = open.collect_vec();
+        self.record(open.iter().map(|(_, target)| *target), policy.quick_tests.unwrap_or(Duration::MAX))?;
+        let mut is_final = false;
+        for (method, target) in &mut open {
+            if policy.is_budgeted && self.budget.left().is_zero() {
+                method.rejection = Some(Rejection::OutOfTime);
+            } else {
+                let conclusion = self.conclusion(target, change)?;
+                is_final |= conclusion.is_final;
+                method.behaves(conclusion.behaviour);
+            }
+        }
+        Ok(is_final)
+    }
+
+    /// One piece of evidence for the whole change takes the place of the methods'. With `is_settled`, what they showed
+    /// stands, unless the boundary shows a difference.
+    fn compare_at_boundary(&mut self, judgement: &mut Judgement, changes: &Changes, is_settled: bool) -> Result<()> {
+        let Some((module, tests)) = self.tests_around(judgement, changes) else {
+            let why = "it changes modules that no one module's tests can all load. Judge each module's part alone";
+            judgement.rejections.push(Rejection::Unchecked(why.into()));
+            return Ok(());
+        };
+        let changes = match self.revision {
+            Some(_) => changes.clone(),
+            None => changes.with_dependents(self.workspace, &judgement.variant)?,
+        };
+        let mut boundary = self.boundary(module, &changes, &tests)?;
+        let known = judgement.methods.iter().filter_map(|it| it.behaviour.as_ref()).max_by_key(|it| it.gravity());
+        if let Some(known) = known.filter(|_| is_settled && !matches!(boundary.behaviour, Behaviour::Differs(_))) {
+            boundary.behaviour = known.clone();
+        }
+        let mut whole = MethodEvidence::of_all(&judgement.methods, &judgement.variant);
+        whole.boundary = Some(boundary.facts.clone());
+        whole.behaves(boundary.behaviour.clone());
+        (judgement.methods, judgement.boundary) = (vec![whole], Some((boundary, changes)));
+        Ok(())
+    }
+
+    /// Gives the module that has most tests of the changed classes, and those tests, the nearest first.
+    fn tests_around(&self, judgement: &Judgement, changes: &Changes) -> Option<(usize, Vec<Test>)> {
+        let changed = self.workspace.modules_of(&judgement.variant);
+        let covering = changes.methods.iter().flat_map(|it| self.baseline.covering(it));
+        let loading = self.baseline.loading(&changes.before.keys().cloned().collect_vec());
+        let mut tests = covering.chain(loading).unique().into_group_map_by(|test| test.module);
+        let seeing = (0..self.workspace.project.modules.len())
+            .filter(|&module| changed.iter().all(|&other| self.workspace.sees(module, other)));
+        let module = seeing.max_by_key(|it| (tests.get(it).map_or(0, Vec::len), changed.contains(it)))?;
+        Some((module, tests.remove(&module).unwrap_or_default()))
+    }
+
+    pub(super) fn time(&mut self, judgement: &mut Judgement, changes: &Changes, speed: Speed) -> Result<()> {
+        let candidates = if let Speed::Gain { candidates } = speed { candidates } else { 1 };
+        if judgement.boundary.is_none() {
+            let timed = judgement.methods.iter_mut().zip(&changes.methods).filter(|(_, it)| self.is_recorded(it));
+            let timed = timed.collect_vec();
+            let candidates = candidates * timed.len();
+            for (method, target) in timed {
+                method.confirmation = Some(self.confirm(target, &changes.after, candidates)?);
+            }
+            // The calls that tests make to a method may be too small to show what a change is for.
+            let mut confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).peekable();
+            let is_unclear =
+                confirmations.peek().is_some() && confirmations.all(|it| !it.is_accepted() && !it.is_loss());
+            if speed == Speed::NoLoss && is_unclear {
+                self.compare_at_boundary(judgement, changes, true)?;
+            }
+        }
+        if let Some((boundary, changes)) = &judgement.boundary {
+            let confirmation = self.confirm_at_boundary(boundary, changes, candidates)?;
+            let confirmation = if speed == Speed::NoLoss { confirmation } else { confirmation.less_losses() };
+            judgement.methods[0].confirmation = Some(confirmation);
+        }
+        let confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).collect_vec();
+        let is_gain = confirmations.iter().any(|it| it.is_accepted()) && !confirmations.iter().any(|it| it.is_loss());
+        if speed != Speed::NoLoss && !is_gain {
+            judgement.rejections.push(Rejection::NoGain(confirmations.iter().join("; ")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Times a change by the calls that code outside makes.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::confirm::{JVMS_FOR_LARGER, LARGER_PLAN, PLAN};
+use super::paired::{self, Failure, Plan, Purpose, Reply, Sample};
+use super::verdict::{self, Confirmation, Figures, OtherTiming, Verdict};
+use crate::Result;
+use crate::evaluate::Workspace;
+use crate::jvm::{Bytes, Classes, Jvm, Request};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+/// A first timing within this factor of 1 shows neither a gain nor a loss that is worth confirming.
+const CLEAR: f64 = 1.15;
+
+/// Sequences of calls, of which the last calls are timed together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scripts {
+    /// It says which calls they are, as a noun phrase.
+    name: String,
+    kind: Kind,
+    calls: usize,
+    scripts: Bytes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum Kind {
+    Recorded,
+    Grown,
+    Misses,
+}
+
+/// Two versions of some classes, and the module in whose JVMs they run.
+pub struct Versions<'a> {
+    pub workspace: &'a Workspace,
+    pub module: usize,
+    pub original: &'a Classes,
+    pub variant: &'a Classes,
+}
+
+impl Versions<'_> {
+    /// One JVM chooses among the workloads, and only new ones give figures, so the choice cannot flatter them.
+    pub fn confirm(&self, workloads: &[Scripts], candidates: usize) -> Result<Confirmation> {
+        let mut confirmation = Confirmation::empty(self.workspace.jdk(self.module));
+        let (main, others) = match self.screen(workloads)? {
+            Ok(screened) => choose(&screened),
+            Err(why) => return Ok(confirmation.unmeasured(why)),
+        };
+        let misses = workloads.iter().filter(|it| it.kind == Kind::Misses);
+        let mut others: Vec<_> = others.into_iter().chain(misses).map(|scripts| (scripts, Vec::new())).collect();
+        let (jvms, mut samples) = (verdict::jvms(candidates), Vec::new());
+        while samples.len() < jvms && !verdict::is_hopeless(&samples) {
+            let (mut jvm, variant_first) = (self.start()?, samples.len() % 2 == 1);
+            match self.time(&mut jvm, main, variant_first, PLAN)? {
+                Ok(sample) => samples.push(sample),
+                Err(failure) => return Ok(confirmation.unmeasured(failure)),
+            }
+            for (scripts, samples) in others.iter_mut().filter(|_| samples.len() + JVMS_FOR_LARGER > jvms) {
+                match self.time(&mut jvm, scripts, variant_first, LARGER_PLAN)? {
+                    Ok(sample) => samples.push(sample),
+                    Err(failure) => return Ok(confirmation.unmeasured(format!("on {} {failure}", scripts.name))),
+                }
+            }
+        }
+        confirmation.conclude(Figures::of(&samples, candidates), samples.len() == jvms);
+        (confirmation.calls, confirmation.workload) = (main.calls, Some(main.name.clone()));
+        for (scripts, samples) in others.into_iter().filter(|(_, samples)| samples.len() == JVMS_FOR_LARGER) {
+            let speed_up = verdict::speed_up(&samples);
+            if speed_up.high < 1.0 && speed_up.estimate * CLEAR < 1.0 {
+                let is_grown = scripts.kind == Kind::Grown;
+                confirmation.verdict = if is_grown { Verdict::SlowerOnLargerInputs } else { Verdict::Slower };
+            }
+            match scripts.kind {
+                Kind::Misses => confirmation.misses = Some(speed_up),
+                _ => confirmation.others.push(OtherTiming { workload: scripts.name.clone(), speed_up }),
+            }
+        }
+        Ok(confirmation)
+    }
+
+    /// Gives a first speed-up for each workload that can be timed, or why none can.
+    fn screen<'s>(&self, workloads: &'s [Scripts]) -> Result<Result<Vec<(&'s Scripts, f64)>, String>> {
+        let (mut screened, mut jvm) = (Vec::new(), None);
+        let mut why = "no call that reaches the change could be repeated".to_owned();
+        for scripts in workloads.iter().filter(|it| it.kind != Kind::Misses) {
+            let mut running = jvm.take().map_or_else(|| self.start(), Ok)?;
+            match self.time(&mut running, scripts, false, LARGER_PLAN)? {
+                Ok(sample) => {
+                    screened.push((scripts, sample.speed_up()));
+                    jvm = Some(running);
+                }
+                Err(failure) => why = failure.to_string(),
+            }
+        }
+        Ok(if screened.is_empty() { Err(why) } else { Ok(screened) })
+    }
+
+    fn start(&self) -> Result<Jvm> {
+        paired::start(self.workspace, self.module, Purpose::Tests)
+    }
+
+    fn time(&self, jvm: &mut Jvm, it: &Scripts, variant_first: bool, plan: Plan) -> Result<Result<Sample, Failure>> {
+        let Versions { original, variant, .. } = *self;
+        paired::sample(jvm, &TimeWorkload { workload: &it.scripts, original, variant, variant_first, plan }, PATIENCE)
+    }
+}
+
+/// Gives the workload on which the verdict rests, and those that put it in proportion: the worst, if it may be a loss,
+/// and an ordinary one beside a grown one.
+fn choose<'s>(screened: &[(&'s Scripts, f64)]) -> (&'s Scripts, Vec<&'s Scripts>) {
+    let by_speed_up = |one: &&(&Scripts, f64), other: &&(&Scripts, f64)| one.1.total_cmp(&other.1);
+    let best = |kind| screened.iter().filter(|(it, _)| it.kind == kind).max_by(by_speed_up);
+    let (recorded, grown) = (best(Kind::Recorded), best(Kind::Grown));
+    let loss = screened.iter().min_by(by_speed_up).filter(|(_, speed_up)| speed_up * CLEAR < 1.0);
+    let grown = grown.filter(|(_, speed_up)| *speed_up > CLEAR * recorded.map_or(1.0, |it| it.1.max(1.0)));
+    let gain = grown.or(recorded.filter(|(_, speed_up)| *speed_up > CLEAR));
+    let main = gain.or(loss).or(recorded).unwrap_or(&screened[0]).0;
+    let mut others: Vec<_> = loss.into_iter().chain(recorded).map(|it| it.0).collect();
+    others.dedup_by(|one, other| std::ptr::eq(*one, *other));
+    others.retain(|it| !std::ptr::eq(*it, main));
+    (main, others)
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TimeWorkload<'a> {
+    workload: &'a Bytes,
+    original: &'a Classes,
+    variant: &'a Classes,
+    variant_first: bool,
+    plan: Plan,
+}
+
+impl Request for TimeWorkload<'_> {
+    const OPERATION: &'static str = "boundary.TimeWorkload";
+    type Reply = Reply;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gain_is_timed_beside_any_loss_and_beside_ordinary_calls() {
+        let scripts = |name: &str, kind| Scripts { name: name.into(), kind, calls: 1, scripts: Bytes([].into()) };
+        let all = [scripts("usual", Kind::Recorded), scripts("long", Kind::Grown), scripts("deep", Kind::Grown)];
+        let chosen = |speed_ups: [f64; 3]| {
+            let (main, others) = choose(&all.iter().zip(speed_ups).collect::<Vec<_>>());
+            [main].into_iter().chain(others).map(|it| it.name.as_str()).collect::<Vec<_>>()
+        };
+        assert_eq!(chosen([1.0, 1.05, 0.95]), ["usual"]);
+        assert_eq!(chosen([2.0, 2.1, 0.5]), ["usual", "deep"]);
+        assert_eq!(chosen([1.0, 9.0, 1.0]), ["long", "usual"]);
+        assert_eq!(chosen([1.0, 1.0, 0.5]), ["deep", "usual"]);
+    }
+}

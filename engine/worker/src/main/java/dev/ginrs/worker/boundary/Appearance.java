@@ -1,0 +1,112 @@
+package dev.ginrs.worker.boundary;
+
+import dev.ginrs.worker.behaviour.code.Boundary;
+import dev.ginrs.worker.behaviour.run.Description;
+import dev.ginrs.worker.behaviour.run.Values;
+import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Classes;
+import dev.ginrs.worker.calls.Contents;
+import dev.ginrs.worker.calls.Layout;
+import dev.ginrs.worker.inputs.Literals;
+import java.io.ByteArrayOutputStream;
+import java.io.CharArrayWriter;
+import java.io.StringWriter;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Writes a value as a caller sees it. An object of the project shows only its public class and what its own methods
+ * tell, and a collection or a stream only its content.
+ */
+final class Appearance {
+    /** This stands for an identity hash, on which the order of the text around it may depend too. */
+    static final String IDENTITY_MARK = "@<identity>";
+
+    private static final int DEEPEST = 5;
+    private static final int MOST_ELEMENTS = 20_000;
+    /** Of a collection of the project's objects, only the first few are asked for their text, which may be costly. */
+    private static final int MOST_TEXTS = 12;
+    private static final Pattern IDENTITY = Pattern.compile("(\\$\\$Lambda[\\w$/]*)?@[0-9a-f]{4,8}\\b");
+
+    private final Boundary boundary;
+    private int texts;
+
+    private Appearance(Boundary boundary) {
+        this.boundary = boundary;
+    }
+
+    static String of(Object value, Boundary boundary) {
+        String text = new Appearance(boundary).of(value, 0);
+        return text.indexOf('@') < 0 ? text : IDENTITY.matcher(text).replaceAll(IDENTITY_MARK);
+    }
+
+    static boolean hasText(Class<?> type) {
+        try {
+            return type.getMethod("toString").getDeclaringClass() != Object.class;
+        } catch (NoSuchMethodException | LinkageError optionalLibraryMissing) {
+            return false;
+        }
+    }
+
+    private String of(Object value, int depth) {
+        if (Values.isPlain(value)) {
+            return Literals.of(value);
+        } else if (value instanceof Enum) {
+            return Literals.simpleName(((Enum<?>) value).getDeclaringClass().getName()) + "."
+                    + ((Enum<?>) value).name();
+        } else if (depth > DEEPEST) {
+            return "...";
+        } else if (value instanceof Throwable) {
+            String message = Description.messageOf((Throwable) value);
+            return nameOf(value) + (message == null ? "" : "(" + Literals.of(message) + ")");
+        } else if (value instanceof CharSequence || value instanceof StringWriter || value instanceof CharArrayWriter) {
+            return Literals.of(value.toString());
+        } else if (value instanceof ByteArrayOutputStream) {
+            return of(((ByteArrayOutputStream) value).toByteArray(), depth);
+        } else if (value instanceof Optional) {
+            return "Optional(" + of(((Optional<?>) value).orElse(null), depth + 1) + ")";
+        } else if (value instanceof Map.Entry) {
+            return of(((Map.Entry<?, ?>) value).getKey(), depth + 1) + " = "
+                    + of(((Map.Entry<?, ?>) value).getValue(), depth + 1);
+        } else if (value instanceof Map || value instanceof Collection || value.getClass().isArray()) {
+            return ofContainer(value, depth);
+        } else if (Classes.isTest(value.getClass()) && !Classes.isLambda(value.getClass())) {
+            return Layout.of(value.getClass()).fields().stream()
+                    .filter(field -> Classes.isTest(field.getDeclaringClass()) && !field.isSynthetic())
+                    .map(field -> field.getName() + " = " + of(Access.read(field, value), depth + 1))
+                    .collect(Collectors.joining(", ", nameOf(value) + "(", ")"));
+        }
+        // A script looks at the project's objects in steps of its own, since looking may fill a cache.
+        boolean isAsked =
+                (depth > 0 || !Classes.isMain(value.getClass())) && hasText(value.getClass()) && texts++ < MOST_TEXTS;
+        return nameOf(value) + (isAsked ? "(" + Literals.of(value.toString()) + ")" : "");
+    }
+
+    /** The order of a hash table counts, unless its keys hash by identity. */
+    private String ofContainer(Object container, int depth) {
+        List<Object> elements = Contents.of(container instanceof Map ? ((Map<?, ?>) container).entrySet() : container);
+        Stream<String> texts = elements.stream().limit(MOST_ELEMENTS).map(element -> of(element, depth + 1));
+        Collection<?> keys = container instanceof Map
+                ? ((Map<?, ?>) container).keySet()
+                : container instanceof Set ? elements : null;
+        boolean isUnordered = keys != null && !container.getClass().getName().matches(".*(Linked|Tree|Enum|Sorted).*")
+                && !keys.stream().allMatch(Values::hasSteadyHash);
+        return (isUnordered ? texts.sorted() : texts).collect(Collectors.joining(", ", "[", "]"));
+    }
+
+    /** Callers cannot name a hidden class, so the two versions may have different ones. */
+    private String nameOf(Object value) {
+        Class<?> type = value.getClass();
+        while (type != Object.class && (!boundary.isVisible(type) && !Classes.isTest(type) || boundary.isNew(type))) {
+            type = type.getSuperclass();
+        }
+        boolean isNamed = value instanceof Throwable || value instanceof Number || !Access.isJdk(type);
+        return isNamed ? Literals.simpleName(type.getName()) : "an object";
+    }
+}

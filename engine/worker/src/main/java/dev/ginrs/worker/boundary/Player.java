@@ -1,0 +1,91 @@
+package dev.ginrs.worker.boundary;
+
+import dev.ginrs.worker.behaviour.code.Boundary;
+import dev.ginrs.worker.behaviour.inputs.Builder;
+import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
+import dev.ginrs.worker.behaviour.inputs.Recipe;
+import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.runtime.Guard;
+import java.lang.reflect.InvocationTargetException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Plays scripts on one version. Its static fields last from one script to the next, as they would in a program. */
+final class Player {
+    private static final int MOST_OBSERVERS = 24;
+
+    final Side side;
+    private final Boundary boundary;
+    private final Set<ExecutableRef> unsteady;
+
+    /** The {@code unsteady} methods are left out, since what they do varies from run to run. */
+    Player(Side side, Boundary boundary, Set<ExecutableRef> unsteady) {
+        this.side = side;
+        this.boundary = boundary;
+        this.unsteady = unsteady;
+    }
+
+    /** {@code observers} gives the steps that look at what the script has left. */
+    Run play(Script script, long stepLimit, Function<Run, List<Recipe>> observers) {
+        return play(script, stepLimit, observers, (values, step) -> step.run());
+    }
+
+    /** {@code around} takes each step, given the values so far. */
+    Run play(Script script, long stepLimit, Function<Run, List<Recipe>> observers, Around around) {
+        Run run = new Run(script);
+        run.seen = side.watch(stepLimit, true, seen -> {
+            seen.trace.beginCall();
+            script.setting.apply.run();
+            Builder builder = new Builder(side.loader, side.rebuilder, script.length() + MOST_OBSERVERS);
+            BitSet unusable = new BitSet();
+            for (int i = 0; i < run.script.length() && !Guard.tripped(); i++) {
+                Run.Step step = new Run.Step();
+                int index = i;
+                int hits = seen.trace.changedHits();
+                around.take(builder.roots, () -> take(run.script.steps.get(index), builder, unusable, step));
+                if (Guard.tripped()) {
+                    break;
+                }
+                step.reachesChange = seen.trace.changedHits() > hits;
+                builder.roots[i] = step.value;
+                unusable.set(i, !step.returns);
+                run.steps.add(step);
+                if (i == script.length() - 1) {
+                    observers.apply(run).stream()
+                            .limit(MOST_OBSERVERS)
+                            .forEach(observer -> run.script = run.script.then(observer));
+                }
+            }
+        });
+        return run;
+    }
+
+    private void take(Recipe recipe, Builder builder, BitSet unusable, Run.Step step) {
+        if (Script.variablesIn(recipe).anyMatch(unusable::get) || unsteady.contains(Script.calleeOf(recipe))) {
+            return;
+        }
+        try {
+            step.value = builder.build(recipe);
+            step.outcome = "returns " + Appearance.of(step.value, boundary);
+            step.returns = true;
+        } catch (InvocationTargetException e) {
+            step.thrown = e.getCause();
+            step.outcome = "throws " + Appearance.of(step.thrown, boundary);
+            // Few classes promise anything of an object whose call has failed. Static state must still be sound.
+            Script.variablesIn(recipe).forEach(unusable::set);
+        } catch (Unrecordable | ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError e) {
+            step.outcome = "cannot be given its input, or gives a value that cannot be read";
+        } catch (Error stopped) {
+            // The guard or a hook has ended the run, and the side knows why.
+            step.outcome = "is stopped";
+        }
+        step.outcome += side.takeOutput();
+    }
+
+    interface Around {
+        void take(Object[] values, Runnable step) throws Unrecordable;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.ginrs.worker.boundary;
+
+import dev.ginrs.worker.behaviour.run.Description;
+import dev.ginrs.worker.behaviour.run.Observation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What one version did with one script. */
+final class Run {
+    /** It ends with the steps that looked at the results, if any were added. */
+    Script script;
+    final List<Step> steps = new ArrayList<>();
+    Observation seen;
+
+    Run(Script script) {
+        this.script = script;
+    }
+
+    boolean reachesChange() {
+        return steps.stream().anyMatch(step -> step.reachesChange);
+    }
+
+    /** Returns what a step did as a clause, or the run's failure if it did not get that far. */
+    String outcome(int step) {
+        return step < steps.size() ? steps.get(step).outcome : seen.failure;
+    }
+
+    static final class Step {
+        private static final Pattern MISUSE =
+                Pattern.compile("(NullPointer|ClassCast|ConcurrentModification|ArrayStore)Exception"
+                        + "|(StackOverflow|OutOfMemory|Assertion)Error");
+
+        String outcome = "is left out";
+        Object value;
+        Throwable thrown;
+        boolean returns;
+        boolean reachesChange;
+
+        /** Says whether the code tripped over an input that it was never meant for, so that no caller relies on how. */
+        boolean isMisused() {
+            return thrown != null
+                    && MISUSE.matcher(thrown.getClass().getSimpleName()).matches()
+                    && (thrown instanceof Error || Description.messageOf(thrown) == null)
+                    && Stream.of(thrown.getStackTrace()).limit(1).noneMatch(frame -> frame.getMethodName()
+                            .equals("requireNonNull"));
+        }
+
+        /** Says whether an index was out of bounds, which the JDK reports by several classes of exception. */
+        boolean isOutOfBounds() {
+            return thrown instanceof IndexOutOfBoundsException && Description.messageOf(thrown) == null
+                    || thrown instanceof NegativeArraySizeException;
+        }
+    }
+}

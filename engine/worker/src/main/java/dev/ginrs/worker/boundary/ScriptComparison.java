@@ -1,0 +1,197 @@
+package dev.ginrs.worker.boundary;
+
+import dev.ginrs.worker.Lists;
+import dev.ginrs.worker.behaviour.Conclusion;
+import dev.ginrs.worker.behaviour.Watchdog;
+import dev.ginrs.worker.behaviour.code.Boundary;
+import dev.ginrs.worker.behaviour.code.BoundaryRules;
+import dev.ginrs.worker.behaviour.code.ChangedCode;
+import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
+import dev.ginrs.worker.behaviour.inputs.Recipe;
+import dev.ginrs.worker.behaviour.run.Side;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Plays each script on both versions, and tells a real difference from chance and from what earlier scripts left. */
+final class ScriptComparison {
+    private static final long LEAST_STEPS = 100_000;
+    private static final long STEPS_FOR_SIZE = 400;
+    private static final long STEP_FACTOR = 20;
+    private static final long SPARE_STEPS = 20_000_000;
+    private static final int REMEMBERED_SCRIPTS = 40;
+    private static final int CHANCES = 2;
+    private static final int REPEATS = 12;
+    private static final int NONE = -1;
+    private static final int NOT_COMPARED = -2;
+
+    final Boundary boundary;
+    /** This is the shortest script that is known to show a difference in its last step, or null. */
+    Script counterexample;
+    /** This stands in the way of any verdict but a difference. */
+    String doubt;
+    /** This counts the times that the versions had to be loaded anew. */
+    int reloads;
+    /** Once this is false, a script on which the versions disagree is only dropped. */
+    boolean seeksDifferences = true;
+    Player original;
+    Player variant;
+    private final ChangedCode code;
+    private final List<Evidence> evidence;
+    private final Set<String> outsideEffects;
+    private final Set<String> locks;
+    private final Watchdog watchdog;
+    private final Set<ExecutableRef> unsteady = new HashSet<>();
+    private final Map<Object, Integer> chances = new HashMap<>();
+    private final Deque<Script> history = new ArrayDeque<>();
+
+    ScriptComparison(
+            ChangedCode code, Boundary boundary, List<Evidence> evidence, BoundaryRules rules, Watchdog watchdog) {
+        this.code = code;
+        this.boundary = boundary;
+        this.evidence = evidence;
+        outsideEffects = rules.outsideEffects();
+        locks = rules.locks();
+        this.watchdog = watchdog;
+        original = load(0);
+        variant = load(1);
+    }
+
+    /** Returns the runs of the original and of the variant if they agree, and otherwise null. */
+    Run[] compare(Script script, Function<Run, List<Recipe>> observers) {
+        Run[] runs = play(original, variant, script, observers);
+        int step = runs == null ? NOT_COMPARED : firstDifference(runs[0], runs[1]);
+        if (step >= 0 && seeksDifferences) {
+            examine(runs[0].script.keeping(each -> each <= step));
+        } else if (step == NONE && doubt == null && !effectsOf(runs[0]).equals(effectsOf(runs[1]))) {
+            doubt = "the original has the effects " + effectsOf(runs[0]) + " and the variant " + effectsOf(runs[1])
+                    + ", which cannot be observed, on " + textOf(script);
+        } else if (step == NONE && runs[0].reachesChange()) {
+            history.addLast(runs[0].script);
+            history.removeIf(earlier -> history.size() > REMEMBERED_SCRIPTS && earlier == history.peekFirst());
+        }
+        return step == NONE ? runs : null;
+    }
+
+    /** Plays a script where nothing has run before. */
+    Run[] playAfresh(Script script) {
+        return play(load(0), load(1), script, run -> Collections.emptyList());
+    }
+
+    /** Says whether the last step, and no other, shows a difference. */
+    boolean differs(Run[] runs) {
+        return runs != null
+                && firstDifference(runs[0], runs[1]) == runs[0].script.length() - 1
+                && runs[0].script.length() > 0;
+    }
+
+    /** Returns null if the original gave nothing to compare with. */
+    Run[] play(Player first, Player second, Script script, Function<Run, List<Recipe>> observers) {
+        watchdog.begin(() -> null);
+        try {
+            Run before = first.play(script, LEAST_STEPS + STEPS_FOR_SIZE * script.size(), observers);
+            if (before.seen.failure != null) {
+                return null;
+            }
+            watchdog.begin(() -> Conclusion.unchecked(
+                    "the variant does not end in the time that the original takes, on " + textOf(before.script)));
+            return new Run[] {
+                before,
+                second.play(
+                        before.script, before.seen.steps * STEP_FACTOR + SPARE_STEPS, run -> Collections.emptyList())
+            };
+        } finally {
+            watchdog.end();
+        }
+    }
+
+    String textOf(Script script) {
+        return new ScriptSource(script, original.side.loader, boundary).text();
+    }
+
+    Player load(int version) {
+        Side side = new Side(version == 0 ? code.original : code.variant, evidence.get(version),
+                effect -> outsideEffects.contains(effect) || locks.contains(effect));
+        return new Player(side, boundary, unsteady);
+    }
+
+    private static int firstDifference(Run before, Run after) {
+        if (after.seen.failure != null && !after.seen.misbehaved) {
+            return NOT_COMPARED;
+        }
+        for (int i = 0; i < before.steps.size(); i++) {
+            Run.Step step = before.steps.get(i);
+            if (!step.outcome.equals(after.outcome(i))) {
+                Throwable thrown = i < after.steps.size() ? after.steps.get(i).thrown : null;
+                // A test's own class may call what the variant no longer has, which is a change of the API.
+                boolean isExcused = step.isMisused()
+                        || step.isOutOfBounds() && thrown != null
+                        || thrown instanceof IncompatibleClassChangeError
+                        || !step.returns && step.thrown == null
+                        || step.outcome.contains(Appearance.IDENTITY_MARK);
+                return isExcused ? NOT_COMPARED : i;
+            }
+        }
+        return NONE;
+    }
+
+    boolean takesLock(Run run) {
+        return run.seen.effects.stream().anyMatch(effect -> locks.contains(effect.split(" with ", 2)[0]));
+    }
+
+    private List<String> effectsOf(Run run) {
+        return Lists.filter(run.seen.effects, effect -> outsideEffects.contains(effect.split(" with ", 2)[0]));
+    }
+
+    /** Says whether the original always does as it did in a run. An order by identity hashes may agree by luck. */
+    boolean isSteady(Run run) {
+        int last = run.script.length() - 1;
+        Predicate<Player> agrees = player -> run.outcome(last)
+                .equals(Optional.ofNullable(play(player, player, run.script, none -> Collections.emptyList()))
+                        .map(again -> again[0].outcome(last))
+                        .orElse(null));
+        Player control = load(0);
+        // Repeats may differ for what earlier ones left in static fields, and only then are new loaders worth their
+        // time.
+        return agrees.test(control)
+                && (IntStream.range(0, REPEATS).allMatch(i -> agrees.test(control))
+                        || IntStream.range(0, REPEATS).allMatch(i -> agrees.test(load(0))));
+    }
+
+    private void examine(Script script) {
+        reloads++;
+        Run[] fresh = playAfresh(script);
+        if (fresh == null || !isSteady(fresh[0])) {
+            ExecutableRef callee = Script.calleeOf(script.last());
+            if (callee != null && chances.merge(callee, 1, Integer::sum) >= CHANCES) {
+                unsteady.add(callee);
+            }
+            return;
+        }
+        Script longer = history.stream().reduce(Script.EMPTY, Script::then).then(script);
+        if (differs(fresh) && differs(playAfresh(script))) {
+            counterexample = script;
+        } else if (differs(playAfresh(longer)) && differs(playAfresh(longer))) {
+            counterexample = longer;
+        } else {
+            // A script that was stopped half way may have left the two with different static state.
+            doubt = chances.merge(this, 1, Integer::sum) <= CHANCES
+                    ? doubt
+                    : "after many calls, and not at once, the versions differ on " + textOf(script)
+                            + " A static cache may be stale";
+            original = load(0);
+            variant = load(1);
+            history.clear();
+        }
+    }
+}

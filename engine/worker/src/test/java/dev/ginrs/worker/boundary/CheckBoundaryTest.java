@@ -1,0 +1,74 @@
+package dev.ginrs.worker.boundary;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import com.google.gson.JsonObject;
+import dev.ginrs.worker.behaviour.Reach;
+import dev.ginrs.worker.calls.TinyProject;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+
+/** Compares two versions of a class that no test has called, so that every script is made up. */
+public class CheckBoundaryTest {
+    private static final String BAG = "private final List<Integer> all = new ArrayList<>();"
+            + " public void add(int n) { all.add(n); }"
+            + " public int sum() { int sum = 0; for (int n : all) { sum += n; } return sum; }";
+
+    @Rule
+    public final TemporaryFolder folder = new TemporaryFolder();
+
+    private JsonObject check(String original, String variant) throws Exception {
+        Map<String, Object> change = new HashMap<>();
+        change.put("after", TinyProject.compile(folder.newFolder(), "public class Main { " + variant + " }"));
+        change.put("before", TinyProject.open(folder.newFolder(), "public class Main { " + original + " }"));
+        Map<String, Object> request = new HashMap<>();
+        request.put("change", change);
+        request.put("tests", Collections.emptyList());
+        request.put("reach", Reach.ANY);
+        return TinyProject.run(CheckBoundary.class, request).getAsJsonObject();
+    }
+
+    private static void assertSays(JsonObject reply, String verdict, String words) {
+        JsonObject behaviour = reply.getAsJsonObject("behaviour");
+        assertEquals(behaviour.toString(), verdict, behaviour.get("verdict").getAsString());
+        assertTrue(behaviour.toString(), behaviour.toString().matches(".*" + words + ".*"));
+    }
+
+    @Test
+    public void anotherRepresentationIsTheSameAndIsTimedOnGrownInputs() throws Exception {
+        JsonObject reply = check(BAG, "private int total; public void add(int n) { total += n; }"
+                + " public int sum() { return total; } public void clear() { }");
+        assertSays(reply, "same", "boundary");
+        assertEquals("[\"adds void p.Main.clear()\"]", reply.getAsJsonObject("facts").get("apiChanges").toString());
+        assertTrue(reply.getAsJsonArray("workloads").size() > 0);
+    }
+
+    @Test
+    public void aStaleCacheShowsToReadChangeRead() throws Exception {
+        String cached = BAG.replace("public int sum()", "private Integer known;"
+                + " public int sum() { return known == null ? known = count() : known; } private int count()");
+        assertSays(check(BAG, cached), "differs", "sum\\(\\); main1.add\\(.*\\); main1.sum\\(\\);");
+    }
+
+    @Test
+    public void aCallersOwnClassTellsTheOrderOfTypeTests() throws Exception {
+        String start = "public interface Named { String name(); } public static String show(Object it) {";
+        String named = " if (it instanceof Named) { return ((Named) it).name(); }";
+        String number = " if (it instanceof Number) { return \"number\"; }";
+        assertSays(check(start + named + number + " return null; }", start + number + named + " return null; }"),
+                "differs", "AtomicInteger and Main.Named");
+    }
+
+    @Test
+    public void aBufferThatAllThreadsShareIsRefused() throws Exception {
+        String twice = "public static String twice(int n) { return %s.append(n).append(n).toString(); }";
+        String shared = "private static final StringBuilder TEXT = new StringBuilder();"
+                + String.format(twice, "TEXT.delete(0, 99)");
+        assertSays(check(String.format(twice, "new StringBuilder()"), shared), "unchecked", "shared");
+    }
+}
