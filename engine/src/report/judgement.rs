@@ -141,24 +141,24 @@ impl<'a> Analysis<'a> {
     }
 }
 
-pub fn evidence(MethodEvidence { behaviour, confirmation, boundary, test_file, .. }: &MethodEvidence) -> Vec<String> {
-    let mut lines = behaviour.iter().map(|it| format!("Behaviour: {it}")).collect_vec();
-    lines.extend(
-        test_file.iter().map(|file| format!("A test that passes without the change and fails with it: {file}")),
-    );
-    lines.extend(confirmation.iter().map(|it| format!("Speed: {it}")));
+pub fn evidence(method: &MethodEvidence) -> Vec<String> {
+    let behaviour = method.behaviour.iter().map(|it| format!("Behaviour: {it}"));
+    behaviour.chain(method.confirmation.iter().map(|it| format!("Speed: {it}"))).chain(remarks(method)).collect()
+}
+
+/// What a comparison at the boundary found besides behaviour and speed.
+pub fn remarks(MethodEvidence { boundary, test_file, .. }: &MethodEvidence) -> Vec<String> {
+    let mut lines =
+        test_file.iter().map(|file| format!("A test that fails only with the change: {file}")).collect_vec();
     if let Some(BoundaryFacts { entries, api_changes, retained_bytes }) = boundary {
-        lines.extend(
-            (!entries.is_empty()).then(|| format!("Nearest public methods: {}", entries.iter().unique().join(", "))),
-        );
+        if !entries.is_empty() {
+            lines.push(format!("Nearest public methods: {}", entries.iter().unique().join(", ")));
+        }
         lines.extend(api_changes.iter().map(|change| format!("Public API: it {change}")));
-        let retained = || {
-            format!(
-                "Memory: static fields held about {} more after the comparison",
-                units::bytes(*retained_bytes as f64)
-            )
-        };
-        lines.extend((*retained_bytes > 0).then(retained));
+        if *retained_bytes > 0 {
+            let bytes = units::bytes(*retained_bytes as f64);
+            lines.push(format!("Memory: static fields held about {bytes} more after the comparison"));
+        }
     }
     lines
 }

@@ -8,7 +8,7 @@ use crate::edit::Variant;
 use crate::evaluate::Target;
 use crate::judge::{Judgement, MethodEvidence, Verdict};
 use crate::report::ci::{Annotation, annotate, append_summary};
-use crate::report::judgement::Analysis;
+use crate::report::judgement::{Analysis, remarks};
 use crate::report::markdown::{MOST_ROWS, block, code, text};
 use crate::run::Run;
 
@@ -37,6 +37,7 @@ fn markdown(analysis: &Analysis, judgement: &Judgement) -> String {
     if !judgement.methods.is_empty() {
         parts.push(table(&judgement.methods));
     }
+    parts.extend(judgement.methods.iter().flat_map(remarks).take(MOST_ROWS).map(|line| text(&line)));
     parts.extend(judgement.tested.iter().map(|tested| text(&format!("It passes {tested}."))));
     parts.extend(analysis.base.map(|commit| format!("Compared with {commit:.10}.")));
     parts.join("\n\n") + "\n"
@@ -84,8 +85,8 @@ fn annotations(analysis: &Analysis, judgement: &Judgement) -> Vec<Annotation> {
         verdict.is_refusal().then_some(Annotation { path: None, lines: None, title, message, is_error: true })
     };
     let beside_method = |method: &MethodEvidence| {
-        let line = new_line_of(&method.target, &judgement.variant);
-        let path = Some(method.target.file.path().to_owned());
+        let target = method.targets.first()?;
+        let (line, path) = (new_line_of(target, &judgement.variant), Some(target.file.path().to_owned()));
         Some(Annotation { path, lines: Some(line..=line), ..error(method.verdict())? })
     };
     let mut all = judgement.methods.iter().filter_map(beside_method).collect_vec();
@@ -117,7 +118,7 @@ mod tests {
         let fixture = Fixture::new(&[("src/main/java/p/A.java", source)]);
         let target = fixture.target("p.A.of");
         let [input, original, variant] = ["A.of(\"<b>|```\")", "returns 1", "returns 2"].map(String::from);
-        let difference = Difference { input, original, variant, made_up: false };
+        let difference = Difference { input, original, variant, made_up: false, test: None };
         let mut method = MethodEvidence::of(&target);
         (method.behaviour, method.rejection) =
             (Some(Behaviour::Differs(difference.clone())), Some(Rejection::Differs(difference)));

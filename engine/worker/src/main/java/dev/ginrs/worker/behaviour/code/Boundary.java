@@ -169,8 +169,8 @@ public final class Boundary {
             Body named = call == null ? callee : use.body.program.resolve(call);
             return named != null && named.owner.name.equals(callee.owner.name);
         });
-        // The JDK calls the methods of an anonymous class on behalf of whoever made it.
-        Stream<Body> makers = Program.isLocal(callee.owner.name) && isVirtual
+        // The JDK calls the methods of a hidden class on behalf of whoever made it.
+        Stream<Body> makers = isVirtual && callee.is(Opcodes.ACC_PUBLIC) && !isPublic(callee.program, callee.owner)
                 ? callee.program.bodies(callee.owner).stream().filter(body -> body.isNamed("<init>"))
                 : Stream.empty();
         return Stream.of(direct.map(use -> use.body), overridden, makers).flatMap(Function.identity());

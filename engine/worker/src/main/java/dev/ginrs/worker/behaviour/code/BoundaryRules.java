@@ -53,8 +53,15 @@ public final class BoundaryRules {
                 .flatMap(body -> Stream.of(
                         Rules.hazard(body, code.partner(body), SharedState::captureProblem),
                         new Rules(code, BoundaryRules::matters).orderProblem(body, code.partner(body))));
-        return Stream.of(declarations, new Reflection(code.original, code.variant).problems().stream(), additions,
-                effectProblems(), hazards).flatMap(Function.identity()).filter(Objects::nonNull).findFirst();
+        return Stream.of(
+                        declarations,
+                        new Reflection(code.original, code.variant).withoutTests().problems().stream(),
+                        additions,
+                        effectProblems(),
+                        hazards)
+                .flatMap(Function.identity())
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 
     /** Names the effects of the changed code that leave no trace in any result. Both versions must have them alike. */

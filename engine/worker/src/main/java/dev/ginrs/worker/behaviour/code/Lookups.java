@@ -33,10 +33,10 @@ final class Lookups {
     private final List<Path> files = new ArrayList<>();
     private final Program program;
 
-    Lookups(ClassStore store) {
+    Lookups(ClassStore store, boolean readsTests) {
         program = new Program(Collections.emptyMap(), store);
-        Stream.concat(store.mainFolders().stream(), store.testFolders().stream()).map(Catalogue::files)
-                .forEach(files::addAll);
+        Stream.concat(store.mainFolders().stream(), store.testFolders().stream().filter(folder -> readsTests))
+                .map(Catalogue::files).forEach(files::addAll);
     }
 
     /** The method or resource that may find a member of a class, or with {@code FINDS_CLASS} the class of that name. */

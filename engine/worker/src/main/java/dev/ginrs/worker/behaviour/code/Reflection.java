@@ -24,11 +24,18 @@ public final class Reflection {
 
     private final Program original;
     private final Program variant;
+    private boolean readsTests = true;
     private Lookups lookups;
 
     public Reflection(Program original, Program variant) {
         this.original = original;
         this.variant = variant;
+    }
+
+    /** Leaves it to a run of the tests to show what they miss. */
+    Reflection withoutTests() {
+        readsTests = false;
+        return this;
     }
 
     public List<String> problems() {
@@ -84,7 +91,7 @@ public final class Reflection {
     }
 
     private Lookups lookups() {
-        lookups = lookups != null ? lookups : new Lookups(original.store);
+        lookups = lookups != null ? lookups : new Lookups(original.store, readsTests);
         return lookups;
     }
 
