@@ -83,8 +83,8 @@ final class Appearance {
                     .collect(Collectors.joining(", ", nameOf(value) + "(", ")"));
         }
         // A script looks at the project's objects in steps of its own, since looking may fill a cache.
-        boolean isAsked =
-                (depth > 0 || !Classes.isMain(value.getClass())) && hasText(value.getClass()) && texts++ < MOST_TEXTS;
+        boolean isProjects = Classes.isMain(value.getClass()) || boundary.isNew(value.getClass());
+        boolean isAsked = (depth > 0 || !isProjects) && hasText(value.getClass()) && texts++ < MOST_TEXTS;
         return nameOf(value) + (isAsked ? "(" + Literals.of(value.toString()) + ")" : "");
     }
 

@@ -133,7 +133,7 @@ public final class CheckBoundary implements Operation {
         tokens = new Tokens(all.words());
         Dictionary changed = new Dictionary(
                 evidence.stream()
-                        .flatMap(version -> version.changedConstants().stream())
+                        .flatMap(version -> version.nearConstants().stream())
                         .distinct()
                         .collect(Collectors.toList()),
                 random);

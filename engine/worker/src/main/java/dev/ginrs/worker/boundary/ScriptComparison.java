@@ -169,10 +169,18 @@ final class ScriptComparison {
     }
 
     private void examine(Script script) {
+        ExecutableRef callee = Script.calleeOf(script.last());
+        // Identity hashes are the usual cause, and need no new loaders to show themselves.
+        if (callee != null && callee.name.equals("hashCode")) {
+            Run[] twins = play(original, original, script, run -> Collections.emptyList());
+            play(variant, variant, script, run -> Collections.emptyList());
+            if (differs(twins)) {
+                return;
+            }
+        }
         reloads++;
         Run[] fresh = playAfresh(script);
         if (fresh == null || !isSteady(fresh[0])) {
-            ExecutableRef callee = Script.calleeOf(script.last());
             if (callee != null && chances.merge(callee, 1, Integer::sum) >= CHANCES) {
                 unsteady.add(callee);
             }

@@ -177,6 +177,11 @@ public final class Evidence {
                 .flatMap(Statement::values));
     }
 
+    /** The constants of the methods that hold changed statements. */
+    public List<Object> nearConstants() {
+        return constants(changed.stream().map(part -> part.body).distinct().flatMap(Body::values));
+    }
+
     /** The constants of all that the method may run, with those of the static fields that it reads. */
     public List<Object> allConstants() {
         return constants(allCode.get());

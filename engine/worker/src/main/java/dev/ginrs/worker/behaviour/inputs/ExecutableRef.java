@@ -11,7 +11,7 @@ import java.util.List;
 
 /** A public constructor or method, by name. */
 public final class ExecutableRef implements Serializable {
-    final String name;
+    public final String name;
 
     private final String owner;
     private final String descriptor;
