@@ -161,6 +161,16 @@ impl Workspace {
         Ok(())
     }
 
+    /// Whether a test's source or resource may be newer than what the build has made of it.
+    pub fn is_newer_than_output(&self, path: &str) -> bool {
+        let class = |module| Some(class_file(&self.test_classes(module), &self.test_class_at(module, path)?));
+        let resource = || Some(self.snapshot.folder.join(self.resource_output(path)?));
+        let output = (0..self.project.modules.len()).find_map(class).or_else(resource);
+        let time = |file: PathBuf| fs::metadata(file).and_then(|it| it.modified()).ok();
+        let edited = time(self.snapshot_of(&self.project.root).join(path));
+        output.zip(edited).is_some_and(|(output, edited)| time(output).is_none_or(|made| made <= edited))
+    }
+
     pub fn is_main_resource(&self, path: &str) -> bool {
         let mut roots = self.project.modules.iter().flat_map(|module| &module.main.roots);
         roots.any(|root| self.project.root.join(path).starts_with(resources_beside(root)))

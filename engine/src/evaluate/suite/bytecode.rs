@@ -25,7 +25,9 @@ pub fn doubts(original: &Edition, patched: &Edition) -> Result<Vec<String>> {
     let is_read = |package: &String| {
         JAVA_BASE.iter().any(|it| package.starts_with(it)) && !OTHER_MODULES.contains(&package.as_str())
     };
-    let unread = new_packages.into_iter().find(|package| is_modular && !is_read(package));
+    // Where the build has compiled the patch, it has checked that.
+    let is_open = is_modular && patched.variant.is_some();
+    let unread = new_packages.into_iter().find(|package| is_open && !is_read(package));
     let altered = altered.map(|class| format!("the build's {class} is not what javac alone makes of its source"));
     Ok(altered
         .into_iter()

@@ -40,8 +40,8 @@ pub struct Change {
 impl<'a> Request<'a> {
     pub fn of(run: &'a Run) -> Result<Request<'a>> {
         match (&run.options.patch, &run.options.base) {
-            (Some(_), Some(_)) => Err(Error::Input("analyse takes `patch` or `base`. Leave one of them out.".into())),
-            (Some(path), None) => {
+            // A build may set `base` once, for the gate.
+            (Some(path), _) => {
                 let mut bytes = Vec::new();
                 // One byte more than the limit is enough to be refused.
                 let read = File::open(path).and_then(|it| it.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
@@ -75,6 +75,10 @@ impl Change {
     /// Of the files outside the build's root, only those of a parent build count.
     fn add_outside(&mut self, paths: impl IntoIterator<Item = String>) {
         self.kinds.extend(paths.into_iter().filter(|path| is_build_file(path)).map(|path| (path, Kind::Setting)));
+    }
+
+    pub fn paths(&self, kinds: &[Kind]) -> impl Iterator<Item = &String> {
+        self.kinds.iter().filter(|(_, kind)| kinds.contains(kind)).map(|(path, _)| path)
     }
 
     pub fn has(&self, kind: Kind) -> bool {

@@ -44,9 +44,14 @@ fn judge(run: &Run, session: Session, change: &Change) -> Result<(Judgement, Bas
         return Ok(Default::default());
     }
     session.workspace.require_tests()?;
+    // A patch that does not compile is still shown.
+    let unapplied = change.files.clone().into_iter().filter(|_| !change.is_applied);
+    let variant = session.workspace.change_set(unapplied.collect())?.variant;
     let sides = match Sides::of(session, change)? {
         Ok(sides) => sides,
-        Err(judgement) => return Ok((*judgement, Baseline::default())),
+        Err(why) => {
+            return Ok((Judgement { variant, rejections: vec![why], ..Judgement::default() }, Baseline::default()));
+        }
     };
     if !change.has(Kind::Source) && !change.has(Kind::Resource) {
         return Ok((test_alone(&sides)?, Baseline::default()));

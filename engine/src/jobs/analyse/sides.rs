@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::change::Change;
 use super::kind::Kind;
 use crate::edit::{FileChange, Files, Variant};
 use crate::evaluate::{ChangeSet, Diagnostic, Revision, Scope, Target, Workspace, test_classes, top_level};
-use crate::judge::{Changes, Judgement, Rejection};
+use crate::judge::{Changes, Rejection};
 use crate::session::Session;
 use crate::{Error, Progress, Result};
 
@@ -18,47 +20,34 @@ pub struct Sides<'a> {
     pub methods: Vec<Target>,
 }
 
+/// The side that the working tree is not, and what lies between the two.
+struct Other<'a> {
+    session: Session<'a>,
+    variant: Variant,
+    found: Changes,
+}
+
 impl<'a> Sides<'a> {
-    /// Where a side does not compile, the result is the judgement that follows from that.
-    pub fn of(tree: Session<'a>, change: &Change) -> Result<Result<Sides<'a>, Box<Judgement>>> {
+    pub fn of(tree: Session<'a>, change: &Change) -> Result<Result<Sides<'a>, Rejection>> {
         tree.host.progress(&Progress { phase: "compiling both sides", ..Progress::default() });
+        let tree = with_current_tests(tree, change)?;
         let mut changes = tree.workspace.change_set(change.files.clone())?;
         changes.others = tree.workspace.with_dependent_tests(changes.others);
-        let edited = if change.is_applied { Variant::default() } else { changes.variant.clone() };
-        let refuse = |rejection| {
-            Ok(Err(Box::new(Judgement {
-                variant: edited.clone(),
-                rejections: vec![rejection],
-                ..Judgement::default()
-            })))
+        let (mut other, mut has_fresh_dependents) = (Other::of(&tree, change, &changes)?, true);
+        // Other classes hold copies of constants, and calls that were resolved for one side.
+        if other.as_ref().is_ok_and(|other| !other.found.declarations.is_empty()) {
+            let changes = tree.workspace.with_dependents(&changes)?;
+            other = Other::of(&tree, change, &changes)?;
+            has_fresh_dependents = tree.workspace.is_all_in(&changes.variant)?;
+        }
+        let Other { session, variant, found } = match other {
+            Ok(other) => other,
+            Err(rejection) => return Ok(Err(rejection)),
         };
 
-        let mut paths = changes.variant.paths().into_iter().map(String::from).collect::<Vec<_>>();
-        let (mut has_all_dependents, mut has_fresh_dependents) = (false, true);
-        let (other, variant, methods) = loop {
-            let other = match tree.beside(&changes)? {
-                Ok(other) => other,
-                Err(problem) => return refuse(blame(change, &problem)?),
-            };
-            if has_all_dependents {
-                paths.extend(tree.workspace.altered_in(&other.workspace, &changes.variant)?);
-                has_fresh_dependents = tree.workspace.is_all_in(&changes.variant)?;
-            }
-            let (base, head) = if change.is_applied { (&other, &tree) } else { (&tree, &other) };
-            let variant = between(&base.workspace, &head.workspace, &paths)?;
-            match Changes::of(&base.workspace, &variant, true)? {
-                // Other classes hold copies of constants, and calls that were resolved for one side.
-                Ok(found) if !found.declarations.is_empty() && !has_all_dependents => {
-                    (changes, has_all_dependents) = (tree.workspace.with_dependents(&changes)?, true);
-                }
-                Ok(found) => break (other, variant, found.methods),
-                Err(rejection) => return refuse(rejection),
-            }
-        };
-
-        let (mut base, head) = if change.is_applied { (other, tree) } else { (tree, other) };
+        let (mut base, head) = if change.is_applied { (session, tree) } else { (tree, session) };
         if let Some(problem) = head.workspace.broken_tests.first() {
-            return refuse(blame(change, problem)?);
+            return blame(change, problem).map(Err);
         }
         for problem in &base.workspace.broken_tests {
             base.host.warn(&format!("A test of the base is left out, as it does not compile there: {problem}"));
@@ -67,9 +56,41 @@ impl<'a> Sides<'a> {
             // The build's reports tell of the head.
             base.workspace.project.modules.iter_mut().for_each(|module| module.test_run.reports = None);
         }
-        let revision = Revision { has_fresh_dependents, ..revision(&base.workspace, head, change)? };
-        Ok(Ok(Sides { base, revision, variant, methods }))
+        let revision = revision(&base.workspace, head, change, has_fresh_dependents)?;
+        Ok(Ok(Sides { base, revision, variant, methods: found.methods }))
     }
+}
+
+impl<'a> Other<'a> {
+    fn of(tree: &Session<'a>, change: &Change, changes: &ChangeSet) -> Result<Result<Other<'a>, Rejection>> {
+        let session = match tree.beside(changes)? {
+            Ok(session) => session,
+            Err(problem) => return blame(change, &problem).map(Err),
+        };
+        let altered = tree.workspace.altered_in(&session.workspace, &changes.variant)?;
+        let paths = change.paths(&[Kind::Source]).chain(&altered).unique();
+        let (base, head) = if change.is_applied { (&session, tree) } else { (tree, &session) };
+        let mut variant = Variant::default();
+        for (module, path) in paths.filter_map(|path| Some((base.workspace.module_of(path)?, path))) {
+            let [old, new] = [base, head].map(|side| side.workspace.source(module, path));
+            variant.changes.push(FileChange::to(&old?, new?.text()));
+        }
+        Ok(Changes::of(&base.workspace, &variant, true)?.map(|found| Other { session, variant, found }))
+    }
+}
+
+/// Classes that flags or a stored description name may be older than the change, whose tests would then not run.
+fn with_current_tests<'a>(tree: Session<'a>, change: &Change) -> Result<Session<'a>> {
+    let workspace = &tree.workspace;
+    let paths = || change.paths(&[Kind::Test, Kind::TestData]);
+    if !change.is_applied || !paths().any(|path| workspace.is_newer_than_output(path)) {
+        return Ok(tree);
+    }
+    let others = workspace.with_dependent_tests(paths().map(|path| (path.clone(), workspace.read(path))).collect());
+    let current = tree.beside(&ChangeSet { others, ..ChangeSet::default() })?;
+    current.and_then(|it| it.workspace.broken_tests.first().cloned().map_or(Ok(it), Err)).map_err(|problem| {
+        Error::Input(format!("the classes are older than the changed tests. Compile the project again. {problem}"))
+    })
 }
 
 /// What follows from an error on the side that gin compiled. The change is at fault only for its own code.
@@ -91,24 +112,19 @@ fn blame(change: &Change, problem: &Diagnostic) -> Result<Rejection> {
     }
 }
 
-fn between(base: &Workspace, head: &Workspace, paths: &[String]) -> Result<Variant> {
-    let mut variant = Variant::default();
-    for path in paths {
-        if let Some(module) = base.module_of(path).filter(|_| !variant.paths().contains(&path.as_str())) {
-            variant.changes.push(FileChange::to(&base.source(module, path)?, head.source(module, path)?.text()));
-        }
-    }
-    Ok(variant)
-}
-
-fn revision(base: &Workspace, Session { workspace: head, tests, .. }: Session, change: &Change) -> Result<Revision> {
-    let for_tests = change.kinds.iter().filter(|(_, kind)| matches!(kind, Kind::Test | Kind::TestData));
-    let mut old: Files = for_tests.map(|(path, _)| (path.clone(), base.read(path))).collect();
+fn revision(
+    base: &Workspace,
+    Session { workspace: head, tests, .. }: Session,
+    change: &Change,
+    has_fresh_dependents: bool,
+) -> Result<Revision> {
+    let mut old: Files =
+        change.paths(&[Kind::Test, Kind::TestData]).map(|path| (path.clone(), base.read(path))).collect();
     let affected = head.with_dependent_tests(old.clone());
     let mut rewritten: HashSet<String> = affected.keys().filter_map(|path| head.test_class(path)).collect();
 
     // Sources that no module compiles, such as benchmarks, are not what tests read.
-    let has_new_data = change.kinds.iter().any(|(path, &kind)| kind == Kind::TestData && !path.ends_with(".java"));
+    let has_new_data = change.paths(&[Kind::TestData]).any(|path| !path.ends_with(".java"));
     let mut new_tests = test_classes(&head, &Scope { tests, ..Scope::default() })?;
     new_tests.retain(|class| has_new_data || rewritten.contains(top_level(&class.name)));
     rewritten.extend(new_tests.iter().map(|class| top_level(&class.name).to_owned()));
@@ -119,5 +135,5 @@ fn revision(base: &Workspace, Session { workspace: head, tests, .. }: Session, c
         true => head.revised(&ChangeSet { others: head.with_dependent_tests(old), ..ChangeSet::default() })?.ok(),
         false => None,
     };
-    Ok(Revision { head, with_old_tests, new_tests, rewritten, is_built: change.is_applied, has_fresh_dependents: true })
+    Ok(Revision { head, with_old_tests, new_tests, rewritten, is_built: change.is_applied, has_fresh_dependents })
 }

@@ -1,8 +1,10 @@
 use std::fs;
 use std::process::Command;
 
+use crate::Cancel;
+use crate::evaluate::Workspace;
 use crate::options::Job;
-use crate::testing::{Ran, Trial, write_project};
+use crate::testing::{Ran, TestHost, Trial, write_project};
 
 const PRICE: &str = "src/main/java/p/Price.java";
 const RATE: &str = "src/main/java/p/Rate.java";
@@ -118,7 +120,7 @@ fn resources_and_settings_are_not_passed_unseen() {
     shop.edit("pom.xml", "Shop", "Store");
     shop.says("", "same-bytecode", "only settings that the code does not depend on");
     shop.edit("pom.xml", "</project>", "<properties><release>21</release></properties></project>");
-    shop.says("", "unchecked", "it changes pom.xml, which can alter the libraries");
+    shop.says("", "unchecked", "it changes pom.xml, which can alter libraries");
     shop.commit();
     shop.write("src/main/resources/rates.txt", "2");
     shop.says("", "unchecked", "it changes src/main/resources/rates.txt, which the code may read");
@@ -150,4 +152,15 @@ fn a_patch_is_judged_alike_whether_it_is_applied_or_not() {
 
     shop.write("change.diff", "Binary files a/src/test/resources/x.gz and b/src/test/resources/x.gz differ\n");
     shop.says("patch=change.diff", "unchecked", "x.gz, which gin cannot take from a diff");
+}
+
+#[test]
+fn a_test_that_is_newer_than_the_given_classes_still_runs() {
+    let mut shop = Shop::new();
+    let scratch = tempfile::tempdir().unwrap();
+    let built = Workspace::open(&shop.0.project, scratch.path(), &TestHost::default(), &Cancel::default()).unwrap();
+    let module = &mut shop.0.project.modules[0];
+    (module.main.classes, module.test.classes) = (Some(built.main_classes(0)), Some(built.test_classes(0)));
+    shop.edit(TEST, "== 6", "== 7");
+    shop.says("", "fails-tests", "p.PriceTest.holds");
 }
