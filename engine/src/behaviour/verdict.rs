@@ -118,7 +118,8 @@ impl fmt::Display for Behaviour {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "on {}, the original {}, and the variant {}", self.input, self.original, self.variant)?;
+        let input = self.input.trim_end_matches(';');
+        write!(f, "on {input}, the original {}, and the variant {}", self.original, self.variant)?;
         if self.made_up { write!(f, " (its callers may never pass this input)") } else { Ok(()) }
     }
 }

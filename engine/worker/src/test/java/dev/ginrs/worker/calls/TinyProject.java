@@ -50,6 +50,8 @@ public final class TinyProject {
                 ("package p; import java.util.*; " + source).getBytes(StandardCharsets.UTF_8));
         assertEquals(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, "-g", "-proc:none", "-d",
                 folder.getPath(), "-cp", folder.getPath(), file.toString()));
+        // Among the classes, the source would count as a resource that names every member.
+        Files.delete(file);
         Map<String, byte[]> classes = new HashMap<>();
         for (File each : new File(folder, "p").listFiles()) {
             classes.put("p." + each.getName().replace(".class", ""), Files.readAllBytes(each.toPath()));

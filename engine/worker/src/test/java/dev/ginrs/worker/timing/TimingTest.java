@@ -115,7 +115,7 @@ public class TimingTest {
     private static TimedCode costing(long nanosPerCall) {
         return new TimedCode(10) {
             @Override
-            Slice measure() {
+            protected Slice measure() {
                 return new Slice(10, 10 * nanosPerCall, 0);
             }
         };
