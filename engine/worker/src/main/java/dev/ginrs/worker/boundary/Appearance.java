@@ -11,6 +11,8 @@ import dev.ginrs.worker.inputs.Literals;
 import java.io.ByteArrayOutputStream;
 import java.io.CharArrayWriter;
 import java.io.StringWriter;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +23,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Writes a value as a caller sees it. An object of the project shows only its public class and what its own methods
- * tell, and a collection or a stream only its content.
+ * Writes a value as a caller sees it. An object of the project shows only its public class, its public fields and
+ * what its own methods tell, and a collection or a stream only its content.
  */
 final class Appearance {
     /** This stands for an identity hash, on which the order of the text around it may depend too. */
@@ -32,10 +34,13 @@ final class Appearance {
     private static final int MOST_ELEMENTS = 20_000;
     /** Of a collection of the project's objects, only the first few are asked for their text, which may be costly. */
     private static final int MOST_TEXTS = 12;
+    /** Public fields may link objects in cycles, so only this many objects show theirs. */
+    private static final int MOST_OPENED = 64;
     private static final Pattern IDENTITY = Pattern.compile("(\\$\\$Lambda[\\w$/]*)?@[0-9a-f]{4,8}\\b");
 
     private final Boundary boundary;
     private int texts;
+    private int opened;
 
     private Appearance(Boundary boundary) {
         this.boundary = boundary;
@@ -69,6 +74,10 @@ final class Appearance {
             return Literals.of(value.toString());
         } else if (value instanceof ByteArrayOutputStream) {
             return of(((ByteArrayOutputStream) value).toByteArray(), depth);
+        } else if (value instanceof ByteBuffer) {
+            byte[] rest = new byte[((ByteBuffer) value).remaining()];
+            ((ByteBuffer) value).duplicate().get(rest);
+            return of(rest, depth);
         } else if (value instanceof Optional) {
             return "Optional(" + of(((Optional<?>) value).orElse(null), depth + 1) + ")";
         } else if (value instanceof Map.Entry) {
@@ -85,7 +94,15 @@ final class Appearance {
         // A script looks at the project's objects in steps of its own, since looking may fill a cache.
         boolean isProjects = Classes.isMain(value.getClass()) || boundary.isNew(value.getClass());
         boolean isAsked = (depth > 0 || !isProjects) && hasText(value.getClass()) && texts++ < MOST_TEXTS;
-        return nameOf(value) + (isAsked ? "(" + Literals.of(value.toString()) + ")" : "");
+        return nameOf(value) + (isAsked ? "(" + Literals.of(value.toString()) + ")" : "")
+                + (isProjects ? ofFields(value, depth) : "");
+    }
+
+    private String ofFields(Object object, int depth) {
+        List<Field> fields = boundary.fieldsOf(object.getClass());
+        return fields.isEmpty() || opened++ >= MOST_OPENED ? "" : fields.stream()
+                .map(field -> field.getName() + " = " + of(Access.read(field, object), depth + 1))
+                .collect(Collectors.joining(", ", "{", "}"));
     }
 
     /** The order of a hash table counts, unless its keys hash by identity. */

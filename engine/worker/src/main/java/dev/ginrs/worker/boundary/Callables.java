@@ -9,11 +9,15 @@ import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.inputs.Types;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Calendar;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -26,23 +30,28 @@ import java.util.stream.Stream;
 
 /** Finds, in the original, what a script may call. */
 final class Callables {
-    /** A caller may change a collection that it is given, and must use up an iterator or a stream to see anything. */
+    /** A caller may change what it gives or is given, and must use up an iterator or a stream to see anything. */
     private static final List<Method> OF_JDK = Arrays.asList(
-            jdk(Iterator.class, "next"),
-            jdk(Iterator.class, "hasNext"),
-            jdk(Iterator.class, "remove"),
-            jdk(Iterable.class, "iterator"),
-            jdk(Stream.class, "toArray"),
-            jdk(List.class, "get", int.class),
-            jdk(Collection.class, "clear"),
-            jdk(Map.class, "clear"),
-            jdk(Optional.class, "get"),
-            jdk(Object.class, "toString"));
+            method(Iterator.class, "next"),
+            method(Iterator.class, "hasNext"),
+            method(Iterator.class, "remove"),
+            method(Iterable.class, "iterator"),
+            method(Stream.class, "toArray"),
+            method(List.class, "get", int.class),
+            method(Collection.class, "clear"),
+            method(Map.class, "clear"),
+            method(BitSet.class, "clear"),
+            method(Date.class, "setTime", long.class),
+            method(Calendar.class, "setTimeInMillis", long.class),
+            method(StringBuilder.class, "append", char.class),
+            method(ByteBuffer.class, "put", byte.class),
+            method(Optional.class, "get"),
+            method(Object.class, "toString"));
 
     /** These lead to the change, the nearest first. */
     final List<Executable> entries = new ArrayList<>();
     final ClassLoader loader;
-    private final Boundary boundary;
+    final Boundary boundary;
     private final Map<Class<?>, List<Method>> methods = new HashMap<>();
     private final Map<Class<?>, List<Method>> leading = new HashMap<>();
     private final Map<Object, Boolean> allowed = new HashMap<>();
@@ -64,6 +73,11 @@ final class Callables {
 
     /** Lists the instance methods that a caller can call on an object, each as a visible type declares it. */
     List<Method> on(Class<?> type) {
+        if (type.isArray()) {
+            // A write shows whether the project has kept the array, or has handed out its own.
+            Class<?> array = type.getComponentType().isPrimitive() ? type : Object[].class;
+            return Collections.singletonList(method(Arrays.class, "fill", array, array.getComponentType()));
+        }
         return methods.computeIfAbsent(type, key -> {
             try {
                 Stream<Method> own = Types.supertypes(type)
@@ -123,7 +137,7 @@ final class Callables {
         }
     }
 
-    private static Method jdk(Class<?> type, String name, Class<?>... parameters) {
+    static Method method(Class<?> type, String name, Class<?>... parameters) {
         try {
             return type.getMethod(name, parameters);
         } catch (NoSuchMethodException e) {

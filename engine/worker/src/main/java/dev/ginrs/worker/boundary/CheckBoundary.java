@@ -13,6 +13,7 @@ import dev.ginrs.worker.behaviour.code.Boundary;
 import dev.ginrs.worker.behaviour.code.BoundaryRules;
 import dev.ginrs.worker.behaviour.code.ChangedCode;
 import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Publication;
 import dev.ginrs.worker.behaviour.code.Sensitivity;
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
@@ -111,6 +112,8 @@ public final class CheckBoundary implements Operation {
         NewState state = new NewState(comparison, code.classes());
         objection = objection != null || !code.altersInitialisers() ? objection : state.alteredTable(code::isInlined);
         objection = objection != null || comparison.counterexample != null ? objection : sharingProblem(state);
+        objection = objection != null ? objection
+                : Publication.problem(code, state.remembers).map("the edit "::concat).orElse(null);
         reply.facts.retainedBytes = state.remembers ? state.retainedBytes() : 0;
         Conclusion conclusion = comparison.counterexample != null ? new Counterexample(comparison).conclude()
                 : objection != null ? Conclusion.unchecked(objection) : conclusion(callables);

@@ -68,10 +68,14 @@ final class NewState {
     String problemWith(Script script) throws InterruptedException {
         List<Writes[]> before = new ArrayList<>();
         List<Writes[]> after = new ArrayList<>();
-        watch(comparison.original, script, before);
+        Run first = watch(comparison.original, script, before);
         Run run = watch(comparison.variant, script, after);
         boolean isLocked = comparison.takesLock(run);
         for (int i = 0; i < Math.min(before.size(), run.steps.size()); i++) {
+            // Once a misuse has failed in only one version, the two no longer take the same steps.
+            if (i < first.steps.size() && first.steps.get(i).returns != run.steps.get(i).returns) {
+                break;
+            }
             int step = i;
             Script start = script.keeping(each -> each <= step);
             for (int kind = 0; kind < 2; kind++) {
@@ -87,7 +91,8 @@ final class NewState {
                             + " without a lock, on " + comparison.textOf(start)
                             + " Keep it in a local, a ThreadLocal or a concurrent map";
                 }
-                boolean isReader = !before.get(i)[1].any;
+                // The lock of one object does not guard static state, so each thread then has its own objects.
+                boolean isReader = kind == 1;
                 if (races++ < MOST_RACES
                         && !agreesOnThreads(comparison.variant, start, isReader)
                         && agreesOnThreads(comparison.original, start, isReader)) {

@@ -9,9 +9,11 @@ import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.InvocationTargetException;
 import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Plays scripts on one version. Its static fields last from one script to the next, as they would in a program. */
 final class Player {
@@ -45,7 +47,7 @@ final class Player {
                 Run.Step step = new Run.Step();
                 int index = i;
                 int hits = seen.trace.changedHits();
-                around.take(builder.roots, () -> take(run.script.steps.get(index), builder, unusable, step));
+                around.take(builder.roots, () -> take(run.script, index, builder, unusable, step));
                 if (Guard.tripped()) {
                     break;
                 }
@@ -63,14 +65,16 @@ final class Player {
         return run;
     }
 
-    private void take(Recipe recipe, Builder builder, BitSet unusable, Run.Step step) {
+    private void take(Script script, int index, Builder builder, BitSet unusable, Run.Step step) {
+        Recipe recipe = script.steps.get(index);
         if (Script.variablesIn(recipe).anyMatch(unusable::get) || unsteady.contains(Script.calleeOf(recipe))) {
             return;
         }
         try {
-            step.value = builder.build(recipe);
+            step.value = Caller.asDeclared(builder.build(recipe), recipe);
             step.outcome = "returns " + Appearance.of(step.value, boundary);
             step.returns = true;
+            dropIterators(script, index, builder.roots, unusable);
         } catch (InvocationTargetException e) {
             step.thrown = e.getCause();
             step.outcome = "throws " + Appearance.of(step.thrown, boundary);
@@ -78,11 +82,22 @@ final class Player {
             Script.variablesIn(recipe).forEach(unusable::set);
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError e) {
             step.outcome = "cannot be given its input, or gives a value that cannot be read";
+            step.doesNotFit = e instanceof IllegalArgumentException && step.value == null;
         } catch (Error stopped) {
             // The guard or a hook has ended the run, and the side knows why.
             step.outcome = "is stopped";
         }
         step.outcome += side.takeOutput();
+    }
+
+    /** Nothing is promised of an iterator whose collection has been cleared, and it may end instead of throwing. */
+    private static void dropIterators(Script script, int index, Object[] values, BitSet unusable) {
+        Recipe step = script.steps.get(index);
+        if (step.kind == Recipe.Kind.CALLED && Script.calleeOf(step).name.equals("clear")) {
+            IntStream.range(0, index)
+                    .filter(i -> values[i] instanceof Iterator && script.steps.get(i).parts.contains(step.parts.get(0)))
+                    .forEach(unusable::set);
+        }
     }
 
     interface Around {

@@ -37,6 +37,8 @@ final class Run {
         Throwable thrown;
         boolean returns;
         boolean reachesChange;
+        /** An operand is not of the class that the call needs, which was chosen by what the original gave. */
+        boolean doesNotFit;
 
         /** Says whether the code tripped over an input that it was never meant for, so that no caller relies on how. */
         boolean isMisused() {

@@ -137,6 +137,7 @@ final class ScriptComparison {
                 boolean isExcused = step.isMisused()
                         || step.isOutOfBounds() && thrown != null
                         || thrown instanceof IncompatibleClassChangeError
+                        || i < after.steps.size() && after.steps.get(i).doesNotFit
                         || !step.returns && step.thrown == null
                         || step.outcome.contains(Appearance.IDENTITY_MARK);
                 return isExcused ? NOT_COMPARED : i;

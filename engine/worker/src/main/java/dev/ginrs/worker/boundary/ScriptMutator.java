@@ -70,6 +70,7 @@ final class ScriptMutator {
     /** Gives steps that look at the last objects of a run, since a difference of state counts only once it shows. */
     List<Recipe> observers(Run run) {
         List<Recipe> observers = new ArrayList<>();
+        List<Recipe> uses = new ArrayList<>();
         Set<Object> objects = Collections.newSetFromMap(new IdentityHashMap<>());
         for (int i = run.steps.size() - 1; i >= 0 && objects.size() < 2 * OBSERVED_OBJECTS; i--) {
             Object value = run.steps.get(i).value;
@@ -84,8 +85,13 @@ final class ScriptMutator {
                             && !method.getName().equals("hashCode"));
             observers.addAll(
                     Classes.isMain(value.getClass()) && !(value instanceof Collection)
+                                    && callables.boundary.fieldsOf(value.getClass()).isEmpty()
                             ? Collections.emptyList()
                             : receiver);
+            if (callables.resolve(run.script.steps.get(i)).map(Executable::getDeclaringClass)
+                    .filter(owner -> Classes.isMain(owner) || owner == Iterable.class).isPresent()) {
+                uses.addAll(Caller.usesOf(value, receiver));
+            }
             getters.stream()
                     .filter(method -> method.getName().matches("toString|toArray|next"))
                     .forEach(method -> observers.add(Recipe.call(method, receiver)));
@@ -98,6 +104,8 @@ final class ScriptMutator {
                 observers.add(Recipe.call(Lists.pick(getters, random), receiver));
             }
         }
+        // These come last, since they change what they look at.
+        observers.addAll(uses);
         return observers;
     }
 

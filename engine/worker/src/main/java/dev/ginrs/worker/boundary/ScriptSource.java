@@ -132,7 +132,7 @@ final class ScriptSource {
         String arguments = IntStream.range(0, callee.getParameterCount())
                 .mapToObj(i -> cast(parts.get(hasReceiver ? i + 1 : i), callee.getParameterTypes()[i], isOverloaded))
                 .collect(Collectors.joining(", ", "(", ")"));
-        isIncomplete |= owner == Speller.class;
+        isIncomplete |= owner == Speller.class || owner == Caller.class;
         if (callee instanceof Constructor) {
             return "new " + nameOf(owner) + arguments;
         }

@@ -57,6 +57,7 @@ final class Workloads {
         for (int i = 0; i < run.steps.size(); i++) {
             Recipe step = run.script.steps.get(i);
             if (run.steps.get(i).returns && Script.calleeOf(step) != null && run.script.setting == JvmDefault.NONE
+                    && !Caller.isCalledBy(step)
                     && (run.steps.get(i).reachesChange || runs[1].steps.get(i).reachesChange)) {
                 Set<Script> known = (isRecorded ? recorded : madeUp)
                         .computeIfAbsent(step.with(Collections.emptyList()), key -> new LinkedHashSet<>());

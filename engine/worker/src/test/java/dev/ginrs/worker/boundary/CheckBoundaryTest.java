@@ -65,6 +65,38 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aPublicFieldIsPartOfAResult() throws Exception {
+        String main = "public int steps; public Main(int n) { steps = %s; }";
+        assertSays(check(String.format(main, "n + 1"), String.format(main, "n")), "differs", "steps");
+    }
+
+    @Test
+    public void aDroppedCopyShowsOnceTheCallerWritesToItsArray() throws Exception {
+        String main = "private final int[] all; public Main(int[] given) { all = %s; }"
+                + " public String toString() { return Arrays.toString(all); }";
+        assertSays(check(String.format(main, "given.clone()"), String.format(main, "given")), "differs", "fill");
+    }
+
+    @Test
+    public void anEmptyListMustStillTakeElements() throws Exception {
+        String main = "public static List<String> none() { return %s; }";
+        assertSays(check(String.format(main, "new ArrayList<>()"), String.format(main, "Collections.emptyList()")),
+                "differs", "canAddTo");
+    }
+
+    @Test
+    public void aCallThatASubclassCouldInterceptMustStay() throws Exception {
+        String main = BAG + " public void addTwo(int a, int b) { %1$s(a); %1$s(b); }";
+        assertSays(check(String.format(main, "add"), String.format(main, "all.add")), "unchecked", "overridable");
+    }
+
+    @Test
+    public void aFieldMustStayVolatile() throws Exception {
+        String rest = " boolean done; public void end() { done = true; } public boolean isDone() { return done; }";
+        assertSays(check("private volatile" + rest, "private" + rest), "unchecked", "volatile");
+    }
+
+    @Test
     public void aBufferThatAllThreadsShareIsRefused() throws Exception {
         String twice = "public static String twice(int n) { return %s.append(n).append(n).toString(); }";
         String shared = "private static final StringBuilder TEXT = new StringBuilder();"

@@ -1,13 +1,16 @@
 package dev.ginrs.worker.behaviour.code;
 
 import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Classes;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +24,7 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The methods that code outside the project can call in both versions, and how near each is to the change. */
@@ -33,6 +37,7 @@ public final class Boundary {
     private final Map<String, Integer> distances = new HashMap<>();
     private final List<Body> affected = new ArrayList<>();
     private final Set<String> called = new HashSet<>();
+    private final ClassValue<List<Field>> fields = Classes.cache(this::findFields);
     /** No public method leads to the change, as in an application whose classes a framework calls. */
     private final boolean isClosed;
 
@@ -95,6 +100,30 @@ public final class Boundary {
                         || Program.field(type, name) != null && (isClosed || isPublic(code.original, type)));
     }
 
+    /** Lists by name the public fields that an object of the project has in both versions. */
+    public List<Field> fieldsOf(Class<?> type) {
+        return fields.get(type);
+    }
+
+    /** The threads of a race may ask at once, and the programs are not made for that. */
+    private synchronized List<Field> findFields(Class<?> type) {
+        try {
+            return Stream.of(type.getFields())
+                    .filter(field -> !Classes.isStatic(field) && isVisible(field.getDeclaringClass()))
+                    .filter(this::isPublicInBoth)
+                    .sorted(Comparator.comparing(Field::getName)).map(Access::open).collect(Collectors.toList());
+        } catch (LinkageError optionalLibraryMissing) {
+            return Collections.emptyList();
+        }
+    }
+
+    private boolean isPublicInBoth(Field field) {
+        FieldInsnNode access = new FieldInsnNode(Opcodes.GETFIELD, Type.getInternalName(field.getDeclaringClass()),
+                field.getName(), Type.getDescriptor(field.getType()));
+        return Stream.of(code.original, code.variant).map(version -> version.resolve(access)).allMatch(
+                found -> found != null && (found.access & Opcodes.ACC_PUBLIC) != 0 && found.desc.equals(access.desc));
+    }
+
     /** Says whether anything in either version calls a method, or could by way of a supertype. */
     boolean isUsed(Body body) {
         return called.contains(key(body)) || !isPublic(body) || isInBoth(body);
@@ -107,12 +136,26 @@ public final class Boundary {
         return (type.access & Opcodes.ACC_PUBLIC) != 0 && !isHidden && !INTERNAL.matcher(type.name).find();
     }
 
+    /** Says whether code outside the project can extend a class. */
+    static boolean isExtensible(Program version, ClassNode type) {
+        return (type.access & Opcodes.ACC_FINAL) == 0 && isPublic(version, type) && version.bodies(type).stream()
+                .anyMatch(body -> body.isNamed("<init>") && body.is(Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED));
+    }
+
+    /** A subclass may call a protected method with values that the project's own calls never give it. */
+    private boolean isForSubclasses(Body body) {
+        Body partner = code.partner(body);
+        return body.is(Opcodes.ACC_PROTECTED) && !body.is(Opcodes.ACC_SYNTHETIC) && !body.isNamed("<init>")
+                && partner != null && partner.is(Opcodes.ACC_PROTECTED) && isExtensible(body.program, body.owner)
+                && code.in(body.program).contains(body);
+    }
+
     private boolean allows(Body body) {
         boolean isTop = !body.is(Opcodes.ACC_PRIVATE) && !body.isGenerated() && !called.contains(key(body));
         return !body.isNamed("<clinit>")
                 && !body.isNamed("main")
                 && isInBoth(body)
-                && (isPublic(body) || isClosed && isTop);
+                && (isPublic(body) || isForSubclasses(body) || isClosed && isTop);
     }
 
     private static boolean isPublic(Body body) {

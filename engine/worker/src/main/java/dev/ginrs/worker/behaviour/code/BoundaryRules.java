@@ -58,7 +58,8 @@ public final class BoundaryRules {
                         new Reflection(code.original, code.variant).withoutTests().problems().stream(),
                         additions,
                         effectProblems(),
-                        hazards)
+                        hazards,
+                        Subclassing.problems(code))
                 .flatMap(Function.identity())
                 .filter(Objects::nonNull)
                 .findFirst();
@@ -122,6 +123,9 @@ public final class BoundaryRules {
             if (now != null && (field.access & VISIBLE) != 0 && !Objects.equals(field.value, now.value)) {
                 problems.add("changes the value of the constant " + name + "." + field.name
                         + ", of which callers hold copies");
+            }
+            if (now != null && (field.access & ~now.access & Opcodes.ACC_VOLATILE) != 0) {
+                problems.add("drops volatile from " + name + "." + field.name + ", on which other threads may rely");
             }
             problems.add(annotationProblem(
                     field.name, field.visibleAnnotations, now == null ? null : now.visibleAnnotations));
