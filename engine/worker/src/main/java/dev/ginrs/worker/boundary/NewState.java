@@ -70,7 +70,6 @@ final class NewState {
         List<Writes[]> after = new ArrayList<>();
         Run first = watch(comparison.original, script, before);
         Run run = watch(comparison.variant, script, after);
-        boolean isLocked = comparison.takesLock(run);
         for (int i = 0; i < Math.min(before.size(), run.steps.size()); i++) {
             // Once a misuse has failed in only one version, the two no longer take the same steps.
             if (i < first.steps.size() && first.steps.get(i).returns != run.steps.get(i).returns) {
@@ -85,10 +84,11 @@ final class NewState {
                     continue;
                 }
                 remembers |= !old.any;
+                boolean isLocked = kind == 0 ? comparison.takesStaticLock(run) : comparison.takesLock(run);
                 if (now.unsafe != null && !isLocked) {
                     return "the edit adds shared mutable state: a call that left "
                             + (kind == 0 ? "static fields" : "its objects") + " as they were now changes " + now.unsafe
-                            + " without a lock, on " + comparison.textOf(start)
+                            + " without a lock that guards it, on " + comparison.textOf(start)
                             + " Keep it in a local, a ThreadLocal or a concurrent map";
                 }
                 // The lock of one object does not guard static state, so each thread then has its own objects.

@@ -50,6 +50,7 @@ final class ScriptComparison {
     private final List<Evidence> evidence;
     private final Set<String> outsideEffects;
     private final Set<String> locks;
+    private final Set<String> staticLocks;
     private final Watchdog watchdog;
     private final Set<ExecutableRef> unsteady = new HashSet<>();
     private final Map<Object, Integer> chances = new HashMap<>();
@@ -62,6 +63,7 @@ final class ScriptComparison {
         this.evidence = evidence;
         outsideEffects = rules.outsideEffects();
         locks = rules.locks();
+        staticLocks = rules.staticLocks();
         this.watchdog = watchdog;
         original = load(0);
         variant = load(1);
@@ -147,7 +149,15 @@ final class ScriptComparison {
     }
 
     boolean takesLock(Run run) {
-        return run.seen.effects.stream().anyMatch(effect -> locks.contains(effect.split(" with ", 2)[0]));
+        return takesAny(run, locks);
+    }
+
+    boolean takesStaticLock(Run run) {
+        return takesAny(run, staticLocks);
+    }
+
+    private static boolean takesAny(Run run, Set<String> names) {
+        return run.seen.effects.stream().anyMatch(effect -> names.contains(effect.split(" with ", 2)[0]));
     }
 
     private List<String> effectsOf(Run run) {

@@ -74,7 +74,23 @@ public final class BoundaryRules {
 
     /** Names the locks that the variant's changed code takes. */
     public Set<String> locks() {
-        return effects(code.variant, value -> value.effect().synchronises && !(value.insn instanceof FieldInsnNode));
+        return effects(code.variant, BoundaryRules::isLock);
+    }
+
+    /** Names those of {@link #locks} that can guard static state, as a lock that each object has for itself cannot. */
+    public Set<String> staticLocks() {
+        return effects(code.variant, lock -> isLock(lock) && (isStaticLock(lock)
+                || Stream.concat(Stream.of(lock.body), lock.used().stream())
+                        .flatMap(Body::instructions).noneMatch(code.variant::isStaticState)));
+    }
+
+    private static boolean isLock(Value value) {
+        return value.effect().synchronises && !(value.insn instanceof FieldInsnNode) && !value.is(Opcodes.MONITOREXIT);
+    }
+
+    private static boolean isStaticLock(Value lock) {
+        return lock.is(Opcodes.INVOKESTATIC) || lock.operands().stream().limit(1).flatMap(use -> use.values().stream())
+                .noneMatch(holder -> holder.is(Opcodes.GETFIELD) || holder.parameter() >= 0);
     }
 
     /** Lists what a caller that was compiled against one version may miss or find in the other. */
