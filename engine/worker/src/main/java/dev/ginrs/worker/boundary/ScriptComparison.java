@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 /** Plays each script on both versions, and tells a real difference from chance and from what earlier scripts left. */
 final class ScriptComparison {
     private static final long LEAST_STEPS = 100_000;
+    private static final long MOST_STEPS = 3_000_000;
     private static final long STEPS_FOR_SIZE = 400;
     private static final long STEP_FACTOR = 20;
     private static final long SPARE_STEPS = 20_000_000;
@@ -101,7 +102,8 @@ final class ScriptComparison {
     Run[] play(Player first, Player second, Script script, Function<Run, List<Recipe>> observers) {
         watchdog.begin(() -> null);
         try {
-            Run before = first.play(script, LEAST_STEPS + STEPS_FOR_SIZE * script.size(), observers);
+            long steps = Math.min(MOST_STEPS, LEAST_STEPS + STEPS_FOR_SIZE * script.size());
+            Run before = first.play(script, steps, observers);
             if (before.seen.failure != null) {
                 return null;
             }
