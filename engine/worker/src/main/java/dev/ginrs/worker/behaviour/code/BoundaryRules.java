@@ -32,6 +32,8 @@ public final class BoundaryRules {
     private static final Pattern FEW_KEYS =
             Pattern.compile("L[^<]*<L?java/(lang/(Class|Character|Byte|Boolean|reflect/)|util/Locale|nio/charset/).*");
     private static final Pattern CACHE = Pattern.compile("Ljava/util/(concurrent/)?\\w*(Map|Set);");
+    private static final Pattern OPAQUE = Pattern.compile("java\\.(text\\..*|lang\\.Runnable|util\\."
+            + "(Comparator|Random|function\\..*|stream\\.Collector|concurrent\\.(Callable|.*Future|Executor.*)))");
     private static final int VISIBLE = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
 
     private final ChangedCode code;
@@ -59,10 +61,20 @@ public final class BoundaryRules {
                         additions,
                         effectProblems(),
                         hazards,
+                        code.in(code.original).stream().map(BoundaryRules::opaqueResult),
                         Subclassing.problems(code))
                 .flatMap(Function.identity())
                 .filter(Objects::nonNull)
                 .findFirst();
+    }
+
+    /** Callers use such a result in ways that no script does. */
+    private static String opaqueResult(Body body) {
+        String result = Type.getReturnType(body.method.desc).getClassName();
+        return body.is(VISIBLE) && Boundary.isPublic(body.program, body.owner) && OPAQUE.matcher(result).matches()
+                ? "changes " + body + ", whose " + result + " cannot be compared."
+                        + " Leaving that method as it was would settle this"
+                : null;
     }
 
     /** Names the effects of the changed code that leave no trace in any result. Both versions must have them alike. */
