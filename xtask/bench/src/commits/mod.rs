@@ -7,8 +7,8 @@
 //!
 //! `speed_up` is for the good commits, on one favourable input: the best thread CPU time of 30 alternating rounds.
 //! Of two such timings, the lower is given. The good and the bad commits are each sorted by hash, and every third is
-//! held out. The label of jsoup's 37f6690f was corrected after that split: gin gave a counterexample, and a plain program
-//! confirmed it.
+//! held out. The label of jsoup's 37f6690f was corrected after that split: gin gave a counterexample, and a plain
+//! program confirmed it.
 
 mod copy;
 
