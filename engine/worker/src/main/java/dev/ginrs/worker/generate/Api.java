@@ -275,7 +275,8 @@ final class Api {
         }
         Stream.of(executable.getParameters())
                 .forEach(parameter -> member.parameters.add(types.resolve(parameter.getParameterizedType(), owner)));
-        Type result = Types.result(executable);
+        // A stub of an interface has the constructor of Object.
+        Type result = isMethod ? Types.result(executable) : owner;
         member.result = result == void.class ? null : types.resolve(result, owner);
         if (isMethod && member.result != null && member.result.erased != ((Method) executable).getReturnType()) {
             member.result.open |= owner.getTypeParameters().length > 0;

@@ -4,6 +4,7 @@ import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Meters;
+import dev.ginrs.worker.inputs.StubWriter;
 import dev.ginrs.worker.runtime.Effects;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.AccessibleObject;
@@ -209,7 +210,9 @@ final class ProjectCopy {
 
     private Constructor<?> stub(ApiMember member, int index) throws ReflectiveOperationException {
         String name = load.className() + "GinStub" + index;
-        overlay.put(name, Stubs.write(name, Classes.named(member.owner, loader), (Constructor<?>) member.find(loader)));
+        Class<?> type = Classes.named(member.owner, loader);
+        Constructor<?> parent = (Constructor<?>) member.find(loader);
+        overlay.put(name, StubWriter.write(name, type, parent, Stubs.abstractMethods(type)));
         return Class.forName(name, true, loader).getConstructors()[0];
     }
 

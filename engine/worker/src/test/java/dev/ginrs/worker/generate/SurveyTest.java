@@ -44,6 +44,11 @@ public class SurveyTest {
     }
 
     @Test
+    public void aStubOfAnInterfaceHasThatType() {
+        assertEquals("p.Shape", api.members.get("stub p.Shape.<init>[]").result.name);
+    }
+
+    @Test
     public void anInheritedParameterHasTheSubclassesTypeArguments() {
         TypeTable.Ty value = api.members.get("instance p.Main.put[java.lang.Object]").parameters.get(1);
         assertEquals("java.util.List", value.name);

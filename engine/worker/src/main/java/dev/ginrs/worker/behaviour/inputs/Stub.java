@@ -4,8 +4,10 @@ import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Literals;
 import dev.ginrs.worker.inputs.Scalars;
+import dev.ginrs.worker.inputs.StubWriter;
 import dev.ginrs.worker.inputs.Types;
 import java.io.Serializable;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -18,10 +20,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.Type;
-import org.objectweb.asm.commons.GeneratorAdapter;
 
 /** A caller's own class, which implements one of the project's interfaces with fixed answers. */
 public final class Stub implements Serializable {
@@ -31,8 +29,6 @@ public final class Stub implements Serializable {
 
     private static final int MOST_METHODS = 3;
     private static final String NAME = "CallersOwn";
-    private static final Type SELF = Type.getObjectType(NAME);
-    private static final Type ANSWERS = Type.getType(Object[].class);
 
     private final String type;
     private final Class<?> base;
@@ -67,11 +63,19 @@ public final class Stub implements Serializable {
     }
 
     Object make(ClassLoader loader, Object[] answers) throws ReflectiveOperationException {
-        byte[] bytes = write(Class.forName(type, false, loader));
+        Class<?> face = Class.forName(type, false, loader);
+        List<Method> methods = new ArrayList<>(methodsOf(face));
+        if (hasSource()) {
+            methods.add(Object.class.getMethod("toString"));
+        }
+        boolean isEnum = base == Enum.class;
+        Constructor<?> parent = isEnum ? base.getDeclaredConstructor(String.class, int.class) : base.getConstructor();
+        byte[] bytes = StubWriter.write(NAME, face, parent, methods);
         Class<?> made = new ClassLoader(loader) {
             final Class<?> defined = defineClass(NAME, bytes, 0, bytes.length);
         }.defined;
-        return made.getConstructor(Object[].class).newInstance((Object) answers);
+        Object[] results = Stream.concat(Stream.of(answers), Stream.of(NAME)).toArray();
+        return made.getConstructors()[0].newInstance(isEnum ? new Object[] {NAME, 0, results} : new Object[] {results});
     }
 
     String text(List<Recipe> answers) {
@@ -84,59 +88,6 @@ public final class Stub implements Serializable {
                         "",
                         head + " { ",
                         hasSource() ? "public String toString() { return \"" + NAME + "\"; } }" : "}"));
-    }
-
-    private byte[] write(Class<?> face) {
-        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        writer.visit(Opcodes.V1_8, Opcodes.ACC_PUBLIC, NAME, null, Type.getInternalName(base), new String[] {
-            Type.getInternalName(face)
-        });
-        writer.visitField(Opcodes.ACC_PRIVATE, "answers", ANSWERS.getDescriptor(), null, null);
-        GeneratorAdapter code = begin(writer, "<init>", "([Ljava/lang/Object;)V");
-        code.loadThis();
-        if (base == Enum.class) {
-            code.push(NAME);
-            code.push(0);
-        }
-        code.visitMethodInsn(
-                Opcodes.INVOKESPECIAL,
-                Type.getInternalName(base),
-                "<init>",
-                base == Enum.class ? "(Ljava/lang/String;I)V" : "()V",
-                false);
-        code.loadThis();
-        code.loadArg(0);
-        code.putField(SELF, "answers", ANSWERS);
-        end(code);
-        List<Method> methods = methodsOf(face);
-        for (int i = 0; i < methods.size(); i++) {
-            code = begin(writer, methods.get(i).getName(), Type.getMethodDescriptor(methods.get(i)));
-            code.loadThis();
-            code.getField(SELF, "answers", ANSWERS);
-            code.push(i);
-            code.arrayLoad(Type.getType(Object.class));
-            code.unbox(Type.getReturnType(methods.get(i)));
-            end(code);
-        }
-        if (hasSource()) {
-            code = begin(writer, "toString", "()Ljava/lang/String;");
-            code.push(NAME);
-            end(code);
-        }
-        return writer.toByteArray();
-    }
-
-    private static GeneratorAdapter begin(ClassWriter writer, String name, String descriptor) {
-        return new GeneratorAdapter(
-                writer.visitMethod(Opcodes.ACC_PUBLIC, name, descriptor, null, null),
-                Opcodes.ACC_PUBLIC,
-                name,
-                descriptor);
-    }
-
-    private static void end(GeneratorAdapter code) {
-        code.returnValue();
-        code.endMethod();
     }
 
     @Override
