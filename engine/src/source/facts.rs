@@ -175,6 +175,7 @@ pub struct Class {
     pub ty: TypeId,
     /// The names of inherited fields and member types.
     pub inherited: Vec<String>,
+    pub inherited_methods: Vec<String>,
     /// A supertype's initialiser may call it before its own static fields are set.
     pub may_run_early: bool,
     /// A supertype is neither the project's nor the JDK's.

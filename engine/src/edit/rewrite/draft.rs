@@ -156,9 +156,19 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Where a constant or helper for this site goes.
+    /// Where a constant for this site goes.
     pub fn home(&self) -> Option<Home> {
-        Home::of(self.site)
+        Home::of(self.site, SymbolKind::Field)
+    }
+
+    /// Where a helper method for this site goes.
+    pub fn home_for_helper(&self) -> Option<Home> {
+        Home::of(self.site, SymbolKind::Method)
+    }
+
+    /// Removes the `declaration` of a variable if the rewrites together drop every use.
+    pub fn remove_if_unused(&mut self, variable: Variable, declaration: Code) {
+        self.rewrite.leftovers.extend(Leftover::of(variable, declaration));
     }
 
     /// Adds a member, and gives the name by which the method reaches it.
@@ -198,9 +208,14 @@ fn labelled(statement: Code) -> Option<Code> {
 fn leftover(name: Code) -> Option<Leftover> {
     let variable = name.of(IDENTIFIER)?.local().filter(|it| it.symbol().kind == SymbolKind::Local)?;
     variable.fixed_value()?.constant()?;
-    let declaration = variable.own_statement().filter(|it| !it.descendants().any(|part| part.node.is_extra()))?;
-    Some(Leftover {
-        lines: style::removal(name.context.file, declaration.range()),
-        uses: variable.uses().into_iter().map(Code::range).collect(),
-    })
+    Leftover::of(variable, variable.own_statement()?)
+}
+
+impl Leftover {
+    fn of(variable: Variable, declaration: Code) -> Option<Leftover> {
+        (!declaration.descendants().any(|part| part.node.is_extra())).then(|| Leftover {
+            lines: style::removal(declaration.context.file, declaration.range()),
+            uses: variable.uses().into_iter().map(Code::range).collect(),
+        })
+    }
 }

@@ -24,6 +24,8 @@ pub struct Member {
     pub home: Home,
     /// The name to use if it is free.
     pub name: String,
+    /// The name to try next, before `name` gets a number.
+    pub spare_name: Option<String>,
     /// One sentence, for files that comment their members.
     pub comment: String,
     pub definition: Definition,
@@ -37,14 +39,40 @@ pub enum Definition {
         /// Calls, such as `put(1, 2)`, that a static initialiser then makes on it.
         fill: Vec<String>,
     },
-    /// A static method. `rest` is a template of what follows its name.
-    Helper { ty: String, rest: String },
+    /// A static method. `rest` is a template of what follows its name, whose members are `callees`.
+    Helper { ty: String, rest: String, callees: Vec<Member> },
+    /// A nested class. `rest` is a template of what follows its name, whose only member is the class itself.
+    Class { rest: String },
     /// A constant that the class already has.
     Existing,
 }
 
+impl Member {
+    pub fn or_named(self, spare_name: &str) -> Member {
+        Member { spare_name: Some(spare_name.to_owned()), ..self }
+    }
+
+    /// Lets a helper's template name other helpers.
+    pub fn calling(mut self, others: Vec<Member>) -> Member {
+        if let Definition::Helper { callees, .. } = &mut self.definition {
+            *callees = others;
+        }
+        self
+    }
+
+    pub fn callees(&self) -> &[Member] {
+        if let Definition::Helper { callees, .. } = &self.definition { callees } else { &[] }
+    }
+
+    /// Whether it is a method or a class, and so no field.
+    pub fn is_code(&self) -> bool {
+        matches!(self.definition, Definition::Helper { .. } | Definition::Class { .. })
+    }
+}
+
 impl Home {
-    pub fn of(site: Code) -> Option<Home> {
+    /// `kind` is what is to be added, since reflection lists fields and methods apart.
+    pub fn of(site: Code, kind: SymbolKind) -> Option<Home> {
         let facts = site.facts();
         let is_named = |class: &Code| class.ancestors().all(|outer| !outer.is_block() && !is_anonymous(outer));
         let class = site.ancestors().filter(|&it| is_class(it) && !is_inner(it)).find(is_named)?;
@@ -55,22 +83,26 @@ impl Home {
         let has_version =
             members.iter().flat_map(|it| it.fields("declarator")).any(|it| name(it) == "serialVersionUID");
         let is_versioned = class.is(CLASS_DECLARATION) && facts[described.ty].is_a("java.io.Serializable");
-        let needs_holder = is_interface(class)
-            || is_versioned && !has_version
-            || class.may_run_before_constants(site)
-            || class.has_members_listed(SymbolKind::Field)
-            || class.has_members_listed(SymbolKind::Method);
+        let is_exposed = || {
+            is_versioned && !has_version
+                || class.may_run_before_constants(site)
+                || kind == SymbolKind::Field && class.has_members_listed(SymbolKind::Field)
+                || class.has_members_listed(SymbolKind::Method)
+        };
+        // A nested class stands apart already.
+        let needs_holder = is_interface(class) || kind != SymbolKind::Type && is_exposed();
 
         let quiet = members.iter().take_while(|&&member| !(is_static(member) && member.may_run_project_code()));
         let after =
             quiet.take_while(|it| !it.is_routine()).filter(|it| is_static(**it) && it.has_modifier("final")).last();
         let classes = site.ancestors().filter(|&it| is_class(it) || is_anonymous(it));
-        let reserved = classes.filter_map(|it| it.class()).flat_map(|it| it.inherited.clone());
+        let reserved =
+            classes.filter_map(|it| it.class()).flat_map(|it| it.inherited.iter().chain(&it.inherited_methods));
         Some(Home {
             class: class.range(),
             after: after.map(|it| it.range()),
             needs_holder,
-            reserved: reserved.collect(),
+            reserved: reserved.cloned().collect(),
         })
     }
 
@@ -85,7 +117,12 @@ impl Home {
 
     /// A `private static` method that returns `ty`. `rest` is a template of its parameters and body.
     pub fn helper(&self, name: &str, comment: &str, ty: &str, rest: &str) -> Member {
-        self.member(name, comment, Definition::Helper { ty: ty.to_owned(), rest: rest.to_owned() })
+        self.member(name, comment, Definition::Helper { ty: ty.to_owned(), rest: rest.to_owned(), callees: Vec::new() })
+    }
+
+    /// A `private static final` class. `rest` is a template of its supertypes and body.
+    pub fn nested_class(&self, name: &str, comment: &str, rest: &str) -> Member {
+        self.member(name, comment, Definition::Class { rest: rest.to_owned() })
     }
 
     /// A constant of the class whose value `fits`, and which is set as early as a new one would be.
@@ -104,7 +141,7 @@ impl Home {
     }
 
     fn member(&self, name: &str, comment: &str, definition: Definition) -> Member {
-        Member { home: self.clone(), name: name.to_owned(), comment: comment.to_owned(), definition }
+        Member { home: self.clone(), name: name.to_owned(), spare_name: None, comment: comment.to_owned(), definition }
     }
 
     /// The text of an expression of constants, on one line, as it must be written in a new constant's value.

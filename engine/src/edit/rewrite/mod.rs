@@ -30,12 +30,12 @@ use crate::source::kinds::*;
 use crate::source::{Method, SourceFile};
 // These are what a rule needs, so that it takes them from this one place.
 use analysis::{
-    ARRAY_LIST, BUILDER, Bounds, COLLECTION, Failure, HASH_SET, LIST, Loop, MAP, SET, Variable, is_among, is_immutable,
-    is_sound_key, is_value_type,
+    ARRAY_LIST, BUILDER, Bounds, COLLECTION, Characters, Failure, HASH_SET, LIST, Loop, MAP, SET, Variable, is_among,
+    is_immutable, is_sound_key, is_value_type,
 };
 use code::{Call, Code, Context, STRING};
 use draft::Draft;
-use home::Member;
+use home::{Home, Member};
 pub use output::splices;
 use preconditions::{MANY_SEARCHES, hashing};
 use template::{Change, Piece};
@@ -61,7 +61,7 @@ pub struct Rewrite {
     leftovers: Vec<Leftover>,
 }
 
-/// A local declaration that goes when the rewrites together drop every use.
+/// A declaration that goes when the rewrites together drop every use.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Leftover {
     lines: Range<usize>,

@@ -1,5 +1,7 @@
 //! Names for new constants and locals.
 
+use heck::ToUpperCamelCase;
+
 use super::Code;
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
@@ -50,6 +52,11 @@ pub fn constant_case(name: &str) -> String {
         previous = c;
     }
     result
+}
+
+/// `is` and `HEX_DIGIT` as `isHexDigit`.
+pub fn method(verb: &str, topic: &str) -> String {
+    format!("{verb}{}", topic.to_upper_camel_case())
 }
 
 /// Whether a variable's name says something about its value.

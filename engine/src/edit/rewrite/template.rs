@@ -114,7 +114,12 @@ pub fn string_literal(text: &str) -> String {
 /// A Java character literal, if `text` is one UTF-16 unit.
 pub fn char_literal(text: &str) -> Option<String> {
     let [unit] = text.encode_utf16().collect::<Vec<_>>()[..] else { return None };
-    Some(format!("'{}'", escaped(unit, '\'')))
+    Some(unit_literal(unit))
+}
+
+/// A Java character literal, in ASCII.
+pub fn unit_literal(unit: u16) -> String {
+    format!("'{}'", escaped(unit, '\''))
 }
 
 fn escaped(unit: u16, quote: char) -> String {

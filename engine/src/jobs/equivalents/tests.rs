@@ -115,7 +115,7 @@ fn annotations_are_processed_and_swapped() {
 
 #[test]
 fn improve_keeps_its_rewrite() {
-    let text = "package p;\n\nclass Shop {\n    static String f(String s) {\n        return s.replaceAll(\"[ab]+\", \"\");\n    }\n}\n";
+    let text = "package p;\n\nclass Shop {\n    static String f(String s) {\n        return s.replaceAll(\"[ab]+c\", \"\");\n    }\n}\n";
     let trial = Trial::with(&[(PATH, text)], &[]);
     let ran = trial.run(Job::Equivalents, "analyzer=improve depth=1 evaluations=10 workers=1").unwrap();
     assert_eq!((&ran.result()["warningsAtStake"], &ran.result()["warningsKept"]), (&10.into(), &10.into()));

@@ -16,7 +16,7 @@ const WORDS: &str = r#"package p;
 
 public class Words {
     public static boolean isCode(String text) {
-        return text.matches("[A-Z]{2}-[0-9]+|[a-f]{4,}|(x|y|z)+[0-9]?");
+        return text.matches("[A-Z]{2}-[0-9]+|[a-fx]{4,}|(x|y|z)+[0-9]?");
     }
 
     @SuppressWarnings({"unused", "gin"})

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::style;
 use crate::edit::Splice;
 use crate::edit::rewrite::home::{Definition, Home, Member};
-use crate::edit::rewrite::{Rewrite, names};
+use crate::edit::rewrite::{Piece, Rewrite, names, template};
 use crate::source::SourceFile;
 use crate::source::kinds::*;
 use crate::source::syntax::{self, Syntax};
@@ -26,7 +26,7 @@ struct Group<'a> {
 
 impl<'a> Members<'a> {
     pub fn settle(file: &SourceFile, rewrites: &[&'a Rewrite]) -> Self {
-        let wanted = rewrites.iter().flat_map(|rewrite| &rewrite.members);
+        let wanted = rewrites.iter().flat_map(|rewrite| &rewrite.members).flat_map(with_callees);
         let mut groups: Vec<Group> = Vec::new();
         let mut scopes = HashMap::new();
         for member in wanted.filter(|member| member.definition != Definition::Existing) {
@@ -34,20 +34,24 @@ impl<'a> Members<'a> {
             let outermost = file.root().first_named_child_for_byte(home.class.start);
             let taken = scopes.entry(outermost.map(|it| it.id())).or_insert_with(|| names_in_scope(file, outermost));
             taken.extend(home.reserved.iter().cloned());
-            let mut claim = |wanted: &str, separator: &str| {
-                let name = names::numbered(wanted, separator, |name| taken.contains(name));
+            let mut claim = |wanted: &str, spare: Option<&str>, separator: &str| {
+                let spare = spare.filter(|&spare| taken.contains(wanted) && !taken.contains(spare));
+                let name = names::numbered(spare.unwrap_or(wanted), separator, |name| taken.contains(name));
                 taken.insert(name.clone());
                 name
             };
             let index = groups.iter().position(|group| group.is_for(home)).unwrap_or_else(|| {
                 let class_name = class_of(file, home).field("name").map_or("", |it| file.text_of(it));
-                let holder = home.needs_holder.then(|| claim(&format!("{class_name}Constants"), ""));
+                let mut all = rewrites.iter().flat_map(|rewrite| &rewrite.members);
+                let has_constants = all.any(|it| it.home.class == home.class && !it.is_code());
+                let contents = if has_constants { "Constants" } else { "Helpers" };
+                let holder = home.needs_holder.then(|| claim(&format!("{class_name}{contents}"), None, ""));
                 groups.push(Group { home, holder, members: Vec::new() });
                 groups.len() - 1
             });
             if groups[index].name_of(member).is_none() {
-                let separator = if is_helper(member) { "" } else { "_" };
-                groups[index].members.push((claim(&member.name, separator), member));
+                let separator = if member.is_code() { "" } else { "_" };
+                groups[index].members.push((claim(&member.name, member.spare_name.as_deref(), separator), member));
             }
         }
         Members { groups }
@@ -85,8 +89,8 @@ impl Group<'_> {
         let comment = neighbour.and_then(|it| comment_before(file, it));
 
         let declare = |wanted: bool| {
-            let members = self.members.iter().filter(move |(_, member)| is_helper(member) == wanted);
-            members.map(|(name, member)| declaration(name, member, comment)).collect_vec()
+            let members = self.members.iter().filter(move |(_, member)| member.is_code() == wanted);
+            members.map(|(name, member)| self.declaration(name, member, comment)).collect_vec()
         };
         let is_spaced = comment.is_some() || after.is_some_and(|it| follows_field_and_blank_line(file, it));
         let gap = if is_spaced { "\n\n" } else { "\n" };
@@ -105,8 +109,9 @@ impl Group<'_> {
         let lacks_semicolon = class.is(ENUM_DECLARATION) && declarations.is_none();
         let mut splices = Vec::new();
         if let Some(holder) = &self.holder {
+            let has_constants = !constants.is_empty();
             let content = [constants].into_iter().filter(|it| !it.is_empty()).chain(last).join("\n\n");
-            last = vec![holder_class(class, holder, &content)];
+            last = vec![holder_class(class, holder, &content, has_constants)];
         } else if let Some(after) = after.filter(|_| !constants.is_empty()) {
             splices.push(insert(style::end_with_comment(file, after), format!("{gap}{constants}")));
         } else if lacks_semicolon && !constants.is_empty() {
@@ -126,6 +131,40 @@ impl Group<'_> {
         }
         splices
     }
+
+    /// A member's text, with a comment in the form of its neighbour's, if that has one.
+    fn declaration(&self, name: &str, member: &Member, neighbour: Option<&str>) -> String {
+        let sentence = &member.comment;
+        let spread = || format!("/**\n{}\n */\n", sentence.lines().map(|line| format!(" * {line}")).join("\n"));
+        let comment = match neighbour {
+            _ if sentence.is_empty() => String::new(),
+            _ if sentence.contains('\n') => spread(),
+            _ if member.is_code() => format!("/** {sentence} */\n"),
+            Some(comment) if comment.starts_with("/**") && comment.contains('\n') => spread(),
+            Some(comment) if comment.starts_with("/**") => format!("/** {sentence} */\n"),
+            Some(_) => format!("// {sentence}\n"),
+            None => String::new(),
+        };
+        let filled = |template: &str| {
+            let text = |piece| match piece {
+                Piece::Member(index) => {
+                    member.callees().get(index).and_then(|it| self.name_of(it)).map_or(name, String::as_str).to_owned()
+                }
+                other => other.to_string(),
+            };
+            template::parse(template).into_iter().map(text).join("")
+        };
+        match &member.definition {
+            Definition::Constant { ty, value, fill } => {
+                let calls = fill.iter().map(|call| format!("\n\t{name}.{call};")).join("");
+                let initialiser = if fill.is_empty() { String::new() } else { format!("\n\nstatic {{{calls}\n}}") };
+                format!("{comment}private static final {ty} {name} = {value};{initialiser}")
+            }
+            Definition::Helper { ty, rest, .. } => format!("{comment}private static {ty} {name}{}", filled(rest)),
+            Definition::Class { rest } => format!("{comment}private static final class {name}{}", filled(rest)),
+            Definition::Existing => String::new(),
+        }
+    }
 }
 
 /// Every name that a top-level class mentions, so that a new member hides none of them.
@@ -139,38 +178,18 @@ fn class_of<'f>(file: &'f SourceFile, home: &Home) -> Node<'f> {
     file.node_at(&home.class).unwrap_or(file.root())
 }
 
-fn is_helper(member: &Member) -> bool {
-    matches!(member.definition, Definition::Helper { .. })
+fn with_callees(member: &Member) -> Vec<&Member> {
+    [member].into_iter().chain(member.callees().iter().flat_map(with_callees)).collect()
 }
 
-fn holder_class(class: Node, name: &str, content: &str) -> String {
+fn holder_class(class: Node, name: &str, content: &str, has_constants: bool) -> String {
     let content = textwrap::indent(content, "\t");
     let (comment, modifiers) = match class.kind() {
         INTERFACE_DECLARATION => ("Holds what an interface cannot keep private.", "final"),
-        _ => ("Initialised on first use, apart from the enclosing class.", "private static final"),
+        _ if has_constants => ("Initialised on first use, apart from the enclosing class.", "private static final"),
+        _ => ("Keeps helpers out of the enclosing class's own methods.", "private static final"),
     };
     format!("/** {comment} */\n{modifiers} class {name} {{\n{content}\n\n\tprivate {name}() {{\n\t}}\n}}")
-}
-
-/// A member's text, with a comment in the form of its neighbour's, if that has one.
-fn declaration(name: &str, member: &Member, neighbour: Option<&str>) -> String {
-    let sentence = &member.comment;
-    let comment = match neighbour {
-        _ if is_helper(member) => format!("/** {sentence} */\n"),
-        Some(comment) if comment.starts_with("/**") && comment.contains('\n') => format!("/**\n * {sentence}\n */\n"),
-        Some(comment) if comment.starts_with("/**") => format!("/** {sentence} */\n"),
-        Some(_) => format!("// {sentence}\n"),
-        None => String::new(),
-    };
-    match &member.definition {
-        Definition::Constant { ty, value, fill } => {
-            let calls = fill.iter().map(|call| format!("\n\t{name}.{call};")).join("");
-            let initialiser = if fill.is_empty() { String::new() } else { format!("\n\nstatic {{{calls}\n}}") };
-            format!("{comment}private static final {ty} {name} = {value};{initialiser}")
-        }
-        Definition::Helper { ty, rest } => format!("{comment}private static {ty} {name}{rest}"),
-        Definition::Existing => String::new(),
-    }
 }
 
 fn comment_before<'f>(file: &'f SourceFile, member: Node) -> Option<&'f str> {

@@ -14,7 +14,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::template::{Change, Piece, covers};
-use super::{Rewrite, names};
+use super::{Member, Rewrite, names};
 use crate::edit::Splice;
 use crate::source::SourceFile;
 
@@ -75,7 +75,15 @@ impl<'a> Renderer<'a> {
                 changes.iter().any(|(it, _)| it.drops(at))
                     && !changes.iter().any(|(it, _)| it.keeps(at) && !covers(&it.range, at))
             };
-            if leftover.uses.iter().all(is_dropped) && !changes.iter().any(|(it, _)| it.conflicts(&removal)) {
+            // A constant that is added or reused counts on the fields above it.
+            let is_needed = |member: &Member| {
+                let above = member.home.after.as_ref().map(|after| member.home.class.start..after.end);
+                !member.is_code() && above.is_some_and(|it| it.contains(&leftover.lines.start))
+            };
+            if leftover.uses.iter().all(is_dropped)
+                && !rewrites.iter().flat_map(|it| &it.members).any(is_needed)
+                && !changes.iter().any(|(it, _)| it.conflicts(&removal))
+            {
                 changes.push((removal, rewrites.len()));
             }
         }

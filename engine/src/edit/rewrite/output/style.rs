@@ -19,17 +19,13 @@ pub fn indent_unit(file: &SourceFile) -> &str {
     steps.take(3).min_by_key(|step| step.len()).unwrap_or("    ")
 }
 
-/// The usual limit that the file's lines keep to. A short file says too little to rule out a longer limit than 80.
+/// The usual limit that 99 in 100 of the file's lines keep to. A short file says too little to rule out one over 80.
 pub fn line_limit(file: &SourceFile) -> usize {
     const TELLING_LINES: usize = 150;
     let lines = file.text().lines().filter(|line| !line.contains("://") && !line.starts_with("import "));
     let widths = lines.map(width).collect_vec();
-    match widths.iter().max() {
-        Some(..=80) if widths.len() >= TELLING_LINES => 80,
-        Some(..=100) => 100,
-        _ if widths.iter().filter(|&&width| width > 120).count() * 100 <= widths.len() => 120,
-        _ => 160,
-    }
+    let is_kept = |&limit: &usize| widths.iter().filter(|&&width| width > limit).count() * 100 <= widths.len();
+    [80, 100, 120].into_iter().skip(usize::from(widths.len() < TELLING_LINES)).find(is_kept).unwrap_or(160)
 }
 
 pub fn width(line: &str) -> usize {

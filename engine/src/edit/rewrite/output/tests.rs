@@ -19,10 +19,12 @@ fn check(release: &str, cases: &[(&str, &str)]) {
     let files = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).chain([COMPARE]).collect_vec();
     let fixture =
         Fixture::with(&files, &[], |module| module.main.compiler_arguments = vec!["--release".into(), release.into()]);
+    // The cases show where constants go, which these rules would need less.
+    let rules = ALL.iter().copied().filter(|it| !["regex-scan", "guard-regex"].contains(&it.name)).collect_vec();
     let mut changes = Vec::new();
     for ((path, _), (_, diff)) in files.iter().zip(cases) {
         let file = fixture.workspace.source(0, path).unwrap();
-        let change = applied(&file, &rewrites_of(&fixture.workspace, &file, ALL));
+        let change = applied(&file, &rewrites_of(&fixture.workspace, &file, &rules));
         assert!(change.text() == side(diff, '-'), "{path} became:\n{}", change.text());
         changes.push(change);
     }
@@ -38,6 +40,7 @@ fn output_follows_the_style_of_the_file() {
             ("p/Tabs", &tabs_and_crlf),
             ("p/Chain", &CHAIN.replace('\n', "\r\n")),
             ("p/Clash", CLASH),
+            ("p/Neighbours", NEIGHBOURS),
             ("p/Orphan", ORPHAN),
             ("p/Padded", PADDED),
         ],
@@ -127,7 +130,7 @@ const CHAIN: &str = r#"|package p;
 |class Chain {
 +    private static final Pattern WHITESPACE = Pattern.compile("\\s+");
 +    private static final Pattern TRAILING_DASH = Pattern.compile("-$");
-+    private static final Pattern EMAIL_ADDRESS_PATTERN =
++    private static final Pattern EMAIL_ADDRESS =
 +            Pattern.compile("[a-z0-9._%+-]+@[a-z0-9.-]+\\.(com|org|net|edu)");
 +
 |    static String f(String title) {
@@ -145,7 +148,26 @@ const CHAIN: &str = r#"|package p;
 |
 |    static boolean isValidEmailAddress(String s) {
 -        return s.matches("[a-z0-9._%+-]+@[a-z0-9.-]+\\.(com|org|net|edu)");
-+        return EMAIL_ADDRESS_PATTERN.matcher(s).matches();
++        return EMAIL_ADDRESS.matcher(s).matches();
+|    }
+|}
+"#;
+
+const NEIGHBOURS: &str = r#"|package p;
+|
+|import java.util.regex.Pattern;
+|
+|class Neighbours {
+|    static final Pattern nameRegex = Pattern.compile("n+");
++    private static final Pattern digitsRegex = Pattern.compile("\\d+");
++    private static final Pattern cutRegex = Pattern.compile("(.+)=(.+)");
++    private static final Pattern cutHashRegex = Pattern.compile("(.+)#(.+)");
+|
+|    static int cut(String s) {
+-        int numbers = s.split("\\d+").length;
+-        return numbers + s.split("(.+)=(.+)").length + s.split("(.+)#(.+)").length;
++        int numbers = digitsRegex.split(s).length;
++        return numbers + cutRegex.split(s).length + cutHashRegex.split(s).length;
 |    }
 |}
 "#;
@@ -153,11 +175,12 @@ const CHAIN: &str = r#"|package p;
 const CLASH: &str = r#"|package p;
 |
 |class Clash implements Names {
-+    private static final java.util.regex.Pattern DIGITS_2 = java.util.regex.Pattern.compile("\\d+");
++    private static final java.util.regex.Pattern DIGITS_PATTERN =
++            java.util.regex.Pattern.compile("\\d+");
 +
 |    static boolean f(String s) {
 -        return s.matches("\\d+");
-+        return DIGITS_2.matcher(s).matches();
++        return DIGITS_PATTERN.matcher(s).matches();
 |    }
 |}
 |

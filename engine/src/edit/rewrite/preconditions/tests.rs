@@ -20,6 +20,20 @@ type Case = (&'static str, &'static str);
 
 const THREADS: &[Case] = &[
     (
+        "unlock-buffer",
+        "{ String f() { StringBuffer b = new StringBuffer(); «new Thread(() -> b.append(1)).start()¦b.append(1)»; return b.toString(); } }",
+    ),
+    (
+        "bulk-write",
+        "{ «volatile¦final» StringBuilder out = new StringBuilder();
+           void f(String s) { for (char c : s.toCharArray()) { if (c > 9) { out.append(c); } } } }",
+    ),
+    (
+        "bulk-write",
+        "{ static «synchronized¦» void put(StringBuilder out, char c) { if (c > 9) { out.append(c); } }
+           void f(String s, StringBuilder out) { for (char c : s.toCharArray()) { put(out, c); } } }",
+    ),
+    (
         "hoist-invariant",
         r#"{ final List<String> own = new ArrayList<>();
              int f(List<String> given) { int n = 0;
@@ -175,6 +189,12 @@ const ENDING: &[Case] = &[
 
 const INITIALISATION: &[Case] = &[
     (
+        "regex-scan",
+        r#"{ static class Forms { static final java.util.regex.Pattern A = java.util.regex.Pattern.compile("a+");
+               static { «System.setProperty("a", "b")¦Math.abs(1)»; } }
+             boolean f(String s) { return Forms.A.matcher(s).matches(); } }"#,
+    ),
+    (
         "lambda",
         "{ static { «f()¦Math.abs(1)»; } static void f() { Runnable r = new Runnable() { public void run() { } }; Thread t = new Thread(r);
              t.start(); while (t.isAlive()) { Thread.yield(); } } }",
@@ -216,6 +236,7 @@ const INITIALISATION: &[Case] = &[
 ];
 
 const REFLECTION_AND_IDENTITY: &[Case] = &[
+    ("replace-scan", r#"{ boolean f(String s) { return s.replaceAll("[ab]*", "")« == ¦.equals»(s); } }"#),
     ("unused-code", "{ private void «afterUnmarshal¦afterwards»() { } }"),
     (
         "lambda",
@@ -422,8 +443,9 @@ fn check(cases: &[(&str, String, bool)], neighbour: &str) {
     let (mut wrong, mut offered) = (Vec::new(), Vec::new());
     for (class, (kind, _, is_offered)) in classes.iter().zip(cases) {
         let start = source.find(class).unwrap();
-        let is_of_kind =
-            |it: &Rewrite| it.kind == *kind || *kind == CONSTANT && it.members.iter().any(|it| !it.home.needs_holder);
+        let is_of_kind = |it: &Rewrite| {
+            it.kind == *kind || *kind == CONSTANT && it.members.iter().any(|it| !it.is_code() && !it.home.needs_holder)
+        };
         let own = found.iter().find(|it| (start..start + class.len()).contains(&it.at.start) && is_of_kind(it));
         if own.is_some() != *is_offered {
             wrong.push(format!("{kind} is {}offered for {class}", if *is_offered { "not " } else { "" }));

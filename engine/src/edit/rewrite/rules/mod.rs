@@ -6,10 +6,13 @@ mod append_directly;
 mod better_collection;
 mod builder_to_array;
 mod bulk_add;
+mod bulk_write;
 mod char_for_substring;
 mod evaluate_lazily;
 mod exit_settled_loop;
 mod flatten_append;
+mod guard_parse;
+mod guard_regex;
 mod hash_bulk_argument;
 mod hash_searched_list;
 mod hex_format;
@@ -24,10 +27,15 @@ mod presize;
 mod read_without_copy;
 mod regex;
 mod regex_name;
+mod regex_scan;
+mod regex_search;
+mod regex_shape;
 mod regex_table;
 mod remove_if;
+mod replace_scan;
 mod reuse_buffer;
 mod reuse_call;
+mod scan;
 mod simple_format;
 mod single_lookup;
 mod static_constant;
@@ -35,11 +43,19 @@ mod static_varargs;
 mod strings;
 mod test_without_copy;
 mod unbox;
+mod unlock_buffer;
+mod unlock_stream;
 
 use super::Rule;
 
 pub const ALL: &[&Rule] = &[
+    &regex_scan::RULE,
+    &bulk_write::RULE,
     &precompile_regex::RULE,
+    &replace_scan::RULE,
+    &unlock_stream::RULE,
+    &guard_parse::RULE,
+    &guard_regex::RULE,
     &regex_table::RULE,
     &literal_replace::RULE,
     &literal_split::RULE,
@@ -53,6 +69,7 @@ pub const ALL: &[&Rule] = &[
     &builder_to_array::RULE,
     &advance_index::RULE,
     &unbox::RULE,
+    &unlock_buffer::RULE,
     &test_without_copy::RULE,
     &read_without_copy::RULE,
     &char_for_substring::RULE,
@@ -79,8 +96,11 @@ pub const REMAKING: &[&str] = &[
     hoist_invariant::RULE.name,
     literal_replace::RULE.name,
     loop_builder::RULE.name,
+    replace_scan::RULE.name,
     reuse_call::RULE.name,
     simple_format::RULE.name,
     static_constant::RULE.name,
     unbox::RULE.name,
+    unlock_buffer::RULE.name,
+    unlock_stream::RULE.name,
 ];

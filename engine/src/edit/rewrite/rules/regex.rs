@@ -2,12 +2,19 @@
 
 use std::ops::Range;
 
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use itertools::Itertools;
+
 use super::regex_name;
 use crate::edit::rewrite::{Call, Code, Draft, STRING, names};
+use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
 pub const PATTERN: &str = "java.util.regex.Pattern";
 const SPECIAL: &str = "\\.^$|?*+()[]{}";
+/// What marks a name as that of a pattern.
+const PREFIXES: [&str; 3] = ["PATTERN_", "REGEX_", "RE_"];
+const SUFFIXES: [&str; 6] = ["_PATTERN", "_REGEX", "_REGEXP", "_REG_EX", "_RE", "_PAT"];
 
 /// A call that compiles its argument `regex` and applies it to `subject`.
 pub struct RegexCall<'a> {
@@ -103,33 +110,55 @@ pub fn constant(draft: &mut Draft, regex: Code, flags: Option<Code>, hint: Optio
     let ty = draft.import(PATTERN);
     let arguments: Option<Vec<_>> = [regex].into_iter().chain(flags).map(|it| home.relocated(it)).collect();
     let value = format!("{ty}.compile({})", arguments?.join(", "));
-    let (name, comment) = name_and_comment(regex, text, hint);
-    Some(draft.add(home.constant(&name, &comment, &ty, &value)))
-}
-
-fn name_and_comment(regex: Code, text: &str, hint: Option<Code>) -> (String, String) {
-    let named = |code: Code| code.variable().map(|it| it.name().to_owned()).filter(|name| names::is_telling(name));
-    let from_variable = |code: Code| Some(without_suffix(&names::constant_case(&named(code)?)).to_owned());
     let described = regex_name::describe(text);
     let comment = match &described {
         Some(name) => format!("Pattern for {}.", name.to_lowercase().replace('_', " ")),
         None => format!("Pattern for {}, compiled once.", names::method_name(regex)),
     };
-    let is_declared = |hint: &Code| hint.has_parent(VARIABLE_DECLARATOR);
-    let given = hint.filter(is_declared).and_then(from_variable).or_else(|| from_variable(regex));
-    let is_only_subject = |_: &Code| regex.context.file.text().matches(regex.text()).count() == 1;
-    let has_suffixes = || {
-        let mut fields = regex.facts().symbols().filter(|(_, it)| it.site.is_some() && it.is_static());
-        fields.any(|(_, it)| it.name.ends_with("_PATTERN"))
-    };
-    let name = match (given, described) {
-        (None, Some(described)) if !has_suffixes() => return (described, comment),
-        (given, described) => given.or(described).or_else(|| hint.filter(is_only_subject).and_then(from_variable)),
-    };
-    (name.unwrap_or_else(|| names::topic(regex)) + "_PATTERN", comment)
+    let topic = topic(regex, text, hint);
+    let is_described = described.as_ref() == Some(&topic);
+    // Where several patterns share a topic, what each of them matches tells them apart.
+    let detail = described.or_else(|| regex_name::feature(text)).filter(|it| !topic.contains(it));
+    let spare = detail.map_or(topic.clone(), |it| format!("{topic}_{it}"));
+    let constant = home.constant(&in_style(regex, &topic, is_described), &comment, &ty, &value);
+    Some(draft.add(constant.or_named(&in_style(regex, &spare, false))))
 }
 
-fn without_suffix(name: &str) -> &str {
-    let suffixes = ["_REGEX", "_REGEXP", "_REG_EX", "_RE", "_PATTERN", "_PAT", "_MATCHER", "_STRING", "_STR"];
-    suffixes.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
+/// What a pattern stands for, in constant case. `hint` is the variable that it is assigned or applied to.
+pub fn topic(regex: Code, text: &str, hint: Option<Code>) -> String {
+    let named = |code: Code| code.variable().map(|it| it.name().to_owned()).filter(|name| names::is_telling(name));
+    let from_variable = |code: Code| Some(without_affixes(&names::constant_case(&named(code)?)).to_owned());
+    let is_declared = |hint: &Code| hint.has_parent(VARIABLE_DECLARATOR);
+    let is_only_subject = |_: &Code| regex.context.file.text().matches(regex.text()).count() == 1;
+    let given = hint.filter(is_declared).and_then(from_variable).or_else(|| from_variable(regex));
+    let found = given.or_else(|| regex_name::describe(text));
+    found.or_else(|| hint.filter(is_only_subject).and_then(from_variable)).unwrap_or_else(|| names::topic(regex))
+}
+
+/// A constant's name, formed as those of the file's other patterns are. With none to follow, a name that `is_described`
+/// by what it matches needs no suffix.
+fn in_style(site: Code, topic: &str, is_described: bool) -> String {
+    let facts = site.facts();
+    let fields = facts.symbols().map(|(_, it)| it).filter(|it| it.kind == SymbolKind::Field && it.site.is_some());
+    let neighbours = fields.filter(|it| it.is_static() && facts[it.ty].is(PATTERN)).map(|it| &it.name).collect_vec();
+    let words = neighbours.iter().map(|it| names::constant_case(it)).collect_vec();
+    let suffix = SUFFIXES.into_iter().find(|suffix| words.iter().any(|it| it.ends_with(suffix)));
+    let prefix = PREFIXES.into_iter().find(|prefix| words.iter().any(|it| it.starts_with(prefix)));
+    let name = match (prefix, suffix) {
+        (_, Some(suffix)) => format!("{topic}{suffix}"),
+        (Some(prefix), None) => format!("{prefix}{topic}"),
+        (None, None) if is_described => topic.to_owned(),
+        (None, None) => format!("{topic}_PATTERN"),
+    };
+    match neighbours.first().filter(|_| neighbours.iter().all(|it| it.contains(char::is_lowercase))) {
+        Some(first) if first.starts_with(char::is_lowercase) => name.to_lower_camel_case(),
+        Some(_) => name.to_upper_camel_case(),
+        None => name,
+    }
+}
+
+fn without_affixes(name: &str) -> &str {
+    let name = PREFIXES.iter().fold(name, |name, prefix| name.strip_prefix(prefix).unwrap_or(name));
+    let suffixes = SUFFIXES.iter().chain(&["_MATCHER", "_STRING", "_STR"]);
+    suffixes.fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
 }

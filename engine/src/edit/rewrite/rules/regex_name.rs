@@ -1,9 +1,13 @@
 //! Says in a constant's name what a simple regular expression matches.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::Regex;
 
 const MAX_PARTS: usize = 3;
 const MAX_LENGTH: usize = 32;
+static OPTIONAL_GROUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\([^()]*\)[?*]").unwrap());
 
 /// Character classes, by their sorted items.
 const CLASSES: &[(&str, &str)] = &[
@@ -37,13 +41,61 @@ const CLASSES: &[(&str, &str)] = &[
 const SIGNS: &str = ",COMMA .DOT ;SEMICOLON :COLON -DASH _UNDERSCORE /SLASH \\BACKSLASH |PIPE +PLUS *STAR \
     &AMPERSAND =EQUALS @AT #HASH $DOLLAR %PERCENT 'APOSTROPHE \"QUOTE ?QUESTION_MARK !EXCLAMATION_MARK";
 
+/// Kinds of text with samples, which spaces part. A pattern is of a kind if it matches all of its samples and no other's.
+const KINDS: &[(&str, &str)] = &[
+    ("LINE_BREAK", "\n \r\n"),
+    ("TAG", "<b> </b>"),
+    ("ENTITY", "&amp; &lt;"),
+    ("PLACEHOLDER", "${name} ${id}"),
+    ("QUOTED_TEXT", "\"ab\" \"c\""),
+    ("NUMBER", "1.5 20.25"),
+    ("VERSION", "1.2.3 10.0.12"),
+    ("IP_ADDRESS", "10.0.0.1 192.168.1.20"),
+    ("DATE", "2020-01-31 1999-12-01"),
+    ("TIME", "12:30:59 01:02:03"),
+    ("EMAIL_ADDRESS", "ann@example.org bob@example.com"),
+    ("URL", "http://example.org https://example.com"),
+    ("UUID", "123e4567-e89b-42d3-a456-426614174000"),
+    ("IDENTIFIER", "name_1 Ab"),
+];
+
 /// Gives a name such as `LEADING_VOWEL` for `^[aeiou]`, or nothing if a few words cannot describe the expression.
 pub fn describe(regex: &str) -> Option<String> {
-    match regex {
-        "\\r?\\n" | "\r?\n" | "\\r\\n|\\r|\\n" => return Some("LINE_BREAK".to_owned()),
-        "<[^>]*>" | "<[^>]+>" | "<.*?>" => return Some("TAG".to_owned()),
-        _ => {}
-    }
+    let is_short = |name: &String| (3..=MAX_LENGTH).contains(&name.len()) && name.starts_with(char::is_alphabetic);
+    let kind = kind(regex).map(str::to_owned);
+    // Words that merely spell out the signs of a tag or a date say less than its kind.
+    let spelt = || spelt(regex).or_else(|| either(regex)).or_else(|| spelt(&OPTIONAL_GROUP.replace_all(regex, "")));
+    kind.clone().filter(|it| it != "IDENTIFIER").or_else(|| spelt().filter(is_short)).or(kind)
+}
+
+/// One word that tells a pattern from others which nothing describes: the first word or sign that it spells out.
+pub fn feature(regex: &str) -> Option<String> {
+    static SYNTAX: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\\[pP]\{.*?\}|\\\w|\[.*?\]|\{.*?\}|\(\?[:=!<>]*").unwrap());
+    let literal = SYNTAX.replace_all(regex, " ");
+    let word = literal.split(|c: char| !c.is_ascii_alphabetic()).find(|it| it.len() > 2).map(str::to_uppercase);
+    let pairs = [' '].into_iter().chain(literal.chars()).tuple_windows();
+    let is_literal = |&(before, c): &(char, char)| before == '\\' || !"\\.$|?*+".contains(c);
+    word.or_else(|| pairs.filter(is_literal).find_map(|(_, c)| sign(c)).map(str::to_owned))
+}
+
+/// The name only guides a reader, so it does no harm where Rust reads a pattern otherwise than Java.
+fn kind(regex: &str) -> Option<&'static str> {
+    let whole = Regex::new(&format!("^(?:{regex})$")).ok()?;
+    let (name, samples) =
+        KINDS.iter().filter(|(_, samples)| samples.split(' ').any(|it| whole.is_match(it))).exactly_one().ok()?;
+    (samples.split(' ').all(|it| whole.is_match(it)) && !whole.is_match(" ")).then_some(name)
+}
+
+/// A name for two alternatives, such as `LEADING_OR_TRAILING_DASH`.
+fn either(regex: &str) -> Option<String> {
+    let (first, second) = regex.split('|').map(spelt).collect_tuple()?;
+    let (first, second) = first.zip(second).filter(|(first, second)| first.len().min(second.len()) > 1)?;
+    let is_mirrored = first.strip_prefix("LEADING_").is_some_and(|it| second.strip_prefix("TRAILING_") == Some(it));
+    Some(format!("{}_OR_{second}", if is_mirrored { "LEADING" } else { &first }))
+}
+
+fn spelt(regex: &str) -> Option<String> {
     let (is_leading, rest) = regex.strip_prefix('^').map_or((false, regex), |rest| (true, rest));
     let anchored = rest.strip_suffix('$').filter(|it| !it.ends_with('\\'));
     let (is_trailing, rest) = anchored.map_or((false, rest), |rest| (true, rest));
@@ -54,9 +106,7 @@ pub fn describe(regex: &str) -> Option<String> {
         (false, true) => "TRAILING_",
         _ => "",
     };
-    let name = position.to_owned() + &parts.join("_");
-    let is_short = (1..=MAX_PARTS).contains(&parts.len()) && (3..=MAX_LENGTH).contains(&name.len());
-    Some(name).filter(|name| is_short && name.starts_with(char::is_alphabetic))
+    (1..=MAX_PARTS).contains(&parts.len()).then(|| position.to_owned() + &parts.join("_"))
 }
 
 fn parts(mut rest: &str) -> Option<Vec<String>> {
@@ -98,7 +148,7 @@ fn first_item(text: &str) -> Option<&str> {
     match text.as_bytes() {
         [b'\\', b'p' | b'P', b'{', ..] => Some(&text[..=text.find('}')?]),
         [b'\\', ..] => text.get(..2),
-        _ => text.get(..1),
+        _ => text.get(..text.chars().next()?.len_utf8()),
     }
 }
 
@@ -118,8 +168,11 @@ fn atom_name(atom: &str) -> Option<String> {
         inner = &inner[item.len()..];
     }
     let whole = class_name(&items.iter().sorted().join("")).map(str::to_owned);
-    let listed = || Some(items.iter().map(|it| item_name(it)).collect::<Option<Vec<_>>>()?.join("_OR_"));
-    let name = whole.or_else(|| listed().filter(|_| items.len() == 1 || items.len() == 2 && negation.is_empty()))?;
+    let listed = || {
+        let names = items.iter().map(|it| item_name(it)).unique().collect::<Option<Vec<_>>>()?;
+        (names.len() == 1 || (2..=MAX_PARTS).contains(&names.len()) && negation.is_empty()).then(|| names.join("_OR_"))
+    };
+    let name = whole.or_else(listed)?;
     Some(format!("{negation}{name}"))
 }
 
@@ -133,13 +186,17 @@ fn item_name(item: &str) -> Option<String> {
         "\\t" | "\t" => "TAB",
         "\\n" | "\n" => "NEWLINE",
         " " | "\\ " => "SPACE",
+        "\u{2018}" | "\u{2019}" => "APOSTROPHE",
+        "\u{201c}" | "\u{201d}" => "QUOTE",
         _ if item.len() == 1 && item.chars().all(|c| c.is_ascii_alphanumeric()) => return Some(item.to_uppercase()),
-        _ => class_name(item).or_else(|| {
-            let sign = item.strip_prefix('\\').unwrap_or(item).chars().exactly_one().ok()?;
-            SIGNS.split(' ').find_map(|entry| entry.strip_prefix(sign)).filter(|_| sign.is_ascii_punctuation())
-        })?,
+        _ => class_name(item).or_else(|| sign(item.strip_prefix('\\').unwrap_or(item).chars().exactly_one().ok()?))?,
     };
     Some(name.to_owned())
+}
+
+/// The name of a punctuation mark.
+pub fn sign(c: char) -> Option<&'static str> {
+    SIGNS.split(' ').find_map(|entry| entry.strip_prefix(c)).filter(|_| c.is_ascii_punctuation())
 }
 
 fn plural(name: &str) -> String {
@@ -173,9 +230,26 @@ mod tests {
             ("\\s*,\\s*", "COMMA"),
             ("/+$", "TRAILING_SLASHES"),
             ("[|]", "PIPE"),
+            ("</?[a-z][a-z0-9]*>", "TAG"),
+            ("<[^>]*>", "TAG"),
+            ("\\r?\\n", "LINE_BREAK"),
+            ("-?\\d+(\\.\\d+)?", "NUMBER"),
+            ("\\d{4}-\\d\\d-\\d\\d", "DATE"),
+            ("[A-Za-z_]\\w*", "IDENTIFIER"),
+            ("[\\p{M}'\u{2019}]", "COMBINING_MARK_OR_APOSTROPHE"),
+            ("&(amp;)?", "AMPERSAND"),
+            ("^-|-$", "LEADING_OR_TRAILING_DASH"),
+            ("yes|no", "YES_OR_NO"),
         ] {
             assert_eq!(describe(regex).as_deref(), Some(name), "{regex}");
         }
+    }
+
+    #[test]
+    fn a_feature_is_spelt_out_in_the_pattern() {
+        let features =
+            ["(?:\\s+|^)charset=(.*)", "([a-z,]{1,2})@(\\w+)", "(.+)\\.(.*)", "(.+)\\p{Alpha}"].map(super::feature);
+        assert_eq!(features.each_ref().map(Option::as_deref), [Some("CHARSET"), Some("AT"), Some("DOT"), None]);
     }
 
     #[test]

@@ -48,7 +48,7 @@ fn trimmed(code: Code) -> Option<Rewrite> {
         draft.import(STRING),
     );
     let comment = "Tests whether trimming would leave nothing, without making a copy.";
-    let helper = draft.add(draft.home()?.helper("trimsToEmpty", comment, "boolean", &rest));
+    let helper = draft.add(draft.home_for_helper()?.helper("trimsToEmpty", comment, "boolean", &rest));
     draft.replace(test, format!("{}{helper}({})", if is_empty { "" } else { "!" }, text.bare()));
     draft.finish()
 }

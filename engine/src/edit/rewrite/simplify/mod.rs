@@ -24,7 +24,7 @@ mod tests;
 mod try_with_resources;
 mod unused_code;
 mod unused_import;
-mod writing;
+pub(super) mod writing;
 
 use std::ops::Range;
 

@@ -145,8 +145,10 @@ final class FactScanner {
                 continue;
             }
             for (Element member : ancestor.getEnclosedElements()) {
-                if (!(member instanceof ExecutableElement) && !member.getModifiers().contains(Modifier.PRIVATE)) {
-                    declared.inherited.add(member.getSimpleName().toString());
+                if (!member.getModifiers().contains(Modifier.PRIVATE)) {
+                    List<String> names =
+                            member instanceof ExecutableElement ? declared.inheritedMethods : declared.inherited;
+                    names.add(member.getSimpleName().toString());
                 }
             }
             boolean isLibrary = project.isLibrary(tables.name(ancestor));

@@ -75,6 +75,7 @@ final class Facts {
         Range site;
         int type;
         final List<String> inherited = new ArrayList<>();
+        final List<String> inheritedMethods = new ArrayList<>();
         boolean mayRunEarly;
         boolean extendsLibrary;
         Set<String> comparedByIdentity;

@@ -1,0 +1,143 @@
+//! Finds the pattern, the subject and the question of a search, in whichever way it is written.
+
+use super::locals;
+use super::regex::{self, PATTERN, RegexCall};
+use super::regex_shape::{CASE_INSENSITIVE, Shape};
+use crate::edit::rewrite::home::{is_class, is_static};
+use crate::edit::rewrite::{Call, Code, Draft, STRING, Variable, string_literal};
+use crate::source::facts::SymbolKind;
+
+const MATCHER: &str = "java.util.regex.Matcher";
+/// A longer pattern would not fit on a line of a comment.
+const MAX_QUOTED: usize = 80;
+
+/// A search with a pattern that is known when compiling: `s.matches("a+")`, or `P.matcher(s).find()` for a constant `P`.
+pub struct Search<'a> {
+    /// The last call, whose name says what is asked.
+    pub call: Call<'a>,
+    pub subject: Code<'a>,
+    pub replacement: Option<Code<'a>>,
+    /// The local that holds the matcher.
+    pub matcher: Option<Variable<'a>>,
+    pub text: &'a str,
+    regex: Code<'a>,
+    flags: i64,
+    /// The constant that holds the pattern.
+    field: Option<Variable<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// `code` must call one of the methods `names`, and search a string.
+    pub fn of(code: Code<'a>, names: &str) -> Option<Search<'a>> {
+        let call = code.call().filter(|it| it.is_named(names))?;
+        let search = match RegexCall::of(code) {
+            Some(RegexCall { subject, regex, extra, .. }) => {
+                let text = regex.known_string()?;
+                Search { call, subject, replacement: extra, matcher: None, text, regex, flags: 0, field: None }
+            }
+            None => Search::by_matcher(call)?,
+        };
+        (search.subject.has_type(STRING) && code.facts().is_valid_pattern(search.text)).then_some(search)
+    }
+
+    fn by_matcher(call: Call<'a>) -> Option<Search<'a>> {
+        let matcher = call.target().filter(|_| call.is_on(MATCHER) && !call.takes("int"))?.bare();
+        let creation = matcher.resolved().bare().call_of(PATTERN, "matcher")?;
+        let pattern = creation.receiver?.bare();
+        let is_constant = |field: &Variable| {
+            let is_plain = pattern.field("object").is_none_or(|it| it.names_a(SymbolKind::Type));
+            field.has("static") && is_plain && !pattern.may_initialise_class()
+        };
+        let field = pattern.variable().filter(is_constant);
+        let compile = field.map_or(Some(pattern), Variable::fixed_value)?.static_call_of(PATTERN, "compile")?;
+        Some(Search {
+            subject: creation.arguments[0],
+            replacement: call.arguments.first().copied(),
+            matcher: matcher.local(),
+            text: compile.arguments[0].known_string()?,
+            regex: compile.arguments[0],
+            flags: compile.arguments.get(1).map_or(Some(0), |it| it.known_integer())?,
+            field,
+            call,
+        })
+    }
+
+    pub fn shape(&self) -> Option<Shape> {
+        Shape::parse(self.text, self.flags)
+    }
+
+    /// What the pattern stands for, in constant case.
+    pub fn topic(&self) -> String {
+        let name = self.field.and_then(Variable::declarator).and_then(|it| it.field("name"));
+        regex::topic(self.regex, self.text, name.or(Some(self.subject)))
+    }
+
+    /// The pattern as a comment can show it.
+    pub fn quoted(&self) -> String {
+        let literal = string_literal(self.text);
+        let is_balanced = literal.matches('{').count() == literal.matches('}').count();
+        let case = if self.flags & CASE_INSENSITIVE == 0 { "" } else { " in either case" };
+        match is_balanced && !literal.contains("*/") && literal.len() <= MAX_QUOTED {
+            true => format!("{{@code {literal}}}{case}"),
+            false => format!("the form of {}", self.topic().to_lowercase().replace('_', " ")),
+        }
+    }
+
+    /// The replacement, if it is a constant in which no character is special.
+    pub fn plain_replacement(&self) -> Option<&'a str> {
+        self.replacement?.known_string().filter(|it| !it.contains(['$', '\\']))
+    }
+
+    /// Whether the pattern is set before any code can search with it. Otherwise the search may fail on null.
+    pub fn is_set_in_time(&self) -> bool {
+        let Some(declaration) = self.declaration() else { return self.field.is_none() };
+        let earlier = declaration
+            .parent()
+            .into_iter()
+            .flat_map(Code::children)
+            .take_while(|it| it.start() <= declaration.start());
+        let class = declaration.ancestors().find(|&it| is_class(it));
+        class.is_some_and(|it| !it.may_run_before_constants(declaration))
+            && !earlier.filter(|&it| is_static(it)).any(Code::may_run_project_code)
+    }
+
+    /// Whether a local still holds the subject here, and nothing could tell a search that failed from none at all.
+    pub fn keeps_subject(&self) -> bool {
+        let code = self.call.code;
+        let asks_for_match =
+            |it: Code| it.receiver_of().is_some_and(|call| call.code == code || call.is_named("group start end"));
+        let is_current = self.subject.local().is_some_and(|it| it.is_unchanged_between(self.subject, code));
+        is_current && self.matcher.is_none_or(|it| it.uses().into_iter().all(asks_for_match))
+    }
+
+    fn declaration(&self) -> Option<Code<'a>> {
+        self.field?.declarator()?.parent()
+    }
+
+    /// Replaces the search by a call that needs no pattern. The matcher goes, and so does a constant that is left unused.
+    pub fn replace(&self, draft: &mut Draft, template: &str) -> Option<()> {
+        let code = self.call.code;
+        if let Some(matcher) = self.matcher {
+            let declaration = matcher.own_statement().filter(|&it| !locals::has_comment(it))?;
+            let is_next = declaration.next_statement().is_some_and(|next| code.runs_first_in(next));
+            (matcher.uses().len() == 1 && is_next && self.subject.is_pure()).then(|| draft.remove(declaration))??;
+        }
+        draft.replace(code, template);
+        draft.needs(self.is_set_in_time());
+        if let Some((field, declaration)) = self.field.zip(self.declaration()).filter(|&(it, at)| is_removable(it, at))
+        {
+            draft.remove_if_unused(field, declaration);
+        }
+        Some(())
+    }
+}
+
+fn is_removable(field: Variable, declaration: Code) -> bool {
+    // Losing its static initialiser would change a class's serial version.
+    let is_serialisable = declaration.class().is_none_or(|it| declaration.facts()[it.ty].is_a("java.io.Serializable"));
+    // New methods are attached to the last member.
+    let is_last = declaration.node.next_named_sibling().is_none();
+    field.has("private")
+        && declaration.only_declarator().is_some()
+        && !(is_serialisable || is_last || locals::has_comment(declaration) || declaration.may_be_reached(field.name()))
+}

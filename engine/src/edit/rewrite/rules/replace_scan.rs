@@ -1,0 +1,87 @@
+//! `SPACES.matcher(s).replaceAll(" ")` becomes a method that copies the text between the matches.
+
+use super::literal_replace;
+use super::regex_search::Search;
+use super::regex_shape::Shape;
+use super::scan::{self, Scan};
+use crate::edit::rewrite::{BUILDER, Code, Draft, Rewrite, Rule, STRING, names};
+
+pub const RULE: Rule = Rule {
+    name: "replace-scan",
+    why: "Replaces characters in one pass, without a `Matcher`. The pattern is one class of characters or a run of it, \
+          and the replacement has no group reference or escape.",
+    cues: &["replaceAll"],
+    find,
+};
+
+pub fn find(code: Code) -> Option<Rewrite> {
+    let search = Search::of(code, "replaceAll").filter(|_| literal_replace::find(code).is_none())?;
+    let shape = match (search.shape()?, search.plain_replacement()?) {
+        // Nothing is put in the place of an empty match.
+        (Shape::Repeat { inner, min: 0, max: None }, "") => inner.repeated(1, None),
+        (shape, _) => shape,
+    };
+    let class = shape.first();
+    let single = Shape::Class(class.clone());
+    // A lazy run would match one character at a time.
+    let is_run =
+        shape == single.clone().repeated(1, None) && !["+?", "*?", "}?"].iter().any(|it| search.text.contains(it));
+    if shape != single && !is_run || !shape.is_deterministic(&Default::default()) {
+        return None;
+    }
+
+    let mut draft = Draft::new(&RULE, code);
+    let (home, topic) = (draft.home_for_helper()?, search.topic());
+    let (string, builder) = (draft.import(STRING), draft.import(BUILDER));
+    let mut scan = Scan::new(&home, &topic);
+    let test = scan.test(&class, true);
+    scan.write(&format!(
+        "int length = text.length();\n{builder} result = null;\nint copied = 0;\nint i = 0;\n\
+         while (i < length) {{\nif ({test}) {{\nif (result == null) {{\nresult = new {builder}(length);\n}}\n\
+         result.append(text, copied, i).append(replacement);"
+    ));
+    scan.pass(&shape, Some(&class));
+    scan.write("copied = i;\n} else {\ni++;\n}\n}");
+    scan.write("return result == null ? text : result.append(text, copied, length).toString();");
+    let comment = scan::comment("Replaces each match of", &search.quoted());
+    let parameters = format!("{string} text, {string} replacement");
+    let helper = draft.add(scan.finish(&names::method("replace", &topic), &comment, &string, &parameters)?);
+    search.replace(&mut draft, &format!("{helper}({}, {})", search.subject.bare(), search.replacement?))?;
+    draft.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::edit::rewrite::examples::{Example::*, check};
+
+    #[test]
+    fn examples() {
+        check(
+            &super::RULE,
+            &[
+                Proved(
+                    r#"static final Pattern GAP = Pattern.compile("[ ,]+");
+                       static String f(String s) { return GAP.matcher(s).replaceAll("-"); }"#,
+                    r#"static final Pattern GAP = Pattern.compile("[ ,]+");
+                       static String f(String s) { return replaceGap(s, "-"); }
+                       private static String replaceGap(String text, String replacement) {
+                           int length = text.length(); StringBuilder result = null; int copied = 0; int i = 0;
+                           while (i < length) {
+                               if (text.charAt(i) == ' ' || text.charAt(i) == ',') {
+                                   if (result == null) { result = new StringBuilder(length); }
+                                   result.append(text, copied, i).append(replacement);
+                                   do { i++; } while (i < length && (text.charAt(i) == ' ' || text.charAt(i) == ','));
+                                   copied = i;
+                               } else { i++; }
+                           }
+                           return result == null ? text : result.append(text, copied, length).toString();
+                       }"#,
+                ),
+                Trap(r#"String f(String s) { return s.replaceAll("[ab]+?", "-") + s.replaceAll("[ab]*", "-"); }"#),
+                Trap(r#"String f(String s) { return s.replaceAll("[ab]", "$0") + s.replaceAll("[ab]", s); }"#),
+                Trap(r#"String f(String s) { return s.replaceAll("[ab]c", "") + s.replaceFirst("[ab]", ""); }"#),
+                Trap(r#"String f(String s) { return s.replaceAll("\\p{L}", "") + s.replaceAll("[a-\\uffff]", ""); }"#),
+            ],
+        );
+    }
+}
