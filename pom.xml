@@ -121,6 +121,7 @@
             <directory>jni-bridge/java</directory>
             <directory>maven-plugin/src</directory>
             <directory>xtask/bench/src/bytecode</directory>
+            <directory>xtask/bench/src/programs</directory>
           </sourceDirectories>
           <excludes>**/target/**,**/Awkward.java</excludes>
         </configuration>

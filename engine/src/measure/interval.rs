@@ -22,7 +22,7 @@ impl Interval {
     }
 
     /// Gives the same interval for the geometric mean, under which halving and doubling weigh the same.
-    pub(crate) fn of_ratio(ratios: &[f64], risk: f64) -> Interval {
+    pub fn of_ratio(ratios: &[f64], risk: f64) -> Interval {
         let logs: Vec<f64> = ratios.iter().map(|ratio| ratio.ln()).collect();
         let Interval { estimate, low, high } = Interval::of_mean(&logs, risk);
         Interval { estimate: estimate.exp(), low: low.exp(), high: high.exp() }

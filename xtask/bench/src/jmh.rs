@@ -17,7 +17,7 @@ const JMH_VERSION: &str = "1.37";
 const TOLERANCE: f64 = 0.15;
 const ITERATIONS_A_SECOND: usize = 5;
 /// A shared machine slows down by half for seconds at a time, and never speeds up, so the quickest iterations count.
-const QUICKEST_PERCENT: usize = 10;
+pub const QUICKEST_PERCENT: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {

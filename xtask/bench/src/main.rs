@@ -11,11 +11,13 @@ mod generate;
 mod improve;
 mod jmh;
 mod profile;
+mod programs;
 mod repair;
 mod sampling;
 mod scale;
 mod searches;
 mod simplify;
+mod steps;
 mod sweep;
 mod usage;
 
@@ -29,6 +31,8 @@ use clap::Parser;
 enum Benchmark {
     /// What the installed `mvn gin:improve` finds in projects, checked with their tests and with JMH
     Improve(improve::Arguments),
+    /// Whether `gin improve` makes the everyday jobs of ten libraries faster, timed without gin
+    Programs(programs::Arguments),
     /// What `gin simplify` finds in projects, checked with their own builds
     Simplify(simplify::Arguments),
     /// What `gin profile` costs, and whether its shares and covering tests are true
@@ -83,6 +87,7 @@ fn main() -> ExitCode {
     let mut targets = Targets::default();
     let ran = match Benchmark::parse() {
         Benchmark::Improve(arguments) => improve::run(&arguments, &mut targets),
+        Benchmark::Programs(arguments) => programs::run(&arguments, &mut targets),
         Benchmark::Simplify(arguments) => simplify::run(&arguments, &mut targets),
         Benchmark::Profile(arguments) => profile::run(&arguments, &mut targets),
         Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),

@@ -1,16 +1,14 @@
 //! A commit's copy, which is compiled once and judged once.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{self, Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{Arguments, Commit, Judgement};
+use crate::steps::{clear, read_json, remembered, time};
 
 const DESCRIPTION: &str = "project.json";
 
@@ -74,7 +72,7 @@ impl<'a> WorkCopy<'a> {
         if let Some(home) = self.arguments.maven39.as_ref().filter(|_| self.commit.maven == "3.9") {
             gin.arg("--maven-home").arg(path::absolute(home)?);
         }
-        self.time(&mut gin, "describe.log", &[0])
+        time(&mut gin, &self.folder.join("describe.log"), &[0])
     }
 
     fn analyse(&self, compile_seconds: f64) -> Result<Judgement> {
@@ -82,12 +80,10 @@ impl<'a> WorkCopy<'a> {
         clear(&output)?;
         let mut gin = self.gin()?;
         gin.args(["analyse", "--base=HEAD~1", "--project"]).arg(self.folder.join(DESCRIPTION));
-        let seconds =
-            self.time(gin.arg("--output").arg(&output).args(&self.arguments.flags), "analyse.log", &[0, 1])?;
+        gin.arg("--output").arg(&output).args(&self.arguments.flags);
+        let seconds = time(&mut gin, &self.folder.join("analyse.log"), &[0, 1])?;
 
-        let file = output.join("result.json");
-        let json = fs::read(&file).with_context(|| format!("there is no {}", file.display()))?;
-        let result: Value = serde_json::from_slice(&json)?;
+        let result: Value = read_json(&output.join("result.json"))?;
         let verdict = result["verdict"].as_str().context("the result has no verdict")?.to_owned();
         let says = |aspect: &str, word: &str| {
             let mut methods = result["methods"].as_array().into_iter().flatten();
@@ -98,43 +94,15 @@ impl<'a> WorkCopy<'a> {
     }
 
     fn gin(&self) -> Result<Command> {
-        let mut gin = Command::new(path::absolute(self.arguments.gin())?);
+        let mut gin = self.arguments.gin.command_in(&self.root)?;
         if self.commit.jdk == 8 {
             gin.env("JAVA_HOME", path::absolute(self.arguments.jdk8.as_ref().context("it needs --jdk8")?)?);
         }
-        gin.current_dir(&self.root).stdin(Stdio::null());
         Ok(gin)
-    }
-
-    /// `codes` are the exit codes that can be right.
-    fn time(&self, gin: &mut Command, log: &str, codes: &[i32]) -> Result<f64> {
-        let log = self.folder.join(log);
-        let file = File::create(&log)?;
-        let started = Instant::now();
-        let status = gin.stdout(file.try_clone()?).stderr(file).status()?;
-        ensure!(status.code().is_some_and(|code| codes.contains(&code)), "{status}; see {}", log.display());
-        Ok(started.elapsed().as_secs_f64())
     }
 
     fn git(&self, words: &[&str]) -> Result<()> {
         let author = ["-c", "user.name=gin", "-c", "user.email=gin@example.org"];
         xtask::run(Command::new("git").current_dir(&self.root).args(author).args(words))
     }
-}
-
-/// Only work that succeeds is remembered, so the rest is tried again by the next run.
-fn remembered<T: Serialize + DeserializeOwned>(file: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    if let Some(known) = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
-        return Ok(known);
-    }
-    let found = work()?;
-    fs::write(file, serde_json::to_vec(&found)?)?;
-    Ok(found)
-}
-
-fn clear(folder: &Path) -> Result<()> {
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
-    }
-    Ok(())
 }

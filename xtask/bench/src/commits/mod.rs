@@ -12,16 +12,15 @@
 
 mod copy;
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, Median};
 
 use crate::Targets;
+use crate::steps::{Gin, Part};
 use copy::WorkCopy;
 
 const TABLE: &str = include_str!("commits.csv");
@@ -48,9 +47,8 @@ pub struct Arguments {
     /// Forget the verdicts of the chosen commits, and keep their compiled copies
     #[arg(long)]
     again: bool,
-    /// The command, in the `bin` folder of an installation [default: that of `cargo xtask install`]
-    #[arg(long)]
-    gin: Option<PathBuf>,
+    #[command(flatten)]
+    gin: Gin,
     /// The JDK for the commits that need version 8. The others use JAVA_HOME, which should be version 17
     #[arg(long)]
     jdk8: Option<PathBuf>,
@@ -63,21 +61,10 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn gin(&self) -> PathBuf {
-        self.gin.clone().unwrap_or_else(|| xtask::Profile::Release.home().join(format!("bin/gin{EXE_SUFFIX}")))
-    }
-
     fn chooses(&self, commit: &Commit) -> bool {
         let is_named = |text: &String| commit.project.contains(text) || commit.hash.contains(text);
         self.part.is_none_or(|part| part == commit.part) && (self.only.is_empty() || self.only.iter().any(is_named))
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-enum Part {
-    Development,
-    HeldOut,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -127,8 +114,7 @@ impl Judgement {
 }
 
 pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
-    let gin = arguments.gin();
-    ensure!(gin.is_file(), "there is no {}; run `cargo xtask install`, or give --gin", gin.display());
+    arguments.gin.path()?;
     let table: Vec<Commit> = csv::Reader::from_reader(TABLE.as_bytes()).into_deserialize().try_collect()?;
     let chosen = table.iter().filter(|commit| arguments.chooses(commit)).collect_vec();
     ensure!(!chosen.is_empty(), "no commit of the table is chosen");
