@@ -20,7 +20,8 @@ fn check(release: &str, cases: &[(&str, &str)]) {
     let fixture =
         Fixture::with(&files, &[], |module| module.main.compiler_arguments = vec!["--release".into(), release.into()]);
     // The cases show where constants go, which these rules would need less.
-    let rules = ALL.iter().copied().filter(|it| !["regex-scan", "guard-regex"].contains(&it.name)).collect_vec();
+    let rules =
+        ALL.iter().copied().filter(|it| !["regex-scan", "split-scan", "guard-regex"].contains(&it.name)).collect_vec();
     let mut changes = Vec::new();
     for ((path, _), (_, diff)) in files.iter().zip(cases) {
         let file = fixture.workspace.source(0, path).unwrap();

@@ -42,8 +42,9 @@ fn find(code: Code) -> Option<Rewrite> {
         start,
         if around.each().is_some() { format!("{text}.substring({plain}).toCharArray()") } else { plain },
     );
-    // Other rules count on where the index starts, and on what the loop appends.
+    // Other rules count on where the index starts and on what the loop appends, or rename the text.
     draft.claim(walk.variable.0);
+    draft.claim(walk.text);
     draft.claim(output);
     // A null string or builder now fails before any local has been set, which only a handler could see.
     let sets_locals = !copying.state.is_empty() || !walk.variable.0.is_declared_in(code);
@@ -237,22 +238,34 @@ mod tests {
                 ),
                 Trap("void f(String s, StringBuilder b) { for (int c : s.toCharArray()) if (c > 9) b.append(c); }"),
                 Trap(
-                    "void f(String s, StringBuilder b) { for (char c : s.toCharArray()) if (c > 9) b.append(c).append(c); }",
+                    "void f(String s, StringBuilder b) {
+                         for (char c : s.toCharArray()) if (c > 9) b.append(c).append(c);
+                     }",
                 ),
                 Trap(
-                    "void f(String s, StringBuilder b) { for (char c : s.toCharArray()) if (c > 9) { b.append(c); break; } }",
+                    "void f(String s, StringBuilder b) {
+                         for (char c : s.toCharArray()) if (c > 9) { b.append(c); break; }
+                     }",
                 ),
                 Trap(
-                    "int f(String s, StringBuilder b, int n) { for (char c : s.toCharArray()) if (c > 9) { b.append(c); n++; } return n; }",
+                    "int f(String s, StringBuilder b, int n) {
+                         for (char c : s.toCharArray()) if (c > 9) { b.append(c); n++; } return n;
+                     }",
                 ),
                 Trap(
-                    "void f(String s, StringBuilder b, boolean on) { for (char c : s.toCharArray()) if (on && c > 9) b.append(c); }",
+                    "void f(String s, StringBuilder b, boolean on) {
+                         for (char c : s.toCharArray()) if (on && c > 9) b.append(c);
+                     }",
                 ),
                 Trap(
-                    "void f(String s, StringBuilder b, Boolean on) { for (char c : s.toCharArray()) if (on || c > 9) b.append(c); }",
+                    "void f(String s, StringBuilder b, Boolean on) {
+                         for (char c : s.toCharArray()) if (on || c > 9) b.append(c);
+                     }",
                 ),
                 Trap(
-                    "void f(String s, StringBuilder b) { for (char c : s.toCharArray()) if ((byte) c > 9) b.append(c); }",
+                    "void f(String s, StringBuilder b) {
+                         for (char c : s.toCharArray()) if ((byte) c > 9) b.append(c);
+                     }",
                 ),
                 Trap(
                     "int f(String s, StringBuilder b, char p, char q) {

@@ -127,9 +127,21 @@ mod tests {
                          return Character.isDigit(c) || c <= ' ' || "+-.IN".indexOf(c) >= 0;
                      }"#,
                 ),
-                Trap("Object f(String s) { try { return Long.valueOf(s); } catch (NumberFormatException e) { return e; } }"),
-                Trap("Object f(String s) { try { return Long.valueOf(s, 16); } catch (NumberFormatException e) { return s; } }"),
-                Trap("Object f(String s) { try { return Long.decode(s); } catch (NumberFormatException e) { return s; } }"),
+                Trap(
+                    "Object f(String s) {
+                     try { return Long.valueOf(s); } catch (NumberFormatException e) { return e; }
+                 }",
+                ),
+                Trap(
+                    "Object f(String s) {
+                     try { return Long.valueOf(s, 16); } catch (NumberFormatException e) { return s; }
+                 }",
+                ),
+                Trap(
+                    "Object f(String s) {
+                     try { return Long.decode(s); } catch (NumberFormatException e) { return s; }
+                 }",
+                ),
                 Trap(
                     "int n; long f(String s) {
                          try { return n++ + Long.parseLong(s); } catch (NumberFormatException e) { return 0; }
@@ -137,7 +149,9 @@ mod tests {
                 ),
                 Trap(
                     "int n; long f(String s) {
-                         try { return Long.parseLong(s); } catch (NumberFormatException e) { return 0; } finally { n++; }
+                         try { return Long.parseLong(s); } catch (NumberFormatException e) {
+                             return 0; } finally { n++;
+                         }
                      }",
                 ),
                 Trap(

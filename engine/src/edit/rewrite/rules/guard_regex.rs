@@ -23,19 +23,22 @@ fn find(code: Code) -> Option<Rewrite> {
         return None;
     }
     let needed = needed(&search.shape()?)?;
-    let subject = search.subject.bare().text();
+    let subject = search.subject.bare();
 
     let mut draft = Draft::new(&RULE, code);
     let test = match needed.only().and_then(|it| char_literal(&it.to_string())) {
         Some(literal) => format!("{subject}.indexOf({literal}) >= 0"),
         None => format!("{}({subject})", add_helper(&mut draft, &needed, &search.topic())?),
     };
-    match search.replacement {
+    match search.extra {
         Some(replacement) => {
             replacement.known_string()?;
             draft.replace_with_operation(code, format!("{test} ? {code} : {subject}"));
         }
         None => draft.replace_with_comparison(code, format!("{test} && {code}")),
+    }
+    if search.matcher.is_some() {
+        draft.claim(subject.local()?);
     }
     draft.needs(search.is_set_in_time());
     draft.finish()

@@ -38,19 +38,24 @@ mod reuse_call;
 mod scan;
 mod simple_format;
 mod single_lookup;
+mod split_scan;
 mod static_constant;
 mod static_varargs;
+mod stream_to_loop;
 mod strings;
 mod test_without_copy;
 mod unbox;
 mod unlock_buffer;
 mod unlock_stream;
+mod write_through;
 
 use super::Rule;
 
 pub const ALL: &[&Rule] = &[
     &regex_scan::RULE,
     &bulk_write::RULE,
+    &write_through::RULE,
+    &split_scan::RULE,
     &precompile_regex::RULE,
     &replace_scan::RULE,
     &unlock_stream::RULE,
@@ -65,6 +70,7 @@ pub const ALL: &[&Rule] = &[
     &static_constant::RULE,
     &static_varargs::RULE,
     &simple_format::RULE,
+    &stream_to_loop::RULE,
     &hex_format::RULE,
     &builder_to_array::RULE,
     &advance_index::RULE,
@@ -99,6 +105,7 @@ pub const REMAKING: &[&str] = &[
     replace_scan::RULE.name,
     reuse_call::RULE.name,
     simple_format::RULE.name,
+    split_scan::RULE.name,
     static_constant::RULE.name,
     unbox::RULE.name,
     unlock_buffer::RULE.name,

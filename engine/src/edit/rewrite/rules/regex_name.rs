@@ -41,7 +41,7 @@ const CLASSES: &[(&str, &str)] = &[
 const SIGNS: &str = ",COMMA .DOT ;SEMICOLON :COLON -DASH _UNDERSCORE /SLASH \\BACKSLASH |PIPE +PLUS *STAR \
     &AMPERSAND =EQUALS @AT #HASH $DOLLAR %PERCENT 'APOSTROPHE \"QUOTE ?QUESTION_MARK !EXCLAMATION_MARK";
 
-/// Kinds of text with samples, which spaces part. A pattern is of a kind if it matches all of its samples and no other's.
+/// Kinds of text, with samples that spaces part. A pattern is of a kind if it matches its samples and no others.
 const KINDS: &[(&str, &str)] = &[
     ("LINE_BREAK", "\n \r\n"),
     ("TAG", "<b> </b>"),

@@ -4,19 +4,19 @@ use super::locals;
 use super::regex::{self, PATTERN, RegexCall};
 use super::regex_shape::{CASE_INSENSITIVE, Shape};
 use crate::edit::rewrite::home::{is_class, is_static};
-use crate::edit::rewrite::{Call, Code, Draft, STRING, Variable, string_literal};
+use crate::edit::rewrite::{Call, Characters, Code, Draft, STRING, Variable, string_literal};
 use crate::source::facts::SymbolKind;
 
-const MATCHER: &str = "java.util.regex.Matcher";
 /// A longer pattern would not fit on a line of a comment.
 const MAX_QUOTED: usize = 80;
 
-/// A search with a pattern that is known when compiling: `s.matches("a+")`, or `P.matcher(s).find()` for a constant `P`.
+/// A search with a pattern that javac knows: `s.matches("a+")`, or `P.matcher(s).find()` for a constant `P`.
 pub struct Search<'a> {
     /// The last call, whose name says what is asked.
     pub call: Call<'a>,
     pub subject: Code<'a>,
-    pub replacement: Option<Code<'a>>,
+    /// The replacement, or the limit of a split.
+    pub extra: Option<Code<'a>>,
     /// The local that holds the matcher.
     pub matcher: Option<Variable<'a>>,
     pub text: &'a str,
@@ -33,17 +33,21 @@ impl<'a> Search<'a> {
         let search = match RegexCall::of(code) {
             Some(RegexCall { subject, regex, extra, .. }) => {
                 let text = regex.known_string()?;
-                Search { call, subject, replacement: extra, matcher: None, text, regex, flags: 0, field: None }
+                Search { call, subject, extra, matcher: None, text, regex, flags: 0, field: None }
             }
-            None => Search::by_matcher(call)?,
+            None => Search::with_compiled(call)?,
         };
         (search.subject.has_type(STRING) && code.facts().is_valid_pattern(search.text)).then_some(search)
     }
 
-    fn by_matcher(call: Call<'a>) -> Option<Search<'a>> {
-        let matcher = call.target().filter(|_| call.is_on(MATCHER) && !call.takes("int"))?.bare();
-        let creation = matcher.resolved().bare().call_of(PATTERN, "matcher")?;
-        let pattern = creation.receiver?.bare();
+    fn with_compiled(call: Call<'a>) -> Option<Search<'a>> {
+        let target = call.target()?.bare();
+        let (pattern, subject, rest) = if call.is(PATTERN, "split") {
+            (target, call.arguments[0], &call.arguments[1..])
+        } else {
+            let creation = target.resolved().bare().call_of(PATTERN, "matcher").filter(|_| !call.takes("int"))?;
+            (creation.receiver?.bare(), creation.arguments[0], &call.arguments[..])
+        };
         let is_constant = |field: &Variable| {
             let is_plain = pattern.field("object").is_none_or(|it| it.names_a(SymbolKind::Type));
             field.has("static") && is_plain && !pattern.may_initialise_class()
@@ -51,9 +55,9 @@ impl<'a> Search<'a> {
         let field = pattern.variable().filter(is_constant);
         let compile = field.map_or(Some(pattern), Variable::fixed_value)?.static_call_of(PATTERN, "compile")?;
         Some(Search {
-            subject: creation.arguments[0],
-            replacement: call.arguments.first().copied(),
-            matcher: matcher.local(),
+            subject,
+            extra: rest.first().copied(),
+            matcher: target.local(),
             text: compile.arguments[0].known_string()?,
             regex: compile.arguments[0],
             flags: compile.arguments.get(1).map_or(Some(0), |it| it.known_integer())?,
@@ -64,6 +68,14 @@ impl<'a> Search<'a> {
 
     pub fn shape(&self) -> Option<Shape> {
         Shape::parse(self.text, self.flags)
+    }
+
+    /// Whether `shape` is one class, or the longest run of one, that a scan can test for.
+    pub fn is_class_or_run(&self, shape: &Shape) -> bool {
+        let single = Shape::Class(shape.first());
+        let may_be_lazy = ["+?", "*?", "}?"].iter().any(|it| self.text.contains(it));
+        (*shape == single || *shape == single.repeated(1, None) && !may_be_lazy)
+            && shape.is_deterministic(&Characters::default())
     }
 
     /// What the pattern stands for, in constant case.
@@ -85,7 +97,7 @@ impl<'a> Search<'a> {
 
     /// The replacement, if it is a constant in which no character is special.
     pub fn plain_replacement(&self) -> Option<&'a str> {
-        self.replacement?.known_string().filter(|it| !it.contains(['$', '\\']))
+        self.extra?.known_string().filter(|it| !it.contains(['$', '\\']))
     }
 
     /// Whether the pattern is set before any code can search with it. Otherwise the search may fail on null.
@@ -114,7 +126,7 @@ impl<'a> Search<'a> {
         self.field?.declarator()?.parent()
     }
 
-    /// Replaces the search by a call that needs no pattern. The matcher goes, and so does a constant that is left unused.
+    /// Replaces the search by a call that needs no pattern. The matcher goes, and so does a constant left unused.
     pub fn replace(&self, draft: &mut Draft, template: &str) -> Option<()> {
         let code = self.call.code;
         if let Some(matcher) = self.matcher {

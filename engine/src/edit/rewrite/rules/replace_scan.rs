@@ -21,12 +21,7 @@ pub fn find(code: Code) -> Option<Rewrite> {
         (Shape::Repeat { inner, min: 0, max: None }, "") => inner.repeated(1, None),
         (shape, _) => shape,
     };
-    let class = shape.first();
-    let single = Shape::Class(class.clone());
-    // A lazy run would match one character at a time.
-    let is_run =
-        shape == single.clone().repeated(1, None) && !["+?", "*?", "}?"].iter().any(|it| search.text.contains(it));
-    if shape != single && !is_run || !shape.is_deterministic(&Default::default()) {
+    if !search.is_class_or_run(&shape) {
         return None;
     }
 
@@ -34,19 +29,14 @@ pub fn find(code: Code) -> Option<Rewrite> {
     let (home, topic) = (draft.home_for_helper()?, search.topic());
     let (string, builder) = (draft.import(STRING), draft.import(BUILDER));
     let mut scan = Scan::new(&home, &topic);
-    let test = scan.test(&class, true);
-    scan.write(&format!(
-        "int length = text.length();\n{builder} result = null;\nint copied = 0;\nint i = 0;\n\
-         while (i < length) {{\nif ({test}) {{\nif (result == null) {{\nresult = new {builder}(length);\n}}\n\
-         result.append(text, copied, i).append(replacement);"
-    ));
-    scan.pass(&shape, Some(&class));
-    scan.write("copied = i;\n} else {\ni++;\n}\n}");
-    scan.write("return result == null ? text : result.append(text, copied, length).toString();");
+    scan.write(&format!("{builder} result = null;"));
+    let creation = format!("if (result == null) {{\nresult = new {builder}(length);\n}}");
+    scan.write_matches(&shape, &format!("{creation}\nresult.append(text, start, i).append(replacement);"));
+    scan.write("return result == null ? text : result.append(text, start, length).toString();");
     let comment = scan::comment("Replaces each match of", &search.quoted());
     let parameters = format!("{string} text, {string} replacement");
     let helper = draft.add(scan.finish(&names::method("replace", &topic), &comment, &string, &parameters)?);
-    search.replace(&mut draft, &format!("{helper}({}, {})", search.subject.bare(), search.replacement?))?;
+    search.replace(&mut draft, &format!("{helper}({}, {})", search.subject.bare(), search.extra?))?;
     draft.finish()
 }
 
@@ -65,16 +55,16 @@ mod tests {
                     r#"static final Pattern GAP = Pattern.compile("[ ,]+");
                        static String f(String s) { return replaceGap(s, "-"); }
                        private static String replaceGap(String text, String replacement) {
-                           int length = text.length(); StringBuilder result = null; int copied = 0; int i = 0;
+                           StringBuilder result = null; int length = text.length(); int start = 0; int i = 0;
                            while (i < length) {
                                if (text.charAt(i) == ' ' || text.charAt(i) == ',') {
                                    if (result == null) { result = new StringBuilder(length); }
-                                   result.append(text, copied, i).append(replacement);
+                                   result.append(text, start, i).append(replacement);
                                    do { i++; } while (i < length && (text.charAt(i) == ' ' || text.charAt(i) == ','));
-                                   copied = i;
+                                   start = i;
                                } else { i++; }
                            }
-                           return result == null ? text : result.append(text, copied, length).toString();
+                           return result == null ? text : result.append(text, start, length).toString();
                        }"#,
                 ),
                 Trap(r#"String f(String s) { return s.replaceAll("[ab]+?", "-") + s.replaceAll("[ab]*", "-"); }"#),

@@ -63,6 +63,16 @@ impl<'h> Scan<'h> {
         self.write("return false;");
     }
 
+    /// Writes a loop that runs `statements` at each match of a class or its run. The text from `start` to `i` is what
+    /// lies since the match before.
+    pub fn write_matches(&mut self, shape: &Shape, statements: &str) {
+        let test = self.test(&shape.first(), true);
+        self.write("int length = text.length();\nint start = 0;\nint i = 0;");
+        self.write(&format!("while (i < length) {{\nif ({test}) {{\n{statements}"));
+        self.pass(shape, Some(&shape.first()));
+        self.write("start = i;\n} else {\ni++;\n}\n}");
+    }
+
     /// How the method names another helper.
     pub fn callee(&mut self, helper: Member) -> Piece {
         self.callees.push(helper);

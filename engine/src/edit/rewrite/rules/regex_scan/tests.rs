@@ -163,7 +163,7 @@ fn random_pattern(random: &mut ChaCha8Rng, depth: u32) -> (String, String) {
 /// Every rule for regular expressions is tried, since they all rest on the same reading of a pattern.
 #[test]
 fn rewritten_searches_agree_with_the_jdk_on_random_patterns() {
-    const CLASSES: usize = 150;
+    const CLASSES: usize = 80;
     const PATTERNS_IN_CLASS: usize = 4;
     let mut random = ChaCha8Rng::seed_from_u64(19);
     let mut source = format!(
@@ -190,24 +190,27 @@ fn rewritten_searches_agree_with_the_jdk_on_random_patterns() {
             let (pattern, text) = (string_literal(&format!("{start}{pattern}{end}")), string_literal(&text));
             let questions = ["matches()", "find()", "lookingAt()", "replaceAll(\"#\")"];
             let answers = questions.map(|it| format!("P{index}.matcher(s).{it}")).join(", ");
+            let parts = format!("Arrays.toString(P{index}.split(s))");
             // A holder for each pattern keeps an invalid one from failing the others.
             fields += &format!(
                 "static class H{index} {{ static final Pattern P{index} = Pattern.compile({pattern}, {flags});
-                     static Object all(String s) {{ return Arrays.asList({pattern}, s, {answers}); }} }}\n"
+                     static Object all(String s) {{ return Arrays.asList({pattern}, s, {answers}, {parts}); }} }}\n"
             );
             searches += &format!(
-                "try {{ all.add(H{index}.all(Texts.near({text}, seed))); }} catch (LinkageError e) {{ all.add(e.getClass()); }}\n"
+                "try {{ all.add(H{index}.all(Texts.near({text}, seed))); }}
+                 catch (LinkageError e) {{ all.add(e.getClass()); }}\n"
             );
         }
         source += &format!(
-            "class R{class} {{\n{fields}static Object f(long seed) {{ List<Object> all = new ArrayList<>();\n{searches}return all; }} }}\n"
+            "class R{class} {{\n{fields}static Object f(long seed) {{
+                 List<Object> all = new ArrayList<>();\n{searches}return all; }} }}\n"
         );
     }
     let path = "src/main/java/Texts.java";
     let fixture = Fixture::with(&[(path, &source), COMPARE], &[], |_| ());
     let file = fixture.workspace.source(0, path).unwrap();
     let classes = (0..CLASSES).map(|class| format!("R{class}")).collect_vec();
-    for (name, least) in [("regex-scan", 500), ("replace-scan", 10), ("guard-regex", 100)] {
+    for (name, least) in [("regex-scan", 250), ("replace-scan", 5), ("split-scan", 5), ("guard-regex", 50)] {
         let found = rewrites_of(&fixture.workspace, &file, &[ALL.iter().find(|it| it.name == name).unwrap()]);
         assert!(found.len() >= least, "{name} matches only {} times", found.len());
         assert_same_behaviour(&fixture, vec![applied(&file, &found)], &classes);

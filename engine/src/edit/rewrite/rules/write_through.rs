@@ -1,0 +1,228 @@
+//! `out.write(quote(s))` becomes `quote(s, out)`, where the first `quote` only runs the second on a buffer of its own.
+
+use itertools::Itertools;
+
+use super::locals;
+use crate::edit::rewrite::{Call, Code, Draft, Rewrite, Rule, STRING, Variable};
+use crate::source::kinds::*;
+use crate::source::syntax;
+
+pub const RULE: Rule = Rule {
+    name: "write-through",
+    why: "Writes straight to the destination, instead of to a buffer that is then copied there. The method that is now \
+          called is the one that filled the buffer, and all that it does with it is to add text.",
+    cues: &["write", "append"],
+    find,
+};
+
+const APPENDABLE: &str = "java.lang.Appendable";
+/// How many methods deep the buffer is followed.
+const CALL_DEPTH: usize = 3;
+
+fn find(code: Code) -> Option<Rewrite> {
+    let write = code.call().filter(|it| adds_text(it) && code.is_statement())?;
+    let [text] = write.arguments[..] else { return None };
+    let output = write.target()?;
+    output.of(IDENTIFIER)?.variable().filter(|it| it.is_local() && !it.is_written_in(code) || it.has("final"))?;
+    let wrapper = text.bare().call().filter(|it| text.has_type(STRING) && it.receiver.is_none())?;
+    let (fill, position) = filling(&wrapper)?;
+    let may_throw_more = !fill.method.thrown.is_empty() && write.method.thrown.is_empty();
+    // A buffer with a lock would take it several times, and let other threads in between.
+    let is_locked = output.has_type("java.lang.StringBuffer");
+    if may_throw_more || is_locked || !output.is_a(&fill.method.parameters[position]) {
+        return None;
+    }
+
+    let mut arguments = wrapper.arguments.iter().map(Code::to_string).collect_vec();
+    arguments.insert(position, output.to_string());
+    let mut draft = Draft::new(&RULE, code);
+    draft.replace(code, format!("{}({})", fill.name(), arguments.join(", ")));
+    draft.claim(output.variable()?);
+    // A failure half way now leaves some text behind.
+    draft.needs(false);
+    draft.finish()
+}
+
+fn adds_text(call: &Call) -> bool {
+    call.is(APPENDABLE, "append") || call.is("java.io.Writer", "write")
+}
+
+/// The call by which a method fills the buffer whose text it returns, and the buffer's place among the arguments. The
+/// others are the method's own parameters, in order.
+fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
+    let is_plain = |call: &Call| !call.method.varargs && !call.method.has("synchronized") && call.receiver.is_none();
+    let statements = wrapper.declaration().filter(|_| is_plain(wrapper))?.field("body")?.statements();
+    let (shortcuts, rest) = statements.split_at(statements.iter().position(|it| !it.is(IF_STATEMENT))?);
+    let creation = rest[0].only_declarator()?.field("value")?.of(OBJECT_CREATION_EXPRESSION)?;
+    let (buffer, _) = locals::initialised_by(creation).filter(|_| creation.is_a(APPENDABLE))?;
+    let starts_empty = creation.call()?.arguments.iter().all(|it| it.has_type("int") && it.is_pure());
+
+    let (fill, position) = buffer.uses().first()?.argument_of().filter(|(call, _)| is_plain(call))?;
+    let returned = |statement: Code<'a>| {
+        statement.of(RETURN_STATEMENT)?.only_child()?.call().filter(|it| it.name() == "toString")?.target()
+    };
+    let gives_text = match rest[1..].iter().flat_map(|&it| unguarded(it)).collect_vec()[..] {
+        [only] => returned(only) == Some(fill.code) && returns(&fill, position),
+        [first, last] => first.expression() == Some(fill.code) && returned(last)?.local() == Some(buffer),
+        _ => false,
+    };
+    let passed = fill.arguments.iter().map(|it| it.local()).filter(|&it| it != Some(buffer));
+    let passes_parameters = passed.eq((0..wrapper.arguments.len()).map(|at| wrapper.parameter(at)));
+    let keeps_types = fill.method.parameters.iter().enumerate().filter(|&(at, _)| at != position).map(|(_, it)| it);
+    let own = fill.declaration()?.field("body")?.statements();
+    let has_shortcuts = shortcuts.len() <= own.len()
+        && shortcuts.iter().zip(own).all(|(&ours, theirs)| is_same_shortcut(ours, theirs, &fill, position).is_some());
+    (starts_empty
+        && creation.child_of_kind(CLASS_BODY).is_none()
+        && gives_text
+        && passes_parameters
+        && keeps_types.eq(&wrapper.method.parameters)
+        && has_shortcuts
+        && is_only_added_to(fill.parameter(position)?, CALL_DEPTH))
+    .then_some((fill, position))
+}
+
+/// The statements of a `try` that only handles what a buffer in memory never throws, or else the statement itself.
+fn unguarded(statement: Code<'_>) -> Vec<Code<'_>> {
+    let is_idle = |handler: Code| {
+        let exception = handler.child_of_kind(CATCH_FORMAL_PARAMETER).and_then(Code::declared_local);
+        exception.is_some_and(|it| it.ty().is("java.io.IOException"))
+    };
+    match statement.children()[..] {
+        [body, handler] if statement.is(TRY_STATEMENT) && is_idle(handler) => body.statements(),
+        _ => vec![statement],
+    }
+}
+
+/// Whether the method always returns its parameter.
+fn returns(call: &Call, position: usize) -> bool {
+    let mut exits = call.declaration().into_iter().flat_map(Code::descendants).filter(|it| it.is(RETURN_STATEMENT));
+    exits.all(|it| it.only_child().and_then(Code::local) == call.parameter(position))
+}
+
+/// `if (s == null) return "x";` has its like in `if (s == null) { out.write("x"); return; }`.
+fn is_same_shortcut<'a>(ours: Code<'a>, theirs: Code<'a>, fill: &Call<'a>, position: usize) -> Option<()> {
+    let ([exit], [write, leave]) = (
+        &ours.field("consequence")?.statements()[..],
+        &theirs.of(IF_STATEMENT)?.field("consequence")?.statements()[..],
+    ) else {
+        return None;
+    };
+    let write = write.expression()?.call().filter(|it| adds_text(it) && it.arguments.len() == 1)?;
+    let text = exit.of(RETURN_STATEMENT)?.only_child()?.known_string()?;
+    // A parameter of the filling method stands for the argument that it is given.
+    let given = |name: Code<'a>| {
+        let at = (0..fill.arguments.len()).find(|&at| name.local().is_some() && fill.parameter(at) == name.local());
+        at.map_or(name, |at| fill.arguments[at])
+    };
+    let tokens = |test: Code<'a>| {
+        let leaves = syntax::descendants(test.node).filter(|it| it.child_count() == 0 && !it.is_extra());
+        leaves.map(move |node| given(Code { node, ..test })).map(|it| (it.text(), it.facts().symbol_id(it.node)))
+    };
+    (tokens(ours.condition()?).eq(tokens(theirs.condition()?))
+        && ours.condition()?.is_pure()
+        && !ours.has("alternative")
+        && leave.is(RETURN_STATEMENT)
+        && write.target()?.local() == fill.parameter(position)
+        && write.arguments[0].known_string() == Some(text))
+    .then_some(())
+}
+
+/// Whether a method could not tell if its parameter holds text already, and leaves it open.
+fn is_only_added_to(parameter: Variable, depth: usize) -> bool {
+    parameter.uses().into_iter().all(|mention| {
+        let end = mention.chain_end();
+        let is_handed_on = |(call, at): (Call, usize)| {
+            let next = call.parameter(at).filter(|_| depth > 0 && call.code.is_statement());
+            next.is_some_and(|it| it == parameter || is_only_added_to(it, depth - 1))
+        };
+        mention.later_calls().all(|it| adds_text(&it))
+            && (end.is_statement() || end.has_parent(RETURN_STATEMENT) || end.argument_of().is_some_and(is_handed_on))
+    }) && !parameter.is_captured()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::edit::rewrite::examples::{Example::*, check};
+
+    macro_rules! with_tag {
+        ($members:literal) => {
+            concat!(
+                $members,
+                r#"private static String tag(String s) {
+                     StringBuilder b = new StringBuilder(); tag(b, s); return b.toString();
+                 }"#
+            )
+        };
+    }
+
+    macro_rules! with_quote {
+        ($members:literal, $empty:literal) => {
+            concat!(
+                $members,
+                r#"static String quote(String s) {
+                       if (s == null) { return "nil"; }
+                       java.io.Writer w = new java.io.StringWriter(s.length() + 2);
+                       try { return quote(s, w).toString(); } catch (java.io.IOException e) { return ""; }
+                   }
+                   static java.io.Writer quote(String text, java.io.Writer w) throws java.io.IOException {
+                       if (text == null) { w.write("#,
+                $empty,
+                r#"); return w; }
+                       w.append('"').append(text).write('"'); return w;
+                   }"#
+            )
+        };
+    }
+
+    #[test]
+    fn examples() {
+        check(
+            &super::RULE,
+            &[
+                Unproved(
+                    with_tag!(
+                        "static void f(String s, StringBuilder out) { out.append(tag(s.trim())); }
+                         static void tag(StringBuilder b, String s) { b.append('<').append(s); }"
+                    ),
+                    with_tag!(
+                        "static void f(String s, StringBuilder out) { tag(out, s.trim()); }
+                         static void tag(StringBuilder b, String s) { b.append('<').append(s); }"
+                    ),
+                ),
+                Unproved(
+                    with_quote!("void f(java.io.Writer out) throws Exception { out.write(quote(null)); }", r#""nil""#),
+                    with_quote!("void f(java.io.Writer out) throws Exception { quote(null, out); }", r#""nil""#),
+                ),
+                Trap(with_quote!("void f(java.io.Writer out) throws Exception { out.write(quote(null)); }", r#""""#)),
+                Trap(with_quote!("void f(java.io.PrintWriter out) { out.write(quote(null)); }", r#""nil""#)),
+                Trap(with_tag!(
+                    "void f(String s, StringBuilder out) { out.append(tag(s)); }
+                     static void tag(StringBuilder b, String s) { b.append(s).append(b.length()); }"
+                )),
+                Trap(with_tag!(
+                    "void f(String s, StringBuilder out) { out.append(tag(s)); }
+                     static void tag(StringBuilder b, String s) { b.append(s).reverse(); }"
+                )),
+                Trap(with_tag!(
+                    "void f(String s, StringBuilder out) { out.append(tag(s)); }
+                     static void tag(StringBuilder b, String s) { b.append(s).append(b); }"
+                )),
+                Trap(
+                    r#"void f(String s, StringBuilder out) { out.append(tag(s)); }
+                       static String tag(String s) {
+                           StringBuilder b = new StringBuilder("<"); tag(b, s); return b.toString();
+                       }
+                       static void tag(StringBuilder b, String s) { b.append(s); }"#,
+                ),
+                Trap(
+                    "void f(String s, StringBuilder out) { out.append(tag(s)); }
+                     static String tag(String s) {
+                         StringBuilder b = new StringBuilder(); tag(b, s); return b.toString().trim();
+                     }
+                     static void tag(StringBuilder b, String s) { b.append(s); }",
+                ),
+            ],
+        );
+    }
+}
