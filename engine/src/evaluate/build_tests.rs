@@ -40,8 +40,8 @@ fn judge(workspace: &Workspace, target: &Target, reaching: usize, variants: &[Va
     assert!(baseline.set_aside().is_empty(), "{:?}", baseline.set_aside());
     assert_eq!(baseline.covering(target).len(), reaching);
     let mut evaluator = Evaluator::new(workspace, settings);
-    let workload = evaluator.workload(target, &baseline.covering(target)).unwrap();
-    let outcomes = evaluator.evaluate(&workload, variants).unwrap();
+    let test_set = evaluator.test_set(target, &baseline.covering(target)).unwrap();
+    let outcomes = evaluator.evaluate(&test_set, variants).unwrap();
     outcomes.iter().map(|outcome| outcome.compiled().then(|| outcome.passed())).collect()
 }
 

@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 use super::fast_compile::{Built, MethodCompiler, Program};
 use super::journal::{Journal, Key};
 use super::lane::{Lane, Mode, Prepare, Rules};
-use super::workload::PATIENCE;
-use super::{Diagnostic, Isolation, Settings, Status, Target, Test, TestResult, Tuning, Workload, Workspace, parallel};
+use super::test_set::PATIENCE;
+use super::{Diagnostic, Isolation, Settings, Status, Target, Test, TestResult, TestSet, Tuning, Workspace, parallel};
 use crate::edit::Variant;
 use crate::jvm::Classes;
 use crate::{Error, Result};
@@ -60,9 +60,9 @@ pub struct Stages {
 /// A variant, and the tests to run on it.
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
-    pub workload: &'a Workload,
+    pub test_set: &'a TestSet,
     pub variant: &'a Variant,
-    /// Positions among the workload's tests. By default all.
+    /// Positions among the test set's tests. By default all.
     pub tests: Option<&'a [usize]>,
 }
 
@@ -85,7 +85,7 @@ pub struct Evaluator<'w> {
     workspace: &'w Workspace,
     settings: Settings,
     lanes: Vec<Lane<'w>>,
-    /// By a workload and a variant's text or bytecode.
+    /// By a test set and a variant's text or bytecode.
     known: HashMap<Key, Arc<Outcome>>,
     remembered: usize,
     /// How many trials have been asked for.
@@ -130,36 +130,36 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    pub fn workload(&mut self, target: &Target, tests: &[Test]) -> Result<Workload> {
-        Ok(self.workloads(&[(target, tests)])?.remove(0))
+    pub fn test_set(&mut self, target: &Target, tests: &[Test]) -> Result<TestSet> {
+        Ok(self.test_sets(&[(target, tests)])?.remove(0))
     }
 
     /// Prepares several methods side by side.
-    pub fn workloads(&mut self, methods: &[(&Target, &[Test])]) -> Result<Vec<Workload>> {
+    pub fn test_sets(&mut self, methods: &[(&Target, &[Test])]) -> Result<Vec<TestSet>> {
         let (started, workspace, settings) = (Instant::now(), self.workspace, &self.settings);
         let compiler = if settings.reference { MethodCompiler::plain } else { MethodCompiler::fast };
         let lanes = usable(&mut self.lanes, settings.allow_external);
-        let workloads = parallel::map(lanes, methods, |lane, &(target, tests)| {
-            Workload::calibrate(target, compiler(workspace, target)?, tests, settings, lane)
+        let test_sets = parallel::map(lanes, methods, |lane, &(target, tests)| {
+            TestSet::calibrate(target, compiler(workspace, target)?, tests, settings, lane)
         });
         self.stages.preparing += started.elapsed();
-        workloads
+        test_sets
     }
 
     /// One outcome for each variant, in order.
-    pub fn evaluate(&mut self, workload: &Workload, variants: &[Variant]) -> Result<Vec<Arc<Outcome>>> {
-        self.evaluate_each(&variants.iter().map(|variant| (workload, variant)).collect_vec())
+    pub fn evaluate(&mut self, test_set: &TestSet, variants: &[Variant]) -> Result<Vec<Arc<Outcome>>> {
+        self.evaluate_each(&variants.iter().map(|variant| (test_set, variant)).collect_vec())
     }
 
     /// Like [`Self::evaluate`], for variants of several methods: no worker waits between one method and the next.
-    pub fn evaluate_each(&mut self, variants: &[(&Workload, &Variant)]) -> Result<Vec<Arc<Outcome>>> {
-        self.run(&variants.iter().map(|&(workload, variant)| Trial { workload, variant, tests: None }).collect_vec())
+    pub fn evaluate_each(&mut self, variants: &[(&TestSet, &Variant)]) -> Result<Vec<Arc<Outcome>>> {
+        self.run(&variants.iter().map(|&(test_set, variant)| Trial { test_set, variant, tests: None }).collect_vec())
     }
 
     /// Like [`Self::evaluate_each`], where each variant may have its own tests.
     pub fn run(&mut self, trials: &[Trial]) -> Result<Vec<Arc<Outcome>>> {
-        if let Some((workload, why)) = trials.iter().find_map(|it| Some((it.workload, it.workload.unusable()?))) {
-            return Err(Error::Input(format!("{} cannot be judged: {why}. Add a test for it.", workload.target)));
+        if let Some((test_set, why)) = trials.iter().find_map(|it| Some((it.test_set, it.test_set.unusable()?))) {
+            return Err(Error::Input(format!("{} cannot be judged: {why}. Add a test for it.", test_set.target)));
         }
         if self.remembered > MAX_REMEMBERED || !self.reuses() {
             self.known.clear();
@@ -170,7 +170,7 @@ impl<'w> Evaluator<'w> {
         let unknown = texts.iter().filter(|text| !self.known.contains_key(&text.key)).unique_by(|text| text.key);
         // The longest tests come first, so that workers end together.
         let unknown = unknown
-            .sorted_by_cached_key(|text| (-text.trial.workload.original_nanos(), text.trial.workload.prepare.id));
+            .sorted_by_cached_key(|text| (-text.trial.test_set.original_nanos(), text.trial.test_set.prepare.id));
         let unknown = unknown.collect_vec();
 
         let started = Instant::now();
@@ -240,7 +240,7 @@ impl<'w> Evaluator<'w> {
     /// Without reuse, no two variants get the same key.
     fn text<'a>(&mut self, trial: Trial<'a>) -> Text<'a> {
         self.trials += 1;
-        let body = trial.workload.body_of(trial.variant);
+        let body = trial.test_set.body_of(trial.variant);
         let kind = format!("{} {:?}", body.is_some(), (!self.reuses()).then_some(self.trials));
         let files = || trial.variant.changes.iter().map(|it| it.file.path().to_owned() + &it.text()).collect();
         let key = key(&trial, [kind.as_bytes(), body.clone().unwrap_or_else(files).as_bytes()]);
@@ -260,16 +260,16 @@ impl<'w> Evaluator<'w> {
         self.known.insert(key, Arc::new(outcome));
     }
 
-    /// The texts of each workload lie together.
+    /// The texts of each test set lie together.
     fn compile(&mut self, texts: &[&Text]) -> Result<Vec<Built>> {
         let (workspace, share) = (self.workspace, texts.len().div_ceil(self.lanes.len()).max(1));
         let mut batches = Vec::new();
-        for texts in texts.chunk_by(|one, other| std::ptr::eq(one.trial.workload, other.trial.workload)) {
-            let workload = texts[0].trial.workload;
+        for texts in texts.chunk_by(|one, other| std::ptr::eq(one.trial.test_set, other.trial.test_set)) {
+            let test_set = texts[0].trial.test_set;
             let bodies = texts.iter().filter_map(|text| text.body.as_deref()).collect_vec();
-            let most = (MAX_BATCH_BYTES / workload.target.method.body.len()).clamp(1, MAX_BATCH).min(share);
+            let most = (MAX_BATCH_BYTES / test_set.target.method.body.len()).clamp(1, MAX_BATCH).min(share);
             let size = bodies.len().div_ceil(bodies.len().div_ceil(most).max(1)).max(1);
-            batches.extend(bodies.chunks(size).map(|batch| (&workload.compiler, batch.to_vec())));
+            batches.extend(bodies.chunks(size).map(|batch| (&test_set.compiler, batch.to_vec())));
         }
         let batched =
             parallel::map(&mut self.lanes, &batches, |_, (compiler, batch)| compiler.batch(workspace, batch))?;
@@ -279,25 +279,25 @@ impl<'w> Evaluator<'w> {
         self.stages.compiled += fast.len();
         self.stages.compiled_whole += fast.iter().filter(|(_, built)| built.is_none()).count();
         parallel::map(&mut self.lanes, &fast, |_, (text, built)| {
-            built.clone().map_or_else(|| text.trial.workload.compiler.whole(workspace, text.trial.variant), Ok)
+            built.clone().map_or_else(|| text.trial.test_set.compiler.whole(workspace, text.trial.variant), Ok)
         })
     }
 
     /// Each of `codes` stands for those of `all` that have its key.
     fn test(&mut self, codes: &[&Code], all: &[Code]) -> Result<Vec<Outcome>> {
         self.stages.tested += codes.len();
-        let workloads =
-            codes.iter().map(|code| code.text.trial.workload).dedup_by(|one, other| std::ptr::eq(*one, *other));
+        let test_sets =
+            codes.iter().map(|code| code.text.trial.test_set).dedup_by(|one, other| std::ptr::eq(*one, *other));
         // Tuning restarts the workers, so it is not undone when quick and slow methods take turns.
-        if workloads.clone().any(|workload| workload.original_cpu_nanos() >= BRIEF_NANOS) {
+        if test_sets.clone().any(|test_set| test_set.original_cpu_nanos() >= BRIEF_NANOS) {
             self.lanes.iter_mut().for_each(|lane| lane.tune(Tuning::Search));
         }
-        let lanes = usable(&mut self.lanes, { workloads }.any(Workload::runs_alone));
+        let lanes = usable(&mut self.lanes, { test_sets }.any(TestSet::runs_alone));
         let (settings, journal) = (&self.settings, self.journal);
         let texts = all.iter().map(|code| (code.key, code.text.key)).into_group_map();
         parallel::map(lanes, codes, |lane, Code { text, program, key }| {
             let runs = repetitions(lane, &text.trial, program, settings)?;
-            let outcome = Outcome { error: None, no_op: text.trial.workload.compiler.is_original(program), runs };
+            let outcome = Outcome { error: None, no_op: text.trial.test_set.compiler.is_original(program), runs };
             journal.map_or(Ok(()), |journal| journal.put(&[&[*key], &texts[key][..]].concat(), &outcome))?;
             Ok(outcome)
         })
@@ -310,29 +310,29 @@ fn usable<T>(lanes: &mut [T], runs_alone: bool) -> &mut [T] {
 }
 
 fn key(trial: &Trial, [kind, content]: [&[u8]; 2]) -> Key {
-    let digest = Sha256::new_with_prefix(trial.workload.identity).chain_update(format!("{:?}", trial.tests));
+    let digest = Sha256::new_with_prefix(trial.test_set.identity).chain_update(format!("{:?}", trial.tests));
     digest.chain_update(kind).chain_update(content).finalize().into()
 }
 
 fn repetitions(
     lane: &mut Lane,
-    &Trial { workload, tests, .. }: &Trial,
+    &Trial { test_set, tests, .. }: &Trial,
     program: &Program,
     settings: &Settings,
 ) -> Result<Vec<Vec<TestResult>>> {
     let mode = match settings.isolation {
         _ if settings.reference => Mode::Plain(Tuning::Plain),
-        _ if workload.mode == Mode::OwnJvm => Mode::OwnJvm,
+        _ if test_set.mode == Mode::OwnJvm => Mode::OwnJvm,
         Isolation::Test => Mode::JvmPerTest,
         _ => Mode::Warm,
     };
-    let positions = tests.map_or_else(|| (0..workload.tests().len()).collect(), <[usize]>::to_vec);
+    let positions = tests.map_or_else(|| (0..test_set.tests().len()).collect(), <[usize]>::to_vec);
     let mut runs = Vec::new();
     for repetition in 0..settings.repetitions {
         if settings.isolation >= Isolation::Repetition || settings.isolation == Isolation::Patch && repetition == 0 {
             lane.stop();
         }
-        let mut pass = lane.run(&workload.prepare, &positions, program, mode)?;
+        let mut pass = lane.run(&test_set.prepare, &positions, program, mode)?;
         if !pass.reached && pass.results.iter().all(TestResult::passed) {
             for result in &mut pass.results {
                 result.status = Status::Skipped;

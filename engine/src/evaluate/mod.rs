@@ -29,10 +29,10 @@ mod target;
 mod test;
 mod test_filter;
 mod test_jvm;
+mod test_set;
 #[cfg(test)]
 mod tests;
 mod watch;
-mod workload;
 mod workspace;
 
 pub(crate) use baseline::test_classes;
@@ -54,7 +54,7 @@ pub use target::Target;
 pub use test::{Status, Test, TestResult};
 pub use test_filter::TestFilter;
 pub use test_jvm::Tuning;
+pub use test_set::TestSet;
 pub use watch::{Sighting, Watch, Watched};
-pub use workload::Workload;
 pub(crate) use workspace::top_level;
 pub use workspace::{Workspace, write_classes};

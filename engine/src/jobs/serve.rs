@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::edit::{Drawer, Edit, Family, Patch, Position};
-use crate::evaluate::{Evaluator, Outcome, Settings, Target, TestResult, Watch, Watched, Workload, Workspace};
+use crate::evaluate::{Evaluator, Outcome, Settings, Target, TestResult, TestSet, Watch, Watched, Workspace};
 use crate::extend::locations;
 use crate::propose::drawing::Edits;
 use crate::propose::method_file;
@@ -68,7 +68,7 @@ pub fn serve(run: &Run, mut input: impl BufRead, mut output: impl Write) -> Resu
         subjects: &subjects,
         sources: Sources::of(workspace),
         evaluator: Evaluator::new(workspace, settings),
-        workloads: HashMap::new(),
+        test_sets: HashMap::new(),
         drawers: HashMap::new(),
         rng: ChaCha8Rng::seed_from_u64(options.seed),
     };
@@ -96,7 +96,7 @@ struct Server<'a> {
     sources: Sources<'a>,
     evaluator: Evaluator<'a>,
     /// Both maps are keyed by the method's name.
-    workloads: HashMap<String, Workload>,
+    test_sets: HashMap<String, TestSet>,
     drawers: HashMap<(String, Option<String>), Drawer>,
     rng: ChaCha8Rng,
 }
@@ -191,12 +191,12 @@ impl<'a> Server<'a> {
     fn evaluate(&mut self, Subject { target, tests, .. }: &Subject, patches: Vec<PatchText>) -> Result<Json> {
         let patches: Vec<Patch> = patches.into_iter().map(|text| self.patch(target, text)).try_collect()?;
         let name = target.to_string();
-        if !self.workloads.contains_key(&name) {
+        if !self.test_sets.contains_key(&name) {
             let watch = Watch { kind: Watched::Blocks, classes: Vec::new() };
-            self.workloads.insert(name.clone(), self.evaluator.workload(target, tests)?.watching(watch));
+            self.test_sets.insert(name.clone(), self.evaluator.test_set(target, tests)?.watching(watch));
         }
         let variants = patches.iter().map(|patch| patch.apply(&target.file).variant).collect_vec();
-        let outcomes = self.evaluator.evaluate(&self.workloads[&name], &variants)?;
+        let outcomes = self.evaluator.evaluate(&self.test_sets[&name], &variants)?;
         Ok(outcomes.iter().map(|outcome| evaluated(outcome)).collect())
     }
 }

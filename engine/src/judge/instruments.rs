@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::{Changes, Judge};
 use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift};
 use crate::edit::Variant;
-use crate::evaluate::{Journal, Target, Test, Workload};
+use crate::evaluate::{Journal, Target, Test, TestSet};
 use crate::jvm::Classes;
 use crate::measure::{self, Confirmation, Cost, Recording, Timer, Versions};
 use crate::source::short_digest;
@@ -55,20 +55,20 @@ impl Judge<'_> {
     }
 
     /// The quickest tests of a method that fit in `time`, less any that turn out to be unreliable.
-    pub fn workload(&mut self, target: &Target, time: Duration) -> Result<Workload> {
-        if let Some(workload) = self.last_workload.as_ref().filter(|it| it.target.reference == target.reference) {
-            return Ok(workload.clone());
+    pub fn test_set(&mut self, target: &Target, time: Duration) -> Result<TestSet> {
+        if let Some(test_set) = self.last_test_set.as_ref().filter(|it| it.target.reference == target.reference) {
+            return Ok(test_set.clone());
         }
-        let workload = self.evaluator.workload(target, &self.baseline.covering_within(target, time))?;
-        for aside in workload.set_aside().iter().filter(|aside| self.baseline.withdraw(aside)) {
+        let test_set = self.evaluator.test_set(target, &self.baseline.covering_within(target, time))?;
+        for aside in test_set.set_aside().iter().filter(|aside| self.baseline.withdraw(aside)) {
             self.session.host.warn(&format!("Set aside: {} {}.", aside.test, aside.reason));
         }
-        Ok(self.last_workload.insert(workload).clone())
+        Ok(self.last_test_set.insert(test_set).clone())
     }
 
-    /// What passing a workload amounts to.
-    pub fn describe(&self, workload: &Workload) -> String {
-        match (workload.tests().len(), self.baseline.covering(&workload.target).len()) {
+    /// What passing a test set amounts to.
+    pub fn describe(&self, test_set: &TestSet) -> String {
+        match (test_set.tests().len(), self.baseline.covering(&test_set.target).len()) {
             (1, 1) => "the one test that reaches the method".to_owned(),
             (run, all) if run >= all => format!("all {run} tests that reach the method"),
             (run, all) => format!("{run} of the {all} tests that reach the method"),

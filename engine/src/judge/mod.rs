@@ -15,7 +15,7 @@ use crate::behaviour::{Behaviour, Checker};
 use crate::budget::Budget;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
-    Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Revision, Target, Test, Tested, Workload, Workspace,
+    Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Revision, Target, Test, TestSet, Tested, Workspace,
 };
 use crate::jvm::MethodRef;
 use crate::measure::{Recording, Timer};
@@ -89,7 +89,7 @@ pub struct Judge<'a> {
     timer: Timer<'a>,
     checker: Checker<'a>,
     recordings: HashMap<MethodRef, Recording>,
-    last_workload: Option<Workload>,
+    last_test_set: Option<TestSet>,
     /// What each change that has passed the whole suite was tested on, by its diff.
     passed: HashMap<Vec<u8>, Tested>,
 }
@@ -131,7 +131,7 @@ impl<'a> Judge<'a> {
             timer: Timer::new(workspace),
             checker: Checker::new(workspace, settings.workers),
             recordings: HashMap::new(),
-            last_workload: None,
+            last_test_set: None,
             passed: HashMap::new(),
         }
     }
@@ -218,13 +218,13 @@ impl<'a> Judge<'a> {
         variant: &Variant,
         time: Duration,
     ) -> Result<()> {
-        let workload = self.workload(target, time)?;
-        method.tested = self.describe(&workload);
-        if let Some(why) = workload.unusable() {
+        let test_set = self.test_set(target, time)?;
+        method.tested = self.describe(&test_set);
+        if let Some(why) = test_set.unusable() {
             method.behaves(Behaviour::Unchecked { why: why.into() });
             return Ok(());
         }
-        let outcome = self.evaluator.evaluate(&workload, std::slice::from_ref(variant))?.remove(0);
+        let outcome = self.evaluator.evaluate(&test_set, std::slice::from_ref(variant))?.remove(0);
         let failure = outcome.runs.iter().flatten().find(|result| !result.passed());
         let why = failure.map(|it| format!("{} fails with it ({})", it.test, it.cause()));
         method.rejection =

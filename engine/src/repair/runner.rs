@@ -9,7 +9,7 @@ use super::{Case, OriginalTest, RunMode, Suspect, TestOutcome, TestOutcomes, Tes
 use crate::Result;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
-    Evaluator, Outcome, SetAside, Sighting, Target, Test, TestResult, Trial, Watch, Watched, Workload, Workspace,
+    Evaluator, Outcome, SetAside, Sighting, Target, Test, TestResult, TestSet, Trial, Watch, Watched, Workspace,
     top_level,
 };
 
@@ -25,9 +25,9 @@ pub struct CaseRunner<'w> {
     pub test_evaluations: usize,
     workspace: &'w Workspace,
     targets: Vec<Target>,
-    shared: Workload,
-    workloads: HashMap<(usize, RunMode), Workload>,
-    /// For each test of the case, its position in the workloads.
+    shared: TestSet,
+    test_sets: HashMap<(usize, RunMode), TestSet>,
+    /// For each test of the case, its position in the test sets.
     positions: Vec<usize>,
     numbers: HashMap<Test, usize>,
 }
@@ -44,11 +44,11 @@ impl<'w> CaseRunner<'w> {
     ) -> Result<(Case, CaseRunner<'w>)> {
         let tests = methods.iter().flat_map(|(_, tests)| tests).chain(others).unique().cloned().collect_vec();
         let (busiest, _) = methods.iter().max_by_key(|(_, tests)| tests.len()).expect("there is a method");
-        let shared = evaluator.workload(busiest, &tests)?;
+        let shared = evaluator.test_set(busiest, &tests)?;
         let mut case = Case { set_aside: shared.set_aside().to_vec(), ..Case::default() };
-        let (targets, workloads, positions, numbers) = Default::default();
+        let (targets, test_sets, positions, numbers) = Default::default();
         let mut runner =
-            CaseRunner { evaluator, test_evaluations: 0, workspace, targets, shared, workloads, positions, numbers };
+            CaseRunner { evaluator, test_evaluations: 0, workspace, targets, shared, test_sets, positions, numbers };
         if runner.shared.unusable().is_some() {
             return Ok((case, runner));
         }
@@ -86,8 +86,8 @@ impl<'w> CaseRunner<'w> {
     /// Whether some tests pass on a patch again and again.
     pub fn passes_steadily(&mut self, suspect: usize, patch: &Patch, tests: &Tests, times: usize) -> Result<bool> {
         for _ in 0..times {
-            let afresh = self.workload(suspect, RunMode::Patient)?.clone().afresh();
-            self.workloads.insert((suspect, RunMode::Patient), afresh);
+            let afresh = self.test_set(suspect, RunMode::Patient)?.clone().afresh();
+            self.test_sets.insert((suspect, RunMode::Patient), afresh);
             if !self.run_each(suspect, RunMode::Patient, &[patch], tests)?[0].as_ref().is_some_and(|it| it.pass(tests))
             {
                 return Ok(false);
@@ -102,33 +102,33 @@ impl<'w> CaseRunner<'w> {
         let mut results = [self.shared.original(), covered].concat();
         let positions = self.shared.tests().iter().positions(|test| failing.contains(test)).collect_vec();
         let time: Duration = self.shared.original().iter().filter(|it| it.failed()).map(TestResult::wall_time).sum();
-        let mut workload = self.shared.clone();
+        let mut test_set = self.shared.clone();
         for _ in (0..REPEATS).take_while(|&done| !positions.is_empty() && time * done <= REPEATING_TIME) {
-            workload = workload.afresh();
-            results.extend(self.run_original(&workload, Some(&positions))?);
+            test_set = test_set.afresh();
+            results.extend(self.run_original(&test_set, Some(&positions))?);
         }
         results.retain(|it| if failing.contains(&it.test) { !it.failed() } else { !it.passed() });
         Ok(results.into_iter().map(|result| result.test).filter(|test| !test.method.is_empty()).collect())
     }
 
-    fn run_original(&mut self, workload: &Workload, tests: Option<&[usize]>) -> Result<Vec<TestResult>> {
-        Ok(self.evaluator.run(&[Trial { workload, variant: &Variant::default(), tests }])?[0].runs.concat())
+    fn run_original(&mut self, test_set: &TestSet, tests: Option<&[usize]>) -> Result<Vec<TestResult>> {
+        Ok(self.evaluator.run(&[Trial { test_set, variant: &Variant::default(), tests }])?[0].runs.concat())
     }
 
-    fn workload(&mut self, suspect: usize, mode: RunMode) -> Result<&Workload> {
-        if !self.workloads.contains_key(&(suspect, mode)) {
+    fn test_set(&mut self, suspect: usize, mode: RunMode) -> Result<&TestSet> {
+        if !self.test_sets.contains_key(&(suspect, mode)) {
             let classes = vec![top_level(&self.targets[suspect].method.class).to_owned()];
-            let mut whole = || self.workload(suspect, RunMode::Whole).cloned();
-            let workload = match mode {
+            let mut whole = || self.test_set(suspect, RunMode::Whole).cloned();
+            let test_set = match mode {
                 RunMode::Whole => self.shared.for_method(self.workspace, &self.targets[suspect])?,
                 RunMode::FailFast => whole()?.failing_fast(),
-                RunMode::Patient => self.workload(suspect, RunMode::FailFast)?.clone().patient(PATIENT_STEPS),
+                RunMode::Patient => self.test_set(suspect, RunMode::FailFast)?.clone().patient(PATIENT_STEPS),
                 RunMode::Lines => whole()?.watching(Watch { kind: Watched::Lines, classes }),
                 RunMode::Predicates => whole()?.watching(Watch { kind: Watched::Predicates, classes }),
             };
-            self.workloads.insert((suspect, mode), workload);
+            self.test_sets.insert((suspect, mode), test_set);
         }
-        Ok(&self.workloads[&(suspect, mode)])
+        Ok(&self.test_sets[&(suspect, mode)])
     }
 }
 
@@ -137,11 +137,11 @@ impl Tester for CaseRunner<'_> {
         if trials.is_empty() {
             return Ok(Vec::new());
         }
-        self.workload(suspect, mode)?;
-        let (workload, file) = (&self.workloads[&(suspect, mode)], &self.targets[suspect].file);
+        self.test_set(suspect, mode)?;
+        let (test_set, file) = (&self.test_sets[&(suspect, mode)], &self.targets[suspect].file);
         let positions = |tests: &Tests| tests.iter().map(|&test| self.positions[test]).sorted().collect_vec();
         let trials = trials.iter().map(|(patch, tests)| (patch.apply(file).variant, positions(tests))).collect_vec();
-        let trials = trials.iter().map(|(variant, tests)| Trial { workload, variant, tests: Some(tests) });
+        let trials = trials.iter().map(|(variant, tests)| Trial { test_set, variant, tests: Some(tests) });
         let outcomes = self.evaluator.run(&trials.collect_vec())?;
         self.test_evaluations += outcomes.iter().flat_map(|outcome| &outcome.runs).map(Vec::len).sum::<usize>();
         let test_outcome = |result: &TestResult| {

@@ -11,7 +11,7 @@ use super::edition::Edition;
 use crate::evaluate::baseline::STARTS_A_JVM;
 use crate::evaluate::lane::{Lane, Limit, Rules};
 use crate::evaluate::observe::{Container, Sharing};
-use crate::evaluate::workload::PATIENCE;
+use crate::evaluate::test_set::PATIENCE;
 use crate::evaluate::workspace::{class_file, top_level};
 use crate::evaluate::{Baseline, Settings, Status, Test, TestClass, TestResult, Tuning, parallel};
 use crate::{Host, Progress, Result};

@@ -44,12 +44,12 @@ fn each_test_has_a_time_limit_of_its_own() {
     let fixture = Fixture::new(&[("src/main/java/p/Calc.java", CALC), ("src/test/java/p/CalcTest.java", test)]);
     let target = fixture.target("p.Calc.sum(int)");
     let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
-    let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
-    for original in workload.original() {
-        let limit = Duration::from_millis(workload.prepare.rules.limits[&original.test.id].millis);
+    let test_set = evaluator.test_set(&target, &baseline(&fixture).covering(&target)).unwrap();
+    for original in test_set.original() {
+        let limit = Duration::from_millis(test_set.prepare.rules.limits[&original.test.id].millis);
         assert_eq!(limit.saturating_sub(10 * original.wall_time()).as_secs_f64().round(), 3.0);
     }
-    assert!(evaluator.evaluate(&workload, &[opening_with(&target, "n += 0;")]).unwrap()[0].passed());
+    assert!(evaluator.evaluate(&test_set, &[opening_with(&target, "n += 0;")]).unwrap()[0].passed());
 }
 
 /// Each worker may hold only a few files open.
@@ -79,7 +79,7 @@ fn variants_leave_nothing_for_the_next_or_for_another_worker() {
     let target = fixture.target("p.Calc.sum(int)");
     let settings = Settings { workers: 2, repetitions: 2, reuse: false, ..Settings::default() };
     let mut evaluator = Evaluator::new(&fixture.workspace, settings);
-    let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+    let test_set = evaluator.test_set(&target, &baseline(&fixture).covering(&target)).unwrap();
 
     let wipe = |folder| {
         format!(
@@ -96,7 +96,7 @@ fn variants_leave_nothing_for_the_next_or_for_another_worker() {
     let cases = cases.into_iter().chain(std::iter::repeat_n((leak.to_owned(), true), 8));
     let cases = cases.flat_map(|case| [case, (String::new(), true)]).collect_vec();
     let variants = cases.iter().map(|(code, _)| opening_with(&target, code)).collect_vec();
-    for ((code, passes), outcome) in cases.iter().zip(evaluator.evaluate(&workload, &variants).unwrap()) {
+    for ((code, passes), outcome) in cases.iter().zip(evaluator.evaluate(&test_set, &variants).unwrap()) {
         assert!(outcome.compiled() && outcome.passed() == *passes, "{code}: {outcome:?}");
     }
 }

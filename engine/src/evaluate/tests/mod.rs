@@ -60,10 +60,10 @@ fn first_failures<const N: usize>(
 ) -> [Option<TestResult>; N] {
     let target = fixture.target(method);
     let mut evaluator = Evaluator::new(&fixture.workspace, Settings { reuse: false, ..Settings::default() });
-    let workload = evaluator.workload(&target, &baseline.covering(&target)).unwrap();
-    assert!(workload.set_aside().is_empty(), "{:?}", workload.set_aside());
+    let test_set = evaluator.test_set(&target, &baseline.covering(&target)).unwrap();
+    assert!(test_set.set_aside().is_empty(), "{:?}", test_set.set_aside());
     codes.map(|code| {
-        let outcome = evaluator.evaluate(&workload, &[opening_with(&target, code)]).unwrap().remove(0);
+        let outcome = evaluator.evaluate(&test_set, &[opening_with(&target, code)]).unwrap().remove(0);
         assert!(outcome.compiled(), "{outcome:?}");
         outcome.runs[0].iter().find(|result| !result.passed()).cloned()
     })
@@ -102,7 +102,7 @@ fn a_misbehaving_variant_costs_one_outcome() {
     let target = fixture.target("p.Calc.sum(int)");
     let settings = Settings { timeout: Some(Duration::from_secs(5)), reuse: false, ..Settings::default() };
     let mut evaluator = Evaluator::new(&fixture.workspace, settings);
-    let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+    let test_set = evaluator.test_set(&target, &baseline(&fixture).covering(&target)).unwrap();
     let outside = fixture.folder.path().join("data.txt");
     let delete_outside = format!("new java.io.File({outside:?}).delete();");
     let cases = [
@@ -122,7 +122,7 @@ fn a_misbehaving_variant_costs_one_outcome() {
         ("new Thread(() -> { for (;;) System.setProperty(\"left\", \"\"); }).start(); n++;", Status::Failed),
     ];
     for (code, status) in cases {
-        let outcomes = evaluator.evaluate(&workload, &[opening_with(&target, code), Variant::default()]).unwrap();
+        let outcomes = evaluator.evaluate(&test_set, &[opening_with(&target, code), Variant::default()]).unwrap();
         assert_eq!(outcomes[0].runs[0][0].status, status, "{code}: {:?}", outcomes[0]);
         assert!(outcomes[1].passed() && outcomes[1].no_op, "after {code}: {:?}", outcomes[1]);
     }
@@ -134,7 +134,7 @@ fn one_batch_gives_each_body_its_own_verdict() {
     let fixture = calc();
     let target = fixture.target("p.Calc.sum(int)");
     let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
-    let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+    let test_set = evaluator.test_set(&target, &baseline(&fixture).covering(&target)).unwrap();
     let codes = [
         "n = twice(n) / 2;",
         "missing();",
@@ -145,7 +145,7 @@ fn one_batch_gives_each_body_its_own_verdict() {
         "n = new Object() { int of(int x) { return twice(x); } }.of(n) / 2;",
         ";",
     ];
-    let outcomes = evaluator.evaluate(&workload, &codes.map(|code| opening_with(&target, code))).unwrap();
+    let outcomes = evaluator.evaluate(&test_set, &codes.map(|code| opening_with(&target, code))).unwrap();
     let verdicts: Vec<_> = outcomes.iter().map(|outcome| (outcome.compiled(), outcome.passed())).collect();
     let (passes, fails, broken) = ((true, true), (true, false), (false, false));
     assert_eq!(verdicts, [passes, broken, broken, broken, fails, passes, passes, passes]);
@@ -156,7 +156,7 @@ fn one_batch_gives_each_body_its_own_verdict() {
     assert!(failure.wall_nanos > 0 && failure.cpu_nanos > 0 && failure.allocated_bytes > 0);
 
     let classes = fixture.workspace.compile(&opening_with(&target, "n++;")).unwrap().unwrap();
-    assert_eq!(evaluator.run_plainly(&classes, workload.tests()).unwrap()[0].status, Status::Failed);
+    assert_eq!(evaluator.run_plainly(&classes, test_set.tests()).unwrap()[0].status, Status::Failed);
 }
 
 #[test]
@@ -164,8 +164,8 @@ fn tests_that_miss_the_method_judge_nothing() {
     let fixture = calc();
     let others = baseline(&fixture).covering(&fixture.target("p.Calc.sum(String)"));
     let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
-    let workload = evaluator.workload(&fixture.target("p.Calc.sum(int)"), &others).unwrap();
-    assert!(evaluator.evaluate(&workload, &[Variant::default()]).unwrap_err().to_string().contains("no passing test"));
+    let test_set = evaluator.test_set(&fixture.target("p.Calc.sum(int)"), &others).unwrap();
+    assert!(evaluator.evaluate(&test_set, &[Variant::default()]).unwrap_err().to_string().contains("no passing test"));
 }
 
 #[test]
@@ -184,9 +184,9 @@ fn junit_4_parameters_are_told_apart_by_position() {
     let (target, baseline) = (fixture.target("p.Calc.sum(int)"), baseline(&fixture));
     assert_eq!(baseline.set_aside()[0].test, "p.CalcTest.sums[3]");
     let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
-    let workload = evaluator.workload(&target, &baseline.covering(&target)).unwrap();
-    assert_eq!(names(workload.tests()), ["p.CalcTest.sums", "p.CalcTest.sums[2]"]);
-    let outcomes = evaluator.evaluate(&workload, &[opening_with(&target, "n *= 2;")]).unwrap();
+    let test_set = evaluator.test_set(&target, &baseline.covering(&target)).unwrap();
+    assert_eq!(names(test_set.tests()), ["p.CalcTest.sums", "p.CalcTest.sums[2]"]);
+    let outcomes = evaluator.evaluate(&test_set, &[opening_with(&target, "n *= 2;")]).unwrap();
     assert_eq!(outcomes[0].runs[0].iter().map(TestResult::passed).collect::<Vec<_>>(), [true, false]);
 }
 
@@ -210,9 +210,9 @@ fn junit_5_runs_without_a_launcher_or_engine_on_the_class_path() {
     let (target, baseline) = (fixture.target("p.Calc.sum(int)"), baseline(&fixture));
     assert_eq!(baseline.set_aside().iter().map(|aside| &aside.test).collect::<Vec<_>>(), ["p.CalcTest.sums[3]"]);
     let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
-    let workload = evaluator.workload(&target, &baseline.covering(&target)).unwrap();
+    let test_set = evaluator.test_set(&target, &baseline.covering(&target)).unwrap();
     assert_eq!(
-        names(workload.tests()),
+        names(test_set.tests()),
         [
             "p.CalcTest$Inner.nested",
             "p.CalcTest.made[1]",
@@ -222,7 +222,7 @@ fn junit_5_runs_without_a_launcher_or_engine_on_the_class_path() {
         ]
     );
     let variants = ["", "if (n == 5) n++;", "if (n == 0) n++;"].map(|code| opening_with(&target, code));
-    let outcomes = evaluator.evaluate(&workload, &variants).unwrap();
+    let outcomes = evaluator.evaluate(&test_set, &variants).unwrap();
     assert!(outcomes[0].passed());
     assert_eq!(outcomes[1].runs[0].last().unwrap().test.to_string(), "p.SetUpTest.empty");
     let failure = outcomes[2].runs[0].last().unwrap();
@@ -240,9 +240,9 @@ fn a_batch_sees_only_the_classes_of_its_release() {
         let fixture = Fixture::with(&files, crate::testing::JUNIT_4, adjust);
         let target = fixture.target("p.Calc.sum(int)");
         let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
-        let workload = evaluator.workload(&target, &baseline(&fixture).covering(&target)).unwrap();
+        let test_set = evaluator.test_set(&target, &baseline(&fixture).covering(&target)).unwrap();
         let variants = codes.map(|code| opening_with(&target, code));
-        let outcomes = evaluator.evaluate(&workload, &variants).unwrap();
+        let outcomes = evaluator.evaluate(&test_set, &variants).unwrap();
         for ((code, variant), outcome) in codes.iter().zip(&variants).zip(&outcomes) {
             assert_eq!(outcome.passed(), fixture.workspace.compile(variant).unwrap().is_ok(), "{release:?}: {code}");
         }

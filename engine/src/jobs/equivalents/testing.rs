@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::program::Program;
-use crate::evaluate::{Baseline, Evaluator, Scope, Target, TestFilter, Workload, Workspace};
+use crate::evaluate::{Baseline, Evaluator, Scope, Target, TestFilter, TestSet, Workspace};
 use crate::run::Run;
 use crate::source::Method;
 use crate::{Error, Result};
@@ -18,8 +18,8 @@ pub struct VariantTester<'a> {
     workspace: &'a Workspace,
     baseline: Baseline,
     evaluator: Evaluator<'a>,
-    /// The workloads by file and method. There is none where no test can judge a change.
-    workloads: HashMap<(String, Option<Method>), Option<Workload>>,
+    /// The test sets by file and method. There is none where no test can judge a change.
+    test_sets: HashMap<(String, Option<Method>), Option<TestSet>>,
 }
 
 /// What the tests say of a variant: how many passed, or which failed and why.
@@ -48,23 +48,23 @@ impl<'a> VariantTester<'a> {
             baseline => baseline?,
         };
         let evaluator = Evaluator::new(workspace, run.settings());
-        Ok(Some(VariantTester { workspace, baseline, evaluator, workloads: HashMap::new() }))
+        Ok(Some(VariantTester { workspace, baseline, evaluator, test_sets: HashMap::new() }))
     }
 
     /// Tests variants. Each comes with the original method that it changed last, if it changed one.
     pub fn test(&mut self, variants: &[(&Program, Option<&Method>)]) -> Result<Vec<TestCheck>> {
         let keys = variants.iter().map(|(program, method)| (program.path.clone(), method.cloned())).collect_vec();
         for (key, (program, method)) in keys.iter().zip(variants) {
-            if !self.workloads.contains_key(key) {
-                let workload = self.workload(program, *method)?;
-                self.workloads.insert(key.clone(), workload);
+            if !self.test_sets.contains_key(key) {
+                let test_set = self.test_set(program, *method)?;
+                self.test_sets.insert(key.clone(), test_set);
             }
         }
         let changed: Vec<_> = variants.iter().map(|(program, _)| program.variant(self.workspace)).try_collect()?;
-        let trials = keys.iter().zip(&changed).filter_map(|(key, it)| Some((self.workloads[key].as_ref()?, it)));
+        let trials = keys.iter().zip(&changed).filter_map(|(key, it)| Some((self.test_sets[key].as_ref()?, it)));
         let mut outcomes = self.evaluator.evaluate_each(&trials.collect_vec())?.into_iter();
         let check = |key| {
-            let Some(outcome) = self.workloads[key].as_ref().and_then(|_| outcomes.next()) else {
+            let Some(outcome) = self.test_sets[key].as_ref().and_then(|_| outcomes.next()) else {
                 return TestCheck::Untested;
             };
             let results = outcome.runs.iter().flatten();
@@ -78,7 +78,7 @@ impl<'a> VariantTester<'a> {
     }
 
     /// A change outside all methods is judged by the tests of any method of its file.
-    fn workload(&mut self, program: &Program, method: Option<&Method>) -> Result<Option<Workload>> {
+    fn test_set(&mut self, program: &Program, method: Option<&Method>) -> Result<Option<TestSet>> {
         let file = self.workspace.source(program.module, &program.path)?;
         let targets =
             self.workspace.targets_in(program.module, &file, |it| method.is_none_or(|method| method == it))?;
@@ -91,6 +91,6 @@ impl<'a> VariantTester<'a> {
         if tests.is_empty() {
             return Ok(None);
         }
-        Ok(Some(self.evaluator.workload(busiest, &tests)?).filter(|workload| workload.unusable().is_none()))
+        Ok(Some(self.evaluator.test_set(busiest, &tests)?).filter(|test_set| test_set.unusable().is_none()))
     }
 }

@@ -32,7 +32,7 @@ const LEAST_NANOS_PER_PASS: f64 = 10e3;
 
 /// The methods to time in one module, and the tests that run them.
 #[derive(Default)]
-struct Workload<'t> {
+struct TestSet<'t> {
     targets: Vec<&'t Name>,
     tests: BTreeSet<&'t Test>,
 }
@@ -70,7 +70,7 @@ pub fn time(comparison: &Comparison, threshold: f64, findings: &mut [CostFinding
 fn measure(comparison: &Comparison, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
     let mut figures = BTreeMap::new();
     let Reference::Built(_, bases) = &comparison.reference else { return Ok(figures) };
-    for ((module, source), Workload { mut targets, tests }) in workloads(comparison, targets) {
+    for ((module, source), TestSet { mut targets, tests }) in test_sets(comparison, targets) {
         let pass: Duration = tests.iter().map(|&test| comparison.evidence.cases[test].walls[1]).sum();
         let tests = tests.into_iter().cloned().collect_vec();
         let Some(counterpart) = comparison.changes.modules[module] else { continue };
@@ -150,9 +150,9 @@ fn mean_ratio(pairs: &[[Timed; 2]]) -> f64 {
 }
 
 /// Chooses for each method the tests in which it does most work for their time, within its share of a pass.
-fn workloads<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), Workload<'t>> {
+fn test_sets<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), TestSet<'t>> {
     let by_method = comparison.evidence.by_method();
-    let mut workloads = BTreeMap::<_, Workload>::new();
+    let mut test_sets = BTreeMap::<_, TestSet>::new();
     for method in targets {
         let usable = by_method
             .get(method)
@@ -167,16 +167,16 @@ fn workloads<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(u
         });
 
         let Some((first, Case { source, .. })) = ranked.first() else { continue };
-        let workload = workloads.entry((first.module, *source)).or_default();
-        workload.targets.push(method);
+        let test_set = test_sets.entry((first.module, *source)).or_default();
+        test_set.targets.push(method);
         let mut spent = Duration::ZERO;
         let alike = ranked.iter().filter(|(test, case)| test.module == first.module && case.source == *source);
         for (test, case) in alike.take(MOST_TESTS) {
             spent += case.walls[0];
-            workload.tests.extend((test == first || spent <= share).then_some(test));
+            test_set.tests.extend((test == first || spent <= share).then_some(test));
         }
     }
-    workloads
+    test_sets
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::improver::{Improver, weigh};
 use super::subjects::Subject;
 use crate::behaviour::Behaviour;
 use crate::edit::Patch;
-use crate::evaluate::{Outcome, TestResult, Workload};
+use crate::evaluate::{Outcome, TestResult, TestSet};
 use crate::report::finding::Decision;
 use crate::search::{Fitness, Scored};
 use crate::{Progress, Result};
@@ -25,7 +25,7 @@ const MOST_GAPS_A_METHOD: usize = 3;
 pub struct MethodFitness<'l, 'a> {
     pub improver: &'l mut Improver<'a>,
     subject: &'l Subject,
-    workload: &'l Workload,
+    test_set: &'l TestSet,
     pub deadline: Instant,
     pub evaluations_left: usize,
     /// The cheapest patch that could not be checked, which is never built upon.
@@ -38,13 +38,13 @@ pub struct MethodFitness<'l, 'a> {
 }
 
 impl<'l, 'a> MethodFitness<'l, 'a> {
-    pub fn new(improver: &'l mut Improver<'a>, subject: &'l Subject, workload: &'l Workload, time: Duration) -> Self {
+    pub fn new(improver: &'l mut Improver<'a>, subject: &'l Subject, test_set: &'l TestSet, time: Duration) -> Self {
         let (started, evaluations_left) = (Instant::now(), improver.judge.budget.evaluations_left);
         let (deadline, timed) = (started + time, HashMap::new());
         MethodFitness {
             improver,
             subject,
-            workload,
+            test_set,
             deadline,
             evaluations_left,
             unchecked: None,
@@ -56,7 +56,7 @@ impl<'l, 'a> MethodFitness<'l, 'a> {
 
     fn test(&mut self, patches: &[Patch]) -> Result<Vec<Arc<Outcome>>> {
         let variants = patches.iter().map(|patch| patch.apply(&self.subject.target.file).variant).collect_vec();
-        let outcomes = self.improver.judge.evaluator.evaluate(self.workload, &variants)?;
+        let outcomes = self.improver.judge.evaluator.evaluate(self.test_set, &variants)?;
         self.tried += outcomes.len();
         self.improver.facts.count(outcomes.len(), outcomes.iter().filter(|outcome| outcome.passed()).count());
         Ok(outcomes)
@@ -66,7 +66,7 @@ impl<'l, 'a> MethodFitness<'l, 'a> {
         let steps = |results: &[TestResult]| results.iter().map(|result| result.steps).sum::<i64>() as f64;
         outcome.passed()
             && !outcome.no_op
-            && steps(&outcome.runs[0]) <= TOO_MANY_STEPS * steps(self.workload.original())
+            && steps(&outcome.runs[0]) <= TOO_MANY_STEPS * steps(self.test_set.original())
             && self.timed.insert(Arc::as_ptr(outcome), outcome.clone()).is_none()
     }
 
@@ -77,7 +77,7 @@ impl<'l, 'a> MethodFitness<'l, 'a> {
         if known.len() < MOST_GAPS_A_METHOD && !known.contains(&&note) {
             let mut gap = Improvement::of(self.subject, patch.clone()).decided(Decision::TestGap, note);
             gap.behaviour = Some(behaviour);
-            gap.tested = self.improver.judge.describe(self.workload);
+            gap.tested = self.improver.judge.describe(self.test_set);
             self.improver.found.findings.push(gap);
         }
     }
@@ -136,7 +136,7 @@ impl Fitness for MethodFitness<'_, '_> {
     /// Slow tests get small helpings, so that the deadline holds although some variants hang.
     fn allowance(&self) -> usize {
         let left = self.deadline.saturating_duration_since(Instant::now()).as_nanos();
-        let affordable = left.div_ceil(COST_OF_HANGS * self.workload.original_nanos().max(1) as u128);
+        let affordable = left.div_ceil(COST_OF_HANGS * self.test_set.original_nanos().max(1) as u128);
         self.evaluations_left.min(affordable.try_into().unwrap_or(usize::MAX))
     }
 }

@@ -9,7 +9,7 @@ use super::improver::{Improver, SEARCH_TESTS, UNCONFIRMED};
 use super::subjects::Subject;
 use crate::Result;
 use crate::edit::{Edit, Patch, rewrite};
-use crate::evaluate::Workload;
+use crate::evaluate::TestSet;
 use crate::jvm::MethodRef;
 use crate::measure::Basis;
 use crate::propose::Model;
@@ -103,11 +103,11 @@ impl Improver<'_> {
         let mut candidates = Vec::new();
         for subject in subjects.iter().filter(|subject| subject.is_hot) {
             let edits = model.suggest(&subject.target, "faster", &self.judge.budget)?;
-            let workload =
-                (!edits.is_empty()).then(|| self.judge.workload(&subject.target, SEARCH_TESTS)).transpose()?;
-            let Some(workload) = workload.filter(|it| it.unusable().is_none()) else { continue };
+            let test_set =
+                (!edits.is_empty()).then(|| self.judge.test_set(&subject.target, SEARCH_TESTS)).transpose()?;
+            let Some(test_set) = test_set.filter(|it| it.unusable().is_none()) else { continue };
             let (time, mut best) = (self.judge.budget.left(), None);
-            let mut fitness = MethodFitness::new(self, subject, &workload, time);
+            let mut fitness = MethodFitness::new(self, subject, &test_set, time);
             for patch in edits.into_iter().map(Patch::from) {
                 let bar = best.as_ref().map_or(1.0, Scored::cost) * CLEARLY_LOWER;
                 best = fitness.verify(&patch, bar)?.map(|cost| Scored::new(patch, cost)).or(best);
@@ -132,17 +132,17 @@ impl Improver<'_> {
                 return give_up(improver, Decision::Unmeasured, UNCONFIRMED);
             }
             improver.judge.show("testing", Some(&subject.target));
-            let workload = improver.judge.workload(&subject.target, SEARCH_TESTS)?;
-            if let Some(why) = workload.unusable() {
+            let test_set = improver.judge.test_set(&subject.target, SEARCH_TESTS)?;
+            if let Some(why) = test_set.unusable() {
                 return give_up(improver, Decision::Unmeasured, why);
             }
-            let Some(patch) = improver.sound_part(&workload, &scored.patch)? else {
+            let Some(patch) = improver.sound_part(&test_set, &scored.patch)? else {
                 return give_up(improver, Decision::Rejected, "a test fails with it");
             };
             let time = improver.judge.budget.left();
             let scored = search::minimise(
                 Scored { patch, ..scored },
-                &mut MethodFitness::new(improver, subject, &workload, time),
+                &mut MethodFitness::new(improver, subject, &test_set, time),
             )?;
             Ok(improver.propose(subject, scored.patch.clone())?.then(|| (subject.target.reference.clone(), scored)))
         })
@@ -167,14 +167,14 @@ impl Improver<'_> {
     }
 
     /// The patch, or else its proved rewrites alone, if they pass the tests. One that cannot be checked is the last resort.
-    fn sound_part(&mut self, workload: &Workload, patch: &Patch) -> Result<Option<Patch>> {
-        let target = &workload.target;
+    fn sound_part(&mut self, test_set: &TestSet, patch: &Patch) -> Result<Option<Patch>> {
+        let target = &test_set.target;
         let proved =
             Patch { edits: patch.edits.iter().filter(|&it| Patch::from(it.clone()).is_proved()).cloned().collect() };
         let choices =
             [patch.clone(), proved].into_iter().filter(|patch| !patch.edits.is_empty()).unique().collect_vec();
         let variants = choices.iter().map(|patch| patch.apply(&target.file).variant).collect_vec();
-        let outcomes = self.judge.evaluator.evaluate(workload, &variants)?;
+        let outcomes = self.judge.evaluator.evaluate(test_set, &variants)?;
         let mut passing =
             choices.into_iter().zip(outcomes).filter_map(|(patch, it)| it.passed().then_some(patch)).collect_vec();
         self.facts.count(0, passing.len().min(1));

@@ -87,8 +87,8 @@ impl<'s> Turns<'s, '_> {
             return Ok(Some(NO_TIME.into()));
         }
         let started = Instant::now();
-        let workload = improver.judge.workload(target, SEARCH_TESTS)?;
-        if let Some(why) = workload.unusable() {
+        let test_set = improver.judge.test_set(target, SEARCH_TESTS)?;
+        if let Some(why) = test_set.unusable() {
             return Ok(Some(why.into()));
         }
         let drawer = self.edits.drawer(improver.judge.workspace, target)?;
@@ -97,7 +97,7 @@ impl<'s> Turns<'s, '_> {
         self.taken += 1;
 
         let time = (spare / sharers as u32).max(LEAST_TURN).min(spare.saturating_sub(started.elapsed()));
-        let mut fitness = MethodFitness::new(improver, subject, &workload, time);
+        let mut fitness = MethodFitness::new(improver, subject, &test_set, time);
         fitness.evaluations_left = fitness.evaluations_left.div_ceil(sharers);
         // The second cost is allocation.
         let from = Scored { costs: vec![start.cost(), 1.0], ..start.clone() };

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use crate::edit::{Applied, Patch};
-use crate::evaluate::{Evaluator, Isolation, Outcome, SetAside, Settings, Test, Workload, Workspace};
+use crate::evaluate::{Evaluator, Isolation, Outcome, SetAside, Settings, Test, TestSet, Workspace};
 use crate::options::{NewJvm, Options};
 use crate::propose::subjects::{self, Subject};
 use crate::run::{Finished, PAGE, Run};
@@ -76,7 +76,7 @@ pub fn run(run: &Run) -> Result<Finished> {
         evaluator: Evaluator::new(&workspace, settings).journalled(&journal),
         drawn: 0,
         subjects: &subjects,
-        workloads: HashMap::new(),
+        test_sets: HashMap::new(),
         skipped: HashSet::new(),
         started,
         rows: Rows::create(run)?,
@@ -119,8 +119,8 @@ struct Sampling<'a> {
     subjects: &'a [Subject],
     /// How many patches all shards together have had.
     drawn: usize,
-    /// Each subject's workload is made when it is first needed.
-    workloads: HashMap<usize, Workload>,
+    /// Each subject's test set is made when it is first needed.
+    test_sets: HashMap<usize, TestSet>,
     /// The subjects that turned out to offer no edit, or to have no test that can judge one.
     skipped: HashSet<usize>,
     started: Instant,
@@ -155,26 +155,26 @@ impl Sampling<'_> {
         Err(Error::Input("every method was skipped. Choose other `methods`, `edits` or `tests`.".into()))
     }
 
-    /// Makes the missing workloads, and leaves out the patches that cannot be tested.
+    /// Makes the missing test sets, and leaves out the patches that cannot be tested.
     fn prepare(&mut self, drawn: Vec<Drawn>) -> Result<Vec<(usize, Patch)>> {
         for (subject, _) in drawn.iter().filter(|(_, patch)| patch.is_none()) {
             self.skip(*subject, "it offers none of the chosen edits");
         }
         let wanted = drawn.iter().map(|it| it.0).unique().filter(|it| !self.skipped.contains(it)).collect_vec();
-        if self.workloads.len() > MOST_WORKLOADS {
-            self.workloads.retain(|subject, _| wanted.contains(subject));
+        if self.test_sets.len() > MOST_WORKLOADS {
+            self.test_sets.retain(|subject, _| wanted.contains(subject));
         }
-        let missing = wanted.into_iter().filter(|subject| !self.workloads.contains_key(subject)).collect_vec();
+        let missing = wanted.into_iter().filter(|subject| !self.test_sets.contains_key(subject)).collect_vec();
         let methods = missing.iter().map(|&it| (&self.subjects[it].target, &self.subjects[it].tests[..])).collect_vec();
-        for (subject, workload) in missing.into_iter().zip(self.evaluator.workloads(&methods)?) {
-            for aside @ SetAside { test, reason } in workload.set_aside() {
+        for (subject, test_set) in missing.into_iter().zip(self.evaluator.test_sets(&methods)?) {
+            for aside @ SetAside { test, reason } in test_set.set_aside() {
                 if !self.summary.set_aside.iter().any(|known| known.test == *test) {
                     self.run.host.warn(&format!("Set aside: {test} {reason}."));
                     self.summary.set_aside.push(aside.clone());
                 }
             }
-            workload.unusable().inspect(|why| self.skip(subject, why));
-            self.workloads.insert(subject, workload);
+            test_set.unusable().inspect(|why| self.skip(subject, why));
+            self.test_sets.insert(subject, test_set);
         }
         let usable = drawn.into_iter().filter(|(subject, _)| !self.skipped.contains(subject));
         Ok(usable.filter_map(|(subject, patch)| Some((subject, patch?))).collect())
@@ -190,11 +190,11 @@ impl Sampling<'_> {
         let applied = round.iter().map(|(subject, patch)| patch.apply(&self.subjects[*subject].target.file));
         let applied = applied.collect_vec();
         let valid = round.iter().zip(&applied).filter(|(_, applied)| is_valid(applied));
-        let trials = valid.map(|((subject, _), applied)| (&self.workloads[subject], &applied.variant)).collect_vec();
+        let trials = valid.map(|((subject, _), applied)| (&self.test_sets[subject], &applied.variant)).collect_vec();
         let mut outcomes = self.evaluator.evaluate_each(&trials)?.into_iter();
         for (&index, &(position, ref patch), applied) in itertools::izip!(indices, round, &applied) {
             let outcome = if is_valid(applied) { outcomes.next() } else { None };
-            let (subject, tests) = (&self.subjects[position], self.workloads[&position].tests());
+            let (subject, tests) = (&self.subjects[position], self.test_sets[&position].tests());
             let tested = TestedPatch { position, subject, patch, applied, tests, outcome: outcome.as_deref() };
             self.summary.add(&tested);
             self.rows.write(index, &tested)?;

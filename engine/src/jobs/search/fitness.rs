@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::Searcher;
 use super::objective::Objective;
 use crate::edit::{FileChange, Patch, Variant};
-use crate::evaluate::{Outcome, TestResult, Workload};
+use crate::evaluate::{Outcome, TestResult, TestSet};
 use crate::extend::Evaluated;
 use crate::measure::Cost;
 use crate::search::{CLEARLY_LOWER, Fitness, Scored};
@@ -21,7 +21,7 @@ const MOST_PLOTTED: usize = 2000;
 
 pub struct Costs<'l, 'a> {
     searcher: &'l mut Searcher<'a>,
-    workload: &'l Workload,
+    test_set: &'l TestSet,
     deadline: Instant,
     pub evaluations_left: usize,
     pub tried: usize,
@@ -35,11 +35,11 @@ pub struct Costs<'l, 'a> {
 }
 
 impl<'l, 'a> Costs<'l, 'a> {
-    pub fn new(searcher: &'l mut Searcher<'a>, workload: &'l Workload, time: Duration) -> Costs<'l, 'a> {
+    pub fn new(searcher: &'l mut Searcher<'a>, test_set: &'l TestSet, time: Duration) -> Costs<'l, 'a> {
         let (evaluations_left, tried, front, seen, first_costs, timings) = Default::default();
         Costs {
             searcher,
-            workload,
+            test_set,
             deadline: Instant::now() + time,
             evaluations_left,
             tried,
@@ -52,15 +52,15 @@ impl<'l, 'a> Costs<'l, 'a> {
 
     /// Step 0.
     pub fn original(&mut self) -> Result<Option<Scored>> {
-        let outcome = self.searcher.judge.evaluator.evaluate(self.workload, &[Variant::default()])?.remove(0);
+        let outcome = self.searcher.judge.evaluator.evaluate(self.test_set, &[Variant::default()])?.remove(0);
         let costs = self.step(&Patch::default(), &Variant::default(), &outcome)?;
         Ok(costs.map(|costs| Scored { patch: Patch::default(), costs }))
     }
 
     fn step(&mut self, patch: &Patch, variant: &Variant, outcome: &Arc<Outcome>) -> Result<Option<Vec<f64>>> {
-        let text = patch.stamped(&self.workload.target.file);
+        let text = patch.stamped(&self.test_set.target.file);
         let costs = self.measure(variant, outcome)?;
-        self.searcher.steps.write(self.workload, self.tried, &text, outcome, costs.as_deref())?;
+        self.searcher.steps.write(self.test_set, self.tried, &text, outcome, costs.as_deref())?;
         if let Some(costs) = &costs {
             let scored = Scored { patch: patch.clone(), costs: costs.clone() };
             self.first_costs.insert(patch.clone(), scored.cost());
@@ -84,7 +84,7 @@ impl<'l, 'a> Costs<'l, 'a> {
         }
         let timing =
             if self.searcher.is_timed() && !outcome.no_op { self.time(variant, outcome)? } else { Some(AS_ORIGINAL) };
-        let (target, tests) = (&self.workload.target, &outcome.runs[0]);
+        let (target, tests) = (&self.test_set.target, &outcome.runs[0]);
         let source = &variant.changes.first().map_or_else(|| target.file.text().to_owned(), FileChange::text);
         let cost = |objective: &Objective| match objective {
             Objective::Time => timing.map(|it| it.time),
@@ -96,7 +96,7 @@ impl<'l, 'a> Costs<'l, 'a> {
                 Some(syntax::count_tokens(target.file.body_of(&target.method)) as f64 + added)
             }
             Objective::Tests => {
-                let not_run = self.workload.tests().len().saturating_sub(tests.len());
+                let not_run = self.test_set.tests().len().saturating_sub(tests.len());
                 Some(tests.iter().map(TestResult::shortfall).sum::<f64>() + not_run as f64)
             }
             Objective::Other(_, objective) => Some(objective.cost(&Evaluated { source, tests })),
@@ -109,7 +109,7 @@ impl<'l, 'a> Costs<'l, 'a> {
         if let Some((_, known)) = self.timings.get(&Arc::as_ptr(outcome)) {
             return Ok(*known);
         }
-        let (judge, target) = (&mut self.searcher.judge, &self.workload.target);
+        let (judge, target) = (&mut self.searcher.judge, &self.test_set.target);
         let Ok(classes) = judge.workspace.compile(variant)? else { return Ok(None) };
         let mut cost = judge.rough_cost(target, &classes)?;
         for again in 0..2 {
@@ -126,9 +126,9 @@ impl<'l, 'a> Costs<'l, 'a> {
 
 impl Fitness for Costs<'_, '_> {
     fn costs(&mut self, patches: &[Patch]) -> Result<Vec<Option<Vec<f64>>>> {
-        let target = &self.workload.target;
+        let target = &self.test_set.target;
         let variants = patches.iter().map(|patch| patch.apply(&target.file).variant).collect_vec();
-        let outcomes = self.searcher.judge.evaluator.evaluate(self.workload, &variants)?;
+        let outcomes = self.searcher.judge.evaluator.evaluate(self.test_set, &variants)?;
         let mut costs = Vec::new();
         for (patch, variant, outcome) in itertools::izip!(patches, &variants, &outcomes) {
             if self.allowance() == 0 {

@@ -83,21 +83,21 @@ impl Searcher<'_> {
         time: Duration,
     ) -> Result<Result<Searched, String>> {
         let (options, target, preparing) = (&self.run.options, &subject.target, Instant::now());
-        let workload = self.judge.evaluator.workload(target, &subject.tests)?;
-        if let Some(why) = workload.unusable() {
+        let test_set = self.judge.evaluator.test_set(target, &subject.tests)?;
+        if let Some(why) = test_set.unusable() {
             return Ok(Err(why.to_owned()));
         }
         self.judge.record([target], Duration::MAX)?;
         if let (true, Basis::Nothing { reason }) = (self.is_timed(), &self.judge.recording(target).basis) {
             return Ok(Err(format!("it cannot be timed: {reason}")));
         }
-        let workload = workload.watching(Watch { kind: Watched::Blocks, classes: Vec::new() });
+        let test_set = test_set.watching(Watch { kind: Watched::Blocks, classes: Vec::new() });
         let drawer = Edits::chosen(self.run, Family::SEARCH_DEFAULT)?.drawer(self.judge.workspace, target)?;
         self.judge.budget.refund(preparing.elapsed());
 
         let population = options.population.get();
         let generations = options.generations.map_or(usize::MAX, |count| count.get().saturating_mul(population));
-        let mut costs = Costs::new(self, &workload, time);
+        let mut costs = Costs::new(self, &test_set, time);
         let Some(original) = costs.original()? else { return Ok(Err("its tests do not pass every time".into())) };
         costs.evaluations_left = evaluations.min(generations);
         let mut rng = ChaCha8Rng::seed_from_u64(options.seed);

@@ -10,7 +10,7 @@ use super::objective::Objective;
 use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::edit::{Patch, Variant};
-use crate::evaluate::{Outcome, SetAside, Target, Workload};
+use crate::evaluate::{Outcome, SetAside, Target, TestSet};
 use crate::judge::Judgement;
 use crate::measure::Confirmation;
 use crate::propose::subjects::Subject;
@@ -40,17 +40,17 @@ impl Steps {
 
     pub fn write(
         &mut self,
-        workload: &Workload,
+        test_set: &TestSet,
         step: usize,
         patch: &str,
         outcome: &Outcome,
         costs: Option<&[f64]>,
     ) -> Result<()> {
-        let failing: HashSet<_> = workload.original().iter().filter(|it| !it.passed()).map(|it| &it.test).collect();
+        let failing: HashSet<_> = test_set.original().iter().filter(|it| !it.passed()).map(|it| &it.test).collect();
         let results = || outcome.runs.iter().flatten();
         let passed = || results().filter(|result| result.passed());
         let row = [
-            workload.target.to_string(),
+            test_set.target.to_string(),
             step.to_string(),
             patch.to_owned(),
             outcome.compiled().to_string(),

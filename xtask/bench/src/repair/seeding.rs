@@ -53,15 +53,15 @@ pub fn seed(
     edits: usize,
     rng: &mut ChaCha8Rng,
 ) -> Result<Option<Fault>> {
-    let workload = evaluator.workload(host, &baseline.covering(host))?;
-    if workload.unusable().is_some() {
+    let test_set = evaluator.test_set(host, &baseline.covering(host))?;
+    if test_set.unusable().is_some() {
         return Ok(None);
     }
     let drawer = drawer(workspace, host, UNDOABLE)?;
     let mut draw = || Patch { edits: (0..edits).filter_map(|_| drawer.draw(rng)).collect() }.apply(&host.file);
     let applied = (0..DRAWS).map(|_| draw()).filter(|it| it.effective == vec![true; edits]);
     let variants = applied.map(|it| it.variant).collect_vec();
-    for (variant, outcome) in variants.iter().zip(evaluator.evaluate(&workload, &variants)?) {
+    for (variant, outcome) in variants.iter().zip(evaluator.evaluate(&test_set, &variants)?) {
         let results = outcome.runs.concat();
         let failing: HashSet<Test> = results.iter().filter(|it| it.failed()).map(|it| it.test.clone()).collect();
         if !failing.is_empty() && results.iter().any(TestResult::passed) && !results.iter().any(TestResult::never_ended)
@@ -69,7 +69,7 @@ pub fn seed(
             let file = SourceFile::decode(host.file.path().to_owned(), variant.changes[0].text().as_bytes(), None)?;
             let method = file.methods().iter().find(|it| it.to_string() == host.to_string()).context("no method")?;
             let target = Target { method: method.clone(), file: Arc::new(file), ..host.clone() };
-            return Ok(Some(Fault { target, healthy: host.file.clone(), tests: workload.tests().to_vec(), failing }));
+            return Ok(Some(Fault { target, healthy: host.file.clone(), tests: test_set.tests().to_vec(), failing }));
         }
     }
     Ok(None)

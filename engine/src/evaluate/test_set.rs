@@ -27,7 +27,7 @@ const QUICK_NANOS: i64 = 1_000_000_000;
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
-pub struct Workload {
+pub struct TestSet {
     pub target: Target,
     pub(super) compiler: Arc<MethodCompiler>,
     pub(super) prepare: Prepare,
@@ -39,7 +39,7 @@ pub struct Workload {
     keeps_failing: bool,
 }
 
-impl Workload {
+impl TestSet {
     /// Runs the tests on the original, just as variants will run, until all that remain pass.
     pub(super) fn calibrate(
         target: &Target,
@@ -47,7 +47,7 @@ impl Workload {
         tests: &[Test],
         settings: &Settings,
         lane: &mut Lane,
-    ) -> Result<Workload> {
+    ) -> Result<TestSet> {
         let prepare = Prepare {
             target: Some(target.reference.clone()),
             originals: compiler.original.clone(),
@@ -57,7 +57,7 @@ impl Workload {
             ..Prepare::default()
         };
         let all = prepare.tests.clone();
-        let mut workload = Workload {
+        let mut test_set = TestSet {
             target: target.clone(),
             compiler: Arc::new(compiler),
             prepare,
@@ -67,37 +67,37 @@ impl Workload {
             original: Arc::default(),
             keeps_failing: settings.keep_failing,
         };
-        workload.settle(lane)?;
-        if workload.unusable().is_some() && !workload.set_aside.is_empty() && workload.never_pass_warm(&all, lane)? {
-            (workload.prepare.tests, workload.set_aside, workload.mode) = (all, Vec::new(), Mode::OwnJvm);
-            workload.settle(lane)?;
+        test_set.settle(lane)?;
+        if test_set.unusable().is_some() && !test_set.set_aside.is_empty() && test_set.never_pass_warm(&all, lane)? {
+            (test_set.prepare.tests, test_set.set_aside, test_set.mode) = (all, Vec::new(), Mode::OwnJvm);
+            test_set.settle(lane)?;
         }
-        workload.prepare.rules = workload.rules(settings);
-        Ok(workload.renewed(""))
+        test_set.prepare.rules = test_set.rules(settings);
+        Ok(test_set.renewed(""))
     }
 
     /// Gives the same tests and limits, for variants of another method that they reach.
-    pub fn for_method(&self, workspace: &Workspace, target: &Target) -> Result<Workload> {
+    pub fn for_method(&self, workspace: &Workspace, target: &Target) -> Result<TestSet> {
         let compiler = Arc::new(MethodCompiler::fast(workspace, target)?);
         let (reference, originals) = (Some(target.reference.clone()), compiler.original.clone());
         let prepare = Prepare { target: reference, originals, ..self.prepare.clone() };
-        Ok(Workload { target: target.clone(), compiler, prepare, ..self.clone() }.renewed(""))
+        Ok(TestSet { target: target.clone(), compiler, prepare, ..self.clone() }.renewed(""))
     }
 
-    pub fn watching(mut self, watch: Watch) -> Workload {
+    pub fn watching(mut self, watch: Watch) -> TestSet {
         let change = format!("{watch:?}");
         self.prepare.watch = Some(watch);
         self.renewed(&change)
     }
 
     /// Stops at a variant's first failing test.
-    pub fn failing_fast(mut self) -> Workload {
+    pub fn failing_fast(mut self) -> TestSet {
         self.prepare.rules.fail_fast = true;
         self.renewed("fail fast")
     }
 
     /// Lets the tests that fail on the original take this many steps.
-    pub fn patient(mut self, steps: i64) -> Workload {
+    pub fn patient(mut self, steps: i64) -> TestSet {
         for result in self.original.results.iter().filter(|result| !result.passed()) {
             let limit = self.prepare.rules.limits.get_mut(&result.test.id);
             limit.into_iter().for_each(|limit| limit.steps = limit.steps.max(steps));
@@ -105,12 +105,12 @@ impl Workload {
         self.renewed(&steps.to_string())
     }
 
-    /// Gives the same workload, for which no outcome from before is reused.
-    pub fn afresh(self) -> Workload {
+    /// Gives the same test set, for which no outcome from before is reused.
+    pub fn afresh(self) -> TestSet {
         self.renewed("afresh")
     }
 
-    fn renewed(mut self, change: &str) -> Workload {
+    fn renewed(mut self, change: &str) -> TestSet {
         let tests = self.tests().iter().sorted().collect_vec();
         let about = format!("{:?}", (self.target.module, &self.target.reference, tests, change));
         self.identity = Sha256::new_with_prefix(self.identity).chain_update(about).finalize().into();
