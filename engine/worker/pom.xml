@@ -88,7 +88,7 @@
             <configuration>
               <release>8</release>
               <excludes>
-                <exclude>**/production/**</exclude>
+                <exclude>**/jfr/**</exclude>
               </excludes>
             </configuration>
           </execution>
@@ -102,7 +102,7 @@
               <source>8</source>
               <target>8</target>
               <includes>
-                <include>**/production/**</include>
+                <include>**/jfr/**</include>
               </includes>
             </configuration>
           </execution>

@@ -48,7 +48,7 @@ fn broken_and_uncheckable_patches_fail() {
     for (old, new, expected) in [
         ("String of(", "String from(", "does-not-compile"),
         ("\"untitled\" :", "\"none\" :", "fails-tests"),
-        ("    static final int MAX", "    public static final int MAX", "unchecked"),
+        ("static String of(", "static synchronized String of(", "unchecked"),
     ] {
         let (project, ended) = analyse(&[(SLUGS, old, new)]);
         ended.exits_with(1);

@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
-    before: Classes,
+    pub before: Classes,
     pub after: Classes,
     /// The methods whose source is edited.
     edited: BTreeSet<String>,

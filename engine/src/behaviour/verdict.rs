@@ -107,6 +107,7 @@ impl fmt::Display for Behaviour {
             Behaviour::Same { inputs, known: Known::Observed } => {
                 write!(f, "the same on {}, which took the changed code every way", count(*inputs))
             }
+            Behaviour::Same { inputs: 0, known: Known::Boundary } => write!(f, "the same, since no code changes"),
             Behaviour::Same { inputs, known: Known::Boundary } => {
                 write!(f, "the same on {inputs} sequences of calls from outside that reach the change")
             }

@@ -16,7 +16,7 @@ const MAX_REFUSALS: usize = 20_000;
 
 /// The edits of one method. Make one for each method and keep it: `new` reads the whole file, and `draw` does not.
 pub struct Drawer {
-    site: Site,
+    pub(super) site: Site,
     space: Space,
     /// The operators that have something to edit here, and whether each is aware.
     operators: Vec<(Operator, bool)>,
@@ -79,10 +79,20 @@ impl Drawer {
     /// Every edit that `draw` can give, a swap in one order only. With the family `DeleteStatement` or `DeleteLine`,
     /// these are the single deletions in source order.
     pub fn all(&self) -> impl Iterator<Item = Edit> {
-        let own = self.operators.iter().unique().flat_map(move |&(operator, is_aware)| {
-            self.space.all(operator).filter(move |edit| !is_aware || self.admits(edit))
+        self.all_where(|_| true, |_| true)
+    }
+
+    /// The filters are asked before an aware family's own check, which takes far longer.
+    pub(super) fn all_where(
+        &self,
+        uses: impl Fn(Operator) -> bool,
+        is_wanted: impl Fn(&Edit) -> bool + Clone,
+    ) -> impl Iterator<Item = Edit> {
+        let listed = self.listed.iter().flatten().cloned().filter(is_wanted.clone());
+        let own = self.operators.iter().unique().filter(move |it| uses(it.0)).flat_map(move |&(operator, is_aware)| {
+            self.space.all(operator).filter(is_wanted.clone()).filter(move |edit| !is_aware || self.admits(edit))
         });
-        own.chain(self.listed.iter().flatten().cloned())
+        own.chain(listed)
     }
 
     /// False only if the edit, applied alone, surely fails to compile or leaves the text as it is.

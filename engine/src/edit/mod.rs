@@ -2,6 +2,7 @@
 
 mod apply;
 mod aware;
+mod dead;
 mod diff;
 #[cfg(test)]
 mod diff_tests;
@@ -12,6 +13,7 @@ mod operator;
 mod patch;
 mod read_diff;
 pub mod rewrite;
+mod singles;
 mod space;
 mod splicer;
 mod statement;

@@ -120,6 +120,11 @@ impl Baseline {
         self.observations.iter().flat_map(Observation::results)
     }
 
+    /// Those of [`Self::passing`] that need no JVM of their own.
+    pub fn ordinary(&self) -> impl Iterator<Item = &TestResult> {
+        self.passing().filter(|result| !self.reserve.contains(&result.test))
+    }
+
     /// The tests that fail on the original, where the settings keep them.
     pub fn failing(&self) -> impl Iterator<Item = &TestResult> {
         self.failing.iter().map(|(result, _)| result)

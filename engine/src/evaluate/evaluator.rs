@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::fast_compile::{Built, MethodCompiler, Program};
+use super::fast_compile::{Built, MethodCompiler, Program, compile_all};
 use super::journal::{Journal, Key};
 use super::lane::{Lane, Mode, Prepare, Rules};
 use super::test_set::PATIENCE;
@@ -17,9 +17,6 @@ use crate::edit::Variant;
 use crate::jvm::Classes;
 use crate::{Error, Result};
 
-/// Bounds javac's memory and a class file's constants; larger batches gain little.
-const MAX_BATCH: usize = 128;
-const MAX_BATCH_BYTES: usize = 1 << 20;
 /// Past this many remembered test results and outcomes, all are forgotten.
 const MAX_REMEMBERED: usize = 200_000;
 /// Tests that use more CPU time than this gain more from the optimising JIT than it costs.
@@ -69,8 +66,6 @@ pub struct Trial<'a> {
 /// A variant to compile.
 struct Text<'a> {
     trial: Trial<'a>,
-    /// It is present if the variant can go in a batch.
-    body: Option<String>,
     key: Key,
 }
 
@@ -243,8 +238,8 @@ impl<'w> Evaluator<'w> {
         let body = trial.test_set.body_of(trial.variant);
         let kind = format!("{} {:?}", body.is_some(), (!self.reuses()).then_some(self.trials));
         let files = || trial.variant.changes.iter().map(|it| it.file.path().to_owned() + &it.text()).collect();
-        let key = key(&trial, [kind.as_bytes(), body.clone().unwrap_or_else(files).as_bytes()]);
-        Text { trial, body, key }
+        let key = key(&trial, [kind.as_bytes(), body.unwrap_or_else(files).as_bytes()]);
+        Text { trial, key }
     }
 
     fn recall(&mut self, key: Key) -> Result<()> {
@@ -262,25 +257,11 @@ impl<'w> Evaluator<'w> {
 
     /// The texts of each test set lie together.
     fn compile(&mut self, texts: &[&Text]) -> Result<Vec<Built>> {
-        let (workspace, share) = (self.workspace, texts.len().div_ceil(self.lanes.len()).max(1));
-        let mut batches = Vec::new();
-        for texts in texts.chunk_by(|one, other| std::ptr::eq(one.trial.test_set, other.trial.test_set)) {
-            let test_set = texts[0].trial.test_set;
-            let bodies = texts.iter().filter_map(|text| text.body.as_deref()).collect_vec();
-            let most = (MAX_BATCH_BYTES / test_set.target.method.body.len()).clamp(1, MAX_BATCH).min(share);
-            let size = bodies.len().div_ceil(bodies.len().div_ceil(most).max(1)).max(1);
-            batches.extend(bodies.chunks(size).map(|batch| (&test_set.compiler, batch.to_vec())));
-        }
-        let batched =
-            parallel::map(&mut self.lanes, &batches, |_, (compiler, batch)| compiler.batch(workspace, batch))?;
-
-        let mut batched = batched.into_iter().flatten();
-        let fast = texts.iter().map(|text| (text, text.body.as_ref().and_then(|_| batched.next()?))).collect_vec();
-        self.stages.compiled += fast.len();
-        self.stages.compiled_whole += fast.iter().filter(|(_, built)| built.is_none()).count();
-        parallel::map(&mut self.lanes, &fast, |_, (text, built)| {
-            built.clone().map_or_else(|| text.trial.test_set.compiler.whole(workspace, text.trial.variant), Ok)
-        })
+        let sources = texts.iter().map(|it| (&*it.trial.test_set.compiler, it.trial.variant)).collect_vec();
+        let (built, whole) = compile_all(self.workspace, self.lanes.len(), &sources)?;
+        self.stages.compiled += built.len();
+        self.stages.compiled_whole += whole;
+        Ok(built)
     }
 
     /// Each of `codes` stands for those of `all` that have its key.

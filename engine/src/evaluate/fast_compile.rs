@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::skeleton::{Keep, Skeleton};
-use super::{Diagnostic, Javac, Target, Workspace};
+use super::{Diagnostic, Javac, Target, Workspace, parallel};
 use crate::edit::Variant;
 use crate::jvm::{Bytes, Classes, MethodRef, Request};
 use crate::{Error, Result};
+
+/// Bounds javac's memory and a class file's constants; larger batches gain little.
+const MAX_BATCH: usize = 128;
+const MAX_BATCH_BYTES: usize = 1 << 20;
 
 /// A variant that compiled.
 #[derive(Clone, Debug)]
@@ -124,6 +129,32 @@ impl MethodCompiler {
         let compiled = whole(workspace, &self.target, &workspace.javac(self.target.module), variant)?;
         Ok(compiled.map(|(classes, digest)| Program::Whole { classes, digest }))
     }
+}
+
+/// Also gives how many needed their whole file compiled. The variants of each method should lie together.
+pub fn compile_all(
+    workspace: &Workspace,
+    threads: usize,
+    variants: &[(&MethodCompiler, &Variant)],
+) -> Result<(Vec<Built>, usize)> {
+    let (threads, share) = (&mut vec![(); threads], variants.len().div_ceil(threads).max(1));
+    let bodies = variants.iter().map(|(compiler, variant)| (*compiler, compiler.body_of(variant))).collect_vec();
+    let mut batches = Vec::new();
+    for of_method in bodies.chunk_by(|one, other| std::ptr::eq(one.0, other.0)) {
+        let (compiler, bodies) = (of_method[0].0, of_method.iter().filter_map(|it| it.1.as_deref()).collect_vec());
+        let most = (MAX_BATCH_BYTES / compiler.target.method.body.len()).clamp(1, MAX_BATCH).min(share);
+        let size = bodies.len().div_ceil(bodies.len().div_ceil(most).max(1)).max(1);
+        batches.extend(bodies.chunks(size).map(|batch| (compiler, batch.to_vec())));
+    }
+    let batched = parallel::map(threads, &batches, |_, (compiler, batch)| compiler.batch(workspace, batch))?;
+
+    let mut batched = batched.into_iter().flatten();
+    let fast = variants.iter().zip(&bodies).map(|(it, (_, body))| (it, body.as_ref().and_then(|_| batched.next()?)));
+    let fast = fast.collect_vec();
+    let built = parallel::map(threads, &fast, |_, ((compiler, variant), built)| {
+        built.clone().map_or_else(|| compiler.whole(workspace, variant), Ok)
+    })?;
+    Ok((built, fast.iter().filter(|(_, built)| built.is_none()).count()))
 }
 
 /// Gives the classes and their digest, or the first error.

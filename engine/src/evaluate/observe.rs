@@ -162,10 +162,10 @@ struct Observe<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Selection<'a> {
-    class: &'a str,
-    methods: &'a [String],
-    excluded_methods: &'a [String],
+pub struct Selection<'a> {
+    pub class: &'a str,
+    pub methods: &'a [String],
+    pub excluded_methods: &'a [String],
 }
 
 #[derive(Deserialize)]

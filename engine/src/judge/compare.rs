@@ -108,22 +108,37 @@ impl Judge<'_> {
         Some((module, tests.remove(&module).unwrap_or_default()))
     }
 
-    pub(super) fn time(&mut self, judgement: &mut Judgement, changes: &Changes, speed: Speed) -> Result<()> {
+    pub(super) fn time(&mut self, mut all: Vec<&mut (Judgement, Changes)>, speed: Speed) -> Result<()> {
         let candidates = if let Speed::Gain { candidates } = speed { candidates } else { 1 };
-        if judgement.boundary.is_none() {
+        let (mut evidence, mut variants, mut most_methods) = (Vec::new(), Vec::new(), 0);
+        for (judgement, changes) in all.iter_mut().map(|it| &mut **it).filter(|(it, _)| it.boundary.is_none()) {
             let timed = judgement.methods.iter_mut().zip(&changes.methods).filter(|(_, it)| self.is_recorded(it));
-            let timed = timed.collect_vec();
-            let candidates = candidates * timed.len();
+            let before = variants.len();
             for (method, target) in timed {
-                method.confirmation = Some(self.confirm(target, &changes.after, candidates)?);
+                evidence.push(method);
+                variants.push((target, &changes.after));
             }
-            // The calls that tests make to a method may be too small to show what a change is for.
-            let mut confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).peekable();
-            let is_unclear =
-                confirmations.peek().is_some() && confirmations.all(|it| !it.is_accepted() && !it.is_loss());
-            if speed == Speed::NoLoss && is_unclear {
-                self.compare_at_boundary(judgement, changes, true)?;
-            }
+            most_methods = most_methods.max(variants.len() - before);
+        }
+        for (method, confirmation) in evidence.into_iter().zip(self.confirm(&variants, candidates * most_methods)?) {
+            method.confirmation = Some(confirmation);
+        }
+        all.into_iter().try_for_each(|(judgement, changes)| self.settle_speed(judgement, changes, speed, candidates))
+    }
+
+    /// Times a change at its boundary where its methods' own timings do not settle the matter.
+    fn settle_speed(
+        &mut self,
+        judgement: &mut Judgement,
+        changes: &Changes,
+        speed: Speed,
+        candidates: usize,
+    ) -> Result<()> {
+        // The calls that tests make to a method may be too small to show what a change is for.
+        let mut confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).peekable();
+        let is_unclear = confirmations.peek().is_some() && confirmations.all(|it| !it.is_accepted() && !it.is_loss());
+        if speed == Speed::NoLoss && is_unclear {
+            self.compare_at_boundary(judgement, changes, true)?;
         }
         if let Some((boundary, changes)) = &judgement.boundary {
             let confirmation = self.confirm_at_boundary(boundary, changes, candidates)?;

@@ -64,7 +64,8 @@ impl Judge<'_> {
         let mended = parts.iter().flat_map(|part| part.mended).unique().cloned().collect();
         let Policy { same_behaviour, merges_copies, .. } = policy;
         let benchmarks = policy.benchmarks && parts.len() > 1;
-        let policy = Policy { whole_suite: true, same_behaviour, merges_copies, benchmarks, ..Policy::LENIENT };
+        let policy =
+            Policy { whole_suite: true, same_behaviour, merges_copies, benchmarks, workload: true, ..Policy::LENIENT };
         self.judge(Proposal { changes: variant.into(), proof: Proof::Compared, mended }, policy)
     }
 

@@ -12,7 +12,7 @@ use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift};
 use crate::edit::Variant;
 use crate::evaluate::{Journal, Target, Test, TestSet};
 use crate::jvm::Classes;
-use crate::measure::{self, Confirmation, Cost, Recording, Timer, Versions};
+use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions};
 use crate::source::short_digest;
 use crate::{Progress, Result};
 
@@ -30,6 +30,7 @@ impl Judge<'_> {
     pub fn rest(&mut self) {
         self.evaluator.rest();
         self.timer = Timer::new(self.workspace);
+        self.counter = Counter::new(self.workspace, self.session.settings.workers);
         self.checker.rest();
     }
 
@@ -75,6 +76,19 @@ impl Judge<'_> {
         }
     }
 
+    /// What variants of a method do on its recorded calls, unless those cannot be counted.
+    pub fn count(&mut self, target: &Target, variants: &[Variant]) -> Result<Option<Vec<Counted>>> {
+        let subject = variants.iter().flat_map(|variant| &variant.changes).map(|it| format!("{:?}", it.splices));
+        let subject = subject.chain([target.to_string()]).join("\n");
+        let count = || self.counter.count(&self.recordings[&target.reference], variants);
+        remember(self.journal, "counts", subject, &Classes::new(), count)
+    }
+
+    /// Why the behaviour check could never find a change the same. It takes milliseconds.
+    pub fn objection(&mut self, target: &Target, change: &Change) -> Result<Option<String>> {
+        self.checker.forbidden(self.recordings[&target.reference].module, change)
+    }
+
     /// A quick and rough cost, for choosing among variants and never for reporting.
     pub fn rough_cost(&mut self, target: &Target, classes: &Classes) -> Result<Option<Cost>> {
         let time = || self.timer.cost(&self.recordings[&target.reference], classes);
@@ -92,9 +106,14 @@ impl Judge<'_> {
     }
 
     pub(super) fn conclusion(&mut self, target: &Target, change: &Change) -> Result<Conclusion> {
+        let key = digest(format!("{target} {} {}", change.proved, digest("", &change.before)), &change.after);
+        if let Some(known) = self.conclusions.get(&key) {
+            return Ok(known.clone());
+        }
         self.show("checking behaviour", Some(target));
         let check = || self.checker.check(change, &self.recordings[&target.reference], self.session.options.seed);
-        remember(self.journal, &format!("conclusion {}", change.proved), target, &change.after, check)
+        let conclusion = remember(self.journal, "conclusion", &key, &Classes::new(), check)?;
+        Ok(self.conclusions.entry(key).or_insert(conclusion).clone())
     }
 
     pub(super) fn boundary(&mut self, module: usize, changes: &Changes, tests: &[Test]) -> Result<Boundary> {
@@ -114,11 +133,23 @@ impl Judge<'_> {
         self.checker.drift(&change, recording, inputs, self.session.options.seed)
     }
 
-    pub(super) fn confirm(&mut self, target: &Target, classes: &Classes, candidates: usize) -> Result<Confirmation> {
-        self.show("confirming", Some(target));
+    pub(super) fn confirm(&mut self, variants: &[(&Target, &Classes)], candidates: usize) -> Result<Vec<Confirmation>> {
+        let Some(&(first, classes)) = variants.first() else { return Ok(Vec::new()) };
+        self.show("confirming", Some(first).filter(|_| variants.len() == 1));
         self.rest();
-        let confirm = || measure::confirm(self.workspace, self.recording(target), classes, candidates);
-        remember(self.journal, "confirmation", target, classes, confirm)
+        let recorded = variants.iter().map(|&(target, classes)| (self.recording(target), classes)).collect_vec();
+        let subject = variants.iter().map(|(target, classes)| digest(target, classes)).join(" ");
+        let confirm = || measure::confirm(self.workspace, &recorded, candidates);
+        remember(self.journal, "confirmations", subject, classes, confirm)
+    }
+
+    pub(super) fn effect(&mut self, changes: &Changes) -> Result<Option<Effect>> {
+        self.rest();
+        let Some(workload) = &self.workload else { return Ok(None) };
+        self.show("timing the workload", None);
+        let changed = changes.methods.iter().map(|target| &target.reference).collect_vec();
+        let time = || workload.effect(self.workspace, (&changes.before, &changes.after), &changed);
+        remember(self.journal, "effect", "", &changes.after, time)
     }
 
     pub(super) fn confirm_at_boundary(

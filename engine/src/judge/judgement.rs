@@ -6,7 +6,7 @@ use super::Changes;
 use crate::behaviour::{Behaviour, Boundary, BoundaryFacts, Difference};
 use crate::edit::Variant;
 use crate::evaluate::{Target, Tested};
-use crate::measure::{self, Confirmation};
+use crate::measure::{self, Confirmation, Effect};
 use crate::rules::Score;
 use crate::units::counted;
 
@@ -20,6 +20,7 @@ pub struct Judgement {
     /// Where the change was compared at its boundary, this has what that showed, and the classes that it ran.
     pub boundary: Option<(Boundary, Changes)>,
     pub project_benchmarks: Vec<Score>,
+    pub effect: Option<Effect>,
     /// Those that concern no one method.
     pub rejections: Vec<Rejection>,
 }

@@ -8,17 +8,19 @@ mod instruments;
 mod judgement;
 
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
 
 use crate::Result;
-use crate::behaviour::{Behaviour, Checker};
+use crate::behaviour::{Behaviour, Checker, Conclusion};
 use crate::budget::Budget;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
     Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Revision, Target, Test, TestSet, Tested, Workspace,
 };
 use crate::jvm::MethodRef;
-use crate::measure::{Recording, Timer};
+use crate::measure::{Counter, Recording, Timer, Workload};
 use crate::rules::{Benchmarks, Vetter};
 use crate::session::Session;
 pub use changes::Changes;
@@ -61,6 +63,8 @@ pub struct Policy {
     pub speed: Speed,
     /// It slows down none of the project's own benchmarks.
     pub benchmarks: bool,
+    /// It is timed on the workload, if there is one, and must not slow that down.
+    pub workload: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,12 +87,18 @@ pub struct Judge<'a> {
     pub budget: Budget,
     pub vetter: Option<Vetter<'a>>,
     pub benchmarks: Option<Benchmarks<'a>>,
+    pub workload: Option<Workload>,
+    /// How long all confirmations have taken.
+    pub confirming: Duration,
     /// The whole project after the one change that is judged, where the job has it.
     pub revision: Option<&'a Revision>,
     journal: Option<&'a Journal>,
     timer: Timer<'a>,
+    counter: Counter<'a>,
     checker: Checker<'a>,
     recordings: HashMap<MethodRef, Recording>,
+    /// By a digest of the method and both versions. A search asks before it proposes.
+    conclusions: HashMap<String, Conclusion>,
     last_test_set: Option<TestSet>,
     /// What each change that has passed the whole suite was tested on, by its diff.
     passed: HashMap<Vec<u8>, Tested>,
@@ -104,7 +114,17 @@ impl Policy {
         is_budgeted: false,
         speed: Speed::Ignored,
         benchmarks: false,
+        workload: false,
     };
+
+    /// Whether a further step could alter what is done with the change.
+    fn goes_on(&self, judgement: &Judgement) -> bool {
+        match judgement.rejection() {
+            Some(Rejection::FailsTests(_) | Rejection::Differs(_)) => self.speed == Speed::NoLoss,
+            Some(Rejection::Unchecked(_)) => self.speed != Speed::Ignored,
+            rejection => rejection.is_none(),
+        }
+    }
 }
 
 impl Proposal {
@@ -126,55 +146,73 @@ impl<'a> Judge<'a> {
             budget: Budget::start(options),
             vetter: None,
             benchmarks: None,
+            workload: None,
+            confirming: Duration::ZERO,
             revision: None,
             journal,
             timer: Timer::new(workspace),
+            counter: Counter::new(workspace, settings.workers),
             checker: Checker::new(workspace, settings.workers),
             recordings: HashMap::new(),
+            conclusions: HashMap::new(),
             last_test_set: None,
             passed: HashMap::new(),
         }
     }
 
-    /// Takes the cheap steps first, and stops once no later step could alter what is done with the change.
-    pub fn judge(&mut self, mut proposal: Proposal, policy: Policy) -> Result<Judgement> {
+    pub fn judge(&mut self, proposal: Proposal, policy: Policy) -> Result<Judgement> {
+        Ok(self.judge_each(vec![proposal], policy)?.remove(0))
+    }
+
+    /// Takes the cheap steps first, and stops once no later step could alter what is done with a change. Changes of
+    /// different methods are timed in the same JVMs, which is much quicker than one by one.
+    pub fn judge_each(&mut self, proposals: Vec<Proposal>, policy: Policy) -> Result<Vec<Judgement>> {
+        let mut examined: Vec<_> = proposals.into_iter().map(|it| self.examine(it, policy)).try_collect()?;
+        let timed = examined.iter_mut().filter(|(it, _)| policy.speed != Speed::Ignored && policy.goes_on(it));
+        let started = Instant::now();
+        self.time(timed.collect(), policy.speed)?;
+        self.confirming += started.elapsed();
+        for (judgement, changes) in &mut examined {
+            if policy.benchmarks && judgement.rejection().is_none() {
+                self.benchmark(judgement, changes)?;
+            }
+            if policy.workload && judgement.rejection().is_none() {
+                judgement.effect = self.effect(changes)?;
+                let loss = judgement.effect.iter().filter(|effect| effect.is_loss());
+                judgement.rejections.extend(loss.map(|effect| Rejection::Benchmarks(effect.to_string())));
+            }
+        }
+        Ok(examined.into_iter().map(|(judgement, _)| judgement).collect())
+    }
+
+    /// Takes every step but those that time the change.
+    fn examine(&mut self, mut proposal: Proposal, policy: Policy) -> Result<(Judgement, Changes)> {
         let compiled = self.vet(&mut proposal)?.map_or_else(|| self.compile(&proposal), |it| Ok(Err(it)))?;
         let mut judgement = Judgement { variant: proposal.changes.variant.clone(), ..Judgement::default() };
         let changes = match compiled {
             Ok(changes) => changes,
-            Err(rejection) => return Ok(Judgement { rejections: vec![rejection], ..judgement }),
+            Err(rejection) => return Ok((Judgement { rejections: vec![rejection], ..judgement }, Changes::default())),
         };
         let compares = policy.same_behaviour && proposal.proof != Proof::Compared;
         if compares {
             judgement.methods = changes.methods.iter().map(|target| self.reach(target)).collect();
         }
-        let goes_on = |judgement: &Judgement| match judgement.rejection() {
-            Some(Rejection::FailsTests(_) | Rejection::Differs(_)) => policy.speed == Speed::NoLoss,
-            Some(Rejection::Unchecked(_)) => policy.speed != Speed::Ignored,
-            rejection => rejection.is_none(),
-        };
-        if let Some(time) = policy.quick_tests.filter(|_| goes_on(&judgement)) {
+        if let Some(time) = policy.quick_tests.filter(|_| policy.goes_on(&judgement)) {
             let methods = judgement.methods.iter_mut().zip(&changes.methods);
             for (method, target) in methods.filter(|(it, _)| it.rejection.is_none()) {
                 self.test_quickly(method, target, &judgement.variant, time)?;
             }
         }
-        if policy.whole_suite && goes_on(&judgement) {
+        if policy.whole_suite && policy.goes_on(&judgement) {
             match self.test_wholly(&proposal, &changes)? {
                 Ok(tested) => judgement.tested = Some(tested),
                 Err(rejection) => judgement.rejections.push(rejection),
             }
         }
-        if compares && goes_on(&judgement) {
+        if compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
         }
-        if policy.speed != Speed::Ignored && goes_on(&judgement) {
-            self.time(&mut judgement, &changes, policy.speed)?;
-        }
-        if policy.benchmarks && judgement.rejection().is_none() {
-            self.benchmark(&mut judgement, &changes)?;
-        }
-        Ok(judgement)
+        Ok((judgement, changes))
     }
 
     /// The budget does not pay for the user's command.

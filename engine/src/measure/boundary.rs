@@ -19,10 +19,10 @@ const CLEAR: f64 = 1.15;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scripts {
     /// It says which calls they are, as a noun phrase.
-    name: String,
+    pub name: String,
     kind: Kind,
     calls: usize,
-    scripts: Bytes,
+    pub(super) scripts: Bytes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,21 +51,21 @@ impl Versions<'_> {
         };
         let misses = workloads.iter().filter(|it| it.kind == Kind::Misses);
         let mut others: Vec<_> = others.into_iter().chain(misses).map(|scripts| (scripts, Vec::new())).collect();
-        let (jvms, mut samples) = (verdict::jvms(candidates), Vec::new());
-        while samples.len() < jvms && !verdict::is_hopeless(&samples) {
+        let mut samples = Vec::new();
+        while !verdict::is_enough(&samples, candidates) && !verdict::is_hopeless(&samples) {
             let (mut jvm, variant_first) = (self.start()?, samples.len() % 2 == 1);
             match self.time(&mut jvm, main, variant_first, PLAN)? {
                 Ok(sample) => samples.push(sample),
                 Err(failure) => return Ok(confirmation.unmeasured(failure)),
             }
-            for (scripts, samples) in others.iter_mut().filter(|_| samples.len() + JVMS_FOR_LARGER > jvms) {
+            for (scripts, samples) in others.iter_mut().filter(|(_, it)| it.len() < JVMS_FOR_LARGER) {
                 match self.time(&mut jvm, scripts, variant_first, LARGER_PLAN)? {
                     Ok(sample) => samples.push(sample),
                     Err(failure) => return Ok(confirmation.unmeasured(format!("on {} {failure}", scripts.name))),
                 }
             }
         }
-        confirmation.conclude(Figures::of(&samples, candidates), samples.len() == jvms);
+        confirmation.conclude(Figures::of(&samples, candidates), verdict::is_enough(&samples, candidates));
         (confirmation.calls, confirmation.workload) = (main.calls, Some(main.name.clone()));
         for (scripts, samples) in others.into_iter().filter(|(_, samples)| samples.len() == JVMS_FOR_LARGER) {
             let speed_up = verdict::speed_up(&samples);
@@ -98,11 +98,17 @@ impl Versions<'_> {
         Ok(if screened.is_empty() { Err(why) } else { Ok(screened) })
     }
 
-    fn start(&self) -> Result<Jvm> {
+    pub(super) fn start(&self) -> Result<Jvm> {
         paired::start(self.workspace, self.module, Purpose::Tests)
     }
 
-    fn time(&self, jvm: &mut Jvm, it: &Scripts, variant_first: bool, plan: Plan) -> Result<Result<Sample, Failure>> {
+    pub(super) fn time(
+        &self,
+        jvm: &mut Jvm,
+        it: &Scripts,
+        variant_first: bool,
+        plan: Plan,
+    ) -> Result<Result<Sample, Failure>> {
         let Versions { original, variant, .. } = *self;
         paired::sample(jvm, &TimeWorkload { workload: &it.scripts, original, variant, variant_first, plan }, PATIENCE)
     }

@@ -1,9 +1,10 @@
-//! Times a variant in a number of new JVMs that is fixed beforehand.
+//! Times variants in new JVMs, whose number has a limit that is fixed beforehand.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::paired::{self, Order, PairedTiming, Plan, Purpose, Sample, Work};
@@ -16,76 +17,146 @@ use crate::{IoContext, Result};
 
 pub(super) const PLAN: Plan = Plan { window_millis: 80, measure_millis: 240, rounds: 9, limit_millis: 5000 };
 pub(super) const LARGER_PLAN: Plan = Plan { window_millis: 50, measure_millis: 100, rounds: 5, limit_millis: 1500 };
-/// The last JVMs go on to larger inputs and misses, once their own measurement is over.
+/// So many JVMs go on to larger inputs and misses, once their own measurement is over.
 pub(super) const JVMS_FOR_LARGER: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(20);
 const ENLARGING_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Says about how long [`confirm`] takes on two cores when it accepts. A clear rejection takes a third of that.
+/// Says about how long [`confirm`] takes on two cores for a variant that it accepts. A clear rejection is quicker.
 pub fn estimate(recording: &Recording, candidates: usize) -> Duration {
     let each = match recording.basis {
-        Basis::Calls => Duration::from_millis(2500),
-        Basis::Tests { .. } => Duration::from_millis(6000),
+        Basis::Calls => Duration::from_millis(1200),
+        Basis::Tests { .. } => Duration::from_millis(5000),
         Basis::Nothing { .. } => Duration::ZERO,
     };
     each * verdict::jvms(candidates) as u32
 }
 
-/// Judges `variant`, the classes of a plain compile. `candidates` is how many variants the whole run may confirm, among
-/// which the risk of a false claim is shared. Nothing else should run meanwhile.
+/// Judges variants of different methods, each given as the classes of a plain compile, in JVMs that they share.
+/// `candidates` is how many variants the whole run may confirm, among which the risk of a false claim is shared.
+/// Nothing else should run meanwhile.
 pub fn confirm(
     workspace: &Workspace,
-    recording: &Recording,
-    variant: &Classes,
+    variants: &[(&Recording, &Classes)],
     candidates: usize,
-) -> Result<Confirmation> {
-    let mut confirmation = Confirmation::of(recording, workspace.jdk(recording.module));
-    let work = match recording.work(Calls::held_file) {
-        Ok(work) => work,
-        Err(reason) => return Ok(confirmation.unmeasured(reason)),
-    };
-    let purpose = if matches!(work, Work::Calls(_)) { Purpose::Replay } else { Purpose::Tests };
-    let original = &compile_original(workspace, recording)?;
-    let method = &recording.target.reference;
-    let jvms = verdict::jvms(candidates);
-    let mut samples = Vec::new();
-    let mut workloads = Vec::new();
-    while samples.len() < jvms && !verdict::is_hopeless(&samples) {
-        let order = if samples.len() % 2 == 0 { Order::OriginalFirst } else { Order::VariantFirst };
-        let timing = PairedTiming { method, work: &work, original, variant, order, plan: PLAN };
-        let mut jvm = paired::start(workspace, recording.module, purpose)?;
-        match timing.run(&mut jvm, PATIENCE)? {
-            Ok(sample) => samples.push(sample),
-            Err(failure) => return Ok(confirmation.unmeasured(failure)),
-        }
-        for workload in workloads.iter_mut().filter(|workload: &&mut Workload| workload.is_open()) {
-            match (PairedTiming { work: &workload.work, plan: LARGER_PLAN, ..timing }).run(&mut jvm, PATIENCE)? {
-                Ok(sample) => workload.samples.push(sample),
-                Err(failure) => return Ok(confirmation.unmeasured(format!("on {} {failure}", workload.name()))),
-            }
-        }
-        if samples.len() + JVMS_FOR_LARGER == jvms && !verdict::is_hopeless(&samples) {
-            let walked = paired::survive(jvm.call(&FindWalks { method, original, variant }, PATIENCE)?)?;
-            workloads = other_workloads(&mut jvm, recording)?;
-            if let Some(name) = walked.iter().flatten().find(|name| !workloads.iter().any(|it| it.grows(name))) {
-                let why = format!("it now goes through all of {name}, and no call with a larger one could be timed");
-                return Ok(confirmation.unmeasured(why));
-            }
+) -> Result<Vec<Confirmation>> {
+    let timing = |&(recording, variant)| Timing::new(workspace, recording, variant, candidates);
+    let mut timings: Vec<Timing> = variants.iter().map(timing).try_collect()?;
+    for round in 0..verdict::jvms(candidates) {
+        let mut open = timings.iter_mut().filter(|timing| timing.is_open()).collect_vec();
+        // What ran earlier in a JVM shapes the JDK's compiled code, so no variant always has the same place.
+        let turn = round % open.len().max(1);
+        open.rotate_left(turn);
+        let mut shared: Option<(usize, Jvm)> = None;
+        for timing in open.into_iter().sorted_by_key(|it| (it.recording.module, it.purpose() == Purpose::Tests)) {
+            let (module, purpose) = (timing.recording.module, timing.purpose());
+            // Tests leave state behind, and need other flags.
+            let mut jvm = match shared.take().filter(|(known, _)| *known == module && purpose == Purpose::Replay) {
+                Some((_, jvm)) => jvm,
+                None => paired::start(workspace, module, purpose)?,
+            };
+            shared = (timing.sample(&mut jvm)? && purpose == Purpose::Replay).then_some((module, jvm));
         }
     }
-    let figures = Figures::of(&samples, candidates);
-    workloads.retain(|workload| workload.samples.len() == JVMS_FOR_LARGER && workload.is_open());
-    let (misses, larger): (Vec<_>, Vec<_>) = workloads.into_iter().partition(Workload::is_misses);
-    confirmation.misses = misses.first().map(|workload| verdict::speed_up(&workload.samples));
-    confirmation.larger = larger
-        .into_iter()
-        .map(|Workload { part, factor, count, samples, .. }| {
-            let speed_up = verdict::speed_up(&samples);
-            Larger { part, factor, calls: count, speed_up, grows: speed_up.low > figures.speed_up.high }
-        })
-        .min_by(|one, other| one.speed_up.estimate.total_cmp(&other.speed_up.estimate));
-    confirmation.conclude(figures, samples.len() == jvms);
-    Ok(confirmation.less_losses())
+    Ok(timings.into_iter().map(|timing| timing.conclude(workspace)).collect())
+}
+
+/// One variant's confirmation, while it is under way.
+struct Timing<'a> {
+    recording: &'a Recording,
+    original: Classes,
+    variant: &'a Classes,
+    candidates: usize,
+    /// The error is why nothing can be measured.
+    work: Result<Work, String>,
+    samples: Vec<Sample>,
+    /// They are made once the variant looks like a gain.
+    others: Option<Vec<OtherWork>>,
+}
+
+impl<'a> Timing<'a> {
+    fn new(workspace: &Workspace, recording: &'a Recording, variant: &'a Classes, candidates: usize) -> Result<Self> {
+        let work = recording.work(Calls::held_file).map_err(String::from);
+        let original = compile_original(workspace, recording)?;
+        Ok(Timing { recording, original, variant, candidates, work, samples: Vec::new(), others: None })
+    }
+
+    fn purpose(&self) -> Purpose {
+        if matches!(self.work, Ok(Work::Calls(_))) { Purpose::Replay } else { Purpose::Tests }
+    }
+
+    fn is_complete(&self) -> bool {
+        self.others.as_ref().is_some_and(|others| !others.iter().any(OtherWork::is_open))
+            && verdict::is_enough(&self.samples, self.candidates)
+    }
+
+    fn is_open(&self) -> bool {
+        self.work.is_ok() && !self.is_complete() && !verdict::is_hopeless(&self.samples)
+    }
+
+    /// Takes one JVM's timings, and says whether that JVM is of further use.
+    fn sample(&mut self, jvm: &mut Jvm) -> Result<bool> {
+        let (recording, original, variant) = (self.recording, &self.original, self.variant);
+        let Ok(work) = &self.work else { return Ok(true) };
+        let method = &recording.target.reference;
+        let order = if self.samples.len().is_multiple_of(2) { Order::OriginalFirst } else { Order::VariantFirst };
+        let timing = PairedTiming { method, work, original, variant, order, plan: PLAN };
+        match timing.run(jvm, PATIENCE)? {
+            Ok(sample) => self.samples.push(sample),
+            Err(failure) => return self.fail(failure.to_string()),
+        }
+        for other in self.others.iter_mut().flatten().filter(|other| other.is_open()) {
+            // Misses need code that has remembered nothing yet.
+            let order = if other.is_misses() { order } else { Order::KeepBoth };
+            match (PairedTiming { work: &other.work, order, plan: LARGER_PLAN, ..timing }).run(jvm, PATIENCE)? {
+                Ok(sample) => other.samples.push(sample),
+                Err(failure) => {
+                    let why = format!("on {} {failure}", other.name());
+                    return self.fail(why);
+                }
+            }
+        }
+        let is_due = self.samples.len() + JVMS_FOR_LARGER == verdict::jvms(self.candidates)
+            || self.samples.iter().all(|sample| sample.speed_up() >= verdict::CLEAR_SPEED_UP);
+        if self.others.is_some() || !is_due || verdict::is_hopeless(&self.samples) {
+            return Ok(true);
+        }
+        let walked = paired::survive(jvm.call(&FindWalks { method, original, variant }, PATIENCE)?)?;
+        let others = if walked.is_ok() { other_work(jvm, recording)? } else { None };
+        let is_alive = others.is_some();
+        let others = self.others.insert(others.unwrap_or_default());
+        match walked.iter().flatten().find(|name| !others.iter().any(|other| other.grows(name))) {
+            Some(name) => {
+                self.fail(format!("it now goes through all of {name}, and no call with a larger one could be timed"))
+            }
+            None => Ok(is_alive),
+        }
+    }
+
+    fn fail(&mut self, why: String) -> Result<bool> {
+        self.work = Err(why);
+        Ok(false)
+    }
+
+    fn conclude(self, workspace: &Workspace) -> Confirmation {
+        let mut confirmation = Confirmation::of(self.recording, workspace.jdk(self.recording.module));
+        if let Err(why) = &self.work {
+            return confirmation.unmeasured(why);
+        }
+        let (figures, is_complete) = (Figures::of(&self.samples, self.candidates), self.is_complete());
+        let others = self.others.into_iter().flatten().filter(|it| it.samples.len() == JVMS_FOR_LARGER && it.counts());
+        let (misses, larger): (Vec<_>, Vec<_>) = others.partition(OtherWork::is_misses);
+        confirmation.misses = misses.first().map(|other| verdict::speed_up(&other.samples));
+        confirmation.larger = larger
+            .into_iter()
+            .map(|OtherWork { part, factor, count, samples, .. }| {
+                let speed_up = verdict::speed_up(&samples);
+                Larger { part, factor, calls: count, speed_up, grows: speed_up.low > figures.speed_up.high }
+            })
+            .min_by(|one, other| one.speed_up.estimate.total_cmp(&other.speed_up.estimate));
+        confirmation.conclude(figures, is_complete);
+        confirmation.less_losses()
+    }
 }
 
 /// Uses the compiler that made the variant, which may not be the build's. Where that fails, the build's classes serve.
@@ -95,7 +166,7 @@ fn compile_original(workspace: &Workspace, recording: &Recording) -> Result<Clas
 }
 
 /// These are calls on which a gain may turn into a loss.
-struct Workload {
+struct OtherWork {
     work: Work,
     /// This says what grew, unless all the arguments did.
     part: Option<String>,
@@ -104,7 +175,7 @@ struct Workload {
     samples: Vec<Sample>,
 }
 
-impl Workload {
+impl OtherWork {
     fn is_misses(&self) -> bool {
         matches!(self.work, Work::Misses(_))
     }
@@ -118,24 +189,29 @@ impl Workload {
     }
 
     /// A part is timed only to find a loss, and one JVM that shows none settles that.
-    fn is_open(&self) -> bool {
+    fn counts(&self) -> bool {
         self.part.is_none() || self.samples.iter().all(|sample| verdict::is_loss(sample.speed_up()))
+    }
+
+    fn is_open(&self) -> bool {
+        self.counts() && self.samples.len() < JVMS_FOR_LARGER
     }
 }
 
 /// Asks for larger calls and for misses. There are none where the calls have no size, or the original does not cope
-/// with larger ones.
-fn other_workloads(jvm: &mut Jvm, recording: &Recording) -> Result<Vec<Workload>> {
-    let Some(calls) = recording.timed_calls() else { return Ok(Vec::new()) };
+/// with larger ones. There is no list if that cost the JVM.
+fn other_work(jvm: &mut Jvm, recording: &Recording) -> Result<Option<Vec<OtherWork>>> {
+    let Some(calls) = recording.timed_calls() else { return Ok(Some(Vec::new())) };
     let request = Enlarge { method: &recording.target.reference, calls: calls.held_file(), all_calls: &calls.file };
-    let found = paired::survive(jvm.call(&request, ENLARGING_PATIENCE)?)?.unwrap_or_default();
+    let Ok(found) = paired::survive(jvm.call(&request, ENLARGING_PATIENCE)?)? else { return Ok(None) };
     let store = |(index, OtherCalls { part, factor, count, calls: bytes }): (usize, OtherCalls)| {
         let file = calls.file.with_extension(format!("other{index}"));
         fs::write(&file, bytes.0).cannot("write", &file)?;
         let work = if factor == 1 { Work::Misses(file) } else { Work::Calls(file) };
-        Ok(Workload { work, part, factor, count, samples: Vec::new() })
+        Ok(OtherWork { work, part, factor, count, samples: Vec::new() })
     };
-    found.into_iter().enumerate().map(store).collect()
+    // Misses come last, since the others use the code that was timed before them.
+    found.into_iter().sorted_by_key(|it| it.factor == 1).enumerate().map(store).try_collect().map(Some)
 }
 
 #[derive(Serialize)]

@@ -3,6 +3,8 @@
 mod benchmark;
 mod boundary;
 mod confirm;
+mod counter;
+mod hotspots;
 mod interval;
 mod methods;
 mod paired;
@@ -11,12 +13,16 @@ mod record;
 mod tests;
 mod timer;
 mod verdict;
+mod workload;
 
 pub use benchmark::{Benchmark, benchmark};
 pub use boundary::{Scripts, Versions};
 pub use confirm::{confirm, estimate};
+pub use counter::{Count, Counted, Counter};
+pub use hotspots::{Hotspot, Problem, Samples};
 pub use interval::Interval;
 pub use methods::{Timed, time_methods};
 pub use record::{Basis, Calls, Recording, record, record_all};
 pub use timer::{Cost, Timer};
 pub use verdict::{Confirmation, Figures, Larger, Verdict};
+pub use workload::{Effect, Workload};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::evaluate::{Test, Tuning, Workspace};
-use crate::jvm::{Answer, Classes, Jvm, MethodRef, Request};
+use crate::jvm::{Answer, Classes, Jvm, Launch, MethodRef, Request};
 
 /// These are copies of the project, far from those of the evaluator's workers. A timer lives alongside other JVMs of
 /// this module.
@@ -36,6 +36,10 @@ pub(super) enum Purpose {
 }
 
 pub(super) fn start(workspace: &Workspace, module: usize, purpose: Purpose) -> Result<Jvm> {
+    workspace.start(&launch(workspace, module, purpose)?, module)
+}
+
+pub(super) fn launch(workspace: &Workspace, module: usize, purpose: Purpose) -> Result<Launch> {
     let mut launch = match purpose {
         Purpose::Search => workspace.launch(module, TIMER_SLOT, Tuning::Search)?,
         Purpose::Replay | Purpose::Tests => workspace.launch(module, SLOT, Tuning::Plain)?,
@@ -45,7 +49,7 @@ pub(super) fn start(workspace: &Workspace, module: usize, purpose: Purpose) -> R
     if purpose != Purpose::Replay {
         launch.arguments.extend(EAGER_JIT.map(String::from));
     }
-    workspace.start(&launch, module)
+    Ok(launch)
 }
 
 /// This says why users' code gave no timing. It reads as a clause.
@@ -97,6 +101,8 @@ pub(super) enum Order {
     VariantFirst,
     /// The original of this JVM's last timing is used again, since it is warm.
     KeepOriginal,
+    /// Both sides of that timing are used again, on other calls.
+    KeepBoth,
 }
 
 /// See the worker's `timing.PairedTiming.Plan`.

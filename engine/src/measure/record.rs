@@ -16,7 +16,7 @@ use crate::{IoContext, Result};
 /// The tests of one target get this long. Those of targets that have not been called by then get `LIMIT_FACTOR` times
 /// as long.
 const ENOUGH: Duration = Duration::from_secs(4);
-const ENOUGH_FOR_EACH_MORE: Duration = Duration::from_millis(500);
+const ENOUGH_FOR_EACH_MORE: Duration = Duration::from_millis(200);
 const LIMIT_FACTOR: u32 = 4;
 const WRITING_TIME: Duration = Duration::from_secs(60);
 const REPLAY_TIMEOUT: Duration = Duration::from_secs(10);

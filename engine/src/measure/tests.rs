@@ -48,8 +48,8 @@ impl Project {
     }
 
     fn confirm(&self, recording: &Recording, body: &str) -> Confirmation {
-        let confirmation = confirm(&self.fixture.workspace, recording, &self.variant(&recording.target, body), 1);
-        let confirmation = confirmation.unwrap();
+        let confirmation = confirm(&self.fixture.workspace, &[(recording, &self.variant(&recording.target, body))], 1);
+        let confirmation = confirmation.unwrap().remove(0);
         println!("{confirmation}");
         confirmation
     }

@@ -10,7 +10,7 @@ use super::{Basis, Interval, Recording};
 use crate::units::counted;
 
 /// This is the chance that any interval of a run misses its true value.
-const RISK: f64 = 0.05;
+pub(super) const RISK: f64 = 0.05;
 const LEAST_SPEED_UP: f64 = 1.05;
 /// While the JIT is still at work, the side with more code left to compile looks slower than it is.
 const LEAST_UNSTEADY_SPEED_UP: f64 = 1.5;
@@ -20,14 +20,23 @@ const LEAST_SHARE_OF_BYTES_SAVED: f64 = 0.05;
 const LEAST_BYTES_SAVED: f64 = 8.0;
 /// A slow method is not called often enough here for escape analysis to reach it, so a few bytes prove nothing.
 const LEAST_BYTES_SAVED_A_NANO: f64 = 0.01;
-const NO_WORSE: f64 = 0.98;
+pub(super) const NO_WORSE: f64 = 0.98;
 const LOSS: f64 = 0.95;
+/// A gain this far above the least one is not a chance result, so fewer JVMs may accept it.
+pub(super) const CLEAR_SPEED_UP: f64 = 1.3;
+const FEWEST_JVMS: usize = 4;
 /// An interval whose ends are further apart than this factor says nothing.
 const WIDEST_INTERVAL: f64 = 4.0;
 
 /// More candidates widen the interval, and two more JVMs win most of that back. Even, so that load orders balance.
 pub(super) fn jvms(candidates: usize) -> usize {
     if candidates <= 4 { 6 } else { 8 }
+}
+
+/// Says whether these samples may accept: they are all that were planned, or they show a gain far beyond doubt.
+pub(super) fn is_enough(samples: &[Sample], candidates: usize) -> bool {
+    let is_clear = || Figures::of(samples, candidates).speed_up.low >= CLEAR_SPEED_UP;
+    samples.len() >= jvms(candidates) || samples.len() >= FEWEST_JVMS && samples.len().is_multiple_of(2) && is_clear()
 }
 
 /// Says whether to give up. Stopping early can only reject, so it adds nothing to the risk of a false claim.
@@ -161,7 +170,7 @@ impl Confirmation {
         }
     }
 
-    /// Only the figures of all the planned JVMs can accept.
+    /// Only the figures of enough JVMs can accept.
     pub(super) fn conclude(&mut self, figures: Figures, is_complete: bool) {
         self.jvms = figures.nanos_by_jvm.len();
         self.verdict = if is_complete { figures.verdict() } else { figures.rejection() };
@@ -304,11 +313,11 @@ mod tests {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let mut confirm = || {
             let mut samples = Vec::new();
-            while samples.len() < jvms(candidates) && !is_hopeless(&samples) {
+            while !is_enough(&samples, candidates) && !is_hopeless(&samples) {
                 let normal = (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0;
                 samples.push(Sample { original_nanos: 100.0 * speed_up * (normal * noise).exp(), ..EQUAL });
             }
-            samples.len() == jvms(candidates) && Figures::of(&samples, candidates).verdict() == Verdict::Faster
+            is_enough(&samples, candidates) && Figures::of(&samples, candidates).verdict() == Verdict::Faster
         };
         (0..2000).filter(|_| confirm()).count() as f64 / 2000.0
     }

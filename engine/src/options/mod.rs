@@ -82,6 +82,9 @@ options! {
     /// A shell command, such as a formatter or style check, that must succeed in a patched copy of the project.
     vet_command: Option<String>, for &[Improve, Simplify];
 
+    /// What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`. By default it is inferred.
+    workload: Option<String>, for &[Improve];
+
     /// A JFR file from production, which ranks the targets.
     recording: Option<PathBuf>, for &[Improve];
 

@@ -14,6 +14,7 @@ use crate::edit::{Edit, Patch, Variant};
 use crate::evaluate::{SetAside, Tested};
 use crate::isolate::Skipped;
 use crate::judge::{Judge, Judgement, Part, Policy, Proposal, Rejection};
+use crate::measure::{Effect, Interval};
 use crate::run::{PAGE, Run};
 use crate::source::SourceFile;
 use crate::units::counted;
@@ -95,6 +96,9 @@ pub struct Findings<T> {
     pub passing_tests: usize,
     /// What `all.patch` passed.
     pub tested: Tested,
+    /// What `all.patch` does to the workload.
+    #[serde(skip)]
+    pub effect: Option<Effect>,
     pub set_aside: Vec<SetAside>,
     pub skipped: Vec<Skipped>,
 }
@@ -209,8 +213,8 @@ where
     Finding<T>: Described,
 {
     pub fn new(skipped: Vec<Skipped>) -> Findings<T> {
-        let (complete, findings, passing_tests, tested, set_aside) = Default::default();
-        Findings { complete, findings, passing_tests, tested, set_aside, skipped }
+        let (complete, findings, passing_tests, tested, effect, set_aside) = Default::default();
+        Findings { complete, findings, passing_tests, tested, effect, set_aside, skipped }
     }
 
     pub fn with(&self, decision: Decision) -> impl Iterator<Item = &Finding<T>> {
@@ -228,9 +232,15 @@ where
         let Some(tested) = delivered.judgement.tested else { return Ok(()) };
         let mut lines =
             vec![format!("Every accepted patch, each with its own file of evidence. Together they pass {tested}.")];
+        self.effect = delivered.judgement.effect;
+        lines.extend(self.headline());
         lines.extend(self.with(Decision::Accepted).map(|it| format!("{}: {}", it.short_name(), it.gain())));
         self.tested = tested;
         run.output.write(ALL, patch_file::content(&lines, &delivered.judgement.variant))
+    }
+
+    fn headline(&self) -> Option<String> {
+        self.effect.as_ref().map(|effect| format!("With {ALL}, {effect}."))
     }
 
     /// Gives each patch a file in the folder for its decision, and withdraws those from other folders.
@@ -266,7 +276,8 @@ where
             _ if !self.complete => "This run had not finished, so its patches were not yet tested together.".to_owned(),
             0 => no_patch.to_owned(),
             count => {
-                format!("{} accepted. Apply {ALL}, beside this page, from the build's root.", counted(count, "patch"))
+                let apply = format!("Apply {ALL}, beside this page, from the build's root.");
+                self.headline().into_iter().chain([format!("{} accepted.", counted(count, "patch")), apply]).join(" ")
             }
         };
         let mut report = Report::new(job, &answer);
@@ -316,6 +327,12 @@ where
             }
             for [name, gain, edits] in rows.iter().take(MOST_DIFFS / 5) {
                 run.host.info(&format!("  {name:0$}  {gain:1$}  {edits}", width(0), width(1)));
+            }
+        }
+        if let Some((headline, effect)) = self.headline().zip(self.effect.as_ref()) {
+            run.host.info(&headline);
+            for (name, Interval { estimate, low, high }) in effect.by_part.iter().filter(|(_, it)| it.low > 1.0) {
+                run.host.info(&format!("  {name}: {estimate:.2}x ({low:.2} to {high:.2})"));
             }
         }
         run.host.info(&format!("The report is {}", run.shown(PAGE)));

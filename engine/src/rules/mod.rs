@@ -12,7 +12,7 @@ mod vetting;
 
 pub use benchmarks::{Benchmarks, Score};
 pub use exclusions::Exclusions;
-pub use production::{Hotspot, Production};
+pub use production::Production;
 pub use refusals::Refusals;
 pub use vetting::Vetter;
 

@@ -6,6 +6,7 @@ mod local;
 mod minimise;
 mod nsga;
 mod random;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ pub use local::LocalSearch;
 pub use minimise::minimise;
 pub use nsga::Nsga2;
 pub use random::RandomSearch;
+pub use sweep::sweep;
 
 /// A cost must fall to this share of the last one to count as lower, since timings are noisy.
 pub const CLEARLY_LOWER: f64 = 0.95;

@@ -73,6 +73,16 @@ impl Build {
         Ok(())
     }
 
+    /// Runs the `gin` beside this program, and gives its `result.json`.
+    pub fn improve(&self, flags: &[&str]) -> Result<serde_json::Value> {
+        let output = TempDir::new()?;
+        let mut gin = Command::new(env::current_exe()?.with_file_name(format!("gin{EXE_SUFFIX}")));
+        self.describe_to(gin.arg("improve").args(flags).arg("--output").arg(output.path()))?;
+        let ended = gin.output().context("gin did not start")?;
+        anyhow::ensure!(ended.status.success(), "gin improve failed:\n{}", String::from_utf8_lossy(&ended.stderr));
+        Ok(serde_json::from_slice(&fs::read(output.path().join("result.json"))?)?)
+    }
+
     /// UTF-8, unless a source is not.
     pub fn encoding(&self) -> &'static str {
         let files = WalkDir::new(self.root().join(SOURCES)).into_iter().flatten();

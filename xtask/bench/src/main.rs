@@ -10,6 +10,7 @@ mod gate;
 mod generate;
 mod improve;
 mod jmh;
+mod planted;
 mod profile;
 mod programs;
 mod repair;
@@ -41,6 +42,8 @@ enum Benchmark {
     Sampling(sampling::Arguments),
     /// What `improve` confirms with each search, given the same time and no rewrites
     Searches(searches::Arguments),
+    /// How many of twenty one-statement gains a default `improve` delivers, and how fast it searches and confirms
+    Planted,
     /// How often confirmation accepts equally fast methods, and planted gains
     Confirmation(confirmation::Arguments),
     /// Whether the baseline has the same tests and results as projects' own builds, on any JDKs and Mavens
@@ -92,6 +95,7 @@ fn main() -> ExitCode {
         Benchmark::Profile(arguments) => profile::run(&arguments, &mut targets),
         Benchmark::Sampling(arguments) => sampling::run(&arguments, &mut targets),
         Benchmark::Searches(arguments) => searches::run(&arguments, &mut targets),
+        Benchmark::Planted => planted::run(&mut targets),
         Benchmark::Confirmation(arguments) => confirmation::run(&arguments, &mut targets),
         Benchmark::Builds(arguments) => builds::run(&arguments, &mut targets),
         Benchmark::Sweep(arguments) => sweep::run(&arguments, &mut targets),

@@ -32,7 +32,7 @@ const LEAST_NANOS_PER_PASS: f64 = 10e3;
 
 /// The methods to time in one module, and the tests that run them.
 #[derive(Default)]
-struct TestSet<'t> {
+struct Batch<'t> {
     targets: Vec<&'t Name>,
     tests: BTreeSet<&'t Test>,
 }
@@ -70,7 +70,7 @@ pub fn time(comparison: &Comparison, threshold: f64, findings: &mut [CostFinding
 fn measure(comparison: &Comparison, targets: &[Name], threshold: f64) -> Result<BTreeMap<Name, Option<Figure>>> {
     let mut figures = BTreeMap::new();
     let Reference::Built(_, bases) = &comparison.reference else { return Ok(figures) };
-    for ((module, source), TestSet { mut targets, tests }) in test_sets(comparison, targets) {
+    for ((module, source), Batch { mut targets, tests }) in batches(comparison, targets) {
         let pass: Duration = tests.iter().map(|&test| comparison.evidence.cases[test].walls[1]).sum();
         let tests = tests.into_iter().cloned().collect_vec();
         let Some(counterpart) = comparison.changes.modules[module] else { continue };
@@ -150,9 +150,9 @@ fn mean_ratio(pairs: &[[Timed; 2]]) -> f64 {
 }
 
 /// Chooses for each method the tests in which it does most work for their time, within its share of a pass.
-fn test_sets<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), TestSet<'t>> {
+fn batches<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(usize, TestSource), Batch<'t>> {
     let by_method = comparison.evidence.by_method();
-    let mut test_sets = BTreeMap::<_, TestSet>::new();
+    let mut batches = BTreeMap::<_, Batch>::new();
     for method in targets {
         let usable = by_method
             .get(method)
@@ -167,16 +167,16 @@ fn test_sets<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(u
         });
 
         let Some((first, Case { source, .. })) = ranked.first() else { continue };
-        let test_set = test_sets.entry((first.module, *source)).or_default();
-        test_set.targets.push(method);
+        let batch = batches.entry((first.module, *source)).or_default();
+        batch.targets.push(method);
         let mut spent = Duration::ZERO;
         let alike = ranked.iter().filter(|(test, case)| test.module == first.module && case.source == *source);
         for (test, case) in alike.take(MOST_TESTS) {
             spent += case.walls[0];
-            test_set.tests.extend((test == first || spent <= share).then_some(test));
+            batch.tests.extend((test == first || spent <= share).then_some(test));
         }
     }
-    test_sets
+    batches
 }
 
 #[cfg(test)]

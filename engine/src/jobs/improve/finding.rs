@@ -26,6 +26,10 @@ pub struct Speedup {
     pub suite_share: f64,
     /// Of the samples in `recording`, if it is hot there.
     pub recording_share: Option<f64>,
+    /// Of the workload's time, if that was profiled.
+    pub workload_share: Option<f64>,
+    /// The program spends next to no time in the method.
+    pub minor: bool,
     pub edits: Vec<&'static str>,
     /// As `sample` replays it.
     pub patch_text: String,
@@ -53,12 +57,15 @@ pub struct Speedup {
 }
 
 impl Improvement {
-    pub fn of(Subject { target, share, recorded_share, .. }: &Subject, patch: Patch) -> Improvement {
+    pub fn of(subject: &Subject, patch: Patch) -> Improvement {
+        let target = &subject.target;
         let speedup = Speedup {
             method: target.to_string(),
             line: *target.method.lines.start(),
-            suite_share: *share,
-            recording_share: *recorded_share,
+            suite_share: subject.share,
+            recording_share: subject.recorded_share,
+            workload_share: subject.workload_share,
+            minor: subject.is_minor,
             edits: patch.edits.iter().map(Edit::operator).unique().collect(),
             patch_text: if patch.edits.is_empty() { String::new() } else { patch.stamped(&target.file) },
             benchmark_file: None,
@@ -108,10 +115,11 @@ impl Described for Improvement {
 
     fn gain(&self) -> String {
         let Some(Figures { speed_up, allocation_saved, .. }) = self.figures() else { return String::new() };
+        let minor = if self.minor { ", minor" } else { "" };
         if self.confirmation.as_ref().is_some_and(|confirmation| confirmation.verdict == measure::Verdict::Leaner) {
-            return format!("{:.0}% less allocation, no slower", 100.0 * allocation_saved.estimate);
+            return format!("{:.0}% less allocation, no slower{minor}", 100.0 * allocation_saved.estimate);
         }
-        format!("{:.2}x as fast ({:.2} to {:.2})", speed_up.estimate, speed_up.low, speed_up.high)
+        format!("{:.2}x as fast ({:.2} to {:.2}){minor}", speed_up.estimate, speed_up.low, speed_up.high)
     }
 
     fn evidence(&self) -> Vec<String> {
@@ -136,9 +144,10 @@ impl Described for Improvement {
         lines.extend(
             self.test_file.iter().map(|file| format!("Test to add: {file} passes now, and fails with this change.")),
         );
-        let share = 100.0 * self.suite_share;
+        let of = if self.workload_share.is_some() { "the workload" } else { "the tests that ran" };
+        let share = 100.0 * self.workload_share.unwrap_or(self.suite_share);
         let share = if share < 0.1 { "under 0.1".to_owned() } else { format!("{share:.1}") };
-        lines.push(format!("Share: the method takes {share}% of the time of the tests that ran."));
+        lines.push(format!("Share: the method itself takes {share}% of the time of {of}."));
         let recorded =
             |share: f64| format!("Production: the method has {:.1}% of the recording's samples.", 100.0 * share);
         lines.extend(self.recording_share.map(recorded));

@@ -1,5 +1,6 @@
 //! The `improve` job. `docs/improve.md` follows its steps.
 
+mod counting;
 mod finding;
 mod fitness;
 mod improver;
@@ -9,11 +10,9 @@ mod searching;
 mod subjects;
 #[cfg(test)]
 mod tests;
+mod usage;
 
-use std::collections::HashMap;
 use std::time::Duration;
-
-use itertools::Itertools;
 
 use crate::evaluate::{Baseline, Scope, Target};
 use crate::judge::Judge;
@@ -23,16 +22,19 @@ use crate::run::{Finished, Run};
 use crate::units::counted;
 use crate::{Error, Result, generate};
 use improver::Improver;
-use rewriting::Candidate;
-use subjects::Survey;
+use searching::{Depth, Searcher};
+use subjects::{Subject, Survey};
+use usage::Usage;
 
 /// A suite counts as far longer than the budget once it has run this many times as long.
 const SUITE_PATIENCE: u32 = 2;
 const LEAST_SUITE_PATIENCE: Duration = Duration::from_secs(180);
-/// Confirmations set aside for what the search finds, and as many for second looks at rewrites.
-const SEARCH_CONFIRMATIONS: usize = 3;
 /// No confirmation is quicker, so the budget bounds their number.
 const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
+/// The search of the hot methods leaves this long for each minor method that a rewrite matches, up to a share of the
+/// budget, since a rewrite is far likelier to pay.
+const KEPT_FOR_A_REWRITE: Duration = Duration::from_secs(8);
+const MOST_KEPT_FOR_REWRITES: f64 = 0.4;
 
 pub fn run(run: &Run) -> Result<Finished> {
     let (options, model, mut session) = (&run.options, Model::of(run)?, run.session()?);
@@ -68,36 +70,42 @@ pub fn run(run: &Run) -> Result<Finished> {
         ..Scope::default()
     })?;
     require_coverage(&baseline, named)?;
-    let subjects = survey.subjects(&baseline)?;
-    run.host.info(&format!("Targets: {}.", counted(subjects.len(), "method")));
-
     let untested = survey.hot_but_untested(&baseline);
-    let vetter = Vetter::of(session, subjects.iter().map(|subject| &subject.target.file))?;
     let journal = &run.journal(workspace)?;
     let mut judge = Judge::new(session, baseline, Some(journal));
-    (judge.vetter, judge.benchmarks) = (vetter, benchmarks);
+    let usage = Usage::find(run, &mut judge)?;
+    let subjects = judge.budget.aside(|| survey.subjects(&judge.baseline, &usage.hot_methods))?;
+    let (minor, major): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.is_minor);
+    let of_them = if minor.is_empty() { String::new() } else { format!(", {} of them minor", minor.len()) };
+    run.host.info(&format!("Targets: {}{of_them}.", counted(subjects.len(), "method")));
+
+    judge.vetter = judge.budget.aside(|| Vetter::of(session, subjects.iter().map(|it| &it.target.file)))?;
+    judge.benchmarks = benchmarks;
     let improver = &mut Improver::new(editable, judge, survey.skipped)?;
     (improver.facts.recording, improver.facts.hot_but_untested) = (production.clone(), untested);
+    (improver.facts.usage, improver.facts.targets) = (usage, subjects.iter().map(Into::into).collect());
     improver.write()?;
 
     improver.record(&subjects)?;
-    let (mut candidates, doubted) = improver.screen_rewrites(&subjects)?;
-    if let Some(model) = &model {
-        candidates.extend(improver.ask(model, &subjects)?);
-    }
     let affordable = improver.judge.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
-    let expected = candidates.len() + doubted.len().min(SEARCH_CONFIRMATIONS) + SEARCH_CONFIRMATIONS;
+    let searcher = &mut Searcher::new(improver, &subjects)?;
+    let expected = subjects.iter().filter(|it| !it.rewrites.is_empty()).count() + searcher.methods();
+    let expected = expected + subjects.iter().filter(|it| it.is_searched && model.is_some()).count();
     improver.planned = journal.remember(&["confirmations"], || Ok(expected.min(affordable).max(1)))?;
-    let mut accepted = HashMap::new();
-    for candidate in candidates.into_iter().sorted_by(Candidate::best_first) {
-        accepted.extend(improver.confirm(candidate)?);
+
+    let mut doubted = improver.try_rewrites(&major)?;
+    if let Some(model) = &model {
+        improver.ask(model, &major)?;
     }
-    for doubt in doubted {
-        if let Some(candidate) = improver.look_again(doubt)? {
-            accepted.extend(improver.confirm(candidate)?);
-        }
-    }
-    improver.search(&subjects, &accepted)?;
+    let matched = minor.iter().filter(|subject| !subject.rewrites.is_empty()).count() as u32;
+    let kept = (KEPT_FOR_A_REWRITE * matched).min(improver.judge.budget.total().mul_f64(MOST_KEPT_FOR_REWRITES));
+    searcher.search(improver, &major, Depth::Likely, kept)?;
+    doubted.extend(improver.try_rewrites(&minor)?);
+    improver.look_again(doubted)?;
+    searcher.search(improver, &minor, Depth::Likely, Duration::ZERO)?;
+    searcher.propose_unchecked(improver)?;
+    searcher.search(improver, if major.is_empty() { &minor } else { &major }, Depth::Full, Duration::ZERO)?;
+    searcher.conclude(improver);
     improver.finish().map(|()| Finished::default())
 }
 

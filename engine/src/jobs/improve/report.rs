@@ -7,12 +7,14 @@ use serde::Serialize;
 
 use super::finding::{Improvement, Speedup};
 use super::improver::Improver;
+use super::subjects::Subject;
+use super::usage::{Entry, Usage};
 use crate::evaluate::Test;
-use crate::measure::Figures;
+use crate::measure::{Effect, Figures, Hotspot};
 use crate::report::finding::{Decision, Described, Findings};
 use crate::report::patch_file::one_line;
 use crate::report::{Cell, Line, Report, Tone};
-use crate::rules::{Hotspot, Production};
+use crate::rules::Production;
 use crate::units::counted;
 use crate::{Result, table};
 
@@ -30,11 +32,36 @@ pub struct Facts {
     pub recording: Option<Production>,
     /// Hot in the recording, and reached by no passing test.
     pub hot_but_untested: Vec<Hotspot>,
+    #[serde(skip)]
+    pub usage: Usage,
+    /// The most at stake first.
+    pub targets: Vec<Aim>,
+    pub seconds: Seconds,
     pub variants: usize,
     variants_passing: usize,
     /// The two counts as they grew.
     #[serde(skip)]
     history: Vec<(Instant, [usize; 2])>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Seconds {
+    /// This is the search's time for compiling and running its variants, without the checks of what it finds.
+    pub trying: f64,
+    confirming: f64,
+}
+
+#[derive(Serialize)]
+pub struct Aim {
+    method: String,
+    stake: f64,
+    minor: bool,
+}
+
+impl From<&Subject> for Aim {
+    fn from(subject: &Subject) -> Aim {
+        Aim { method: subject.target.to_string(), stake: subject.stake, minor: subject.is_minor }
+    }
 }
 
 impl Facts {
@@ -53,6 +80,14 @@ impl Improver<'_> {
             found: &'a Findings<Speedup>,
             #[serde(flatten)]
             facts: &'a Facts,
+            workload: Workload<'a>,
+        }
+        #[derive(Serialize)]
+        struct Workload<'a> {
+            #[serde(flatten)]
+            usage: &'a Usage,
+            #[serde(flatten)]
+            effect: &'a Option<Effect>,
         }
         let (run, found, baseline) = (self.run, &mut self.found, &self.judge.baseline);
         (found.passing_tests, found.set_aside) = (baseline.passing().count(), baseline.set_aside().to_vec());
@@ -74,8 +109,10 @@ impl Improver<'_> {
         let rows = found.findings.iter().sorted_by_key(|finding| finding.decision).map(row);
         run.output.write(TABLE, table::render(COLUMNS.split(','), rows))?;
         self.facts.count(0, 0);
+        self.facts.seconds.confirming = self.judge.confirming.as_secs_f64();
         self.found.write_page(run, self.page())?;
-        run.output.write_result(&Document { found: &self.found, facts: &self.facts })
+        let workload = Workload { usage: &self.facts.usage, effect: &self.found.effect };
+        run.output.write_result(&Document { found: &self.found, facts: &self.facts, workload })
     }
 
     pub fn conclude(&self) {
@@ -101,6 +138,9 @@ impl Improver<'_> {
             say(format!("A larger `budget` would measure {} more.", counted(late, "candidate")));
         }
         say(format!("Tried {}; {} has a row for each method.", self.tried(), run.shown(TABLE)));
+        if self.judge.workload.is_some() && found.effect.is_none() && found.with(Decision::Accepted).count() > 0 {
+            say("No patch could be timed on the workload, so the program may be no faster.".into());
+        }
         found.conclude(run, &self.no_patch());
     }
 
@@ -121,11 +161,30 @@ impl Improver<'_> {
         format!("{} in {}", counted(self.facts.variants, "variant"), counted(methods, "method"))
     }
 
+    fn show_workload(&self, report: &mut Report) {
+        let Usage { calls, hot_methods, .. } = &self.facts.usage;
+        let timed = self.found.effect.iter().flat_map(|effect| &effect.by_part).collect_vec();
+        let call = |Entry { method, share }: &Entry| {
+            let gain = timed.iter().find(|(name, _)| name == method);
+            let gain = gain.map(|(_, it)| format!("{:.2}x ({:.2} to {:.2})", it.estimate, it.low, it.high));
+            vec![Cell::code(method), Cell::share(*share), Cell::text(gain.unwrap_or_default())]
+        };
+        let hot = |it: &Hotspot| vec![Cell::code(&it.method), Cell::share(it.share), Cell::share(it.inclusive_share)];
+        if !calls.is_empty() {
+            report.heading("The workload").table(&["Calls of", "Share", "With all.patch"], calls.iter().map(call));
+        }
+        if !hot_methods.is_empty() {
+            let rows = hot_methods.iter().filter(|it| it.is_hot).map(hot);
+            report.table(&["Hot method", "Own share", "With its callees"], rows);
+        }
+    }
+
     fn page(&self) -> Report {
         let (found, Facts { variants, variants_passing, history, .. }) = (&self.found, &self.facts);
         let methods = found.findings.iter().unique_by(|finding| &finding.method).count();
         let counts = [("Methods", methods), ("Variants tried", *variants), ("Variants passing", *variants_passing)];
         let mut report = found.page("Improve", &self.no_patch(), &counts);
+        self.show_workload(&mut report);
         // The chart has counts alone, since a search's own timings are too rough to report.
         if let [(start, _), .., last] = &history[..] {
             let seconds = |at: Instant| at.duration_since(*start).as_secs_f64();

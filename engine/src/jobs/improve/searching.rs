@@ -1,133 +1,235 @@
-//! The rest of the budget: a search over all edits in the hot methods.
+//! The search over edits, which shares its time among methods by what each could save.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::fitness::MethodFitness;
-use super::improver::{Improver, SEARCH_TESTS};
+use super::counting::CountedFitness;
+use super::fitness::TimedFitness;
+use super::improver::Improver;
 use super::subjects::Subject;
 use crate::Result;
-use crate::edit::{Family, Patch};
+use crate::edit::{Drawer, Edit, Family, Patch};
 use crate::jvm::MethodRef;
 use crate::measure::Basis;
 use crate::propose::deletes_files;
 use crate::propose::drawing::Edits;
 use crate::report::finding::Decision;
-use crate::search::{self, Arena, Fitness, Scored, Search};
+use crate::search::{self, Arena, CLEARLY_LOWER, Fitness, Scored, Search};
 use crate::units::counted;
 
-/// Less than this goes on warming up.
-const LEAST_TURN: Duration = Duration::from_secs(8);
+/// Less than this goes on getting ready.
+const LEAST_TURN: Duration = Duration::from_secs(4);
 const MINIMISING: Duration = Duration::from_secs(5);
+/// Even a method with no time in the profile gets its turn.
+const LEAST_STAKE: f64 = 0.001;
+/// Each takes a comparison at the boundary, and most turn out to differ.
+const MOST_UNCHECKED: usize = 3;
 const NO_TIME: &str = "the budget ended first";
 
-impl Improver<'_> {
-    /// `accepted` holds each method's best patch so far, from which its search starts.
-    pub fn search(&mut self, subjects: &[Subject], accepted: &HashMap<MethodRef, Scored>) -> Result<()> {
-        let edits = Edits::chosen(self.run, Family::SEARCH_DEFAULT)?;
-        if edits.are_only_rewrites() {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Only the single edits that most often pay.
+    Likely,
+    /// Every other single edit where the cost is, and then the chosen search.
+    Full,
+}
+
+pub struct Searcher<'s, 'r> {
+    edits: Edits<'r>,
+    search: Box<dyn Search>,
+    methods: HashMap<&'s MethodRef, Searched<'s>>,
+    turns: u64,
+}
+
+/// What the search has done with one method.
+struct Searched<'s> {
+    subject: &'s Subject,
+    tried: usize,
+    /// Why it has tried nothing.
+    obstacle: Option<String>,
+    has_proposed: bool,
+    /// The cheapest patch that could not be checked.
+    unchecked: Option<Scored>,
+}
+
+impl<'s, 'r> Searcher<'s, 'r> {
+    pub fn new(improver: &Improver<'r>, subjects: &'s [Subject]) -> Result<Self> {
+        let edits = Edits::chosen(improver.run, Family::SEARCH_DEFAULT)?;
+        let search = improver.run.extensions.new_search(&improver.run.options.search)?;
+        let methods = subjects.iter().filter(|it| it.is_searched && !edits.are_only_rewrites()).map(|subject| {
+            let obstacle = obstacle(improver, subject);
+            (&subject.target.reference, Searched { subject, tried: 0, obstacle, has_proposed: false, unchecked: None })
+        });
+        Ok(Searcher { methods: methods.collect(), edits, search, turns: 0 })
+    }
+
+    pub fn methods(&self) -> usize {
+        self.methods.len()
+    }
+
+    /// Gives each of some methods a turn, and has what it finds judged. `kept` is left of the budget.
+    pub fn search(&mut self, improver: &mut Improver, among: &[&Subject], depth: Depth, kept: Duration) -> Result<()> {
+        let is_open = |it: &&&Subject| self.methods.get(&it.target.reference).is_some_and(|it| it.obstacle.is_none());
+        let subjects = among.iter().filter(is_open).collect_vec();
+        for (position, subject) in subjects.iter().enumerate() {
+            let (waiting, budget) = (&subjects[position..], &improver.judge.budget);
+            let mut spare = improver.spare_time(&subject.target).saturating_sub(kept);
+            if improver.facts.variants == 0 {
+                spare = spare.max(budget.left() / 2);
+            } else if spare < LEAST_TURN / 2 || budget.evaluations_left == 0 || !improver.can_confirm(&subject.target) {
+                continue;
+            }
+            let stake = |subject: &Subject| subject.stake.max(LEAST_STAKE);
+            let share = stake(subject) / waiting.iter().map(|it| stake(it)).sum::<f64>();
+            let time = spare.mul_f64(share).max(LEAST_TURN).min(spare);
+            let evaluations = budget.evaluations_left.div_ceil(waiting.len());
+            improver
+                .attempt(&subject.target, |it| self.take_turn(it, subject, depth, (time, evaluations)).map(Some))?;
+        }
+        improver.judge_pending()
+    }
+
+    /// A comparison at the boundary may settle what the check of one method could not.
+    pub fn propose_unchecked(&mut self, improver: &mut Improver) -> Result<()> {
+        let open = self.methods.values_mut().filter(|it| !it.has_proposed);
+        let unchecked = open.filter_map(|it| Some((it.unchecked.take()?, it))).collect_vec();
+        let saved = |(scored, it): &(Scored, &mut Searched)| it.subject.stake.max(LEAST_STAKE) * (1.0 - scored.cost());
+        let best_first = unchecked.into_iter().sorted_by(|one, other| saved(other).total_cmp(&saved(one)));
+        for (scored, method) in best_first.take(MOST_UNCHECKED) {
+            if improver.can_confirm(&method.subject.target) {
+                method.has_proposed = true;
+                improver.propose(method.subject, scored)?;
+                improver.judge_pending()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes the methods that have no finding of the search's.
+    pub fn conclude(&self, improver: &mut Improver) {
+        let silent = self.methods.iter().filter(|(_, it)| !it.has_proposed).sorted_by_key(|(method, _)| **method);
+        for (method, Searched { subject, tried, obstacle, .. }) in silent {
+            if *tried == 0 {
+                let why = obstacle.as_deref().unwrap_or(NO_TIME);
+                improver.note(subject, Patch::default(), Decision::NotSearched, why);
+            } else if !improver.accepted.contains_key(*method) {
+                let note = format!("{} tried", counted(*tried, "variant"));
+                improver.note(subject, Patch::default(), Decision::NothingFound, note);
+            }
+        }
+    }
+
+    /// Searches one method, within a time and a number of evaluations.
+    fn take_turn(
+        &mut self,
+        improver: &mut Improver,
+        subject: &Subject,
+        depth: Depth,
+        (time, evaluations): (Duration, usize),
+    ) -> Result<()> {
+        let (target, options) = (&subject.target, &improver.run.options);
+        improver.judge.show("searching", Some(target));
+        let accepted = improver.accepted.get(&target.reference).cloned();
+        // Rewrites add members, which would cost each variant a compile of its whole file.
+        let (rewritten, start) = match accepted {
+            Some(it) if it.patch.edits.iter().any(is_rewrite) => (Some(it), None),
+            accepted => (None, accepted),
+        };
+        let start = start.unwrap_or(Scored::new(Patch::default(), 1.0));
+        let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
+        rng.set_stream(self.turns);
+        self.turns += 1;
+        let drawer = &self.edits.drawer(improver.judge.workspace, target)?;
+        let turn =
+            Turn { subject, drawer, depth, search: &mut *self.search, population: options.population.get(), rng };
+
+        let fitness = &mut TimedFitness::new(improver, subject, time);
+        fitness.evaluations_left = evaluations;
+        let method = self.methods.get_mut(&target.reference).expect("only known methods get a turn");
+        let best = if let Some((mut counted, from)) = CountedFitness::new(fitness, &start)? {
+            let best = turn.climb(from, &mut counted, |_| ())?;
+            Scored::new(best.patch, counted.verified.1)
+        } else if let Some(why) = fitness.test_set()?.unusable() {
+            method.obstacle = Some(why.into());
             return Ok(());
+        } else {
+            // The second cost is allocation.
+            let from = Scored { costs: vec![start.cost(), 1.0], ..start.clone() };
+            turn.climb(from, fitness, |it| it.deadline = Instant::now() + MINIMISING)?
+        };
+        method.tried += fitness.tried;
+        if method.tried == 0 && depth == Depth::Full && fitness.allowance() > 0 {
+            method.obstacle = Some("no edit applies to it".into());
         }
-        let search = self.run.extensions.new_search(&self.run.options.search)?;
-        let mut turns = Turns { edits, search, waiting: VecDeque::new(), taken: 0, unchecked: Vec::new() };
-        for subject in subjects.iter().filter(|subject| subject.is_hot) {
-            let start = accepted.get(&subject.target.reference).cloned().unwrap_or(Scored::new(Patch::default(), 1.0));
-            match obstacle(self, subject) {
-                Some(why) => self.note(subject, Patch::default(), Decision::NotSearched, why),
-                None => turns.waiting.push_back(Turn { subject, start, is_first: true }),
-            }
-        }
-        while let Some(turn) = turns.waiting.pop_front() {
-            let (subject, is_first) = (turn.subject, turn.is_first);
-            if let Some(why) = self.attempt(&subject.target, |it| turns.take(it, turn))?.filter(|_| is_first) {
-                self.note(subject, Patch::default(), Decision::NotSearched, why);
-            }
-        }
-        let by_cost = turns.unchecked.into_iter().sorted_by(|one, other| one.1.cost().total_cmp(&other.1.cost()));
-        for (subject, doubtful) in by_cost.unique_by(|(subject, _)| &subject.target.reference) {
-            self.attempt(&subject.target, |it| it.propose(subject, doubtful.patch).map(Some))?;
+        method.unchecked = fitness.unchecked.take().filter(|it| it.cost() < best.cost());
+        if best.patch != start.patch
+            && let Some(best) = joined(improver, subject, best, rewritten)?
+        {
+            method.has_proposed = true;
+            improver.propose(subject, best)?;
         }
         Ok(())
     }
 }
 
-/// The methods share the time that is left.
-struct Turns<'s, 'r> {
-    edits: Edits<'r>,
-    search: Box<dyn Search>,
-    waiting: VecDeque<Turn<'s>>,
-    taken: u64,
-    /// Patches that seem to pay and could not be checked. They are confirmed last, if time is left.
-    unchecked: Vec<(&'s Subject, Scored)>,
+struct Turn<'t> {
+    subject: &'t Subject,
+    drawer: &'t Drawer,
+    depth: Depth,
+    search: &'t mut dyn Search,
+    population: usize,
+    rng: ChaCha8Rng,
 }
 
-struct Turn<'s> {
-    subject: &'s Subject,
-    start: Scored,
-    is_first: bool,
-}
-
-impl<'s> Turns<'s, '_> {
-    /// Searches one method, or gives what kept it from being searched.
-    fn take(&mut self, improver: &mut Improver, turn: Turn<'s>) -> Result<Option<String>> {
-        let Turn { subject, start, .. } = turn;
-        let (options, target, sharers) = (&improver.run.options, &subject.target, self.waiting.len() + 1);
-        let mut spare = improver.judge.budget.left().saturating_sub(improver.confirmation_time(target));
-        if improver.facts.variants == 0 {
-            spare = spare.max(improver.judge.budget.left() / 2);
+impl Turn<'_> {
+    /// Gives the best patch, less the edits that add nothing and the code that it leaves dead. `extend` gives the
+    /// fitness time for that.
+    fn climb<F: Fitness>(self, start: Scored, fitness: &mut F, extend: impl FnOnce(&mut F)) -> Result<Scored> {
+        let Turn { subject: Subject { target, samples, .. }, drawer, .. } = self;
+        let mut arena = Arena::new(start.clone(), drawer, fitness, self.population, self.rng);
+        if self.depth == Depth::Likely {
+            search::sweep(&mut arena, drawer.likely_singles().into_iter())?;
+        } else if search::sweep(&mut arena, drawer.other_singles(samples))? {
+            self.search.run(&mut arena)?;
         }
-        if spare.is_zero()
-            || spare < LEAST_TURN / 2 && improver.facts.variants > 0
-            || improver.judge.budget.evaluations_left == 0
-        {
-            return Ok(Some(NO_TIME.into()));
+        let best = arena.best().clone();
+        if best.patch == start.patch {
+            return Ok(best);
         }
-        let started = Instant::now();
-        let test_set = improver.judge.test_set(target, SEARCH_TESTS)?;
-        if let Some(why) = test_set.unusable() {
-            return Ok(Some(why.into()));
+        extend(fitness);
+        let tidy = |patch: &Patch| patch.without_dead_code(&target.file, &target.method);
+        let is_one_deletion = best.patch.edits.iter().any(|edit| tidy(&Patch::from(edit.clone())) == best.patch);
+        let best = if is_one_deletion { best } else { search::minimise(best, fitness)? };
+        let tidied = tidy(&best.patch);
+        if tidied.apply(&target.file).variant.unified_diff() == best.patch.apply(&target.file).variant.unified_diff() {
+            return Ok(best);
         }
-        let drawer = self.edits.drawer(improver.judge.workspace, target)?;
-        let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
-        rng.set_stream(self.taken);
-        self.taken += 1;
-
-        let time = (spare / sharers as u32).max(LEAST_TURN).min(spare.saturating_sub(started.elapsed()));
-        let mut fitness = MethodFitness::new(improver, subject, &test_set, time);
-        fitness.evaluations_left = fitness.evaluations_left.div_ceil(sharers);
-        // The second cost is allocation.
-        let from = Scored { costs: vec![start.cost(), 1.0], ..start.clone() };
-        let mut arena = Arena::new(from, &drawer, &mut fitness, options.population.get(), rng);
-        self.search.run(&mut arena)?;
-        let mut best = arena.best().clone();
-        if fitness.tried == 0 {
-            return Ok(Some(if fitness.allowance() == 0 { NO_TIME } else { "no edit applies to it" }.into()));
-        }
-        if best.patch != start.patch {
-            fitness.deadline = Instant::now() + MINIMISING.min(fitness.improver.judge.budget.left() / 4);
-            best = search::minimise(best, &mut fitness)?;
-        }
-        let (tried, doubtful) = (fitness.tried, fitness.unchecked.filter(|doubtful| doubtful.cost() < best.cost()));
-        if best.patch != start.patch {
-            if improver.propose(subject, best.patch.clone())? {
-                // A method that has paid once is the likeliest to pay again.
-                self.waiting.push_back(Turn { subject, start: best, is_first: false });
-            }
-        } else if start.patch.edits.is_empty() {
-            improver.note(
-                subject,
-                Patch::default(),
-                Decision::NothingFound,
-                format!("{} tried", counted(tried, "variant")),
-            );
-        }
-        self.unchecked.extend(doubtful.map(|doubtful| (subject, doubtful)));
-        Ok(None)
+        Ok(fitness.verify(&tidied, best.cost() / CLEARLY_LOWER)?.map_or(best, |cost| Scored::new(tidied, cost)))
     }
+}
+
+/// The patch together with the method's accepted rewrites, or else alone, if that seems faster than they are.
+fn joined(
+    improver: &mut Improver,
+    subject: &Subject,
+    found: Scored,
+    rewritten: Option<Scored>,
+) -> Result<Option<Scored>> {
+    let Some(rewritten) = rewritten else { return Ok(Some(found)) };
+    let rewrites = rewritten.patch.edits.iter().filter(|edit| is_rewrite(edit));
+    let both = Patch { edits: rewrites.chain(&found.patch.edits).unique().cloned().collect() };
+    let (alone, time) = (found.cost(), improver.spare_time(&subject.target).max(MINIMISING));
+    let bar = rewritten.cost().min(alone) * CLEARLY_LOWER;
+    let together = TimedFitness::new(improver, subject, time).verify(&both, bar)?.map(|cost| Scored::new(both, cost));
+    Ok(together.or((alone < rewritten.cost() * CLEARLY_LOWER).then_some(found)))
+}
+
+fn is_rewrite(edit: &Edit) -> bool {
+    matches!(edit, Edit::Rewrite(_))
 }
 
 fn obstacle(improver: &Improver, subject: &Subject) -> Option<String> {

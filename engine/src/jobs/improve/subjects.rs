@@ -1,7 +1,7 @@
-//! Which methods to work on: those that rewrites match, and those where the tests spend their time.
+//! Which methods to work on: those that rewrites match, and those where the workload spends its time.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,18 +12,23 @@ use crate::edit::rewrite::{self, Rewrite};
 use crate::edit::{Operator, Site};
 use crate::evaluate::{self, Baseline, Target, top_level};
 use crate::isolate::{Skipped, isolate};
+use crate::measure::Hotspot;
 use crate::propose::{Editable, Reading};
-use crate::rules::{Hotspot, Production, Refusals};
+use crate::rules::{Production, Refusals};
 use crate::source::{Method, SourceFile};
 use crate::units::counted;
 
 /// Files that the preview does not reach in this time are read after the baseline, if tests reach them.
 const PREVIEW_TIME: Duration = Duration::from_secs(30);
 const SHOWN_IN_PREVIEW: usize = 15;
-const LEAST_HOT_SHARE: f64 = 0.005;
-const MOST_HOT_METHODS: usize = 8;
-/// A suite that spends less of its time in the project says little by time, so calls count too.
-const TELLING_SHARE: f64 = 0.1;
+const LEAST_SUITE_SHARE: f64 = 0.005;
+/// A method with this much of the suite's time matters, even if the workload's calls do not reach it.
+const TELLING_SUITE_SHARE: f64 = 0.1;
+/// The workload counts for this much beside a production recording, and so does the suite beside the workload.
+const WORTH_OF_SECOND_SOURCE: f64 = 0.1;
+const MOST_HOT_METHODS: usize = 48;
+/// Methods that are not hot are searched too, up to this number in all.
+const FEWEST_SEARCHED: usize = 32;
 const MOST_CALLED_METHODS: usize = 100;
 /// Shorter methods, such as getters, leave a search nothing to do.
 const LEAST_BUSY_LINES: usize = 4;
@@ -37,8 +42,16 @@ pub struct Subject {
     pub share: f64,
     /// Its part of the production recording, if it is hot there.
     pub recorded_share: Option<f64>,
+    /// Its part of the workload's time, if that was profiled.
+    pub workload_share: Option<f64>,
+    /// By line, its samples in the recording or the workload.
+    pub samples: BTreeMap<usize, u64>,
+    /// The share of the program's time that a patch has a chance to save.
+    pub stake: f64,
+    /// The program spends next to no time in it.
+    pub is_minor: bool,
     /// Worth a search beyond its rewrites.
-    pub is_hot: bool,
+    pub is_searched: bool,
 }
 
 pub struct Survey<'a> {
@@ -94,8 +107,9 @@ impl<'a> Survey<'a> {
         Ok(targets)
     }
 
-    /// The methods that tests reach and that are named, hot or matched, the hottest first.
-    pub fn subjects(&mut self, baseline: &Baseline) -> Result<Vec<Subject>> {
+    /// The methods that tests reach and that are named, hot, busy or matched, the most at stake first. `profile` has the
+    /// workload's methods.
+    pub fn subjects(&mut self, baseline: &Baseline, profile: &[Hotspot]) -> Result<Vec<Subject>> {
         // A file may hold other classes than its namesake, so this goes by the package's last name.
         let packages: HashSet<&str> =
             baseline.covered().map(|method| method.class.rsplit('.').nth(1).unwrap_or("")).collect();
@@ -127,11 +141,12 @@ impl<'a> Survey<'a> {
                 |method: &Method| matches.iter().find(|(matched, _)| matched == method).map(|(_, found)| found);
             let is_hot = |method: &Method| {
                 !self.editable.named.is_empty()
-                    || self.recorded_share(method).is_some()
-                    || share(method) >= LEAST_HOT_SHARE
-                    || is_busy(method)
+                    || hotspot(self.hotspots, method).is_some()
+                    || hotspot(profile, method).is_some_and(|it| it.is_hot)
+                    || share(method) >= if profile.is_empty() { LEAST_SUITE_SHARE } else { TELLING_SUITE_SHARE }
             };
-            let is_wanted = |method: &Method| is_hot(method) || rewrites_of(method).is_some();
+            let is_searched = |method: &Method| is_hot(method) || share(method) >= LEAST_SUITE_SHARE || is_busy(method);
+            let is_wanted = |method: &Method| is_searched(method) || rewrites_of(method).is_some();
             let targets = isolate(self.editable.run.host, &path, || self.editable.targets(module, &path, is_wanted))?;
             let mut skipped = Vec::new();
             for target in targets.map_err(|failed| skipped.push(failed)).unwrap_or_default() {
@@ -141,24 +156,34 @@ impl<'a> Survey<'a> {
                 }
                 let method = &target.method;
                 let rewrites = rewrites_of(method).cloned().unwrap_or_default();
-                let refusal = self.editable.refusals.of_kind(method, Refusals::SEARCH).filter(|_| is_hot(method));
-                let (recorded_share, is_hot) = (self.recorded_share(method), is_hot(method) && refusal.is_none());
+                let refusal = self.editable.refusals.of_kind(method, Refusals::SEARCH).filter(|_| is_searched(method));
+                let (recorded, profiled) = (hotspot(self.hotspots, method), hotspot(profile, method));
+                let sources = [self.hotspots, profile].into_iter().filter(|it| !it.is_empty());
+                let stakes = sources.map(|it| hotspot(it, method).map_or(0.0, Hotspot::stake)).chain([share(method)]);
+                subjects.push(Subject {
+                    rewrites,
+                    share: share(method),
+                    recorded_share: recorded.map(|it| it.share),
+                    workload_share: (!profile.is_empty()).then(|| profiled.map_or(0.0, |it| it.share)),
+                    samples: profiled.or(recorded).map(|it| it.lines.clone()).unwrap_or_default(),
+                    stake: stakes.rev().fold(0.0, |later, stake| stake + WORTH_OF_SECOND_SOURCE * later),
+                    is_minor: !is_hot(method) && !profile.is_empty(),
+                    is_searched: is_searched(method) && refusal.is_none(),
+                    target: target.clone(),
+                });
                 skipped.extend(refusal.map(|reason| Skipped::new(&target, reason)));
-                subjects.push(Subject { rewrites, share: share(method), recorded_share, is_hot, target });
             }
             self.skipped.extend(skipped);
         }
         let work =
             |Subject { target, .. }: &Subject| baseline.calls(&target.reference) * target.method.body.len() as u64;
         subjects.sort_by_cached_key(|subject| Reverse(work(subject)));
-        subjects.sort_by(|one, other| other.share.total_cmp(&one.share));
-        let recorded = |subject: &Subject| subject.recorded_share.unwrap_or(0.0);
-        subjects.sort_by(|one, other| recorded(other).total_cmp(&recorded(one)));
-        if self.editable.named.is_empty() {
-            let hot = subjects.iter_mut().filter(|subject| subject.is_hot);
-            hot.skip(MOST_HOT_METHODS).for_each(|subject| subject.is_hot = false);
+        subjects.sort_by(|one, other| one.is_minor.cmp(&other.is_minor).then(other.stake.total_cmp(&one.stake)));
+        let searched = subjects.iter_mut().filter(|subject| subject.is_searched && self.editable.named.is_empty());
+        for (rank, subject) in searched.enumerate() {
+            subject.is_searched = rank < if subject.is_minor { FEWEST_SEARCHED } else { MOST_HOT_METHODS };
         }
-        subjects.retain(|subject| subject.is_hot || !subject.rewrites.is_empty());
+        subjects.retain(|subject| subject.is_searched || !subject.rewrites.is_empty());
         Ok(subjects)
     }
 
@@ -178,11 +203,6 @@ impl<'a> Survey<'a> {
         untested.cloned().collect()
     }
 
-    /// A method's share of the recording, if it is hot there.
-    fn recorded_share(&self, method: &Method) -> Option<f64> {
-        self.hotspots.iter().find(|hotspot| hotspot.target.method == *method).map(|hotspot| hotspot.share)
-    }
-
     fn read(&mut self, paths: &[(usize, String)], is_late: impl Fn() -> bool + Sync) -> Result<()> {
         let (editable, before) = (self.editable, self.skipped.len());
         for ((_, path), reading) in
@@ -197,6 +217,10 @@ impl<'a> Survey<'a> {
         }
         Ok(())
     }
+}
+
+fn hotspot<'h>(among: &'h [Hotspot], method: &Method) -> Option<&'h Hotspot> {
+    among.iter().find(|hotspot| hotspot.target.method == *method)
 }
 
 type Matches = Vec<(Method, Vec<Rewrite>)>;
@@ -227,10 +251,8 @@ fn examine(editable: &Editable, module: usize, file: &Arc<SourceFile>) -> Result
     Ok(Reading { found, skipped })
 }
 
-/// Their classes and names; none if the suite's time tells enough.
+/// Gives their classes and names.
 fn most_called(baseline: &Baseline) -> HashSet<(&String, &String)> {
-    let sampled = Duration::from_nanos(baseline.samples().map(|sample| sample.nanos).sum());
-    let count = if sampled < baseline.suite_time().mul_f64(TELLING_SHARE) { MOST_CALLED_METHODS } else { 0 };
     let by_calls = baseline.covered().map(|method| (baseline.calls(method), &method.class, &method.name));
-    by_calls.k_largest(count).map(|(_, class, name)| (class, name)).collect()
+    by_calls.k_largest(MOST_CALLED_METHODS).map(|(_, class, name)| (class, name)).collect()
 }

@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         let classes = compile(&workspace, recording, source)?;
         ensure!(classes != compile(&workspace, recording, recording.target.file.text().into())?, "same bytecode");
         let start = Instant::now();
-        let confirmation = measure::confirm(&workspace, recording, &classes, arguments.candidates)?;
+        let confirmation = measure::confirm(&workspace, &[(recording, &classes)], arguments.candidates)?.remove(0);
         ensure!(confirmation.figures.is_some(), "{}: {confirmation}", recording.target);
         let (class, verdict, time) = (&recording.target.method.class, confirmation.verdict, start.elapsed());
         println!("{label:7} {class:14} {verdict:?} in {time:.1?}: {confirmation}");

@@ -1,17 +1,13 @@
 //! The searches against each other: what `improve` confirms with each, given the same time and no rewrites.
 
-use std::env::{self, consts::EXE_SUFFIX};
-use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use gin::edit::Family;
 use gin::options::Options;
 use serde_json::Value as Json;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
-use tempfile::TempDir;
 
 use crate::Targets;
 use crate::build::Build;
@@ -61,15 +57,9 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
 }
 
 fn improve(build: &Build, arguments: &Arguments, search: &str, seed: u64) -> Result<Json> {
-    let output = TempDir::new()?;
-    let mut gin = Command::new(env::current_exe()?.with_file_name(format!("gin{EXE_SUFFIX}")));
-    gin.args(["improve", "--search", search, "--seed", &seed.to_string(), "--budget", &arguments.budget]);
-    gin.args(["--methods", arguments.methods.as_deref().unwrap_or("bench.Readings.score")]);
-    gin.args(["--edits", Family::SEARCH_DEFAULT, "--output"]).arg(output.path());
-    build.describe_to(&mut gin)?;
-    let ended = gin.output().context("gin did not start")?;
-    ensure!(ended.status.success(), "gin improve failed:\n{}", String::from_utf8_lossy(&ended.stderr));
-    Ok(serde_json::from_slice(&fs::read(output.path().join("result.json"))?)?)
+    let methods = arguments.methods.as_deref().unwrap_or("bench.Readings.score");
+    let choices = ["--search", search, "--seed", &seed.to_string(), "--budget", &arguments.budget];
+    build.improve(&[&choices[..], &["--methods", methods, "--edits", Family::SEARCH_DEFAULT]].concat())
 }
 
 /// The product over the accepted patches, of which a method has one at most.

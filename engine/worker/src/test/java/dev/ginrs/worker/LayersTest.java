@@ -21,9 +21,10 @@ import org.objectweb.asm.tree.ClassNode;
 public class LayersTest {
     /** From the bottom up. A package may use only those before it, so there can be no circle. */
     private static final List<String> LAYERS = Arrays.asList(
-            "watch", "runtime", "", "analyzers", "altered", "modules", "production", "jdk", "calls",
+            "watch", "runtime", "", "analyzers", "altered", "modules", "jdk", "calls",
             "behaviour/code", "compile", "facts", "profile/taps", "profile", "gate", "testing",
-            "inputs", "behaviour/run", "behaviour/inputs", "behaviour", "timing", "boundary", "generate");
+            "inputs", "behaviour/run", "behaviour/inputs", "behaviour", "timing", "boundary", "jfr",
+            "generate");
     private static final String ROOT = "dev/ginrs/worker/";
 
     @Test

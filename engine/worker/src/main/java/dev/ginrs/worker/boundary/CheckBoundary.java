@@ -24,10 +24,7 @@ import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.inputs.Dictionary;
 import dev.ginrs.worker.testing.Selection;
 import dev.ginrs.worker.testing.TestId;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.ObjectOutputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -125,7 +122,7 @@ public final class CheckBoundary implements Operation {
                 script -> differs || trial(script, false),
                 state.remembers,
                 beginCall,
-                workload -> reply.workloads.add(new Encoded(workload)));
+                workload -> reply.workloads.add(new Workload.Encoded(workload)));
         return !differs && comparison.counterexample != null ? new Counterexample(comparison).conclude() : conclusion;
     }
 
@@ -262,32 +259,12 @@ public final class CheckBoundary implements Operation {
         /** This is null if the original got stuck, which says nothing about the variant. */
         Map<String, Object> behaviour;
         final Facts facts = new Facts();
-        final List<Encoded> workloads = new ArrayList<>();
+        final List<Workload.Encoded> workloads = new ArrayList<>();
     }
 
     private static final class Facts {
         final List<String> entries = new ArrayList<>();
         List<String> apiChanges = new ArrayList<>();
         long retainedBytes;
-    }
-
-    private static final class Encoded {
-        final String name;
-        final Workload.Kind kind;
-        final int calls;
-        final byte[] scripts;
-
-        Encoded(Workload workload) {
-            name = workload.name;
-            kind = workload.kind;
-            calls = workload.scripts.size();
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-                out.writeObject(workload);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            scripts = bytes.toByteArray();
-        }
     }
 }

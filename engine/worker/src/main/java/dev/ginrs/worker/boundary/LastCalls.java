@@ -2,8 +2,10 @@ package dev.ginrs.worker.boundary;
 
 import dev.ginrs.worker.behaviour.inputs.Builder;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
+import dev.ginrs.worker.behaviour.run.Checkpoint;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
@@ -13,6 +15,8 @@ import java.util.List;
 
 /** The last calls of some scripts, with all that they need made beforehand, so that they can be timed alone. */
 final class LastCalls {
+    static final long STEP_LIMIT = 50_000_000;
+
     /** A result that is stored here cannot be optimised away. */
     static Object sink;
 
@@ -33,6 +37,24 @@ final class LastCalls {
             callees.add(Script.calleeOf(script.last()).in(loader));
             operands.add(receivers == 0 ? null : parts[0]);
             operands.add(Arrays.copyOfRange(parts, receivers, parts.length));
+        }
+    }
+
+    /** A first call may fill a cache, so it is the second that must change nothing. */
+    static boolean onlyReads(ClassLoader loader, Script script) {
+        Guard.arm(STEP_LIMIT);
+        try {
+            LastCalls calls = new LastCalls(loader, Arrays.asList(script), 1);
+            Checkpoint first = new Checkpoint(calls.operands.toArray());
+            calls.time(1);
+            Checkpoint second = new Checkpoint(calls.operands.toArray());
+            calls.time(1);
+            return !second.hasChanged() && first.changes().values().stream().flatMap(List::stream)
+                    .noneMatch(old -> old instanceof Number && !old.equals(-1));
+        } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error changed) {
+            return false;
+        } finally {
+            Guard.arm(Long.MAX_VALUE);
         }
     }
 

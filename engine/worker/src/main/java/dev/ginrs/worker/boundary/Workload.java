@@ -1,6 +1,12 @@
 package dev.ginrs.worker.boundary;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /** Scripts whose last steps are timed together. */
@@ -19,5 +25,32 @@ final class Workload implements Serializable {
         this.scripts = scripts;
         this.kind = kind;
         this.reusesObjects = reusesObjects;
+    }
+
+    static Workload decode(byte[] bytes) throws IOException, ClassNotFoundException {
+        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+            return (Workload) in.readObject();
+        }
+    }
+
+    /** A workload as the engine holds it. */
+    static final class Encoded {
+        final String name;
+        final Kind kind;
+        final int calls;
+        final byte[] scripts;
+
+        Encoded(Workload workload) {
+            name = workload.name;
+            kind = workload.kind;
+            calls = workload.scripts.size();
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+                out.writeObject(workload);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            scripts = bytes.toByteArray();
+        }
     }
 }

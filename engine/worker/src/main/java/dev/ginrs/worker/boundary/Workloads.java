@@ -3,7 +3,6 @@ package dev.ginrs.worker.boundary;
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.inputs.JvmDefault;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
-import dev.ginrs.worker.behaviour.run.Checkpoint;
 import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Guard;
@@ -32,10 +31,7 @@ import java.util.stream.Stream;
 final class Workloads {
     private static final int MOST_SCRIPTS = 12;
     private static final int MOST_CALLEES = 10;
-    private static final int GROWN_LENGTH = 6000;
-    private static final int GROWN_CALLS = 200;
     private static final int TIMINGS = 5;
-    private static final long STEP_LIMIT = 50_000_000;
     private static final long SEARCH_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
     /** A grown input must make the call last this long, or else it has not grown what the call works on. */
     private static final long LEAST_GROWN_NANOS = 5_000;
@@ -120,7 +116,7 @@ final class Workloads {
         List<Workload> grown = new ArrayList<>();
         long deadline = Meters.cpuNanos() + SEARCH_NANOS;
         for (int attempt = 0; attempt < 400 && Meters.cpuNanos() < deadline; attempt++) {
-            Script script = grown(Lists.pick(Lists.pick(seen, random).scripts, random));
+            Script script = Growth.ofOnePiece(Lists.pick(Lists.pick(seen, random).scripts, random), random);
             double gain = gain(Arrays.asList(script), LEAST_GROWN_NANOS);
             if (!Double.isNaN(gain)) {
                 Workload workload = new Workload("a call of " + Script.calleeOf(script.last()) + " on a grown input",
@@ -132,47 +128,6 @@ final class Workloads {
         return grown;
     }
 
-    /** Repeats a piece of a text, the elements of a collection, or an earlier call. */
-    private Script grown(Script script) {
-        int index = random.nextInt(script.length());
-        Recipe step = script.steps.get(index);
-        if (index < script.length() - 1 && step.kind == Recipe.Kind.CALLED && random.nextBoolean()) {
-            return script.inserting(index, Lists.generate(GROWN_CALLS, number -> distinct(step, number)));
-        }
-        return script.with(index, grown(step));
-    }
-
-    private Recipe grown(Recipe recipe) {
-        if (recipe.kind == Recipe.Kind.LITERAL && recipe.value instanceof String && !recipe.value.equals("")) {
-            String text = (String) recipe.value;
-            int from = random.nextInt(3) == 0 ? 0 : random.nextInt(text.length());
-            int to = from == 0 && random.nextBoolean()
-                    ? text.length()
-                    : from + 1 + random.nextInt(Math.min(text.length() - from, 60));
-            String piece = text.substring(from, to);
-            return Recipe.literal(text.substring(0, from)
-                    + String.join("", Collections.nCopies(1 + GROWN_LENGTH / piece.length(), piece))
-                    + text.substring(to));
-        } else if (recipe.parts.isEmpty()) {
-            return recipe;
-        } else if (recipe.isSequence() || recipe.kind == Recipe.Kind.MAP) {
-            int size = recipe.parts.size();
-            return recipe.with(Lists.generate(
-                    size * (1 + 2 * GROWN_CALLS / size), i -> distinct(recipe.parts.get(i % size), i / size)));
-        }
-        int index = random.nextInt(recipe.parts.size());
-        return recipe.with(index, grown(recipe.parts.get(index)));
-    }
-
-    /** Tells copies apart, so that a set or a map grows with them. */
-    private static Recipe distinct(Recipe recipe, int number) {
-        if (recipe.kind == Recipe.Kind.LITERAL && number > 0) {
-            return recipe.value instanceof String ? Recipe.literal(recipe.value + Integer.toString(number))
-                    : recipe.value instanceof Integer ? Recipe.literal((Integer) recipe.value + number) : recipe;
-        }
-        return recipe.parts.isEmpty() ? recipe : recipe.with(Lists.map(recipe.parts, part -> distinct(part, number)));
-    }
-
     /** Returns the original's time over the variant's, or NaN if a step throws or the calls are too quick. */
     private double gain(List<Script> scripts, long leastNanos) {
         long[] nanos = {Long.MAX_VALUE, Long.MAX_VALUE};
@@ -181,7 +136,7 @@ final class Workloads {
                     timing < 2 * TIMINGS && (timing < 2 || Math.max(nanos[0], nanos[1]) >= leastNanos);
                     timing++) {
                 beginCall.run();
-                Guard.arm(STEP_LIMIT);
+                Guard.arm(LastCalls.STEP_LIMIT);
                 nanos[timing % 2] = Math.min(nanos[timing % 2], new LastCalls(loaders[timing % 2], scripts, 1).time(1));
             }
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error unfit) {
@@ -192,29 +147,10 @@ final class Workloads {
         return Math.max(nanos[0], nanos[1]) < leastNanos ? Double.NaN : (double) nanos[0] / Math.max(1, nanos[1]);
     }
 
-    /** A first call may fill a cache, so it is the second that must change nothing. */
     private boolean onlyReads(Script script) {
-        try {
-            for (ClassLoader loader : loaders) {
-                beginCall.run();
-                Guard.arm(STEP_LIMIT);
-                LastCalls calls = new LastCalls(loader, Arrays.asList(script), 1);
-                Checkpoint first = new Checkpoint(calls.operands.toArray());
-                calls.time(1);
-                Checkpoint second = new Checkpoint(calls.operands.toArray());
-                calls.time(1);
-                if (second.hasChanged()
-                        || first.changes().values().stream()
-                                .flatMap(List::stream)
-                                .anyMatch(old -> old instanceof Number && !old.equals(-1))) {
-                    return false;
-                }
-            }
-            return true;
-        } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error changed) {
-            return false;
-        } finally {
-            Guard.arm(Long.MAX_VALUE);
-        }
+        return Stream.of(loaders).allMatch(loader -> {
+            beginCall.run();
+            return LastCalls.onlyReads(loader, script);
+        });
     }
 }

@@ -83,7 +83,7 @@ final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
             boolean hasCode = method.instructions.size() > 0;
             boolean fits = overflows.isEmpty() || !overflows.containsKey(method.name + method.desc);
             if (hasCode && fits && !method.name.equals("<clinit>") && !replaceable.contains(method)) {
-                changed |= new WorkProbe(type.name, method).add();
+                changed |= new WorkProbe(type.name, method).add(false);
             }
         }
         return changed;

@@ -41,9 +41,9 @@ final class WorkProbe extends MethodEditor {
         isException = owner.equals("java/lang/Throwable") && method.name.equals("<init>");
     }
 
-    /** Adds the counting code, or returns false if the method is not worth counting. */
-    boolean add() {
-        if (!survey() && !isSearch && !isDigest && !isException) {
+    /** Adds the counting code, or returns false if the method is not worth counting and need not be. */
+    boolean add(boolean always) {
+        if (!survey() && !always && !isSearch && !isDigest && !isException) {
             return false;
         }
         int pending = isException ? Work.exception : 0;

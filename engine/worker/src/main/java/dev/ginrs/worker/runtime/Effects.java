@@ -62,6 +62,14 @@ public final class Effects {
         return seen;
     }
 
+    /** Returns as a verb phrase what was done outside the heap since the last call, or null. */
+    public static String takeAny() {
+        String reached = takeExternal();
+        boolean hasWritten = takeWrite();
+        boolean hasExited = takeExit();
+        return reached != null ? reached : hasWritten ? "writes or deletes files" : hasExited ? "exits the JVM" : null;
+    }
+
     /** The names of the resources that were looked for since the last call, where those are watched. */
     public static synchronized Set<String> takeResources() {
         Set<String> seen = resources;

@@ -37,7 +37,7 @@ public final class Selection {
     }
 
     /** Whether any invocation of a method is wanted. */
-    boolean wantsSomeOf(String method) {
+    public boolean wantsSomeOf(String method) {
         if (tests != null) {
             return tests.values().stream().anyMatch(test -> test.method.equals(method));
         }

@@ -18,6 +18,7 @@ import java.util.concurrent.Callable;
 /** Times a variant against the original, each in a loader of its own. */
 public final class Compare implements Operation {
     private static TimedCode lastOriginal;
+    private static TimedCode lastVariant;
 
     private MethodRef method;
     /** This is a file of recorded calls. Without one, the tests are timed. */
@@ -34,20 +35,23 @@ public final class Compare implements Operation {
     private PairedTiming.Plan plan;
 
     /** This says which side is loaded first, and so is the first to be laid out in memory and compiled. */
-    private enum Order { ORIGINAL_FIRST, VARIANT_FIRST, KEEP_ORIGINAL }
+    private enum Order { ORIGINAL_FIRST, VARIANT_FIRST, KEEP_ORIGINAL, KEEP_BOTH }
 
     @Override
     public Reply run(Channel channel) throws IOException, ClassNotFoundException {
         List<Call> recorded = tests != null ? null : Call.read(calls != null ? calls : misses);
         return reply(() -> {
             TimedCode first = order == Order.KEEP_ORIGINAL ? lastOriginal
+                    : order == Order.KEEP_BOTH ? ((TimedCalls) lastOriginal).on(recorded)
                     : side(order == Order.VARIANT_FIRST ? variant : original, recorded);
-            TimedCode second = side(order == Order.VARIANT_FIRST ? original : variant, recorded);
+            TimedCode second = order == Order.KEEP_BOTH ? ((TimedCalls) lastVariant).on(recorded)
+                    : side(order == Order.VARIANT_FIRST ? original : variant, recorded);
             if (recorded != null) {
                 agreeOnRebuilding((TimedCalls) first, (TimedCalls) second);
             }
             lastOriginal = order == Order.VARIANT_FIRST ? second : first;
-            return new PairedTiming(lastOriginal, order == Order.VARIANT_FIRST ? first : second, plan);
+            lastVariant = order == Order.VARIANT_FIRST ? first : second;
+            return new PairedTiming(lastOriginal, lastVariant, plan);
         }, channel);
     }
 

@@ -14,7 +14,7 @@ import java.util.function.ToDoubleFunction;
  */
 public final class PairedTiming {
     /** The JIT counts as idle while it uses less than this share of a core. */
-    private static final double IDLE_SHARE = 0.08;
+    public static final double IDLE_SHARE = 0.08;
     private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** This says how long to run. */

@@ -32,9 +32,13 @@ final class Replays {
 
     /** Fails if the call reaches outside the heap. {@link Effects} has then stopped it, or kept it to our own files. */
     Ending invoke(Object[] inputs) throws Unrecordable {
-        takeEffect();
+        return invoke(callee, inputs);
+    }
+
+    static Ending invoke(Callee callee, Object[] inputs) throws Unrecordable {
+        Effects.takeAny();
         Ending ending = callee.invoke(inputs);
-        String effect = takeEffect();
+        String effect = Effects.takeAny();
         if (effect != null) {
             throw new Unrecordable("it " + effect);
         }
@@ -56,12 +60,5 @@ final class Replays {
         } catch (Unrecordable noLongerRecordable) {
             return true;
         }
-    }
-
-    private static String takeEffect() {
-        String external = Effects.takeExternal();
-        boolean wrote = Effects.takeWrite();
-        boolean exited = Effects.takeExit();
-        return external != null ? external : wrote ? "writes or deletes files" : exited ? "exits the JVM" : null;
     }
 }

@@ -3,6 +3,7 @@ package dev.ginrs.worker.timing;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.timing.TimedCode.Slice;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.BitSet;
@@ -38,17 +39,27 @@ final class TimedCalls extends TimedCode {
     /** With a {@code memory}, each slice is one pass, which starts with nothing remembered. */
     TimedCalls(Replays replays, List<Call> calls, StaticMemory memory)
             throws ReflectiveOperationException, Unrecordable {
-        super(WARM_CALLS);
+        this(replays, calls, memory, CallLoop.over(replays.callee.handle()), WARM_CALLS);
+    }
+
+    private TimedCalls(Replays replays, List<Call> calls, StaticMemory memory, MethodHandle loop, long warmCalls)
+            throws Unrecordable {
+        super(warmCalls);
         this.memory = memory;
         this.replays = replays;
         this.calls = calls;
-        loop = CallLoop.over(replays.callee.handle());
+        this.loop = loop;
         elements = CallLoop.columns(replays.callee.handle().type());
         reusable = new Object[calls.size()][];
         throwing = calls.stream().filter(call -> call.threw).count();
         for (int i = 0; i < calls.size(); i++) {
             changingHere.set(i, replays.changesInputs(calls.get(i)));
         }
+    }
+
+    /** Times other calls on this code, which is already warm. */
+    TimedCalls on(List<Call> others) throws Unrecordable {
+        return new TimedCalls(replays, others, null, loop, 0);
     }
 
     /** Returns the calls that change their inputs on this side. */

@@ -15,7 +15,7 @@ public abstract class TimedCode {
     /** Runs for a short time, and fails with the reason if the code misbehaves. */
     protected abstract Slice measure() throws Throwable;
 
-    final Slice run() throws Throwable {
+    public final Slice run() throws Throwable {
         Slice slice = measure();
         totalCalls += slice.calls;
         totalNanos += slice.nanos;
@@ -29,8 +29,8 @@ public abstract class TimedCode {
 
     /** This says what some calls cost together. */
     public static final class Slice {
+        public final long nanos;
         final long calls;
-        final long nanos;
         final long bytes;
 
         public Slice(long calls, long nanos, long bytes) {

@@ -22,6 +22,8 @@ public final class Vet implements Operation {
     private static final long BUDGET_NANOS = TimeUnit.SECONDS.toNanos(2);
     /** The slowest calls are not timed if a cold pass over all of them takes longer than this. */
     private static final long PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
+    private static final long TELLING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long SLOWEST_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
     private static final int FEWEST_TO_HOLD_BACK = 8;
 
     private MethodRef method;
@@ -39,10 +41,21 @@ public final class Vet implements Operation {
         if (timed.isEmpty()) {
             timed.addAll(nanos.keySet());
         }
-        while (timed.size() > 1 && timed.stream().mapToLong(nanos::get).sum() > PASS_NANOS) {
-            timed.remove(Collections.max(timed, Comparator.comparing(nanos::get)));
+        long total = timed.stream().mapToLong(nanos::get).sum();
+        long slowest = 0;
+        while (!timed.isEmpty()) {
+            Call call = Collections.max(timed, Comparator.comparing(nanos::get));
+            slowest = nanos.get(call);
+            // Tiny calls alone would hide a cost that grows with the input.
+            boolean isNeeded = total - slowest < TELLING_NANOS && slowest < SLOWEST_NANOS;
+            if (total <= PASS_NANOS || timed.size() == 1 || isNeeded) {
+                break;
+            }
+            timed.remove(call);
+            total -= slowest;
         }
-        reply.shared = timed.size() < FEWEST_TO_HOLD_BACK;
+        // A half that lacked the one large call would say little about it.
+        reply.shared = timed.size() < FEWEST_TO_HOLD_BACK || slowest > TELLING_NANOS && 2 * slowest > total;
         List<Call> search = new ArrayList<>();
         List<Call> held = new ArrayList<>();
         for (int i = 0; i < timed.size(); i++) {

@@ -69,7 +69,7 @@ public class CountersTest {
     @Test
     public void aLibrarysLoopIsChargedToTheCallingMethod() throws Exception {
         IntUnaryOperator library = load(Rewriting.attempt(example(), (type, overflows) -> {
-            type.methods.forEach(method -> new WorkProbe(type.name, method).add());
+            type.methods.forEach(method -> new WorkProbe(type.name, method).add(false));
             return true;
         }, new HashMap<>()));
         methods.add("caller");

@@ -32,6 +32,11 @@ public final class Taps {
         }
     }
 
+    /** Returns the work that the calling thread has done in its current node. */
+    public static long workSoFar() {
+        return current().work;
+    }
+
     static void prefer(Track track) {
         if (busiest != track) {
             busiest = track;

@@ -1,7 +1,8 @@
-package dev.ginrs.worker.production;
+package dev.ginrs.worker.jfr;
 
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Paths;
 import java.util.Collections;
@@ -17,15 +18,20 @@ public final class ReadRecording implements Operation {
     public Profile run(Channel channel) {
         Profile profile = new Profile();
         try {
-            Class.forName("jdk.jfr.consumer.RecordingFile");
-            new SampleReader(folders, profile).read(Paths.get(path));
-        } catch (ClassNotFoundException e) {
-            profile.problem = "noReader";
+            if (Profile.isSupported()) {
+                new SampleReader(this::hasClassFile, profile).read(Paths.get(path));
+            } else {
+                profile.problem = "noReader";
+            }
         } catch (IOException | RuntimeException | InternalError | OutOfMemoryError e) {
             // The JDK's parser trusts the sizes and offsets in a damaged file.
             String cause = e.getMessage() == null ? "it is damaged" : e.getMessage();
             profile.problem = Collections.singletonMap("unreadable", cause);
         }
         return profile;
+    }
+
+    private boolean hasClassFile(String name) {
+        return folders.stream().anyMatch(folder -> new File(folder, name.replace('.', '/') + ".class").isFile());
     }
 }

@@ -1,0 +1,72 @@
+//! The workload of a run, and where it spends its time.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::Result;
+use crate::judge::Judge;
+use crate::measure::{Hotspot, Workload};
+use crate::report::patch_file::short_name;
+use crate::run::Run;
+
+/// With fewer samples, a share of a few percent is mostly chance.
+const TELLING_SAMPLES: u64 = 200;
+const SHOWN: usize = 5;
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    pub calls: Vec<Entry>,
+    pub project_samples: u64,
+    /// The most at stake first. There are none where the samples are too few.
+    #[serde(serialize_with = "only_hot")]
+    pub hot_methods: Vec<Hotspot>,
+}
+
+/// A method that the workload calls, and its part of the workload's time.
+#[derive(Serialize)]
+pub struct Entry {
+    pub method: String,
+    pub share: f64,
+}
+
+impl Usage {
+    /// Gives the judge its workload. The budget does not pay for this, which is one more run of the tests.
+    pub fn find(run: &Run, judge: &mut Judge) -> Result<Usage> {
+        let (workspace, named) = (judge.workspace, run.options.workload.as_deref());
+        judge.show("profiling the workload", None);
+        let Some(workload) = judge.budget.aside(|| Workload::infer(workspace, &judge.baseline, named))? else {
+            run.host.warn(
+                "No call that a test makes into the project can be repeated, so there is no workload, and the tests' \
+                 own time ranks the targets. `workload` can name benchmarks or a main class.",
+            );
+            return Ok(Usage::default());
+        };
+        let (project_samples, mut hot_methods) = judge.budget.aside(|| workload.profile(workspace))?;
+        let calls = workload.parts.iter().map(|it| Entry { method: it.scripts.name.clone(), share: it.weight });
+        let calls = calls.collect_vec();
+        run.host.info(&format!("Workload: {}.", shares(calls.iter().map(|it| (&*it.method, it.share)))));
+        if project_samples < TELLING_SAMPLES {
+            hot_methods.clear();
+            run.host.warn(&format!(
+                "The workload's profile rests on only {project_samples} samples, so the tests' own time ranks the \
+                 targets."
+            ));
+        } else {
+            let hot = hot_methods.iter().filter(|it| it.is_hot).map(|it| (short_name(&it.target.method), it.share));
+            run.host.info(&format!("Its time: {}.", shares(hot)));
+        }
+        judge.workload = Some(workload);
+        Ok(Usage { calls, project_samples, hot_methods })
+    }
+}
+
+fn shares<T: std::fmt::Display>(all: impl Iterator<Item = (T, f64)>) -> String {
+    let all = all.map(|(name, share)| format!("{name} {:.0}%", 100.0 * share)).collect_vec();
+    let more = all.get(SHOWN).map(|_| format!("and {} more", all.len() - SHOWN));
+    all.into_iter().take(SHOWN).chain(more).join(", ")
+}
+
+fn only_hot<S: serde::Serializer>(methods: &[Hotspot], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(methods.iter().filter(|it| it.is_hot))
+}

@@ -1,0 +1,126 @@
+//! From Flight Recorder's samples to the methods in which time is spent.
+
+use std::collections::{BTreeMap, HashSet};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::evaluate::{Target, Workspace, top_level};
+use crate::jvm::MethodRef;
+
+/// Of the samples that fall in the project.
+const LEAST_HOT_SHARE: f64 = 0.005;
+/// A caller can save its callees' time, but seldom does.
+const WORTH_OF_CALLEES: f64 = 0.03;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hotspot {
+    pub method: String,
+    /// Of all samples, with the JDK and library code that it calls.
+    pub share: f64,
+    /// The same, with the project's methods that it calls.
+    pub inclusive_share: f64,
+    /// By line, the samples that have it anywhere on their stack.
+    #[serde(skip)]
+    pub lines: BTreeMap<usize, u64>,
+    #[serde(skip)]
+    pub is_hot: bool,
+    #[serde(skip)]
+    pub target: Target,
+}
+
+impl Hotspot {
+    /// The share of the time that a patch of this method has a chance to save.
+    pub fn stake(&self) -> f64 {
+        self.share + WORTH_OF_CALLEES * (self.inclusive_share - self.share)
+    }
+}
+
+/// See the worker's `jfr.Profile`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Samples {
+    pub samples: u64,
+    pub truncated: u64,
+    pub in_native_code: u64,
+    pub problem: Option<Problem>,
+    frames: Vec<Frame>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Problem {
+    NoReader,
+    Unreadable(String),
+}
+
+/// One line in the project's classes, and how many samples have it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Frame {
+    method: MethodRef,
+    line: usize,
+    innermost: u64,
+    on_stack: u64,
+}
+
+impl Samples {
+    /// Gives the samples that fall in methods of the main sources, and those methods, the most at stake first.
+    pub fn hotspots(&self, workspace: &Workspace) -> Result<(u64, Vec<Hotspot>)> {
+        let targets = candidates(workspace, &self.frames)?;
+        let owned = self.frames.iter().filter_map(|frame| Some((frame.owner(&targets)?, frame))).into_group_map();
+        let in_project = owned.values().flatten().map(|frame| frame.innermost).sum();
+        let share = |count: u64| (count as f64 / self.samples as f64).min(1.0);
+        let hotspots = owned.into_iter().sorted_by_key(|(position, _)| *position).map(|(position, frames)| {
+            let mut hotspot = Hotspot {
+                method: targets[position].to_string(),
+                share: share(frames.iter().map(|frame| frame.innermost).sum()),
+                inclusive_share: share(frames.iter().map(|frame| frame.on_stack).sum()),
+                lines: frames.iter().map(|it| (it.line, it.on_stack)).into_grouping_map().sum().into_iter().collect(),
+                is_hot: false,
+                target: targets[position].clone(),
+            };
+            hotspot.is_hot = hotspot.stake() >= LEAST_HOT_SHARE * share(in_project);
+            hotspot
+        });
+        Ok((in_project, hotspots.sorted_by(|one, other| other.stake().total_cmp(&one.stake())).collect()))
+    }
+}
+
+/// The methods of the classes that were sampled.
+fn candidates(workspace: &Workspace, frames: &[Frame]) -> Result<Vec<Target>> {
+    let classes: HashSet<&str> = frames.iter().map(|frame| top_level(&frame.method.class)).collect();
+    // A file may hold other classes than its namesake, so the package's last name counts too.
+    let names: HashSet<&str> = classes.iter().flat_map(|class| class.rsplit('.').take(2)).collect();
+    let mut targets = Vec::new();
+    for (module, path) in workspace.source_paths() {
+        if path.trim_end_matches(".java").rsplit('/').take(2).any(|name| names.contains(name))
+            && let Ok(file) = workspace.source(module, &path)
+        {
+            targets.extend(workspace.targets_in(module, &file, |method| classes.contains(top_level(&method.class)))?);
+        }
+    }
+    Ok(targets)
+}
+
+impl Frame {
+    /// Names come before lines, since production may run an older text.
+    fn owner(&self, targets: &[Target]) -> Option<usize> {
+        let MethodRef { class, name, .. } = &self.method;
+        let holds_line = |position: &usize| targets[*position].method.lines.contains(&self.line);
+        if let Some((holder, _)) = name.strip_prefix("lambda$").and_then(|rest| rest.rsplit_once('$')) {
+            let holder = if holder == "new" { "<init>" } else { holder };
+            let named = targets.iter().positions(|it| it.method.class == *class && it.method.name == holder);
+            if let Some(position) = named.rev().max_by_key(holds_line) {
+                return Some(position);
+            }
+        }
+        let is_local = class.split('$').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+        if is_local || name.starts_with("lambda$") {
+            return targets.iter().positions(|it| top_level(&it.method.class) == top_level(class)).find(holds_line);
+        }
+        targets.iter().position(|target| target.reference == self.method)
+    }
+}

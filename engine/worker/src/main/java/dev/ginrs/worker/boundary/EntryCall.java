@@ -1,0 +1,101 @@
+package dev.ginrs.worker.boundary;
+
+import dev.ginrs.worker.MethodRef;
+import dev.ginrs.worker.ProbedMethods;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.behaviour.inputs.Builder;
+import dev.ginrs.worker.behaviour.inputs.Recipe;
+import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Rebuilder;
+import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.runtime.Effects;
+import dev.ginrs.worker.runtime.Guard;
+import dev.ginrs.worker.runtime.Instrumenter;
+import dev.ginrs.worker.runtime.Probes;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One outermost call into the project: the script that ends with it, and what it costs. */
+final class EntryCall {
+    /** This names the method that is called. */
+    final String entry;
+    final boolean isPublic;
+    final long nanos;
+    /** These are the probes of the project's methods that it enters. */
+    final Set<Integer> entered;
+    private final Script whole;
+    private final int step;
+
+    private EntryCall(Script whole, int step, ClassLoader loader, Object[] values, long nanos, Set<Integer> entered)
+            throws ReflectiveOperationException {
+        this.whole = whole;
+        this.step = step;
+        this.nanos = nanos;
+        this.entered = entered;
+        Recipe call = whole.steps.get(step);
+        Executable callee = Script.calleeOf(call).in(loader);
+        // An object of the project may be called through a type of the JDK.
+        Class<?> owner = Script.variablesIn(call).mapToObj(variable -> values[variable]).filter(Objects::nonNull)
+                .findFirst().filter(receiver -> Access.isJdk(callee.getDeclaringClass()))
+                .<Class<?>>map(Object::getClass).orElse(callee.getDeclaringClass());
+        String name = Literals.simpleName(owner.getName());
+        entry = (callee instanceof Method ? name + "." + callee.getName() : "new " + name)
+                + Stream.of(callee.getParameterTypes()).map(Class::getSimpleName)
+                        .collect(Collectors.joining(",", "(", ")"));
+        isPublic = Modifier.isPublic(callee.getModifiers() & callee.getDeclaringClass().getModifiers());
+    }
+
+    /** Gives a loader whose classes report the methods that are entered. */
+    static ClassLoader probedLoader() {
+        Session session = Session.current();
+        return session.loader(owner -> !session.classes().isMain(owner) ? session.guardedBytes(owner)
+                : Instrumenter.guard(session.classBytes(owner),
+                        (name, descriptor) -> ProbedMethods.register(new MethodRef(owner, name, descriptor))));
+    }
+
+    /** Plays a script up to its first step that fails or reaches outside the heap, and gives its calls so far. */
+    static List<EntryCall> in(Script script, ClassLoader probed, Rebuilder rebuilder, long stepLimit) {
+        List<EntryCall> calls = new ArrayList<>();
+        Builder builder = new Builder(probed, rebuilder, script.length());
+        Effects.takeAny();
+        Probes.drainInto(new HashMap<>());
+        Guard.arm(stepLimit);
+        try {
+            for (int i = 0; i < script.length(); i++) {
+                long start = System.nanoTime();
+                builder.roots[i] = builder.build(script.steps.get(i));
+                long nanos = System.nanoTime() - start;
+                Map<Integer, Long> entered = new HashMap<>();
+                Probes.drainInto(entered);
+                if (Guard.tripped() || Effects.takeAny() != null) {
+                    break;
+                } else if (Script.calleeOf(script.steps.get(i)) != null && !entered.isEmpty()) {
+                    calls.add(new EntryCall(script, i, probed, builder.roots, nanos, entered.keySet()));
+                }
+            }
+        } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error failed) {
+            // Calls that fail are not what a program is used for.
+        } finally {
+            Guard.arm(Long.MAX_VALUE);
+        }
+        return calls;
+    }
+
+    boolean endsItsScript() {
+        return step == whole.length() - 1;
+    }
+
+    Script script() {
+        return whole.leadingTo(step, earlier -> true);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.ginrs.worker.jfr;
+
+import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Operation;
+import dev.ginrs.worker.Session;
+import dev.ginrs.worker.boundary.Mix;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.time.Duration;
+import java.util.List;
+import jdk.jfr.Recording;
+
+/** Samples a workload on all threads, once the JIT has done its work, and with no counters in the code. */
+public final class ProfileWorkload implements Operation {
+    private static final Duration PERIOD = Duration.ofMillis(1);
+
+    private List<Mix.Part> parts;
+    private long warmUpMillis;
+    private long sampleMillis;
+
+    @Override
+    public Profile run(Channel channel) throws IOException, ReflectiveOperationException {
+        Profile profile = new Profile();
+        if (!Profile.isSupported()) {
+            profile.problem = "noReader";
+            return profile;
+        }
+        Path file = Paths.get(Session.current().ownFolder(), "workload.jfr");
+        // The recorder starts first, since that makes the JIT drop code.
+        try (Recording recording = new Recording()) {
+            recording.enable(SampleReader.SAMPLE).withPeriod(PERIOD);
+            recording.start();
+            Mix mix = new Mix(parts);
+            mix.warmUp(warmUpMillis);
+            try (Recording steady = new Recording()) {
+                steady.enable(SampleReader.SAMPLE).withPeriod(PERIOD);
+                steady.start();
+                mix.play(sampleMillis);
+                steady.stop();
+                steady.dump(file);
+            }
+        }
+        new SampleReader(Session.current().classes()::isMain, profile).read(file);
+        return profile;
+    }
+}
