@@ -87,8 +87,11 @@ impl<'s, 'r> Searcher<'s, 'r> {
             let share = stake(subject) / waiting.iter().map(|it| stake(it)).sum::<f64>();
             let time = spare.mul_f64(share).max(LEAST_TURN).min(spare);
             let evaluations = budget.evaluations_left.div_ceil(waiting.len());
-            improver
-                .attempt(&subject.target, |it| self.take_turn(it, subject, depth, (time, evaluations)).map(Some))?;
+            let turn = |it: &mut Improver| self.take_turn(it, subject, depth, (time, evaluations)).map(Some);
+            if improver.attempt(&subject.target, turn)?.is_none() {
+                // It is among the skipped methods now.
+                self.methods.remove(&subject.target.reference);
+            }
         }
         improver.judge_pending()
     }

@@ -91,7 +91,8 @@ final class Sites {
     private Site call(MethodInsnNode call) {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
-        if (call.name.equals("<init>") || Effect.of(statement.body, call) != null) {
+        if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
+                || Instructions.calls(call, Trait.RESIZES)) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
