@@ -101,6 +101,18 @@ impl Judge<'_> {
         remember(self.journal, "closer cost", target, classes, time)
     }
 
+    /// Like [`Self::rough_cost`], on the workload's calls that lead to the method.
+    pub fn rough_cost_in_use(&mut self, target: &Target, change: &Change) -> Result<Option<f64>> {
+        self.rest();
+        let Some(workload) = &self.workload else { return Ok(None) };
+        let time = || workload.rough_cost(self.workspace, (&change.before, &change.after), &target.reference);
+        remember(self.journal, "rough cost in use", target, &change.after, time)
+    }
+
+    pub fn is_in_workload(&self, target: &Target) -> bool {
+        self.workload.as_ref().is_some_and(|workload| workload.enters(&target.reference))
+    }
+
     pub fn behaviour(&mut self, target: &Target, change: &Change) -> Result<Behaviour> {
         Ok(self.conclusion(target, change)?.behaviour)
     }

@@ -27,8 +27,6 @@ const PROFILING_FLAGS: [&str; 4] = [
 ];
 const PLAN: Plan = Plan { window_millis: 60, measure_millis: 180, rounds: 5, limit_millis: 3000 };
 const JVMS: usize = 4;
-/// The other parts count as unchanged.
-const MOST_TIMED_PARTS: usize = 24;
 
 /// Calls into the project, grouped by the method that they call.
 #[derive(Clone, Serialize, Deserialize)]
@@ -100,6 +98,23 @@ impl Workload {
         samples.map_or(Ok(Default::default()), |samples| samples.hotspots(workspace))
     }
 
+    pub fn enters(&self, method: &MethodRef) -> bool {
+        self.parts.iter().any(|part| part.entered.contains(method))
+    }
+
+    /// One rough timing of the heaviest part that enters a method, as a multiple of the original's time.
+    pub fn rough_cost(
+        &self,
+        workspace: &Workspace,
+        (original, variant): (&Classes, &Classes),
+        method: &MethodRef,
+    ) -> Result<Option<f64>> {
+        let Some(part) = self.parts.iter().find(|part| part.entered.contains(method)) else { return Ok(None) };
+        let versions = Versions { workspace, module: self.module, original, variant };
+        let sample = versions.time(&mut versions.start()?, &part.scripts, false, PLAN)?;
+        Ok(sample.ok().map(|sample| sample.speed_up().recip()))
+    }
+
     /// Times the parts that enter a changed method. There is no effect if none does, or none can be timed.
     pub fn effect(
         &self,
@@ -109,7 +124,7 @@ impl Workload {
     ) -> Result<Option<Effect>> {
         let versions = Versions { workspace, module: self.module, original, variant };
         let touched = self.parts.iter().filter(|part| changed.iter().any(|method| part.entered.contains(method)));
-        let mut timed = touched.take(MOST_TIMED_PARTS).map(|part| (part, Vec::new())).collect_vec();
+        let mut timed = touched.map(|part| (part, Vec::new())).collect_vec();
         for round in 0..JVMS {
             let mut jvm = None;
             for (part, speed_ups) in timed.iter_mut().filter(|(_, speed_ups)| speed_ups.len() == round) {

@@ -31,7 +31,7 @@ const SUITE_PATIENCE: u32 = 2;
 const LEAST_SUITE_PATIENCE: Duration = Duration::from_secs(180);
 /// No confirmation is quicker, so the budget bounds their number.
 const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
-/// The search of the hot methods leaves this long for each minor method that a rewrite matches, up to a share of the
+/// The search of the hot methods leaves this long for each unused method that a rewrite matches, up to a share of the
 /// budget, since a rewrite is far likelier to pay.
 const KEPT_FOR_A_REWRITE: Duration = Duration::from_secs(8);
 const MOST_KEPT_FOR_REWRITES: f64 = 0.4;
@@ -93,14 +93,17 @@ pub fn run(run: &Run) -> Result<Finished> {
     let expected = expected + subjects.iter().filter(|it| it.is_searched && model.is_some()).count();
     improver.planned = journal.remember(&["confirmations"], || Ok(expected.min(affordable).max(1)))?;
 
-    let mut doubted = improver.try_rewrites(&major)?;
+    let (used, unused): (Vec<&Subject>, Vec<&Subject>) =
+        subjects.iter().partition(|it| !it.is_minor || improver.judge.is_in_workload(&it.target));
+    let doubted = improver.try_rewrites(&used)?;
+    improver.look_again(doubted)?;
     if let Some(model) = &model {
         improver.ask(model, &major)?;
     }
-    let matched = minor.iter().filter(|subject| !subject.rewrites.is_empty()).count() as u32;
+    let matched = unused.iter().filter(|subject| !subject.rewrites.is_empty()).count() as u32;
     let kept = (KEPT_FOR_A_REWRITE * matched).min(improver.judge.budget.total().mul_f64(MOST_KEPT_FOR_REWRITES));
     searcher.search(improver, &major, Depth::Likely, kept)?;
-    doubted.extend(improver.try_rewrites(&minor)?);
+    let doubted = improver.try_rewrites(&unused)?;
     improver.look_again(doubted)?;
     searcher.search(improver, &minor, Depth::Likely, Duration::ZERO)?;
     searcher.propose_unchecked(improver)?;

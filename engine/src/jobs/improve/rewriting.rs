@@ -54,7 +54,7 @@ impl Improver<'_> {
     pub fn look_again(&mut self, doubted: Vec<Doubt>) -> Result<()> {
         for Doubt { subject, mut was_timed } in doubted {
             let is_early = self.judge.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS;
-            if (is_early || !subject.is_minor) && self.can_confirm(&subject.target) && !self.is_overdue() {
+            if is_early && self.can_confirm(&subject.target) && !self.is_overdue() {
                 self.judge.rest();
                 let Some(again) = self.attempt(&subject.target, |it| it.rewrite(subject))? else { continue };
                 was_timed |= again.was_timed;
@@ -110,6 +110,15 @@ impl Improver<'_> {
                 return self.test_and_propose(subject, Scored::new(patch, cost)).map(|()| None);
             }
             was_timed = true;
+        }
+        // What a constructor chooses for a field pays in later calls.
+        let (target, patch) = (&subject.target, all_rewrites(subject));
+        if target.method.name == "<init>"
+            && !patch.is_proved()
+            && let Some(change) = self.compile(target, &patch)?
+            && let Some(cost) = self.judge.rough_cost_in_use(target, &change)?.filter(|&cost| cost < PROMISING)
+        {
+            return self.propose(subject, Scored::new(patch, cost)).map(|()| None);
         }
         Ok(Some(Doubt { subject, was_timed }))
     }

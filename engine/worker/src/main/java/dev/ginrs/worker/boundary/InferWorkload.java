@@ -90,7 +90,15 @@ public final class InferWorkload implements Operation {
         return calls;
     }
 
+    /** Each call keeps the quicker of two runs, since a collection or another process may interrupt one. */
     private List<EntryCall> play(Script script) {
+        List<EntryCall> first = playOnce(script);
+        List<EntryCall> second = playOnce(script);
+        return Lists.generate(Math.min(first.size(), second.size()),
+                i -> first.get(i).nanos < second.get(i).nanos ? first.get(i) : second.get(i));
+    }
+
+    private List<EntryCall> playOnce(Script script) {
         watchdog.begin(() -> null);
         return EntryCall.in(script, loader, rebuilder, named.isEmpty() ? LastCalls.STEP_LIMIT : Long.MAX_VALUE);
     }
