@@ -17,7 +17,8 @@ use crate::{Error, Result};
 const SLOWEST_TEST: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(90);
 const WARM_UP_MILLIS: u64 = 5000;
-const SAMPLE_MILLIS: u64 = 2000;
+/// Sampling ends sooner once it has enough.
+const SAMPLE_MILLIS: u64 = 9000;
 /// Without these, samples land where inlining allows, and lose their outer frames. A JVM may not know the last.
 const PROFILING_FLAGS: [&str; 4] = [
     "-XX:+UnlockDiagnosticVMOptions",

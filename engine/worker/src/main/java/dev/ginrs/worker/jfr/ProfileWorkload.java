@@ -14,6 +14,8 @@ import jdk.jfr.Recording;
 /** Samples a workload on all threads, once the JIT has done its work, and with no counters in the code. */
 public final class ProfileWorkload implements Operation {
     private static final Duration PERIOD = Duration.ofMillis(1);
+    private static final long ROUND_MILLIS = 1500;
+    private static final long ENOUGH_SAMPLES = 1000;
 
     private List<Mix.Part> parts;
     private long warmUpMillis;
@@ -33,15 +35,18 @@ public final class ProfileWorkload implements Operation {
             recording.start();
             Mix mix = new Mix(parts);
             mix.warmUp(warmUpMillis);
-            try (Recording steady = new Recording()) {
-                steady.enable(SampleReader.SAMPLE).withPeriod(PERIOD);
-                steady.start();
-                mix.play(sampleMillis);
-                steady.stop();
-                steady.dump(file);
+            SampleReader reader = new SampleReader(Session.current().classes()::isMain, profile);
+            for (long played = 0; played < sampleMillis && profile.samples < ENOUGH_SAMPLES; played += ROUND_MILLIS) {
+                try (Recording steady = new Recording()) {
+                    steady.enable(SampleReader.SAMPLE).withPeriod(PERIOD);
+                    steady.start();
+                    mix.play(ROUND_MILLIS);
+                    steady.stop();
+                    steady.dump(file);
+                }
+                reader.read(file);
             }
         }
-        new SampleReader(Session.current().classes()::isMain, profile).read(file);
         return profile;
     }
 }

@@ -126,7 +126,8 @@ public final class Boundary {
 
     /** Says whether anything in either version calls a method, or could by way of a supertype. */
     boolean isUsed(Body body) {
-        return called.contains(key(body)) || !isPublic(body) || isInBoth(body);
+        boolean isIdle = body.isNamed("<init>") && body.is(Opcodes.ACC_PRIVATE);
+        return called.contains(key(body)) || !isIdle && (!isPublic(body) || isInBoth(body));
     }
 
     static boolean isPublic(Program version, ClassNode type) {
