@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Changes, Judge, Judgement, MethodEvidence, Policy, Proof, Rejection, Speed};
 use crate::Result;
 use crate::behaviour::{Behaviour, Change};
-use crate::evaluate::Test;
+use crate::evaluate::{Target, Test};
 
 /// Where more methods change, they usually change what they expect of each other.
 const MOST_METHODS_ALONE: usize = 2;
@@ -26,7 +26,10 @@ impl Judge<'_> {
         let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
         // Where a verdict is all that is wanted, even a refused change deserves a test that fails and a timing.
         let is_wanted = policy.speed == Speed::NoLoss || !proved && !is_final && self.is_worth_time(changes, policy);
-        if is_open && is_wanted {
+        if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
+            judgement.awaits_boundary = true;
+            Ok(())
+        } else if is_open && is_wanted {
             self.compare_at_boundary(judgement, changes, is_final)
         } else {
             let why =
@@ -34,6 +37,15 @@ impl Judge<'_> {
             judgement.rejections.extend((!is_local).then(|| Rejection::Unchecked(why.into())));
             Ok(())
         }
+    }
+
+    /// Where only a gain counts, a method's own timing is far quicker than a comparison at the boundary, and may spare
+    /// it. What a constructor chooses pays in later calls, which only the boundary can time.
+    fn is_timed_first(&self, judgement: &Judgement, changes: &Changes, policy: Policy) -> bool {
+        let is_timeable = |it: &Target| it.method.name != "<init>" && self.is_recorded(it);
+        matches!(policy.speed, Speed::Gain { .. })
+            && matches!(judgement.rejection(), Some(Rejection::Unchecked(_)))
+            && matches!(&changes.methods[..], [only] if is_timeable(only))
     }
 
     fn is_worth_time(&self, changes: &Changes, policy: Policy) -> bool {
@@ -140,7 +152,11 @@ impl Judge<'_> {
         if speed == Speed::NoLoss && is_unclear {
             self.compare_at_boundary(judgement, changes, true)?;
         }
-        if let Some((boundary, changes)) = &judgement.boundary {
+        let gain = judgement.methods.first().and_then(|it| it.confirmation.clone()).filter(|it| it.is_accepted());
+        if judgement.awaits_boundary && gain.is_some() {
+            self.compare_at_boundary(judgement, changes, false)?;
+            judgement.methods[0].confirmation = gain;
+        } else if let Some((boundary, changes)) = &judgement.boundary {
             let confirmation = self.confirm_at_boundary(boundary, changes, candidates)?;
             let confirmation = if speed == Speed::NoLoss { confirmation } else { confirmation.less_losses() };
             judgement.methods[0].confirmation = Some(confirmation);

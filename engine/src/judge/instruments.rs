@@ -1,6 +1,6 @@
 //! The single steps of judging, which a search also takes on its own to choose what to propose.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,6 +15,9 @@ use crate::jvm::Classes;
 use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions};
 use crate::source::short_digest;
 use crate::{Progress, Result};
+
+/// Each holds the classes of its method's file.
+const MOST_TEST_SETS: usize = 32;
 
 impl Judge<'_> {
     pub fn progress(&self, phase: &'static str, target: Option<&Target>) -> Progress {
@@ -57,14 +60,17 @@ impl Judge<'_> {
 
     /// The quickest tests of a method that fit in `time`, less any that turn out to be unreliable.
     pub fn test_set(&mut self, target: &Target, time: Duration) -> Result<TestSet> {
-        if let Some(test_set) = self.last_test_set.as_ref().filter(|it| it.target.reference == target.reference) {
+        if let Some(test_set) = self.test_sets.get(&target.reference) {
             return Ok(test_set.clone());
         }
         let test_set = self.evaluator.test_set(target, &self.baseline.covering_within(target, time))?;
         for aside in test_set.set_aside().iter().filter(|aside| self.baseline.withdraw(aside)) {
             self.session.host.warn(&format!("Set aside: {} {}.", aside.test, aside.reason));
         }
-        Ok(self.last_test_set.insert(test_set).clone())
+        if self.test_sets.len() >= MOST_TEST_SETS {
+            self.test_sets.clear();
+        }
+        Ok(self.test_sets.entry(target.reference.clone()).or_insert(test_set).clone())
     }
 
     /// What passing a test set amounts to.
@@ -109,10 +115,6 @@ impl Judge<'_> {
         remember(self.journal, "rough cost in use", target, &change.after, time)
     }
 
-    pub fn is_in_workload(&self, target: &Target) -> bool {
-        self.workload.as_ref().is_some_and(|workload| workload.enters(&target.reference))
-    }
-
     pub fn behaviour(&mut self, target: &Target, change: &Change) -> Result<Behaviour> {
         Ok(self.conclusion(target, change)?.behaviour)
     }
@@ -151,8 +153,9 @@ impl Judge<'_> {
         self.rest();
         let recorded = variants.iter().map(|&(target, classes)| (self.recording(target), classes)).collect_vec();
         let subject = variants.iter().map(|(target, classes)| digest(target, classes)).join(" ");
-        let confirm = || measure::confirm(self.workspace, &recorded, candidates);
+        let (started, confirm) = (Instant::now(), || measure::confirm(self.workspace, &recorded, candidates));
         remember(self.journal, "confirmations", subject, classes, confirm)
+            .inspect(|_| self.confirming += started.elapsed())
     }
 
     pub(super) fn effect(&mut self, changes: &Changes) -> Result<Option<Effect>> {
@@ -174,8 +177,9 @@ impl Judge<'_> {
         self.rest();
         let (workspace, module) = (self.workspace, boundary.module);
         let versions = Versions { workspace, module, original: &changes.before, variant: &changes.after };
-        let confirm = || versions.confirm(&boundary.workloads, candidates);
-        remember(self.journal, "confirmation", digest("", &changes.before), &changes.after, confirm)
+        let (started, confirm) = (Instant::now(), || versions.confirm(&boundary.workloads, candidates));
+        let confirmation = remember(self.journal, "confirmation", digest("", &changes.before), &changes.after, confirm);
+        confirmation.inspect(|_| self.confirming += started.elapsed())
     }
 }
 

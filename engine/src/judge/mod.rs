@@ -8,7 +8,7 @@ mod instruments;
 mod judgement;
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -99,7 +99,7 @@ pub struct Judge<'a> {
     recordings: HashMap<MethodRef, Recording>,
     /// By a digest of the method and both versions. A search asks before it proposes.
     conclusions: HashMap<String, Conclusion>,
-    last_test_set: Option<TestSet>,
+    test_sets: HashMap<MethodRef, TestSet>,
     /// What each change that has passed the whole suite was tested on, by its diff.
     passed: HashMap<Vec<u8>, Tested>,
 }
@@ -155,7 +155,7 @@ impl<'a> Judge<'a> {
             checker: Checker::new(workspace, settings.workers),
             recordings: HashMap::new(),
             conclusions: HashMap::new(),
-            last_test_set: None,
+            test_sets: HashMap::new(),
             passed: HashMap::new(),
         }
     }
@@ -169,9 +169,7 @@ impl<'a> Judge<'a> {
     pub fn judge_each(&mut self, proposals: Vec<Proposal>, policy: Policy) -> Result<Vec<Judgement>> {
         let mut examined: Vec<_> = proposals.into_iter().map(|it| self.examine(it, policy)).try_collect()?;
         let timed = examined.iter_mut().filter(|(it, _)| policy.speed != Speed::Ignored && policy.goes_on(it));
-        let started = Instant::now();
         self.time(timed.collect(), policy.speed)?;
-        self.confirming += started.elapsed();
         for (judgement, changes) in &mut examined {
             if policy.benchmarks && judgement.rejection().is_none() {
                 self.benchmark(judgement, changes)?;

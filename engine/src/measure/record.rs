@@ -13,11 +13,10 @@ use crate::evaluate::{Target, Test, TestResult, Tuning, Workspace};
 use crate::jvm::{Bytes, Jvm, MethodRef, Request};
 use crate::{IoContext, Result};
 
-/// The tests of one target get this long. Those of targets that have not been called by then get `LIMIT_FACTOR` times
-/// as long.
+/// The tests of one target get this long. Those of targets that have not been called by then get `OVERTIME` more.
 const ENOUGH: Duration = Duration::from_secs(4);
-const ENOUGH_FOR_EACH_MORE: Duration = Duration::from_millis(200);
-const LIMIT_FACTOR: u32 = 4;
+const ENOUGH_FOR_EACH_MORE: Duration = Duration::from_millis(150);
+const OVERTIME: Duration = Duration::from_secs(12);
 const WRITING_TIME: Duration = Duration::from_secs(60);
 const REPLAY_TIMEOUT: Duration = Duration::from_secs(10);
 /// This is what one run of the tests that stand in for calls may take, before the JIT has done its work.
@@ -141,7 +140,7 @@ struct Observed {
 fn observe(workspace: &Workspace, methods: &[TestedMethod]) -> Result<Vec<Option<Observed>>> {
     let module = methods[0].module;
     let enough = ENOUGH + ENOUGH_FOR_EACH_MORE * (methods.len() as u32 - 1);
-    let limit = enough * LIMIT_FACTOR;
+    let limit = enough + OVERTIME;
     let request = Record {
         targets: methods.iter().map(|method| Hooked { method: &method.target.reference }).collect(),
         batches: batches(methods),

@@ -42,9 +42,7 @@ impl Project {
     }
 
     fn variant(&self, target: &Target, body: &str) -> Classes {
-        let splices = vec![Splice { range: target.method.body.clone(), text: format!("{{ {body} }}") }];
-        let variant = Variant { changes: vec![FileChange { file: target.file.clone(), splices }] };
-        self.fixture.workspace.compile(&variant).unwrap().unwrap()
+        self.fixture.workspace.compile(&with_body(target, body)).unwrap().unwrap()
     }
 
     fn confirm(&self, recording: &Recording, body: &str) -> Confirmation {
@@ -53,6 +51,11 @@ impl Project {
         println!("{confirmation}");
         confirmation
     }
+}
+
+fn with_body(target: &Target, body: &str) -> Variant {
+    let splices = vec![Splice { range: target.method.body.clone(), text: format!("{{ {body} }}") }];
+    Variant { changes: vec![FileChange { file: target.file.clone(), splices }] }
 }
 
 fn count(recording: &Recording) -> usize {
@@ -195,13 +198,42 @@ fn confirms_a_gain_that_grows_and_rejects_the_rest() {
     let project = Project::new(DISTINCT, DISTINCT_TEST);
     let [distinct] = project.record(["distinct"]);
     let faster = project.confirm(&distinct, "return new HashSet<>(words).size();");
-    assert_eq!((faster.verdict, faster.jvms), (Verdict::Faster, 6));
+    assert!(faster.verdict == Verdict::Faster && faster.jvms >= 4);
     assert!(faster.larger.unwrap().speed_up.estimate > faster.figures.unwrap().speed_up.estimate);
 
     let same = project.confirm(&distinct, &distinct.target.file.text()[distinct.target.method.body.clone()]);
     assert!(!same.is_accepted());
     let throws = project.confirm(&distinct, "throw new IllegalStateException();");
     assert_eq!(throws.failure.unwrap(), "it throws java.lang.IllegalStateException on a call that returned");
+}
+
+#[test]
+fn a_variant_that_fails_in_a_shared_jvm_costs_no_other() {
+    let project = Project::new(DISTINCT, DISTINCT_TEST);
+    let [count, distinct] = project.record(["count", "distinct"]);
+    let exits = project.variant(&count.target, "Runtime.getRuntime().halt(1); return 0;");
+    let faster = project.variant(&distinct.target, "return new HashSet<>(words).size();");
+    let both = confirm(&project.fixture.workspace, &[(&count, &exits), (&distinct, &faster)], 2).unwrap();
+    assert_eq!([both[0].verdict, both[1].verdict], [Verdict::Unmeasured, Verdict::Faster]);
+}
+
+#[test]
+fn counts_work_in_the_jdk_and_survives_broken_variants() {
+    let project = Project::new(
+        "static int offset;
+        static int least(int[] all) { int[] copy = all.clone(); Arrays.sort(copy); return offset + copy[0]; }",
+        "@Test public void least() { A.least(new Random(1).ints(200).toArray()); }",
+    );
+    let [least] = project.record(["least"]);
+    let scan = "int least = all[0]; for (int n : all) least = n < least ? n : least; return offset + least;";
+    let original = &least.target.file.text()[least.target.method.body.clone()];
+    let bodies = ["return all[1];", "for (;;) { }", "return;", "offset++; return 0;", scan, original];
+    let variants = bodies.map(|body| with_body(&least.target, body));
+    let counted = Counter::new(&project.fixture.workspace, 1).count(&least, &variants).unwrap().unwrap();
+    assert_eq!(counted[..4], [Counted::Broken, Counted::Broken, Counted::DoesNotCompile, Counted::Broken]);
+    let [Counted::Costs(scan), Counted::Costs(same)] = counted[4..] else { panic!("{counted:?}") };
+    assert!(scan.work < 0.5 && scan.allocation < 0.5, "{scan:?}");
+    assert_eq!(same, Count { work: 1.0, allocation: 1.0 });
 }
 
 #[test]

@@ -99,10 +99,6 @@ impl Workload {
         samples.map_or(Ok(Default::default()), |samples| samples.hotspots(workspace))
     }
 
-    pub fn enters(&self, method: &MethodRef) -> bool {
-        self.parts.iter().any(|part| part.entered.contains(method))
-    }
-
     /// One rough timing of the heaviest part that enters a method, as a multiple of the original's time.
     pub fn rough_cost(
         &self,

@@ -1,6 +1,6 @@
 //! The patches that a job finds, from their judgement to their files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -81,6 +81,11 @@ pub trait Described {
 
     /// The lines with which the project's list of refusals would refuse it.
     fn refusals(&self) -> Vec<String>;
+
+    /// Accepted patches of one source file that have the same bundle share a patch file.
+    fn bundle(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Adds charts or listings to its part of the page.
     fn illustrate(&self, _: &mut Report) {}
@@ -170,14 +175,21 @@ where
     }
 
     /// The entries that refuse it are never wrapped, so that they can be copied.
-    fn content(&self, refused: &str) -> Vec<u8> {
+    fn header(&self, refused: &str) -> String {
         let entries = self.refusals().iter().map(|entry| format!("#   {}\n", one_line(entry))).join("");
         let mut header = comment(&self.account());
         if !entries.is_empty() && self.decision != Decision::TestGap {
             header += &comment(&[format!("To refuse this change, add what follows, without its `#`, to {refused}:")]);
             header += &entries;
         }
-        [(header + "\n").into_bytes(), self.variant.unified_diff()].concat()
+        header + "\n"
+    }
+
+    /// Text that `vetCommand` has formatted cannot be joined with another patch's.
+    fn bundle_key(&self) -> Option<(String, &'static str)> {
+        let is_plain = || self.patch.apply(&self.source).variant.unified_diff() == self.variant.unified_diff();
+        let bundle = self.bundle().filter(|_| self.decision == Decision::Accepted && is_plain());
+        bundle.map(|bundle| (self.file.clone(), bundle))
     }
 }
 
@@ -249,15 +261,20 @@ where
             |name: &String| Some(name[..name.find('/')? + name.split_once('/')?.1.find('-')? + 1].to_owned());
         let mut taken: HashSet<String> =
             self.findings.iter().flat_map(|it| &it.patch_file).filter_map(number_of).collect();
+        let mut bundles = HashMap::new();
         for finding in &mut self.findings {
             let folder = finding.decision.place().map(|(folder, _)| folder);
             if let Some(old) = finding.patch_file.take_if(|old| old.split('/').next() != folder) {
                 run.output.remove(&old)?;
             }
-            let Some(folder) = folder.filter(|_| finding.patch_file.is_none()) else { continue };
-            let numbers = (run.output.first_number()..).map(|number| format!("{folder}/{number:02}"));
-            let free = { numbers }.find(|number| taken.insert(number.clone())).expect("numbers do not run out");
-            finding.patch_file = Some(format!("{free}-{}.patch", finding.short_name()));
+            let bundle = finding.bundle_key();
+            let shared = bundle.as_ref().and_then(|key| bundles.get(key)).cloned();
+            finding.patch_file = finding.patch_file.take().or(shared).or_else(|| {
+                let folder = folder?;
+                let mut numbers = (run.output.first_number()..).map(|number| format!("{folder}/{number:02}"));
+                Some(format!("{}-{}.patch", numbers.find(|it| taken.insert(it.clone()))?, finding.short_name()))
+            });
+            bundles.extend(bundle.zip(finding.patch_file.clone()));
         }
         Ok(())
     }
@@ -265,9 +282,15 @@ where
     /// Brings the patch files up to date. `refused` names the project's list of refusals.
     pub fn write_patches(&mut self, run: &Run, refused: &str) -> Result<()> {
         self.place_patches(run)?;
-        self.findings
-            .iter()
-            .try_for_each(|it| it.patch_file.iter().try_for_each(|name| run.output.write(name, it.content(refused))))
+        let by_name = self.findings.iter().filter_map(|it| Some((it.patch_file.as_ref()?, it))).into_group_map();
+        for (name, findings) in by_name {
+            let together = (findings.len() > 1).then(|| findings.iter().map(|it| (&it.source, &it.patch)));
+            let together = together.and_then(Variant::together);
+            let header = findings.iter().map(|finding| finding.header(refused)).join("");
+            let diff = together.as_ref().unwrap_or(&findings[0].variant).unified_diff();
+            run.output.write(name, [header.into_bytes(), diff].concat())?;
+        }
+        Ok(())
     }
 
     /// The start of the page, with the patches. `no_patch` is the answer of a run that accepted none.

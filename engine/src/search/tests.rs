@@ -103,3 +103,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_sweep_joins_the_gains_of_one_batch_and_knows_when_it_was_cut_short() {
+    let file = Arc::new(SourceFile::decode("A.java".into(), SOURCE.as_bytes(), None).unwrap());
+    let site = Site { method: file.methods()[0].clone(), file: file.clone(), facts: None };
+    let drawer = Drawer::new(&site, &Family::parse_list("DeleteStatement").unwrap());
+    let swept = |allowance| {
+        let (mut words, start) = (Words { file: file.clone(), allowance }, Scored::new(Patch::default(), 1.0));
+        let mut arena = Arena::new(start, &drawer, &mut words, 1, ChaCha8Rng::seed_from_u64(0));
+        let is_done = sweep(&mut arena, drawer.likely_singles().into_iter()).unwrap();
+        let best = arena.best().patch.clone();
+        (is_done, words.text(&best).matches("slow").count())
+    };
+    assert_eq!([swept(100), swept(2)], [(true, 0), (false, 1)]);
+}

@@ -65,7 +65,7 @@ impl Improvement {
             suite_share: subject.share,
             recording_share: subject.recorded_share,
             workload_share: subject.workload_share,
-            minor: subject.is_minor,
+            minor: !subject.matters(),
             edits: patch.edits.iter().map(Edit::operator).unique().collect(),
             patch_text: if patch.edits.is_empty() { String::new() } else { patch.stamped(&target.file) },
             benchmark_file: None,
@@ -156,6 +156,11 @@ impl Described for Improvement {
 
     fn refusals(&self) -> Vec<String> {
         vec![Refusals::entry_for(&self.target.method, &self.patch)]
+    }
+
+    fn bundle(&self) -> Option<&'static str> {
+        let is_rule = self.minor && self.patch.edits.iter().all(|edit| matches!(edit, Edit::Rewrite(_)));
+        self.edits.iter().copied().exactly_one().ok().filter(|_| is_rule)
     }
 
     fn illustrate(&self, report: &mut Report) {

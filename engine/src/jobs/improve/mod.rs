@@ -73,7 +73,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let untested = survey.hot_but_untested(&baseline);
     let journal = &run.journal(workspace)?;
     let mut judge = Judge::new(session, baseline, Some(journal));
-    let usage = Usage::find(run, &mut judge)?;
+    let usage = Usage::find(run, &mut judge, journal)?;
     let subjects = judge.budget.aside(|| survey.subjects(&judge.baseline, &usage.hot_methods))?;
     let (minor, major): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.is_minor);
     let of_them = if minor.is_empty() { String::new() } else { format!(", {} of them minor", minor.len()) };
@@ -93,8 +93,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let expected = expected + subjects.iter().filter(|it| it.is_searched && model.is_some()).count();
     improver.planned = journal.remember(&["confirmations"], || Ok(expected.min(affordable).max(1)))?;
 
-    let (used, unused): (Vec<&Subject>, Vec<&Subject>) =
-        subjects.iter().partition(|it| !it.is_minor || improver.judge.is_in_workload(&it.target));
+    let (used, unused): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.matters());
     let doubted = improver.try_rewrites(&used)?;
     improver.look_again(doubted)?;
     if let Some(model) = &model {

@@ -34,7 +34,7 @@ impl Improver<'_> {
         // Methods that the program spends time in keep their order, ahead of the rest.
         let likeliest_first = subjects.iter().filter(|it| !it.rewrites.is_empty()).sorted_by_key(|subject| {
             let guess = subject.rewrites.iter().map(|it| rank(it.kind)).min();
-            (subject.is_minor || subject.stake == 0.0).then_some(guess)
+            (subject.stake == 0.0).then_some(guess)
         });
         let mut doubted = Vec::new();
         for &subject in likeliest_first {
@@ -114,6 +114,7 @@ impl Improver<'_> {
         // What a constructor chooses for a field pays in later calls.
         let (target, patch) = (&subject.target, all_rewrites(subject));
         if target.method.name == "<init>"
+            && subject.matters()
             && !patch.is_proved()
             && let Some(change) = self.compile(target, &patch)?
             && let Some(cost) = self.judge.rough_cost_in_use(target, &change)?.filter(|&cost| cost < PROMISING)

@@ -26,6 +26,7 @@ const LEAST_SUITE_SHARE: f64 = 0.005;
 const TELLING_SUITE_SHARE: f64 = 0.1;
 /// The workload counts for this much beside a production recording, and so does the suite beside the workload.
 const WORTH_OF_SECOND_SOURCE: f64 = 0.1;
+const LEAST_INCLUSIVE_SHARE: f64 = 0.005;
 const MOST_HOT_METHODS: usize = 48;
 /// Methods that are not hot are searched too, up to this number in all.
 const FEWEST_SEARCHED: usize = 32;
@@ -48,10 +49,19 @@ pub struct Subject {
     pub samples: BTreeMap<usize, u64>,
     /// The share of the program's time that a patch has a chance to save.
     pub stake: f64,
+    /// The share that it takes with all its callees, or with the later calls of the objects that it constructs.
+    pub inclusive_share: f64,
     /// The program spends next to no time in it.
     pub is_minor: bool,
     /// Worth a search beyond its rewrites.
     pub is_searched: bool,
+}
+
+impl Subject {
+    /// Whether a patch could show in the program's time, as one may that spares the calls of a hot method.
+    pub fn matters(&self) -> bool {
+        !self.is_minor || self.inclusive_share >= LEAST_INCLUSIVE_SHARE
+    }
 }
 
 pub struct Survey<'a> {
@@ -167,6 +177,12 @@ impl<'a> Survey<'a> {
                     workload_share: (!profile.is_empty()).then(|| profiled.map_or(0.0, |it| it.share)),
                     samples: profiled.or(recorded).map(|it| it.lines.clone()).unwrap_or_default(),
                     stake: stakes.rev().fold(0.0, |later, stake| stake + WORTH_OF_SECOND_SOURCE * later),
+                    inclusive_share: match method.name == "<init>" {
+                        true => {
+                            profile.iter().filter(|it| it.target.method.class == method.class).map(|it| it.share).sum()
+                        }
+                        false => recorded.or(profiled).map_or(0.0, |it| it.inclusive_share),
+                    },
                     is_minor: !is_hot(method) && !profile.is_empty(),
                     is_searched: is_searched(method) && refusal.is_none(),
                     target: target.clone(),

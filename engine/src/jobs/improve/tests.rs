@@ -128,3 +128,63 @@ public class Sums {
     );
     assert!(log.contains("Not searched: Sums.purge (it deletes files") && !log.contains("Nothing found"), "{log}");
 }
+
+const SHOP: &str = r#"package p;
+public class Shop {
+    public static long total(int[] prices) {
+        long total = 0;
+        java.util.Set<String> labels = new java.util.TreeSet<>();
+        for (int price : prices) {
+            labels.add("price " + price);
+            total += price;
+        }
+        return total;
+    }
+
+    public static boolean isCode(String text) {
+        return text.matches("[A-Z]{2}-[0-9]+|[a-f]{4,}|(x|y|z)+[0-9]?");
+    }
+
+    public static boolean isOldCode(String text) {
+        return text.matches("[A-Z]{3}-[0-9]+|[a-f]{5,}|(x|y|z)+[0-9]?");
+    }
+
+    public static void main(String[] arguments) {
+        total(new java.util.Random(1).ints(500).toArray());
+    }
+}
+"#;
+
+fn shop(folder: &TempDir) -> Project {
+    let test = r#"package p; public class ShopTest {
+        @org.junit.Test public void totals() { org.junit.Assert.assertEquals(45, Shop.total(new int[] {40, 2, 3})); }
+        @org.junit.Test public void codes() { org.junit.Assert.assertTrue(Shop.isCode("AB-1") && !Shop.isOldCode("q")); }
+    }"#;
+    write_project(
+        folder.path(),
+        &[("src/main/java/p/Shop.java", SHOP), ("src/test/java/p/ShopTest.java", test)],
+        JUNIT_4,
+    )
+}
+
+#[test]
+fn the_search_speeds_up_a_named_workload_and_minor_rewrites_share_a_patch() {
+    let folder = TempDir::new().unwrap();
+    let project = shop(&folder);
+    let options = [("workload", "p.Shop"), ("edits", "REWRITE,DeleteStatement"), ("evaluations", "40")];
+    let (result, log) = improve(&project, &options).unwrap();
+    assert_eq!(result["workload"]["calls"][0]["method"], "Shop.main(String[])", "{log}");
+    assert_eq!(result["targets"][0]["method"], "p.Shop.total(int[])", "{log}");
+    assert!(result["workload"]["speedUp"]["low"].as_f64().unwrap() > 2.0, "{log}");
+
+    let accepted = result["findings"].as_array().unwrap().iter().filter(|it| it["verdict"] == "accepted");
+    let files = accepted.map(|it| (it["minor"] == true, it["patchFile"].as_str().unwrap())).collect_vec();
+    let [(false, searched), (true, minor), (true, other_minor)] = files[..] else { panic!("{result:#}") };
+    let read = |name: &str| fs::read_to_string(project.build_directory.join("gin/improve").join(name)).unwrap();
+    assert_eq!(read(searched).lines().filter(|it| it.starts_with("-  ") && it.contains("labels")).count(), 2);
+    assert_eq!((minor, read(minor).matches("Pattern.compile(").count()), (other_minor, 2));
+    assert!(read("all.patch").contains("the workload is"), "{log}");
+
+    let message = improve(&project, &[("workload", "p.Absent")]).unwrap_err().to_string();
+    assert!(message.contains("`workload=p.Absent` gives no call"), "{message}");
+}

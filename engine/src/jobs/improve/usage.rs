@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::Result;
+use crate::evaluate::Journal;
 use crate::judge::Judge;
 use crate::measure::{Hotspot, Workload};
 use crate::report::patch_file::short_name;
@@ -32,10 +33,11 @@ pub struct Entry {
 
 impl Usage {
     /// Gives the judge its workload. The budget does not pay for this, which is one more run of the tests.
-    pub fn find(run: &Run, judge: &mut Judge) -> Result<Usage> {
+    pub fn find(run: &Run, judge: &mut Judge, journal: &Journal) -> Result<Usage> {
         let (workspace, named) = (judge.workspace, run.options.workload.as_deref());
         judge.show("profiling the workload", None);
-        let Some(workload) = judge.budget.aside(|| Workload::infer(workspace, &judge.baseline, named))? else {
+        let infer = || journal.remember(&["workload"], || Workload::infer(workspace, &judge.baseline, named));
+        let Some(workload) = judge.budget.aside(infer)? else {
             run.host.warn(
                 "No call that a test makes into the project can be repeated, so there is no workload, and the tests' \
                  own time ranks the targets. `workload` can name benchmarks or a main class.",

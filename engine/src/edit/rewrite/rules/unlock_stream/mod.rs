@@ -73,6 +73,8 @@ fn find(code: Code) -> Option<Rewrite> {
     let is_handed_on = |mention: Code| {
         // The JDK's own classes read and write in bulk, and may hand the object to other threads.
         let taker = taken_by(mention).filter(|(method, _)| !method.owner.starts_with("java"));
+        // A constructor may keep a writer where a subclass or a caller can ask for its buffer.
+        let taker = taker.filter(|(method, _)| class != STRING_WRITER || method.kind != SymbolKind::Constructor);
         taker.is_some_and(|(_, parameter)| twin.supertypes.contains(&parameter))
     };
     if !mentions.iter().all(|&it| is_called(it) || is_handed_on(it))

@@ -24,6 +24,8 @@ final class Recorder implements CallHooks.Observer {
     private static final int FIRST_CALLS = 32;
     /** Bounds the time spent on snapshots, by a count that is the same on every machine. */
     private static final long BYTES_A_TEST = 2 << 20;
+    /** Each time that snapshots have taken this much more, a smaller part of the tests gives calls. */
+    private static final long BYTES_BEFORE_THINNING = 4 << 20;
     private static final long BYTES_A_REFUSAL = BYTES_A_TEST / 4;
 
     private final Supplier<Snapshotter> snapshotter;
@@ -34,6 +36,7 @@ final class Recorder implements CallHooks.Observer {
     private final Set<Snapshot> kept = new HashSet<>();
     private final Random random = new Random(0);
     private long bytes;
+    private long taken;
     private String refusal;
 
     Recorder(Supplier<Snapshotter> snapshotter, Supplier<String> runningTest, long maxBytes) {
@@ -97,6 +100,11 @@ final class Recorder implements CallHooks.Observer {
 
     private synchronized Snapshot sample(String test, Object[] inputs) {
         Share share = shares.computeIfAbsent(test, key -> new Share());
+        long thinning = taken / BYTES_BEFORE_THINNING;
+        if (thinning > 0 && (share.seen > 0 || shares.size() % (thinning * thinning) != 0)) {
+            share.seen++;
+            return null;
+        }
         if (++share.seen < share.next || share.bytes >= BYTES_A_TEST) {
             return null;
         }
@@ -104,10 +112,12 @@ final class Recorder implements CallHooks.Observer {
         try {
             Snapshot snapshot = snapshotter.get().take(inputs);
             share.bytes += snapshot.bytes();
+            taken += snapshot.bytes();
             return kept.contains(snapshot) ? null : snapshot;
         } catch (Unrecordable e) {
             refuse(e.getMessage());
             share.bytes += BYTES_A_REFUSAL;
+            taken += BYTES_A_REFUSAL / 16;
             return null;
         }
     }
