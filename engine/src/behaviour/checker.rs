@@ -64,11 +64,20 @@ impl<'a> Checker<'a> {
     }
 
     /// Judges a whole change by the calls that code outside can make, starting from those that some tests make.
-    pub fn check_boundary(&mut self, module: usize, change: &Change, tests: &[Test], seed: u64) -> Result<Boundary> {
+    /// `by_rules` says that all its edits are rewrites.
+    pub fn check_boundary(
+        &mut self,
+        module: usize,
+        change: &Change,
+        tests: &[Test],
+        by_rules: bool,
+        seed: u64,
+    ) -> Result<Boundary> {
         for reach in REACHES {
             // Tests run in this JVM, so it serves nothing else.
             self.rest();
-            let reply = self.call(module, &CheckBoundary { change, tests, seed: seed.cast_signed(), reach })?;
+            let reply =
+                self.call(module, &CheckBoundary { change, tests, by_rules, seed: seed.cast_signed(), reach })?;
             self.rest();
             if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
                 return Ok(Boundary { behaviour, module, facts, workloads });
@@ -170,9 +179,11 @@ impl Request for Check<'_> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct CheckBoundary<'a> {
     change: &'a Change,
     tests: &'a [Test],
+    by_rules: bool,
     seed: i64,
     reach: Reach,
 }

@@ -21,6 +21,7 @@ impl Judge<'_> {
         policy: Policy,
     ) -> Result<()> {
         let proved = proof == Proof::Rewrites;
+        judgement.is_by_rules = proved || proof == Proof::UnprovedRewrites;
         let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
         let is_final = is_local && self.compare_methods(judgement, changes, proved, policy)?;
         let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
@@ -96,7 +97,7 @@ impl Judge<'_> {
             Some(_) => changes.clone(),
             None => changes.with_dependents(self.workspace, &judgement.variant)?,
         };
-        let mut boundary = self.boundary(module, &changes, &tests)?;
+        let mut boundary = self.boundary(module, &changes, &tests, judgement.is_by_rules)?;
         let known = judgement.methods.iter().filter_map(|it| it.behaviour.as_ref()).max_by_key(|it| it.gravity());
         if let Some(known) = known.filter(|_| is_settled && !matches!(boundary.behaviour, Behaviour::Differs(_))) {
             boundary.behaviour = known.clone();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Changes, Judge, Judgement, MethodEvidence, Policy, Proof, Proposal, Rejection, sift};
+use super::{Changes, Judge, Judgement, MethodEvidence, Policy, Proof, Proposal, Rejection, Speed, sift};
 use crate::Result;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::Test;
@@ -89,8 +89,8 @@ impl Judge<'_> {
         };
         let mut step = Judgement { variant: own, ..Judgement::default() };
         step.methods = changes.methods.iter().map(MethodEvidence::of).collect();
-        let proof = if is_proved { Proof::Rewrites } else { Proof::None };
-        self.compare(&mut step, &changes, proof, Policy { is_budgeted: false, ..policy })?;
+        let proof = Proof::of(part.patch);
+        self.compare(&mut step, &changes, proof, Policy { is_budgeted: false, speed: Speed::Ignored, ..policy })?;
         Ok(step.rejection().cloned())
     }
 }

@@ -130,10 +130,16 @@ impl Judge<'_> {
         Ok(self.conclusions.entry(key).or_insert(conclusion).clone())
     }
 
-    pub(super) fn boundary(&mut self, module: usize, changes: &Changes, tests: &[Test]) -> Result<Boundary> {
+    pub(super) fn boundary(
+        &mut self,
+        module: usize,
+        changes: &Changes,
+        tests: &[Test],
+        by_rules: bool,
+    ) -> Result<Boundary> {
         self.show("checking behaviour at the boundary", None);
         let change = Change::new(&Variant::default(), &changes.before, &changes.after, false, false);
-        let check = || self.checker.check_boundary(module, &change, tests, self.session.options.seed);
+        let check = || self.checker.check_boundary(module, &change, tests, by_rules, self.session.options.seed);
         remember(self.journal, "boundary", digest("", &changes.before), &changes.after, check)
     }
 

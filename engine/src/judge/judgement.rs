@@ -19,6 +19,8 @@ pub struct Judgement {
     pub methods: Vec<MethodEvidence>,
     /// Where the change was compared at its boundary, this has what that showed, and the classes that it ran.
     pub boundary: Option<(Boundary, Changes)>,
+    /// All its edits are rewrites.
+    pub is_by_rules: bool,
     /// It is to be compared at its boundary if it proves faster.
     pub awaits_boundary: bool,
     pub project_benchmarks: Vec<Score>,

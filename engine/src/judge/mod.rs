@@ -15,7 +15,7 @@ use itertools::Itertools;
 use crate::Result;
 use crate::behaviour::{Behaviour, Checker, Conclusion};
 use crate::budget::Budget;
-use crate::edit::{Patch, Variant};
+use crate::edit::{Edit, Patch, Variant};
 use crate::evaluate::{
     Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Revision, Target, Test, TestSet, Tested, Workspace,
 };
@@ -42,6 +42,8 @@ pub struct Proposal {
 pub enum Proof {
     #[default]
     None,
+    /// Every edit is a rewrite, so the classes that it adds are a rule's own. A precondition is left to the checks.
+    UnprovedRewrites,
     /// The preconditions of rewrites prove every edit.
     Rewrites,
     /// Each of its parts has been compared in the company of the others.
@@ -127,10 +129,19 @@ impl Policy {
     }
 }
 
+impl Proof {
+    fn of(patch: &Patch) -> Proof {
+        match patch.edits.iter().all(|edit| matches!(edit, Edit::Rewrite(_))) {
+            _ if patch.is_proved() => Proof::Rewrites,
+            true => Proof::UnprovedRewrites,
+            false => Proof::None,
+        }
+    }
+}
+
 impl Proposal {
     pub fn of(patch: &Patch, variant: Variant) -> Proposal {
-        let proof = if patch.is_proved() { Proof::Rewrites } else { Proof::None };
-        Proposal { changes: variant.into(), proof, mended: Vec::new() }
+        Proposal { changes: variant.into(), proof: Proof::of(patch), mended: Vec::new() }
     }
 }
 
@@ -229,7 +240,8 @@ impl<'a> Judge<'a> {
 
     /// Where a declaration changed, all that was compiled against it must still compile.
     fn compile(&self, proposal: &Proposal) -> Result<Result<Changes, Rejection>> {
-        let changes = Changes::of(self.workspace, &proposal.changes.variant, proposal.proof != Proof::None)?;
+        let is_proved = matches!(proposal.proof, Proof::Rewrites | Proof::Compared);
+        let changes = Changes::of(self.workspace, &proposal.changes.variant, is_proved)?;
         if self.revision.is_none()
             && changes.as_ref().is_ok_and(|changes| !changes.declarations.is_empty())
             && let Err(problem) = self.session.beside(&self.workspace.with_dependents(&proposal.changes)?)?

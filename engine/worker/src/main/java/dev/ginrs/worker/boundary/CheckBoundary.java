@@ -49,6 +49,8 @@ public final class CheckBoundary implements Operation {
     private Change change;
     /** These are the tests that reach changed code, the nearest first. */
     private List<TestId> tests;
+    /** All the edits are rewrites. */
+    private boolean byRules;
     private long seed;
     private Reach reach;
     private final transient Reply reply = new Reply();
@@ -87,7 +89,7 @@ public final class CheckBoundary implements Operation {
         random = new Random(seed);
         List<Script> seeds =
                 new ScriptRecorder(boundary::allows, code.classes()).record(Selection.of(tests), RECORDING_NANOS);
-        evidence = Evidence.of(code, boundary);
+        evidence = Evidence.of(code, body -> boundary.isUsed(body) && !(byRules && code.isInNewClass(body)));
         comparison = new ScriptComparison(code, boundary, evidence, rules, watchdog);
         Callables callables = new Callables(boundary, comparison.original.side.loader);
         callables.entries.stream()

@@ -125,7 +125,7 @@ public final class Boundary {
     }
 
     /** Says whether anything in either version calls a method, or could by way of a supertype. */
-    boolean isUsed(Body body) {
+    public boolean isUsed(Body body) {
         boolean isIdle = body.isNamed("<init>") && body.is(Opcodes.ACC_PRIVATE);
         return called.contains(key(body)) || !isIdle && (!isPublic(body) || isInBoth(body));
     }

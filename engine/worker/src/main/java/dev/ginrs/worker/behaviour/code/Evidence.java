@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,13 +63,13 @@ public final class Evidence {
     }
 
     /** Works out the sites of all the changed methods of one version. */
-    private Evidence(ChangedCode code, Program program, Boundary boundary, String version) {
+    private Evidence(ChangedCode code, Program program, Predicate<Body> counts, String version) {
         this.version = version;
         body = null;
         staticState = Collections.emptySet();
         other = code.other(program);
         allCode = () -> program.changedBodies().flatMap(Body::values);
-        changed = code.in(program).stream().filter(each -> !each.isNamed("<clinit>") && boundary.isUsed(each))
+        changed = code.in(program).stream().filter(each -> !each.isNamed("<clinit>") && counts.test(each))
                 .flatMap(each -> code.statementsOf(each).stream()).collect(Collectors.toList());
         changed.forEach(part -> roles.put(part, Site.Role.CHANGED));
         // A call that is dropped or added, and that gives no result, stands for the checks and writes behind it.
@@ -77,16 +78,19 @@ public final class Evidence {
                 .flatMap(Statement::values)
                 .filter(call -> Sites.isMutation(call.insn) && !calledByOther.contains(call.names()))
                 .flatMap(call -> call.body.used(call.insn).stream())
-                .filter(callee -> callee.method.instructions.size() > 0)
+                .filter(callee -> callee.method.instructions.size() > 0 && counts.test(callee))
                 .flatMap(callee -> callee.statements().stream())
                 .forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
         roles.forEach(this::addSites);
     }
 
-    /** Gives the evidence that a comparison at the boundary needs: of the original, and then of the variant. */
-    public static List<Evidence> of(ChangedCode code, Boundary boundary) {
-        return Arrays.asList(new Evidence(code, code.original, boundary, "the original"),
-                new Evidence(code, code.variant, boundary, "the variant"));
+    /**
+     * Gives the evidence that a comparison at the boundary needs in the methods that count: of the original, and then
+     * of the variant.
+     */
+    public static List<Evidence> of(ChangedCode code, Predicate<Body> counts) {
+        return Arrays.asList(new Evidence(code, code.original, counts, "the original"),
+                new Evidence(code, code.variant, counts, "the variant"));
     }
 
     /**
