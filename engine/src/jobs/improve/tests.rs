@@ -182,7 +182,7 @@ fn the_search_speeds_up_a_named_workload_and_minor_rewrites_share_a_patch() {
     let [(false, searched), (true, minor), (true, other_minor)] = files[..] else { panic!("{result:#}") };
     let read = |name: &str| fs::read_to_string(project.build_directory.join("gin/improve").join(name)).unwrap();
     assert_eq!(read(searched).lines().filter(|it| it.starts_with("-  ") && it.contains("labels")).count(), 2);
-    assert_eq!((minor, read(minor).matches("Pattern.compile(").count()), (other_minor, 2));
+    assert_eq!((minor, read(minor).matches("\n-        return text.matches(").count()), (other_minor, 2));
     assert!(read("all.patch").contains("the workload is"), "{log}");
 
     let message = improve(&project, &[("workload", "p.Absent")]).unwrap_err().to_string();

@@ -145,7 +145,8 @@ public final class CountWork implements Operation {
             if (before.work > 0 && before.nanos + trial.original.nanos > (hasSaved ? ALL_NANOS : QUICK_NANOS)) {
                 break;
             }
-            long limit = 2 * trial.original.steps + spareSteps;
+            // A variant may do in steps of its own what the original left to the JDK.
+            long limit = trial.original.steps + trial.original.work / 2 + spareSteps;
             Count count = replay(replays, callee, trial.call, limit);
             if (count != null && trial.counts && count.bytes > trial.original.bytes) {
                 // A first run also links the variant's code.
