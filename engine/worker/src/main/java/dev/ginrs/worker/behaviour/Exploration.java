@@ -122,8 +122,8 @@ final class Exploration {
             return Conclusion.unchecked(
                     "the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
-            // Calls at the boundary reach no more than direct ones do.
-            return Conclusion.unchecked(missing().get()).finalIf(true);
+            // Calls at the boundary reach no more than direct ones do, unless those had no real call to start from.
+            return Conclusion.unchecked(missing().get()).finalIf(!invented);
         }
         return compared.size() >= LEAST_INPUTS ? Conclusion.same(compared.size(), false)
                 : Conclusion.unchecked("too few different inputs could be compared: " + compared.size());

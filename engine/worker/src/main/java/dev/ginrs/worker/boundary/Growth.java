@@ -29,7 +29,7 @@ final class Growth {
             int from = random.nextInt(3) == 0 ? 0 : random.nextInt(text.length());
             int to = from == 0 && random.nextBoolean()
                     ? text.length()
-                    : from + 1 + random.nextInt(Math.min(text.length() - from, 60));
+                    : from + 1 + random.nextInt(Math.min(text.length() - from, random.nextBoolean() ? 3 : 60));
             String piece = text.substring(from, to);
             return Recipe.literal(text.substring(0, from)
                     + String.join("", Collections.nCopies(1 + GROWN_LENGTH / piece.length(), piece))

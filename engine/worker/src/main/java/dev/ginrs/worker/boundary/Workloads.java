@@ -32,6 +32,7 @@ final class Workloads {
     private static final int MOST_SCRIPTS = 12;
     private static final int MOST_CALLEES = 10;
     private static final int TIMINGS = 5;
+    private static final double NOTABLE = 1.15;
     private static final long SEARCH_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
     /** A grown input must make the call last this long, or else it has not grown what the call works on. */
     private static final long LEAST_GROWN_NANOS = 5_000;
@@ -133,7 +134,7 @@ final class Workloads {
         long[] nanos = {Long.MAX_VALUE, Long.MAX_VALUE};
         try {
             for (int timing = 0;
-                    timing < 2 * TIMINGS && (timing < 2 || Math.max(nanos[0], nanos[1]) >= leastNanos);
+                    timing < 2 * TIMINGS && (timing < 2 || isWorthMore(nanos, leastNanos));
                     timing++) {
                 beginCall.run();
                 Guard.arm(LastCalls.STEP_LIMIT);
@@ -145,6 +146,12 @@ final class Workloads {
             Guard.arm(Long.MAX_VALUE);
         }
         return Math.max(nanos[0], nanos[1]) < leastNanos ? Double.NaN : (double) nanos[0] / Math.max(1, nanos[1]);
+    }
+
+    /** Most grown inputs show nothing, and giving up on them early leaves time to try more. */
+    private static boolean isWorthMore(long[] nanos, long leastNanos) {
+        long slower = Math.max(nanos[0], nanos[1]);
+        return slower >= leastNanos && (leastNanos == 0 || slower > NOTABLE * Math.min(nanos[0], nanos[1]));
     }
 
     private boolean onlyReads(Script script) {
