@@ -88,7 +88,7 @@ impl Drawer {
         uses: impl Fn(Operator) -> bool,
         is_wanted: impl Fn(&Edit) -> bool + Clone,
     ) -> impl Iterator<Item = Edit> {
-        let listed = self.listed.iter().flatten().cloned().filter(is_wanted.clone());
+        let listed = self.listed.iter().flatten().filter(|edit| is_wanted(edit)).cloned().collect_vec();
         let own = self.operators.iter().unique().filter(move |it| uses(it.0)).flat_map(move |&(operator, is_aware)| {
             self.space.all(operator).filter(is_wanted.clone()).filter(move |edit| !is_aware || self.admits(edit))
         });

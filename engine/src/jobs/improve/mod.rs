@@ -35,6 +35,9 @@ const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
 /// budget, since a rewrite is far likelier to pay.
 const KEPT_FOR_A_REWRITE: Duration = Duration::from_secs(8);
 const MOST_KEPT_FOR_REWRITES: f64 = 0.4;
+/// A shorter suite spends its time on starting, whatever the project does.
+const TELLING_SUITE_TIME: Duration = Duration::from_secs(10);
+const LEAST_OWN_SHARE: f64 = 0.02;
 
 pub fn run(run: &Run) -> Result<Finished> {
     let (options, model, mut session) = (&run.options, Model::of(run)?, run.session()?);
@@ -106,9 +109,26 @@ pub fn run(run: &Run) -> Result<Finished> {
     improver.look_again(doubted)?;
     searcher.search(improver, &minor, Depth::Likely, Duration::ZERO)?;
     searcher.propose_unchecked(improver)?;
-    searcher.search(improver, if major.is_empty() { &minor } else { &major }, Depth::Full, Duration::ZERO)?;
+    if !named.is_empty() || run.options.workload.is_some() || production.is_some() || !is_time_elsewhere(improver) {
+        searcher.search(improver, if major.is_empty() { &minor } else { &major }, Depth::Full, Duration::ZERO)?;
+    }
     searcher.conclude(improver);
     improver.finish().map(|()| Finished::default())
+}
+
+/// Says so if the tests, such as those of an application in a framework, spend next to no time in the project's code.
+fn is_time_elsewhere(Improver { run, judge, .. }: &Improver) -> bool {
+    let (suite, own) = (judge.baseline.suite_time(), judge.baseline.samples().map(|sample| sample.nanos).sum());
+    let share = Duration::from_nanos(own).div_duration_f64(suite);
+    let is_elsewhere = suite >= TELLING_SUITE_TIME && share < LEAST_OWN_SHARE;
+    if is_elsewhere {
+        run.host.info(&format!(
+            "The project's code, with all that it calls, takes {:.1}% of the tests' time. The rest is in frameworks and \
+             in the tests themselves, so the search stops early. `workload` can name code that is more like real use.",
+            100.0 * share
+        ));
+    }
+    is_elsewhere
 }
 
 fn require_coverage(baseline: &Baseline, named: &[Target]) -> Result<()> {

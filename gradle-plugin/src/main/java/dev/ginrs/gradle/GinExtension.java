@@ -100,6 +100,12 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getVetCommand();
 
     /**
+     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`. By default it is
+     * inferred.
+     */
+    public abstract Property<Serializable> getWorkload();
+
+    /**
      * A JFR file from production, which ranks the targets.
      */
     public abstract Property<Object> getRecording();
@@ -337,6 +343,7 @@ public abstract class GinExtension extends Options {
         options.put("exclude", getExclude());
         options.put("refused", getRefused());
         options.put("vetCommand", getVetCommand());
+        options.put("workload", getWorkload());
         options.put("recording", getRecording());
         options.put("benchmarks", getBenchmarks());
         options.put("benchmarkTime", getBenchmarkTime());

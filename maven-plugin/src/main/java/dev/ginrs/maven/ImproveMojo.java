@@ -112,6 +112,13 @@ public final class ImproveMojo extends JobMojo {
     private String vetCommand;
 
     /**
+     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`. By default it is
+     * inferred.
+     */
+    @Parameter(property = "gin.workload")
+    private String workload;
+
+    /**
      * A JFR file from production, which ranks the targets.
      */
     @Parameter(property = "gin.recording")
@@ -202,6 +209,7 @@ public final class ImproveMojo extends JobMojo {
         options.put("exclude", exclude);
         options.put("refused", refused);
         options.put("vetCommand", vetCommand);
+        options.put("workload", workload);
         options.put("recording", recording);
         options.put("benchmarks", benchmarks);
         options.put("benchmarkTime", benchmarkTime);

@@ -11,7 +11,7 @@ import org.objectweb.asm.Type;
 
 /** Something that a method of the JDK does. The resource {@code methods.txt} explains each and lists its methods. */
 public enum Trait {
-    PURE, TOTAL, READ_ONLY, IDEMPOTENT, RESIZES, SELF_CONTAINED, TOUCHES_RUNTIME, OBSERVABLE, SHOWS_IN_CONTENT,
+    PURE, TOTAL, READ_ONLY, RESIZES, IDEMPOTENT, SELF_CONTAINED, TOUCHES_RUNTIME, OBSERVABLE, SHOWS_IN_CONTENT,
     READS_PLATFORM, CHANGES_PLATFORM,
     SETS_DEFAULT, BLOCKS, COSTLY, NEEDS_GUARD,
 
