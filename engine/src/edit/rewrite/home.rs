@@ -224,7 +224,7 @@ fn is_anonymous(code: Code) -> bool {
 
 /// Before Java 16 an inner class can have no static members. Its outer class is initialised before it
 /// runs, unless it has static methods.
-fn is_inner(class: Code) -> bool {
+pub fn is_inner(class: Code) -> bool {
     class.is(CLASS_DECLARATION)
         && !class.has_modifier("static")
         && !members_of(class).iter().any(|it| it.is(METHOD_DECLARATION) && it.has_modifier("static"))

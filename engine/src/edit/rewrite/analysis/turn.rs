@@ -189,7 +189,7 @@ impl<'a> Turn<'_, 'a> {
     }
 
     fn read(&self, name: Code<'a>) -> Option<Value<'a>> {
-        let is_plain = name.field("object").is_none_or(|it| it.is(THIS)) && !name.may_initialise_class();
+        let is_plain = name.field("object").is_none_or(|it| it.is(THIS)) && !name.may_be_first_use_of_class();
         let variable = name.variable().filter(|it| is_plain && !it.has("volatile"))?;
         let unset = if name.is_primitive() { Value::Unknown } else { Value::Object(name) };
         Some(self.values.iter().find(|&&(it, _)| it == variable).map_or(unset, |&(_, value)| value))
@@ -294,7 +294,7 @@ impl<'a> Turn<'_, 'a> {
 
     fn enter(&mut self, call: &Call<'a>, arguments: &[Value<'a>]) -> Option<Value<'a>> {
         let method = call.declaration().filter(|it| !self.calls.contains(it) && !it.contains(self.walk.code))?;
-        if call.method.varargs || call.method.has("synchronized") || call.code.may_initialise_class() {
+        if call.method.varargs || call.method.has("synchronized") || call.code.may_be_first_use_of_class() {
             return None;
         }
         for (position, &argument) in arguments.iter().enumerate() {

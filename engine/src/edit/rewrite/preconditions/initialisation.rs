@@ -1,6 +1,8 @@
 //! When classes are initialised, and what a value that is computed earlier would miss.
 
-use crate::edit::rewrite::home::{is_class, is_static, members_of};
+use itertools::Itertools;
+
+use crate::edit::rewrite::home::{is_class, is_inner, is_static, members_of};
 use crate::edit::rewrite::{Call, Code};
 use crate::source::facts::{SymbolKind, Trait};
 use crate::source::kinds::*;
@@ -11,6 +13,16 @@ impl<'a> Code<'a> {
         let is_started = |owner: &str| {
             let mut classes = self.ancestors().filter_map(|it| it.class());
             classes.any(|it| self.facts()[it.ty].is_a(owner))
+        };
+        self.symbol().is_some_and(|it| it.initialises && !is_started(&it.owner))
+    }
+
+    /// Whether dropping this node may leave such an initialiser unstarted. A static nested class runs without its outer
+    /// class, and any class without its interfaces.
+    pub fn may_be_first_use_of_class(self) -> bool {
+        let is_started = |owner: &str| {
+            let around = self.ancestors().take_while_inclusive(|&it| !is_class(it) || is_inner(it));
+            around.filter_map(Code::class).any(|it| it.name == owner)
         };
         self.symbol().is_some_and(|it| it.initialises && !is_started(&it.owner))
     }

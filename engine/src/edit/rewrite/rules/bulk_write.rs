@@ -236,6 +236,16 @@ mod tests {
                 Trap(
                     "void f(String s, StringBuilder b) { for (char c : s.toCharArray()) if (c > 9) b.append(c + 0); }",
                 ),
+                // The first call is what starts the initialiser.
+                Trap(
+                    r#"static { System.setProperty("ready", "yes"); }
+                       static boolean isPlain(char c) { return c > 9; }
+                       static class Part {
+                           void f(String s, StringBuilder b) {
+                               for (char c : s.toCharArray()) if (isPlain(c)) b.append(c);
+                           }
+                       }"#,
+                ),
                 Trap("void f(String s, StringBuilder b) { for (int c : s.toCharArray()) if (c > 9) b.append(c); }"),
                 Trap(
                     "void f(String s, StringBuilder b) {

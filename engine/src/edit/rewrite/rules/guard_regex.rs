@@ -106,6 +106,17 @@ mod tests {
                 ),
                 Trap(r#"boolean f(String s) { return s.matches(".*,?.*") || s.matches(".*(,|a).*"); }"#),
                 Trap(r#"boolean f(String s) { return s.matches(".*(?!,).*") || s.trim().matches(".*,.*"); }"#),
+                Trap(
+                    r#"Predicate<String> f(String s) {
+                           Matcher m = Pattern.compile(".*,").matcher(s);
+                           return new Predicate<String>() { public boolean test(String s) { return m.find(); } };
+                       }"#,
+                ),
+                Trap(
+                    r#"BooleanSupplier f(String s) {
+                           s = s.trim(); Matcher m = Pattern.compile(".*,").matcher(s); return () -> m.find();
+                       }"#,
+                ),
                 Trap(r#"String f(String s, int n) { return s.replaceAll(".*,", "" + n++); }"#),
                 Trap(
                     r#"boolean f(String s) {

@@ -50,7 +50,7 @@ impl<'a> Search<'a> {
         };
         let is_constant = |field: &Variable| {
             let is_plain = pattern.field("object").is_none_or(|it| it.names_a(SymbolKind::Type));
-            field.has("static") && is_plain && !pattern.may_initialise_class()
+            field.has("static") && is_plain && !pattern.may_be_first_use_of_class()
         };
         let field = pattern.variable().filter(is_constant);
         let compile = field.map_or(Some(pattern), Variable::fixed_value)?.static_call_of(PATTERN, "compile")?;
@@ -119,7 +119,9 @@ impl<'a> Search<'a> {
         let asks_for_match =
             |it: Code| it.receiver_of().is_some_and(|call| call.code == code || call.is_named("group start end"));
         let is_current = self.subject.local().is_some_and(|it| it.is_unchanged_between(self.subject, code));
-        is_current && self.matcher.is_none_or(|it| it.uses().into_iter().all(asks_for_match))
+        // A lambda may be unable to capture the local, and in a class its name may mean another.
+        let is_in_reach = self.subject.routine() == code.routine();
+        is_current && is_in_reach && self.matcher.is_none_or(|it| it.uses().into_iter().all(asks_for_match))
     }
 
     fn declaration(&self) -> Option<Code<'a>> {

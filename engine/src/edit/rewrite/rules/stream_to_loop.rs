@@ -62,9 +62,14 @@ impl<'a> Body<'a> {
     /// Declares a local for the elements of a stream, under the name that the next lambda gives them.
     fn declare(&mut self, stream: &Call<'a>, spare_names: &[&str]) -> Option<String> {
         let next = stream.code.receiver_of().and_then(|it| parameter_of(*it.arguments.first()?));
-        // The local is in scope in later lambdas too, where the same name may mean a field.
+        // The local is in scope in later lambdas too, where the same name may mean, or declare, something else.
+        let pipeline = stream.code.chain_end();
+        let is_for_element = |name: Code| {
+            let function = name.ancestors_within(pipeline).filter(|it| it.is(LAMBDA_EXPRESSION)).last();
+            function.and_then(parameter_of).is_some_and(|it| it.text() == name.text())
+        };
         let would_hide = |name: &str| {
-            names::namesakes(stream.code, name).iter().any(|it| it.symbol().is_some_and(|it| !it.is_local()))
+            names::namesakes(stream.code, name).into_iter().any(|it| pipeline.contains(it) && !is_for_element(it))
         };
         let own =
             next.map(|it| it.text().to_owned()).filter(|it| !self.names.contains(it) && it != "_" && !would_hide(it));
@@ -150,6 +155,10 @@ impl<'a> Body<'a> {
             let body =
                 function.field("body").filter(|it| !it.is(BLOCK) && !it.is(IDENTIFIER) && !it.binds_pattern())?;
             let id = function.facts().declared(parameter.text(), parameter.start())?;
+            // Later steps would see the new value.
+            if function.context.uses(id).into_iter().any(|it| it.written_by().is_some()) {
+                return None;
+            }
             if parameter.text() != element {
                 for mention in function.context.uses(id) {
                     self.draft.replace(mention, element);
@@ -163,7 +172,8 @@ impl<'a> Body<'a> {
         let (holder, name) = (*function.children().first()?, &method.name);
         let call = match (method.parameters.len(), holder.names_a(SymbolKind::Type)) {
             _ if is_null_test(function) => return Some((format!("{element} != null"), format!("{element} == null"))),
-            (0, true) => format!("{element}.{name}()"),
+            // On an element of a subclass, the name of a private method means another or none.
+            (0, true) if !method.has("private") => format!("{element}.{name}()"),
             (1, true) => format!("{holder}.{name}({element})"),
             // Another receiver is evaluated, and checked for null, before the first element.
             (1, false)
@@ -265,6 +275,37 @@ mod tests {
                            return false;
                        }"#,
                 ),
+                // A later function means another variable by the first one's name.
+                Proved(
+                    "static boolean f(String[] all, String s) {
+                         return new Object() {
+                             boolean has() {
+                                 return Arrays.stream(all).filter(s -> s != null).anyMatch(t -> t.equals(s));
+                             }
+                         }.has();
+                     }",
+                    "static boolean f(String[] all, String s) {
+                         return new Object() {
+                             boolean has() {
+                                 for (String element : all) {
+                                     if (element != null) { if (element.equals(s)) { return true; } }
+                                 }
+                                 return false;
+                             }
+                         }.has();
+                     }",
+                ),
+                Proved(
+                    "static boolean f(String[] all, List<String> b) {
+                         return Arrays.stream(all).filter(s -> s != null).anyMatch(t -> b.removeIf(s -> t.equals(s)));
+                     }",
+                    "static boolean f(String[] all, List<String> b) {
+                         for (String element : all) {
+                             if (element != null) { if (b.removeIf(s -> element.equals(s))) { return true; } }
+                         }
+                         return false;
+                     }",
+                ),
                 Unproved(
                     "static List<Integer> f(Set<String> all) {
                          return all.stream().map(Integer::parseInt).collect(java.util.stream.Collectors.toList());
@@ -277,6 +318,16 @@ mod tests {
                 ),
                 Trap("boolean f(List<String> a) { return a.stream().sorted().anyMatch(String::isEmpty); }"),
                 Trap("boolean f(List<String> a) { return a.parallelStream().anyMatch(String::isEmpty); }"),
+                Trap(
+                    "String f(String[] a) {
+                         return Arrays.stream(a).filter(s -> (s = s.trim()).isEmpty()).findFirst().orElse(null);
+                     }",
+                ),
+                Trap(
+                    "static class Base { private boolean on() { return true; } }
+                     static class Sub extends Base { boolean on() { return false; } }
+                     boolean f(Sub[] a) { return Arrays.stream(a).anyMatch(Base::on); }",
+                ),
                 Trap("boolean f(Vector<String> a) { return a.stream().anyMatch(String::isEmpty); }"),
                 Trap("boolean f(List<String> a, String s) { return a.stream().anyMatch(s::equals); }"),
                 Trap("boolean f(String[] a) { return Arrays.stream(a, 1, 2).anyMatch(String::isEmpty); }"),

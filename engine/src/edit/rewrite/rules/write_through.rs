@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::locals;
-use crate::edit::rewrite::{Call, Code, Draft, Rewrite, Rule, STRING, Variable};
+use super::unlock_buffer::STRING_WRITER;
+use crate::edit::rewrite::{BUILDER, Call, Code, Draft, Rewrite, Rule, STRING, Variable};
 use crate::source::kinds::*;
 use crate::source::syntax;
 
@@ -16,6 +17,9 @@ pub const RULE: Rule = Rule {
 };
 
 const APPENDABLE: &str = "java.lang.Appendable";
+const IO_EXCEPTION: &str = "java.io.IOException";
+/// These give back just the text that they were given.
+const BUFFERS: [&str; 4] = [BUILDER, "java.lang.StringBuffer", STRING_WRITER, "java.io.CharArrayWriter"];
 /// How many methods deep the buffer is followed.
 const CALL_DEPTH: usize = 3;
 
@@ -23,24 +27,36 @@ fn find(code: Code) -> Option<Rewrite> {
     let write = code.call().filter(|it| adds_text(it) && code.is_statement())?;
     let [text] = write.arguments[..] else { return None };
     let output = write.target()?;
-    output.of(IDENTIFIER)?.variable().filter(|it| it.is_local() && !it.is_written_in(code) || it.has("final"))?;
+    // The filling method, or another thread, could use a field or an argument while the text is half written.
+    let destination = output.of(IDENTIFIER)?.local().filter(|it| it.uses_in(text).is_empty())?;
     let wrapper = text.bare().call().filter(|it| text.has_type(STRING) && it.receiver.is_none())?;
     let (fill, position) = filling(&wrapper)?;
     let may_throw_more = !fill.method.thrown.is_empty() && write.method.thrown.is_empty();
     // A buffer with a lock would take it several times, and let other threads in between.
     let is_locked = output.has_type("java.lang.StringBuffer");
-    if may_throw_more || is_locked || !output.is_a(&fill.method.parameters[position]) {
+    let mut arguments = wrapper.arguments;
+    arguments.insert(position, output);
+    let fits = output.is_a(&fill.method.parameters[position]) && !may_choose_overload(code, &fill, &arguments);
+    if may_throw_more || is_locked || !fits {
         return None;
     }
 
-    let mut arguments = wrapper.arguments.iter().map(Code::to_string).collect_vec();
-    arguments.insert(position, output.to_string());
     let mut draft = Draft::new(&RULE, code);
-    draft.replace(code, format!("{}({})", fill.name(), arguments.join(", ")));
-    draft.claim(output.variable()?);
+    draft.replace(code, format!("{}({})", fill.name(), arguments.iter().join(", ")));
+    draft.claim(destination);
     // A failure half way now leaves some text behind.
     draft.needs(false);
     draft.finish()
+}
+
+/// Whether arguments of narrower types than `fill` declares could select another method of its name.
+fn may_choose_overload(site: Code, fill: &Call, arguments: &[Code]) -> bool {
+    let classes = site.ancestors().filter_map(Code::class).collect_vec();
+    let namesakes = site.facts().symbols().map(|(_, it)| it).filter(|it| it.name == fill.name());
+    let mut rivals = namesakes.filter(|it| it.parameters.len() == arguments.len() && !std::ptr::eq(*it, fill.method));
+    let has_rival = rivals.any(|it| classes.iter().any(|class| class.name == it.owner))
+        || classes.iter().flat_map(|it| &it.inherited_methods).any(|it| it == fill.name());
+    has_rival && !arguments.iter().zip(&fill.method.parameters).all(|(it, ty)| it.has_type(ty))
 }
 
 fn adds_text(call: &Call) -> bool {
@@ -54,7 +70,8 @@ fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
     let statements = wrapper.declaration().filter(|_| is_plain(wrapper))?.field("body")?.statements();
     let (shortcuts, rest) = statements.split_at(statements.iter().position(|it| !it.is(IF_STATEMENT))?);
     let creation = rest[0].only_declarator()?.field("value")?.of(OBJECT_CREATION_EXPRESSION)?;
-    let (buffer, _) = locals::initialised_by(creation).filter(|_| creation.is_a(APPENDABLE))?;
+    let class = creation.created_class()?;
+    let (buffer, _) = locals::initialised_by(creation).filter(|_| BUFFERS.contains(&class))?;
     let starts_empty = creation.call()?.arguments.iter().all(|it| it.has_type("int") && it.is_pure());
 
     let (fill, position) = buffer.uses().first()?.argument_of().filter(|(call, _)| is_plain(call))?;
@@ -73,7 +90,7 @@ fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
     let has_shortcuts = shortcuts.len() <= own.len()
         && shortcuts.iter().zip(own).all(|(&ours, theirs)| is_same_shortcut(ours, theirs, &fill, position).is_some());
     (starts_empty
-        && creation.child_of_kind(CLASS_BODY).is_none()
+        && !(rest.iter().any(|it| it.is_try()) && has_other_io(fill.declaration()?))
         && gives_text
         && passes_parameters
         && keeps_types.eq(&wrapper.method.parameters)
@@ -86,12 +103,21 @@ fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
 fn unguarded(statement: Code<'_>) -> Vec<Code<'_>> {
     let is_idle = |handler: Code| {
         let exception = handler.child_of_kind(CATCH_FORMAL_PARAMETER).and_then(Code::declared_local);
-        exception.is_some_and(|it| it.ty().is("java.io.IOException"))
+        exception.is_some_and(|it| it.ty().is(IO_EXCEPTION))
     };
     match statement.children()[..] {
         [body, handler] if statement.is(TRY_STATEMENT) && is_idle(handler) => body.statements(),
         _ => vec![statement],
     }
+}
+
+/// Whether a method can throw an `IOException` other than by adding text, so that a handler round it is not idle.
+fn has_other_io(method: Code) -> bool {
+    method.reachable().any(|part| match part.call() {
+        Some(call) if adds_text(&call) || call.declaration().is_some() => false,
+        Some(_) => part.facts().thrown(part.node).any(|it| it.is_checked_exception()),
+        None => part.is(THROW_STATEMENT) && part.only_child().is_some_and(|it| it.is_a(IO_EXCEPTION)),
+    })
 }
 
 /// Whether the method always returns its parameter.
@@ -136,7 +162,9 @@ fn is_only_added_to(parameter: Variable, depth: usize) -> bool {
             let next = call.parameter(at).filter(|_| depth > 0 && call.code.is_statement());
             next.is_some_and(|it| it == parameter || is_only_added_to(it, depth - 1))
         };
-        mention.later_calls().all(|it| adds_text(&it))
+        // A handler would now catch the failures of the real destination.
+        (mention.has_type(BUILDER) || !mention.is_in_try())
+            && mention.later_calls().all(|it| adds_text(&it))
             && (end.is_statement() || end.has_parent(RETURN_STATEMENT) || end.argument_of().is_some_and(is_handed_on))
     }) && !parameter.is_captured()
 }
@@ -208,6 +236,47 @@ mod tests {
                     "void f(String s, StringBuilder out) { out.append(tag(s)); }
                      static void tag(StringBuilder b, String s) { b.append(s).append(b); }"
                 )),
+                Trap(with_tag!(
+                    "final StringBuilder out = new StringBuilder(); void f(String s) { out.append(tag(s)); }
+                     static void tag(StringBuilder b, String s) { b.append(s); }"
+                )),
+                Trap(
+                    "void f(StringBuilder out) { out.append(tag(out)); }
+                     static String tag(Object o) {
+                         StringBuilder b = new StringBuilder(); tag(b, o); return b.toString();
+                     }
+                     static void tag(StringBuilder b, Object o) { b.append('<').append(o); }",
+                ),
+                Trap(
+                    "void f(String s, StringBuilder out) { out.append(tag(s)); }
+                     static String tag(Object o) {
+                         StringBuilder b = new StringBuilder(); tag(b, o); return b.toString();
+                     }
+                     static void tag(StringBuilder b, Object o) { b.append(o); }
+                     static void tag(StringBuilder b, String s) { b.append('<').append(s); }",
+                ),
+                Trap(
+                    r#"void f(java.io.Reader in, java.io.Writer out) throws Exception { out.write(first(in)); }
+                       static String first(java.io.Reader in) {
+                           java.io.Writer w = new java.io.StringWriter();
+                           try { first(in, w); return w.toString(); } catch (java.io.IOException e) { return ""; }
+                       }
+                       static void first(java.io.Reader in, java.io.Writer w) throws java.io.IOException {
+                           w.write(in.read());
+                       }"#,
+                ),
+                Trap(with_tag!(
+                    "void f(String s, java.io.Writer out) throws Exception { out.write(tag(s)); }
+                     static void tag(Appendable b, String s) { try { b.append(s); } catch (java.io.IOException e) { } }"
+                )),
+                Trap(
+                    "static class Loud extends java.io.StringWriter {
+                         public String toString() { return super.toString().toUpperCase(); }
+                     }
+                     void f(String s, java.io.StringWriter out) { out.write(tag(s)); }
+                     static String tag(String s) { Loud w = new Loud(); tag(w, s); return w.toString(); }
+                     static void tag(java.io.StringWriter w, String s) { w.write(s); }",
+                ),
                 Trap(
                     r#"void f(String s, StringBuilder out) { out.append(tag(s)); }
                        static String tag(String s) {

@@ -82,6 +82,15 @@ fn examples() {
             Trap(r#"static Pattern p = Pattern.compile("a"); boolean f(String s) { return p.matcher(s).find(); }"#),
             Trap(r#"boolean f(String s) { return Pattern.compile("^a", Pattern.MULTILINE).matcher(s).find(); }"#),
             Trap(r#"boolean f(String s) { return Pattern.compile("a").matcher(s).find(1); }"#),
+            // Reading the pattern is what starts the initialiser.
+            Trap(
+                r#"static final Pattern P = Pattern.compile("a+"); static { System.setProperty("ready", "yes"); }
+                   static class Part { boolean f(String s) { return P.matcher(s).matches(); } }"#,
+            ),
+            Trap(
+                r#"interface Forms { Pattern P = Pattern.compile("a+"); String OLD = System.setProperty("a", "b"); }
+                   static class Part implements Forms { boolean f(String s) { return P.matcher(s).matches(); } }"#,
+            ),
             Trap(r#"boolean f(CharSequence s) { return Pattern.matches("a+", s); }"#),
             Trap(
                 r#"String f(String s) {

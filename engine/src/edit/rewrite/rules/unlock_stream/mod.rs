@@ -45,8 +45,9 @@ const WRITER: Twin = Twin {
 };
 
 /// The classes that the sources name.
-const NAMED: [&str; 9] = [
+const NAMED: [&str; 10] = [
     STRING,
+    STRING_WRITER,
     BUILDER,
     "java.io.IOException",
     "java.io.Reader",

@@ -94,6 +94,10 @@ fn the_classes_do_what_those_of_the_jdk_do() {
     let found = rewrites_of(&fixture.workspace, &file, &[&RULE]);
     assert_eq!(found.iter().map(|it| it.proved).collect::<Vec<_>>(), [false, true, false]);
     let change = applied(&file, &found);
-    assert!(!change.text().contains(" StringReader") && !change.text().contains(" StringWriter"));
+    assert!(
+        !change.text().contains(" StringReader")
+            && !change.text().contains(" StringWriter out")
+            && !change.text().contains("= new StringWriter")
+    );
     assert_same_behaviour(&fixture, vec![change], &["Streams".to_owned()]);
 }
