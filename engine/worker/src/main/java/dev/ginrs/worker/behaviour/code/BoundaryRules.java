@@ -163,10 +163,7 @@ public final class BoundaryRules {
             if (now != null) {
                 problems.add(annotationProblem(
                         method.toString(), method.method.visibleAnnotations, now.method.visibleAnnotations));
-                problems.add(
-                        method.is(Opcodes.ACC_SYNCHRONIZED) && !now.is(Opcodes.ACC_SYNCHRONIZED)
-                                ? "drops the lock of " + method
-                                : null);
+                problems.add(lockProblem(method, now));
             }
         }
         boolean isSerialisable = code.original.lineage(before.name).stream()
@@ -176,6 +173,16 @@ public final class BoundaryRules {
                         ? "changes the serialised form of " + name
                         : null);
         return problems.stream();
+    }
+
+    /** Only a new field, such as a cache, can call for a new lock. */
+    private static String lockProblem(Body before, Body after) {
+        if (before.is(Opcodes.ACC_SYNCHRONIZED) == after.is(Opcodes.ACC_SYNCHRONIZED)) {
+            return null;
+        }
+        boolean addsField = after.owner.fields.stream().anyMatch(it -> Program.field(before.owner, it.name) == null);
+        return before.is(Opcodes.ACC_SYNCHRONIZED) ? "drops the lock of " + before
+                : addsField ? null : "adds a lock to " + before + ", for which other threads would have to wait";
     }
 
     private static Set<String> serialForm(ClassNode type) {
