@@ -9,7 +9,9 @@
 pub mod behaviour;
 mod budget;
 mod cancel;
+mod change;
 mod cli;
+mod diagnose;
 #[doc(hidden)]
 pub mod edit;
 mod error;

@@ -1,5 +1,6 @@
 //! The warm workspace of one revision, with what the user's options say about running its tests.
 
+use crate::edit::Files;
 use crate::evaluate::{Baseline, ChangeSet, Diagnostic, Scope, Settings, TestFilter, Workspace};
 use crate::options::Options;
 use crate::{Host, Result};
@@ -30,10 +31,16 @@ impl<'a> Session<'a> {
         Ok(self.workspace.revised(changes)?.map(|workspace| Session { workspace, settings, tests, ..*self }))
     }
 
-    /// Catches up with the sources and resources in the working tree. If they do not compile, it stays as it was.
-    pub fn follow(&mut self) -> Result<Result<(), Diagnostic>> {
-        let changes = self.workspace.with_dependents(&self.workspace.working_changes()?)?;
-        Ok(self.beside(&changes)?.map(|session| *self = session))
+    /// Like [`Self::beside`], where all that may depend on the files is compiled again.
+    pub fn with_files(&self, files: Files) -> Result<Result<Session<'a>, Diagnostic>> {
+        let changes = self.workspace.with_dependents(&self.workspace.change_set(files)?)?;
+        Ok(self.beside(&changes)?.map(Session::without_reports))
+    }
+
+    /// The build's reports tell of the revision that it built.
+    pub fn without_reports(mut self) -> Session<'a> {
+        self.workspace.project.modules.iter_mut().for_each(|module| module.test_run.reports = None);
+        self
     }
 }
 
@@ -55,22 +62,24 @@ mod tests {
         ]);
         let (options, host) =
             (Options::parse(Job::Analyse, &Default::default(), folder.path()).unwrap(), TestHost::default());
-        let mut session = Session::new(workspace, &options, &host).unwrap();
+        let session = Session::new(workspace, &options, &host).unwrap();
         let passes = |session: &Session| session.baseline(Scope::default()).is_ok();
-        let earlier = session.beside(&ChangeSet::default()).unwrap().ok().unwrap();
+        let follow = || session.with_files(session.workspace.working_changes()).unwrap();
 
         fs::remove_file(folder.path().join("src/main/java/p/Old.java")).unwrap();
-        assert!(session.follow().unwrap().unwrap_err().to_string().contains("Rate.java"));
+        assert!(follow().err().unwrap().to_string().contains("Rate.java"));
         fs::write(
             folder.path().join("src/main/java/p/New.java"),
             "package p; class Old { static final int RATE = 2; }",
         )
         .unwrap();
-        session.follow().unwrap().unwrap();
-        assert!(!passes(&session) && passes(&earlier));
+        let later = follow().unwrap();
+        assert!(!passes(&later) && passes(&session));
+        let files = later.workspace.scratch().to_owned();
+        drop(later);
+        assert!(!files.exists());
 
         fs::write(folder.path().join("src/test/java/p/RateTest.java"), test.replace("== 1", "== 2")).unwrap();
-        session.follow().unwrap().unwrap();
-        assert!(passes(&session));
+        assert!(passes(&follow().unwrap()));
     }
 }

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["jobs"],
-    &["generate", "repair"],
+    &["generate", "repair", "change", "diagnose"],
     &["propose", "report"],
     &["judge", "run"],
     &["extend", "rules", "behaviour"],

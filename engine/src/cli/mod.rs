@@ -8,8 +8,11 @@ mod gin_tools;
 mod gradle;
 mod layout;
 mod maven;
+mod mcp;
+mod passing;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -19,14 +22,16 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_pars
 use clap_complete::Shell;
 
 use crate::extend::Extensions;
+use crate::jobs::assist::{self, Answer, Assistant, Question};
 use crate::jobs::{self, Job, Request, merge, serve};
 use crate::options::{Definition, Options};
 use crate::run::Finished;
-use crate::{Cancel, Error, IoContext, Result};
+use crate::{Cancel, Error, Result};
 use console::Console;
 use layout::Layout;
 #[cfg(test)]
 pub(crate) use maven::resolve_with_dependencies;
+use passing::PassingRun;
 
 impl Extensions {
     /// Runs the `gin` command on this program's arguments.
@@ -66,7 +71,7 @@ fn run(extensions: &Extensions) -> Result<Finished> {
         let shell = *matches.get_one::<Shell>("shell").expect("it is required");
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut command(), "gin", &mut script);
-        let _ = io::Write::write_all(&mut io::stdout(), &script);
+        let _ = io::stdout().write_all(&script);
         return Ok(Finished::default());
     }
     let layout = Layout::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
@@ -80,7 +85,18 @@ fn run(extensions: &Extensions) -> Result<Finished> {
         }
         "serve" => {
             console.has_stdout = false;
-            run_server(given(matches), layout, &console, extensions)?;
+            let run = PassingRun { job: Job::Sample, options: given(matches), layout, extensions };
+            run.check()?;
+            run.run(&console, &Cancel::default(), |run| serve::serve(run, io::stdin().lock(), io::stdout()))?;
+        }
+        "mcp" | "hotspots" | "diagnose" => {
+            console.has_stdout = false;
+            let run = PassingRun { job: Job::Improve, options: given(matches), layout, extensions };
+            run.check()?;
+            match name {
+                "mcp" => mcp::serve(&run, &console, *matches.get_one("answer-within").expect("it has a default"))?,
+                _ => ask(&run, &console, matches)?,
+            }
         }
         _ => {
             let job = name.parse().expect("the other subcommands are jobs");
@@ -94,22 +110,15 @@ fn run(extensions: &Extensions) -> Result<Finished> {
     Ok(Finished::default())
 }
 
-/// Serves from a temporary folder of results, since a server leaves none and several may run side by side.
-fn run_server(
-    mut options: BTreeMap<String, String>,
-    layout: Layout,
-    console: &Console,
-    extensions: &Extensions,
-) -> Result<()> {
-    jobs::parse_options(Job::Sample, &options, &layout.root, extensions)?;
-    let project = layout.describe(console)?;
-    let parent = project.build_directory.join("gin");
-    let folder = std::fs::create_dir_all(&parent).and_then(|()| tempfile::TempDir::with_prefix_in("serve-", &parent));
-    let folder = folder.cannot("write to", &parent)?;
-    options.insert("output".into(), folder.path().to_string_lossy().into_owned());
-    let serve = |run: &jobs::Run| serve::serve(run, io::stdin().lock(), io::stdout()).map(|()| Finished::default());
-    jobs::run_with(Request { job: Job::Sample, project, options }, extensions, console, &Cancel::default(), serve)
-        .map(drop)
+/// Prints the answer to the one question of `hotspots` or `diagnose`.
+fn ask(run: &PassingRun, console: &Console, matches: &ArgMatches) -> Result<()> {
+    let method = ["method", "methods"].into_iter().find_map(|name| matches.try_get_one::<String>(name).ok()?);
+    let question = method.cloned().map_or(Question::Hotspots, Question::Diagnose);
+    run.run(console, &Cancel::default(), |run| {
+        let Answer { text, data } = Assistant::open(run, &mut Vec::new())?.answer(&question)?;
+        let _ = writeln!(io::stdout(), "{}", if matches.get_flag("json") { format!("{data:#}") } else { text });
+        Ok(())
+    })
 }
 
 fn given(matches: &ArgMatches) -> BTreeMap<String, String> {
@@ -124,6 +133,15 @@ fn command() -> Command {
     let output = |help| path("output").long("output").help(help);
     let folders = path("folders").num_args(1..).required(true).help("The shards' folders, or one that holds them");
     let served = Job::Sample.options().filter(|option| serve::OPTIONS.contains(&&*option.name()));
+    let assisting = |name| {
+        let options = Job::Improve.options().filter(|option| assist::OPTIONS.contains(&&*option.name()));
+        Command::new(name).args(options.map(flag))
+    };
+    let json = Arg::new("json").long("json").action(clap::ArgAction::SetTrue).help("Print the answer as JSON");
+    let method = Arg::new("method").value_name("METHOD").help("`pkg.Class.name` or `pkg.Class.name(int,String)`");
+    let methods = Arg::new("methods").long("methods").alias("method").hide(true).conflicts_with("method");
+    let patience = Arg::new("answer-within").long("answer-within").value_name("TIME").default_value("40s");
+    let patience = patience.value_parser(humantime::parse_duration).help("A longer call returns a job to `wait` for");
     Command::new("gin")
         .version(crate::VERSION)
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -135,6 +153,18 @@ fn command() -> Command {
                 .iter()
                 .map(|job| on_project(Command::new(job.name()).args(job.options().map(flag)), job.summary())),
         )
+        .subcommand(on_project(
+            assisting("hotspots").arg(json.clone()),
+            "Shows where the workload's time and allocation go.",
+        ))
+        .subcommand(on_project(
+            assisting("diagnose").args([method.required_unless_present("methods"), methods, json]),
+            "Shows what one method spends its time on, what it is called with, and what a change must keep.",
+        ))
+        .subcommand(on_project(
+            assisting("mcp").arg(patience),
+            "Serves `hotspots`, `diagnose` and `judge` to a coding assistant, by the Model Context Protocol.",
+        ))
         .subcommand(on_project(
             Command::new("serve").args(served.map(flag)),
             "Evaluates patches for another program, in lines of JSON on standard input and output.",

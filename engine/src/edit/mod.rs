@@ -31,7 +31,7 @@ pub use draw::Drawer;
 pub use mend::{Breadth, TypedEdits};
 pub use operator::{Family, Operator};
 pub use patch::{Applied, Condition, Edit, Jump, Patch};
-pub use read_diff::{Diff, Tree};
+pub use read_diff::{Diff, Tree, patched};
 pub use statement::{Place, Position, statements_in};
 pub use text::changed;
 pub use variant::{FileChange, Files, Splice, Variant};

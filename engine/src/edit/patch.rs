@@ -63,7 +63,7 @@ pub enum Edit {
     },
     /// A rewrite, which may also add members and imports.
     Rewrite(Rewrite),
-    /// A whole body from outside, such as a model's suggestion.
+    /// A whole body, as stored patches have a model's suggestion.
     ReplaceBody {
         body: Range<usize>,
         text: String,

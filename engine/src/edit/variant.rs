@@ -89,7 +89,7 @@ impl FileChange {
     }
 
     /// The new text of a range that holds every splice.
-    fn spliced(&self, range: Range<usize>) -> String {
+    pub fn spliced(&self, range: Range<usize>) -> String {
         Splice::apply(self.file.text(), range, &self.splices)
     }
 }

@@ -11,7 +11,6 @@ use sha2::{Digest, Sha256};
 use super::fast_compile::{Built, MethodCompiler, Program, compile_all};
 use super::journal::{Journal, Key};
 use super::lane::{Lane, Mode, Prepare, Rules};
-use super::test_set::PATIENCE;
 use super::{Diagnostic, Isolation, Settings, Status, Target, Test, TestResult, TestSet, Tuning, Workspace, parallel};
 use crate::edit::Variant;
 use crate::jvm::Classes;
@@ -202,12 +201,13 @@ impl<'w> Evaluator<'w> {
         Ok(texts.iter().map(|text| self.known[&text.key].clone()).collect())
     }
 
-    /// Runs tests as the build would: on the given classes as they are, in new JVMs with default flags.
-    pub fn run_plainly(&mut self, classes: &Classes, tests: &[Test]) -> Result<Vec<TestResult>> {
+    /// Runs tests as the build would: on the given classes as they are, in new JVMs with default flags. Each JVM stops
+    /// at its first failure, and each test after `patience`.
+    pub fn run_plainly(&mut self, classes: &Classes, tests: &[Test], patience: Duration) -> Result<Vec<TestResult>> {
         let prepare = Prepare {
             id: rand::random(),
             tests: tests.to_vec(),
-            rules: Rules::unguarded(PATIENCE),
+            rules: Rules { fail_fast: true, ..Rules::unguarded(patience) },
             allow_external: self.settings.allow_external,
             ..Prepare::default()
         };

@@ -55,7 +55,7 @@ pub use target::Target;
 pub use test::{Status, Test, TestResult};
 pub use test_filter::TestFilter;
 pub use test_jvm::Tuning;
-pub use test_set::TestSet;
+pub use test_set::{PATIENCE, TestSet};
 pub use watch::{Sighting, Watch, Watched};
 pub(crate) use workspace::top_level;
 pub use workspace::{Workspace, write_classes};

@@ -46,8 +46,10 @@ impl Workspace {
     }
 
     /// What the user has done to sources and resources since the snapshot was taken.
-    pub fn working_changes(&self) -> Result<ChangeSet> {
-        let roots = self.project.modules.iter().flat_map(|module| module.main.roots.iter().chain(&module.test.roots));
+    pub fn working_changes(&self) -> Files {
+        let modules = || self.project.modules.iter();
+        let is_generated = |root: &PathBuf| modules().any(|module| root.starts_with(&module.build_directory));
+        let roots = modules().flat_map(|it| it.main.roots.iter().chain(&it.test.roots)).filter(|it| !is_generated(it));
         let folders = roots.flat_map(|root| [root.clone(), resources_beside(root)]).collect_vec();
         let paths_in = |root: PathBuf| {
             let inside = folders.iter().filter_map(|folder| folder.strip_prefix(&self.project.root).ok());
@@ -56,7 +58,8 @@ impl Workspace {
             files.filter_map(|file| Some(slashed(file.path().strip_prefix(&root).ok()?))).collect_vec()
         };
         let paths = [self.project.root.clone(), self.snapshot_of(&self.project.root)].into_iter().flat_map(paths_in);
-        self.change_set(paths.map(|path| (path.clone(), fs::read(self.project.root.join(path)).ok())).collect())
+        let files = paths.unique().map(|path| (path.clone(), fs::read(self.project.root.join(path)).ok()));
+        files.filter(|(path, bytes)| *bytes != self.read(path)).collect()
     }
 
     /// Adds, unchanged, every source and test that may have been compiled against a changed one.
@@ -119,7 +122,7 @@ impl Workspace {
         Ok(folders.flat_map(|it| class_names(&it)).all(|name| name.ends_with("-info") || known.contains_key(&name)))
     }
 
-    fn test_paths(&self, module: usize) -> Vec<String> {
+    pub fn test_paths(&self, module: usize) -> Vec<String> {
         let (root, folders) = (self.snapshot_of(&self.project.root), &self.project.modules[module].test.roots);
         let files = folders.iter().flat_map(|folder| files_below(&self.snapshot_of(folder), "java"));
         files.filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?))).collect()

@@ -24,7 +24,7 @@ const TIME_MULTIPLE: u64 = 10;
 const TIME_FLOOR: Duration = Duration::from_secs(3);
 /// Tests this quick are run a second time, to catch flaky ones.
 const QUICK_NANOS: i64 = 1_000_000_000;
-pub(super) const PATIENCE: Duration = Duration::from_secs(600);
+pub const PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
 pub struct TestSet {

@@ -55,6 +55,8 @@ pub struct Workspace {
     open_sources: Mutex<HashMap<String, Weak<SourceFile>>>,
     /// The classes of unchanged files, by their paths.
     originals: Mutex<HashMap<String, Classes>>,
+    /// A copy's files go with it.
+    own_folder: Option<TempDir>,
 }
 
 impl Workspace {
@@ -74,6 +76,7 @@ impl Workspace {
             open_sources: Mutex::default(),
             originals: Mutex::default(),
             broken_tests: Vec::new(),
+            own_folder: None,
         };
         for (index, module) in project.modules.iter().enumerate() {
             workspace.start_compiler(module)?;
@@ -90,7 +93,10 @@ impl Workspace {
 
     /// Another with its own files, which shares this one's compilers.
     pub(super) fn copy(&self) -> Result<Workspace> {
-        let scratch = self.new_folder("revision-")?.keep();
+        // A copy of a copy may outlive it, so they lie side by side.
+        let parent = self.own_folder.as_ref().and_then(|it| it.path().parent()).unwrap_or(&self.scratch);
+        let folder = TempDir::with_prefix_in("revision-", parent).cannot("write to", parent)?;
+        let scratch = folder.path().to_owned();
         Ok(Workspace {
             project: self.project.clone(),
             cancel: self.cancel.clone(),
@@ -105,6 +111,7 @@ impl Workspace {
             javacs: vec![OnceLock::new(); self.javacs.len()],
             open_sources: Mutex::default(),
             originals: Mutex::default(),
+            own_folder: Some(folder),
         })
     }
 

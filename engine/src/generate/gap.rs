@@ -8,7 +8,7 @@ use super::writer::{free_name, limits, task};
 use super::{Generated, NoTests, Task, classes, generate, scenario, skip, vet};
 use crate::Result;
 use crate::behaviour::{Behaviour, Boundary};
-use crate::evaluate::{Baseline, Evaluator, Target, Workspace, top_level};
+use crate::evaluate::{Baseline, Evaluator, PATIENCE, Target, Workspace, top_level};
 use crate::judge::{Judge, Judgement};
 use crate::jvm::Classes;
 use crate::run::Run;
@@ -66,6 +66,6 @@ fn catching(
         Err(NoTests::Skipped(_)) => return Ok(None),
         Err(NoTests::Failed(error)) => return Err(error),
     };
-    let is_caught = evaluator.run_plainly(variant, &vetted.tests)?.iter().any(|result| result.failed());
+    let is_caught = evaluator.run_plainly(variant, &vetted.tests, PATIENCE)?.iter().any(|result| result.failed());
     Ok(is_caught.then(|| (name.rsplit('.').next().unwrap_or(name).to_owned(), vetted.text)))
 }

@@ -1,6 +1,7 @@
 //! The jobs that users run, and the one way into them. No job uses another.
 
 mod analyse;
+pub(crate) mod assist;
 mod equivalents;
 mod gate;
 mod generate;

@@ -25,8 +25,8 @@ impl Judge<'_> {
         let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
         let is_final = is_local && self.compare_methods(judgement, changes, proved, policy)?;
         let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
-        // Where a verdict is all that is wanted, even a refused change deserves a test that fails and a timing.
-        let is_wanted = policy.speed == Speed::NoLoss || !proved && !is_final && self.is_worth_time(changes, policy);
+        let may_settle = policy.is_impatient || !proved && self.is_worth_time(changes, policy);
+        let is_wanted = policy.is_thorough() || !is_final && may_settle;
         if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
             judgement.awaits_boundary = true;
             Ok(())
@@ -44,7 +44,7 @@ impl Judge<'_> {
     /// it. What a constructor chooses pays in later calls, which only the boundary can time.
     fn is_timed_first(&self, judgement: &Judgement, changes: &Changes, policy: Policy) -> bool {
         let is_timeable = |it: &Target| it.method.name != "<init>" && self.is_recorded(it);
-        matches!(policy.speed, Speed::Gain { .. })
+        policy.speed == Speed::Gain
             && matches!(judgement.rejection(), Some(Rejection::Unchecked(_)))
             && matches!(&changes.methods[..], [only] if is_timeable(only))
     }
@@ -121,8 +121,8 @@ impl Judge<'_> {
         Some((module, tests.remove(&module).unwrap_or_default()))
     }
 
-    pub(super) fn time(&mut self, mut all: Vec<&mut (Judgement, Changes)>, speed: Speed) -> Result<()> {
-        let candidates = if let Speed::Gain { candidates } = speed { candidates } else { 1 };
+    pub(super) fn time(&mut self, mut all: Vec<&mut (Judgement, Changes)>, policy: Policy) -> Result<()> {
+        let Policy { speed, candidates, .. } = policy;
         let (mut evidence, mut variants, mut most_methods) = (Vec::new(), Vec::new(), 0);
         for (judgement, changes) in all.iter_mut().map(|it| &mut **it).filter(|(it, _)| it.boundary.is_none()) {
             let timed = judgement.methods.iter_mut().zip(&changes.methods).filter(|(_, it)| self.is_recorded(it));

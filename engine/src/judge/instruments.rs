@@ -12,7 +12,7 @@ use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift};
 use crate::edit::Variant;
 use crate::evaluate::{Journal, Target, Test, TestSet};
 use crate::jvm::Classes;
-use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions};
+use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions, Workload};
 use crate::source::short_digest;
 use crate::{Progress, Result};
 
@@ -47,6 +47,13 @@ impl Judge<'_> {
             let recorded = measure::record_all(self.workspace, &wanted)?;
             self.recordings.extend(recorded.into_iter().map(|it| (it.target.reference.clone(), it)));
         }
+        Ok(())
+    }
+
+    /// Infers the workload, or takes the one that the options name. The budget does not pay for this run of the tests.
+    pub fn find_workload(&mut self) -> Result<()> {
+        let infer = || Workload::infer(self.workspace, &self.baseline, self.session.options.workload.as_deref());
+        self.workload = self.budget.aside(|| remember(self.journal, "workload", "", &Classes::new(), infer))?;
         Ok(())
     }
 
@@ -164,12 +171,12 @@ impl Judge<'_> {
             .inspect(|_| self.confirming += started.elapsed())
     }
 
-    pub(super) fn effect(&mut self, changes: &Changes) -> Result<Option<Effect>> {
+    pub(super) fn effect(&mut self, changes: &Changes, most_parts: usize) -> Result<Option<Effect>> {
         self.rest();
         let Some(workload) = &self.workload else { return Ok(None) };
         self.show("timing the workload", None);
         let changed = changes.methods.iter().map(|target| &target.reference).collect_vec();
-        let time = || workload.effect(self.workspace, (&changes.before, &changes.after), &changed);
+        let time = || workload.effect(self.workspace, (&changes.before, &changes.after), &changed, most_parts);
         remember(self.journal, "effect", "", &changes.after, time)
     }
 

@@ -6,8 +6,10 @@ mod deliver;
 mod halving;
 mod instruments;
 mod judgement;
+mod testing;
 
 use std::collections::HashMap;
+use std::mem;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -16,9 +18,7 @@ use crate::Result;
 use crate::behaviour::{Behaviour, Checker, Conclusion};
 use crate::budget::Budget;
 use crate::edit::{Edit, Patch, Variant};
-use crate::evaluate::{
-    Baseline, ChangeSet, Delivery, Evaluator, Journal, Refusal, Revision, Target, Test, TestSet, Tested, Workspace,
-};
+use crate::evaluate::{Baseline, ChangeSet, Evaluator, Journal, Revision, Target, Test, TestSet, Tested, Workspace};
 use crate::jvm::MethodRef;
 use crate::measure::{Counter, Recording, Timer, Workload};
 use crate::rules::{Benchmarks, Vetter};
@@ -27,6 +27,9 @@ pub use changes::Changes;
 pub use deliver::Part;
 pub use halving::sift;
 pub use judgement::{Judgement, MethodEvidence, Rejection, Verdict};
+
+/// While someone waits, only so many parts of the workload are timed.
+const FEW_PARTS: usize = 3;
 
 /// A change, with what its proposer knows or claims of it.
 #[derive(Clone, Default)]
@@ -63,6 +66,11 @@ pub struct Policy {
     /// No method is checked once the budget has ended.
     pub is_budgeted: bool,
     pub speed: Speed,
+    /// So many timings share the risk of a false claim.
+    pub candidates: usize,
+    /// Someone waits for the answer. The likeliest tests and the comparison come before the whole suite, and a change
+    /// that fails or differs is not timed.
+    pub is_impatient: bool,
     /// It slows down none of the project's own benchmarks.
     pub benchmarks: bool,
     /// It is timed on the workload, if there is one, and must not slow that down.
@@ -74,10 +82,8 @@ pub enum Speed {
     Ignored,
     /// It is timed whatever else is found, and must not be slower.
     NoLoss,
-    /// It must be faster or leaner. The run's candidates share the risk of a false claim.
-    Gain {
-        candidates: usize,
-    },
+    /// It must be faster or leaner.
+    Gain,
 }
 
 /// Holds the JVMs and the recordings that last from one change to the next.
@@ -106,6 +112,19 @@ pub struct Judge<'a> {
     passed: HashMap<Vec<u8>, Tested>,
 }
 
+/// What a judge has learnt of the original.
+pub struct Memory {
+    baseline: Baseline,
+    workload: Option<Workload>,
+    recordings: HashMap<MethodRef, Recording>,
+}
+
+impl From<Baseline> for Memory {
+    fn from(baseline: Baseline) -> Memory {
+        Memory { baseline, workload: None, recordings: HashMap::new() }
+    }
+}
+
 impl Policy {
     /// It asks for nothing.
     pub const LENIENT: Policy = Policy {
@@ -115,14 +134,21 @@ impl Policy {
         merges_copies: false,
         is_budgeted: false,
         speed: Speed::Ignored,
+        candidates: 1,
+        is_impatient: false,
         benchmarks: false,
         workload: false,
     };
 
+    /// Where a verdict is all that is wanted, even a refused change deserves a test that fails and a timing.
+    fn is_thorough(&self) -> bool {
+        self.speed == Speed::NoLoss && !self.is_impatient
+    }
+
     /// Whether a further step could alter what is done with the change.
     fn goes_on(&self, judgement: &Judgement) -> bool {
         match judgement.rejection() {
-            Some(Rejection::FailsTests(_) | Rejection::Differs(_)) => self.speed == Speed::NoLoss,
+            Some(Rejection::FailsTests(_) | Rejection::Differs(_)) => self.is_thorough(),
             Some(Rejection::Unchecked(_)) => self.speed != Speed::Ignored,
             rejection => rejection.is_none(),
         }
@@ -171,6 +197,17 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Goes on where an earlier judge of the same session stopped.
+    pub fn remembering(session: &'a Session, Memory { baseline, workload, recordings }: Memory) -> Judge<'a> {
+        Judge { workload, recordings, ..Judge::new(session, baseline, None) }
+    }
+
+    /// Leaves it fit only to be dropped.
+    pub fn take_memory(&mut self) -> Memory {
+        let (baseline, recordings) = (mem::take(&mut self.baseline), mem::take(&mut self.recordings));
+        Memory { baseline, workload: self.workload.take(), recordings }
+    }
+
     pub fn judge(&mut self, proposal: Proposal, policy: Policy) -> Result<Judgement> {
         Ok(self.judge_each(vec![proposal], policy)?.remove(0))
     }
@@ -180,13 +217,14 @@ impl<'a> Judge<'a> {
     pub fn judge_each(&mut self, proposals: Vec<Proposal>, policy: Policy) -> Result<Vec<Judgement>> {
         let mut examined: Vec<_> = proposals.into_iter().map(|it| self.examine(it, policy)).try_collect()?;
         let timed = examined.iter_mut().filter(|(it, _)| policy.speed != Speed::Ignored && policy.goes_on(it));
-        self.time(timed.collect(), policy.speed)?;
+        self.time(timed.collect(), policy)?;
         for (judgement, changes) in &mut examined {
             if policy.benchmarks && judgement.rejection().is_none() {
                 self.benchmark(judgement, changes)?;
             }
-            if policy.workload && judgement.rejection().is_none() {
-                judgement.effect = self.effect(changes)?;
+            let is_lost = policy.is_impatient && judgement.verdict().0 != Verdict::Faster;
+            if policy.workload && judgement.rejection().is_none() && !is_lost {
+                judgement.effect = self.effect(changes, if policy.is_impatient { FEW_PARTS } else { usize::MAX })?;
                 let loss = judgement.effect.iter().filter(|effect| effect.is_loss());
                 judgement.rejections.extend(loss.map(|effect| Rejection::Benchmarks(effect.to_string())));
             }
@@ -212,13 +250,19 @@ impl<'a> Judge<'a> {
                 self.test_quickly(method, target, &judgement.variant, time)?;
             }
         }
+        if policy.is_impatient {
+            judgement.rejections.extend(self.test_likeliest(&changes)?);
+        }
+        if policy.is_impatient && compares && policy.goes_on(&judgement) {
+            self.compare(&mut judgement, &changes, proposal.proof, policy)?;
+        }
         if policy.whole_suite && policy.goes_on(&judgement) {
             match self.test_wholly(&proposal, &changes)? {
                 Ok(tested) => judgement.tested = Some(tested),
                 Err(rejection) => judgement.rejections.push(rejection),
             }
         }
-        if compares && policy.goes_on(&judgement) {
+        if !policy.is_impatient && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
         }
         Ok((judgement, changes))
@@ -257,48 +301,6 @@ impl<'a> Judge<'a> {
             method.behaves(Behaviour::Unchecked { why: format!("no passing test reaches {target}") });
         }
         method
-    }
-
-    fn test_quickly(
-        &mut self,
-        method: &mut MethodEvidence,
-        target: &Target,
-        variant: &Variant,
-        time: Duration,
-    ) -> Result<()> {
-        let test_set = self.test_set(target, time)?;
-        method.tested = self.describe(&test_set);
-        if let Some(why) = test_set.unusable() {
-            method.behaves(Behaviour::Unchecked { why: why.into() });
-            return Ok(());
-        }
-        let outcome = self.evaluator.evaluate(&test_set, std::slice::from_ref(variant))?.remove(0);
-        let failure = outcome.runs.iter().flatten().find(|result| !result.passed());
-        let why = failure.map(|it| format!("{} fails with it ({})", it.test, it.cause()));
-        method.rejection =
-            (!outcome.passed()).then(|| Rejection::FailsTests(why.unwrap_or("its tests cannot run on it".into())));
-        Ok(())
-    }
-
-    /// It runs even where no code changes, since tests may read sources, line numbers or private members.
-    fn test_wholly(&mut self, proposal: &Proposal, changes: &Changes) -> Result<Result<Tested, Rejection>> {
-        let (variant, diff) = (&proposal.changes.variant, proposal.changes.variant.unified_diff());
-        if let Some(tested) = self.passed.get(&diff) {
-            return Ok(Ok(tested.clone()));
-        }
-        self.show("testing", None);
-        self.rest();
-        // Other classes were compiled against the old declarations, and hold copies of the old constants.
-        let doubts = changes.declarations.iter().map(|it| format!("{it}, against which other classes were compiled"));
-        let (classes, originals, mended) = (&changes.after, &changes.before, &proposal.mended);
-        let delivery =
-            Delivery { variant, classes, originals, mended, doubts: doubts.collect(), revision: self.revision };
-        Ok(match delivery.check(self.workspace, &mut self.baseline, &self.session.settings, self.session.host)? {
-            Ok(tested) if tested.passed == 0 => Err(Rejection::Unchecked("no test ran on it".into())),
-            Ok(tested) => Ok(self.passed.entry(diff).or_insert(tested).clone()),
-            Err(Refusal::Fails(why)) => Err(Rejection::FailsTests(why)),
-            Err(Refusal::Unchecked(why)) => Err(Rejection::Unchecked(why)),
-        })
     }
 
     /// The budget does not pay for the project's benchmarks.

@@ -112,16 +112,18 @@ impl Workload {
         Ok(sample.ok().map(|sample| sample.speed_up().recip()))
     }
 
-    /// Times the parts that enter a changed method. There is no effect if none does, or none can be timed.
+    /// Times the heaviest parts that enter a changed method, up to `most`. There is no effect if none does, or none can
+    /// be timed.
     pub fn effect(
         &self,
         workspace: &Workspace,
         (original, variant): (&Classes, &Classes),
         changed: &[&MethodRef],
+        most: usize,
     ) -> Result<Option<Effect>> {
         let versions = Versions { workspace, module: self.module, original, variant };
         let touched = self.parts.iter().filter(|part| changed.iter().any(|method| part.entered.contains(method)));
-        let mut timed = touched.map(|part| (part, Vec::new())).collect_vec();
+        let mut timed = touched.take(most).map(|part| (part, Vec::new())).collect_vec();
         for round in 0..JVMS {
             let mut jvm = None;
             for (part, speed_ups) in timed.iter_mut().filter(|(_, speed_ups)| speed_ups.len() == round) {

@@ -1,7 +1,8 @@
 //! An OpenAI-compatible chat endpoint, with its replies kept for replay.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
@@ -9,6 +10,7 @@ use std::{fs, thread};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 use ureq::http::{Response, StatusCode, Uri};
@@ -17,6 +19,10 @@ use super::endpoint;
 use crate::jvm::KEY_VARIABLE;
 use crate::{Cancel, Error, IoContext, Result};
 
+/// Not every endpoint knows these.
+const OPTIONAL_FIELDS: [&str; 3] = ["seed", "max_completion_tokens", "max_tokens"];
+/// Code takes more tokens than prose does.
+const BYTES_A_TOKEN: usize = 3;
 const MAX_REPLY_BYTES: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(100);
 const MOST_RETRIES: u32 = 3;
@@ -35,33 +41,82 @@ pub struct Client {
     model: Option<String>,
     key: Option<String>,
     cache: PathBuf,
-    refuses_seeds: AtomicBool,
+    /// Those of `OPTIONAL_FIELDS` that the endpoint has refused.
+    refused: Mutex<HashSet<&'static str>>,
+    spent: Mutex<Spent>,
+}
+
+/// One request for a reply.
+pub struct Question<'a> {
+    /// The user's and the model's, by turns.
+    pub messages: &'a [String],
+    /// Questions with the same identity and seed share a stored reply, although their figures differ from run to run.
+    pub identity: &'a str,
+    pub seed: u64,
+    pub most_tokens: Option<u64>,
+}
+
+/// What the endpoint has been asked. A stored reply costs nothing.
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spent {
+    pub requests: usize,
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
+    /// The endpoint left out some of its counts, which were then taken from the lengths of the texts.
+    pub is_estimated: bool,
+}
+
+pub fn tokens_in(messages: &[String]) -> u64 {
+    messages.iter().map(|message| message.len().div_ceil(BYTES_A_TOKEN) as u64).sum()
 }
 
 impl Client {
     /// `url` is the API's base, such as `http://localhost:8080/v1`.
     pub fn new(url: &str, model: Option<String>, key: Option<String>, cache: PathBuf) -> Result<Client> {
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        Ok(Client { url: endpoint::address(url)?, model, key, cache, refuses_seeds: false.into() })
+        Ok(Client {
+            url: endpoint::address(url)?,
+            model,
+            key,
+            cache,
+            refused: Mutex::default(),
+            spent: Mutex::default(),
+        })
+    }
+
+    pub fn spent(&self) -> Spent {
+        *self.spent.lock().expect("no holder panics")
     }
 
     /// Asks the model. Only whole answers are cached, so a failure is tried again in the next run.
-    pub fn ask(&self, prompt: &str, seed: u64, timeout: Duration, cancel: &Cancel) -> Result<Reply> {
-        let mut request = json!({ "messages": [{ "role": "user", "content": prompt }], "seed": seed % (1 << 31) });
+    pub fn ask(&self, question: &Question, timeout: Duration, cancel: &Cancel) -> Result<Reply> {
+        let &Question { messages, identity, seed, most_tokens } = question;
+        let turns = ["user", "assistant"].iter().cycle().zip(messages);
+        let turns = turns.map(|(role, content)| json!({ "role": role, "content": content })).collect_vec();
+        let mut request = json!({ "messages": turns, "seed": seed % (1 << 31) });
         if let Some(model) = &self.model {
             request["model"] = json!(model);
         }
-        let name = URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{} {request}", self.url)));
+        // Endpoints know the one name or the other.
+        for (field, most) in OPTIONAL_FIELDS[1..].iter().cartesian_product(most_tokens) {
+            request[field] = json!(most);
+        }
+        let name = URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{} {:?} {seed} {identity}", self.url, self.model)));
         let cached = self.cache.join(name).with_extension("json");
         if let Some(reply) = fs::read(&cached).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             return Ok(Ok(reply));
         }
         let answer = match self.post_with_retries(request, timeout, cancel)? {
-            Ok(response) if response.status().is_success() => answer_in(response.body()),
+            Ok(response) if response.status().is_success() => {
+                let completion = serde_json::from_str(response.body()).unwrap_or_default();
+                self.count(messages, &completion);
+                answer_in(&completion)
+            }
             Ok(response) => Err(self.failure_message(&response)),
             Err(cause) => Err(self.redacted(&cause.to_string())),
         };
-        let is_secret = self.key.as_ref().is_some_and(|key| !could_be_code(key) && !prompt.contains(key));
+        let is_secret = self.key.as_ref().is_some_and(|key| !could_be_code(key) && !messages[0].contains(key));
         let answer = answer.map(|text| if is_secret { self.redacted(&text) } else { text });
         if let Ok(reply) = &answer {
             fs::create_dir_all(&self.cache)
@@ -71,18 +126,30 @@ impl Client {
         Ok(answer)
     }
 
+    fn count(&self, messages: &[String], completion: &Json) {
+        let [prompt, reply] = ["prompt_tokens", "completion_tokens"].map(|field| completion["usage"][field].as_u64());
+        let mut spent = self.spent.lock().expect("no holder panics");
+        let reply_tokens = || tokens_in(&[completion["choices"][0]["message"].to_string()]);
+        spent.requests += 1;
+        spent.prompt_tokens = spent.prompt_tokens.saturating_add(prompt.unwrap_or_else(|| tokens_in(messages)));
+        spent.completion_tokens = spent.completion_tokens.saturating_add(reply.unwrap_or_else(reply_tokens));
+        spent.is_estimated |= prompt.is_none() || reply.is_none();
+    }
+
     /// Sends a request, retries as far as the time allows, and gives the last response.
     fn post_with_retries(&self, mut request: Json, timeout: Duration, cancel: &Cancel) -> Result<Exchange> {
         let (started, mut retries) = (Instant::now(), 0);
         let left = || timeout.saturating_sub(started.elapsed());
         loop {
-            if self.refuses_seeds.load(Ordering::Relaxed) {
-                request.as_object_mut().expect("it is an object").remove("seed");
-            }
+            let refused = || self.refused.lock().expect("no holder panics");
+            request.as_object_mut().expect("it is an object").retain(|field, _| !refused().contains(field.as_str()));
             let exchange = self.post(request.to_string(), left(), cancel)?;
             let Ok(response) = &exchange else { return Ok(exchange) };
             let is_malformed = matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY);
-            if is_malformed && response.body().contains("seed") && !self.refuses_seeds.swap(true, Ordering::Relaxed) {
+            // A refusal names the field at fault first, and may go on to recommend the other.
+            let named = OPTIONAL_FIELDS.into_iter().filter(|field| is_malformed && request.get(field).is_some());
+            if let Some((_, field)) = named.filter_map(|field| Some((response.body().find(field)?, field))).min() {
+                refused().insert(field);
                 continue;
             }
             let pause = pause_after(response, retries).filter(|pause| retries < MOST_RETRIES && *pause < left());
@@ -159,8 +226,8 @@ fn pause_after(response: &Response<String>, retries: u32) -> Option<Duration> {
 }
 
 /// The text of a chat completion, without the model's thoughts.
-fn answer_in(body: &str) -> Reply {
-    let choice = &serde_json::from_str::<Json>(body).unwrap_or_default()["choices"][0];
+fn answer_in(completion: &Json) -> Reply {
+    let choice = &completion["choices"][0];
     if choice["finish_reason"] == "length" {
         return Err("the reply was cut off at the endpoint's limit of tokens".into());
     }

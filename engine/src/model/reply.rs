@@ -1,59 +1,50 @@
-//! Turns a model's reply into an edit.
+//! Turns a model's reply into a new text of the file.
 
-use itertools::{Itertools, chain};
+use itertools::Itertools;
 
-use crate::edit::Edit;
+use super::members::merged;
+use crate::edit::patched;
+use crate::source::kinds::PACKAGE_DECLARATION;
+use crate::source::syntax::{Syntax, is_readable};
 use crate::source::{Method, SourceFile};
 
-/// Takes the last version of the method in the reply, in or out of a code block and a class.
-pub fn edit_from(reply: &str, file: &SourceFile, method: &Method) -> Option<Edit> {
-    let fenced =
-        reply.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').map_or(block, |(_, code)| code));
-    let text = chain([reply], fenced).collect_vec().into_iter().rev().find_map(|code| {
-        body_in(code, file, method).or_else(|| body_in(&format!("class A {{\n{code}\n}}"), file, method))
-    })?;
-    Some(Edit::ReplaceBody { body: method.body.clone(), text })
+/// A class with fewer of the file's methods is an excerpt.
+const SHARE_IN_WHOLE_FILE: f64 = 0.8;
+
+/// A reply may hold a diff, the whole file, or members of the method's class. The error is a clause.
+pub fn text_from(reply: &str, file: &SourceFile, method: &Method) -> Result<String, String> {
+    let fenced = reply.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').map_or(it, |(_, code)| code));
+    let blocks = fenced.pad_using(1, |_| reply).collect_vec();
+    match blocks.iter().rfind(|block| block.lines().any(|line| line.starts_with("@@"))) {
+        Some(diff) => patched(file.text(), diff),
+        None => (blocks.iter().rev().find_map(|block| whole_file(block, file)))
+            .or_else(|| merged(&blocks, file, method))
+            .ok_or("the reply holds no such method".into()),
+    }
 }
 
-/// Finds a method of the same signature in `code`, and gives its body with the file's indentation and line ends.
-fn body_in(code: &str, file: &SourceFile, method: &Method) -> Option<String> {
-    let reply = SourceFile::decode(String::new(), code.as_bytes(), None).ok()?;
-    let found =
-        reply.methods().iter().rfind(|it| it.parses && it.name == method.name && it.parameters == method.parameters)?;
-    let (old, new) = (reply.indentation_at(found.body.end - 1), file.indentation_at(method.span.start));
-    let (old_step, new_step) = (step(&reply, found), step(file, method));
-    let mut lines = reply.text()[found.body.clone()].lines();
-    let first = lines.next()?.to_owned();
-    Some(lines.fold(first, |text, line| {
-        let line = line.strip_prefix(old).unwrap_or(line).trim_end();
-        let code = line.trim_start_matches(old_step);
-        let depth = (line.len() - code.len()) / old_step.len();
-        let indentation = if code.is_empty() { String::new() } else { format!("{new}{}", new_step.repeat(depth)) };
-        text + file.line_end_at(method.body.start) + &indentation + code
-    }))
-}
-
-/// One level of indentation.
-fn step<'f>(file: &'f SourceFile, method: &Method) -> &'f str {
-    let first = file.body_of(method).named_child(0).map_or("", |statement| file.indentation_at(statement.start_byte()));
-    first.strip_prefix(file.indentation_at(method.body.end - 1)).filter(|step| !step.is_empty()).unwrap_or("    ")
+/// Models drop the licence above the package, and end lines as they like.
+fn whole_file(code: &str, file: &SourceFile) -> Option<String> {
+    let reply = SourceFile::decode(String::new(), code.as_bytes(), None).ok().filter(|it| is_readable(it.root()))?;
+    let [own, new] = [file, &reply].map(|it| it.root().children_of(PACKAGE_DECLARATION).next());
+    let is_kept = |old: &&Method| reply.methods().iter().any(|it| it.class == old.class && it.name == old.name);
+    let kept = file.methods().iter().filter(is_kept).count();
+    let (head, tail) = (&file.text()[..own?.start_byte()], &file.text()[file.text().trim_end().len()..]);
+    let rest = reply.text()[new?.start_byte()..].trim_end().lines().join(file.line_end_at(head.len()));
+    (kept as f64 >= SHARE_IN_WHOLE_FILE * file.methods().len() as f64).then(|| format!("{head}{rest}{tail}"))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::edit::Patch;
 
-    const SOURCE: &str = "class B {\r\n\tint f(int x) {\r\n\t\treturn x + x;\r\n\t}\r\n}\r\n";
+    const SOURCE: &str =
+        "// Licence\r\npackage p;\r\n\r\nclass B {\r\n\tpublic int f(int x) {\r\n\t\treturn x + x;\r\n\t}\r\n}\r\n";
     const METHOD: &str = "int f(int x) {\n  if (x > 0) {\n    x++;\n  }\n\n  return x;\n}";
 
-    fn patched(reply: &str) -> Option<String> {
-        let file = Arc::new(SourceFile::decode("B.java".into(), SOURCE.as_bytes(), None).unwrap());
-        let patch = Patch::from(edit_from(reply, &file, &file.methods()[0])?);
-        assert_eq!(Patch::parse(&patch.text("B.java")).unwrap().0, patch);
-        Some(patch.apply(&file).variant.changes[0].text())
+    fn read(reply: &str) -> Result<String, String> {
+        let file = SourceFile::decode("B.java".into(), SOURCE.as_bytes(), None).unwrap();
+        text_from(reply, &file, &file.methods()[0])
     }
 
     #[test]
@@ -62,18 +53,39 @@ mod tests {
         for reply in [
             METHOD.to_owned(),
             format!("Before:\n```java\nint f(int x) {{ return 0; }}\n```\nAfter:\n```java\n{METHOD}\n```\nDone."),
-            format!("```\nimport a.B;\nclass B {{\n{METHOD}\n}}"),
+            format!("```\nimport a.Unused;\nclass Solution {{\n{METHOD}\n}}"),
+            format!("```java\n{METHOD}\n```\nUse it so:\n```java\nint result = f(3);\n```"),
         ] {
-            assert_eq!(patched(&reply).as_ref(), Some(&expected), "{reply}");
+            assert_eq!(read(&reply).as_ref(), Ok(&expected), "{reply}");
         }
     }
 
     #[test]
-    fn nonsense_gives_no_edit() {
+    fn new_members_and_imports_are_added() {
+        let reply = "```java\nimport java.util.BitSet;\nprivate static final BitSet ODD = new BitSet();\n\
+                     int f(int x) {\n    return g(x);\n}\nprivate int g(int x) {\n    return ODD.size();\n}\n```";
+        let expected = "// Licence\npackage p;\n\nimport java.util.BitSet;\n\nclass B {\n\
+                        \tprivate static final BitSet ODD = new BitSet();\n\tpublic int f(int x) {\n\t\treturn g(x);\n\t}\n\n\
+                        \tprivate int g(int x) {\n\t\treturn ODD.size();\n\t}\n}\n";
+        assert_eq!(read(reply).unwrap(), expected.replace('\n', "\r\n"));
+    }
+
+    #[test]
+    fn a_whole_file_or_a_diff_is_taken_as_it_is() {
+        let whole = SOURCE.replace("// Licence\r\n", "").replace("x + x", "2 * x").replace('\r', "");
+        let diff = "--- B.java\n+++ B.java\n@@ -1 +1 @@\n-\t\treturn x + x;\n+\t\treturn 2 * x;\n";
+        for reply in [format!("```java\n{whole}```"), format!("```diff\n{diff}```")] {
+            assert_eq!(read(&reply), Ok(SOURCE.replace("x + x", "2 * x")), "{reply}");
+        }
+        assert!(read(&diff.replace("x + x", "y")).unwrap_err().contains("does not match"));
+    }
+
+    #[test]
+    fn nonsense_gives_no_text() {
         for reply in
             ["", "I cannot help.", "```java\nint g(int x) { return 1; }\n```", "```java\nint f(int x) { if (\n```"]
         {
-            assert_eq!(patched(reply), None, "{reply}");
+            assert!(read(reply).is_err(), "{reply}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::Client;
+use super::{Client, Question};
 use crate::Cancel;
 
 /// The rest of a status line with any headers, and a body.
@@ -32,7 +32,10 @@ fn ask(key: &str, cache: &tempfile::TempDir, seeds: &[u64], script: Vec<Scripted
     };
     let server = thread::spawn(move || script.into_iter().map(respond).collect());
     let client = Client::new(&url, None, Some(key.into()), cache.path().into()).unwrap();
-    let ask = |&seed: &u64| client.ask("prompt", seed, Duration::from_secs(60), &Cancel::default()).unwrap();
+    let ask = |&seed: &u64| {
+        let question = Question { messages: &["prompt".into()], identity: "prompt", seed, most_tokens: None };
+        client.ask(&question, Duration::from_secs(60), &Cancel::default()).unwrap()
+    };
     (
         seeds.iter().map(ask).map(|answer| answer.unwrap_or_else(|why| format!("! {why}"))).collect(),
         server.join().unwrap(),

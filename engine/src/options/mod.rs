@@ -202,14 +202,20 @@ options! {
     /// Run the tests that reach each variant's change, and drop a variant that fails one.
     test_variants: bool = "true", for &[Equivalents];
 
-    /// The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
-    model_url: Option<String>, for &[Improve, Simplify];
+    /// The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
+    model_url: Option<String>, for &[Improve, Repair, Simplify];
 
     /// The name of the model at `modelUrl`. Its key is read from the environment variable `GIN_MODEL_KEY`.
-    model: Option<String>, for &[Improve, Simplify];
+    model: Option<String>, for &[Improve, Repair, Simplify];
 
-    /// How many versions of each hot method to ask the model for.
-    suggestions: NonZeroUsize = "3", for &[Improve, Simplify];
+    /// How many versions of a method to ask the model for at once.
+    suggestions: NonZeroUsize = "3", for &[Improve, Repair, Simplify];
+
+    /// The most rounds of asking about one method. Later rounds mend the versions that failed, and refine the best.
+    model_rounds: NonZeroUsize = "3", for &[Improve, Repair, Simplify];
+
+    /// The most tokens that a run may send to the model and get from it, together. By default there is no limit.
+    model_tokens: Option<NonZeroUsize>, for &[Improve, Repair, Simplify];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]

@@ -14,7 +14,7 @@ use regex::Regex;
 
 use crate::evaluate::Target;
 pub(crate) use editable::{Editable, Reading};
-pub(crate) use model::Model;
+pub(crate) use model::{Feedback, Model, Suggestion, Task, Time};
 pub(crate) use proof::proof_of;
 
 /// A blind edit to such a method could delete the wrong thing.

@@ -15,6 +15,7 @@ use crate::evaluate::{SetAside, Tested};
 use crate::isolate::Skipped;
 use crate::judge::{Judge, Judgement, Part, Policy, Proposal, Rejection};
 use crate::measure::{Effect, Interval};
+use crate::rules::Refusals;
 use crate::run::{PAGE, Run};
 use crate::source::SourceFile;
 use crate::units::counted;
@@ -166,7 +167,7 @@ where
         let changes = by_operator.into_iter().sorted_by_key(|(operator, _)| *operator).map(|(operator, edits)| {
             let why = match edits[0] {
                 Edit::Rewrite(rewrite) => rewrite.why,
-                Edit::ReplaceBody { .. } => "A language model suggested it, and nothing proves it.",
+                _ if operator == Refusals::MODEL => "A language model suggested it, and nothing proves it.",
                 _ => "Found by search.",
             };
             format!("Change: {operator}, at {}. {why}", counted(edits.len(), "place"))

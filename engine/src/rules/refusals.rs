@@ -29,7 +29,7 @@ struct Entry {
 impl Refusals {
     /// The one kind of all edits that are not rewrites: several operators can make the same change.
     pub const SEARCH: &str = "search";
-    /// A simplification that a language model suggested.
+    /// What a language model suggested.
     pub const MODEL: &str = "model";
 
     pub fn read(root: &Path, given: Option<&Path>) -> Result<Refusals> {

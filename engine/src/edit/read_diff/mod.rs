@@ -88,6 +88,13 @@ impl Diff {
     }
 }
 
+/// Applies a diff of one file to its text, whatever name the diff gives it.
+pub fn patched(text: &str, diff: &str) -> Result<String, String> {
+    let sections = sections::read(diff.as_bytes())?;
+    let only = sections.iter().exactly_one().map_err(|_| "the diff changes more than one file")?;
+    Ok(String::from_utf8_lossy(&hunk::apply(&only.hunks, text.as_bytes(), &mut Fit::default())?).into_owned())
+}
+
 impl Tree<'_> {
     /// `git log` has the newest commit first, so both orders are tried.
     fn apply(&self, mut sections: Vec<Section>) -> Result<(Files, Fit), String> {

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::edition::Edition;
 use crate::Result;
+use crate::edit::Variant;
+use crate::evaluate::Workspace;
 use crate::jvm::{Classes, Request};
 
 /// Every module reads these, and the packages below them but for [`OTHER_MODULES`].
@@ -33,6 +35,15 @@ pub fn doubts(original: &Edition, patched: &Edition) -> Result<Vec<String>> {
         .into_iter()
         .chain(unread.map(|it| format!("the patch uses {it}, which its module may not read")))
         .collect())
+}
+
+impl Workspace {
+    /// How the build's classes of a variant's files differ from javac's, as a clause.
+    pub fn alteration(&self, variant: &Variant) -> Result<Option<String>> {
+        let (classes, modules) = (&self.originals(variant)?, &self.modules_of(variant));
+        let edition = &Edition { workspace: self, variant: None, classes, modules };
+        Ok(doubts(edition, edition)?.pop())
+    }
 }
 
 /// How the build treats a patch otherwise than the original, as a clause. Each comes with its built classes.

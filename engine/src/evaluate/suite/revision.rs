@@ -20,7 +20,7 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub(super) fn rewrites(&self, class: &str) -> bool {
+    pub fn rewrites(&self, class: &str) -> bool {
         self.rewritten.contains(top_level(class))
     }
 }

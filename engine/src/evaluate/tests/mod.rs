@@ -156,7 +156,7 @@ fn one_batch_gives_each_body_its_own_verdict() {
     assert!(failure.wall_nanos > 0 && failure.cpu_nanos > 0 && failure.allocated_bytes > 0);
 
     let classes = fixture.workspace.compile(&opening_with(&target, "n++;")).unwrap().unwrap();
-    assert_eq!(evaluator.run_plainly(&classes, test_set.tests()).unwrap()[0].status, Status::Failed);
+    assert_eq!(evaluator.run_plainly(&classes, test_set.tests(), super::PATIENCE).unwrap()[0].status, Status::Failed);
 }
 
 #[test]

@@ -89,7 +89,8 @@ impl Improvement {
         if let Some(Rejection::Differs(difference)) = judgement.rejection() {
             self.decide(Decision::TestGap, Behaviour::Differs(difference.clone()));
         }
-        if let Some(own) = judgement.methods.into_iter().find(|it| it.concerns(&self.method)) {
+        // A model may speed a method up by changing only its callees.
+        if let Some(own) = judgement.methods.into_iter().find_or_first(|it| it.concerns(&self.method)) {
             (self.behaviour, self.confirmation, self.tested) = (own.behaviour, own.confirmation, own.tested);
         }
         self.project_benchmarks = judgement.project_benchmarks;

@@ -185,9 +185,9 @@ impl<'a> Improver<'a> {
         self.write().map(|()| self.conclude())
     }
 
-    fn policy(&self) -> Policy {
-        let speed = Speed::Gain { candidates: self.planned };
-        Policy { quick_tests: Some(SEARCH_TESTS), same_behaviour: true, speed, benchmarks: true, ..Policy::LENIENT }
+    pub fn policy(&self) -> Policy {
+        let (quick_tests, speed, candidates) = (Some(SEARCH_TESTS), Speed::Gain, self.planned);
+        Policy { quick_tests, same_behaviour: true, speed, candidates, benchmarks: true, ..Policy::LENIENT }
     }
 
     /// Each test has a folder named after its patch, since the tests of one class share a name.

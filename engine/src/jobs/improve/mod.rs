@@ -1,5 +1,6 @@
 //! The `improve` job. `docs/improve.md` follows its steps.
 
+mod asking;
 mod counting;
 mod finding;
 mod fitness;
@@ -10,10 +11,10 @@ mod searching;
 mod subjects;
 #[cfg(test)]
 mod tests;
-mod usage;
 
 use std::time::Duration;
 
+use crate::diagnose::Usage;
 use crate::evaluate::{Baseline, Scope, Target};
 use crate::judge::Judge;
 use crate::propose::{Editable, Model};
@@ -24,7 +25,6 @@ use crate::{Error, Result, generate};
 use improver::Improver;
 use searching::{Depth, Searcher};
 use subjects::{Subject, Survey};
-use usage::Usage;
 
 /// A suite counts as far longer than the budget once it has run this many times as long.
 const SUITE_PATIENCE: u32 = 2;
@@ -76,7 +76,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let untested = survey.hot_but_untested(&baseline);
     let journal = &run.journal(workspace)?;
     let mut judge = Judge::new(session, baseline, Some(journal));
-    let usage = Usage::find(run, &mut judge, journal)?;
+    let usage = Usage::find(&mut judge)?;
     let subjects = judge.budget.aside(|| survey.subjects(&judge.baseline, &usage.hot_methods))?;
     let (minor, major): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.is_minor);
     let of_them = if minor.is_empty() { String::new() } else { format!(", {} of them minor", minor.len()) };

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::finding::{Improvement, Speedup};
 use super::improver::Improver;
 use super::subjects::Subject;
-use super::usage::{Entry, Usage};
+use crate::diagnose::{Entry, Usage};
 use crate::evaluate::Test;
 use crate::measure::{Effect, Figures, Hotspot};
 use crate::report::finding::{Decision, Described, Findings};

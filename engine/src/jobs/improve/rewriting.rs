@@ -1,4 +1,4 @@
-//! The first use of the budget: rewrites and a model's suggestions, which are few and likely to pay.
+//! The first use of the budget: rewrites, which are few and likely to pay.
 
 use itertools::Itertools;
 
@@ -9,15 +9,13 @@ use crate::Result;
 use crate::edit::{Edit, Patch, rewrite};
 use crate::evaluate::TestSet;
 use crate::measure::Basis;
-use crate::propose::Model;
 use crate::report::finding::Decision;
-use crate::search::{self, CLEARLY_LOWER, Fitness, Scored};
+use crate::search::{self, Scored};
 
 /// Second looks stop here, to leave time for searching.
 const SHARE_FOR_SECOND_LOOKS: f64 = 0.5;
 /// A rough cost above this would hardly ever be confirmed as a gain.
 pub const PROMISING: f64 = 0.93;
-const MOST_ASKED: usize = 8;
 const UNTRIED: &str = "the budget ended before it could be tried";
 
 /// A method whose rewrites did not seem to pay.
@@ -64,29 +62,6 @@ impl Improver<'_> {
                 false => (Decision::Unmeasured, "its rewrites could not be compiled and timed"),
             };
             self.note(subject, all_rewrites(subject), decision, note);
-        }
-        self.judge_pending()
-    }
-
-    /// Has the best suggestion for each method judged, if it passes the tests and seems to pay.
-    pub fn ask(&mut self, model: &Model, subjects: &[&Subject]) -> Result<()> {
-        for subject in subjects.iter().filter(|subject| subject.is_searched).take(MOST_ASKED) {
-            let edits = model.suggest(&subject.target, "faster", &self.judge.budget)?;
-            if edits.is_empty() || self.judge.test_set(&subject.target, SEARCH_TESTS)?.unusable().is_some() {
-                continue;
-            }
-            let to_beat = self.accepted.get(&subject.target.reference).map_or(1.0, Scored::cost);
-            let (time, mut best) = (self.judge.budget.left(), None);
-            let mut fitness = TimedFitness::new(self, subject, time);
-            for patch in edits.into_iter().map(Patch::from) {
-                let bar = best.as_ref().map_or(to_beat, Scored::cost) * CLEARLY_LOWER;
-                best = fitness.verify(&patch, bar)?.map(|cost| Scored::new(patch, cost)).or(best);
-            }
-            let note = "no suggestion of the model compiled, passed the tests, behaved the same and seemed faster";
-            match best.or(fitness.unchecked) {
-                Some(scored) => self.propose(subject, scored)?,
-                None => self.note(subject, Patch::default(), Decision::Rejected, note),
-            }
         }
         self.judge_pending()
     }

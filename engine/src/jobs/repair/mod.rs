@@ -1,5 +1,6 @@
 //! The `repair` job: small patches that make failing tests pass. See `docs/repair.md`.
 
+mod asking;
 mod confirming;
 mod findings;
 mod queue;
@@ -17,6 +18,7 @@ use itertools::Itertools;
 use crate::evaluate::{Baseline, Evaluator, Scope, Target, Test, Workspace};
 use crate::judge::Judge;
 use crate::options::TestSampling;
+use crate::propose::Model;
 use crate::repair::{CaseRunner, Suspicion};
 use crate::rules::Exclusions;
 use crate::run::{Finished, Run};
@@ -30,7 +32,7 @@ const MOST_SUSPECTS: usize = 60;
 const COVERING_TIME: Duration = Duration::from_secs(3);
 
 pub fn run(run: &Run) -> Result<Finished> {
-    let (options, mut session) = (&run.options, run.session()?);
+    let (options, model, mut session) = (&run.options, Model::of(run)?, run.session()?);
     let named = if options.methods.is_empty() { Vec::new() } else { session.workspace.targets(&options.methods)? };
     (session.settings.keep_failing, session.settings.fail_fast) = (true, false);
     let baseline = session.baseline(Scope { reaching: named.clone(), ..Scope::default() })?;
@@ -50,7 +52,8 @@ pub fn run(run: &Run) -> Result<Finished> {
         let (case, runner) = CaseRunner::open(workspace, evaluator, &methods, &failing, &others)?;
         found.localise(&case, run.host);
         found.write(run)?;
-        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), &case, runner, found)?.run()?;
+        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), &case, runner, found)?
+            .run(model.as_ref())?;
     }
     found.complete = true;
     found.write(run)?;

@@ -12,6 +12,7 @@ use super::queue::{Queue, Step};
 use crate::edit::{Breadth, Edit, Patch, Site, TypedEdits, Variant};
 use crate::evaluate::{self, Status, Target};
 use crate::judge::Judge;
+use crate::propose::Model;
 use crate::propose::drawing::Edits;
 use crate::repair::{
     Case, CaseRunner, DONOR_EDITS, DistanceModel, Evolution, Guide, Limit, RunMode, Tester, Tests, size,
@@ -71,7 +72,8 @@ impl<'a> Search<'a> {
         Ok(Search { run, case, runner, judge, found, open, candidates, slow, edits, facts })
     }
 
-    pub fn run(mut self) -> Result<Findings> {
+    pub fn run(mut self, model: Option<&Model>) -> Result<Findings> {
+        model.into_iter().try_for_each(|model| self.ask(model))?;
         let mut queue = Queue::new(self.case);
         if self.run.options.typed_edits {
             self.try_typed(&mut queue, TYPED_SHARE)?;
@@ -212,7 +214,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs all the failing tests of the method, and then its passing ones.
-    fn examine(&mut self, suspect: usize, patches: &[&Patch], mode: RunMode) -> Result<()> {
+    pub fn examine(&mut self, suspect: usize, patches: &[&Patch], mode: RunMode) -> Result<()> {
         let (failing, passing) = (self.case.failing_in(suspect), self.case.passing_in(suspect));
         let failing = if mode == RunMode::Patient { &failing & &self.open } else { failing };
         let verdicts =

@@ -1,5 +1,6 @@
 //! The `simplify` job. `docs/simplify.md` follows its steps.
 
+mod asking;
 mod finding;
 mod places;
 mod proposing;
@@ -53,12 +54,13 @@ pub fn run(run: &Run) -> Result<Finished> {
     if places > 0 || model.is_some() {
         let baseline =
             budget.aside(|| session.baseline(Scope { reaching: editable.named.clone(), ..Scope::default() }))?;
-        if let Some(model) = &model {
-            found.findings.extend(proposing::by_model(editable, &baseline, model, &budget)?);
-        }
         let mut judge = Judge::new(session, baseline, Some(journal));
-        judge.vetter = budget.aside(|| Vetter::of(session, found.with(Decision::Pending).map(|it| &it.source)))?;
         judge.budget = budget;
+        if let Some(model) = &model {
+            found.findings.extend(asking::by_model(editable, &mut judge, model)?);
+        }
+        let sources = found.with(Decision::Pending).map(|it| &it.source);
+        judge.vetter = judge.budget.aside(|| Vetter::of(session, sources))?;
         judge_all(&mut judge, editable, found)?;
         found.deliver(run, &mut judge, POLICY)?;
         found.passing_tests = found.tested.passed;

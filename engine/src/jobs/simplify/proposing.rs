@@ -1,6 +1,5 @@
-//! The simplifications that rules and a language model propose.
+//! The simplifications that rules propose.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -11,20 +10,16 @@ use super::reflection::is_named_elsewhere;
 use crate::Result;
 use crate::budget::Budget;
 use crate::edit::rewrite::simplify;
-use crate::evaluate::{self, Baseline, Target};
+use crate::evaluate;
 use crate::isolate::Skipped;
-use crate::propose::{Editable, Model, Reading};
+use crate::propose::{Editable, Reading};
 use crate::report::finding::Findings;
-use crate::rules::Refusals;
 use crate::source::SourceFile;
-use crate::source::measures::Measures;
 use crate::units::counted;
 
 /// Reading stops here, to leave time for checking.
 const SHARE_FOR_READING: f64 = 0.5;
 pub const UNREAD: &str = "the budget ended before it could be read";
-const QUALITY: &str = "shorter and easier to read, with every comment kept";
-const MOST_ASKED_METHODS: usize = 8;
 
 /// Reads every file, before any test has run.
 pub fn by_rules(editable: &Editable, budget: &Budget) -> Result<Findings<Shortening>> {
@@ -75,31 +70,4 @@ fn read(editable: &Editable, module: usize, file: &Arc<SourceFile>) -> Result<Re
         }
     }
     Ok(reading)
-}
-
-/// Asks about the named methods that tests reach, or else the most complex. The shortest version of each comes first.
-pub fn by_model(
-    editable: &Editable,
-    baseline: &Baseline,
-    model: &Model,
-    budget: &Budget,
-) -> Result<Vec<Simplification>> {
-    let is_wanted = |method: &_| editable.refusals.of_kind(method, Refusals::MODEL).is_none();
-    let targets = editable.paths().into_iter().map(|(module, path)| editable.targets(module, &path, is_wanted));
-    let mut targets: Vec<Target> =
-        targets.flatten_ok().filter_ok(|it| baseline.calls(&it.reference) > 0).try_collect()?;
-    targets.sort_by_cached_key(|Target { file, method, .. }| {
-        let measures = Measures::of(&format!("class A {{ {} }}", &file.text()[method.span.clone()]));
-        Reverse((measures.cognitive, measures.tokens))
-    });
-    let mut findings = Vec::new();
-    for target in targets.iter().take(if editable.named.is_empty() { MOST_ASKED_METHODS } else { usize::MAX }) {
-        let place = |edit| Place { line: *target.method.lines.start(), methods: vec![target.method.clone()], edit };
-        let edits = model.suggest(target, QUALITY, budget)?.into_iter();
-        let versions = edits.map(|edit| Simplification::at(&target.file, Refusals::MODEL, vec![place(edit)]));
-        for version in versions.filter(|it| !it.variant.is_unchanged()).sorted_by_key(|it| it.after.tokens) {
-            findings.extend(version.screened(editable.workspace)?);
-        }
-    }
-    Ok(findings)
 }

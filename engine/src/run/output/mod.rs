@@ -49,7 +49,7 @@ pub struct Output {
     /// Absolute and without links.
     source_roots: Vec<PathBuf>,
     first_number: usize,
-    header: Json,
+    header: Mutex<Json>,
     origin: OnceLock<Origin>,
     /// Absent until the first write, so that a run that fails on its input leaves the last results where they are.
     written: Mutex<Option<Written>>,
@@ -84,7 +84,7 @@ impl Output {
             source_roots,
             first_number: 1,
             state,
-            header,
+            header: Mutex::new(header),
             origin: OnceLock::new(),
             written: Mutex::new(None),
         };
@@ -104,6 +104,12 @@ impl Output {
         let staying = files.filter_map(|it| number(it.path().strip_prefix(folder).ok().filter(|it| !last.has(it))?));
         output.first_number += usize::from(staying.max().unwrap_or(0));
         Ok(output)
+    }
+
+    /// Whether a run has left its working files in a folder, and is gone.
+    pub(crate) fn is_abandoned(folder: &Path) -> bool {
+        let state = folder.join(".gin");
+        state.join("scratch").exists() && File::open(state.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok())
     }
 
     /// For the run's first patch. Lower ones may belong to patches that the user has edited.
@@ -201,7 +207,13 @@ impl Output {
             #[serde(flatten)]
             result: &'a T,
         }
-        self.write(RESULT, to_json(&Document { header: &self.header, origin: self.origin.get(), result })?)
+        let header = &self.header.lock().expect("no writer panics").clone();
+        self.write(RESULT, to_json(&Document { header, origin: self.origin.get(), result })?)
+    }
+
+    /// Gives every later `result.json` one more field.
+    pub(crate) fn add_to_result(&self, name: &str, value: &impl Serialize) {
+        self.header.lock().expect("no writer panics")[name] = json!(value);
     }
 
     pub(crate) fn set_origin(&self, origin: Origin) {

@@ -4,6 +4,8 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.calls.Classes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A recording's execution samples, by their frames in the project. */
 final class Profile {
@@ -29,5 +31,10 @@ final class Profile {
         long innermost;
         /** In so many it is anywhere on the stack. */
         long onStack;
+        /** These count the samples by the method that the line calls, and by the project's method that led here. */
+        final Map<String, Long> callees = new TreeMap<>();
+        final Map<String, Long> callers = new TreeMap<>();
+        /** These are estimated bytes by class, where it is the innermost frame of the project. */
+        final Map<String, Long> allocated = new TreeMap<>();
     }
 }

@@ -32,6 +32,7 @@ public final class ProfileWorkload implements Operation {
         // The recorder starts first, since that makes the JIT drop code.
         try (Recording recording = new Recording()) {
             recording.enable(SampleReader.SAMPLE).withPeriod(PERIOD);
+            SampleReader.ALLOCATIONS.forEach(recording::enable);
             recording.start();
             Mix mix = new Mix(parts);
             mix.warmUp(warmUpMillis);
@@ -39,6 +40,7 @@ public final class ProfileWorkload implements Operation {
             for (long played = 0; played < sampleMillis && profile.samples < ENOUGH_SAMPLES; played += ROUND_MILLIS) {
                 try (Recording steady = new Recording()) {
                     steady.enable(SampleReader.SAMPLE).withPeriod(PERIOD);
+                    SampleReader.ALLOCATIONS.forEach(steady::enable);
                     steady.start();
                     mix.play(ROUND_MILLIS);
                     steady.stop();

@@ -120,7 +120,7 @@ public final class Enlarge implements Operation {
     }
 
     /** Returns the calls that could be enlarged. */
-    private static List<Call> enlargeSome(Replays replays, List<Call> calls, Predicate<Place> grows, int factor,
+    static List<Call> enlargeSome(Replays replays, List<Call> calls, Predicate<Place> grows, int factor,
             List<Call> enlarged) {
         List<Call> sources = new ArrayList<>();
         List<Call> shuffled = new ArrayList<>(calls);
@@ -152,7 +152,7 @@ public final class Enlarge implements Operation {
     }
 
     /** Returns the call's time, which is negated if the call did not return. */
-    private static long nanosToReturn(Replays replays, Snapshot call) throws Unrecordable {
+    static long nanosToReturn(Replays replays, Snapshot call) throws Unrecordable {
         Object[] inputs = replays.rebuilder.rebuild(call);
         Guard.arm(MAX_STEPS);
         try {

@@ -29,6 +29,8 @@ static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i:\.(md|markdown|adoc|asciidoc|rst|diff|patch|orig|rej|log|iml)$)",
         r"(?i:(^|/)(readme|change(s|log)|history|news|release-?_?notes|licen[cs]e|notice|authors|credits|contributors)(\.(txt|html|xml))?$)",
         r"(^|/)(src/(changes|site|docs?)|release-notes)/",
+        // Coding assistants keep their settings here.
+        r"^(\.mcp\.json$|\.(claude|codex|cursor|gemini)/)",
         r"^(docs?|\.github|\.circleci|\.idea|\.vscode|\.settings)/",
         r"(^|/)(\.gitignore|\.editorconfig|\.mailmap|\.DS_Store|\.travis\.yml|\.gitlab-ci\.yml|\.project|\.classpath)$",
     ])

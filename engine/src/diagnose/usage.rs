@@ -4,11 +4,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::Result;
-use crate::evaluate::Journal;
+use crate::evaluate::Target;
 use crate::judge::Judge;
-use crate::measure::{Hotspot, Workload};
+use crate::measure::{Hotspot, Samples};
 use crate::report::patch_file::short_name;
-use crate::run::Run;
 
 /// With fewer samples, a share of a few percent is mostly chance.
 const TELLING_SAMPLES: u64 = 200;
@@ -32,13 +31,13 @@ pub struct Entry {
 }
 
 impl Usage {
-    /// Gives the judge its workload. The budget does not pay for this, which is one more run of the tests.
-    pub fn find(run: &Run, judge: &mut Judge, journal: &Journal) -> Result<Usage> {
-        let (workspace, named) = (judge.workspace, run.options.workload.as_deref());
+    /// Gives the judge its workload, and profiles that. The budget does not pay for this.
+    pub fn find(judge: &mut Judge) -> Result<Usage> {
+        let (workspace, host) = (judge.workspace, judge.session.host);
         judge.show("profiling the workload", None);
-        let infer = || journal.remember(&["workload"], || Workload::infer(workspace, &judge.baseline, named));
-        let Some(workload) = judge.budget.aside(infer)? else {
-            run.host.warn(
+        judge.find_workload()?;
+        let Some(workload) = &judge.workload else {
+            host.warn(
                 "No call that a test makes into the project can be repeated, so there is no workload, and the tests' \
                  own time ranks the targets. `workload` can name benchmarks or a main class.",
             );
@@ -47,19 +46,31 @@ impl Usage {
         let (project_samples, mut hot_methods) = judge.budget.aside(|| workload.profile(workspace))?;
         let calls = workload.parts.iter().map(|it| Entry { method: it.scripts.name.clone(), share: it.weight });
         let calls = calls.collect_vec();
-        run.host.info(&format!("Workload: {}.", shares(calls.iter().map(|it| (&*it.method, it.share)))));
+        host.info(&format!("Workload: {}.", shares(calls.iter().map(|it| (&*it.method, it.share)))));
         if project_samples < TELLING_SAMPLES {
             hot_methods.clear();
-            run.host.warn(&format!(
+            host.warn(&format!(
                 "The workload's profile rests on only {project_samples} samples, so the tests' own time ranks the \
                  targets."
             ));
         } else {
             let hot = hot_methods.iter().filter(|it| it.is_hot).map(|it| (short_name(&it.target.method), it.share));
-            run.host.info(&format!("Its time: {}.", shares(hot)));
+            host.info(&format!("Its time: {}.", shares(hot)));
         }
-        judge.workload = Some(workload);
         Ok(Usage { calls, project_samples, hot_methods })
+    }
+
+    /// Where the workload tells nothing, the tests' own time takes its place, and there are no `calls`.
+    pub fn or_of_tests(self, judge: &Judge) -> Result<Usage> {
+        if !self.hot_methods.is_empty() {
+            return Ok(self);
+        }
+        let (_, hot_methods) = Samples::of_tests(&judge.baseline).hotspots(judge.workspace)?;
+        Ok(Usage { hot_methods, ..Usage::default() })
+    }
+
+    pub fn of_method(&self, target: &Target) -> Option<&Hotspot> {
+        self.hot_methods.iter().find(|hotspot| hotspot.target.reference == target.reference)
     }
 }
 

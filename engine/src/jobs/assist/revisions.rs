@@ -1,0 +1,140 @@
+//! The revisions that are kept warm: the one that the build compiled, and the latest others.
+
+use std::ops::{Deref, DerefMut};
+
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use crate::change::is_build_file;
+use crate::diagnose::Usage;
+use crate::edit::Files;
+use crate::evaluate::{Diagnostic, Scope, Workspace};
+use crate::judge::{Judge, Memory};
+use crate::run::Run;
+use crate::session::Session;
+use crate::{Error, Progress, Result};
+
+/// An assistant goes to and fro between the last commit and the working tree.
+const MOST_OTHERS: usize = 2;
+
+pub struct Revisions<'a> {
+    built: Warm<'a>,
+    /// The latest comes last.
+    others: Vec<Warm<'a>>,
+    build_files: Vec<String>,
+}
+
+/// One revision, with all that has been learnt of it. No JVM but the compiler's runs between two questions.
+pub struct Warm<'a> {
+    pub session: Session<'a>,
+    /// Where gin compiled it, this says how the build would have made something else.
+    pub doubt: Option<String>,
+    /// Those that differ from what the build compiled.
+    files: Files,
+    memory: Option<Memory>,
+    usage: Option<Usage>,
+}
+
+/// A judge that leaves what it has learnt with its revision, however its work ends.
+pub struct Lent<'w> {
+    judge: Judge<'w>,
+    home: &'w mut Option<Memory>,
+}
+
+impl<'a> Revisions<'a> {
+    pub fn open(run: &'a Run) -> Result<Revisions<'a>> {
+        let session = run.session()?;
+        session.workspace.require_tests()?;
+        let root = session.workspace.snapshot_of(&run.project.root);
+        let files = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        let paths = files.filter_map(|it| Some(it.path().strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")));
+        let build_files = paths.filter(|path| is_build_file(path) && !path.contains("build/")).collect_vec();
+        Ok(Revisions { built: Warm::new(session, Files::new(), None), others: Vec::new(), build_files })
+    }
+
+    pub fn built(&self) -> &Workspace {
+        &self.built.session.workspace
+    }
+
+    pub fn has_other_build(&self) -> bool {
+        self.build_files.iter().any(|path| self.built().is_stale(path))
+    }
+
+    pub fn working_tree(&mut self) -> Result<&mut Warm<'a>> {
+        let files = self.built().working_changes();
+        self.with(files)?.map_err(|problem| Error::Input(format!("the working tree does not compile: {problem}")))
+    }
+
+    /// The revision in which some files differ from those that the build compiled.
+    pub fn with(&mut self, mut files: Files) -> Result<Result<&mut Warm<'a>, Diagnostic>> {
+        files.retain(|path, bytes| *bytes != self.built().read(path));
+        if files.is_empty() {
+            return Ok(Ok(&mut self.built));
+        }
+        let warm = match self.others.iter().position(|other| other.files == files) {
+            Some(position) => self.others.remove(position),
+            None => match self.built.revised(files)? {
+                Ok(warm) => warm,
+                Err(problem) => return Ok(Err(problem)),
+            },
+        };
+        self.others.drain(..self.others.len().saturating_sub(MOST_OTHERS - 1));
+        self.others.push(warm);
+        Ok(Ok(self.others.last_mut().expect("it was just added")))
+    }
+}
+
+impl<'a> Warm<'a> {
+    fn new(session: Session<'a>, files: Files, doubt: Option<String>) -> Warm<'a> {
+        Warm { session, doubt, files, memory: None, usage: None }
+    }
+
+    fn revised(&self, files: Files) -> Result<Result<Warm<'a>, Diagnostic>> {
+        let Session { workspace, host, .. } = &self.session;
+        host.progress(&Progress { phase: "compiling", ..Progress::default() });
+        let session = match self.session.with_files(files.clone())? {
+            Ok(session) => session,
+            Err(problem) => return Ok(Err(problem)),
+        };
+        let recompiled = workspace.with_dependents(&workspace.change_set(files.clone())?)?.variant;
+        Ok(Ok(Warm::new(session, files, workspace.alteration(&recompiled)?)))
+    }
+
+    /// The tests run when the first judge is needed.
+    pub fn judge(&mut self) -> Result<Lent<'_>> {
+        let known = self.memory.take();
+        let memory = known.map_or_else(|| self.session.baseline(Scope::default()).map(Memory::from), Ok)?;
+        Ok(Lent { judge: Judge::remembering(&self.session, memory), home: &mut self.memory })
+    }
+
+    pub fn usage(&mut self) -> Result<&Usage> {
+        let usage = match self.usage.take() {
+            Some(usage) => usage,
+            None => {
+                let judge = &mut *self.judge()?;
+                Usage::find(judge)?.or_of_tests(judge)?
+            }
+        };
+        Ok(self.usage.insert(usage))
+    }
+}
+
+impl<'w> Deref for Lent<'w> {
+    type Target = Judge<'w>;
+
+    fn deref(&self) -> &Judge<'w> {
+        &self.judge
+    }
+}
+
+impl<'w> DerefMut for Lent<'w> {
+    fn deref_mut(&mut self) -> &mut Judge<'w> {
+        &mut self.judge
+    }
+}
+
+impl Drop for Lent<'_> {
+    fn drop(&mut self) {
+        *self.home = Some(self.judge.take_memory());
+    }
+}
