@@ -1,12 +1,15 @@
 //! Small projects for the engine's own tests.
 
 use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use itertools::Itertools;
+use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use crate::evaluate::{Compiler, Target, Workspace};
@@ -100,7 +103,7 @@ impl Ran {
         fs::read_to_string(self.folder.join(file)).unwrap_or_else(|cause| panic!("{file}: {cause}\n{}", self.log))
     }
 
-    pub fn result(&self) -> serde_json::Value {
+    pub fn result(&self) -> Json {
         serde_json::from_str(&self.read("result.json")).unwrap()
     }
 
@@ -185,6 +188,35 @@ pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }
     coordinates.iter().map(|coordinates| file(coordinates)).collect()
+}
+
+/// Serves chat completions of 100 tokens each, and gives the address. `reply` gets a request's seed and last message.
+pub fn scripted_model(reply: impl Fn(u64, &str) -> String + Send + 'static) -> String {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/v1", server.local_addr().unwrap());
+    thread::spawn(move || {
+        for stream in server.incoming().flatten() {
+            let request = read_request(&stream);
+            let last = request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+            let message = json!({ "content": reply(request["seed"].as_u64().unwrap(), last) });
+            let usage = json!({ "prompt_tokens": 70, "completion_tokens": 30 });
+            respond(&stream, "200 OK", &json!({ "choices": [{ "message": message }], "usage": usage }));
+        }
+    });
+    url
+}
+
+pub fn read_request(stream: &TcpStream) -> Json {
+    let mut stream = BufReader::new(stream);
+    let lines = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+    let length = lines.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last().unwrap();
+    serde_json::from_reader(stream.take(length)).unwrap()
+}
+
+/// `head` is the rest of a status line, with any headers.
+pub fn respond(mut stream: &TcpStream, head: &str, body: &Json) {
+    let body = body.to_string();
+    write!(stream, "HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
 }
 
 /// Keeps what is logged.

@@ -12,6 +12,7 @@ mod harness;
 mod interruption;
 mod java_8;
 mod layers;
+mod mcp;
 mod model;
 mod real_build;
 #[cfg(target_os = "linux")]

@@ -28,24 +28,25 @@ class CountsTest {
 const WRONG_FOR_NEGATIVES: &str =
     "int digits(int number) {\n    return number < 10 ? 1 : number < 100 ? 2 : number < 1000 ? 3 : 4;\n}";
 const RIGHT: &str = "int digits(int number) {
-    int count = 1;
-    for (int rest = number / 10; rest != 0; rest /= 10) {
-        count++;
-    }
-    return count;
+    return count(number / 10);
+}
+
+private static int count(int rest) {
+    return rest == 0 ? 1 : 1 + count(rest / 10);
 }";
 
-/// Answers each request with the next status and text, and gives back the requests.
-fn serve(answers: Vec<(u16, String)>) -> (String, JoinHandle<Vec<String>>) {
+/// Answers so many requests, each by its text, and gives them back.
+fn serve(count: usize, reply: fn(&str) -> (u16, String)) -> (String, JoinHandle<Vec<String>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
-    let answer = move |(status, text): (u16, String)| {
+    let answer = move |_| {
         let mut stream = BufReader::new(listener.accept().unwrap().0);
         let head: Vec<String> =
             stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
         let mut request = head.join("\n");
         stream.by_ref().take(length.unwrap()).read_to_string(&mut request).unwrap();
+        let (status, text) = reply(&request);
         let body = json!({ "choices": [{ "message": { "content": text } }] }).to_string();
         write!(
             stream.get_mut(),
@@ -55,31 +56,36 @@ fn serve(answers: Vec<(u16, String)>) -> (String, JoinHandle<Vec<String>>) {
         .unwrap();
         request
     };
-    (url, thread::spawn(move || answers.into_iter().map(answer).collect()))
+    (url, thread::spawn(move || (0..count).map(answer).collect()))
 }
 
 #[test]
-fn suggestions_pass_the_same_checks_and_are_replayed() {
+fn suggestions_are_mended_pass_the_same_checks_and_are_replayed() {
     let mut project = Project::empty();
     project.write("pom.xml", Project::copy_of("examples/blog").read("pom.xml"));
     project.write("src/main/java/p/Counts.java", SOURCE);
     project.write("src/test/java/p/CountsTest.java", TEST);
     project.environment.push(("GIN_MODEL_KEY", KEY));
-    let code = |method: &str| (200, format!("Here:\n```java\n{method}\n```"));
-    let (url, server) =
-        serve(vec![(429, String::new()), (200, format!("Your key is {KEY}")), code(WRONG_FOR_NEGATIVES), code(RIGHT)]);
-    let arguments = ["improve", "--release=11", "--methods=p.Counts.digits", "--edits=REWRITE", "--model-url", &url];
-    let improve = |suggestions| project.gin(&[&arguments[..], &["--suggestions", suggestions]].concat());
+    let (url, server) = serve(5, |request| match request {
+        _ if request.contains("differs: on Counts.digits(") => (200, format!("Here:\n```java\n{RIGHT}\n```")),
+        _ if request.contains("\"seed\":1") => (200, WRONG_FOR_NEGATIVES.into()),
+        _ if request.contains("\"seed\":2") => (200, format!("Your key is {KEY}")),
+        _ => (429, String::new()),
+    });
+    let arguments = ["--methods=p.Counts.digits", "--edits=REWRITE", "--seed=1", "--model-rounds=2", "--model-url"];
+    let improve = || project.gin(&[&["improve", "--release=11"], &arguments[..], &[&url]].concat());
 
-    let ended = improve("4");
-    ended.succeeds().says("rate limit").says("holds no such method").says("test gap");
-    assert!(server.join().unwrap().iter().all(|request| request.contains(KEY) && request.contains("toPlainString")));
-    assert!(project.read("target/gin/improve/all.patch").contains("+            count++;"), "{}", ended.log);
+    let ended = improve();
+    ended.succeeds().says("rate limit").says("holds no such method").says("test gap").says("in 3 requests");
+    let is_informed =
+        |request: &String| [KEY, "toPlainString", "argument 1: Integer"].iter().all(|it| request.contains(it));
+    assert!(server.join().unwrap().iter().all(is_informed));
+    assert!(project.read("target/gin/improve/all.patch").contains("+    private static int count("), "{}", ended.log);
     let files = WalkDir::new(&project.root).into_iter().flatten().filter_map(|entry| std::fs::read(entry.path()).ok());
     assert!(!files.chain([ended.log.into_bytes()]).any(|bytes| String::from_utf8_lossy(&bytes).contains(KEY)));
 
     // The server is gone now.
-    improve("3").succeeds().says("test gap");
+    improve().succeeds().says("1 patch accepted").says("in 0 requests");
 }
 
 #[test]

@@ -14,7 +14,7 @@ struct Need {
     tests: &'static [&'static str],
 }
 
-const NEEDS: [Need; 6] = [
+const NEEDS: [Need; 8] = [
     Need { get: || on_path("chromium"), tests: &["a_browser_"] },
     Need { get: || on_path("patch"), tests: &["diffs_apply_with_the_real_tools"] },
     Need {
@@ -24,6 +24,7 @@ const NEEDS: [Need; 6] = [
             "example::",
             "gate::",
             "git::",
+            "the_python_sdk",
             "gradle::gradle_8",
             "diffs_apply_with_the_real_tools",
             "several_commits_read_as_git_shows_them",
@@ -34,6 +35,8 @@ const NEEDS: [Need; 6] = [
     Need { get: || tools::gradle("8").map(drop), tests: &["gradle::gradle_8"] },
     Need { get: || tools::gradle("9").map(drop), tests: &["gradle::gradle_9"] },
     Need { get: || tools::java_8().map(drop), tests: &["java_8::", "the_hooks_and_the_kernel"] },
+    Need { get: || tools::python_with_mcp().map(drop), tests: &["the_python_sdk"] },
+    Need { get: || tools::node_modules_with_mcp().map(drop), tests: &["the_typescript_sdk"] },
 ];
 
 /// Tests that cannot run on this machine.

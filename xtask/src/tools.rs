@@ -13,6 +13,8 @@ use crate::{run, target};
 /// A release of each major version that the plugin is tested with.
 const GRADLES: [&str; 2] = ["8.11.1", "9.3.1"];
 const ZIGBUILD: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.17.1"];
+const PYTHON_MCP: &str = "mcp==2.4.1";
+const TYPESCRIPT_MCP: &str = "@modelcontextprotocol/sdk@1.32.3";
 
 /// The launcher of a Gradle with this major version: the one in `GRADLE<major>_HOME`, on the PATH, or our own.
 pub fn gradle(major: &str) -> Result<PathBuf> {
@@ -61,12 +63,33 @@ pub fn path_with_zigbuild() -> Result<OsString> {
     if Command::new("cargo-zigbuild").arg("--version").output().is_ok() {
         return Ok(path);
     }
-    let folder = target().join("tools/zigbuild");
-    let programs = folder.join("bin");
-    if !programs.join("cargo-zigbuild").exists() {
-        run(Command::new("python3").args(["-m", "venv"]).arg(&folder))
-            .and_then(|()| run(Command::new(programs.join("pip")).args(["install", "--quiet"]).args(ZIGBUILD)))
-            .context("linking against an old glibc needs cargo-zigbuild: install it and Zig, or Python with venv")?;
-    }
+    let programs = from_pypi("zigbuild", &ZIGBUILD)
+        .context("linking against an old glibc needs cargo-zigbuild: install it and Zig, or Python with venv")?;
     Ok(env::join_paths([programs].into_iter().chain(env::split_paths(&path)))?)
+}
+
+/// A Python that has the official SDK of the Model Context Protocol.
+pub fn python_with_mcp() -> Result<PathBuf> {
+    Ok(from_pypi("mcp-python", &[PYTHON_MCP]).context("the tests need Python with venv: install it")?.join("python"))
+}
+
+/// A folder for `NODE_PATH` that has the official SDK for TypeScript.
+pub fn node_modules_with_mcp() -> Result<PathBuf> {
+    let folder = target().join("tools/mcp-typescript");
+    if !folder.join("package.json").exists() {
+        run(Command::new("npm").args(["install", "--silent", "--prefix"]).arg(&folder).arg(TYPESCRIPT_MCP))
+            .context("the tests need Node.js with npm: install it")?;
+    }
+    Ok(folder.join("node_modules"))
+}
+
+/// Gives the programs of a virtual environment that has some packages.
+fn from_pypi(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = target().join("tools").join(name);
+    let programs = folder.join("bin");
+    if !programs.join("pip").exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
+    }
+    run(Command::new(programs.join("pip")).args(["install", "--quiet", "--disable-pip-version-check"]).args(packages))?;
+    Ok(programs)
 }

@@ -1,6 +1,5 @@
 //! The client, against a server that follows a script.
 
-use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::thread;
 use std::time::Duration;
@@ -9,6 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Client, Question};
 use crate::Cancel;
+use crate::testing::{read_request, respond};
 
 /// The rest of a status line with any headers, and a body.
 type Scripted = (&'static str, Json);
@@ -22,15 +22,13 @@ fn ask(key: &str, cache: &tempfile::TempDir, seeds: &[u64], script: Vec<Scripted
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     // Ports are reused, and each server must have an address of its own.
     let url = format!("http://{}/{}", listener.local_addr().unwrap(), rand::random::<u64>());
-    let respond = move |(head, body): Scripted| {
-        let (mut stream, body) = (BufReader::new(listener.accept().unwrap().0), body.to_string());
-        let lines = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-        let length = lines.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last().unwrap();
-        let request: Json = serde_json::from_reader(stream.by_ref().take(length)).unwrap();
-        write!(stream.get_mut(), "HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    let serve = move |(head, body): Scripted| {
+        let stream = listener.accept().unwrap().0;
+        let request = read_request(&stream);
+        respond(&stream, head, &body);
         request["seed"].as_u64()
     };
-    let server = thread::spawn(move || script.into_iter().map(respond).collect());
+    let server = thread::spawn(move || script.into_iter().map(serve).collect());
     let client = Client::new(&url, None, Some(key.into()), cache.path().into()).unwrap();
     let ask = |&seed: &u64| {
         let question = Question { messages: &["prompt".into()], identity: "prompt", seed, most_tokens: None };

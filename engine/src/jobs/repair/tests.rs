@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use crate::jobs::Job;
-use crate::testing::{Ran, Trial};
+use crate::testing::{Ran, Trial, scripted_model};
 
 const MATHS: &str = "package p;
 public class Maths {
@@ -116,4 +116,23 @@ fn a_flaky_test_or_none_that_fails_is_nothing_to_repair() {
     assert!(ran.log.contains("p.ATest.flaky is flaky") && ran.log.contains("Nothing to repair"), "{}", ran.log);
     assert!(!ran.folder.join("all.patch").exists());
     assert!(trial.run(Job::Repair, "tests=ATest#none").unwrap().log.contains("No test fails"));
+}
+
+#[test]
+fn a_model_mends_its_fix_once_it_hears_of_the_failure() {
+    let url = scripted_model(|_, last| {
+        let word = match last {
+            _ if last.contains("assertEquals(\"none\", Maths.name(0))") => "nil",
+            _ if last.contains("expected:<n[one]> but was:<n[il]>") => "none",
+            _ => return "No idea.".into(),
+        };
+        format!("String name(int n) {{\n    return n == 0 ? \"{word}\" : n > 1 ? \"many\" : \"one\";\n}}")
+    });
+    let trial = trial(
+        r#"@Test public void none() { assertEquals("none", Maths.name(0)); }
+        @Test public void one() { assertEquals("one", Maths.name(1)); }"#,
+    );
+    let ran = trial.run(Job::Repair, &format!("workers=1 modelUrl={url}")).unwrap();
+    assert!(ran.read("all.patch").contains("n == 0 ? \"none\""), "{}", ran.log);
+    assert_eq!(ran.result()["model"]["requests"], 4);
 }

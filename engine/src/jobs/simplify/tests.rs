@@ -1,15 +1,10 @@
 //! Whole runs.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 use std::process::Command;
-use std::thread;
-
-use serde_json::json;
 
 use crate::jobs::Job;
-use crate::testing::Trial;
+use crate::testing::{Trial, scripted_model};
 
 const SHOP: &str = r#"package p;
 
@@ -133,28 +128,24 @@ fn a_models_suggestion_is_accepted_only_if_it_holds_up() {
     let source = "package p;\npublic class Sum {\n    public static int of(int a, int b) {\n        // Never negative.\n        \
         int total = 0;\n        total += a;\n        total += b;\n        return total & 0xff;\n    }\n}\n";
     let test = "package p; public class SumTest { @org.junit.Test public void adds() { assert Sum.of(1, 2) == 3; } }";
-    let bodies =
-        ["return (a + b) & 0xff;", "// Never negative.\nreturn a + b;", "// Never negative.\nreturn (a + b) & 0xff;"];
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let options = format!("workers=1 methods=p.Sum.of modelUrl=http://{}/v1", server.local_addr().unwrap());
-    thread::spawn(move || {
-        for (body, stream) in bodies.into_iter().zip(server.incoming().flatten()) {
-            let mut request = BufReader::new(&stream);
-            let headers = request.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-            let length =
-                headers.filter_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok()).last();
-            request.read_exact(&mut vec![0; length.unwrap()]).unwrap();
-            let content = format!("int of(int a, int b) {{\n{body}\n}}");
-            let reply = json!({"choices": [{"message": {"content": content}}]}).to_string();
-            write!(&stream, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{reply}", reply.len())
-                .unwrap();
-        }
+    let url = scripted_model(|seed, last| {
+        let body = match seed {
+            1 => "return (a + b) & 0xff;",
+            2 | 3 => "// Never negative.\nreturn a + b;",
+            _ if last.contains("differs: on Sum.of(") => "// Never negative.\nreturn (a + b) & 0xff;",
+            _ => return "I give up.".into(),
+        };
+        format!("int of(int a, int b) {{\n{body}\n}}")
     });
     let trial = Trial::new(&[("src/main/java/p/Sum.java", source), ("src/test/java/p/SumTest.java", test)]);
+    let options = format!("workers=1 methods=p.Sum.of seed=1 modelRounds=2 modelUrl={url}");
     let ran = trial.run(Job::Simplify, &options).unwrap();
     let rows = ran.columns("simplify.csv", "Verdict Note");
-    assert_eq!(rows[0], "accepted ", "{rows:?}");
-    assert!(rows[1].starts_with("rejected it passes its tests, but differs"), "{rows:?}");
-    assert_eq!(rows[2..], ["rejected it loses a comment"]);
+    assert_eq!(rows[..2], ["accepted ", "rejected it loses a comment"], "{}", ran.log);
+    assert!(rows.len() == 3 && rows[2].starts_with("rejected it passes its tests, but differs"), "{rows:?}");
     assert!(ran.read("all.patch").contains("return (a + b) & 0xff;"));
+    assert!(ran.log.contains("The model took 350 tokens and gave 150, in 5 requests."), "{}", ran.log);
+
+    let ran = trial.run(Job::Simplify, &format!("{options} seed=10 modelTokens=700")).unwrap();
+    assert_eq!(ran.result()["model"]["requests"], 1, "{}", ran.log);
 }

@@ -308,7 +308,7 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getTestVariants();
 
     /**
-     * The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
+     * The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
      */
     public abstract Property<Serializable> getModelUrl();
 
@@ -318,9 +318,20 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getModel();
 
     /**
-     * How many versions of each hot method to ask the model for. The default is `3`.
+     * How many versions of a method to ask the model for at once. The default is `3`.
      */
     public abstract Property<Serializable> getSuggestions();
+
+    /**
+     * The most rounds of asking about one method. Later rounds mend the versions that failed, and refine the best.
+     * The default is `3`.
+     */
+    public abstract Property<Serializable> getModelRounds();
+
+    /**
+     * The most tokens that a run may send to the model and get from it, together. By default there is no limit.
+     */
+    public abstract Property<Serializable> getModelTokens();
 
     @Override
     Map<String, Property<?>> byName() {
@@ -386,6 +397,8 @@ public abstract class GinExtension extends Options {
         options.put("modelUrl", getModelUrl());
         options.put("model", getModel());
         options.put("suggestions", getSuggestions());
+        options.put("modelRounds", getModelRounds());
+        options.put("modelTokens", getModelTokens());
         return options;
     }
 }

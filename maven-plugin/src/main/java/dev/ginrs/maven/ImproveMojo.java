@@ -174,7 +174,7 @@ public final class ImproveMojo extends JobMojo {
     private String evosuiteJdk;
 
     /**
-     * The base of an OpenAI-compatible API, to which hot methods and their files are sent for suggestions.
+     * The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
      */
     @Parameter(property = "gin.modelUrl")
     private String modelUrl;
@@ -186,10 +186,23 @@ public final class ImproveMojo extends JobMojo {
     private String model;
 
     /**
-     * How many versions of each hot method to ask the model for. The default is `3`.
+     * How many versions of a method to ask the model for at once. The default is `3`.
      */
     @Parameter(property = "gin.suggestions")
     private String suggestions;
+
+    /**
+     * The most rounds of asking about one method. Later rounds mend the versions that failed, and refine the best.
+     * The default is `3`.
+     */
+    @Parameter(property = "gin.modelRounds")
+    private String modelRounds;
+
+    /**
+     * The most tokens that a run may send to the model and get from it, together. By default there is no limit.
+     */
+    @Parameter(property = "gin.modelTokens")
+    private String modelTokens;
 
     @Override
     protected void addParameters(Map<String, String> options) {
@@ -222,5 +235,7 @@ public final class ImproveMojo extends JobMojo {
         options.put("modelUrl", modelUrl);
         options.put("model", model);
         options.put("suggestions", suggestions);
+        options.put("modelRounds", modelRounds);
+        options.put("modelTokens", modelTokens);
     }
 }

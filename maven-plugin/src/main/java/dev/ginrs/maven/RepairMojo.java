@@ -113,6 +113,37 @@ public final class RepairMojo extends JobMojo {
     @Parameter(property = "gin.predicates")
     private String predicates;
 
+    /**
+     * The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
+     */
+    @Parameter(property = "gin.modelUrl")
+    private String modelUrl;
+
+    /**
+     * The name of the model at `modelUrl`. Its key is read from the environment variable `GIN_MODEL_KEY`.
+     */
+    @Parameter(property = "gin.model")
+    private String model;
+
+    /**
+     * How many versions of a method to ask the model for at once. The default is `3`.
+     */
+    @Parameter(property = "gin.suggestions")
+    private String suggestions;
+
+    /**
+     * The most rounds of asking about one method. Later rounds mend the versions that failed, and refine the best.
+     * The default is `3`.
+     */
+    @Parameter(property = "gin.modelRounds")
+    private String modelRounds;
+
+    /**
+     * The most tokens that a run may send to the model and get from it, together. By default there is no limit.
+     */
+    @Parameter(property = "gin.modelTokens")
+    private String modelTokens;
+
     @Override
     protected void addParameters(Map<String, String> options) {
         options.put("output", output);
@@ -131,5 +162,10 @@ public final class RepairMojo extends JobMojo {
         options.put("typedEdits", typedEdits);
         options.put("testSampling", testSampling);
         options.put("predicates", predicates);
+        options.put("modelUrl", modelUrl);
+        options.put("model", model);
+        options.put("suggestions", suggestions);
+        options.put("modelRounds", modelRounds);
+        options.put("modelTokens", modelTokens);
     }
 }
