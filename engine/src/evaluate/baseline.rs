@@ -18,6 +18,7 @@ use crate::{Error, Host, Result};
 
 /// The one way of reaching outside in which the agent can follow.
 pub(super) const STARTS_A_JVM: &str = "starts a JVM";
+const QUICK_SUITE: Duration = Duration::from_secs(3);
 const NAMED_IN_LOG: usize = 20;
 const QUARKUS: &str = "is a Quarkus test, which reads the application from disk and would never see a variant; \
                        the real build runs it on the patches that are checked for delivery";
@@ -219,8 +220,9 @@ impl Baseline {
         Duration::from_nanos(self.observations.iter().map(|observation| observation.nanos).sum())
     }
 
-    pub(super) fn is_complete(&self) -> bool {
-        self.not_run.is_empty()
+    /// Whether the whole suite is too quick to be worth running in parts.
+    pub fn is_quick(&self) -> bool {
+        self.not_run.is_empty() && self.suite_time() < QUICK_SUITE
     }
 
     pub(super) fn is_withdrawn(&self, test: &Test) -> bool {

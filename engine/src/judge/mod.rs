@@ -68,8 +68,8 @@ pub struct Policy {
     pub speed: Speed,
     /// So many timings share the risk of a false claim.
     pub candidates: usize,
-    /// Someone waits for the answer. The likeliest tests and the comparison come before the whole suite, and a change
-    /// that fails or differs is not timed.
+    /// Someone waits for the answer. The likeliest tests come first, and the comparison comes before a long suite. A
+    /// change that fails or differs is not timed.
     pub is_impatient: bool,
     /// It slows down none of the project's own benchmarks.
     pub benchmarks: bool,
@@ -253,7 +253,8 @@ impl<'a> Judge<'a> {
         if policy.is_impatient {
             judgement.rejections.extend(self.test_likeliest(&changes)?);
         }
-        if policy.is_impatient && compares && policy.goes_on(&judgement) {
+        let compares_first = policy.is_impatient && !self.baseline.is_quick();
+        if compares_first && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
         }
         if policy.whole_suite && policy.goes_on(&judgement) {
@@ -262,7 +263,7 @@ impl<'a> Judge<'a> {
                 Err(rejection) => judgement.rejections.push(rejection),
             }
         }
-        if !policy.is_impatient && compares && policy.goes_on(&judgement) {
+        if !compares_first && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
         }
         Ok((judgement, changes))

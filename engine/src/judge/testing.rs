@@ -12,6 +12,8 @@ use crate::evaluate::{Delivery, Evaluator, Refusal, Target, TestResult, Tested};
 
 /// The changed methods share this time for their quickest tests.
 const LIKELIEST_TESTS: Duration = Duration::from_millis(500);
+/// In a new JVM each test costs far more than it did in the baseline.
+const MOST_LIKELIEST: usize = 80;
 /// A quick test hangs once it has taken this long, and so many times what it took on the original.
 const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 const PATIENCE_MULTIPLE: u32 = 10;
@@ -62,7 +64,9 @@ impl Judge<'_> {
     /// A failure counts only if the original passes that test in the same company.
     pub(super) fn test_likeliest(&mut self, changes: &Changes) -> Result<Option<Rejection>> {
         let time = LIKELIEST_TESTS / changes.methods.len().max(1) as u32;
-        let tests = changes.methods.iter().flat_map(|target| self.baseline.covering_within(target, time)).unique();
+        let each = MOST_LIKELIEST.div_ceil(changes.methods.len().max(1));
+        let likeliest = |target| self.baseline.covering_within(target, time).into_iter().take(each);
+        let tests = changes.methods.iter().flat_map(likeliest).unique();
         let tests = tests.filter(|test| self.revision.is_none_or(|it| !it.rewrites(&test.class))).collect_vec();
         let slowest = changes.methods.iter().map(|target| self.baseline.quickest_covering(target)).max();
         let patience = LEAST_PATIENCE + PATIENCE_MULTIPLE * slowest.unwrap_or_default().max(time);

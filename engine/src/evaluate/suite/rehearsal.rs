@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -16,8 +15,6 @@ use crate::evaluate::workspace::{class_file, top_level};
 use crate::evaluate::{Baseline, Settings, Status, Test, TestClass, TestResult, Tuning, parallel};
 use crate::{Host, Progress, Result};
 
-/// A suite this quick is not worth a second round of JVMs.
-const QUICK_SUITE: Duration = Duration::from_secs(3);
 /// For a test that fails on the original, where a patch may make it hang instead.
 const FAILING_LIMIT: Limit = Limit { steps: i64::MAX, millis: 10_000 };
 const FLAKY_RETRIES: usize = 2;
@@ -90,8 +87,7 @@ impl<'a> Rehearsal<'a> {
 
     /// The classes that are likeliest to fail, and the rest.
     pub fn rounds(&self) -> (Vec<TestClass>, Vec<TestClass>) {
-        let is_quick = self.baseline.is_complete() && self.baseline.suite_time() < QUICK_SUITE;
-        let is_one_round = is_quick || self.baseline.needs_company();
+        let is_one_round = self.baseline.is_quick() || self.baseline.needs_company();
         self.baseline
             .suite
             .iter()

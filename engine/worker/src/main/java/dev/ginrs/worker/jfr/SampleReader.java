@@ -2,7 +2,6 @@ package dev.ginrs.worker.jfr;
 
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.inputs.Builder;
-import dev.ginrs.worker.inputs.Literals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -90,7 +89,7 @@ final class SampleReader {
         long bytes = event.getLong(event.hasField("tlabSize") ? "tlabSize" : "allocationSize");
         String name = type.getName().startsWith("[") ? Type.getType(type.getName()).getClassName() : type.getName();
         all.stream().filter(this::isOurs).findFirst()
-                .ifPresent(frame -> frameAt(frame).allocated.merge(Literals.simpleName(name), bytes, Long::sum));
+                .ifPresent(frame -> frameAt(frame).allocated.merge(shortName(name), bytes, Long::sum));
     }
 
     /** The inputs of a workload's call are being made, which is no part of it. */
@@ -108,8 +107,13 @@ final class SampleReader {
     }
 
     private static String nameOf(RecordedFrame frame) {
-        String owner = Literals.simpleName(ownerOf(frame).replaceFirst("\\$\\$Lambda.*", "\\$lambda"));
-        return frame.getMethod() == null ? "unknown" : owner + "." + frame.getMethod().getName();
+        return frame.getMethod() == null ? "unknown" : shortName(ownerOf(frame)) + "." + frame.getMethod().getName();
+    }
+
+    /** The JVM numbers a lambda's class anew in each run. */
+    private static String shortName(String type) {
+        return type.substring(type.replaceFirst("\\$\\$Lambda.*", "").lastIndexOf('.') + 1)
+                .replaceFirst("\\$\\$Lambda.*", "\\$lambda");
     }
 
     private Profile.Frame frameAt(RecordedFrame recorded) {

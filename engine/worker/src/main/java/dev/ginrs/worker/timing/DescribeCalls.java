@@ -26,8 +26,10 @@ public final class DescribeCalls implements Operation {
     private static final int MOST_EXAMPLES = 3;
     private static final int MOST_FIELDS = 4;
     private static final int MOST_EXCEPTIONS = 4;
-    private static final int[] SIZES = {1, 4, 32};
-    private static final long TIMING_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final int[] SIZES = {1, 4, 32, 256};
+    /** In a shorter call, the cost of replaying it would hide the growth. */
+    private static final long TELLING_NANOS = 5000;
+    private static final long TIMING_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private MethodRef method;
     /** This file has the calls that a search may see. */
@@ -88,14 +90,16 @@ public final class DescribeCalls implements Operation {
             sources = Enlarge.enlargeSome(replays, sources, place -> true, SIZES[i], larger);
             Enlarge.enlargeSome(replays, sources, place -> true, SIZES[i - 1], smaller);
             if (!larger.isEmpty() && larger.size() == smaller.size()) {
-                growth = new Growth(SIZES[i] / SIZES[i - 1], timeRatio(larger, smaller));
+                long[] nanos = quickestPasses(larger, smaller);
+                growth = nanos[0] < TELLING_NANOS * larger.size() ? growth
+                        : new Growth(SIZES[i] / SIZES[i - 1], (double) nanos[0] / nanos[1]);
             }
             channel.event(null);
         }
         return growth;
     }
 
-    private double timeRatio(List<Call> larger, List<Call> smaller) throws Unrecordable {
+    private long[] quickestPasses(List<Call> larger, List<Call> smaller) throws Unrecordable {
         long largeNanos = Long.MAX_VALUE;
         long smallNanos = Long.MAX_VALUE;
         long end = Meters.cpuNanos() + TIMING_NANOS;
@@ -103,7 +107,7 @@ public final class DescribeCalls implements Operation {
             largeNanos = Math.min(largeNanos, pass(larger));
             smallNanos = Math.min(smallNanos, pass(smaller));
         }
-        return (double) largeNanos / smallNanos;
+        return new long[] {largeNanos, smallNanos};
     }
 
     private long pass(List<Call> all) throws Unrecordable {
@@ -126,7 +130,7 @@ public final class DescribeCalls implements Operation {
 
     private static final class Reply {
         final List<String> values = new ArrayList<>();
-        final List<String> examples = new ArrayList<>();
+        final Set<String> examples = new TreeSet<>();
         final Set<String> exceptions = new TreeSet<>();
         boolean changesInputs;
         Growth growth;
