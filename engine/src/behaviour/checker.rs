@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift};
 use crate::edit::Variant;
-use crate::evaluate::{Test, Tuning, Workspace};
-use crate::jvm::{Answer, Classes, Jvm, MethodRef, Request};
+use crate::evaluate::{Selection, Test, TestClass, Tuning, Workspace};
+use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request};
 use crate::measure::{Recording, Scripts};
 use crate::{Error, Result};
 
@@ -69,15 +69,17 @@ impl<'a> Checker<'a> {
         &mut self,
         module: usize,
         change: &Change,
-        tests: &[Test],
+        (tests, new_scripts): (&[Test], Option<&Bytes>),
         by_rules: bool,
         seed: u64,
     ) -> Result<Boundary> {
         for reach in REACHES {
             // Tests run in this JVM, so it serves nothing else.
             self.rest();
-            let reply =
-                self.call(module, &CheckBoundary { change, tests, by_rules, seed: seed.cast_signed(), reach })?;
+            let reply = self.call(
+                module,
+                &CheckBoundary { change, tests, new_scripts, by_rules, seed: seed.cast_signed(), reach },
+            )?;
             self.rest();
             if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
                 return Ok(Boundary { behaviour, module, facts, workloads });
@@ -85,6 +87,14 @@ impl<'a> Checker<'a> {
         }
         let behaviour = Behaviour::Unchecked { why: HANGS.into() };
         Ok(Boundary { behaviour, module, facts: BoundaryFacts::default(), workloads: Vec::new() })
+    }
+
+    /// The calls that some classes of tests make at the boundary, for [`Self::check_boundary`] in another revision.
+    pub fn record_scripts(&mut self, module: usize, change: &Change, classes: &[TestClass]) -> Result<Option<Bytes>> {
+        let own = classes.iter().filter(|class| class.module == module);
+        let tests: Vec<_> = own.map(|class| Selection::of(&class.name, &class.methods)).collect();
+        let recorded = if tests.is_empty() { None } else { self.call(module, &RecordScripts { change, tests })? };
+        Ok(recorded.map(|recorded| recorded.scripts))
     }
 
     /// Compares the versions on up to so many inputs near the recorded calls, and counts the differences.
@@ -183,6 +193,7 @@ impl Request for Check<'_> {
 struct CheckBoundary<'a> {
     change: &'a Change,
     tests: &'a [Test],
+    new_scripts: Option<&'a Bytes>,
     by_rules: bool,
     seed: i64,
     reach: Reach,
@@ -199,6 +210,17 @@ struct BoundaryChecked {
 impl Request for CheckBoundary<'_> {
     const OPERATION: &'static str = "boundary.CheckBoundary";
     type Reply = BoundaryChecked;
+}
+
+#[derive(Serialize)]
+struct RecordScripts<'a> {
+    change: &'a Change,
+    tests: Vec<Selection<'a>>,
+}
+
+impl Request for RecordScripts<'_> {
+    const OPERATION: &'static str = "boundary.RecordScripts";
+    type Reply = Scripts;
 }
 
 #[derive(Serialize)]

@@ -113,7 +113,7 @@ fn run(extensions: &Extensions) -> Result<Finished> {
 /// Prints the answer to the one question of `hotspots` or `diagnose`.
 fn ask(run: &PassingRun, console: &Console, matches: &ArgMatches) -> Result<()> {
     let method = ["method", "methods"].into_iter().find_map(|name| matches.try_get_one::<String>(name).ok()?);
-    let question = method.cloned().map_or(Question::Hotspots, Question::Diagnose);
+    let question = method.cloned().map_or(Question::Hotspots(None), Question::Diagnose);
     run.run(console, &Cancel::default(), |run| {
         let Answer { text, data } = Assistant::open(run, &mut Vec::new())?.answer(&question)?;
         let _ = writeln!(io::stdout(), "{}", if matches.get_flag("json") { format!("{data:#}") } else { text });

@@ -61,7 +61,7 @@ impl fmt::Display for Hotspots<'_> {
         if self.methods.is_empty() {
             return write!(
                 f,
-                "No method takes a measurable time. `--workload` can name code that is more like real use."
+                "No method takes a measurable time. `workload` can name code that is more like real use."
             );
         }
         write!(f, "\nOwn time  With callees  Allocation  Method")?;

@@ -32,10 +32,10 @@ pub struct Entry {
 
 impl Usage {
     /// Gives the judge its workload, and profiles that. The budget does not pay for this.
-    pub fn find(judge: &mut Judge) -> Result<Usage> {
+    pub fn find(judge: &mut Judge, named: Option<&str>) -> Result<Usage> {
         let (workspace, host) = (judge.workspace, judge.session.host);
         judge.show("profiling the workload", None);
-        judge.find_workload()?;
+        judge.find_workload(named)?;
         let Some(workload) = &judge.workload else {
             host.warn(
                 "No call that a test makes into the project can be repeated, so there is no workload, and the tests' \

@@ -168,6 +168,12 @@ pub struct Selection<'a> {
     pub excluded_methods: &'a [String],
 }
 
+impl<'a> Selection<'a> {
+    pub fn of(class: &'a str, methods: &'a MethodFilter) -> Selection<'a> {
+        Selection { class, methods: &methods.required, excluded_methods: &methods.excluded }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Observed {

@@ -21,6 +21,7 @@ impl Judge<'_> {
         policy: Policy,
     ) -> Result<()> {
         let proved = proof == Proof::Rewrites;
+        judgement.is_compared = true;
         judgement.is_by_rules = proved || proof == Proof::UnprovedRewrites;
         let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
         let is_final = is_local && self.compare_methods(judgement, changes, proved, policy)?;

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::{Changes, Judge};
-use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift};
+use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift};
 use crate::edit::Variant;
-use crate::evaluate::{Journal, Target, Test, TestSet};
+use crate::evaluate::{Journal, Revision, Target, Test, TestSet};
 use crate::jvm::Classes;
 use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions, Workload};
 use crate::source::short_digest;
@@ -50,9 +50,9 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Infers the workload, or takes the one that the options name. The budget does not pay for this run of the tests.
-    pub fn find_workload(&mut self) -> Result<()> {
-        let infer = || Workload::infer(self.workspace, &self.baseline, self.session.options.workload.as_deref());
+    /// Infers the workload, unless one is named. The budget does not pay for this run of the tests.
+    pub fn find_workload(&mut self, named: Option<&str>) -> Result<()> {
+        let infer = || Workload::infer(self.workspace, &self.baseline, named);
         self.workload = self.budget.aside(|| remember(self.journal, "workload", "", &Classes::new(), infer))?;
         Ok(())
     }
@@ -146,7 +146,10 @@ impl Judge<'_> {
     ) -> Result<Boundary> {
         self.show("checking behaviour at the boundary", None);
         let change = Change::new(&Variant::default(), &changes.before, &changes.after, false, false);
-        let check = || self.checker.check_boundary(module, &change, tests, by_rules, self.session.options.seed);
+        // The tests that come with a change know the ways into its new code.
+        let record = |it: &Revision| Checker::new(&it.head, 0).record_scripts(module, &change, &it.new_tests);
+        let (new_scripts, seed) = (self.revision.map_or(Ok(None), record)?, self.session.options.seed);
+        let check = || self.checker.check_boundary(module, &change, (tests, new_scripts.as_ref()), by_rules, seed);
         remember(self.journal, "boundary", digest("", &changes.before), &changes.after, check)
     }
 

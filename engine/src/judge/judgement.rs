@@ -19,6 +19,7 @@ pub struct Judgement {
     pub methods: Vec<MethodEvidence>,
     /// Where the change was compared at its boundary, this has what that showed, and the classes that it ran.
     pub boundary: Option<(Boundary, Changes)>,
+    pub is_compared: bool,
     /// All its edits are rewrites.
     pub is_by_rules: bool,
     /// It is to be compared at its boundary if it proves faster.

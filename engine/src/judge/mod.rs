@@ -69,7 +69,7 @@ pub struct Policy {
     /// So many timings share the risk of a false claim.
     pub candidates: usize,
     /// Someone waits for the answer. The likeliest tests come first, and the comparison comes before a long suite. A
-    /// change that fails or differs is not timed.
+    /// change that is refused is not timed.
     pub is_impatient: bool,
     /// It slows down none of the project's own benchmarks.
     pub benchmarks: bool,
@@ -149,6 +149,7 @@ impl Policy {
     fn goes_on(&self, judgement: &Judgement) -> bool {
         match judgement.rejection() {
             Some(Rejection::FailsTests(_) | Rejection::Differs(_)) => self.is_thorough(),
+            Some(Rejection::Unchecked(_)) if self.is_impatient => !judgement.is_compared,
             Some(Rejection::Unchecked(_)) => self.speed != Speed::Ignored,
             rejection => rejection.is_none(),
         }
@@ -253,7 +254,8 @@ impl<'a> Judge<'a> {
         if policy.is_impatient {
             judgement.rejections.extend(self.test_likeliest(&changes)?);
         }
-        let compares_first = policy.is_impatient && !self.baseline.is_quick();
+        let needs_build = self.workspace.project.build.iter().any(|build| !build.needed_because.is_empty());
+        let compares_first = policy.is_impatient && (needs_build || !self.baseline.is_quick());
         if compares_first && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
         }

@@ -22,7 +22,7 @@ pub struct Scripts {
     pub name: String,
     kind: Kind,
     calls: usize,
-    pub(super) scripts: Bytes,
+    pub scripts: Bytes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

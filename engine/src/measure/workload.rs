@@ -66,11 +66,7 @@ impl Workload {
         let modules = modules.filter(|(_, named, _)| filter.is_none() || !named.is_empty());
         let mut workload = Workload { module: 0, parts: Vec::new() };
         if let Some((module, named, tests)) = modules.max_by_key(|(_, named, tests)| (named.len(), tests.len())) {
-            let named = named.iter().map(|(it, class)| Selection {
-                class,
-                methods: &it.required,
-                excluded_methods: &it.excluded,
-            });
+            let named = named.iter().map(|(methods, class)| Selection::of(class, methods));
             let mut jvm = workspace.start(&workspace.launch(module, paired::SLOT, Tuning::Search)?, module)?;
             let parts = paired::survive(jvm.call(&InferWorkload { tests, named: named.collect() }, PATIENCE)?)?;
             workload = Workload { module, parts: parts.unwrap_or_default() };

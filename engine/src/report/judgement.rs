@@ -11,6 +11,7 @@ use crate::judge::{Judgement, MethodEvidence, Rejection, Verdict};
 use crate::run::{Finished, PAGE, Run};
 use crate::{Result, table, units};
 
+const NOTABLE_BYTES: f64 = 1000.0;
 const COLUMNS: [&str; 9] =
     ["Method", "Verdict", "Compiles", "Passes", "Behaviour", "SpeedUp", "SpeedUpLow", "SpeedUpHigh", "Note"];
 
@@ -146,10 +147,15 @@ pub fn evidence(method: &MethodEvidence) -> Vec<String> {
     behaviour.chain(method.confirmation.iter().map(|it| format!("Speed: {it}"))).chain(remarks(method)).collect()
 }
 
-/// What a comparison at the boundary found besides behaviour and speed.
-pub fn remarks(MethodEvidence { boundary, test_file, .. }: &MethodEvidence) -> Vec<String> {
+/// What was found besides behaviour and speed.
+pub fn remarks(MethodEvidence { boundary, test_file, confirmation, .. }: &MethodEvidence) -> Vec<String> {
     let mut lines =
         test_file.iter().map(|file| format!("A test that fails only with the change: {file}")).collect_vec();
+    let figures = confirmation.iter().flat_map(|it| &it.figures);
+    for figures in figures.filter(|it| it.variant_bytes > 2.0 * it.original_bytes + NOTABLE_BYTES) {
+        let [before, after] = [figures.original_bytes, figures.variant_bytes].map(|bytes| units::bytes(bytes.round()));
+        lines.push(format!("Allocation: a call now takes {after}, where it took {before}"));
+    }
     if let Some(BoundaryFacts { entries, api_changes, retained_bytes }) = boundary {
         if !entries.is_empty() {
             lines.push(format!("Nearest public methods: {}", entries.iter().unique().join(", ")));

@@ -29,7 +29,12 @@ const TOOLS: [Description; 4] = [
     (
         "hotspots",
         "Lists the methods in which the program's workload spends its time and allocates, the costliest first.",
-        None,
+        Some((
+            "workload",
+            "Tests that use the program as its users do, as `ParserTest` or `ParserTest#large*`. Later calls keep it. By \
+             default it is inferred from all tests.",
+            false,
+        )),
     ),
     (
         "diagnose",
@@ -58,7 +63,7 @@ const TOOLS: [Description; 4] = [
 #[derive(Deserialize)]
 #[serde(tag = "name", content = "arguments", rename_all = "lowercase", deny_unknown_fields)]
 enum Call {
-    Hotspots {},
+    Hotspots { workload: Option<String> },
     Diagnose { method: String },
     Judge { diff: Option<String> },
     Wait { job: String },
@@ -81,7 +86,7 @@ impl Server {
         let question = match call
             .map_err(|cause| Error::Input(format!("the arguments of `{name}` are wrong: {cause:.300}")))?
         {
-            Call::Hotspots {} => Question::Hotspots,
+            Call::Hotspots { workload } => Question::Hotspots(workload),
             Call::Diagnose { method } => Question::Diagnose(method),
             Call::Judge { diff } => Question::Judge(diff),
             Call::Wait { job } => {

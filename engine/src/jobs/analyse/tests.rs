@@ -164,3 +164,16 @@ fn a_test_that_is_newer_than_the_given_classes_still_runs() {
     shop.edit(TEST, "== 6", "== 7");
     shop.says("", "fails-tests", "p.PriceTest.holds");
 }
+
+#[test]
+fn a_test_that_comes_with_the_change_leads_the_comparison_into_its_code() {
+    let shop = Shop::new();
+    let rare = "private int calls; public static int of(int n) { return n * Rate.EACH; }
+        public static int coded(String code) { return code.hashCode() == -84302217 ? KNOWN : 0; }";
+    let price = |known: &str| format!("package p;\npublic class Price {{ {} }}\n", rare.replace("KNOWN", known));
+    shop.write(PRICE, &price("1"));
+    shop.commit();
+    shop.write(PRICE, &price("2").replace("private int calls;", ""));
+    shop.write("src/test/java/p/CodeTest.java", &test("CodeTest", "Price.coded(\"CODEWORD\") > 0"));
+    shop.says("", "differs", "CODEWORD");
+}

@@ -25,7 +25,8 @@ pub const OPTIONS: [&str; 6] = ["workload", "tests", "seed", "workers", "timeout
 const MOST_DIAGNOSED: usize = 4;
 
 pub enum Question {
-    Hotspots,
+    /// It may name a workload, which then holds for later questions too.
+    Hotspots(Option<String>),
     /// It names methods as the option `methods` does.
     Diagnose(String),
     /// Without a diff, the working tree is judged.
@@ -43,6 +44,7 @@ pub struct Assistant<'a> {
     run: &'a Run<'a>,
     revisions: Revisions<'a>,
     tries: &'a mut Vec<Try>,
+    workload: Option<String>,
 }
 
 impl Answer {
@@ -54,7 +56,7 @@ impl Answer {
 impl<'a> Assistant<'a> {
     /// `tries` are the changes that were judged so far, which outlast a new build.
     pub fn open(run: &'a Run, tries: &'a mut Vec<Try>) -> Result<Assistant<'a>> {
-        Ok(Assistant { run, revisions: Revisions::open(run)?, tries })
+        Ok(Assistant { run, revisions: Revisions::open(run)?, tries, workload: run.options.workload.clone() })
     }
 
     /// The build has changed or was cleaned, so it must describe the project again.
@@ -64,7 +66,7 @@ impl<'a> Assistant<'a> {
 
     pub fn answer(&mut self, question: &Question) -> Result<Answer> {
         let answer = match question {
-            Question::Hotspots => self.hotspots(),
+            Question::Hotspots(workload) => self.hotspots(workload.clone().or(self.workload.clone())),
             Question::Diagnose(method) => self.diagnose(method),
             Question::Judge(diff) => self.judge(diff.as_deref()),
         };
@@ -74,8 +76,9 @@ impl<'a> Assistant<'a> {
         })
     }
 
-    fn hotspots(&mut self) -> Result<Answer> {
-        let hotspots = Hotspots::of(self.revisions.working_tree()?.usage()?);
+    fn hotspots(&mut self, workload: Option<String>) -> Result<Answer> {
+        let hotspots = Hotspots::of(self.revisions.working_tree()?.usage(workload.as_deref())?);
+        self.workload = workload;
         Ok(Answer::of(&hotspots, &hotspots))
     }
 
@@ -84,7 +87,7 @@ impl<'a> Assistant<'a> {
         let patterns = MethodPattern::parse_list(method)?;
         let tree = self.revisions.working_tree()?;
         let targets = tree.session.workspace.targets(&patterns)?;
-        let usage = tree.usage()?;
+        let usage = tree.usage(self.workload.as_deref())?;
         let share = |target: &Target| usage.of_method(target).map_or(0.0, |it| it.inclusive_share);
         let targets = targets.into_iter().sorted_by(|one, other| share(other).total_cmp(&share(one)));
         let chosen = targets.take(MOST_DIAGNOSED).map(|it| (usage.of_method(&it).cloned(), it)).collect_vec();

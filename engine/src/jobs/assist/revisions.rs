@@ -32,7 +32,8 @@ pub struct Warm<'a> {
     /// Those that differ from what the build compiled.
     files: Files,
     memory: Option<Memory>,
-    usage: Option<Usage>,
+    /// With the name of its workload.
+    usage: Option<(Option<String>, Usage)>,
 }
 
 /// A judge that leaves what it has learnt with its revision, however its work ends.
@@ -107,15 +108,15 @@ impl<'a> Warm<'a> {
         Ok(Lent { judge: Judge::remembering(&self.session, memory), home: &mut self.memory })
     }
 
-    pub fn usage(&mut self) -> Result<&Usage> {
-        let usage = match self.usage.take() {
-            Some(usage) => usage,
+    pub fn usage(&mut self, workload: Option<&str>) -> Result<&Usage> {
+        let usage = match self.usage.take().filter(|(known, _)| known.as_deref() == workload) {
+            Some((_, usage)) => usage,
             None => {
                 let judge = &mut *self.judge()?;
-                Usage::find(judge)?.or_of_tests(judge)?
+                Usage::find(judge, workload)?.or_of_tests(judge)?
             }
         };
-        Ok(self.usage.insert(usage))
+        Ok(&self.usage.insert((workload.map(String::from), usage)).1)
     }
 }
 

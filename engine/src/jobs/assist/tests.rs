@@ -48,13 +48,17 @@ fn one_session_answers_every_question_and_follows_the_tree() {
         assert!(assistant.answer(&Question::Judge(None)).unwrap_err().to_string().contains("Give `diff`"));
 
         cancel.cancel();
-        assert!(assistant.answer(&Question::Hotspots).is_err());
+        assert!(assistant.answer(&Question::Hotspots(None)).is_err());
         cancel.reset();
-        assert_eq!(assistant.answer(&Question::Hotspots)?.data["methods"][0]["method"], "p.Words.distinct(String)");
+        assert_eq!(
+            assistant.answer(&Question::Hotspots(None))?.data["methods"][0]["method"],
+            "p.Words.distinct(String)"
+        );
         let text = assistant.answer(&Question::Diagnose("p.Words.distinct".into()))?.text;
         for part in ["at line 6: if (!seen", "argument 1: String; length", "Growth: ", "a change was differs"] {
             assert!(text.contains(part), "no `{part}` in {text}");
         }
+        assert!(assistant.answer(&Question::Hotspots(Some("NoSuchTest".into()))).is_err());
         assert_eq!(host.logged().matches("Baseline:").count(), 1);
 
         fs::write(root.join(PATH), SOURCE.replace("seen.size()", "0")).unwrap();

@@ -32,6 +32,7 @@ struct Judged<'a> {
     #[serde(flatten)]
     analysis: Analysis<'a>,
     workload: &'a Option<Effect>,
+    changed_methods: &'a [String],
     /// The changed files were edited again while they were judged.
     is_stale: bool,
 }
@@ -70,8 +71,14 @@ impl Assistant<'_> {
 
         let analysis = change.analysis(&judgement, &[]);
         let was_timed = judgement.methods.iter().any(|method| method.confirmation.is_some());
-        self.tries.push(Try { methods, verdict: analysis.verdict, note: analysis.note.clone(), was_timed });
-        let judged = Judged { analysis, workload: &judgement.effect, is_stale: read(&own) != own };
+        self.tries.push(Try {
+            methods: methods.clone(),
+            verdict: analysis.verdict,
+            note: analysis.note.clone(),
+            was_timed,
+        });
+        let judged =
+            Judged { analysis, workload: &judgement.effect, changed_methods: &methods, is_stale: read(&own) != own };
         Ok(Answer::of(text(&judged, &judgement), &judged))
     }
 
@@ -111,37 +118,35 @@ fn judge_on(base: &mut Warm, change: &Change, policy: Policy) -> Result<(Judgeme
 }
 
 /// Whatever the project has written stays on the line that introduces it.
-fn text(Judged { analysis, workload, is_stale }: &Judged, judgement: &Judgement) -> String {
+fn text(Judged { analysis, workload, changed_methods, is_stale }: &Judged, judgement: &Judgement) -> String {
     let mut lines = vec![format!("Verdict: {}. {}", analysis.verdict, advice(analysis.verdict))];
-    if analysis.verdict.is_refusal() || judgement.methods.is_empty() {
-        lines.push(format!("Why: {}", analysis.note));
-    }
-    if analysis.verdict > Verdict::Differs {
-        for method in &judgement.methods {
-            lines.push(format!("Method: {}", method.method));
-            lines.extend(evidence(method).into_iter().map(|line| format!("  {line}")));
-        }
-        let others = analysis.unchecked.iter().filter(|why| **why != analysis.note);
-        lines.extend(others.map(|why| format!("Could not be checked: {why}")));
-    }
-    lines.extend(judgement.tested.iter().map(|tested| format!("Tests: it passes {tested}")));
     if let Some(effect) = workload {
         lines.push(format!("Workload: {effect}"));
-        let part = |(name, Interval { estimate, low, high }): &(_, _)| {
-            format!("  {name}: {estimate:.2}x ({low:.2} to {high:.2})")
-        };
-        lines.extend(effect.by_part.iter().map(part));
+        for (name, Interval { estimate, low, high }) in &effect.by_part {
+            lines.push(format!("  {name}: {estimate:.2}x ({low:.2} to {high:.2})"));
+        }
     }
-    lines.extend(
-        is_stale.then(|| "Its files were edited meanwhile, and this is the verdict on their earlier text.".into()),
-    );
+    if analysis.verdict < Verdict::Slower || judgement.methods.is_empty() {
+        let others = analysis.unchecked.iter().filter(|why| **why != analysis.note);
+        lines.extend([&&*analysis.note].into_iter().chain(others).map(|why| format!("Why: {why}")));
+    } else {
+        for method in &judgement.methods {
+            lines.push(format!("Evidence for {}:", method.method));
+            lines.extend(evidence(method).into_iter().map(|line| format!("  {line}")));
+        }
+    }
+    lines.extend((changed_methods.len() > 1).then(|| format!("Changed methods: {}", changed_methods.join(", "))));
+    lines.extend(judgement.tested.iter().map(|tested| format!("Tests: it passes {tested}")));
+    if *is_stale {
+        lines.push("Its files were edited meanwhile, and this is the verdict on their earlier text.".into());
+    }
     lines.iter().map(|line| format!("{:.LONGEST_LINE$}", one_line(line))).join("\n")
 }
 
 fn advice(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::DoesNotCompile | Verdict::FailsTests | Verdict::Differs => "Mend the change, or take it back.",
-        Verdict::Unchecked => "It was not shown to behave the same, so do not keep it as it is.",
+        Verdict::Unchecked => "It was not shown to behave the same. Settle that, or judge its parts one by one.",
         Verdict::Slower => "Take it back.",
         Verdict::Faster | Verdict::Leaner => "It behaves the same, and the gain is confirmed.",
         Verdict::NoGain | Verdict::Unmeasured => "It behaves the same, but no gain was confirmed.",

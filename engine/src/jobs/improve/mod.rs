@@ -76,7 +76,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let untested = survey.hot_but_untested(&baseline);
     let journal = &run.journal(workspace)?;
     let mut judge = Judge::new(session, baseline, Some(journal));
-    let usage = Usage::find(&mut judge)?;
+    let usage = Usage::find(&mut judge, options.workload.as_deref())?;
     let subjects = judge.budget.aside(|| survey.subjects(&judge.baseline, &usage.hot_methods))?;
     let (minor, major): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.is_minor);
     let of_them = if minor.is_empty() { String::new() } else { format!(", {} of them minor", minor.len()) };

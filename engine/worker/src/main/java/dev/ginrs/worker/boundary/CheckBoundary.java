@@ -16,6 +16,7 @@ import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Publication;
 import dev.ginrs.worker.behaviour.code.Sensitivity;
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
+import dev.ginrs.worker.behaviour.inputs.JvmDefault;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.inputs.ValueMutator;
 import dev.ginrs.worker.calls.Classes;
@@ -40,8 +41,8 @@ import java.util.stream.Collectors;
 
 /** Compares two versions at the boundary, and chooses the calls on which to time them. */
 public final class CheckBoundary implements Operation {
+    static final long RECORDING_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
-    private static final long RECORDING_NANOS = 5 * SECOND;
     private static final int TRIALS = 40_000;
     private static final int LEAST_INPUTS = 300;
     private static final int MOST_RELOADS = 30;
@@ -49,6 +50,8 @@ public final class CheckBoundary implements Operation {
     private Change change;
     /** These are the tests that reach changed code, the nearest first. */
     private List<TestId> tests;
+    /** These are from {@link RecordScripts}, or null. */
+    private byte[] newScripts;
     /** All the edits are rewrites. */
     private boolean byRules;
     private long seed;
@@ -77,7 +80,8 @@ public final class CheckBoundary implements Operation {
         return reply;
     }
 
-    private Conclusion check(Watchdog watchdog) throws IOException, InterruptedException, Unrecordable {
+    private Conclusion check(Watchdog watchdog)
+            throws IOException, ClassNotFoundException, InterruptedException, Unrecordable {
         ChangedCode code = new ChangedCode(change.original(), change.variant());
         BoundaryRules rules = new BoundaryRules(code);
         Boundary boundary = new Boundary(code);
@@ -89,6 +93,11 @@ public final class CheckBoundary implements Operation {
         random = new Random(seed);
         List<Script> seeds =
                 new ScriptRecorder(boundary::allows, code.classes()).record(Selection.of(tests), RECORDING_NANOS);
+        if (newScripts != null) {
+            // A script's setting does not travel with it.
+            List<Script> decoded = Workload.decode(newScripts).scripts;
+            seeds.addAll(0, Lists.map(decoded, script -> new Script(script.steps, JvmDefault.NONE)));
+        }
         evidence = Evidence.of(code, body -> boundary.isUsed(body) && !(byRules && code.isInNewClass(body)));
         comparison = new ScriptComparison(code, boundary, evidence, rules, watchdog);
         Callables callables = new Callables(boundary, comparison.original.side.loader);
@@ -249,7 +258,7 @@ public final class CheckBoundary implements Operation {
                     comparison.doubt != null ? comparison.doubt : "what the code does varies from run to run");
         } else if (Evidence.shortfall(evidence).isPresent()) {
             return Conclusion.unchecked(Evidence.shortfall(evidence).get()
-                    + ". A test that gets there through public methods would settle this");
+                    + ". A test that gets there by calling public methods, or less code, would settle this");
         }
         return compared.size() >= LEAST_INPUTS
                 ? Conclusion.sameAtBoundary(compared.size())

@@ -72,8 +72,10 @@ final class EntryCall {
         Guard.arm(stepLimit);
         try {
             for (int i = 0; i < script.length(); i++) {
+                // Making the inputs is no part of the call.
+                Object[] parts = builder.buildParts(script.steps.get(i));
                 long start = System.nanoTime();
-                builder.roots[i] = builder.build(script.steps.get(i));
+                builder.roots[i] = builder.assemble(script.steps.get(i), parts);
                 long nanos = System.nanoTime() - start;
                 Map<Integer, Long> entered = new HashMap<>();
                 Probes.drainInto(entered);

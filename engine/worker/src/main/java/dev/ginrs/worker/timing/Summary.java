@@ -67,7 +67,8 @@ final class Summary {
 
     private static String range(List<? extends Number> numbers) {
         numbers.sort(Comparator.comparingDouble(Number::doubleValue));
-        return numbers.get(0) + " to " + numbers.get(numbers.size() - 1) + ", median " + numbers.get(numbers.size() / 2);
+        int count = numbers.size();
+        return numbers.get(0) + " to " + numbers.get(count - 1) + ", median " + numbers.get(count / 2);
     }
 
     private static String percent(long count, int total) {

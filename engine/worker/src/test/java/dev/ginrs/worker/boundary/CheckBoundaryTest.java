@@ -65,6 +65,18 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aTableForEachThreadMayBeReusedIfItIsWiped() throws Exception {
+        String count = "public static int distinct(String text) { boolean[] seen = %s; int count = 0;"
+                + " for (char c : text.toCharArray()) { if (!seen[c %% 8]) { count++; } seen[c %% 8] = true; }"
+                + " return count; }";
+        String original = String.format(count, "new boolean[8]");
+        String reused = "private static final ThreadLocal<boolean[]> SEEN ="
+                + " ThreadLocal.withInitial(() -> new boolean[8]);" + count;
+        assertSays(check(original, String.format(reused, "SEEN.get()")), "differs", "distinct");
+        assertSays(check(original, String.format(reused, "SEEN.get(); Arrays.fill(seen, false)")), "same", "boundary");
+    }
+
+    @Test
     public void aPublicFieldIsPartOfAResult() throws Exception {
         String main = "public int steps; public Main(int n) { steps = %s; }";
         assertSays(check(String.format(main, "n + 1"), String.format(main, "n")), "differs", "steps");

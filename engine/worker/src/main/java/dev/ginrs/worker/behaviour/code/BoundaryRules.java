@@ -80,7 +80,7 @@ public final class BoundaryRules {
     /** Names the effects of the changed code that leave no trace in any result. Both versions must have them alike. */
     public Set<String> outsideEffects() {
         Set<String> names = effects(code.original, BoundaryRules::isOutside);
-        names.addAll(effects(code.variant, BoundaryRules::isOutside));
+        names.addAll(effects(code.variant, BoundaryRules::isOutsideIfAdded));
         return names;
     }
 
@@ -226,7 +226,7 @@ public final class BoundaryRules {
     private Stream<String> effectProblems() {
         Set<String> dropped = effects(code.original, BoundaryRules::matters);
         dropped.removeAll(effects(code.variant, value -> true));
-        Set<String> added = effects(code.variant, BoundaryRules::isOutside);
+        Set<String> added = effects(code.variant, BoundaryRules::isOutsideIfAdded);
         added.removeAll(effects(code.original, value -> true));
         return Stream.concat(dropped.stream().map("drops "::concat), added.stream().map("adds "::concat))
                 .map(change -> change + ", whose effect cannot be observed");
@@ -249,6 +249,11 @@ public final class BoundaryRules {
                                 .allMatch(holder -> holder.is(Opcodes.NEW)
                                         || holder.is(Opcodes.INVOKEVIRTUAL)
                                                 && holder.operand(0).stream().allMatch(owner -> owner.is(Opcodes.NEW)));
+    }
+
+    /** A wipe that goes may leave a secret behind. One that comes is a write like any other, which later calls show. */
+    private static boolean isOutsideIfAdded(Value value) {
+        return isOutside(value) && !Effect.isWipe(value.body, value.insn);
     }
 
     /** The project's own methods are run, and what a library returns is compared wherever it goes. */

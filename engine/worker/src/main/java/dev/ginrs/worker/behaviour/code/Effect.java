@@ -74,7 +74,9 @@ public final class Effect {
     private static Effect ofCall(Program program, MethodInsnNode call) {
         String name = "a call of " + Instructions.display(call.owner, call.name);
         Body callee = program.resolve(call);
-        if (callee != null) {
+        if (callee != null && (callee.owner.access & Opcodes.ACC_ANNOTATION) != 0) {
+            return null;
+        } else if (callee != null) {
             boolean unknown = callee.is(Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE) || call.name.matches("close|flush");
             boolean locks = callee.is(Opcodes.ACC_SYNCHRONIZED);
             if (unknown || locks) {

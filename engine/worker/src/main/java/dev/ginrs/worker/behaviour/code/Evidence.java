@@ -30,6 +30,7 @@ public final class Evidence {
     private static final int FEW_GOALS = 10;
     /** A larger one may leave one slight gap in so many goals. */
     private static final int GOALS_PER_GAP = 4;
+    private static final int NAMED_GAPS = 5;
 
     private final Supplier<Stream<Value>> allCode;
     private final Program other;
@@ -114,10 +115,10 @@ public final class Evidence {
             }
         }
         grave.addAll(slight.size() > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyList());
-        return grave.stream()
-                .findFirst()
-                .map(first -> first
-                        + (grave.size() > 1 ? ", and " + (grave.size() - 1) + " more such things were not seen" : ""));
+        List<String> gaps = grave.stream().distinct().collect(Collectors.toList());
+        String more = gaps.size() > NAMED_GAPS ? "; and " + (gaps.size() - NAMED_GAPS) + " more such things" : "";
+        return Optional.of(gaps.stream().limit(NAMED_GAPS).collect(Collectors.joining("; ", "", more)))
+                .filter(text -> !text.isEmpty());
     }
 
     /** Gives the evidence that the original needs, and then that of the variant. */

@@ -71,8 +71,11 @@ final class Initialisation {
 
     /** Using a class runs its initialiser, which may register something elsewhere. */
     static String problemWithStarted(Body before, Body after) {
-        return started(before).equals(started(after)) ? null
-                : "changes whether a static initialiser runs that uses another class's state";
+        Set<String> old = started(before);
+        Set<String> now = started(after);
+        return Stream.concat(old.stream(), now.stream()).filter(name -> old.contains(name) != now.contains(name))
+                .sorted().findFirst().map(name -> "changes whether a static initialiser runs that uses another class's"
+                        + " state: that of " + name.replace('/', '.') + ", from " + after).orElse(null);
     }
 
     private static Set<String> started(Body root) {

@@ -47,7 +47,10 @@ public final class Builder {
     }
 
     public Object build(Recipe recipe) throws Unrecordable, ReflectiveOperationException {
-        Object[] parts = buildParts(recipe);
+        return assemble(recipe, buildParts(recipe));
+    }
+
+    public Object assemble(Recipe recipe, Object[] parts) throws Unrecordable, ReflectiveOperationException {
         switch (recipe.kind) {
             case ARRAY:
             case COLLECTION:
