@@ -33,7 +33,8 @@ impl<'a> Session<'a> {
 
     /// Like [`Self::beside`], where all that may depend on the files is compiled again.
     pub fn with_files(&self, files: Files) -> Result<Result<Session<'a>, Diagnostic>> {
-        let changes = self.workspace.with_dependents(&self.workspace.change_set(files)?)?;
+        let mut changes = self.workspace.with_dependents(&self.workspace.change_set(files)?)?;
+        changes.others = self.workspace.with_dependent_tests(changes.others);
         Ok(self.beside(&changes)?.map(Session::without_reports))
     }
 

@@ -43,8 +43,8 @@ impl Delta {
         Ok(Delta { files, is_applied, opaque, outside, ..Delta::default() })
     }
 
-    /// What the working tree has that a commit lacks.
-    pub fn since(repository: &Repository, commit: String, run: &Run) -> Result<Delta> {
+    /// The paths at which the working tree differs from a commit, less those that tools have made.
+    pub fn paths_since(repository: &Repository, commit: &str, run: &Run) -> Result<Vec<String>> {
         let project = &run.project;
         let outputs = project.modules.iter().flat_map(|it| [&it.main, &it.test]).flat_map(|set| &set.classes);
         let made = project.modules.iter().map(|module| &module.build_directory).chain([&project.build_directory]);
@@ -55,9 +55,14 @@ impl Delta {
             made.iter().any(|folder| project.root.join(path).starts_with(folder))
                 || path.split('/').any(|part| TOOL_FOLDERS.contains(&part))
         };
-        let paths = repository.changed_files(&commit)?.into_iter().filter(|path| !is_made(path));
+        Ok(repository.changed_files(commit)?.into_iter().filter(|path| !is_made(path)).collect())
+    }
+
+    /// What the working tree has that a commit lacks.
+    pub fn since(repository: &Repository, commit: String, run: &Run) -> Result<Delta> {
+        let paths = Delta::paths_since(repository, &commit, run)?.into_iter();
         // git names a submodule as if it were a file.
-        let (submodules, paths): (Vec<_>, Vec<_>) = paths.partition(|path| project.root.join(path).is_dir());
+        let (submodules, paths): (Vec<_>, Vec<_>) = paths.partition(|path| run.project.root.join(path).is_dir());
         let files = repository.files_at(&commit, paths, run.cancel)?;
         let outside = repository.changed_files_above(&commit)?;
         Ok(Delta { files, is_applied: true, opaque: Vec::new(), submodules, outside, base: Some(commit) })

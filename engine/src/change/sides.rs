@@ -171,7 +171,9 @@ fn revision(
     let mut old: Files =
         change.paths(&[Kind::Test, Kind::TestData]).map(|path| (path.clone(), base.read(path))).collect();
     let affected = head.with_dependent_tests(old.clone());
-    let mut rewritten: HashSet<String> = affected.keys().filter_map(|path| head.test_class(path)).collect();
+    // A test that was written ahead of the change compiles only with it.
+    let paths = affected.keys().chain(base.broken_tests.iter().flat_map(|problem| &problem.path));
+    let mut rewritten: HashSet<String> = paths.filter_map(|path| head.test_class(path)).collect();
 
     // Sources that no module compiles, such as benchmarks, are not what tests read.
     let has_new_data = change.paths(&[Kind::TestData]).any(|path| !path.ends_with(".java"));

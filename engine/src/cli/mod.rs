@@ -115,7 +115,7 @@ fn ask(run: &PassingRun, console: &Console, matches: &ArgMatches) -> Result<()> 
     let method = ["method", "methods"].into_iter().find_map(|name| matches.try_get_one::<String>(name).ok()?);
     let question = method.cloned().map_or(Question::Hotspots(None), Question::Diagnose);
     run.run(console, &Cancel::default(), |run| {
-        let Answer { text, data } = Assistant::open(run, &mut Vec::new())?.answer(&question)?;
+        let Answer { text, data } = Assistant::open(run, &mut Default::default())?.answer(&question)?;
         let _ = writeln!(io::stdout(), "{}", if matches.get_flag("json") { format!("{data:#}") } else { text });
         Ok(())
     })

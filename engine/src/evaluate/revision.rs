@@ -199,6 +199,11 @@ impl Workspace {
         (0..self.project.modules.len()).find_map(|module| self.test_class_at(module, path))
     }
 
+    pub fn has_compiled_test(&self, path: &str) -> bool {
+        let has_class = |module| self.test_class_at(module, path).is_some_and(|it| self.has_test_class(module, &it));
+        (0..self.project.modules.len()).any(has_class)
+    }
+
     /// The top-level class that a test source of a module declares.
     pub fn test_class_at(&self, module: usize, path: &str) -> Option<String> {
         let (set, file) = (&self.project.modules[module].test, self.project.root.join(path));

@@ -1,6 +1,6 @@
 //! An OpenAI-compatible chat endpoint, with its replies kept for replay.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -41,8 +41,8 @@ pub struct Client {
     model: Option<String>,
     key: Option<String>,
     cache: PathBuf,
-    /// Those of `OPTIONAL_FIELDS` that the endpoint has refused.
-    refused: Mutex<HashSet<&'static str>>,
+    /// Those of `OPTIONAL_FIELDS` that the endpoint has refused, each from some value up. A limit may only be too high.
+    refused: Mutex<HashMap<&'static str, u64>>,
     spent: Mutex<Spent>,
 }
 
@@ -114,7 +114,13 @@ impl Client {
                 answer_in(&completion)
             }
             Ok(response) => Err(self.failure_message(&response)),
-            Err(cause) => Err(self.redacted(&cause.to_string())),
+            Err(cause) => {
+                // The model may have written all that it was allowed to.
+                if matches!(cause, ureq::Error::Timeout(_) | ureq::Error::BodyExceedsLimit(_)) {
+                    self.count(messages, &json!({ "usage": { "completion_tokens": most_tokens } }));
+                }
+                Err(self.redacted(&cause.to_string()))
+            }
         };
         let is_secret = self.key.as_ref().is_some_and(|key| !could_be_code(key) && !messages[0].contains(key));
         let answer = answer.map(|text| if is_secret { self.redacted(&text) } else { text });
@@ -142,14 +148,16 @@ impl Client {
         let left = || timeout.saturating_sub(started.elapsed());
         loop {
             let refused = || self.refused.lock().expect("no holder panics");
-            request.as_object_mut().expect("it is an object").retain(|field, _| !refused().contains(field.as_str()));
+            let is_taken =
+                |field: &String, value: &mut Json| refused().get(&**field).is_none_or(|&it| value.as_u64() < Some(it));
+            request.as_object_mut().expect("it is an object").retain(is_taken);
             let exchange = self.post(request.to_string(), left(), cancel)?;
             let Ok(response) = &exchange else { return Ok(exchange) };
             let is_malformed = matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY);
             // A refusal names the field at fault first, and may go on to recommend the other.
             let named = OPTIONAL_FIELDS.into_iter().filter(|field| is_malformed && request.get(field).is_some());
             if let Some((_, field)) = named.filter_map(|field| Some((response.body().find(field)?, field))).min() {
-                refused().insert(field);
+                refused().insert(field, request[field].as_u64().filter(|_| field != "seed").unwrap_or(0));
                 continue;
             }
             let pause = pause_after(response, retries).filter(|pause| retries < MOST_RETRIES && *pause < left());

@@ -100,8 +100,11 @@ impl<'f> Member<'f> {
 
     /// A method keeps its modifiers and annotations, which models leave out.
     fn in_place_of(&self, old: Member, target: Member) -> Splice {
-        let [range, new] =
-            [old, *self].map(|it| it.method().map_or(it.node.byte_range(), |method| method.body.clone()));
+        let [range, new] = [old, *self].map(|Member { node, .. }| {
+            let modifiers = node.children_of(MODIFIERS).next().filter(|_| self.method().is_some());
+            let first = modifiers.and_then(|it| it.next_named_sibling()).unwrap_or(node);
+            first.start_byte()..node.end_byte()
+        });
         Splice { range, text: self.restyled(new, target) }
     }
 

@@ -8,7 +8,7 @@ use tokio::sync::SetOnce;
 
 use crate::cli::console::Console;
 use crate::cli::passing::PassingRun;
-use crate::jobs::assist::{Answer, Assistant, Question};
+use crate::jobs::assist::{Answer, Assistant, History, Question};
 use crate::project::Project;
 use crate::{Artifact, Cancel, Error, Host, Level, Progress, Result};
 
@@ -62,11 +62,11 @@ impl Queue {
 
     /// Answers tasks until the queue is closed. One description of the project serves until its build changes.
     pub fn work(&self, run: &PassingRun, console: &Console) {
-        let (host, mut tries) = (Relay { console, queue: self }, Vec::new());
+        let (host, mut history) = (Relay { console, queue: self }, History::default());
         while let Some(first) = self.next() {
             self.state().progress = "building the project".into();
             let served = run.run(&host, &self.cancel, |run| {
-                let mut assistant = Assistant::open(run, &mut tries)?;
+                let mut assistant = Assistant::open(run, &mut history)?;
                 let mut next = Some(first.clone());
                 while let Some(task) = next {
                     let _ = task.answer.set(assistant.answer(&task.question));

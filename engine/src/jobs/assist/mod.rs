@@ -18,7 +18,7 @@ use crate::run::{RESULT, Run};
 use crate::source::MethodPattern;
 use crate::{Error, Result};
 use revisions::Revisions;
-pub use verdict::Try;
+pub use verdict::History;
 
 /// Those options of `improve` that concern it.
 pub const OPTIONS: [&str; 6] = ["workload", "tests", "seed", "workers", "timeout", "allowExternal"];
@@ -43,7 +43,7 @@ pub struct Answer {
 pub struct Assistant<'a> {
     run: &'a Run<'a>,
     revisions: Revisions<'a>,
-    tries: &'a mut Vec<Try>,
+    history: &'a mut History,
     workload: Option<String>,
 }
 
@@ -54,14 +54,15 @@ impl Answer {
 }
 
 impl<'a> Assistant<'a> {
-    /// `tries` are the changes that were judged so far, which outlast a new build.
-    pub fn open(run: &'a Run, tries: &'a mut Vec<Try>) -> Result<Assistant<'a>> {
-        Ok(Assistant { run, revisions: Revisions::open(run)?, tries, workload: run.options.workload.clone() })
+    pub fn open(run: &'a Run, history: &'a mut History) -> Result<Assistant<'a>> {
+        let revisions = Revisions::open(run)?;
+        history.builds += 1;
+        Ok(Assistant { run, revisions, history, workload: run.options.workload.clone() })
     }
 
     /// The build has changed or was cleaned, so it must describe the project again.
     pub fn is_outdated(&self) -> bool {
-        !self.run.output.scratch().exists() || self.revisions.has_other_build()
+        !self.run.output.scratch().exists() || self.revisions.has_other_build(self.run)
     }
 
     pub fn answer(&mut self, question: &Question) -> Result<Answer> {
@@ -94,7 +95,7 @@ impl<'a> Assistant<'a> {
 
         let mut judge = tree.judge()?;
         let diagnose = |(hotspot, target): &(Option<_>, Target)| {
-            let own = self.tries.iter().filter_map(|it| it.account_for(&target.to_string()));
+            let own = self.history.tries.iter().filter_map(|it| it.account_for(&target.to_string()));
             let tried = tried_by_improve(self.run, target).into_iter().chain(own).collect();
             Diagnosis::of(&mut judge, target, hotspot.as_ref(), tried)
         };

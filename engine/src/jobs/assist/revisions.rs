@@ -5,10 +5,11 @@ use std::ops::{Deref, DerefMut};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
-use crate::change::is_build_file;
+use crate::change::{Delta, Kind, is_build_file};
 use crate::diagnose::Usage;
 use crate::edit::Files;
 use crate::evaluate::{Diagnostic, Scope, Workspace};
+use crate::git::Repository;
 use crate::judge::{Judge, Memory};
 use crate::run::Run;
 use crate::session::Session;
@@ -21,7 +22,10 @@ pub struct Revisions<'a> {
     built: Warm<'a>,
     /// The latest comes last.
     others: Vec<Warm<'a>>,
-    build_files: Vec<String>,
+    /// The build files, and those that were uncommitted when the build ran.
+    watched: Vec<String>,
+    /// The last commit at that time.
+    start: Option<(Repository, String)>,
 }
 
 /// One revision, with all that has been learnt of it. No JVM but the compiler's runs between two questions.
@@ -42,6 +46,11 @@ pub struct Lent<'w> {
     home: &'w mut Option<Memory>,
 }
 
+pub fn last_commit(run: &Run) -> Result<(Repository, String)> {
+    let repository = Repository::around(&run.project.root, "diff")?;
+    repository.merge_base("HEAD").map(|commit| (repository, commit))
+}
+
 impl<'a> Revisions<'a> {
     pub fn open(run: &'a Run) -> Result<Revisions<'a>> {
         let session = run.session()?;
@@ -49,16 +58,24 @@ impl<'a> Revisions<'a> {
         let root = session.workspace.snapshot_of(&run.project.root);
         let files = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
         let paths = files.filter_map(|it| Some(it.path().strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")));
-        let build_files = paths.filter(|path| is_build_file(path) && !path.contains("build/")).collect_vec();
-        Ok(Revisions { built: Warm::new(session, Files::new(), None), others: Vec::new(), build_files })
+        let mut watched = paths.filter(|path| is_build_file(path) && !path.contains("build/")).collect_vec();
+        let start = last_commit(run).ok();
+        if let Some((repository, commit)) = &start {
+            watched.extend(Delta::paths_since(repository, commit, run)?);
+        }
+        Ok(Revisions { built: Warm::new(session, Files::new(), None), others: Vec::new(), watched, start })
     }
 
     pub fn built(&self) -> &Workspace {
         &self.built.session.workspace
     }
 
-    pub fn has_other_build(&self) -> bool {
-        self.build_files.iter().any(|path| self.built().is_stale(path))
+    /// Whether a file has changed that only the build can follow: any but sources, resources and documents.
+    pub fn has_other_build(&self, run: &Run) -> bool {
+        let (built, followed) = (self.built(), self.built().working_changes());
+        let changed = self.start.iter().flat_map(|(repository, commit)| Delta::paths_since(repository, commit, run));
+        let mut others = changed.flatten().chain(self.watched.clone()).filter(|path| !followed.contains_key(path));
+        others.any(|path| built.is_stale(&path) && Kind::of(built, &path, None) != Kind::Document)
     }
 
     pub fn working_tree(&mut self) -> Result<&mut Warm<'a>> {

@@ -5,11 +5,10 @@ use std::fs;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::revisions::Warm;
+use super::revisions::{Warm, last_commit};
 use super::{Answer, Assistant};
 use crate::change::{Change, Delta, Head, Kind};
 use crate::edit::Files;
-use crate::git::Repository;
 use crate::judge::{Judgement, Policy, Rejection, Verdict};
 use crate::measure::{Effect, Interval};
 use crate::report::judgement::{Analysis, evidence};
@@ -18,8 +17,15 @@ use crate::{Error, Result};
 
 const LONGEST_LINE: usize = 2000;
 
+/// What outlasts a new build of the project.
+#[derive(Default)]
+pub struct History {
+    pub(super) tries: Vec<Try>,
+    pub(super) builds: usize,
+}
+
 /// A change that was judged.
-pub struct Try {
+pub(super) struct Try {
     methods: Vec<String>,
     verdict: Verdict,
     note: String,
@@ -63,7 +69,7 @@ impl Assistant<'_> {
         })?;
         let change = Change::of(&base.session.workspace, delta);
         // The risks of all tries add up to that of one, however many there will be.
-        let number = 1 + self.tries.iter().filter(|it| it.was_timed).count();
+        let number = 1 + self.history.tries.iter().filter(|it| it.was_timed).count();
         let policy =
             Policy { is_impatient: true, candidates: number * (number + 1), workload: true, ..Policy::LENIENT };
         let (mut judgement, methods) = judge_on(base, &change, policy)?;
@@ -71,7 +77,7 @@ impl Assistant<'_> {
 
         let analysis = change.analysis(&judgement, &[]);
         let was_timed = judgement.methods.iter().any(|method| method.confirmation.is_some());
-        self.tries.push(Try {
+        self.history.tries.push(Try {
             methods: methods.clone(),
             verdict: analysis.verdict,
             note: analysis.note.clone(),
@@ -84,15 +90,14 @@ impl Assistant<'_> {
 
     /// Without git, the working tree is compared with what it was when the build compiled it.
     fn uncommitted(&self, edits: &Files) -> Result<Delta> {
-        let last_commit = Repository::around(&self.run.project.root, "diff");
-        match last_commit.and_then(|repository| Ok((repository.merge_base("HEAD")?, repository))) {
-            Ok((commit, repository)) => Delta::since(&repository, commit, self.run),
-            Err(_) if !edits.is_empty() => {
+        match last_commit(self.run) {
+            Ok((repository, commit)) => Delta::since(&repository, commit, self.run),
+            Err(_) if !edits.is_empty() && self.history.builds == 1 => {
                 let files = edits.keys().map(|path| (path.clone(), self.revisions.built().read(path))).collect();
                 Ok(Delta { files, is_applied: true, ..Delta::default() })
             }
             Err(why) => Err(Error::Input(format!(
-                "there is no commit to compare with, and no source was edited since the first call. Give `diff`. ({why})"
+                "there is no commit to compare with, and no edit since the first build. Give `diff`. ({why})"
             ))),
         }
     }
@@ -100,13 +105,18 @@ impl Assistant<'_> {
 
 /// Also names the changed methods.
 fn judge_on(base: &mut Warm, change: &Change, policy: Policy) -> Result<(Judgement, Vec<String>)> {
+    let refused = |why| (Judgement { rejections: vec![why], ..Judgement::default() }, Vec::new());
     if !change.is_runnable() {
         return Ok(Default::default());
     }
     let head = match Head::on(&base.session, change)? {
         Ok(head) => head,
-        Err(why) => return Ok((Judgement { rejections: vec![why], ..Judgement::default() }, Vec::new())),
+        Err(why) => return Ok(refused(why)),
     };
+    let lacks = |path: &String| !change.kinds.contains_key(path) && !head.revision.head.has_compiled_test(path);
+    if let Some(problem) = base.session.workspace.broken_tests.iter().find(|it| it.path.as_ref().is_none_or(lacks)) {
+        return Ok(refused(Rejection::DoesNotCompile(problem.to_string())));
+    }
     let mut judgement = match change.alters_program() {
         true => head.judged_by(&mut *base.judge()?, change, policy)?,
         false => head.test_alone(&base.session)?,

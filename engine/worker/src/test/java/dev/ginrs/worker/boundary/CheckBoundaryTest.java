@@ -9,6 +9,7 @@ import dev.ginrs.worker.calls.TinyProject;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -74,6 +75,11 @@ public class CheckBoundaryTest {
                 + " ThreadLocal.withInitial(() -> new boolean[8]);" + count;
         assertSays(check(original, String.format(reused, "SEEN.get()")), "differs", "distinct");
         assertSays(check(original, String.format(reused, "SEEN.get(); Arrays.fill(seen, false)")), "same", "boundary");
+
+        UnaryOperator<String> withCallback = text -> text.replace("String text", "String text, Runnable each")
+                .replace("count++;", "count++; each.run();");
+        String wiped = String.format(reused, "SEEN.get(); Arrays.fill(seen, false)");
+        assertSays(check(withCallback.apply(original), withCallback.apply(wiped)), "unchecked", "call back");
     }
 
     @Test

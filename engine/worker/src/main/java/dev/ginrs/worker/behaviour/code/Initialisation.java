@@ -18,12 +18,18 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The rules for static fields that come or go with their initialisers. Each reason completes "the edit ...". */
 final class Initialisation {
     /** Libraries call these on the objects that they are given. */
     private static final Pattern CALLBACK = Pattern.compile("toString|hashCode|equals|compare(To)?|run|call|get|apply");
+    private static final String PLAIN = "(?:[ZBCSIJFD]|Ljava/lang/String;)";
+    private static final Pattern PLAIN_PARAMETERS = Pattern.compile("\\((?:\\[*" + PLAIN + ")*\\).*");
+    private static final Pattern PLAIN_RESULT = Pattern.compile(".*\\)(?:V|" + PLAIN + ")");
+    private static final Pattern CLOSED_CLASS = Pattern.compile(
+            "java/(?:lang/(?:String|StringBuilder|Math|Character|Integer|Long|ThreadLocal|\\w+Exception)|util/Arrays)");
 
     private final Program program;
     private final Program other;
@@ -47,6 +53,9 @@ final class Initialisation {
                     .findFirst();
             if (input.isPresent()) {
                 return "sets " + field + " once, from " + input.get();
+            } else if (statement.values().anyMatch(this::mayBeReentered)) {
+                return "keeps " + field + " for each thread, in code that may call back into itself or pass it on."
+                        + " Using it only between calls of private methods, strings and arrays would settle this";
             } else if (isInCycle(code)) {
                 return "sets " + field + " from a class whose initialiser uses this one, so either may be seen unset";
             } else if (statement.values().filter(store -> store.is(Opcodes.PUTSTATIC) && isOwn(store.insn))
@@ -172,6 +181,28 @@ final class Initialisation {
 
     private boolean isProjects(String descriptor) {
         return descriptor.startsWith("L") && program.find(Type.getType(descriptor).getInternalName()) != null;
+    }
+
+    /** A value that a thread reuses is spoilt if a caller's own code runs meanwhile, and makes the same call again. */
+    private boolean mayBeReentered(Value store) {
+        return store.is(Opcodes.PUTSTATIC) && store.field().desc.equals("Ljava/lang/ThreadLocal;")
+                && store.accesses().stream().map(access -> access.body).filter(user -> user != initialiser)
+                        .anyMatch(user -> !PLAIN_RESULT.matcher(user.method.desc).matches()
+                                || user.reachableValues().anyMatch(this::mayCallBack));
+    }
+
+    private boolean mayCallBack(Value value) {
+        MethodInsnNode call = Instructions.callOf(value.insn);
+        Body callee = call == null ? null : program.resolve(call);
+        if (callee != null) {
+            boolean isFinal = callee.is(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_FINAL)
+                    || (callee.owner.access & Opcodes.ACC_FINAL) != 0;
+            return !isFinal && !callee.isNamed("<init>");
+        } else if (value.insn instanceof InvokeDynamicInsnNode) {
+            return !PLAIN_PARAMETERS.matcher(((InvokeDynamicInsnNode) value.insn).desc).matches();
+        }
+        return call != null
+                && !(CLOSED_CLASS.matcher(call.owner).matches() && PLAIN_PARAMETERS.matcher(call.desc).matches());
     }
 
     private boolean isInCycle(List<Value> code) {
