@@ -200,8 +200,10 @@ public final class CheckBoundary implements Operation {
 
     /** Says whether the versions agree on a script. */
     private boolean trial(Script script, boolean isRecorded) {
+        long idle = System.nanoTime() - Meters.cpuNanos();
         Run[] runs = comparison.counterexample != null ? null : comparison.compare(script, mutator::observers);
-        if (runs == null) {
+        // A script that waits until it is interrupted, as on a pipe, would pass that on to all that are made of it.
+        if (runs == null || System.nanoTime() - Meters.cpuNanos() - idle > SECOND) {
             return false;
         }
         boolean reachesChange = runs[0].reachesChange() || runs[1].reachesChange();
