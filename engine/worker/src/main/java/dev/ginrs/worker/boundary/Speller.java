@@ -30,15 +30,20 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Says how to make again what a test passes to the project, in a way that either version can follow. */
 public final class Speller {
     private static final int MOST_ELEMENTS = 2048;
     private static final int MOST_BYTES = 1 << 17;
     private static final int DEEPEST = 5;
+    private static final Pattern FIXED =
+            Pattern.compile("java\\.util\\.(ImmutableCollections|Collections)\\$(Set|Map|Singleton|Unmodifiable).*");
 
     private final Snapshotter snapshotter;
     private final Map<Object, Integer> variables;
@@ -77,7 +82,7 @@ public final class Speller {
             return Recipe.constant(holder.getDeclaringClass(), holder.getName());
         }
         Recipe known = Access.isJdk(value.getClass()) ? ofJdk(value) : null;
-        Class<?> container = Seed.containerClassOf(value);
+        Class<?> container = containerClassOf(value);
         if (known == null && container != null && depth < DEEPEST && Contents.of(value).size() <= MOST_ELEMENTS) {
             List<Recipe> parts = new ArrayList<>();
             for (Object element : Contents.of(value)) {
@@ -88,10 +93,26 @@ public final class Speller {
         return known != null ? known : recorded(value);
     }
 
+    /** What {@code Set.of} and its like give may hold the project's objects, which only their own calls can make. */
+    private static Class<?> containerClassOf(Object value) {
+        boolean isFixed = FIXED.matcher(value.getClass().getName()).matches() && Contents.comparator(value) == null;
+        return isFixed && value instanceof Set ? LinkedHashSet.class
+                : isFixed && value instanceof Map ? LinkedHashMap.class : Seed.containerClassOf(value);
+    }
+
+    /** A test may extend a class that no caller could, since it lies in the same package. */
+    private static boolean extendsClosedClass(Class<?> type) {
+        Class<?> parent = type.getSuperclass();
+        return parent != null && (Classes.isMain(parent) ? Arrays.stream(parent.getDeclaredConstructors())
+                .noneMatch(it -> (it.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0)
+                : extendsClosedClass(parent));
+    }
+
     /** The fields of an object are copied only if the change cannot have given them another meaning. */
     private Recipe recorded(Object value) throws Unrecordable {
         Snapshot snapshot = snapshotter.take(new Object[] {value});
-        if (Classes.isMain(value.getClass()) || snapshot.holds(changedClasses::contains)) {
+        if (Classes.isMain(value.getClass()) || extendsClosedClass(value.getClass())
+                || snapshot.holds(changedClasses::contains)) {
             throw new Unrecordable("no known call made it");
         }
         return Seed.recorded(snapshot, 0, value);
