@@ -19,6 +19,8 @@ public final class Resources {
                 "java.util.zip.ZipFile", "java.nio.channels.FileChannel");
         kind("a socket", "java.net.Socket", "java.net.ServerSocket", "java.net.DatagramSocket", "java.net.URL",
                 "java.net.URLConnection", "java.nio.channels.NetworkChannel", "java.nio.channels.Selector");
+        kind("a pipe", "java.io.PipedReader", "java.io.PipedWriter", "java.io.PipedInputStream",
+                "java.io.PipedOutputStream");
         kind("a database connection", "java.sql.Connection", "javax.sql.DataSource");
         kind("a process", "java.lang.Process", "java.lang.ProcessBuilder");
         kind("native memory", "java.util.zip.Inflater", "java.util.zip.Deflater", "java.lang.foreign.MemorySegment");
