@@ -70,7 +70,8 @@ fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
     let statements = wrapper.declaration().filter(|_| is_plain(wrapper))?.field("body")?.statements();
     let (shortcuts, rest) = statements.split_at(statements.iter().position(|it| !it.is(IF_STATEMENT))?);
     let creation = rest[0].only_declarator()?.field("value")?.of(OBJECT_CREATION_EXPRESSION)?;
-    let (buffer, _) = locals::initialised_by(creation).filter(|_| is_buffer(creation))?;
+    let class = creation.created_class()?;
+    let (buffer, _) = locals::initialised_by(creation).filter(|_| BUFFERS.contains(&class))?;
     let starts_empty = creation.call()?.arguments.iter().all(|it| it.has_type("int") && it.is_pure());
 
     let (fill, position) = buffer.uses().first()?.argument_of().filter(|(call, _)| is_plain(call))?;
@@ -96,12 +97,6 @@ fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
         && has_shortcuts
         && is_only_added_to(fill.parameter(position)?, CALL_DEPTH))
     .then_some((fill, position))
-}
-
-/// Projects and libraries have a `StringWriter` without a lock under that name. The comparison shows whether it is one.
-fn is_buffer(creation: Code) -> bool {
-    let is_named = creation.ty().is_some_and(|it| it.erased.ends_with(".StringBuilderWriter"));
-    is_named && creation.is_a("java.io.Writer") || creation.created_class().is_some_and(|it| BUFFERS.contains(&it))
 }
 
 /// The statements of a `try` that only handles what a buffer in memory never throws, or else the statement itself.
