@@ -3,6 +3,7 @@ package dev.ginrs.worker.boundary;
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.inputs.ValueMutator;
+import dev.ginrs.worker.behaviour.run.Operands;
 import dev.ginrs.worker.behaviour.run.Values;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Types;
@@ -115,7 +116,7 @@ final class ScriptMutator {
     }
 
     /** {@code comparisons} are those that the parent's run made. */
-    Script vary(Run parent, List<Number[]> comparisons) {
+    Script vary(Run parent, List<Operands> comparisons) {
         return attempt(() -> {
             Draft draft = new Draft(
                     parent.script, Lists.map(parent.steps, step -> step.value == null ? null : step.value.getClass()));

@@ -2,7 +2,6 @@ package dev.ginrs.worker.inputs;
 
 import dev.ginrs.worker.Lists;
 import java.lang.invoke.MethodType;
-import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,12 +28,14 @@ public final class Scalars {
     private final Dictionary changed;
     private final Dictionary all;
     private final Dictionary aimed;
+    private final Texts texts;
 
     public Scalars(Random random, Dictionary changed, Dictionary all, Dictionary aimed) {
         this.random = random;
         this.changed = changed;
         this.all = all;
         this.aimed = aimed;
+        texts = new Texts(random, this::word, this::length);
     }
 
     public static boolean isScalar(Class<?> boxed) {
@@ -55,7 +56,7 @@ public final class Scalars {
 
     public Object vary(Object value) {
         if (value instanceof String) {
-            return random.nextInt(8) == 0 ? draw(String.class) : varyText((String) value);
+            return random.nextInt(8) == 0 ? draw(String.class) : texts.vary((String) value);
         } else if (value instanceof Boolean || random.nextBoolean()) {
             return draw(value.getClass());
         }
@@ -71,14 +72,22 @@ public final class Scalars {
         return as(value.getClass(), near[choice]);
     }
 
-    /** Moves a number, or a string's length, by what separated the operands of a comparison. */
-    public Object steer(Object value, Number from, Number to) {
+    /** Changes a value as one operand of a comparison would have to change to become the other. */
+    public Object steer(Object value, Object from, Object to) {
+        if (from instanceof Number && to instanceof Number) {
+            return move(value, (Number) from, (Number) to);
+        }
+        return value instanceof String ? texts.replace((String) value, String.valueOf(from), to.toString()) : value;
+    }
+
+    private Object move(Object value, Number from, Number to) {
         long shift = to.longValue() - from.longValue() + random.nextInt(3) - 1;
         if (value instanceof String) {
             String text = (String) value;
-            int found = from.longValue() == (char) from.intValue() ? text.indexOf(from.intValue()) : -1;
-            return found >= 0 ? text.substring(0, found) + (char) (from.longValue() + shift) + text.substring(found + 1)
-                    : resize(text, text.length() + shift);
+            boolean isFound = from.longValue() == (char) from.intValue() && text.indexOf(from.intValue()) >= 0;
+            char wanted = (char) (random.nextBoolean() ? to.longValue() : from.longValue() + shift);
+            return isFound ? texts.replace(text, String.valueOf((char) from.intValue()), String.valueOf(wanted))
+                    : texts.resize(text, text.length() + shift);
         } else if (value instanceof Double || value instanceof Float) {
             double old = ((Number) value).doubleValue();
             return as(value.getClass(), random.nextBoolean() ? to.doubleValue() + (old - from.doubleValue())
@@ -115,53 +124,6 @@ public final class Scalars {
             return number.shortValue();
         }
         return boxed == Byte.class ? (Object) number.byteValue() : (Object) (char) number.intValue();
-    }
-
-    public String varyText(String text) {
-        int start = random.nextInt(text.length() + 1);
-        int end = Math.min(text.length(), start + 1 + random.nextInt(4));
-        String head = text.substring(0, start);
-        String part = text.substring(start, end);
-        String tail = text.substring(end);
-        switch (text.length() > LONGEST ? 0 : random.nextInt(13)) {
-            case 0:
-                return random.nextBoolean() ? head : part + tail;
-            case 1:
-                return head + tail;
-            case 2:
-                return random.nextInt(4) == 0
-                        ? text + (random.nextBoolean() ? " " : "") + part + tail
-                        : head + part + part + tail;
-            case 3:
-                return random.nextBoolean() ? text.toUpperCase(Locale.ROOT) : text.toLowerCase(Locale.ROOT);
-            case 4:
-                return head + (random.nextBoolean() ? part.toUpperCase(Locale.ROOT) : part.toLowerCase(Locale.ROOT))
-                        + tail;
-            case 5:
-                return resize(text, length());
-            case 6:
-            case 7:
-                return word() + text;
-            case 8:
-            case 9:
-                return text + word();
-            case 10:
-                return head + word() + tail;
-            default:
-                return head + word() + part + tail;
-        }
-    }
-
-    private String resize(String text, long length) {
-        if (length < 0 || length > LONGEST) {
-            return text;
-        }
-        StringBuilder resized = new StringBuilder(text);
-        String filler = text.isEmpty() || random.nextBoolean() ? word() : text;
-        while (resized.length() < length) {
-            resized.append(filler);
-        }
-        return resized.substring(0, (int) length);
     }
 
     /** Draws a word, which is never empty. */

@@ -37,6 +37,7 @@ public final class Boundary {
     private final Map<String, Integer> distances = new HashMap<>();
     private final List<Body> affected = new ArrayList<>();
     private final Set<String> called = new HashSet<>();
+    private final Map<ClassNode, Confinement> confinements = new HashMap<>();
     private final ClassValue<List<Field>> fields = Classes.cache(this::findFields);
     /** No public method leads to the change, as in an application whose classes a framework calls. */
     private final boolean isClosed;
@@ -124,10 +125,23 @@ public final class Boundary {
                 found -> found != null && (found.access & Opcodes.ACC_PUBLIC) != 0 && found.desc.equals(access.desc));
     }
 
-    /** Says whether anything in either version calls a method, or could by way of a supertype. */
+    /** Says whether anything calls a method, or could by way of a supertype. */
     public boolean isUsed(Body body) {
         boolean isIdle = body.isNamed("<init>") && body.is(Opcodes.ACC_PRIVATE);
-        return called.contains(key(body)) || !isIdle && (!isPublic(body) || isInBoth(body));
+        return !isDead(body) && (called.contains(key(body)) || !isIdle && (!isPublic(body) || isInBoth(body)));
+    }
+
+    /** People give a helper class more constructors and overrides than their program calls. */
+    private boolean isDead(Body body) {
+        if (isPublic(body.program, body.owner) || code.partner(body) != null || body.is(Opcodes.ACC_PRIVATE)
+                || body.method.visibleAnnotations != null || body.owner.visibleAnnotations != null) {
+            return false;
+        } else if (body.isNamed("<init>") || body.is(Opcodes.ACC_STATIC)) {
+            return !isClosed && body.program.callers(body).isEmpty();
+        }
+        Confinement objects = confinements.computeIfAbsent(body.owner, type -> new Confinement(body.program, type));
+        return !isClosed && (body.owner.access & (Opcodes.ACC_INTERFACE | Opcodes.ACC_ABSTRACT)) == 0
+                && !objects.mayCall(body);
     }
 
     static boolean isPublic(Program version, ClassNode type) {

@@ -256,6 +256,15 @@ public final class BoundaryRules {
         return isOutside(value) && !Effect.isWipe(value.body, value.insn);
     }
 
+    /** A hidden class's {@code flush} may do no more than write what it holds, which shows in the content. */
+    private static boolean onlyEmptiesBuffer(Body callee) {
+        return !Boundary.isPublic(callee.program, callee.owner) && !Rules.isOverridden(callee)
+                && !callee.is(Opcodes.ACC_ABSTRACT)
+                && callee.reachableValues().filter(value -> value.effect() != null).map(Value::call)
+                        .allMatch(call -> call != null && !call.name.matches("close|flush")
+                                && Trait.SHOWS_IN_CONTENT.includes(call.owner, call.name, call.desc));
+    }
+
     /** The project's own methods are run, and what a library returns is compared wherever it goes. */
     private static boolean isOutside(Value value) {
         MethodInsnNode call = Instructions.callOf(value.insn);
@@ -264,7 +273,8 @@ public final class BoundaryRules {
         }
         Body callee = value.body.program.resolve(call);
         if (callee != null) {
-            return callee.is(Opcodes.ACC_NATIVE) || call.name.matches("close|flush") || callee.comparesInConstantTime();
+            return callee.is(Opcodes.ACC_NATIVE) || callee.comparesInConstantTime()
+                    || call.name.matches("close|flush") && !onlyEmptiesBuffer(callee);
         }
         String owner = value.body.program.foreignAncestor(call.owner);
         boolean isForResult = !Sites.isMutation(value.insn) && !owner.startsWith("java")

@@ -31,6 +31,8 @@ public final class Evidence {
     /** A larger one may leave one slight gap in so many goals. */
     private static final int GOALS_PER_GAP = 4;
     private static final int NAMED_GAPS = 5;
+    /** So many of the methods behind a changed call tell what it is sensitive to. */
+    private static final int NEAR_CALLEES = 4;
 
     private final Supplier<Stream<Value>> allCode;
     private final Program other;
@@ -164,7 +166,8 @@ public final class Evidence {
         List<AbstractInsnNode> code = new ArrayList<>();
         roles.keySet().forEach(part -> part.instructions.forEach(insn -> {
             code.add(insn);
-            part.body.generatedFor(insn).forEach(lambda -> lambda.instructions().forEach(code::add));
+            part.body.used(insn).stream().flatMap(callee -> callee.reachable().stream().limit(NEAR_CALLEES))
+                    .flatMap(Body::instructions).forEach(code::add);
         }));
         return Arrays.stream(Sensitivity.values())
                 .filter(kind -> code.stream().anyMatch(insn -> Instructions.refersTo(insn, kind.trait)))
@@ -289,7 +292,7 @@ public final class Evidence {
     }
 
     private void addSites(Statement statement, Site.Role role) {
-        if (Repetition.isRedundant(statement)) {
+        if (Repetition.isRedundant(statement) || TextSwitch.holds(statement)) {
             return;
         }
         Body holder = statement.body;

@@ -201,7 +201,7 @@ public final class Rules {
     }
 
     /** An override may do anything, such as change the collection that its caller is going through. */
-    private static boolean isOverridden(Body callee) {
+    static boolean isOverridden(Body callee) {
         Program program = callee.program;
         return !callee.is(Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE) && !callee.method.name.startsWith("<")
                 && Catalogue.of(program.store).mentioning(callee.method.name).stream()

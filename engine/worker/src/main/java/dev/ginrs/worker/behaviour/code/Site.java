@@ -51,7 +51,7 @@ public final class Site {
     public final Role role;
     /** For a comparison: the jump, from {@code IFEQ} to {@code IFLE}, that tests its operands' difference. */
     public int condition;
-    public List<Integer> cases = Collections.emptyList();
+    public List<?> cases = Collections.emptyList();
     /** Whether running it gives a variable or an object a value. */
     public boolean writes;
 
@@ -60,6 +60,7 @@ public final class Site {
     final Map<Integer, String> wanted = new TreeMap<>();
     private final Statement statement;
     private final BitSet seen = new BitSet();
+    private final BitSet unseen = new BitSet();
 
     Site(Kind kind, Role role, Statement statement, String place) {
         this.statement = statement;
@@ -76,14 +77,25 @@ public final class Site {
 
     /** Notes an outcome. Call it only for an input on which both versions were seen to do the same. */
     public boolean witness(BitSet outcomes) {
-        long missing = unseen().count();
+        boolean isNew = unseen.intersects(outcomes);
         seen.or(outcomes);
-        return unseen().count() < missing;
+        unseen.andNot(outcomes);
+        return isNew;
+    }
+
+    /** Says whether some wanted outcome is still to be seen. */
+    public boolean isOpen() {
+        return !unseen.isEmpty();
+    }
+
+    /** Streams the keys of a switch that no input has given it. */
+    public Stream<Object> unseenCases() {
+        return unseen().filter(outcome -> outcome < cases.size()).map(cases::get);
     }
 
     /** Streams the wanted outcomes that no input has given yet. */
     Stream<Integer> unseen() {
-        return wanted.keySet().stream().filter(outcome -> !seen.get(outcome));
+        return unseen.stream().boxed();
     }
 
     /** Says whether an outcome stands for code that runs, and not for a nicety of the values that it works on. */
@@ -108,6 +120,7 @@ public final class Site {
 
     Site want(int outcome, String what) {
         wanted.put(outcome, what);
+        unseen.set(outcome);
         return this;
     }
 

@@ -25,6 +25,10 @@ final class Sites {
 
     /** The site for an instruction, or null if nothing need be seen of it. */
     Site of(AbstractInsnNode insn) {
+        if (TextSwitch.startsAt(statement)) {
+            boolean isHash = Instructions.names(insn).startsWith("java/lang/String.hashCode(");
+            return isHash ? cases(TextSwitch.labels(statement)) : null;
+        }
         Site site = particular(insn);
         if (site == null && (insn == last() || Instructions.writesLocal(insn))) {
             site = site(Site.Kind.REACHED).want(0, "reached the statement");
@@ -81,7 +85,7 @@ final class Sites {
         return site;
     }
 
-    private Site cases(List<Integer> cases) {
+    private Site cases(List<?> cases) {
         Site site = site(Site.Kind.SWITCH);
         site.cases = cases;
         IntStream.rangeClosed(0, cases.size()).forEach(outcome -> site.want(outcome, "took every way of the switch"));

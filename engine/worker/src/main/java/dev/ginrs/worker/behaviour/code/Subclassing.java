@@ -1,13 +1,16 @@
 package dev.ginrs.worker.behaviour.code;
 
-import java.util.Objects;
+import dev.ginrs.worker.inputs.Literals;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 
 /** Finds changes that show only to callers who override a method or assign a field, as no script does. */
 final class Subclassing {
@@ -25,39 +28,73 @@ final class Subclassing {
         return Stream.concat(contacts, code.in(code.variant).stream().map(body -> staleField(body, code.original)));
     }
 
+    /** A call that is found anywhere in the other version has only moved. */
     private static Stream<String> onlyIn(Body body, Body other) {
-        Set<String> own = contacts(body, other.program);
-        own.removeAll(contacts(other, body.program));
+        Set<String> own = new TreeSet<>();
+        gather(body, body.owner, false, other.program, new HashSet<>(), own);
+        other.reachableValues().filter(value -> value.is(Opcodes.PUTFIELD) || value.is(Opcodes.INVOKEVIRTUAL))
+                .map(Subclassing::describe).forEach(own::remove);
         return own.stream();
     }
 
-    private static Set<String> contacts(Body body, Program other) {
-        // No subclass knows of a member that only the variant has, and the removal of one is a change of the API.
-        return body.reachableValues()
-                .filter(value -> value.is(Opcodes.PUTFIELD) && other.resolve(value.field()) != null
-                        || value.is(Opcodes.INVOKEVIRTUAL) && other.resolve(value.call()) != null)
-                .map(Subclassing::contact).filter(Objects::nonNull).collect(Collectors.toCollection(TreeSet::new));
+    /**
+     * Follows the calls on {@code this}, an object of {@code type}. A subclass overrides hooks and mutators to learn of
+     * calls. It seldom overrides a public query, and how that finds its answer is then its own affair.
+     */
+    private static void gather(
+            Body body, ClassNode type, boolean isInQuery, Program other, Set<Body> seen, Set<String> contacts) {
+        if (!seen.add(body)) {
+            return;
+        }
+        Program program = body.program;
+        for (Value value : body.values().collect(Collectors.toList())) {
+            // No subclass knows of a member that only the variant has, and the removal of one is a change of the API.
+            if (value.is(Opcodes.PUTFIELD) && other.resolve(value.field()) != null && isOpenField(value)) {
+                contacts.add(describe(value));
+            }
+            boolean isOnThis = value.is(Opcodes.INVOKEVIRTUAL) && !body.is(Opcodes.ACC_STATIC)
+                    && body.program.lineage(type.name).contains(body.owner)
+                    && value.operand(0).stream().anyMatch(receiver -> receiver.parameter() == 0);
+            Body callee = isOnThis
+                    ? program.resolve(new MethodInsnNode(0, type.name, value.call().name, value.call().desc))
+                    : null;
+            boolean isOverridable = callee != null && !callee.is(Opcodes.ACC_FINAL)
+                    && callee.is(Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED) && Boundary.isExtensible(program, type);
+            if (isOverridable && other.resolve(value.call()) != null
+                    && (isHook(callee) || callee.is(Opcodes.ACC_PROTECTED) && !isInQuery)) {
+                contacts.add(describe(value));
+            }
+            if (callee != null) {
+                gather(callee, type, isInQuery || isOverridable && !isHook(callee), other, seen, contacts);
+            } else {
+                value.used().stream().filter(helper -> isHelper(helper, type))
+                        .forEach(helper -> gather(helper, type, isInQuery, other, seen, contacts));
+            }
+        }
     }
 
-    /** A subclass overrides hooks and mutators to learn of calls. An override of a public query is rare. */
-    private static String contact(Value value) {
-        Program program = value.body.program;
-        if (value.is(Opcodes.PUTFIELD)) {
-            FieldNode field = value.declaredField();
-            return field != null && (field.access & Opcodes.ACC_PROTECTED) != 0
-                    && Boundary.isExtensible(program, program.ownerOf(value.field()))
-                    ? "a write of the protected field " + field.name : null;
-        }
-        Body callee = program.resolve(value.call());
-        if (callee == null || callee.is(Opcodes.ACC_FINAL) || !Boundary.isExtensible(program, value.body.owner)
-                || value.body.is(Opcodes.ACC_STATIC)
-                || value.operand(0).stream().noneMatch(receiver -> receiver.parameter() == 0)) {
-            return null;
-        }
-        boolean isMutator = callee.method.desc.endsWith(")V") || callee.values().anyMatch(Subclassing::endsMutator);
-        return callee.is(Opcodes.ACC_PROTECTED)
-                || callee.is(Opcodes.ACC_PUBLIC) && (callee.is(Opcodes.ACC_ABSTRACT) || isMutator)
-                ? "a call of the overridable method " + callee.method.name : null;
+    /** Private methods, lambdas and those of {@code super} go on with the same object. */
+    private static boolean isHelper(Body callee, ClassNode type) {
+        return callee.isGenerated() || callee.program.lineage(type.name).contains(callee.owner)
+                && (callee.is(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC) || callee.owner != type);
+    }
+
+    private static String describe(Value contact) {
+        return contact.is(Opcodes.PUTFIELD) ? "a write of the protected field " + contact.field().name
+                : "a call of the overridable method " + contact.call().name
+                        + Stream.of(Type.getArgumentTypes(contact.call().desc)).map(Type::getClassName)
+                                .map(Literals::simpleName).collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private static boolean isOpenField(Value store) {
+        FieldNode field = store.declaredField();
+        return field != null && (field.access & Opcodes.ACC_PROTECTED) != 0
+                && Boundary.isExtensible(store.body.program, store.body.program.ownerOf(store.field()));
+    }
+
+    private static boolean isHook(Body callee) {
+        return callee.is(Opcodes.ACC_ABSTRACT) || callee.method.desc.endsWith(")V")
+                || callee.values().anyMatch(Subclassing::endsMutator);
     }
 
     /** A method that returns its receiver, or whether it changed it, is a mutator as well. */

@@ -3,6 +3,7 @@ package dev.ginrs.worker.behaviour.inputs;
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Sensitivity;
+import dev.ginrs.worker.behaviour.run.Operands;
 import dev.ginrs.worker.behaviour.run.Side;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Dictionary;
@@ -88,7 +89,7 @@ public final class Mutator {
     }
 
     /** {@code comparisons} are those that the parent's run made. */
-    public Input vary(Input parent, List<Number[]> comparisons) {
+    public Input vary(Input parent, List<Operands> comparisons) {
         Input input = new Input(parent.prelude, parent.roots, values.drawDefault());
         try {
             do {

@@ -2,6 +2,7 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.code.Sensitivity;
+import dev.ginrs.worker.behaviour.run.Operands;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Dictionary;
 import dev.ginrs.worker.inputs.Scalars;
@@ -26,7 +27,7 @@ public final class ValueMutator {
     private final ClassLoader loader;
     private final Set<Sensitivity> aims;
     /** These are operands of a comparison that this change should make meet, or null. */
-    private Number[] steering;
+    private Operands steering;
 
     /** {@code changed} holds the words of the changed statements, and {@code all} those of all the code that runs. */
     public ValueMutator(ClassLoader loader, Dictionary changed, Dictionary all, Set<Sensitivity> aims, Random random) {
@@ -43,8 +44,10 @@ public final class ValueMutator {
     }
 
     /** Now and then, makes the next variation try to bring the operands of one of these comparisons together. */
-    public void aimAt(List<Number[]> comparisons) {
-        steering = comparisons.isEmpty() || random.nextInt(5) > 0 ? null : generator.pick(comparisons);
+    public void aimAt(List<Operands> comparisons) {
+        List<Operands> open = Lists.filter(comparisons, Operands::isOpen);
+        List<Operands> choices = open.isEmpty() || random.nextInt(4) == 0 ? comparisons : open;
+        steering = choices.isEmpty() || random.nextInt(open.isEmpty() ? 5 : 3) > 0 ? null : generator.pick(choices);
     }
 
     public boolean isSteering() {
@@ -89,8 +92,8 @@ public final class ValueMutator {
     }
 
     private Object steer(Object value) {
-        int from = random.nextInt(2);
-        return scalars.steer(value, steering[from], steering[1 - from]);
+        return random.nextBoolean() ? scalars.steer(value, steering.left, steering.right)
+                : scalars.steer(value, steering.right, steering.left);
     }
 
     private Recipe use(Recipe subject, Type type, int depth) {
@@ -158,7 +161,7 @@ public final class ValueMutator {
         array.parts.forEach(part -> text.append(part.value instanceof Byte ? (char) ((Byte) part.value & 0xff)
                 : (Character) part.value));
         Class<?> box = array.type.equals("[B") ? Byte.class : Character.class;
-        return array.with(scalars.varyText(text.toString()).chars()
+        return array.with(((String) scalars.vary(text.toString())).chars()
                 .mapToObj(code -> Recipe.literal(Scalars.as(box, code))).collect(Collectors.toList()));
     }
 

@@ -5,9 +5,10 @@ import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Layout;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,17 +19,15 @@ public final class Trace {
 
     private static final int MOST_EFFECTS = 2000;
     private static final int MOST_OPERANDS = 32;
+    private static final int MOST_CASES = 4;
+    private static final int LOOKS_FOR_OPERANDS = 2;
     private static final int LOOKS_FOR_A_CHANGE = 16;
     private static final Pattern LOGGING = Pattern.compile("a call of \\w*Log(ger)?\\.");
     private static final Field MATCHER_TEXT = Layout.of(Matcher.class).field("text");
 
     /** This says how often each place went each way, by hash. */
     public final byte[] features = new byte[FEATURES];
-    /**
-     * These are pairs of numbers that were compared at a site: making one into the other takes the branch's other way.
-     */
-    public final List<Number[]> comparisons = new ArrayList<>();
-
+    public final List<Operands> comparisons = new ArrayList<>();
     final Thread thread = Thread.currentThread();
     final Statics statics;
     final boolean limitsArrays;
@@ -79,6 +78,16 @@ public final class Trace {
         return isNew;
     }
 
+    /** Gives each way that a site went, as a key. */
+    public void forEachWay(Consumer<Object> action) {
+        for (int index = 0; index < outcomes.length; index++) {
+            Site site = sites.get(index);
+            if (outcomes[index] != null && site.kind != Site.Kind.REACHED) {
+                outcomes[index].stream().forEach(outcome -> action.accept(Arrays.asList(site, outcome)));
+            }
+        }
+    }
+
     void abandon(String reason) {
         abandoned = reason;
         throw new Abandoned();
@@ -120,9 +129,7 @@ public final class Trace {
             feature(site, key & 0x7f);
             return;
         }
-        List<Integer> cases = sites.get(site).cases;
-        int index = Collections.binarySearch(cases, key);
-        note(site, index < 0 ? cases.size() : index);
+        switched(key, site);
     }
 
     void stored(Object old, Object value, int site) {
@@ -150,6 +157,12 @@ public final class Trace {
                 break;
             case ANSWER:
                 note(index, isPositive(result) ? 1 : 0);
+                if (operands.length == 2 && operands[0] instanceof String && operands[1] instanceof String) {
+                    remember(index, operands[0], operands[1]);
+                }
+                break;
+            case SWITCH:
+                switched(operands[0], index);
                 break;
             case TRANSFORMATION:
                 for (int i = 0; i < operands.length; i++) {
@@ -187,8 +200,23 @@ public final class Trace {
 
     private void approach(int site, int magnitude, Number left, Number right) {
         features[slot(site, magnitude + 2 * Long.SIZE)] = 1;
-        if (inCall && looks[site]++ < 2 && comparisons.size() < MOST_OPERANDS) {
-            comparisons.add(new Number[] {left, right});
+        remember(site, left, right);
+    }
+
+    private void switched(Object key, int index) {
+        Site site = sites.get(index);
+        int way = site.cases.indexOf(key);
+        note(index, way < 0 ? site.cases.size() : way);
+        if (site.isOpen() && looks[index] < LOOKS_FOR_OPERANDS) {
+            site.unseenCases().limit(MOST_CASES).forEach(wanted -> comparisons.add(new Operands(key, wanted, site)));
+            looks[index]++;
+        }
+    }
+
+    private void remember(int index, Object left, Object right) {
+        Site site = sites.get(index);
+        if (inCall && looks[index]++ < LOOKS_FOR_OPERANDS && (comparisons.size() < MOST_OPERANDS || site.isOpen())) {
+            comparisons.add(new Operands(left, right, site));
         }
     }
 

@@ -1,0 +1,21 @@
+package dev.ginrs.worker.behaviour.run;
+
+import dev.ginrs.worker.behaviour.code.Site;
+
+/** Two numbers or two strings that were compared. Making one into the other takes the site's other way. */
+public final class Operands {
+    public final Object left;
+    public final Object right;
+    private final Site site;
+
+    Operands(Object left, Object right, Site site) {
+        this.left = left;
+        this.right = right;
+        this.site = site;
+    }
+
+    /** Says whether their site has a way that no input has taken. */
+    public boolean isOpen() {
+        return site.isOpen();
+    }
+}
