@@ -93,7 +93,8 @@ final class Appearance {
         }
         // A script looks at the project's objects in steps of its own, since looking may fill a cache.
         boolean isProjects = Classes.isMain(value.getClass()) || boundary.isNew(value.getClass());
-        boolean isAsked = (depth > 0 || !isProjects) && hasText(value.getClass()) && texts++ < MOST_TEXTS;
+        boolean isAsked = (!isProjects || depth > 0 && !boundary.isReplaceable(value.getClass()))
+                && hasText(value.getClass()) && texts++ < MOST_TEXTS;
         return nameOf(value) + (isAsked ? "(" + Literals.of(value.toString()) + ")" : "")
                 + (isProjects ? ofFields(value, depth) : "");
     }

@@ -109,6 +109,56 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void howAPublicQueryFindsItsAnswerIsItsOwnAffair() throws Exception {
+        String main = BAG + " protected List<Integer> items() { return all; }"
+                + " public int size() { return items().size(); } public boolean isLarge() { return %s.size() > 2; }";
+        assertSays(check(String.format(main, "this"), String.format(main, "all")), "same", "boundary");
+        assertSays(check(String.format(main, "items()"), String.format(main, "all")), "unchecked", "items");
+    }
+
+    @Test
+    public void aHelpersMethodSetsGoalsOnlyIfItCanBeCalled() throws Exception {
+        String helper = "static class Text extends java.io.StringWriter { final StringBuilder all = new StringBuilder();"
+                + " public void write(String s) { all.append(s); } public String toString() { return all.toString(); }"
+                + " public void write(char[] c, int from, int count) { all.append(c, 0, count); } }";
+        String main = " public static String twice(String s) { java.io.StringWriter out = new %s();"
+                + " out.write(s); out.write(s); %s return out.toString(); }";
+        assertSays(check(String.format(main, "java.io.StringWriter", ""), helper + String.format(main, "Text", "")),
+                "same", "boundary");
+        String rare = "if (String.valueOf(s).hashCode() * 31 == 77) { out.write(new char[2], 1, 1); }";
+        assertSays(check(String.format(main, "java.io.StringWriter", rare), helper + String.format(main, "Text", rare)),
+                "unchecked", "Text.write");
+    }
+
+    @Test
+    public void inputsAreSteeredToEachCaseOfASwitchOnAString() throws Exception {
+        String main = "public static int rank(String line) { switch (line.trim()) { case \"alpha\": return 1; %s"
+                + " default: return 0; } }";
+        String apart = "case \"beta\": return 2; case \"gamma\": return 2;";
+        assertSays(check(String.format(main, apart), String.format(main, "case \"gamma\": case \"beta\": return 2;")),
+                "same", "boundary");
+    }
+
+    @Test
+    public void whatFewInputsCouldShowIsRefusedByReading() throws Exception {
+        String name = "private String all = \"\"; private String low = \"\"; public boolean is() { return low.isEmpty(); }"
+                + " public void add(String part) { all = all.concat(part); low = %s; }";
+        assertSays(check(String.format(name, "all.toLowerCase(Locale.ROOT)"),
+                String.format(name, "low.concat(part.toLowerCase(Locale.ROOT))")), "unchecked", "sigma");
+
+        String box = "public static class Box { int n; public void set(int m) { n = m; } }";
+        String memo = " private final Map<Box, Boolean> seen = new WeakHashMap<>();";
+        String asks = " public boolean has(Box box) { %s return box != null; }";
+        assertSays(check(box + String.format(asks, ""), box + memo + String.format(asks, "seen.put(box, true);")),
+                "unchecked", "remembers in seen");
+
+        String rules = "public interface Rule { boolean holds(int n); } private final List<Rule> all = new ArrayList<>();"
+                + " public void add(Rule rule) { all.add(rule); %s }";
+        assertSays(check(String.format(rules, ""), String.format(rules, "Collections.reverse(all);")),
+                "unchecked", "sorts");
+    }
+
+    @Test
     public void aFieldMustStayVolatile() throws Exception {
         String rest = " boolean done; public void end() { done = true; } public boolean isDone() { return done; }";
         assertSays(check("private volatile" + rest, "private" + rest), "unchecked", "volatile");

@@ -93,6 +93,13 @@ public final class Boundary {
         return code.variant.overlays(name) && !code.original.overlays(name);
     }
 
+    /** Says whether a class is hidden, and may have a stand-in of another name in the other version. */
+    public boolean isReplaceable(Class<?> type) {
+        String name = Type.getInternalName(type);
+        boolean isOld = code.original.overlays(name);
+        return isOld != code.variant.overlays(name) && (!isOld || !isVisible(type)) || isOld && Program.isLocal(name);
+    }
+
     /** Says whether a caller can read a static field in both versions. */
     public boolean hasConstant(String owner, String name) {
         return Stream.of(code.original, code.variant)

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,11 +30,9 @@ import org.objectweb.asm.tree.MethodInsnNode;
 public final class BoundaryRules {
     private static final Pattern FOR_TOOLS =
             Pattern.compile(".*(Deprecated|Null|Nonnull|SafeVarargs|FunctionalInterface|ReturnValue).*");
-    private static final Pattern FEW_KEYS =
-            Pattern.compile("L[^<]*<L?java/(lang/(Class|Character|Byte|Boolean|reflect/)|util/Locale|nio/charset/).*");
-    private static final Pattern CACHE = Pattern.compile("Ljava/util/(concurrent/)?\\w*(Map|Set);");
     private static final Pattern OPAQUE = Pattern.compile("java\\.(text\\..*|lang\\.Runnable|util\\."
             + "(Comparator|Random|function\\..*|stream\\.Collector|concurrent\\.(Callable|.*Future|Executor.*)))");
+    private static final Pattern ELEMENT = Pattern.compile("(?:\\[|Ljava/util/\\w+<\\+?)L([\\w/$]+)");
     private static final int VISIBLE = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
 
     private final ChangedCode code;
@@ -48,7 +47,7 @@ public final class BoundaryRules {
                 .flatMap(type -> declarationProblems(type, code.variant.find(type.name)));
         Stream<String> additions = code.variant.changedClasses().stream().flatMap(type -> Stream.concat(
                 Stream.of(new Initialisation(code.variant, code.original, type).problemWithAdded()),
-                type.fields.stream().map(field -> unboundedCache(type, field))));
+                type.fields.stream().map(field -> Caches.problem(code, type, field))));
         Stream<String> hazards = code.in(code.original).stream()
                 .filter(body -> !body.isNamed("<clinit>") && !body.isGenerated())
                 .filter(body -> code.partner(body) != null)
@@ -60,6 +59,7 @@ public final class BoundaryRules {
                         new Reflection(code.original, code.variant).withoutTests().problems().stream(),
                         additions,
                         effectProblems(),
+                        Stream.of(callbackOrder()),
                         hazards,
                         code.in(code.original).stream().map(BoundaryRules::opaqueResult),
                         Subclassing.problems(code))
@@ -203,24 +203,17 @@ public final class BoundaryRules {
                 : "changes the annotations of " + subject + ", on which a framework may act";
     }
 
-    /** A lasting table is bounded by few keys, by weak ones, or by code that looks at its size or empties it. */
-    private String unboundedCache(ClassNode owner, FieldNode field) {
-        ClassNode before = code.original.overlays(owner.name) ? code.original.find(owner.name) : null;
-        boolean isShared = (field.access & Opcodes.ACC_STATIC) != 0;
-        if (!isShared
-                || !CACHE.matcher(field.desc).matches()
-                || before != null && Program.field(before, field.name) != null
-                || field.signature != null && FEW_KEYS.matcher(field.signature).matches()) {
-            return null;
-        }
-        FieldInsnNode access = new FieldInsnNode(Opcodes.GETSTATIC, owner.name, field.name, field.desc);
-        boolean isLimited = code.variant.accesses(access).stream()
-                        .flatMap(value -> value.uses().stream())
-                        .anyMatch(use -> use.names().matches("[^.]+\\.(size|mappingCount|remove|clear)\\b.*"))
-                || code.variant.mentions("removeEldestEntry")
-                || code.valuesIn(code.variant).anyMatch(value -> value.names().contains("WeakHashMap"));
-        return isLimited || Declarations.isOnlyRead(code.variant, access) ? null
-                : "adds the cache " + field.name + ", which nothing keeps from growing. Limit its size";
+    /** Objects that are asked in turn may be anyone's, and may change what the next one sees. */
+    private String callbackOrder() {
+        Predicate<Value> sorts = value -> value.names().matches("java/util/[\\w/]+\\.(sort|sorted|reverse)\\(.*");
+        return code.valuesIn(code.original).anyMatch(sorts) ? null : code.valuesIn(code.variant).filter(sorts)
+                .flatMap(sort -> sort.body.owner.fields.stream())
+                .map(field -> ELEMENT.matcher(field.signature == null ? field.desc : field.signature))
+                .filter(Matcher::lookingAt).map(element -> code.variant.find(element.group(1)))
+                .filter(type -> type != null && (type.access & Opcodes.ACC_ABSTRACT) != 0)
+                .map(type -> "sorts objects of the abstract type " + type.name.replace('/', '.')
+                        + ", and one of them may change what a later one sees. Keeping their order would settle this")
+                .findFirst().orElse(null);
     }
 
     private Stream<String> effectProblems() {

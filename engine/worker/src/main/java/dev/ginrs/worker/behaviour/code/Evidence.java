@@ -26,13 +26,13 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** What the inputs must make one version do before seeing no difference means anything. */
 public final class Evidence {
+    /** So many of the methods behind a call tell what it is sensitive to. */
+    static final int NEAR_CALLEES = 4;
     /** A change with no more goals than these must meet them all. */
     private static final int FEW_GOALS = 10;
     /** A larger one may leave one slight gap in so many goals. */
     private static final int GOALS_PER_GAP = 4;
     private static final int NAMED_GAPS = 5;
-    /** So many of the methods behind a changed call tell what it is sensitive to. */
-    private static final int NEAR_CALLEES = 4;
 
     private final Supplier<Stream<Value>> allCode;
     private final Program other;

@@ -69,7 +69,7 @@ public final class Reflection {
         for (Body body : original.bodies(before)) {
             MethodNode method = body.method;
             Body now = after.name == null ? null : variant.counterpart(body);
-            if (now == null && !body.isGenerated() && !method.name.equals("<clinit>")) {
+            if (now == null && !body.isGenerated() && !method.name.equals("<clinit>") && !isInherited(body)) {
                 Trait kind = method.name.equals("<init>") ? Trait.FINDS_CONSTRUCTOR : Trait.FINDS_METHOD;
                 problems.add(removed(kind, before, method.name, method.visibleAnnotations));
             } else if (now != null && !body.is(Opcodes.ACC_PRIVATE) && !names(method).equals(names(now.method))) {
@@ -82,6 +82,14 @@ public final class Reflection {
                     .filter(body -> original.counterpart(body) == null)
                     .forEach(body -> problems.add(added("Methods", before, body.method.name)));
         }
+    }
+
+    /** A lookup by name still finds the method that it overrode. */
+    private boolean isInherited(Body body) {
+        return body.is(Opcodes.ACC_PUBLIC) && !body.isNamed("<init>") && body.method.visibleAnnotations == null
+                && (body.method.name.matches("toString|equals|hashCode") || original.lineage(body.owner.name).stream()
+                        .skip(1).map(type -> variant.declared(type.name, body.method.name, body.method.desc))
+                        .anyMatch(Objects::nonNull));
     }
 
     private String added(String members, ClassNode owner, String name) {

@@ -100,6 +100,7 @@ public final class Rules {
                         SharedState::cacheProblem,
                         SharedState::bufferProblem,
                         Rules::lineSeparatorProblem,
+                        Rules::lowerCaseProblem,
                         Rules::typeTestProblem)
                 .map(rule -> rule.apply(before, after))
                 .filter(Objects::nonNull)
@@ -130,6 +131,26 @@ public final class Rules {
             }
         }
         return null;
+    }
+
+    /** Where the pieces end depends on buffers and other state, which few inputs put just after a sigma. */
+    private static String lowerCaseProblem(Body before, Body after) {
+        Function<Body, Set<Boolean>> piecewise = body -> body.values().filter(Rules::lowersCase)
+                .map(call -> call.uses().stream().anyMatch(use -> use.call() == null ? use.is(Opcodes.INVOKEDYNAMIC)
+                        : use.call().name.matches("concat|append")))
+                .collect(Collectors.toSet());
+        Set<Boolean> old = piecewise.apply(before);
+        Set<Boolean> now = piecewise.apply(after);
+        return old.isEmpty() || now.isEmpty() || old.contains(true) == now.contains(true) ? null
+                : "changes whether a text is put in lower case whole or piece by piece, and a Greek sigma has another"
+                        + " form at the end of a piece";
+    }
+
+    private static boolean lowersCase(Value call) {
+        return call.type().equals("Ljava/lang/String;") && Stream.concat(Stream.of(call), call.used().stream()
+                        .flatMap(callee -> callee.reachable().stream().limit(Evidence.NEAR_CALLEES))
+                        .flatMap(Body::values))
+                .anyMatch(value -> value.calls("java/lang/String.toLowerCase("));
     }
 
     private static String lineSeparatorProblem(Body before, Body after) {

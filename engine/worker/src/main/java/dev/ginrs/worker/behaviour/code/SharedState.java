@@ -83,7 +83,7 @@ final class SharedState {
                 && (field.body.isNamed("<init>") || Program.isLocal(field.field().owner));
     }
 
-    private static Stream<Value> changedBy(Value action) {
+    static Stream<Value> changedBy(Value action) {
         if (action.insn instanceof FieldInsnNode) {
             return action.isField() ? Stream.empty() : Stream.of(action);
         } else if (action.calls(Trait.COPIES_INTO_ARRAY)) {

@@ -88,9 +88,9 @@ public final class Site {
         return !unseen.isEmpty();
     }
 
-    /** Streams the keys of a switch that no input has given it. */
-    public Stream<Object> unseenCases() {
-        return unseen().filter(outcome -> outcome < cases.size()).map(cases::get);
+    /** Lists the labels of a switch that no input has had. */
+    public List<Object> unseenCases() {
+        return unseen().filter(outcome -> outcome < cases.size()).map(cases::get).collect(Collectors.toList());
     }
 
     /** Streams the wanted outcomes that no input has given yet. */
@@ -100,7 +100,9 @@ public final class Site {
 
     /** Says whether an outcome stands for code that runs, and not for a nicety of the values that it works on. */
     boolean isPath(int outcome) {
-        boolean isWay = kind == Kind.SWITCH || kind == Kind.COMPARISON && outcome <= FAILS || !wasSeen();
+        // A loop may always end by a break or a return. What lies in it and after it has goals of its own.
+        boolean isWay = kind == Kind.SWITCH || kind == Kind.COMPARISON && outcome <= FAILS && !statement.headsLoop()
+                || !wasSeen();
         return isWay && (role == Role.CHANGED || statement.has(insn -> insn.getOpcode() == Opcodes.ATHROW));
     }
 

@@ -1,8 +1,8 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.inputs.Literals;
 import dev.ginrs.worker.jdk.Trait;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -88,8 +88,11 @@ final class Sites {
     private Site cases(List<?> cases) {
         Site site = site(Site.Kind.SWITCH);
         site.cases = cases;
-        IntStream.rangeClosed(0, cases.size()).forEach(outcome -> site.want(outcome, "took every way of the switch"));
-        return site;
+        for (int way = 0; way < cases.size(); way++) {
+            site.want(way, cases.get(way) instanceof String ? "took the case " + Literals.of(cases.get(way))
+                    : "took every way of the switch");
+        }
+        return site.want(cases.size(), "took every way of the switch");
     }
 
     private Site call(MethodInsnNode call) {
@@ -118,6 +121,8 @@ final class Sites {
     /** Operations that leave most values as they are. A cast after arithmetic only restores the type. */
     private boolean loses(AbstractInsnNode insn) {
         boolean narrows = insn.getOpcode() == Opcodes.L2I || Instructions.within(insn, Opcodes.I2B, Opcodes.I2S);
+        // The contract of a writer or a stream says that only the low bits count.
+        narrows &= !(statement.body.isNamed("write") && statement.body.method.desc.equals("(I)V"));
         return Instructions.within(insn, Opcodes.IAND, Opcodes.LOR)
                 || Instructions.within(insn, Opcodes.IREM, Opcodes.LREM)
                 || narrows && !Instructions.within(insn.getPrevious(), Opcodes.IADD, Opcodes.LXOR);

@@ -41,6 +41,16 @@ public final class Statement {
                 .collect(Collectors.toList());
     }
 
+    /** Says whether it is the whole condition of a {@code while} or a {@code for}. */
+    boolean headsLoop() {
+        int[] loop = body.loopAround(instructions.get(0));
+        Predicate<Statement> leaves = part -> part.has(insn -> Instructions.labels(insn).stream()
+                .anyMatch(label -> body.position(label) > loop[1]));
+        return loop != null && body.statementOf(body.method.instructions.get(loop[0])) == this && leaves.test(this)
+                && body.statements().stream().skip(index + 1).limit(1)
+                        .noneMatch(next -> next.line == line && leaves.test(next));
+    }
+
     Set<String> reads() {
         return locals(Instructions::readsLocal);
     }

@@ -47,7 +47,8 @@ public final class ValueMutator {
     public void aimAt(List<Operands> comparisons) {
         List<Operands> open = Lists.filter(comparisons, Operands::isOpen);
         List<Operands> choices = open.isEmpty() || random.nextInt(4) == 0 ? comparisons : open;
-        steering = choices.isEmpty() || random.nextInt(open.isEmpty() ? 5 : 3) > 0 ? null : generator.pick(choices);
+        boolean steers = !choices.isEmpty() && random.nextInt(open.isEmpty() ? 5 : 3) == 0;
+        steering = steers ? generator.pick(choices).aimed(random) : null;
     }
 
     public boolean isSteering() {

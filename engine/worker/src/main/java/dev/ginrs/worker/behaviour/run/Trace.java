@@ -19,7 +19,6 @@ public final class Trace {
 
     private static final int MOST_EFFECTS = 2000;
     private static final int MOST_OPERANDS = 32;
-    private static final int MOST_CASES = 4;
     private static final int LOOKS_FOR_OPERANDS = 2;
     private static final int LOOKS_FOR_A_CHANGE = 16;
     private static final Pattern LOGGING = Pattern.compile("a call of \\w*Log(ger)?\\.");
@@ -141,7 +140,7 @@ public final class Trace {
     String entered(Object[] operands, int index) {
         Site site = sites.get(index);
         changedCalls += site.role == Site.Role.CHANGED ? 1 : 0;
-        boolean looking = site.kind == Site.Kind.MUTATION && outcomes[index] == null
+        boolean looking = site.kind == Site.Kind.MUTATION && outcomes[index] == null && !isKnown(site)
                 && looks[index]++ < LOOKS_FOR_A_CHANGE;
         return looking ? Description.orNull(operands) : null;
     }
@@ -151,7 +150,7 @@ public final class Trace {
         changedCalls -= site.role == Site.Role.CHANGED ? 1 : 0;
         switch (site.kind) {
             case MUTATION:
-                if (before != null && !before.equals(Description.orNull(operands))) {
+                if (isKnown(site) || before != null && !before.equals(Description.orNull(operands))) {
                     note(index, 0);
                 }
                 break;
@@ -189,6 +188,11 @@ public final class Trace {
         effects.add(operands.length == 0 ? name : name + " with " + Description.ofOperands(operands));
     }
 
+    /** Looking at operands is costly. At the boundary nothing else hangs on a goal that has been met. */
+    private boolean isKnown(Site site) {
+        return statics == null && !site.isOpen();
+    }
+
     private static boolean isPositive(Object answer) {
         if (answer instanceof Boolean) {
             return (Boolean) answer;
@@ -207,9 +211,8 @@ public final class Trace {
         Site site = sites.get(index);
         int way = site.cases.indexOf(key);
         note(index, way < 0 ? site.cases.size() : way);
-        if (site.isOpen() && looks[index] < LOOKS_FOR_OPERANDS) {
-            site.unseenCases().limit(MOST_CASES).forEach(wanted -> comparisons.add(new Operands(key, wanted, site)));
-            looks[index]++;
+        if (site.isOpen()) {
+            remember(index, key, key);
         }
     }
 
