@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::Result;
-use crate::evaluate::Target;
+use crate::evaluate::{Target, Workspace};
 use crate::judge::Judge;
-use crate::measure::{Hotspot, Samples};
+use crate::measure::{Hotspot, NO_WORKLOAD, Samples, Workload};
 use crate::report::patch_file::short_name;
+use crate::{Host, Result};
 
 /// With fewer samples, a share of a few percent is mostly chance.
 const TELLING_SAMPLES: u64 = 200;
@@ -33,25 +33,36 @@ pub struct Entry {
 impl Usage {
     /// Gives the judge its workload, and profiles that. The budget does not pay for this.
     pub fn find(judge: &mut Judge, named: Option<&str>) -> Result<Usage> {
-        let (workspace, host) = (judge.workspace, judge.session.host);
         judge.show("profiling the workload", None);
         judge.find_workload(named)?;
-        let Some(workload) = &judge.workload else {
-            host.warn(
-                "No call that a test makes into the project can be repeated, so there is no workload, and the tests' \
-                 own time ranks the targets. `workload` can name benchmarks or a main class.",
-            );
+        judge.budget.aside(|| Usage::of(judge.workload.as_ref(), named, judge.workspace, judge.session.host))
+    }
+
+    /// Profiles a workload, and tells where its time goes.
+    pub fn of(
+        workload: Option<&Workload>,
+        named: Option<&str>,
+        workspace: &Workspace,
+        host: &dyn Host,
+    ) -> Result<Usage> {
+        let Some(workload) = workload else {
+            if named != Some(NO_WORKLOAD) {
+                host.warn(
+                    "No call that a test makes into the project can be repeated, so there is no workload, and only the \
+                     tests' own time ranks the methods. `workload` can name benchmarks or a main class.",
+                );
+            }
             return Ok(Usage::default());
         };
-        let (project_samples, mut hot_methods) = judge.budget.aside(|| workload.profile(workspace))?;
+        let (project_samples, mut hot_methods) = workload.profile(workspace)?;
         let calls = workload.parts.iter().map(|it| Entry { method: it.scripts.name.clone(), share: it.weight });
         let calls = calls.collect_vec();
         host.info(&format!("Workload: {}.", shares(calls.iter().map(|it| (&*it.method, it.share)))));
         if project_samples < TELLING_SAMPLES {
             hot_methods.clear();
             host.warn(&format!(
-                "The workload's profile rests on only {project_samples} samples, so the tests' own time ranks the \
-                 targets."
+                "The workload's profile rests on only {project_samples} samples, so only the tests' own time ranks \
+                 the methods."
             ));
         } else {
             let hot = hot_methods.iter().filter(|it| it.is_hot).map(|it| (short_name(&it.target.method), it.share));

@@ -12,7 +12,7 @@ use super::reports::Comparison;
 use super::runner::Runner;
 use super::suite::Built;
 use super::test_filter::MethodFilter;
-use super::{Isolation, Settings, Target, Test, TestFilter, TestResult, Workspace};
+use super::{Isolation, Libraries, Settings, Target, Test, TestFilter, TestResult, Workspace};
 use crate::jvm::{MethodRef, Request};
 use crate::{Error, Host, Result};
 
@@ -87,19 +87,19 @@ impl Baseline {
         let (suite, is_narrowed) = (test_classes(workspace, scope)?, scope.tests.is_some());
         let mut baseline = Baseline { not_run: suite.clone(), suite, is_narrowed, ..Baseline::default() };
         let deadline = scope.patience.map(|patience| Instant::now() + patience);
-        let mut runner = Runner::new(workspace, settings, host);
+        let runner = Runner::new(workspace, settings, host);
         if let Some(named) = &scope.named {
             let chosen = |class: &TestClass| match workspace.is_added(class.module, &class.name) {
                 true => Some(class.clone()),
                 false => only_named(class, named),
             };
             let classes = baseline.not_run.iter().filter_map(chosen).collect();
-            baseline.run(classes, &mut runner, None)?;
+            baseline.run(classes, &runner, None)?;
         } else {
             if !scope.reaching.is_empty() {
                 let classes = scope.reaching.iter().map(|target| target.method.class.clone()).collect_vec();
                 let reaching = baseline.take_reaching(workspace, &classes)?;
-                baseline.run(reaching, &mut runner, None)?;
+                baseline.run(reaching, &runner, None)?;
             }
             // Reflection can hide a path from a test to a target.
             if scope
@@ -108,7 +108,7 @@ impl Baseline {
                 .all(|target| baseline.covering(target).is_empty() && baseline.failing_in(&target.reference).is_empty())
             {
                 let rest = std::mem::take(&mut baseline.not_run);
-                baseline.run(rest, &mut runner, deadline)?;
+                baseline.run(rest, &runner, deadline)?;
             }
         }
         let announced = baseline.announce(scope, host);
@@ -215,6 +215,15 @@ impl Baseline {
         self.observations.iter().flat_map(|observation| &observation.samples)
     }
 
+    pub fn libraries(&self) -> Libraries {
+        self.observations.iter().map(|observation| &observation.libraries).sum()
+    }
+
+    /// Whether every test that the build runs has run.
+    pub fn is_whole(&self) -> bool {
+        self.not_run.is_empty() && !self.is_narrowed
+    }
+
     /// The time of all the tests that ran, one after another.
     pub fn suite_time(&self) -> Duration {
         Duration::from_nanos(self.observations.iter().map(|observation| observation.nanos).sum())
@@ -262,7 +271,7 @@ impl Baseline {
         Ok(self.not_run.extract_if(.., |class| dependents.contains(&class.name)).collect())
     }
 
-    fn run(&mut self, classes: Vec<TestClass>, runner: &mut Runner, deadline: Option<Instant>) -> Result<()> {
+    fn run(&mut self, classes: Vec<TestClass>, runner: &Runner, deadline: Option<Instant>) -> Result<()> {
         let observations = runner.observe(&classes, deadline)?;
         // Classes share contexts, so only some of them show what starting one costs.
         let in_spring = observations.iter().flatten().filter(|seen| seen.container == Some(Container::Spring));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lane::{Lane, Report, Rules, SILENCE, STALLED, death_message};
 use super::test_filter::MethodFilter;
-use super::{Status, Test, TestResult, Tuning};
+use super::{Libraries, Status, Test, TestResult, Tuning};
 use crate::Result;
 use crate::jvm::{Answer, MethodRef, Request};
 
@@ -27,6 +27,9 @@ pub struct Observation {
     /// The project's main classes that were loaded.
     pub loaded: BTreeSet<String>,
     pub samples: Vec<Sample>,
+    pub libraries: Libraries,
+    /// A JDBC driver tried to connect to this machine's loopback, or could have.
+    pub uses_database: bool,
     pub nanos: u64,
     pub container: Option<Container>,
     /// By id, why tests that pass in a shared JVM did not pass apart.
@@ -51,6 +54,8 @@ pub enum Sharing {
     Apart,
     /// As in the build: on the class path, and with whatever earlier classes left in the JVM and in its folder.
     Shared,
+    /// Shared, and free to use a database on this machine.
+    WithDatabase,
     /// Shared, and free to reach outside the worker.
     Unconfined,
     /// Shared, and with no instrumentation, so only the results are observed. Tests may start JVMs, which the agent
@@ -91,7 +96,8 @@ impl TestClass {
             let allow_external = matches!(sharing, Sharing::Unconfined | Sharing::Plain { is_confined: false });
             let (on_class_path, plain) = (sharing != Sharing::Apart, matches!(sharing, Sharing::Plain { .. }));
             let (rules, profiled) = (rules.clone(), lane.tuning() == Tuning::Profile);
-            let request = Observe { selection, rules, allow_external, on_class_path, plain, profiled };
+            let allow_database = sharing == Sharing::WithDatabase;
+            let request = Observe { selection, rules, allow_external, allow_database, on_class_path, plain, profiled };
             let ends_class = |status| request.rules.stop_at_time_out && status == Status::TimedOut;
             lane.allow_external(allow_external);
             let (status, why) = match lane.jvm(self.module)?.call(&request, SILENCE)? {
@@ -128,6 +134,11 @@ impl Observation {
         self.tests.iter().map(|(result, _)| result)
     }
 
+    /// A failure or an assumption may hang on something outside the project, so only a clean run tells of later ones.
+    pub fn is_clean(&self) -> bool {
+        self.results().all(|result| !result.failed() && result.exception.is_none() && result.external.is_none())
+    }
+
     fn add(&mut self, module: usize, observed: Observed) {
         let mut positions = HashMap::new();
         for (probe, method) in observed.probes {
@@ -143,6 +154,8 @@ impl Observation {
         }
         self.loaded.extend(observed.loaded);
         self.samples.extend(observed.samples);
+        self.libraries.0.extend(observed.libraries.0);
+        self.uses_database |= observed.asks_for_database;
         self.nanos += observed.nanos;
         self.costs.extend(observed.costs);
         self.container = observed.container;
@@ -155,6 +168,7 @@ struct Observe<'a> {
     selection: Selection<'a>,
     rules: Rules,
     allow_external: bool,
+    allow_database: bool,
     on_class_path: bool,
     plain: bool,
     profiled: bool,
@@ -185,6 +199,8 @@ struct Observed {
     probes: HashMap<usize, MethodRef>,
     loaded: Vec<String>,
     samples: Vec<Sample>,
+    libraries: Libraries,
+    asks_for_database: bool,
     nanos: u64,
     costs: Option<serde_json::Value>,
 }

@@ -1,15 +1,15 @@
 //! Runs the baseline's classes of tests: each apart, and then as the build does wherever that could matter.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
 use super::lane::{Lane, Rules};
-use super::observation_cache::ObservationCache;
 use super::observe::{Container, Observation, Sharing, TestClass};
-use super::{Settings, Status, TestResult, Tuning, Workspace, parallel};
+use super::{Cache, Settings, Status, TestResult, Tuning, Workspace, parallel};
 use crate::{Host, Progress, Result};
 
 /// A test that takes longer on the original is set aside, unless `timeout` allows more.
@@ -20,12 +20,15 @@ const HANG_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the passing classes that run again because a failing one may need what they leave behind.
 const COMPANY_TIME: Duration = Duration::from_secs(20);
 
+/// Two revisions must never have one database at once.
+static DATABASE: Mutex<()> = Mutex::new(());
+
 pub struct Runner<'a> {
     pub settings: &'a Settings,
     workspace: &'a Workspace,
     host: &'a dyn Host,
     /// It is absent for a profile, whose every run is measured.
-    cache: Option<ObservationCache>,
+    cache: Option<Cache>,
 }
 
 /// A class, and the best that has been seen of it.
@@ -38,11 +41,11 @@ struct Entry<'c> {
 
 impl<'a> Runner<'a> {
     pub fn new(workspace: &'a Workspace, settings: &'a Settings, host: &'a dyn Host) -> Runner<'a> {
-        Runner { workspace, settings, host, cache: Some(ObservationCache::open(workspace)) }
+        Runner { workspace, settings, host, cache: Some(Cache::open(workspace)) }
     }
 
-    /// Like [`Self::observe`], under the counters of a profile, and apart on lanes that stay warm. It may be called
-    /// again and again, so tests reach outside only if the settings allow it.
+    /// Like [`Self::observe`], under the counters of a profile, on lanes that stay warm. The last of them is for
+    /// Spring's tests. It may be called again and again, so tests reach outside only if the settings allow it.
     pub fn profile(
         (workspace, settings, host): (&Workspace, &Settings, &dyn Host),
         lanes: &mut [Lane],
@@ -50,27 +53,29 @@ impl<'a> Runner<'a> {
         deadline: Option<Instant>,
     ) -> Result<Vec<Option<Observation>>> {
         let runner = Runner { workspace, settings, host, cache: None };
+        let (for_spring, lanes) = lanes.split_last_mut().expect("there are lanes");
         let mut entries = runner.run_apart(lanes, classes, deadline)?;
-        for entry in entries.iter_mut().filter(|_| !settings.allow_external) {
-            entry.is_settled |= entry.seen.iter().flat_map(Observation::results).any(|it| it.external.is_some());
+        if settings.allow_external {
+            runner.run_unconfined(&mut entries, deadline)?;
+        } else {
+            runner.run_contexts(&mut entries, for_spring, deadline)?;
+            runner.run_with_database(&mut entries)?;
         }
-        runner.run_unconfined(&mut entries, deadline)?;
         runner.run_in_company(&mut entries)?;
         Ok(entries.into_iter().map(|entry| entry.seen).collect())
     }
 
     /// `None` for the classes that the deadline cut off.
-    pub fn observe(&mut self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
+    pub fn observe(&self, classes: &[TestClass], deadline: Option<Instant>) -> Result<Vec<Option<Observation>>> {
         let tuning = if self.settings.small_heap { Tuning::Search } else { Tuning::Original };
         let lanes = (0..self.settings.workers).map(|slot| Lane::new(self.workspace, slot, tuning));
         let mut entries = self.run_apart(&mut lanes.collect_vec(), classes, deadline)?;
         self.run_unconfined(&mut entries, deadline)?;
         self.run_in_company(&mut entries)?;
-        if let Some(cache) = &mut self.cache {
-            for Entry { class, seen, .. } in &entries {
-                seen.iter().for_each(|observation| cache.put(class, observation));
+        for Entry { class, seen, .. } in &entries {
+            if let Some((cache, seen)) = self.cache.as_ref().zip(seen.as_ref().filter(|it| it.is_clean())) {
+                cache.put(&format!("{class:?}"), seen);
             }
-            cache.save();
         }
         Ok(entries.into_iter().map(|entry| entry.seen).collect())
     }
@@ -85,7 +90,7 @@ impl<'a> Runner<'a> {
         let begun = AtomicUsize::new(0);
         let seen = parallel::map(lanes, classes, |lane, class| {
             let fraction = begun.fetch_add(1, Ordering::Relaxed) as f64 / classes.len() as f64;
-            Ok(match self.cache.as_ref().and_then(|cache| cache.get(class)) {
+            Ok(match self.cache.as_ref().and_then(|cache| cache.get(&format!("{class:?}"))) {
                 None if is_before(deadline) => (Some(self.run(class, lane, Sharing::Apart, fraction)?), false),
                 cached => (cached, true),
             })
@@ -106,6 +111,40 @@ impl<'a> Runner<'a> {
                 let shared = self.run(entry.class, lane, Sharing::Unconfined, 1.0)?;
                 (entry.seen, entry.is_settled) = (Some(in_place_of(apart, shared)), true);
             }
+        }
+        lane.finish()
+    }
+
+    /// Runs Spring's tests in one confined JVM. Once one asks for a database, the rest are taken to need it too.
+    fn run_contexts(&self, entries: &mut [Entry], lane: &mut Lane, deadline: Option<Instant>) -> Result<()> {
+        let mut needs_database = false;
+        for entry in entries {
+            let Some(apart) = entry.seen.as_mut().filter(|it| it.container == Some(Container::Spring)) else {
+                continue;
+            };
+            if !is_before(deadline) {
+                entry.seen = None;
+            } else if needs_database {
+                apart.uses_database = true;
+            } else {
+                *apart = in_place_of(apart, self.run(entry.class, lane, Sharing::Shared, 1.0)?);
+                needs_database = apart.uses_database;
+            }
+            entry.is_settled = true;
+        }
+        Ok(())
+    }
+
+    /// Runs the classes that asked for a database on this machine, once and one after another, as the build does.
+    fn run_with_database(&self, entries: &mut [Entry]) -> Result<()> {
+        let (lane, mut turn) = (&mut self.shared_lane(), None);
+        for Entry { class, seen, is_settled } in entries {
+            let Some(seen) = seen else { continue };
+            if seen.uses_database && self.settings.allow_database {
+                turn = turn.or_else(|| DATABASE.lock().ok());
+                *seen = Observation { uses_database: true, ..self.run(class, lane, Sharing::WithDatabase, 1.0)? };
+            }
+            *is_settled |= seen.uses_database || seen.results().any(|it| it.external.is_some());
         }
         lane.finish()
     }

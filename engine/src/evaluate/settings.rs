@@ -20,6 +20,8 @@ pub struct Settings {
     pub reuse: bool,
     /// On variants too, tests may open sockets, start processes and write outside their worker's folder.
     pub allow_external: bool,
+    /// In a profile, tests may use a database on this machine even without `allow_external`.
+    pub allow_database: bool,
     /// Every covering test runs on thousands of variants, so one that starts a Spring context needs `isolation`.
     pub in_bulk: bool,
     /// The baseline begins on a worker's heap, so that a test which takes gigabytes only if it finds them is skipped.
@@ -45,6 +47,7 @@ impl Default for Settings {
             reference: false,
             reuse: true,
             allow_external: false,
+            allow_database: false,
             in_bulk: false,
             small_heap: false,
             impatient: false,

@@ -52,7 +52,8 @@ impl Judge<'_> {
 
     /// Infers the workload, unless one is named. The budget does not pay for this run of the tests.
     pub fn find_workload(&mut self, named: Option<&str>) -> Result<()> {
-        let infer = || Workload::infer(self.workspace, &self.baseline, named);
+        let tests = self.baseline.ordinary().map(|it| (&it.test, it.wall_time())).collect_vec();
+        let infer = || Workload::find(self.workspace, (&tests, self.baseline.is_whole()), named);
         self.workload = self.budget.aside(|| remember(self.journal, "workload", "", &Classes::new(), infer))?;
         Ok(())
     }

@@ -88,7 +88,7 @@ impl Hotspot {
 }
 
 /// See the worker's `jfr.Profile`.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Samples {
     pub samples: u64,
@@ -98,7 +98,7 @@ pub struct Samples {
     frames: Vec<Frame>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Problem {
     NoReader,
@@ -106,7 +106,7 @@ pub enum Problem {
 }
 
 /// One line in the project's classes, and how many samples have it.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Frame {
     method: MethodRef,

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::paired::{self, Purpose, Work};
-use crate::evaluate::{Target, Test, TestResult, Tuning, Workspace};
+use crate::evaluate::{Cache, Target, Test, TestResult, Tuning, Workspace};
 use crate::jvm::{Bytes, Jvm, MethodRef, Request};
 use crate::{IoContext, Result};
 
@@ -21,7 +21,8 @@ const WRITING_TIME: Duration = Duration::from_secs(60);
 const REPLAY_TIMEOUT: Duration = Duration::from_secs(10);
 /// This is what one run of the tests that stand in for calls may take, before the JIT has done its work.
 const TEST_RUN: Duration = Duration::from_millis(100);
-const SLOWEST_TEST: Duration = Duration::from_secs(1);
+/// The first run of a test may go to starting a mocking library, which later runs find ready.
+const SLOWEST_TEST: Duration = Duration::from_secs(5);
 const MOST_TESTS: usize = 8;
 
 /// This says what the tests call a method with.
@@ -100,12 +101,22 @@ pub fn record_all(workspace: &Workspace, targets: &[(&Target, &[Test])]) -> Resu
     let folder = folder.cannot("write to", workspace.scratch())?.keep();
     let methods =
         targets.iter().enumerate().map(|(index, &(target, tests))| TestedMethod::new(index, target, tests, &folder));
-    let mut recordings = BTreeMap::new();
-    for methods in methods.into_group_map_by(|method| method.module).into_values() {
+    let (cache, mut recordings, mut new) = (Cache::open(workspace), BTreeMap::new(), Vec::new());
+    for method in methods {
+        match cache.get::<Vetted>(&method.key()) {
+            Some(vetted) => drop(recordings.insert(method.index, method.recording(Some(vetted), Basis::Calls)?)),
+            None => new.push(method),
+        }
+    }
+    for methods in new.into_iter().into_group_map_by(|method| method.module).into_values() {
         let observations = observe(workspace, &methods)?;
         let mut jvm = None;
         for (method, observed) in methods.into_iter().zip(observations) {
-            recordings.insert(method.index, vet(workspace, &mut jvm, method, observed)?);
+            let (vetted, basis) = vet(workspace, &mut jvm, &method, observed)?;
+            if let (Some(vetted), Basis::Calls) = (&vetted, &basis) {
+                cache.put(&method.key(), vetted);
+            }
+            recordings.insert(method.index, method.recording(vetted, basis)?);
         }
     }
     Ok(recordings.into_values().collect())
@@ -125,6 +136,21 @@ impl<'a> TestedMethod<'a> {
         let module = nearest.unwrap_or(target.module);
         let tests = tests.iter().filter(|test| test.module == module).collect();
         TestedMethod { index, target, module, tests, file: folder.join(format!("{index}.calls")) }
+    }
+
+    fn key(&self) -> String {
+        format!("calls of {:?} in {:?}", self.target.reference, self.tests)
+    }
+
+    fn recording(self, vetted: Option<Vetted>, basis: Basis) -> Result<Recording> {
+        let mut recording = Recording { target: self.target.clone(), module: self.module, calls: None, basis };
+        if let Some(Vetted { all, search, held, count: count @ 1.., throwing, held_back, shared, .. }) = vetted {
+            let calls = recording.calls.insert(Calls { file: self.file, count, throwing, held_back, shared });
+            write(&calls.file, &all)?;
+            write(&calls.search_file(), &search)?;
+            write(&calls.held_file(), &held)?;
+        }
+        Ok(recording)
     }
 }
 
@@ -185,39 +211,26 @@ fn batches<'a>(methods: &[TestedMethod<'a>]) -> Vec<Batch<'a>> {
 fn vet(
     workspace: &Workspace,
     jvm: &mut Option<Jvm>,
-    method: TestedMethod,
+    &TestedMethod { target, module, ref file, .. }: &TestedMethod,
     seen: Option<Observed>,
-) -> Result<Recording> {
-    let TestedMethod { target, module, file, .. } = method;
-    let recording = |calls, basis| Recording { target: target.clone(), module, calls, basis };
+) -> Result<(Option<Vetted>, Basis)> {
     let Some(Observed { calls, callers, refusal }) = seen else {
-        return Ok(recording(
-            None,
-            Basis::Nothing { reason: "its tests end their JVM while they are recorded".into() },
-        ));
+        return Ok((None, Basis::Nothing { reason: "its tests end their JVM while they are recorded".into() }));
     };
-    write(&file, &calls)?;
+    write(file, &calls)?;
     let mut alive = jvm.take().map_or_else(|| paired::start(workspace, module, Purpose::Replay), Ok)?;
-    let answer = alive.call(&Vet { method: &target.reference, calls: &file }, REPLAY_TIMEOUT)?;
-    let Vetted { all, search, held, count, throwing, held_back, shared, refusal: dropped } =
-        match paired::survive(answer)? {
-            Ok(vetted) => vetted,
-            Err(failure) => {
-                return Ok(recording(None, through_tests(module, callers, format!("{failure} when replayed"))));
-            }
-        };
+    let vetted = match paired::survive(alive.call(&Vet { method: &target.reference, calls: file }, REPLAY_TIMEOUT)?)? {
+        Ok(vetted) => vetted,
+        Err(failure) => return Ok((None, through_tests(module, callers, format!("{failure} when replayed")))),
+    };
     *jvm = Some(alive);
-    let calls = Calls { file, count, throwing, held_back, shared };
-    write(&calls.file, &all)?;
-    write(&calls.search_file(), &search)?;
-    write(&calls.held_file(), &held)?;
-    let basis = match dropped.or(refusal) {
-        _ if count > throwing => Basis::Calls,
+    let basis = match vetted.refusal.clone().or(refusal) {
+        _ if vetted.count > vetted.throwing => Basis::Calls,
         Some(reason) => through_tests(module, callers, reason),
-        None if count > 0 => Basis::Calls,
+        None if vetted.count > 0 => Basis::Calls,
         None => Basis::Nothing { reason: "no test called it in the time allowed for recording".into() },
     };
-    Ok(recording((count > 0).then_some(calls), basis))
+    Ok((Some(vetted), basis))
 }
 
 fn write(file: &Path, calls: &Bytes) -> Result<()> {
@@ -235,7 +248,7 @@ fn through_tests(module: usize, mut callers: Vec<TestResult>, reason: String) ->
         }
     }
     if tests.is_empty() {
-        return Basis::Nothing { reason: format!("{reason}, and no test that calls it passes within a second") };
+        return Basis::Nothing { reason: format!("{reason}, and no test that calls it passes within five seconds") };
     }
     Basis::Tests { tests, reason }
 }
@@ -284,7 +297,7 @@ struct Vet<'a> {
     calls: &'a Path,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Vetted {
     all: Bytes,

@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::paired::{self, Plan, Purpose};
 use super::verdict::{NO_WORSE, RISK};
 use super::{Hotspot, Interval, Samples, Scripts, Versions};
-use crate::evaluate::{Baseline, Selection, Test, TestFilter, Tuning, Workspace};
+use crate::evaluate::{Cache, Selection, Test, TestFilter, Tuning, Workspace};
 use crate::jvm::{Bytes, Classes, MethodRef, Request};
 use crate::{Error, Result};
 
+/// As the value of the option `workload`, this turns it off.
+pub const NO_WORKLOAD: &str = "none";
 const SLOWEST_TEST: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(90);
 const WARM_UP_MILLIS: u64 = 5000;
@@ -55,13 +57,27 @@ pub struct Effect {
 }
 
 impl Workload {
-    /// `named` is the option `workload`. Without it, there is none if no call of a test can be repeated.
-    pub fn infer(workspace: &Workspace, baseline: &Baseline, named: Option<&str>) -> Result<Option<Workload>> {
+    /// `named` is the option `workload`. Without it, there is none if no call of a test can be repeated. `tests` are
+    /// the passing ones that need no JVM of their own, with their times. What the whole suite gives serves every job.
+    pub fn find(
+        workspace: &Workspace,
+        (tests, is_whole): (&[(&Test, Duration)], bool),
+        named: Option<&str>,
+    ) -> Result<Option<Workload>> {
+        let infer = || Workload::infer(workspace, tests, named);
+        match named {
+            Some(NO_WORKLOAD) => Ok(None),
+            _ if is_whole => Cache::open(workspace).remember(&format!("workload {named:?}"), infer),
+            _ => infer(),
+        }
+    }
+
+    fn infer(workspace: &Workspace, tests: &[(&Test, Duration)], named: Option<&str>) -> Result<Option<Workload>> {
         let filter = named.map(TestFilter::parse).transpose()?;
         let modules = (0..workspace.project.modules.len()).rev().map(|module| {
             let classes = [workspace.test_class_names(module), workspace.main_class_names(module)].concat();
             let narrow = |class: String| Some((filter.as_ref()?.narrow(&class, Default::default())?, class));
-            (module, classes.into_iter().filter_map(narrow).collect_vec(), tests_of(baseline, module))
+            (module, classes.into_iter().filter_map(narrow).collect_vec(), tests_of(tests, module))
         });
         let modules = modules.filter(|(_, named, _)| filter.is_none() || !named.is_empty());
         let mut workload = Workload { module: 0, parts: Vec::new() };
@@ -91,8 +107,9 @@ impl Workload {
         let parts = self.parts.iter().map(|part| Played { scripts: &part.scripts.scripts, share: part.weight });
         let request =
             ProfileWorkload { parts: parts.collect(), warm_up_millis: WARM_UP_MILLIS, sample_millis: SAMPLE_MILLIS };
-        let samples = paired::survive(workspace.start(&launch, self.module)?.call(&request, PATIENCE)?)?;
-        samples.map_or(Ok(Default::default()), |samples| samples.hotspots(workspace))
+        let (cache, key) = (Cache::open(workspace), serde_json::to_string(&request).expect("it is plain data"));
+        let sample = || Ok(paired::survive(workspace.start(&launch, self.module)?.call(&request, PATIENCE)?)?.ok());
+        cache.remember(&key, sample)?.map_or(Ok(Default::default()), |it: Samples| it.hotspots(workspace))
     }
 
     /// One rough timing of the heaviest part that enters a method, as a multiple of the original's time.
@@ -136,13 +153,13 @@ impl Workload {
 }
 
 /// The quickest classes come first, since there may not be time for all.
-fn tests_of(baseline: &Baseline, module: usize) -> Vec<&Test> {
-    let usable = baseline.ordinary().filter(|it| it.test.module == module && it.wall_time() <= SLOWEST_TEST);
-    let classes = usable.into_group_map_by(|result| &result.test.class).into_iter();
-    let classes = classes.sorted_by_cached_key(|(class, results)| {
-        (results.iter().map(|result| result.wall_time()).sum::<Duration>() / results.len() as u32, *class)
+fn tests_of<'t>(tests: &[(&'t Test, Duration)], module: usize) -> Vec<&'t Test> {
+    let usable = tests.iter().filter(|(test, time)| test.module == module && *time <= SLOWEST_TEST);
+    let classes = usable.into_group_map_by(|(test, _)| &test.class).into_iter();
+    let classes = classes.sorted_by_cached_key(|(class, tests)| {
+        (tests.iter().map(|(_, time)| time).sum::<Duration>() / tests.len() as u32, *class)
     });
-    classes.flat_map(|(_, results)| results).map(|result| &result.test).collect()
+    classes.flat_map(|(_, tests)| tests).map(|(test, _)| *test).collect()
 }
 
 impl Effect {

@@ -60,7 +60,7 @@ impl Job {
     pub(crate) fn files(self) -> &'static [&'static str] {
         match self {
             Job::Improve => &["improve.csv", "steps.csv", "all.patch"],
-            Job::Profile => &["profile.csv", "methods.csv", "time.collapsed", "allocation.collapsed"],
+            Job::Profile => &["profile.csv", "methods.csv", "queries.csv", "time.collapsed", "allocation.collapsed"],
             Job::Sample => &["sample.csv"],
             Job::Analyse => &["analyse.csv", "summary.md"],
             Job::Gate => &["gate.csv", "summary.md", "junit.xml", "benchmark.json", "code-quality.json"],

@@ -82,8 +82,8 @@ options! {
     /// A shell command, such as a formatter or style check, that must succeed in a patched copy of the project.
     vet_command: Option<String>, for &[Improve, Simplify];
 
-    /// What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`. By default it is inferred.
-    workload: Option<String>, for &[Improve];
+    /// What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`, or `none`. By default it is inferred.
+    workload: Option<String>, for &[Improve, Profile];
 
     /// A JFR file from production, which ranks the targets.
     recording: Option<PathBuf>, for &[Improve];
@@ -156,6 +156,9 @@ options! {
 
     /// How much longer a method may take. Time counts only against `base`.
     time_threshold: Threshold = "30%", for &[Gate];
+
+    /// How much more often a statement or a request may be sent in a test. At this much the gate fails.
+    query_threshold: Threshold = "2x", for &[Gate];
 
     /// The list of regressions that the project has accepted. By default `.gin/accepted.txt`, if it exists.
     accepted: Option<PathBuf>, for &[Gate];

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::inventory::Frames;
-use super::{ClassCost, FailedRun, Failure, Frame, Node, Stacks, TestCost, overhead};
+use super::{ClassCost, FailedRun, Failure, Frame, Node, Query, Stacks, TestCost, overhead};
 use crate::evaluate::{Observation, Status, TestClass, TestResult};
 use crate::jvm::{Bytes, MethodRef};
 use crate::{Error, Result};
@@ -33,6 +33,7 @@ struct Cut {
     test: Option<String>,
     stacks: Bytes,
     initialisation: Bytes,
+    queries: Vec<Query<MethodRef>>,
 }
 
 /// All that ran in one test, or between the tests.
@@ -40,6 +41,7 @@ struct Cut {
 struct Part {
     stacks: Vec<Node>,
     initialisation: Vec<Node>,
+    queries: Vec<Query>,
 }
 
 pub(super) fn class_cost(
@@ -53,6 +55,10 @@ pub(super) fn class_cost(
         module: class.module,
         name: class.name.clone(),
         wall_nanos: observation.nanos,
+        libraries: observation.libraries.clone(),
+        has_container: observation.container.is_some(),
+        uses_database: observation.uses_database,
+        reaches_outside: observation.uses_database || observation.results().any(|it| it.external.is_some()),
         ..ClassCost::default()
     };
     for attempt in observation.costs {
@@ -61,11 +67,12 @@ pub(super) fn class_cost(
         cost.was_cold |= cold;
         let name = |it: &MethodRef| if it.name.is_empty() { (*it.class).into() } else { frame_of(it, frames).method };
         cost.uncounted.extend(uncounted.iter().map(name));
-        let frames = methods.into_iter().map(|(id, method)| (id, frame_of(&method, frames))).collect();
+        let probed = methods.into_iter().map(|(id, method)| (id, frame_of(&method, frames))).collect();
         for cut in cuts {
             let part = parts.entry(cut.test).or_default();
-            part.stacks.extend(unpack(&cut.stacks, &frames));
-            part.initialisation.extend(unpack(&cut.initialisation, &frames));
+            part.stacks.extend(unpack(&cut.stacks, &probed));
+            part.initialisation.extend(unpack(&cut.initialisation, &probed));
+            part.queries.extend(cut.queries.into_iter().map(|query| query.named(name)));
         }
     }
     let set_up = parts.remove(&None).unwrap_or_default();
@@ -80,6 +87,7 @@ pub(super) fn class_cost(
             cost.tests.push(TestCost {
                 stacks,
                 initialised: part.initialisation.iter().map(|node| node.frame.method.clone()).collect(),
+                queries: Some(std::mem::take(&mut part.queries)),
                 wall_nanos,
                 test: result.test,
             });

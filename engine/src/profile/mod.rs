@@ -11,6 +11,7 @@ mod inventory;
 mod measured;
 mod overhead;
 mod profiler;
+mod queries;
 mod stacks;
 mod stored;
 #[cfg(test)]
@@ -19,13 +20,14 @@ pub(crate) mod tests;
 pub use files::named_files;
 pub use inventory::{ClassCode, Inventory, MethodCode, ModuleCode};
 pub use profiler::Profiler;
+pub use queries::{Place, Query};
 pub use stacks::{Cost, Frame, MethodCost, Node, Stacks, class_of, split_name};
 pub use stored::Stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::evaluate::Test;
+use crate::evaluate::{Libraries, Test};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
@@ -56,6 +58,12 @@ pub struct ClassCost {
     pub wall_nanos: u64,
     /// The class was the first in its JVM, and so filled the caches of the JDK and the libraries. This is not stored.
     pub was_cold: bool,
+    /// This is not stored, and neither is what follows.
+    pub libraries: Libraries,
+    pub has_container: bool,
+    pub uses_database: bool,
+    /// It uses a database, or with `allowExternal` anything else outside its worker.
+    pub reaches_outside: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +73,8 @@ pub struct TestCost {
     pub stacks: Stacks,
     /// The methods that static initialisers ran during this test.
     pub initialised: BTreeSet<Arc<str>>,
+    /// There are none in a profile from before they were counted.
+    pub queries: Option<Vec<Query>>,
     /// The wall time includes the test's own code and the counters.
     pub wall_nanos: u64,
 }

@@ -18,8 +18,8 @@ pub struct Profiler<'w> {
 }
 
 impl<'w> Profiler<'w> {
-    /// Takes the inventory, and starts no JVM for tests yet. Of the settings it uses `workers`, `timeout`, `impatient`
-    /// and `allow_external`.
+    /// Takes the inventory, and starts no JVM for tests yet. Of the settings it uses `workers`, `timeout`, `impatient`,
+    /// `allow_external` and `allow_database`.
     pub fn new(workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
         Profiler::like(None, workspace, settings)
     }
@@ -29,7 +29,7 @@ impl<'w> Profiler<'w> {
         let (mut inventory, frames) = Inventory::take(workspace, earlier.is_none_or(|it| it.names_local_classes))?;
         inventory.exception_work = earlier.unwrap_or(&inventory).exception_work;
         let settings = Settings { exception_work: inventory.exception_work, ..settings.clone() };
-        let lanes = (0..settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Profile)).collect();
+        let lanes = (0..=settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Profile)).collect();
         Ok(Profiler { workspace, settings, inventory, frames, lanes })
     }
 
@@ -64,6 +64,14 @@ impl<'w> Profiler<'w> {
 
     /// Stops the JVMs, so that the next classes run in new ones.
     pub fn restart(&mut self) {
+        // A JVM that fails to take down what its tests set up is gone all the same.
+        let _ = self.lanes.last_mut().map(Lane::finish);
         self.lanes.iter_mut().for_each(Lane::stop);
+    }
+}
+
+impl Drop for Profiler<'_> {
+    fn drop(&mut self) {
+        self.restart();
     }
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::stacks::Row;
-use super::{ClassCost, Frame, Inventory, Node, Profile, Stacks, TestCost};
+use super::{ClassCost, Frame, Inventory, Node, Profile, Query, Stacks, TestCost};
 use crate::evaluate::Test;
 use crate::jvm::Bytes;
 use crate::{Error, IoContext, Result};
@@ -61,6 +61,7 @@ struct StoredTest {
     stacks: Vec<Row>,
     /// These are positions among the frames.
     initialised: Vec<usize>,
+    queries: Option<Vec<Query>>,
 }
 
 impl Profile {
@@ -147,6 +148,7 @@ impl StoredClass {
                 initialised: initialised.collect::<Option<_>>()?,
                 test: Test { module: self.module, ..stored.test },
                 stacks: stacks(stored.stacks)?,
+                queries: stored.queries,
                 wall_nanos: stored.wall_nanos,
             })
         };
@@ -196,6 +198,7 @@ impl FrameNumbers {
             test: cost.test.clone(),
             wall_nanos: cost.wall_nanos,
             stacks: self.rows(&cost.stacks),
+            queries: cost.queries.clone(),
         }
     }
 

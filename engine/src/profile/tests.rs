@@ -23,7 +23,13 @@ fn random_profile(rng: &mut ChaCha8Rng) -> Profile {
     let test = |id: usize| Test { module: 0, class: "p.T".into(), method: "t".into(), id: format!("t#{id}") };
     let cost = |id| {
         let initialised = BTreeSet::from(["p.A.<clinit>()".into()]);
-        TestCost { test: test(id), stacks: random_stacks(rng), initialised, wall_nanos: 5 }
+        TestCost {
+            test: test(id),
+            stacks: random_stacks(rng),
+            initialised,
+            queries: Some(vec![Default::default()]),
+            wall_nanos: 5,
+        }
     };
     let class = ClassCost {
         name: "p.T".into(),
@@ -108,7 +114,7 @@ fn a_class_that_cannot_be_read_costs_only_itself() {
     // The low byte of its major version.
     bytes[7] = 200;
     fs::write(&file, bytes).unwrap();
-    let inventory = Profiler::new(&fixture.workspace, &Default::default()).unwrap().inventory;
+    let inventory = Profiler::new(&fixture.workspace, &Default::default()).unwrap().inventory.clone();
     assert_eq!(inventory.methods().map(|(name, ..)| &**name).collect_vec(), ["p.A.<init>()", "p.A.a()"]);
     assert!(inventory.modules[0].main.contains_key("p.A$B"));
     assert!(matches!(&inventory.unreadable[..], [it] if it.contains("p.A$B") && it.contains("version 200")));

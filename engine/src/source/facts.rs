@@ -58,6 +58,8 @@ pub struct Type {
     pub is_final: bool,
     /// A class that takes `equals` and `hashCode` from the same class, so that they are meant to agree.
     pub pairs_equals_with_hash: bool,
+    /// A writer of the project that gives back just the text that it was given.
+    pub is_plain_buffer: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::flags::{Flag, switch, value};
 use super::{Call, Tool, read_table, refuse_source, write_table};
 use crate::jobs::Job;
+use crate::measure::NO_WORKLOAD;
 use crate::{Result, table};
 
 const OWN_PROFILER: &str = "gin has a profiler of its own";
@@ -66,6 +67,7 @@ pub(super) const TOOLS: &[Tool] = &[
 fn profile(call: &mut Call, column: &str, unit: u64) -> Result<()> {
     let (name, output) = (call.flags.required("p")?, call.flags.path("o")?);
     refuse_source(&output)?;
+    call.set("workload", NO_WORKLOAD);
     let (folder, _) = call.run(Job::Profile, call.build()?, &output)?;
     let rows = read_table(&folder.join("profile.csv"), ["Method", column, "Tests"])?.into_iter();
     let rows = rows.map(|[method, count, tests]| (method, count.parse().unwrap_or(0_u64), tests));

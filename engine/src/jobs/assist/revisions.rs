@@ -1,9 +1,14 @@
 //! The revisions that are kept warm: the one that the build compiled, and the latest others.
 
+use std::fs;
 use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::SystemTime;
 
-use itertools::Itertools;
-use walkdir::WalkDir;
+use itertools::{Either, Itertools};
+use regex::Regex;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::change::{Delta, Kind, is_build_file};
 use crate::diagnose::Usage;
@@ -18,12 +23,16 @@ use crate::{Error, Progress, Result};
 /// An assistant goes to and fro between the last commit and the working tree.
 const MOST_OTHERS: usize = 2;
 
+/// Editors and assistants write these all the time, and no build reads them.
+static OF_OTHER_TOOLS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\.[^m].*|node_modules|bin|out|.*\.(log|iml|swp))$").expect("it is valid"));
+
 pub struct Revisions<'a> {
     built: Warm<'a>,
     /// The latest comes last.
     others: Vec<Warm<'a>>,
-    /// The build files, and those that were uncommitted when the build ran.
-    watched: Vec<String>,
+    /// The files that the build may have read, as they were when it ran.
+    watched: Vec<(PathBuf, Stamp)>,
     /// The last commit at that time.
     start: Option<(Repository, String)>,
 }
@@ -51,18 +60,38 @@ pub fn last_commit(run: &Run) -> Result<(Repository, String)> {
     repository.merge_base("HEAD").map(|commit| (repository, commit))
 }
 
+/// A file's size and the time of its last change, if it exists.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).and_then(|it| Ok((it.len(), it.modified()?))).ok()
+}
+
+/// The project's files, whether git knows them or not, the build files in the folders above it, and its libraries.
+fn inputs_of(workspace: &Workspace) -> impl Iterator<Item = PathBuf> {
+    let (root, copy) = (&workspace.project.root, workspace.snapshot_of(&workspace.project.root));
+    let is_input =
+        |entry: &DirEntry| entry.depth() == 0 || !OF_OTHER_TOOLS.is_match(&entry.file_name().to_string_lossy());
+    let files = WalkDir::new(&copy).into_iter().filter_entry(is_input).flatten().filter(|it| it.file_type().is_file());
+    let own = files.filter_map(move |it| Some(root.join(it.path().strip_prefix(&copy).ok()?)));
+    let above = root.ancestors().skip(1).flat_map(fs::read_dir).flatten().flatten();
+    let above = above.filter(|it| is_build_file(&it.file_name().to_string_lossy())).map(|it| it.path());
+    let libraries = workspace.project.modules.iter().flat_map(|module| &module.test.classpath);
+    own.chain(above).chain(libraries.filter(|it| is_library(workspace, it)).cloned()).filter(|it| it.is_file())
+}
+
+fn is_library(workspace: &Workspace, path: &Path) -> bool {
+    let modules = || workspace.project.modules.iter();
+    modules().any(|it| it.test.classpath.iter().any(|entry| entry == path))
+        && !modules().any(|it| path.starts_with(&it.build_directory))
+}
+
 impl<'a> Revisions<'a> {
     pub fn open(run: &'a Run) -> Result<Revisions<'a>> {
         let session = run.session()?;
         session.workspace.require_tests()?;
-        let root = session.workspace.snapshot_of(&run.project.root);
-        let files = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        let paths = files.filter_map(|it| Some(it.path().strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")));
-        let mut watched = paths.filter(|path| is_build_file(path) && !path.contains("build/")).collect_vec();
+        let watched = inputs_of(&session.workspace).map(|path| (path.clone(), stamp(&path))).collect();
         let start = last_commit(run).ok();
-        if let Some((repository, commit)) = &start {
-            watched.extend(Delta::paths_since(repository, commit, run)?);
-        }
         Ok(Revisions { built: Warm::new(session, Files::new(), None), others: Vec::new(), watched, start })
     }
 
@@ -74,8 +103,14 @@ impl<'a> Revisions<'a> {
     pub fn has_other_build(&self, run: &Run) -> bool {
         let (built, followed) = (self.built(), self.built().working_changes());
         let changed = self.start.iter().flat_map(|(repository, commit)| Delta::paths_since(repository, commit, run));
-        let mut others = changed.flatten().chain(self.watched.clone()).filter(|path| !followed.contains_key(path));
-        others.any(|path| built.is_stale(&path) && Kind::of(built, &path, None) != Kind::Document)
+        let touched = self.watched.iter().filter(|(path, known)| stamp(path) != *known);
+        let (inside, outside): (Vec<_>, Vec<_>) = touched.partition_map(|(path, _)| {
+            let relative = path.strip_prefix(&run.project.root).ok().filter(|_| !is_library(built, path));
+            relative.map_or(Either::Right(path), |it| Either::Left(it.to_string_lossy().replace('\\', "/")))
+        });
+        let mut others = changed.flatten().chain(inside).filter(|path| !followed.contains_key(path));
+        !outside.is_empty()
+            || others.any(|path| built.is_stale(&path) && Kind::of(built, &path, None) != Kind::Document)
     }
 
     pub fn working_tree(&mut self) -> Result<&mut Warm<'a>> {

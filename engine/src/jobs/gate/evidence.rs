@@ -8,6 +8,7 @@ use itertools::{Itertools, chain};
 use super::case::{Case, TestSource};
 use super::changes::{Changes, Name, is_initialiser};
 use super::growth::{Count, Growths, growths};
+use super::queries::Sent;
 use super::uses::Altered;
 use crate::evaluate::Test;
 use crate::profile::{ClassCost, FailedRun, Failure, Stacks, TestCost};
@@ -29,6 +30,10 @@ pub struct Evidence {
     pub stalled: BTreeSet<Test>,
     /// Methods and classes whose work is not counted on either side.
     pub uncounted: BTreeSet<Name>,
+    /// The statements and requests of the compared tests that cause any.
+    pub sent: BTreeMap<Test, Sent>,
+    /// The classes of tests that reached outside their worker, with their modules, and whether it was for a database.
+    pub outside: HashMap<(usize, String), bool>,
 }
 
 pub struct Uncompared {
@@ -140,9 +145,14 @@ impl Evidence {
         }
     }
 
-    /// Compares the tests that passed. With `only_first_runs`, those that were compared before get no further round.
-    pub fn add_costs(&mut self, runs: &ClassRuns, only_first_runs: bool) {
+    /// Compares the tests that passed. `is_stored` says that the reference is a stored profile.
+    pub fn add_costs(&mut self, runs: &ClassRuns, is_stored: bool) {
         let ClassRuns { old, new, source, ref altered, changes } = *runs;
+        // The stored run may have been warm, so only a warm one can confirm an increase.
+        let only_first_runs = is_stored && new.was_cold;
+        if chain(old, [new]).any(|class| class.reaches_outside) {
+            self.outside.insert((new.module, new.name.clone()), chain(old, [new]).any(|class| class.uses_database));
+        }
         let shared = runs.shared_causes();
         let old_tests: HashMap<_, _> =
             old.iter().flat_map(|class| &class.tests).map(|cost| (&cost.test.id, cost)).collect();
@@ -172,6 +182,15 @@ impl Evidence {
         let Some(old) = old else { return };
 
         let classes = [old, new];
+        for &costs @ [_, TestCost { test, .. }] in &compared {
+            let causes = &changes.ran_in(costs.map(|it| &it.stacks)) | &shared;
+            let Some(sent) = Sent::of(costs, causes, new.reaches_outside) else { continue };
+            // A later run finds the caches filled, as a stored one may have. Its tests may also have left more rows.
+            let is_settled = |known: &Sent| !is_stored || known.total(1) <= sent.total(1);
+            if !self.sent.get(test).is_some_and(is_settled) {
+                self.sent.insert(test.clone(), sent);
+            }
+        }
         let mut rounds = compared.iter().map(|[old, new]| growths(&old.stacks, &new.stacks, changes)).collect_vec();
         forgive_first_use(&mut rounds, &compared, classes, changes);
         let class_walls = classes.map(|class| class.wall_nanos);
@@ -211,6 +230,15 @@ impl Evidence {
     /// Tells whether a change ran in any case that was compared.
     pub fn compares(&self, change: &Name) -> bool {
         self.cases.values().any(|case| case.causes.contains(change))
+    }
+
+    pub fn reaches_outside(&self, test: &Test) -> bool {
+        self.outside.contains_key(&(test.module, test.class.clone()))
+    }
+
+    /// A class that used a database runs only once on each side, since it may have changed the data.
+    pub fn is_spent(&self, module: usize, class: &str) -> bool {
+        self.outside.get(&(module, class.to_owned())) == Some(&true)
     }
 
     /// Says in a sentence how a lost test now ends.

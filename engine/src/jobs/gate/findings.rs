@@ -1,6 +1,6 @@
 //! Gives a verdict on everything that changed, and on whatever else costs more because of it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -11,6 +11,7 @@ use super::case::{Case, Standing, assess};
 use super::changes::{Changes, Name, is_initialiser};
 use super::growth::Count;
 use super::measuring::Comparison;
+use super::queries;
 use crate::profile::{Failure, class_of};
 
 const NAMED_CAUSES: usize = 3;
@@ -82,6 +83,11 @@ pub struct CostFinding {
     pub allocation: Option<Figure>,
     /// The time of one call, in nanoseconds.
     pub time: Option<Figure>,
+    /// The statements and requests in all its tests. If one is sent too often, this is for that one in its worst test.
+    pub queries: Option<Figure>,
+    /// The note names a statement that it sends more often.
+    #[serde(skip)]
+    pub sends_more: bool,
     /// Where a cost shows outside the change that causes it, the two name each other here.
     pub related: Vec<Name>,
     /// The file of a patch that undoes the regression.
@@ -136,7 +142,8 @@ impl CostFinding {
 
     /// Gives the greatest of the ratios that are over their thresholds.
     pub fn excess(&self) -> Option<f64> {
-        let figures = chain!(self.work, self.allocation, self.time).filter(|it| it.standing == Standing::Exceeds);
+        let figures = chain!(self.work, self.allocation, self.time, self.queries);
+        let figures = figures.filter(|it| it.standing == Standing::Exceeds);
         figures.map(|figure| figure.ratio()).chain(self.setback).reduce(f64::max)
     }
 
@@ -167,24 +174,7 @@ impl CostFinding {
 /// Turns the counts into findings, in the order of their names.
 pub fn find(comparison: &Comparison) -> Vec<CostFinding> {
     let Comparison { changes, evidence, .. } = comparison;
-    let places: HashMap<_, _> = comparison
-        .head
-        .inventory
-        .methods()
-        .map(|(name, method, class)| (name, (class.path.clone(), method.lines.clone())))
-        .collect();
-    let tests = evidence.tests().flat_map(|(_, case)| &case.causes).counts();
-    let blank = |name: &Name, kind| {
-        let (path, lines) = places.get(name).cloned().unwrap_or_default();
-        CostFinding {
-            method: name.clone(),
-            kind,
-            path,
-            lines,
-            tests: *tests.get(name).unwrap_or(&0),
-            ..CostFinding::default()
-        }
-    };
+    let blank = |name: &Name, kind| comparison.blank(name, kind);
 
     let mut findings = BTreeMap::new();
     let changed = chain!(
@@ -223,6 +213,11 @@ pub fn find(comparison: &Comparison) -> Vec<CostFinding> {
                 [0.0, growth.increase].map(|more| (growth.before + more).max(0.0) / growth.calls.max(1.0));
             Some(Figure { before, after, standing })
         });
+        if finding.standing() > Standing::Within && queries::explain(comparison, method) {
+            chain(&mut finding.work, &mut finding.allocation).for_each(|figure| figure.standing = Standing::Within);
+            finding.note += " Its work changes with its statements, so it is judged by their counts.";
+            finding.note = finding.note.trim_start().to_owned();
+        }
         finding.weigh_allocation(&cases);
         finding.judge();
         if changes.touches(method) {

@@ -10,11 +10,13 @@ use super::base::Base;
 use super::case::{Case, MOST_ROUNDS, Standing, TestSource, assess};
 use super::changes::{Changes, Name};
 use super::evidence::{ClassRuns, Evidence};
+use super::findings::{CostFinding, Kind};
 use super::growth::Count;
+use super::queries;
 use super::uses::{Altered, Uses};
 use crate::Result;
 use crate::evaluate::{Test, TestClass};
-use crate::profile::{ClassCost, Failure, Profiler};
+use crate::profile::{ClassCost, Failure, Profiler, class_of};
 use crate::run::Run;
 
 /// However long the first pass took, measuring again gets this share of the budget.
@@ -134,6 +136,27 @@ impl Comparison<'_> {
         }
     }
 
+    /// In a stored profile, other classes of tests may have filled a cache that here starts empty.
+    pub fn count_again_once_warm(&mut self) -> Result<()> {
+        let tests = self.evidence.sent.iter().filter(|(_, sent)| self.is_stored() && sent.has_more());
+        let classes = tests.map(|(test, _)| self.class_for(&[test])).dedup().collect_vec();
+        self.compare_each(TestSource::Reference, &classes)
+    }
+
+    /// Makes a finding that says nothing yet.
+    pub fn blank(&self, name: &Name, kind: Kind) -> CostFinding {
+        let classes = self.head.inventory.modules.iter().filter_map(|module| module.main.get(class_of(name)));
+        let class = classes.max_by_key(|class| class.methods.contains_key(name)).filter(|_| kind == Kind::Method);
+        CostFinding {
+            method: name.clone(),
+            kind,
+            path: class.and_then(|class| class.path.clone()),
+            lines: class.and_then(|class| class.methods.get(name)?.lines.clone()),
+            tests: self.evidence.tests().filter(|(_, case)| case.causes.contains(name)).count(),
+            ..CostFinding::default()
+        }
+    }
+
     /// Repeats the tests of every method that seems to cost more, until each is confirmed or cleared or time is up.
     pub fn measure_suspects_again(&mut self) -> Result<()> {
         let mut tried = HashSet::new();
@@ -206,7 +229,8 @@ impl Comparison<'_> {
                 thresholds.iter().any(|&(count, threshold)| case.mean(method, count).is_steep(count, threshold))
             };
             let is_suspected = thresholds.into_iter().map(standing).max() == Some(Standing::Suspected);
-            if !is_suspected && (!tried.is_empty() || !all.iter().any(|case| is_steep(case))) {
+            let is_doubted = is_suspected || tried.is_empty() && all.iter().any(|case| is_steep(case));
+            if !is_doubted || queries::explain(self, method) {
                 continue;
             }
             let time = |case: &Case| if self.is_stored() { case.class_wall } else { case.walls[1] };
@@ -264,7 +288,9 @@ impl Comparison<'_> {
         deadline: Option<Instant>,
     ) -> Result<Vec<&'c TestClass>> {
         let Comparison { run, changes, head, reference, evidence, uses, .. } = self;
-        let mut due = classes.iter().collect_vec();
+        let (mut done, mut due): (Vec<_>, Vec<_>) =
+            classes.iter().partition(|it| evidence.is_spent(it.module, &it.name));
+        let classes = &due.iter().copied().cloned().collect_vec();
         let measured;
         let (olds, news) = match reference {
             Reference::Stored(stored) => (&*stored, head.measure(classes, deadline, run.host)?),
@@ -299,7 +325,6 @@ impl Comparison<'_> {
                 (&measured, news?)
             }
         };
-        let mut done = Vec::new();
         for class in due {
             let Some(new) = news.iter().find(|new| new.module == class.module && new.name == class.name) else {
                 continue;
@@ -310,8 +335,7 @@ impl Comparison<'_> {
             };
             let runs = ClassRuns { old: changes.counterpart(olds, class), new, source, altered, changes };
             evidence.add_failures(&runs);
-            // The stored run may have been warm, so only a warm one can confirm an increase.
-            evidence.add_costs(&runs, new.was_cold && run.options.baseline.is_some());
+            evidence.add_costs(&runs, run.options.baseline.is_some());
             done.push(class);
         }
         Ok(done)

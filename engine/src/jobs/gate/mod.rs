@@ -12,6 +12,7 @@ mod findings;
 mod growth;
 mod measuring;
 mod outcome;
+mod queries;
 mod remedy;
 mod setbacks;
 #[cfg(test)]
@@ -132,10 +133,12 @@ fn compare(
         profilers.insert(TestSource::WorkingTree, Profiler::new(&mixed, &settings(run))?);
         comparison.compare_each(TestSource::WorkingTree, &uncompared)?;
     }
+    comparison.count_again_once_warm()?;
     comparison.measure_suspects_again()?;
     comparison.confirm_losses()?;
 
     let mut findings = findings::find(&comparison);
+    queries::judge(&comparison, &mut findings);
     setbacks::blame_losses(&comparison, &mut findings);
     let threshold = run.options.time_threshold.share();
     if !comparison.is_stored() && threshold.is_finite() {
@@ -164,5 +167,10 @@ fn target(workspace: &Workspace, finding: &CostFinding) -> Result<Option<Target>
 /// Against a base, the two sides run at once, so each gets half of the workers.
 fn settings(run: &Run) -> Settings {
     let sides = if run.options.base.is_some() { 2 } else { 1 };
-    Settings { workers: (run.options.workers.get() / sides).max(1), impatient: true, ..run.settings() }
+    Settings {
+        workers: (run.options.workers.get() / sides).max(1),
+        impatient: true,
+        allow_database: true,
+        ..run.settings()
+    }
 }

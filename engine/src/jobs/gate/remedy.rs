@@ -62,7 +62,7 @@ fn undoes(comparison: &mut Comparison, workspace: &Workspace, finding: &CostFind
     let increase = |tests: &[&Test], count| -> f64 {
         tests.iter().map(|&test| cases[test].mean(&finding.method, count).increase).sum()
     };
-    let confirming = cases.keys().filter(|&test| {
+    let confirming = cases.keys().filter(|test| !comparison.evidence.reaches_outside(test)).filter(|&test| {
         !test.method.is_empty() && cases[test].confirms(&finding.method, first) && increase(&[test], first) > 0.0
     });
     let by_class = confirming.into_group_map_by(|test| (test.module, &test.class)).into_values();
@@ -88,8 +88,10 @@ fn undoes(comparison: &mut Comparison, workspace: &Workspace, finding: &CostFind
     let policy = Policy { quick_tests: Some(Duration::MAX), same_behaviour: true, ..Policy::LENIENT };
     let is_sound = Judge::new(session, baseline, None).judge(proposal.clone(), policy)?.rejection().is_none();
     let Some(mended) = session.beside(&proposal.changes)?.ok().filter(|_| is_sound) else { return Ok(false) };
-    let patched =
-        warm(&mut Profiler::new(&mended.workspace, &Settings { workers: 1, ..super::settings(comparison.run) })?)?;
+    let patched = warm(&mut Profiler::new(
+        &mended.workspace,
+        &Settings { workers: 1, allow_external: false, allow_database: false, ..super::settings(comparison.run) },
+    )?)?;
     let Some(patched) = patched.filter(|it| it.tests.len() == unpatched.tests.len()) else { return Ok(false) };
     let cost = |class: &ClassCost, count: Count| -> f64 {
         class.tests.iter().filter(|it| tests.contains(&&it.test)).map(|it| count.of(&it.stacks.total())).sum()

@@ -10,6 +10,7 @@ use super::changes::Name;
 use super::findings::{CostFinding, CostVerdict, Figure};
 use super::growth::Count;
 use super::measuring::{Comparison, Reference};
+use super::queries;
 use crate::evaluate::Test;
 use crate::measure::{Interval, Timed, time_methods};
 use crate::{Progress, Result};
@@ -42,6 +43,7 @@ pub fn time(comparison: &Comparison, threshold: f64, findings: &mut [CostFinding
     let is_due = |it: &&mut CostFinding| {
         let is_counted = it.verdict != CostVerdict::Regressed && it.work.is_some() && it.lines.is_some();
         is_counted
+            && !queries::explain(comparison, &it.method)
             && comparison.changes.edited.contains(&it.method)
             && !comparison.evidence.uncounted.contains(&it.method)
     };
@@ -158,7 +160,8 @@ fn batches<'t>(comparison: &'t Comparison, targets: &'t [Name]) -> BTreeMap<(usi
             .get(method)
             .into_iter()
             .flatten()
-            .filter(|(test, case)| !test.method.is_empty() && case.walls[0] <= SLOWEST_TEST);
+            .filter(|(test, case)| !test.method.is_empty() && case.walls[0] <= SLOWEST_TEST)
+            .filter(|(test, _)| !comparison.evidence.is_spent(test.module, &test.class));
         let worth = |case: &Case| case.mean(method, Count::Work).before / case.walls[0].as_secs_f64().max(1e-6);
         let share = PASS / targets.len() as u32;
         let mut ranked = usable.collect_vec();

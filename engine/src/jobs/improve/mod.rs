@@ -123,9 +123,10 @@ fn is_time_elsewhere(Improver { run, judge, .. }: &Improver) -> bool {
     let is_elsewhere = suite >= TELLING_SUITE_TIME && share < LEAST_OWN_SHARE;
     if is_elsewhere {
         run.host.info(&format!(
-            "The project's code, with all that it calls, takes {:.1}% of the tests' time. The rest is in frameworks and \
-             in the tests themselves, so the search stops early. `workload` can name code that is more like real use.",
-            100.0 * share
+            "The project's code, with all that it calls, takes {:.1}% of the tests' time. So the search stops early. \
+             {} `workload` can name code that is more like real use.",
+            100.0 * share,
+            judge.baseline.libraries()
         ));
     }
     is_elsewhere

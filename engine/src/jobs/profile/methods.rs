@@ -13,7 +13,7 @@ use crate::profile::{Cost, MethodCost, Profile, Stacks, split_name};
 use crate::table;
 
 /// The first five columns are those of Gin's profiler.
-const COLUMNS: [&str; 16] = [
+const COLUMNS: [&str; 19] = [
     "Project",
     "MethodIndex",
     "Method",
@@ -30,6 +30,9 @@ const COLUMNS: [&str; 16] = [
     "Work",
     "File",
     "Line",
+    "Queries",
+    "Rows",
+    "WorkloadShare",
 ];
 
 #[derive(Serialize)]
@@ -91,6 +94,8 @@ impl Method<'_> {
 
 /// Writes the wanted methods as CSV. They are numbered before they are chosen, so that every table agrees on an index.
 pub fn csv<'p>(project: &str, summary: &Summary<'p>, is_wanted: fn(&Method<'p>) -> bool) -> Vec<u8> {
+    let queries = summary.queries.iter().filter_map(|it| Some((it.method()?, it))).into_group_map();
+    let hot: HashMap<_, _> = summary.workload.hot_methods.iter().map(|it| (&*it.method, it.share)).collect();
     let rows = (1..).zip(&summary.methods).filter(|(_, method)| is_wanted(method)).map(|(index, row)| {
         let Method { method, file, line, own, total, .. } = row;
         let milliseconds = (own.nanos as f64 / 1e6).round();
@@ -103,7 +108,11 @@ pub fn csv<'p>(project: &str, summary: &Summary<'p>, is_wanted: fn(&Method<'p>) 
         ];
         let shares = [own, total].map(|cost| format!("{:.4}", summary.share_of_time(cost)));
         let counts = [own.nanos, total.nanos, own.bytes, total.bytes, own.calls, own.blocks, own.work];
-        chain!(gins, shares, counts.map(|count| count.to_string()), [file.iter().join(""), line.iter().join("")])
+        let sent = || queries.get(method).into_iter().flatten();
+        let sent = [sent().map(|it| it.count).sum::<u64>(), sent().map(|it| it.rows).sum()].map(|it| it.to_string());
+        let in_use = (!hot.is_empty()).then(|| format!("{:.4}", hot.get(&**method).unwrap_or(&0.0)));
+        let place = [file.iter().join(""), line.iter().join("")];
+        chain!(gins, shares, counts.map(|count| count.to_string()), place, sent, [in_use.unwrap_or_default()])
     });
     table::render(COLUMNS, rows)
 }

@@ -2,15 +2,21 @@
 
 mod methods;
 mod page;
+mod queries;
 #[cfg(test)]
 mod tests;
 
+use std::time::Duration;
+
+use itertools::Itertools;
 use serde::Serialize;
 
-use crate::evaluate::{SetAside, Settings, TestFilter, Workspace};
-use crate::profile::{Cost, Profile, Profiler, Stacks, Stored};
+use crate::diagnose::Usage;
+use crate::evaluate::{Libraries, SetAside, Settings, TestFilter, Workspace};
+use crate::measure::Workload;
+use crate::profile::{Cost, Profile, Profiler, Query, Stacks, Stored};
 use crate::run::{Finished, PAGE, Run};
-use crate::{Error, Result, units};
+use crate::{Error, Progress, Result, units};
 use methods::Method;
 
 const NAMED_IN_LOG: usize = 10;
@@ -26,6 +32,10 @@ struct Summary<'p> {
     total: Cost,
     /// The method with the most own time comes first.
     methods: Vec<Method<'p>>,
+    /// The commonest comes first.
+    queries: Vec<Query>,
+    libraries: Libraries,
+    workload: Usage,
 }
 
 #[derive(Serialize)]
@@ -36,15 +46,21 @@ struct Document<'p> {
 }
 
 pub fn run(run: &Run) -> Result<Finished> {
-    let profile = measure(run)?;
+    let tests = run.options.tests.as_deref().map(TestFilter::parse).transpose()?;
+    let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
+    let profile = measure(run, &workspace, tests)?;
     let stacks = profile.stacks();
     let set_aside = profile.classes.iter().flat_map(|class| &class.set_aside);
-    let summary = &Summary {
+    let queries = profile.classes.iter().flat_map(|class| &class.tests).flat_map(|test| test.queries.iter().flatten());
+    let summary = &mut Summary {
         passing_tests: profile.classes.iter().map(|class| class.tests.len()).sum(),
         set_aside: set_aside.map(|(test, why)| SetAside { test: test.to_string(), reason: why.clone() }).collect(),
         remarks: profile.inventory.gaps(profile.classes.iter().flat_map(|class| &class.uncounted)),
         total: stacks.total(),
         methods: methods::of(&profile, &stacks),
+        queries: Query::merged(queries),
+        libraries: profile.classes.iter().map(|class| &class.libraries).sum(),
+        workload: Usage::default(),
     };
     if summary.passing_tests == 0 {
         return Err(Error::Input(match summary.set_aside.first() {
@@ -55,19 +71,32 @@ pub fn run(run: &Run) -> Result<Finished> {
             None => "no tests ran: all are disabled or filtered out. Check the build's test settings.".into(),
         }));
     }
+    // The tests' figures are on disk before the workload is run, in case the run is stopped.
     write(run, &profile, &stacks, summary)?;
     log(run, summary);
+    summary.workload = profile_workload(run, &workspace, &profile)?;
+    if !summary.workload.calls.is_empty() {
+        write(run, &profile, &stacks, summary)?;
+    }
+    run.host.info(&format!("The report is {}", run.output.path(PAGE).display()));
     Ok(Finished::default())
 }
 
-fn measure(run: &Run) -> Result<Profile> {
-    let tests = run.options.tests.as_deref().map(TestFilter::parse).transpose()?;
-    let workspace = Workspace::open(&run.project, run.output.scratch(), run.host, run.cancel)?;
+fn measure(run: &Run, workspace: &Workspace, tests: Option<TestFilter>) -> Result<Profile> {
     workspace.require_tests()?;
     // Tests may reach outside their worker, since the original code runs only once, as under the build.
-    let mut profiler = Profiler::new(&workspace, &Settings { allow_external: true, ..run.settings() })?;
+    let mut profiler = Profiler::new(workspace, &Settings { allow_external: true, ..run.settings() })?;
     let classes = profiler.measure(&profiler.test_classes(tests)?, None, run.host)?;
-    Ok(Profile { inventory: profiler.inventory, classes })
+    Ok(Profile { inventory: profiler.inventory.clone(), classes })
+}
+
+fn profile_workload(run: &Run, workspace: &Workspace, profile: &Profile) -> Result<Usage> {
+    run.host.progress(&Progress { phase: "profiling the workload", ..Progress::default() });
+    let plain = profile.classes.iter().filter(|class| !class.has_container && !class.reaches_outside);
+    let tests = plain.flat_map(|class| &class.tests).map(|it| (&it.test, Duration::from_nanos(it.wall_nanos)));
+    let named = run.options.workload.as_deref();
+    let workload = Workload::find(workspace, (&tests.collect_vec(), run.options.tests.is_none()), named)?;
+    Usage::of(workload.as_ref(), named, workspace, run.host)
 }
 
 fn write(run: &Run, profile: &Profile, stacks: &Stacks, summary: &Summary) -> Result<()> {
@@ -76,13 +105,14 @@ fn write(run: &Run, profile: &Profile, stacks: &Stacks, summary: &Summary) -> Re
     run.output.write_result(&Document { summary, profile: profile.stored() })?;
     run.output.write("profile.csv", methods::csv(&project, summary, Method::is_known_to_gin))?;
     run.output.write("methods.csv", methods::csv(&project, summary, |_| true))?;
+    run.output.write("queries.csv", queries::csv(&summary.queries))?;
     run.output.write("time.collapsed", stacks.collapsed(|cost| cost.nanos / 1000))?;
     run.output.write("allocation.collapsed", stacks.collapsed(|cost| cost.bytes))?;
     run.output.write(PAGE, page::of(&project, profile, stacks, summary))
 }
 
 fn log(run: &Run, summary: &Summary) {
-    let Summary { passing_tests, set_aside, remarks, total, methods } = summary;
+    let Summary { passing_tests, set_aside, remarks, total, methods, queries, libraries, .. } = summary;
     remarks.iter().for_each(|remark| run.host.warn(remark));
     for SetAside { test, reason } in set_aside.iter().take(NAMED_IN_LOG) {
         run.host.warn(&format!("Set aside: {test} {reason}."));
@@ -105,7 +135,10 @@ fn log(run: &Run, summary: &Summary) {
         let (bytes, calls) = (units::bytes(own.bytes as f64), units::count(own.calls as f64));
         line([&own_time, &total_time, &bytes, &calls, units::short_name(method)]);
     }
-    run.host.info(&format!("The report is {}", run.output.path(PAGE).display()));
+    if libraries.nanos() > 0 {
+        run.host.info(&libraries.to_string());
+    }
+    queries::log(run, queries);
 }
 
 impl Summary<'_> {

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::Summary;
 use super::methods::Method;
+use super::{Summary, queries};
 use crate::profile::{Profile, Stacks};
 use crate::report::{Cell, Flame, Measure, Report};
 use crate::units;
@@ -32,7 +32,8 @@ pub fn of(project: &str, profile: &Profile, stacks: &Stacks, summary: &Summary) 
             Cell::count(method.covering_tests.len() as u64),
         ]
     };
-    Report::new(&format!("Profile of {project}"), &answer)
+    let mut report = Report::new(&format!("Profile of {project}"), &answer);
+    report
         .facts([
             ("Passing tests", units::count(summary.passing_tests as f64)),
             ("Methods reached", units::count(summary.methods.len() as f64)),
@@ -43,7 +44,14 @@ pub fn of(project: &str, profile: &Profile, stacks: &Stacks, summary: &Summary) 
         .heading("Flame graph")
         .flame(Flame::of(stacks, &[Measure::Time, Measure::Allocation, Measure::Work]))
         .heading("Hot methods")
-        .table(&COLUMNS, summary.methods.iter().map(row))
-        .set_aside(&summary.set_aside)
-        .html()
+        .table(&COLUMNS, summary.methods.iter().map(row));
+    let hot = summary.workload.hot_methods.iter().filter(|it| it.is_hot);
+    let rows = hot.map(|it| vec![Cell::code(&it.method), Cell::share(it.share), Cell::share(it.inclusive_share)]);
+    if rows.clone().next().is_some() {
+        report.heading("The workload, once warm").table(&["Method", "Own", "With callees"], rows);
+    }
+    queries::add_to(&mut report, &summary.queries);
+    let rows = summary.libraries.0.iter();
+    let rows = rows.map(|it| vec![Cell::text(&it.name), Cell::nanos(it.nanos), Cell::nanos(it.waiting_nanos)]);
+    report.heading("Libraries").table(&["Library", "Time", "Waiting"], rows).set_aside(&summary.set_aside).html()
 }

@@ -80,7 +80,10 @@ fn one_run_gives_each_methods_cost_and_tests() {
         ("src/test/java/p/OtherTest.java", OTHER_TEST),
     ];
     let project = write_project(folder.path(), &files, JUNIT_4);
-    let (host, options) = (TestHost::default(), BTreeMap::from([("workers".to_owned(), "1".to_owned())]));
+    let (host, options) = (
+        TestHost::default(),
+        BTreeMap::from([("workers", "1"), ("workload", "none")].map(|(a, b)| (a.to_owned(), b.to_owned()))),
+    );
     jobs::run(Request { job: Job::Profile, project: project.clone(), options }, &host, &Cancel::default()).unwrap();
     assert!(host.logged().contains("Set aside: p.ShopTest.broken fails"), "{}", host.logged());
 

@@ -18,8 +18,8 @@ use crate::report::{Cell, Flame, Measure, Report, Tone};
 use crate::run::{PAGE, Run};
 use crate::{Result, table, units};
 
-const COLUMNS: [&str; 11] =
-    ["Method", "Verdict", "Work", "Allocation", "Time", "Tests", "Kind", "File", "Line", "Patch", "Note"];
+const COLUMNS: [&str; 12] =
+    ["Method", "Verdict", "Work", "Allocation", "Time", "Tests", "Kind", "File", "Line", "Patch", "Note", "Queries"];
 const NAMED_IN_LOG: usize = 20;
 
 #[derive(Default, Serialize)]
@@ -73,7 +73,7 @@ impl Outcome {
             finding.note = finding.note.replace(|c: char| c.is_control() || c > '\u{fffd}' && c < '\u{10000}', " ");
         }
         let evidence = &comparison.evidence;
-        self.compared_tests = evidence.tests().count();
+        self.compared_tests = evidence.tests().map(|(test, _)| test).merge(evidence.sent.keys()).dedup().count();
         self.stacks = [0, 1].map(|side| evidence.cases.values().map(|case| &case.stacks[side]).sum());
         let set_aside = evidence.set_aside.iter();
         self.set_aside =
@@ -139,7 +139,8 @@ impl Outcome {
     }
 
     fn log(&self, run: &Run) {
-        let noteworthy = self.findings.iter().filter(|it| it.verdict <= CostVerdict::Accepted || it.trades_memory);
+        let noteworthy =
+            self.findings.iter().filter(|it| it.verdict <= CostVerdict::Accepted || it.trades_memory || it.sends_more);
         for CostFinding { method, verdict, note, patch, .. } in noteworthy.take(NAMED_IN_LOG) {
             let patch = patch.iter().map(|file| format!(" {} undoes it.", run.output.path(file).display())).join("");
             let line = format!("{method}: {verdict}. {note}{patch}");
@@ -171,10 +172,13 @@ impl Outcome {
                     ratio(it.allocation),
                     ratio(it.time),
                     Cell::count(it.tests as u64),
+                    ratio(it.queries),
                     Cell::text(&it.note),
                 ]
             };
-            report.heading("Changes").table(&[&COLUMNS[..6], &["Note"]].concat(), self.findings.iter().map(row));
+            report
+                .heading("Changes")
+                .table(&[&COLUMNS[..6], &["Queries", "Note"]].concat(), self.findings.iter().map(row));
         }
         if let [before, after] = &self.stacks
             && !after.nodes().is_empty()
@@ -193,9 +197,9 @@ impl Outcome {
     }
 }
 
-fn csv_row(it: &CostFinding) -> [String; 11] {
-    let [work, allocation, time] =
-        [it.work, it.allocation, it.time].map(|figure| figure.iter().map(|it| format!("{:.3}", it.ratio())).collect());
+fn csv_row(it: &CostFinding) -> [String; 12] {
+    let [work, allocation, time, queries] = [it.work, it.allocation, it.time, it.queries]
+        .map(|figure| figure.iter().map(|it| format!("{:.3}", it.ratio())).collect());
     [
         it.method.to_string(),
         it.verdict.to_string(),
@@ -208,5 +212,6 @@ fn csv_row(it: &CostFinding) -> [String; 11] {
         it.lines.iter().map(|lines| lines.start()).join(""),
         it.patch.iter().join(""),
         it.note.clone(),
+        queries,
     ]
 }

@@ -28,9 +28,14 @@ pub fn markdown(outcome: &Outcome) -> String {
         }
     }
     let passed = outcome.findings.iter().filter(|finding| finding.verdict >= CostVerdict::Passed);
-    let (trades, rest): (Vec<_>, Vec<_>) = passed.partition(|finding| finding.trades_memory);
-    if !trades.is_empty() {
-        parts.extend(["### More allocation for less work".into(), table(&trades)]);
+    let (senders, rest): (Vec<_>, Vec<_>) = passed.partition(|finding| finding.sends_more);
+    let (trades, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|finding| finding.trades_memory);
+    for (heading, findings) in
+        [("More statements, within the threshold", senders), ("More allocation for less work", trades)]
+    {
+        if !findings.is_empty() {
+            parts.extend([format!("### {heading}"), table(&findings)]);
+        }
     }
     if !rest.is_empty() {
         parts.extend(["<details><summary>Passed and new</summary>".into(), table(&rest), "</details>".into()]);
@@ -56,10 +61,10 @@ fn add_ways_out(outcome: &Outcome, regressed: &[&CostFinding], parts: &mut Vec<S
 
 fn table(findings: &[&CostFinding]) -> String {
     let row = |it: &&CostFinding| {
-        let ratios = [it.work, it.allocation, it.time].map(|it| it.iter().join("")).join(" | ");
+        let ratios = [it.work, it.allocation, it.time, it.queries].map(|it| it.iter().join("")).join(" | ");
         format!("| {} | {ratios} | {} | {} |", code(&it.method).replace('|', "\\|"), it.tests, text(&it.note))
     };
-    let head = "| Method | Work | Allocation | Time | Tests | Note |\n|---|--:|--:|--:|--:|---|";
+    let head = "| Method | Work | Allocation | Time | Queries | Tests | Note |\n|---|--:|--:|--:|--:|--:|---|";
     let rest = if findings.len() > MOST_ROWS { "\n\nThe rest are in gate.csv." } else { "" };
     format!("{head}\n{}{rest}", findings.iter().take(MOST_ROWS).map(row).join("\n"))
 }

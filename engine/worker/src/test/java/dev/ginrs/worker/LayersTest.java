@@ -22,7 +22,7 @@ public class LayersTest {
     /** From the bottom up. A package may use only those before it, so there can be no circle. */
     private static final List<String> LAYERS = Arrays.asList(
             "watch", "runtime", "", "analyzers", "altered", "modules", "jdk", "calls",
-            "behaviour/code", "compile", "facts", "profile/taps", "profile", "gate", "testing",
+            "behaviour/code", "compile", "facts", "profile/taps", "queries", "profile", "gate", "testing",
             "inputs", "behaviour/run", "behaviour/inputs", "behaviour", "timing", "boundary", "jfr",
             "generate");
     private static final String ROOT = "dev/ginrs/worker/";

@@ -43,9 +43,13 @@ public final class Resources {
         return KIND_OF_CLASS.get(value.getClass()).orElse(null);
     }
 
+    static boolean isMock(Class<?> type) {
+        return type.getName().contains("$MockitoMock") || type.getName().contains("$$EasyMock");
+    }
+
     private static Optional<String> kindOfClass(Class<?> type) {
         String name = type.getName();
-        if (Proxy.isProxyClass(type) || name.matches(".*\\$(MockitoMock|\\$EnhancerBy|ByteBuddy|\\$EasyMock).*")) {
+        if (Proxy.isProxyClass(type) || isMock(type) || name.matches(".*\\$(\\$EnhancerBy|ByteBuddy).*")) {
             return Optional.of("a mock or proxy");
         }
         return KINDS.containsKey(name) ? Optional.of(KINDS.get(name))

@@ -189,7 +189,11 @@ public final class Snapshotter {
             List<Object> primitives = new ArrayList<>();
             List<Object> references = new ArrayList<>();
             for (Field field : layout.fields()) {
-                (field.getType().isPrimitive() ? primitives : references).add(field.get(value));
+                Object held = field.get(value);
+                // A call that uses the mock then fails when it is replayed, and is dropped. Many never touch it.
+                boolean isLeftOut = held != null && !Access.isJdk(field.getDeclaringClass())
+                        && !field.getType().isPrimitive() && (Resources.isMock(held.getClass()) || isInlineMock(held));
+                (field.getType().isPrimitive() ? primitives : references).add(isLeftOut ? null : held);
             }
             count(4L * primitives.size());
             Node node = new Node(Kind.OBJECT, nameOf(value.getClass()), primitives.toArray());

@@ -44,6 +44,7 @@ final class Facts {
         boolean isEnum;
         boolean isFinal;
         boolean pairsEqualsWithHash;
+        boolean isPlainBuffer;
     }
 
     static final class Symbol {

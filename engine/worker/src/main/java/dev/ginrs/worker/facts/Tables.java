@@ -88,6 +88,7 @@ final class Tables {
             type.isEnum = declared.asElement().getKind() == ElementKind.ENUM;
             type.isFinal = declared.asElement().getModifiers().contains(Modifier.FINAL);
             TypeElement element = (TypeElement) declared.asElement();
+            type.isPlainBuffer = project.isPlainBuffer(name(element));
             type.isFunctional = type.isInterface && elements.isFunctionalInterface(element);
             type.pairsEqualsWithHash = element.getKind().isClass() && !name(element).equals(OBJECT)
                     && !element.getModifiers().contains(Modifier.ABSTRACT)

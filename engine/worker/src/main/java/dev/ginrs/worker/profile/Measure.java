@@ -5,6 +5,8 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.ProbedMethods;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.profile.taps.Harvest;
+import dev.ginrs.worker.queries.Queries;
+import dev.ginrs.worker.queries.Query;
 import java.io.ByteArrayOutputStream;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -17,11 +19,11 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Measure {
     public static final long SAMPLE_MILLIS = 1;
     private static final Map<String, byte[]> COUNTED = new ConcurrentHashMap<>();
-    private static boolean installed;
+    private static Queries queries;
 
     private final List<Cut> cuts = new ArrayList<>();
     private final Map<Integer, MethodRef> methods = new HashMap<>();
-    private final boolean cold = !installed;
+    private final boolean cold = queries == null;
     private List<MethodRef> uncounted = Rewriting.uncounted();
 
     private static final class Cut {
@@ -29,19 +31,21 @@ public final class Measure {
         String test;
         byte[] stacks;
         byte[] initialisation;
+        List<Query> queries;
     }
 
     public Measure(int exceptionWork) {
-        if (!installed) {
+        if (queries == null) {
             try {
                 FirstUse.install(Agent.instrumentation());
                 OutsideWork.install(Agent.instrumentation(), exceptionWork);
+                queries = Queries.install(Agent.instrumentation());
             } catch (ClassNotFoundException | UnmodifiableClassException e) {
                 throw new IllegalStateException("this JDK cannot be profiled", e);
             }
-            installed = true;
         }
         Harvest.take();
+        queries.take();
     }
 
     /** Gives a class file to the loader of the project's classes. Only main classes get counters. */
@@ -57,11 +61,13 @@ public final class Measure {
     public synchronized void cut(String test) {
         Harvest harvest = Harvest.take();
         uncounted = Rewriting.uncounted();
-        if (!harvest.stacks.isEmpty() || !harvest.initialisation.isEmpty()) {
+        List<Query> asked = queries.take();
+        if (!harvest.stacks.isEmpty() || !harvest.initialisation.isEmpty() || !asked.isEmpty()) {
             Cut cut = new Cut();
             cut.test = test;
             cut.stacks = pack(harvest.stacks);
             cut.initialisation = pack(harvest.initialisation);
+            cut.queries = asked;
             cuts.add(cut);
         }
     }

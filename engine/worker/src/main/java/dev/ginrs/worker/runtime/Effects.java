@@ -18,6 +18,8 @@ public final class Effects {
     private static Set<String> resources = new HashSet<>();
     private static volatile String ownFolder;
     private static volatile boolean externalAllowed;
+    private static volatile boolean databaseAllowed;
+    private static volatile boolean askedForDatabase;
     private static volatile String external;
     private static volatile boolean exited;
     private static volatile boolean wrote;
@@ -36,6 +38,18 @@ public final class Effects {
 
     public static void allowExternal(boolean allowed) {
         externalAllowed = allowed;
+    }
+
+    /** Lets JDBC drivers connect to this machine's loopback. */
+    public static void allowDatabase(boolean allowed) {
+        databaseAllowed = allowed;
+    }
+
+    /** Whether a JDBC driver has tried to connect to the loopback since the last call. */
+    public static boolean takeDatabase() {
+        boolean seen = askedForDatabase;
+        askedForDatabase = false;
+        return seen;
     }
 
     public static boolean externalAllowed() {
@@ -106,7 +120,14 @@ public final class Effects {
     }
 
     public static void connect(Object address) {
-        if (address != null && !Servers.isOwn((SocketAddress) address)) {
+        if (address == null || Servers.isOwn((SocketAddress) address)) {
+            return;
+        }
+        boolean isDatabase = Servers.isLocalDatabase((SocketAddress) address);
+        if (isDatabase) {
+            askedForDatabase = true;
+        }
+        if (!isDatabase || !databaseAllowed) {
             reach("opens a socket");
         }
     }

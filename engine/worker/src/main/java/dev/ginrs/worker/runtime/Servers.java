@@ -54,6 +54,21 @@ public final class Servers {
                 && (!(address instanceof InetSocketAddress) || isHere(((InetSocketAddress) address).getAddress()));
     }
 
+    /** Says whether the calling thread is in a JDBC driver, and the address on the loopback. */
+    static boolean isLocalDatabase(SocketAddress address) {
+        InetAddress host = address instanceof InetSocketAddress ? ((InetSocketAddress) address).getAddress() : null;
+        if (host == null || !host.isLoopbackAddress()) {
+            return false;
+        }
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            // Drivers connect in a class that is named for its part, on the caller's thread or on one of their own.
+            if (frame.getClassName().matches("(?i).*(jdbc|sql).*\\.\\w*(driver|connection|datasource)[\\w$]*")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static boolean isHere(InetAddress host) {
         try {
             return host != null && (host.isLoopbackAddress() || host.isAnyLocalAddress()

@@ -27,6 +27,7 @@ import java.util.function.Function;
 /** Runs one class of tests on the original code, and learns which methods each reaches and where the time goes. */
 public final class Observe implements Operation {
     private static final long SAMPLE_MILLIS = 4;
+    private static final long PROFILE_SAMPLE_MILLIS = 20;
     private static final Map<String, byte[]> PROBED = new ConcurrentHashMap<>();
     private static final Set<String> LOADED_ON_CLASS_PATH = ConcurrentHashMap.newKeySet();
     private static Framework onClassPathFramework;
@@ -34,6 +35,7 @@ public final class Observe implements Operation {
     private Selection selection;
     private TestRun.Rules rules;
     private boolean allowExternal;
+    private boolean allowDatabase;
     /** Without this, the class runs in a loader of its own, and not at all if it starts a container. */
     private boolean onClassPath;
     /** Whether the classes run as they are on the class path, with no instrumentation. */
@@ -50,6 +52,8 @@ public final class Observe implements Operation {
         final Map<Integer, MethodRef> probes = new HashMap<>();
         Set<String> loaded;
         Collection<Sampler.Line> samples;
+        Collection<Libraries.Library> libraries;
+        boolean asksForDatabase;
         long nanos;
         Measure costs;
     }
@@ -72,6 +76,7 @@ public final class Observe implements Operation {
         boolean canRun = observation.container == null || observation.container == Container.SPRING && onClassPath;
         List<Selection> selections = canRun ? Collections.singletonList(selection) : Collections.emptyList();
         Effects.allowExternal(allowExternal);
+        Effects.allowDatabase(allowDatabase);
         TestRun run = new TestRun(selections, rules);
         run.countsCalls = !profiled && !plain;
         if (onClassPath) {
@@ -85,7 +90,10 @@ public final class Observe implements Operation {
             supervisor = new Supervisor(channel);
         } else if (profiled) {
             run.onBoundary = observation.costs::cut;
-            supervisor = new Supervisor(channel, Measure.SAMPLE_MILLIS, thread -> Clock.tick());
+            supervisor = new Supervisor(channel, Measure.SAMPLE_MILLIS, thread -> {
+                Clock.tick();
+                sampler.sampleEvery(PROFILE_SAMPLE_MILLIS, thread);
+            });
         }
 
         long start = System.nanoTime();
@@ -99,6 +107,8 @@ public final class Observe implements Operation {
         Probes.takeInitialising().stream().forEach(probe -> observation.setUpCalls.putIfAbsent(probe, 0L));
         observation.loaded = new TreeSet<>(loaded);
         observation.samples = sampler.lines();
+        observation.libraries = sampler.libraries.all();
+        observation.asksForDatabase = Effects.takeDatabase();
         name(observation.setUpCalls, observation);
         for (TestResult result : observation.report.results) {
             observation.calls.add(result.calls);

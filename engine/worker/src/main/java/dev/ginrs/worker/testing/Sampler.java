@@ -7,6 +7,7 @@ import dev.ginrs.worker.runtime.ProjectLoader;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** Charges a thread's time and allocation to the innermost line of main code on its stack. */
 final class Sampler {
@@ -24,6 +25,7 @@ final class Sampler {
         }
     }
 
+    final Libraries libraries;
     private final ClassStore classes;
     private final Map<StackTraceElement, Line> lines = new HashMap<>();
     private long lastNanos = System.nanoTime();
@@ -31,9 +33,18 @@ final class Sampler {
 
     Sampler(ClassStore classes) {
         this.classes = classes;
+        libraries = new Libraries(classes);
+    }
+
+    /** Takes a sample only if the last is so old, since each stops the thread. */
+    void sampleEvery(long millis, Thread thread) {
+        if (System.nanoTime() - lastNanos >= TimeUnit.MILLISECONDS.toNanos(millis)) {
+            sample(thread);
+        }
     }
 
     void sample(Thread thread) {
+        Thread.State state = thread.getState();
         StackTraceElement[] stack = thread.getStackTrace();
         long nanos = System.nanoTime();
         long bytes = Math.max(lastBytes, TestRun.allocatedBytes(thread));
@@ -49,6 +60,7 @@ final class Sampler {
                 break;
             }
         }
+        libraries.charge(stack, state, nanos - lastNanos);
         lastNanos = nanos;
         lastBytes = bytes;
     }

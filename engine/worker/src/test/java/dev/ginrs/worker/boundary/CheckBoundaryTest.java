@@ -155,7 +155,7 @@ public class CheckBoundaryTest {
         String rules = "public interface Rule { boolean holds(int n); } private final List<Rule> all = new ArrayList<>();"
                 + " public void add(Rule rule) { all.add(rule); %s }";
         assertSays(check(String.format(rules, ""), String.format(rules, "Collections.reverse(all);")),
-                "unchecked", "sorts");
+                "unchecked", "are sorted");
     }
 
     @Test

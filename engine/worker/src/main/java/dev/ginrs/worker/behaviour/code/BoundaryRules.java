@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,7 +31,6 @@ public final class BoundaryRules {
             Pattern.compile(".*(Deprecated|Null|Nonnull|SafeVarargs|FunctionalInterface|ReturnValue).*");
     private static final Pattern OPAQUE = Pattern.compile("java\\.(text\\..*|lang\\.Runnable|util\\."
             + "(Comparator|Random|function\\..*|stream\\.Collector|concurrent\\.(Callable|.*Future|Executor.*)))");
-    private static final Pattern ELEMENT = Pattern.compile("(?:\\[|Ljava/util/\\w+<\\+?)L([\\w/$]+)");
     private static final int VISIBLE = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
 
     private final ChangedCode code;
@@ -59,7 +57,7 @@ public final class BoundaryRules {
                         new Reflection(code.original, code.variant).withoutTests().problems().stream(),
                         additions,
                         effectProblems(),
-                        Stream.of(callbackOrder()),
+                        Callbacks.problems(code),
                         hazards,
                         code.in(code.original).stream().map(BoundaryRules::opaqueResult),
                         Subclassing.problems(code))
@@ -201,19 +199,6 @@ public final class BoundaryRules {
         return texts.apply(before).equals(texts.apply(after))
                 ? null
                 : "changes the annotations of " + subject + ", on which a framework may act";
-    }
-
-    /** Objects that are asked in turn may be anyone's, and may change what the next one sees. */
-    private String callbackOrder() {
-        Predicate<Value> sorts = value -> value.names().matches("java/util/[\\w/]+\\.(sort|sorted|reverse)\\(.*");
-        return code.valuesIn(code.original).anyMatch(sorts) ? null : code.valuesIn(code.variant).filter(sorts)
-                .flatMap(sort -> sort.body.owner.fields.stream())
-                .map(field -> ELEMENT.matcher(field.signature == null ? field.desc : field.signature))
-                .filter(Matcher::lookingAt).map(element -> code.variant.find(element.group(1)))
-                .filter(type -> type != null && (type.access & Opcodes.ACC_ABSTRACT) != 0)
-                .map(type -> "sorts objects of the abstract type " + type.name.replace('/', '.')
-                        + ", and one of them may change what a later one sees. Keeping their order would settle this")
-                .findFirst().orElse(null);
     }
 
     private Stream<String> effectProblems() {

@@ -71,6 +71,10 @@ public final class ProjectSummary {
         return ancestry(name).stream().map(classes::get).anyMatch(summary -> summary != null && summary.reachesOut);
     }
 
+    public boolean isPlainBuffer(String name) {
+        return classes.containsKey(name) && classes.get(name).isPlainBuffer;
+    }
+
     /** The names of a class's methods whose strings or boxes may be compared by identity. */
     public Set<String> comparedByIdentity(String name) {
         return comparedByIdentity.getOrDefault(name, Collections.emptySet());
@@ -214,12 +218,14 @@ public final class ProjectSummary {
         final Set<String> collectionMethods;
         /** Its static initialiser uses something other than the class itself and self-contained methods. */
         final boolean reachesOut;
+        final boolean isPlainBuffer;
 
         ClassSummary(Program alone, ClassNode type) {
             parents = Stream.concat(Stream.of(type.superName), type.interfaces.stream()).filter(Objects::nonNull)
                     .map(name -> name.replace('/', '.')).collect(Collectors.toList());
             collectionMethods = type.methods.stream().map(method -> method.name)
                     .filter(Trait.COLLECTION_CONTRACT::includesName).collect(Collectors.toSet());
+            isPlainBuffer = Buffers.isPlain(alone, type);
             Body initialiser = alone.initialiser(type.name);
             reachesOut = initialiser != null && initialiser.reachableValues().anyMatch(ClassSummary::leavesClass);
         }

@@ -95,6 +95,15 @@ public final class Node {
         track.current = this;
     }
 
+    /** Gives a value that tells the outermost call of the project that is under way from all others, or 0. */
+    public long outermostCall() {
+        Node top = this;
+        while (top.parent != null && top.parent.parent != null) {
+            top = top.parent;
+        }
+        return top.parent == null ? 0 : (long) top.method << Integer.SIZE | top.calls;
+    }
+
     void forgetCallees() {
         callees = NONE;
         calleeCount = 0;

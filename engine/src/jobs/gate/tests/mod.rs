@@ -1,5 +1,8 @@
 //! Whole runs of the gate on one small project, in a subfolder of a real repository.
 
+#[cfg(unix)]
+mod queries;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -173,8 +176,10 @@ impl Repository {
     }
 
     fn run(&self, job: Job, options: &[(&str, &str)]) -> Result<Option<String>> {
-        let options =
-            options.iter().chain(&[("workers", "1")]).map(|(name, text)| (name.to_string(), text.to_string()));
+        let options = options
+            .iter()
+            .chain(&[("workers", "1"), ("workload", "none")])
+            .map(|(name, text)| (name.to_string(), text.to_string()));
         let request = Request { job, project: self.project.clone(), options: options.collect() };
         Ok(jobs::run(request, self, &Cancel::default())?.failed)
     }
@@ -206,7 +211,10 @@ impl Host for Repository {
     }
 
     fn describe(&self, root: &Path) -> Result<Project> {
-        Ok(write_project(root, &[], JUNIT_4))
+        let mut base = write_project(root, &[], JUNIT_4);
+        base.modules[0].main.classpath.clone_from(&self.project.modules[0].main.classpath);
+        base.modules[0].test.classpath.clone_from(&self.project.modules[0].test.classpath);
+        Ok(base)
     }
 }
 
@@ -372,8 +380,8 @@ fn a_test_that_no_longer_ends_fails_the_gate() {
 
 const KINDS_PATH: &str = "src/main/java/p/Kinds.java";
 const KINDS: &[(&str, &str)] = &[
-    (KINDS_PATH, include_str!("stored/Kinds.java")),
-    ("src/test/java/p/KindsTest.java", include_str!("stored/KindsTest.java")),
+    (KINDS_PATH, include_str!("../stored/Kinds.java")),
+    ("src/test/java/p/KindsTest.java", include_str!("../stored/KindsTest.java")),
 ];
 const SLOWER_KINDS: &[(&str, &str, &str)] = &[
     (KINDS_PATH, "return turns(n + 1);", "return turns(9 * n);"),
@@ -413,7 +421,7 @@ fn a_profile_of_the_first_format_is_still_a_baseline() {
     for set in [&mut module.main, &mut module.test] {
         set.compiler_arguments = ["--release", "8"].map(String::from).into();
     }
-    let mut stored: Json = serde_json::from_str(include_str!("stored/result.json")).unwrap();
+    let mut stored: Json = serde_json::from_str(include_str!("../stored/result.json")).unwrap();
     assert_eq!(stored["profile"]["format"], 1);
     // Its code calls nothing in the JDK, so the counts hold on any.
     stored["profile"]["inventory"]["modules"][0]["jdk"] = Fixture::new(&[]).workspace.jdk(0).into();
