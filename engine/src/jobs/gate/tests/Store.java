@@ -64,6 +64,7 @@ public class Store {
 
     static void tell(URI address) throws Exception {
         ((HttpURLConnection) address.toURL().openConnection()).getResponseCode();
-        HttpClient.newHttpClient().send(HttpRequest.newBuilder(address).DELETE().build(), HttpResponse.BodyHandlers.discarding());
+        HttpClient.newHttpClient()
+            .send(HttpRequest.newBuilder(address).DELETE().build(), HttpResponse.BodyHandlers.discarding());
     }
 }

@@ -96,8 +96,8 @@ fn assert_edits_are_judged(repository: &Repository) {
     for expected in [
         "5.000 In p.StoreTest.adds, `insert into pet values (?)` is sent 5 times, up from 1, at p.Store.addPets(int), line",
         "4.000 In p.StoreTest.names",
-        "is sent 3 times, up from 0, at p.Store.owners(), line 51. It is repeated for the rows of `select distinct",
-        "2.000 In p.StoreTest.finds, `select * from pet` is sent 3 times, up from 0, at p.Store.oldest(), line 62. It is new",
+        "is sent 3 times, up from 0, at p.Store.owners(), line 49. It is repeated for the rows of `select distinct",
+        "2.000 In p.StoreTest.finds, `select * from pet` is sent 3 times, up from 0, at p.Store.oldest(), line 60. It is new",
     ] {
         assert!(rows.contains(expected), "{expected} in\n{rows}");
     }
@@ -124,7 +124,7 @@ fn counts_equal_the_log_of_postgresql_and_each_side_runs_once() {
     }
     let requests = rows.iter().filter_map(|row| row.strip_prefix("p.Store.tell(URI) 1 0 0 HTTP ")).collect_vec();
     assert_eq!((requests, rows.len()), (vec!["DELETE", "GET"], expected.len() + 2), "{rows:#?}");
-    assert!(repository.host.logged().contains("N+1 at p.Store.countPets(), line 57: `select count(*) from pet"));
+    assert!(repository.host.logged().contains("N+1 at p.Store.countPets(), line 56: `select count(*) from pet"));
 
     repository.edit(EDITS);
     assert!(repository.run(Job::Gate, &[("base", "HEAD")]).unwrap().is_some());

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 /** Charges each statement to a method and to a call, until a test ends. */
 final class Ledger {
     private static final Pattern LOADS_LAZILY = Pattern.compile(
-            "org\\.hibernate\\.(collection|proxy|bytecode\\.enhance)\\..*|org\\.eclipse\\.persistence\\..*[iI]ndirect.*");
+            "org\\.hibernate\\.(collection|proxy|bytecode\\.enhance)\\..*"
+            + "|org\\.eclipse\\.persistence\\..*[iI]ndirect.*");
 
     private final Callers places = new Callers();
     private final Map<List<String>, Query> queries = new LinkedHashMap<>();

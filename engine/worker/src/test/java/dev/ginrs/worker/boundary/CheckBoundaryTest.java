@@ -118,7 +118,8 @@ public class CheckBoundaryTest {
 
     @Test
     public void aHelpersMethodSetsGoalsOnlyIfItCanBeCalled() throws Exception {
-        String helper = "static class Text extends java.io.StringWriter { final StringBuilder all = new StringBuilder();"
+        String helper = "static class Text extends java.io.StringWriter {"
+                + " final StringBuilder all = new StringBuilder();"
                 + " public void write(String s) { all.append(s); } public String toString() { return all.toString(); }"
                 + " public void write(char[] c, int from, int count) { all.append(c, 0, count); } }";
         String main = " public static String twice(String s) { java.io.StringWriter out = new %s();"
@@ -141,7 +142,8 @@ public class CheckBoundaryTest {
 
     @Test
     public void whatFewInputsCouldShowIsRefusedByReading() throws Exception {
-        String name = "private String all = \"\"; private String low = \"\"; public boolean is() { return low.isEmpty(); }"
+        String name = "private String all = \"\"; private String low = \"\";"
+                + " public boolean is() { return low.isEmpty(); }"
                 + " public void add(String part) { all = all.concat(part); low = %s; }";
         assertSays(check(String.format(name, "all.toLowerCase(Locale.ROOT)"),
                 String.format(name, "low.concat(part.toLowerCase(Locale.ROOT))")), "unchecked", "sigma");
@@ -152,7 +154,8 @@ public class CheckBoundaryTest {
         assertSays(check(box + String.format(asks, ""), box + memo + String.format(asks, "seen.put(box, true);")),
                 "unchecked", "remembers in seen");
 
-        String rules = "public interface Rule { boolean holds(int n); } private final List<Rule> all = new ArrayList<>();"
+        String rules = "public interface Rule { boolean holds(int n); }"
+                + " private final List<Rule> all = new ArrayList<>();"
                 + " public void add(Rule rule) { all.add(rule); %s }";
         assertSays(check(String.format(rules, ""), String.format(rules, "Collections.reverse(all);")),
                 "unchecked", "are sorted");

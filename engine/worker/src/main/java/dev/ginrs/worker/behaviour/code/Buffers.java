@@ -22,7 +22,8 @@ final class Buffers {
     }
 
     private static boolean isPlain(Body body) {
-        long additions = body.values().filter(value -> value.call() != null && value.call().name.matches("append|write"))
+        long additions = body.values()
+                .filter(value -> value.call() != null && value.call().name.matches("append|write"))
                 .count();
         return additions == (body.method.name.matches("append|write") ? 1 : 0)
                 && body.values().allMatch(Buffers::isPlain);
