@@ -1,6 +1,7 @@
 //! What some tests need besides Rust, a JDK and Maven. A machine that lacks it skips them, and CI fails instead.
 
 use std::env;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -14,7 +15,8 @@ struct Need {
     tests: &'static [&'static str],
 }
 
-const NEEDS: [Need; 8] = [
+const NEEDS: [Need; 9] = [
+    Need { get: postgresql, tests: &["the_log_of_postgresql"] },
     Need { get: || on_path("chromium"), tests: &["a_browser_"] },
     Need { get: || on_path("patch"), tests: &["diffs_apply_with_the_real_tools"] },
     Need {
@@ -59,4 +61,9 @@ fn on_path(program: &str) -> Result<()> {
     let runs = Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success());
     ensure!(runs, "the tests need `{program}`: install it, and put it on the PATH");
     Ok(())
+}
+
+/// Debian keeps the server's programs off the PATH, and has its own to start them.
+fn postgresql() -> Result<()> {
+    if Path::new("/usr/bin/pg_ctlcluster").exists() { Ok(()) } else { on_path("initdb") }
 }

@@ -203,6 +203,29 @@ mod tests {
         };
     }
 
+    macro_rules! with_writer {
+        ($statement:literal, $character:literal) => {
+            concat!(
+                "static final class Text extends java.io.Writer {
+                     final StringBuilder all = new StringBuilder();
+                     public void write(char[] a, int from, int n) { all.append(a, from, n); }
+                     public void write(int c) { all.append((char) ",
+                $character,
+                "); }
+                     public void flush() { } public void close() { }
+                     public String toString() { return all.toString(); }
+                 }
+                 static String tag(String s) throws java.io.IOException {
+                     Text w = new Text(); tag(s, w); return w.toString();
+                 }
+                 static void tag(String s, java.io.Writer w) throws java.io.IOException { w.write('<'); w.write(s); }
+                 void f(java.io.Writer out, String s) throws java.io.IOException { ",
+                $statement,
+                " }"
+            )
+        };
+    }
+
     #[test]
     fn examples() {
         check(
@@ -222,6 +245,8 @@ mod tests {
                     with_quote!("void f(java.io.Writer out) throws Exception { out.write(quote(null)); }", r#""nil""#),
                     with_quote!("void f(java.io.Writer out) throws Exception { quote(null, out); }", r#""nil""#),
                 ),
+                Unproved(with_writer!("out.write(tag(s));", "c"), with_writer!("tag(s, out);", "c")),
+                Trap(with_writer!("out.write(tag(s));", "(c + 1)")),
                 Trap(with_quote!("void f(java.io.Writer out) throws Exception { out.write(quote(null)); }", r#""""#)),
                 Trap(with_quote!("void f(java.io.PrintWriter out) { out.write(quote(null)); }", r#""nil""#)),
                 Trap(with_tag!(

@@ -273,7 +273,7 @@ fn against_a_baseline_only_unchanged_tests_are_compared() {
     let refusal = |options: &[(&str, &str)]| repository.run(Job::Gate, options).unwrap_err().to_string();
     assert!(refusal(&[baseline]).contains("does not exist. Run the profile job"));
     assert!(refusal(&[]).contains("either `base`"));
-    repository.run(Job::Profile, &[]).unwrap();
+    repository.run(Job::Profile, &[("workload", "none")]).unwrap();
 
     repository.edit(HARMLESS);
     let failure = repository.run(Job::Gate, &[baseline, ("failOnUnmeasured", "true")]).unwrap().unwrap();
@@ -398,7 +398,7 @@ const SLOWER_KINDS: &[(&str, &str, &str)] = &[
 #[test]
 fn local_classes_have_rows_and_memory_may_buy_less_work() {
     let repository = Repository::new(KINDS);
-    repository.run(Job::Profile, &[]).unwrap();
+    repository.run(Job::Profile, &[("workload", "none")]).unwrap();
     repository.edit(SLOWER_KINDS);
     assert!(repository.run(Job::Gate, &[("baseline", "target/gin/profile")]).unwrap().is_some());
     let regressed =
@@ -446,7 +446,7 @@ fn far_tests_run_while_there_is_budget_and_what_is_not_measured_does_not_pass() 
     let files =
         [(path, &*main), ("src/test/java/p/NearTest.java", &near), ("src/test/java/p/HiddenTest.java", &hidden)];
     let repository = Repository::new(&files);
-    repository.run(Job::Profile, &[]).unwrap();
+    repository.run(Job::Profile, &[("workload", "none")]).unwrap();
     assert!(repository.host.logged().contains("The work of p.Core.huge(int) is not counted"));
 
     repository.edit(&[
@@ -490,7 +490,7 @@ fn a_library_and_a_resource_count() {
         module.test.classpath = [&module.main.classpath[..], &junit].concat();
     };
     depend_on(&mut repository.project, &old);
-    repository.run(Job::Profile, &[]).unwrap();
+    repository.run(Job::Profile, &[("workload", "none")]).unwrap();
 
     depend_on(&mut repository.project, &new);
     repository.write(resource, &"a word\n".repeat(500));

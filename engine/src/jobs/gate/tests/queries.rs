@@ -107,7 +107,7 @@ fn assert_edits_are_judged(repository: &Repository) {
 fn counts_equal_the_log_of_postgresql_and_each_side_runs_once() {
     let server = Postgres::start();
     let repository = store(&format!("jdbc:postgresql://127.0.0.1:{}/postgres?user=tester", server.port));
-    repository.run(Job::Profile, &[]).unwrap();
+    repository.run(Job::Profile, &[("workload", "none")]).unwrap();
     let profile = results(&repository, "profile");
     let rows = profile.columns("queries.csv", "Method Count Batched Rows Statement");
     let expected = [
@@ -138,7 +138,7 @@ fn counts_equal_the_log_of_postgresql_and_each_side_runs_once() {
 #[test]
 fn a_baseline_holds_the_counts_and_a_new_statement_may_cost_its_work() {
     let repository = store("jdbc:h2:mem:store");
-    repository.run(Job::Profile, &[]).unwrap();
+    repository.run(Job::Profile, &[("workload", "none")]).unwrap();
     repository.edit(EDITS);
     assert!(repository.run(Job::Gate, &[("baseline", "target/gin/profile")]).unwrap().is_some());
     assert_edits_are_judged(&repository);

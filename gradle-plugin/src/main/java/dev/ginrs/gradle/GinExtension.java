@@ -100,8 +100,8 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getVetCommand();
 
     /**
-     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`. By default it is
-     * inferred.
+     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`, or `none`. By
+     * default it is inferred.
      */
     public abstract Property<Serializable> getWorkload();
 
@@ -229,6 +229,12 @@ public abstract class GinExtension extends Options {
      * How much longer a method may take. Time counts only against `base`. The default is `30%`.
      */
     public abstract Property<Object> getTimeThreshold();
+
+    /**
+     * How much more often a statement or a request may be sent in a test. At this much the gate fails. The default
+     * is `2x`.
+     */
+    public abstract Property<Object> getQueryThreshold();
 
     /**
      * The list of regressions that the project has accepted. By default `.gin/accepted.txt`, if it exists.
@@ -379,6 +385,7 @@ public abstract class GinExtension extends Options {
         options.put("workThreshold", getWorkThreshold());
         options.put("allocationThreshold", getAllocationThreshold());
         options.put("timeThreshold", getTimeThreshold());
+        options.put("queryThreshold", getQueryThreshold());
         options.put("accepted", getAccepted());
         options.put("failOnUnmeasured", getFailOnUnmeasured());
         options.put("generatedTests", getGeneratedTests());

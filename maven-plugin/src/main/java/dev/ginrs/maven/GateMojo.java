@@ -88,6 +88,13 @@ public final class GateMojo extends JobMojo {
     private String timeThreshold;
 
     /**
+     * How much more often a statement or a request may be sent in a test. At this much the gate fails. The default
+     * is `2x`.
+     */
+    @Parameter(property = "gin.queryThreshold")
+    private String queryThreshold;
+
+    /**
      * The list of regressions that the project has accepted. By default `.gin/accepted.txt`, if it exists.
      */
     @Parameter(property = "gin.accepted")
@@ -113,6 +120,7 @@ public final class GateMojo extends JobMojo {
         options.put("workThreshold", workThreshold);
         options.put("allocationThreshold", allocationThreshold);
         options.put("timeThreshold", timeThreshold);
+        options.put("queryThreshold", queryThreshold);
         options.put("accepted", accepted);
         options.put("failOnUnmeasured", failOnUnmeasured);
     }

@@ -112,8 +112,8 @@ public final class ImproveMojo extends JobMojo {
     private String vetCommand;
 
     /**
-     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`. By default it is
-     * inferred.
+     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`, or `none`. By
+     * default it is inferred.
      */
     @Parameter(property = "gin.workload")
     private String workload;

@@ -39,6 +39,13 @@ public final class ProfileMojo extends JobMojo {
     private String workers;
 
     /**
+     * What the program is used for: tests, JMH benchmarks or a `main` class, named as in `tests`, or `none`. By
+     * default it is inferred.
+     */
+    @Parameter(property = "gin.workload")
+    private String workload;
+
+    /**
      * How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
      */
     @Parameter(property = "gin.timeout")
@@ -50,6 +57,7 @@ public final class ProfileMojo extends JobMojo {
         options.put("tests", tests);
         options.put("seed", seed);
         options.put("workers", workers);
+        options.put("workload", workload);
         options.put("timeout", timeout);
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -65,12 +66,13 @@ final class Callers {
         }
     }
 
-    /** Of overloads, the line tells which it is. A method that the type only inherits has no known parameters. */
+    /** Of overloads, the line tells which it is. A proxy has no lines, so its parameters may stay unknown. */
     private static Place place(String type, String name, int line) {
-        String descriptor = Code.read(Session.current().classBytes(type), 0).methods.stream()
+        List<MethodNode> methods = Code.read(Session.current().classBytes(type), 0).methods.stream()
                 .filter(method -> method.name.equals(name) && (line == 0 || hasLine(method, line)))
-                .map(method -> method.desc).findFirst().orElse("(...)");
-        return new Place(new MethodRef(type, name, descriptor), line);
+                .collect(Collectors.toList());
+        boolean isKnown = line > 0 ? !methods.isEmpty() : methods.size() == 1 && methods.get(0).instructions.size() > 0;
+        return new Place(new MethodRef(type, name, isKnown ? methods.get(0).desc : "(...)"), line);
     }
 
     private static boolean hasLine(MethodNode method, int line) {
