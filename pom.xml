@@ -115,6 +115,7 @@
         <configuration>
           <configLocation>checkstyle.xml</configLocation>
           <sourceDirectories>
+            <directory>engine/src/jobs/call_graphs/adapters</directory>
             <directory>engine/worker/src</directory>
             <directory>examples</directory>
             <directory>gradle-plugin/src</directory>

@@ -19,7 +19,7 @@ pub trait Host: Sync {
     /// The class path of a tool: its jars, and all that they need to run.
     fn resolve_with_dependencies(&self, artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
         let names: Vec<_> = artifacts.iter().map(Artifact::to_string).collect();
-        Err(Error::Input(format!("this host cannot fetch {}. Give `analyzer` a command instead.", names.join(", "))))
+        Err(Error::Input(format!("this host cannot fetch {}. Give a command in its place.", names.join(", "))))
     }
 
     /// Builds another checkout of the project with this build's settings, and describes it. `root` is its counterpart

@@ -133,8 +133,9 @@ fn test() -> Result<()> {
         cargo.args(["test", "--workspace", "--no-fail-fast"]).args(arguments).args(&skips);
         run(cargo.env("JAVA_TOOL_OPTIONS", &flags))
     };
-    // The end-to-end tests take turns among themselves.
-    let passed = tests(&["--lib", "--bins", "--"]).and(tests(&["--test", "it", "--", "--test-threads=64"]));
+    // Many tests wait for a time limit, so one more runs than there are cores. The end-to-end ones take turns themselves.
+    let threads = format!("--test-threads={}", thread::available_parallelism()?.get() + 1);
+    let passed = tests(&["--lib", "--bins", "--", &threads]).and(tests(&["--test", "it", "--", "--test-threads=64"]));
     skipped.iter().try_for_each(name).and(passed)
 }
 

@@ -122,6 +122,13 @@ impl Layout {
         Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build })
     }
 
+    /// For a job that needs only a JDK and a folder for its results.
+    pub fn without_sources(&self) -> Result<Project> {
+        let root = existing(&self.root)?;
+        let module = self.empty_module(&root)?;
+        Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build: None })
+    }
+
     /// A module with no sources yet, whose tests run in `root` with this process's environment.
     pub fn empty_module(&self, root: &Path) -> Result<Module> {
         Ok(Module {

@@ -54,7 +54,7 @@ pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>>
     );
     fs::write(&pom, project).cannot("write", &pom)?;
     let names = artifacts.iter().join(", ");
-    classpath(folder.path(), &format!("cannot fetch {names}. Check the version, or give `analyzer` a command:"))
+    classpath(folder.path(), &format!("cannot fetch {names}. Check the name and the version:"))
 }
 
 /// Builds the project and its modules. If Maven cannot find the plugin, this warns and gives `None`.

@@ -103,7 +103,9 @@ fn run(extensions: &Extensions) -> Result<Finished> {
             let options = given(matches);
             // Describing the project may take a run of Maven, which a mistyped value should not wait for.
             jobs::parse_options(job, &options, &layout.root, extensions)?;
-            let request = Request { job, project: layout.describe(&console)?, options };
+            let project =
+                if options.contains_key("library") { layout.without_sources() } else { layout.describe(&console) };
+            let request = Request { job, project: project?, options };
             return jobs::run_with(request, extensions, &console, &Cancel::default(), jobs::run_job);
         }
     }

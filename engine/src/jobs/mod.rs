@@ -2,6 +2,7 @@
 
 mod analyse;
 pub(crate) mod assist;
+mod call_graphs;
 mod equivalents;
 mod gate;
 mod generate;
@@ -34,5 +35,6 @@ pub(crate) fn run_job(run: &Run) -> Result<Finished> {
         Job::Repair => repair::run(run),
         Job::Simplify => simplify::run(run),
         Job::Equivalents => equivalents::run(run),
+        Job::CallGraphs => call_graphs::run(run),
     }
 }

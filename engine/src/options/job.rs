@@ -38,6 +38,8 @@ pub enum Job {
     Simplify,
     /// Writes programs that mean the same, and reports where an analyzer treats them differently.
     Equivalents,
+    /// Finds the calls that Soot, SootUp, WALA or another framework misses in the code.
+    CallGraphs,
 }
 
 impl Job {
@@ -69,6 +71,7 @@ impl Job {
             Job::Repair => &["repair.csv", "suspicious.csv", "partial.patch", "all.patch"],
             Job::Simplify => &["simplify.csv", "all.patch"],
             Job::Equivalents => &["equivalents.csv", "findings.csv"],
+            Job::CallGraphs => &["findings.csv"],
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::edit::rewrite::equivalent::Transformation;
 use crate::source::{Exclusion, MethodPattern};
 pub use job::Job;
 use job::Job::{
-    Analyse, Equivalents, EvoSuite, Gate, GenerateTests, Improve, Profile, Repair, Sample, Search, Simplify,
+    Analyse, CallGraphs, Equivalents, EvoSuite, Gate, GenerateTests, Improve, Profile, Repair, Sample, Search, Simplify,
 };
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
@@ -41,7 +41,7 @@ options! {
     tests: Option<String>, for Job::ALL;
 
     /// Wall time for searching and confirming, with the suite's own runs on top; for the gate, for all measuring.
-    budget: Duration = "5m", for &[Improve, Gate, Search, GenerateTests, EvoSuite, Repair, Simplify, Equivalents];
+    budget: Duration = "5m", for &[Improve, Gate, Search, GenerateTests, EvoSuite, Repair, Simplify, Equivalents, CallGraphs];
 
     /// Stop searching after this many variants, or candidate tests.
     evaluations: Option<NonZeroUsize>, for &[Improve, Search, GenerateTests, Repair, Equivalents];
@@ -124,8 +124,9 @@ options! {
     /// Let variants with the same text or bytecode share one outcome. By default they do, unless runs are repeated.
     reuse: Option<bool>, for &[Sample];
 
-    /// How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
-    timeout: Option<Duration>, for &[Improve, Profile, Sample, Analyse, Gate, Search, Repair, Simplify, Equivalents];
+    /// How long one test may run. By default two minutes on the original, and on a variant it follows from that time. A framework gets ten.
+    timeout: Option<Duration>,
+        for &[Improve, Profile, Sample, Analyse, Gate, Search, Repair, Simplify, Equivalents, CallGraphs];
 
     /// Also run, on variants and in the gate, the tests that open sockets or start processes.
     allow_external: bool = "false", for &[Improve, Sample, Analyse, Gate, Search, Repair, Simplify, Equivalents];
@@ -204,6 +205,15 @@ options! {
 
     /// Run the tests that reach each variant's change, and drop a variant that fails one.
     test_variants: bool = "true", for &[Equivalents];
+
+    /// The frameworks to test, comma-separated: `soot`, `sootup` or `wala`, each with any `:version`. By default all.
+    frameworks: Option<String>, for &[CallGraphs];
+
+    /// A shell command that writes another framework's call graphs. Alone, it takes the place of the default frameworks.
+    framework_command: Option<String>, for &[CallGraphs];
+
+    /// What to analyse instead of the project: `group:name:version`, a jar or a folder of classes.
+    library: Option<String>, for &[CallGraphs];
 
     /// The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
     model_url: Option<String>, for &[Improve, Repair, Simplify];

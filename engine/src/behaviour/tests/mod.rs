@@ -153,7 +153,7 @@ fn rare_cases_are_found(bench: &mut Bench) {
     assert_eq!(found.original, "returns 1000000L");
 
     let found = bench.differs("shout", &[("toUpperCase(Locale.ROOT)", "toUpperCase()")]);
-    assert!(found.input.contains("tr-TR"), "{found}");
+    assert!(found.input.starts_with("Locale.setDefault("), "{found}");
 }
 
 fn what_was_never_seen_to_happen_is_unchecked(bench: &mut Bench) {

@@ -70,7 +70,8 @@ fn filling<'a>(wrapper: &Call<'a>) -> Option<(Call<'a>, usize)> {
     let statements = wrapper.declaration().filter(|_| is_plain(wrapper))?.field("body")?.statements();
     let (shortcuts, rest) = statements.split_at(statements.iter().position(|it| !it.is(IF_STATEMENT))?);
     let creation = rest[0].only_declarator()?.field("value")?.of(OBJECT_CREATION_EXPRESSION)?;
-    let is_buffer = BUFFERS.contains(&creation.created_class()?) || creation.ty()?.is_plain_buffer;
+    let is_buffer = creation.created_class().is_some_and(|it| BUFFERS.contains(&it))
+        || creation.ty()?.is_plain_buffer && creation.child_of_kind(CLASS_BODY).is_none();
     let (buffer, _) = locals::initialised_by(creation).filter(|_| is_buffer)?;
     let starts_empty = creation.call()?.arguments.iter().all(|it| it.has_type("int") && it.is_pure());
 

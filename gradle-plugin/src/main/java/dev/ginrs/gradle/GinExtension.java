@@ -174,6 +174,7 @@ public abstract class GinExtension extends Options {
 
     /**
      * How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
+     * A framework gets ten.
      */
     public abstract Property<Serializable> getTimeout();
 
@@ -314,6 +315,22 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getTestVariants();
 
     /**
+     * The frameworks to test, comma-separated: `soot`, `sootup` or `wala`, each with any `:version`. By default all.
+     */
+    public abstract Property<Serializable> getFrameworks();
+
+    /**
+     * A shell command that writes another framework's call graphs. Alone, it takes the place of the default
+     * frameworks.
+     */
+    public abstract Property<Serializable> getFrameworkCommand();
+
+    /**
+     * What to analyse instead of the project: `group:name:version`, a jar or a folder of classes.
+     */
+    public abstract Property<Serializable> getLibrary();
+
+    /**
      * The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
      */
     public abstract Property<Serializable> getModelUrl();
@@ -401,6 +418,9 @@ public abstract class GinExtension extends Options {
         options.put("depth", getDepth());
         options.put("heuristics", getHeuristics());
         options.put("testVariants", getTestVariants());
+        options.put("frameworks", getFrameworks());
+        options.put("frameworkCommand", getFrameworkCommand());
+        options.put("library", getLibrary());
         options.put("modelUrl", getModelUrl());
         options.put("model", getModel());
         options.put("suggestions", getSuggestions());

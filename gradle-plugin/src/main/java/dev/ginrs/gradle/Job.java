@@ -55,7 +55,11 @@ public enum Job {
             "Writes programs that mean the same, and reports where an analyzer treats them differently.",
             "output", "methods", "tests", "budget", "evaluations", "seed", "workers", "exclude", "timeout",
             "allowExternal", "analyzer", "analyzerRules", "transformations", "depth", "heuristics",
-            "testVariants");
+            "testVariants"),
+    CALL_GRAPHS("call-graphs", "ginCallGraphs",
+            "Finds the calls that Soot, SootUp, WALA or another framework misses in the code.",
+            "output", "tests", "budget", "seed", "workers", "timeout", "frameworks", "frameworkCommand",
+            "library");
 
     final String id;
     final String task;

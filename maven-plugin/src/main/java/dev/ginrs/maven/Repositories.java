@@ -10,6 +10,7 @@ import org.apache.maven.RepositoryUtils;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.eclipse.aether.DefaultRepositorySystemSession;
 import org.eclipse.aether.RepositoryException;
 import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.Artifact;
@@ -52,7 +53,10 @@ final class Repositories {
                 Stream.concat(session.getCurrentProject().getRemotePluginRepositories().stream(), remotes.stream())
                         .distinct().collect(Collectors.toList());
         DependencyRequest request = new DependencyRequest(new CollectRequest(jars, null, all), null);
-        return paths(system.resolveDependencies(session.getRepositorySession(), request)
+        // A tool's POMs may name repositories that the build does not.
+        DefaultRepositorySystemSession confined = new DefaultRepositorySystemSession(session.getRepositorySession());
+        confined.setIgnoreArtifactDescriptorRepositories(true);
+        return paths(system.resolveDependencies(confined, request)
                 .getArtifactResults().stream().map(ArtifactResult::getArtifact));
     }
 

@@ -24,7 +24,7 @@ public class LayersTest {
             "watch", "runtime", "", "analyzers", "altered", "modules", "jdk", "calls",
             "behaviour/code", "compile", "facts", "profile/taps", "queries", "profile", "gate", "testing",
             "inputs", "behaviour/run", "behaviour/inputs", "behaviour", "timing", "boundary", "jfr",
-            "generate");
+            "generate", "graphs");
     private static final String ROOT = "dev/ginrs/worker/";
 
     @Test
