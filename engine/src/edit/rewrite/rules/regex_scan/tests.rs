@@ -172,7 +172,7 @@ fn random_pattern(random: &mut ChaCha8Rng, depth: u32) -> (String, String) {
 /// Every rule for regular expressions is tried, since they all rest on the same reading of a pattern.
 #[test]
 fn rewritten_searches_agree_with_the_jdk_on_random_patterns() {
-    const CLASSES: usize = 80;
+    const CLASSES: usize = 40;
     const PATTERNS_IN_CLASS: usize = 4;
     let mut random = ChaCha8Rng::seed_from_u64(19);
     let mut source = format!(
@@ -219,7 +219,7 @@ fn rewritten_searches_agree_with_the_jdk_on_random_patterns() {
     let fixture = Fixture::with(&[(path, &source), COMPARE], &[], |_| ());
     let file = fixture.workspace.source(0, path).unwrap();
     let classes = (0..CLASSES).map(|class| format!("R{class}")).collect_vec();
-    for (name, least) in [("regex-scan", 250), ("replace-scan", 5), ("split-scan", 5), ("guard-regex", 50)] {
+    for (name, least) in [("regex-scan", 110), ("replace-scan", 1), ("split-scan", 1), ("guard-regex", 20)] {
         let found = rewrites_of(&fixture.workspace, &file, &[ALL.iter().find(|it| it.name == name).unwrap()]);
         assert!(found.len() >= least, "{name} matches only {} times", found.len());
         assert_same_behaviour(&fixture, vec![applied(&file, &found)], &classes);

@@ -7,7 +7,7 @@ import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Layout;
-import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.calls.Literals;
 import java.io.ByteArrayOutputStream;
 import java.io.CharArrayWriter;
 import java.io.StringWriter;

@@ -1,6 +1,7 @@
 package dev.ginrs.worker.inputs;
 
 import dev.ginrs.worker.Lists;
+import dev.ginrs.worker.calls.Literals;
 import java.io.File;
 import java.io.Serializable;
 import java.math.BigDecimal;

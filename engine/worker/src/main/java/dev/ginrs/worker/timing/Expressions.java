@@ -2,9 +2,9 @@ package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Contents;
+import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.calls.Snapshotter;
 import dev.ginrs.worker.calls.Unrecordable;
-import dev.ginrs.worker.inputs.Literals;
 import dev.ginrs.worker.inputs.Visibility;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -2,8 +2,8 @@ package dev.ginrs.worker.timing;
 
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.calls.Snapshotter;
-import dev.ginrs.worker.inputs.Literals;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
-import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.calls.Literals;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.objectweb.asm.Opcodes;

@@ -1,6 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
-import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.jdk.Trait;
 import java.util.List;
 import org.objectweb.asm.Opcodes;

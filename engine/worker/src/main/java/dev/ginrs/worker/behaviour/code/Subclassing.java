@@ -1,6 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
-import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.calls.Literals;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;

@@ -1,7 +1,7 @@
 package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.calls.Access;
-import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.calls.Literals;
 import java.io.Serializable;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;

@@ -2,7 +2,7 @@ package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Classes;
-import dev.ginrs.worker.inputs.Literals;
+import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.inputs.Scalars;
 import dev.ginrs.worker.inputs.StubWriter;
 import dev.ginrs.worker.inputs.Types;

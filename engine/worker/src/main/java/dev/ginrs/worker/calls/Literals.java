@@ -1,6 +1,5 @@
-package dev.ginrs.worker.inputs;
+package dev.ginrs.worker.calls;
 
-import dev.ginrs.worker.calls.Snapshotter;
 import java.util.regex.Pattern;
 
 /** Writes plain values as Java source. */
