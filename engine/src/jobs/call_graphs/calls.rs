@@ -60,6 +60,8 @@ pub struct Call {
     pub construct: Construct,
     /// A virtual call needs an object of one of these classes. There are none if only abstract ones have the callee.
     pub receivers: Vec<String>,
+    /// The bytecode names a type that is not the program's.
+    is_through_library: bool,
     /// A lambda runs only where the program calls this method of its interface.
     function: Option<String>,
 }
@@ -88,7 +90,13 @@ impl Kind {
 
 impl Call {
     fn direct(callee: Member, kind: Kind, detail: Detail) -> Call {
-        Call { callee: callee.to_string(), construct: Construct(kind, detail), receivers: Vec::new(), function: None }
+        Call {
+            callee: callee.to_string(),
+            construct: Construct(kind, detail),
+            receivers: Vec::new(),
+            is_through_library: false,
+            function: None,
+        }
     }
 
     pub fn is_in(&self, graph: &Graph, caller: &str) -> bool {
@@ -135,18 +143,18 @@ impl<'p> Calls<'p> {
     }
 
     /// Whether a graph that has the caller is unsound without the call. A points-to analysis may lose an object in
-    /// the code that it is not given, so it is held only to real calls on objects that the caller has made.
+    /// the code that it is not given, so it is held only to calls that need no object.
     pub fn is_needed(&self, call: &Call, caller: &str, reach: &Reach, is_real: bool) -> bool {
-        let makes = |class: &String| {
-            let sites = self.program.member(caller).into_iter().flat_map(|it| &it.method.sites);
-            sites.filter(|site| site.kind == SiteKind::New).any(|site| site.owner == *class)
-        };
+        let name = |method: &str| self.program.member(method).map(|it| &it.method.name);
+        let is_resolved =
+            || self.from(caller).any(|it| name(&it.callee) == name(&call.callee) && it.is_in(reach.graph, caller));
         match (call.construct.0, reach.graph.algorithm) {
+            // A framework may have inferred a narrower type for the receiver than the bytecode names.
+            (Kind::Virtual, _) if !is_real && (call.is_through_library || is_resolved()) => false,
             (Kind::Virtual, Algorithm::Cha) => !call.receivers.is_empty(),
             (Kind::Virtual, Algorithm::Rta) => call.receivers.iter().any(|class| reach.made.contains(&**class)),
-            (Kind::Virtual, Algorithm::PointsTo) => is_real && call.receivers.iter().any(makes),
             (Kind::Virtual, Algorithm::Other) => is_real && call.receivers.iter().any(|it| reach.made.contains(&**it)),
-            (Kind::Function, Algorithm::PointsTo | Algorithm::Other) => false,
+            (Kind::Virtual | Kind::Function, Algorithm::PointsTo) | (Kind::Function, Algorithm::Other) => false,
             (Kind::Function, _) => call.function.as_ref().is_some_and(|it| reach.invoked.contains(it)),
             _ => true,
         }
@@ -211,8 +219,10 @@ fn dispatches(program: &Program, site: &Site, named: Option<Member>) -> impl Ite
             (detail_of(program, site, &class.name, found), is_receiver.then(|| class.name.clone())),
         ))
     });
-    targets.into_group_map().into_iter().map(|(callee, ways)| Call {
+    let is_through_library = !program.classes.contains_key(&site.owner);
+    targets.into_group_map().into_iter().map(move |(callee, ways)| Call {
         callee,
+        is_through_library,
         construct: Construct(Kind::Virtual, ways.iter().map(|(detail, _)| *detail).min().unwrap_or(Detail::None)),
         receivers: ways.into_iter().filter_map(|(_, receiver)| receiver).collect(),
         function: None,

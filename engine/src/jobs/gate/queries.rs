@@ -142,7 +142,7 @@ pub fn judge(comparison: &Comparison, findings: &mut Vec<CostFinding>) {
     for finding in findings.iter_mut() {
         let sent =
             |side| evidence.sent.values().flat_map(|it| it.through(side, &finding.method)).map(|it| it.count).sum();
-        let [before, after] = [0, 1].map(|side| sent(side)).map(|count: u64| count as f64);
+        let [before, after] = [0, 1].map(sent).map(|count: u64| count as f64);
         finding.queries = (before + after > 0.0).then_some(Figure { before, after, standing: Standing::Within });
     }
     let mut worst = BTreeMap::new();

@@ -11,6 +11,7 @@ import soot.SootClass;
 import soot.SootMethod;
 import soot.Unit;
 import soot.jimple.Stmt;
+import soot.jimple.toolkits.callgraph.Edge;
 import soot.options.Options;
 
 /** Writes Soot's view of a program. It takes the folder of classes, the libraries and the file to write. */
@@ -31,7 +32,12 @@ public final class SootGraphs {
                 PackManager.v().getPack("cg").apply();
                 Scene.v().getReachableMethods().listener()
                         .forEachRemaining(it -> write("node", algorithm, it.method()));
-                Scene.v().getCallGraph().forEach(edge -> write("edge", algorithm, edge.src(), edge.tgt()));
+                for (Edge edge : Scene.v().getCallGraph()) {
+                    // Soot adds edges of its own for the callbacks of libraries that it knows.
+                    if (!edge.kind().isFake()) {
+                        write("edge", algorithm, edge.src(), edge.tgt());
+                    }
+                }
             } catch (RuntimeException | Error crash) {
                 write("failed", algorithm, crash);
                 crash.printStackTrace();
