@@ -173,12 +173,8 @@ final class ScriptComparison {
                 .equals(Optional.ofNullable(play(player, player, run.script, none -> Collections.emptyList()))
                         .map(again -> again[0].outcome(last))
                         .orElse(null));
-        Player control = load(0);
-        // Repeats may differ for what earlier ones left in static fields, and only then are new loaders worth their
-        // time.
-        return agrees.test(control)
-                && (IntStream.range(0, REPEATS).allMatch(i -> agrees.test(control))
-                        || IntStream.range(0, REPEATS).allMatch(i -> agrees.test(load(0))));
+        // The hash of an enum constant stays the same for as long as its loader lives.
+        return IntStream.rangeClosed(0, REPEATS).allMatch(i -> agrees.test(load(0)));
     }
 
     private void examine(Script script) {
