@@ -76,10 +76,9 @@ impl<'a> Checker<'a> {
         for reach in REACHES {
             // Tests run in this JVM, so it serves nothing else.
             self.rest();
-            let reply = self.call(
-                module,
-                &CheckBoundary { change, tests, new_scripts, by_rules, seed: seed.cast_signed(), reach },
-            )?;
+            let (seed, effort, program) = (seed.cast_signed(), 1.0, None);
+            let request = CheckBoundary { change, tests, new_scripts, by_rules, seed, reach, effort, program };
+            let reply = self.call(module, &request)?;
             self.rest();
             if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
                 return Ok(Boundary { behaviour, module, facts, workloads });
@@ -87,6 +86,25 @@ impl<'a> Checker<'a> {
         }
         let behaviour = Behaviour::Unchecked { why: HANGS.into() };
         Ok(Boundary { behaviour, module, facts: BoundaryFacts::default(), workloads: Vec::new() })
+    }
+
+    /// Like [`Self::check_boundary`], with a share of its `effort`, in a JVM that stays warm. `program` is the folder
+    /// of the original's classes, if they are no part of the project.
+    pub fn check_briefly(
+        &mut self,
+        (module, program): (usize, Option<&Path>),
+        change: &Change,
+        new_scripts: Option<&Bytes>,
+        effort: f64,
+        seed: u64,
+    ) -> Result<(Behaviour, BoundaryFacts)> {
+        let (seed, reach) = (seed.cast_signed(), Reach::Modest);
+        let request = CheckBoundary { change, tests: &[], new_scripts, by_rules: false, seed, reach, effort, program };
+        if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, .. }) = self.call(module, &request)? {
+            return Ok((behaviour, facts));
+        }
+        self.rest();
+        Ok((Behaviour::Unchecked { why: HANGS.into() }, BoundaryFacts::default()))
     }
 
     /// The calls that some classes of tests make at the boundary, for [`Self::check_boundary`] in another revision.
@@ -197,6 +215,8 @@ struct CheckBoundary<'a> {
     by_rules: bool,
     seed: i64,
     reach: Reach,
+    effort: f64,
+    program: Option<&'a Path>,
 }
 
 #[derive(Deserialize)]

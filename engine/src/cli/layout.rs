@@ -122,6 +122,12 @@ impl Layout {
         Ok(Project { root, build_directory: module.build_directory.clone(), modules: vec![module], build })
     }
 
+    /// Whether neither the folder nor any flag tells of a project.
+    pub fn is_empty(&self) -> bool {
+        let has_sources = !self.sources.is_empty() || self.root.join("src/main/java").is_dir();
+        !has_sources && self.project.is_none() && self.build_tool(&self.root).is_none()
+    }
+
     /// For a job that needs only a JDK and a folder for its results.
     pub fn without_sources(&self) -> Result<Project> {
         let root = existing(&self.root)?;

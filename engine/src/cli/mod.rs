@@ -103,8 +103,8 @@ fn run(extensions: &Extensions) -> Result<Finished> {
             let options = given(matches);
             // Describing the project may take a run of Maven, which a mistyped value should not wait for.
             jobs::parse_options(job, &options, &layout.root, extensions)?;
-            let project =
-                if options.contains_key("library") { layout.without_sources() } else { layout.describe(&console) };
+            let needs_none = options.contains_key("library") || job == Job::Refactorings && layout.is_empty();
+            let project = if needs_none { layout.without_sources() } else { layout.describe(&console) };
             let request = Request { job, project: project?, options };
             return jobs::run_with(request, extensions, &console, &Cancel::default(), jobs::run_job);
         }

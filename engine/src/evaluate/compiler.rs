@@ -40,6 +40,8 @@ pub type Compiled = Result<Classes, Vec<Diagnostic>>;
 pub struct Diagnostic {
     pub path: Option<String>,
     pub line: usize,
+    /// javac's name for the kind of error.
+    pub code: Option<String>,
     pub message: String,
 }
 

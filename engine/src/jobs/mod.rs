@@ -9,6 +9,7 @@ mod generate;
 mod improve;
 pub(crate) mod merge;
 mod profile;
+mod refactorings;
 mod repair;
 mod request;
 mod sample;
@@ -36,5 +37,6 @@ pub(crate) fn run_job(run: &Run) -> Result<Finished> {
         Job::Simplify => simplify::run(run),
         Job::Equivalents => equivalents::run(run),
         Job::CallGraphs => call_graphs::run(run),
+        Job::Refactorings => refactorings::run(run),
     }
 }

@@ -76,11 +76,7 @@ impl Changes {
                 return Ok(Err(Rejection::DoesNotCompile(problems[0].to_string())));
             }
         };
-        let modules = || 0..workspace.project.modules.len();
-        let main_folders = modules().flat_map(|module| workspace.main_outputs(module)).collect();
-        let test_folders = modules().flat_map(|module| workspace.test_outputs(module)).collect();
-        let request = Compare { original: &before, variant: &after, main_folders, test_folders };
-        let Differences { methods, declarations, names } = workspace.compiler(0).call(&request)?;
+        let Differences { methods, declarations, names } = Differences::of(workspace, &before, &after)?;
 
         let mut changes =
             Changes { before, after, unchecked: declarations.clone(), declarations, names, ..Changes::default() };
@@ -114,10 +110,19 @@ struct Compare<'a> {
 }
 
 #[derive(Deserialize)]
-struct Differences {
-    methods: Vec<MethodRef>,
-    declarations: Vec<String>,
+pub struct Differences {
+    pub methods: Vec<MethodRef>,
+    pub declarations: Vec<String>,
     names: Vec<String>,
+}
+
+impl Differences {
+    pub fn of(workspace: &Workspace, original: &Classes, variant: &Classes) -> Result<Differences> {
+        let modules = || 0..workspace.project.modules.len();
+        let main_folders = modules().flat_map(|module| workspace.main_outputs(module)).collect();
+        let test_folders = modules().flat_map(|module| workspace.test_outputs(module)).collect();
+        workspace.compiler(0).call(&Compare { original, variant, main_folders, test_folders })
+    }
 }
 
 impl Request for Compare<'_> {

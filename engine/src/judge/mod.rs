@@ -23,7 +23,7 @@ use crate::jvm::MethodRef;
 use crate::measure::{Counter, Recording, Timer, Workload};
 use crate::rules::{Benchmarks, Vetter};
 use crate::session::Session;
-pub use changes::Changes;
+pub use changes::{Changes, Differences};
 pub use deliver::Part;
 pub use halving::sift;
 pub use judgement::{Judgement, MethodEvidence, Rejection, Verdict};

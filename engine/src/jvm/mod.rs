@@ -2,6 +2,7 @@
 
 mod confinement;
 mod connection;
+mod dialogue;
 mod family;
 mod launch;
 mod output;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::{Error, Result};
 pub use confinement::can_confine;
 pub use connection::{Connection, disk_full};
+pub use dialogue::Dialogue;
 pub use family::KEY_VARIABLE;
 pub use launch::{Launch, WorkerFiles, tool_options};
 pub use platform::{GRADLE, GRADLE_WRAPPER, MAVEN, link, shell, shell_list};

@@ -10,4 +10,4 @@ mod tests;
 
 pub use client::{Client, Question, Spent, tokens_in};
 pub use prompt::prompt;
-pub use reply::text_from;
+pub use reply::{code_blocks, text_from};

@@ -13,8 +13,7 @@ const SHARE_IN_WHOLE_FILE: f64 = 0.8;
 
 /// A reply may hold a diff, the whole file, or members of the method's class. The error is a clause.
 pub fn text_from(reply: &str, file: &SourceFile, method: &Method) -> Result<String, String> {
-    let fenced = reply.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').map_or(it, |(_, code)| code));
-    let blocks = fenced.pad_using(1, |_| reply).collect_vec();
+    let blocks = code_blocks(reply);
     match blocks.iter().rfind(|block| block.lines().any(|line| line.starts_with("@@"))) {
         Some(diff) => patched(file.text(), diff),
         None => (blocks.iter().rev().find_map(|block| whole_file(block, file)))
@@ -32,6 +31,12 @@ fn whole_file(code: &str, file: &SourceFile) -> Option<String> {
     let (head, tail) = (&file.text()[..own?.start_byte()], &file.text()[file.text().trim_end().len()..]);
     let rest = reply.text()[new?.start_byte()..].trim_end().lines().join(file.line_end_at(head.len()));
     (kept as f64 >= SHARE_IN_WHOLE_FILE * file.methods().len() as f64).then(|| format!("{head}{rest}{tail}"))
+}
+
+/// A reply without fences is one block.
+pub fn code_blocks(reply: &str) -> Vec<&str> {
+    let fenced = reply.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').map_or(it, |(_, code)| code));
+    fenced.pad_using(1, |_| reply).collect()
 }
 
 #[cfg(test)]

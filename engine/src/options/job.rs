@@ -40,6 +40,8 @@ pub enum Job {
     Equivalents,
     /// Finds the calls that Soot, SootUp, WALA or another framework misses in the code.
     CallGraphs,
+    /// Finds where Eclipse's refactorings, OpenRewrite's recipes or another engine break code.
+    Refactorings,
 }
 
 impl Job {
@@ -72,6 +74,7 @@ impl Job {
             Job::Simplify => &["simplify.csv", "all.patch"],
             Job::Equivalents => &["equivalents.csv", "findings.csv"],
             Job::CallGraphs => &["findings.csv"],
+            Job::Refactorings => &["findings.csv", "recipes.csv"],
         }
     }
 }

@@ -4,6 +4,7 @@ mod definition;
 mod job;
 mod machine;
 mod shard;
+mod tool;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,8 +23,10 @@ use crate::edit::rewrite::equivalent::Transformation;
 use crate::source::{Exclusion, MethodPattern};
 pub use job::Job;
 use job::Job::{
-    Analyse, CallGraphs, Equivalents, EvoSuite, Gate, GenerateTests, Improve, Profile, Repair, Sample, Search, Simplify,
+    Analyse, CallGraphs, Equivalents, EvoSuite, Gate, GenerateTests, Improve, Profile, Refactorings, Repair, Sample,
+    Search, Simplify,
 };
+pub use tool::{Tool, names};
 
 // To add an option, add an entry and run `cargo xtask generate`. Its type parses and checks it: see `Value`.
 // A `= "text"` is its default; without one, the type says what absence means.
@@ -41,10 +44,10 @@ options! {
     tests: Option<String>, for Job::ALL;
 
     /// Wall time for searching and confirming, with the suite's own runs on top; for the gate, for all measuring.
-    budget: Duration = "5m", for &[Improve, Gate, Search, GenerateTests, EvoSuite, Repair, Simplify, Equivalents, CallGraphs];
+    budget: Duration = "5m", for &[Improve, Gate, Search, GenerateTests, EvoSuite, Repair, Simplify, Equivalents, CallGraphs, Refactorings];
 
     /// Stop searching after this many variants, or candidate tests.
-    evaluations: Option<NonZeroUsize>, for &[Improve, Search, GenerateTests, Repair, Equivalents];
+    evaluations: Option<NonZeroUsize>, for &[Improve, Search, GenerateTests, Repair, Equivalents, Refactorings];
 
     /// Seeds every random choice.
     seed: u64 = "123", for Job::ALL;
@@ -124,9 +127,9 @@ options! {
     /// Let variants with the same text or bytecode share one outcome. By default they do, unless runs are repeated.
     reuse: Option<bool>, for &[Sample];
 
-    /// How long one test may run. By default two minutes on the original, and on a variant it follows from that time. A framework gets ten.
+    /// How long one test may run. By default two minutes on the original, and on a variant it follows from that time. A framework gets ten, and a refactoring one.
     timeout: Option<Duration>,
-        for &[Improve, Profile, Sample, Analyse, Gate, Search, Repair, Simplify, Equivalents, CallGraphs];
+        for &[Improve, Profile, Sample, Analyse, Gate, Search, Repair, Simplify, Equivalents, CallGraphs, Refactorings];
 
     /// Also run, on variants and in the gate, the tests that open sockets or start processes.
     allow_external: bool = "false", for &[Improve, Sample, Analyse, Gate, Search, Repair, Simplify, Equivalents];
@@ -215,11 +218,29 @@ options! {
     /// What to analyse instead of the project: `group:name:version`, a jar or a folder of classes.
     library: Option<String>, for &[CallGraphs];
 
+    /// The engines to test, comma-separated: `eclipse` or `openrewrite`, each with any `:version`. By default both.
+    engines: Option<String>, for &[Refactorings];
+
+    /// A shell command that starts another engine. Alone, it takes the place of the default engines.
+    engine_command: Option<String>, for &[Refactorings];
+
+    /// The refactorings to try, comma-separated, such as `extract-method,pull-up`. By default all.
+    refactorings: Option<String>, for &[Refactorings];
+
+    /// The recipes for OpenRewrite to run, comma-separated. By default those of `rewrite-static-analysis`.
+    recipes: Option<String>, for &[Refactorings];
+
+    /// The jars that hold the recipes, as comma-separated `group:name:version`.
+    recipe_libraries: String = "org.openrewrite.recipe:rewrite-static-analysis:1.21.1", for &[Refactorings];
+
+    /// A folder of small programs to refactor and to vary, besides the project's code.
+    seeds: Option<PathBuf>, for &[Refactorings];
+
     /// The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
-    model_url: Option<String>, for &[Improve, Repair, Simplify];
+    model_url: Option<String>, for &[Improve, Repair, Simplify, Refactorings];
 
     /// The name of the model at `modelUrl`. Its key is read from the environment variable `GIN_MODEL_KEY`.
-    model: Option<String>, for &[Improve, Repair, Simplify];
+    model: Option<String>, for &[Improve, Repair, Simplify, Refactorings];
 
     /// How many versions of a method to ask the model for at once.
     suggestions: NonZeroUsize = "3", for &[Improve, Repair, Simplify];
@@ -228,7 +249,7 @@ options! {
     model_rounds: NonZeroUsize = "3", for &[Improve, Repair, Simplify];
 
     /// The most tokens that a run may send to the model and get from it, together. By default there is no limit.
-    model_tokens: Option<NonZeroUsize>, for &[Improve, Repair, Simplify];
+    model_tokens: Option<NonZeroUsize>, for &[Improve, Repair, Simplify, Refactorings];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]

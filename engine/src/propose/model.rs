@@ -165,6 +165,19 @@ impl<'a> Model<'a> {
         Ok(best)
     }
 
+    /// Gives the code in the reply to one prompt, unless the model gives none or the limit on tokens forbids asking.
+    pub fn code_for(&self, prompt: String, seed: u64, patience: Duration) -> Result<Option<String>> {
+        let messages = &[prompt];
+        let most_tokens = self.tokens_left().map(|left| left.saturating_sub(tokens_in(messages)));
+        if most_tokens.is_some_and(|it| it < LEAST_REPLY_TOKENS) {
+            return Ok(None);
+        }
+        let question = Question { messages, identity: &messages[0], seed, most_tokens };
+        let reply = self.client.ask(&question, patience.min(LONGEST_WAIT), self.run.cancel)?;
+        let reply = reply.inspect_err(|why| self.run.host.warn(&format!("The model gave no program: {why}.")));
+        Ok(reply.ok().and_then(|reply| model::code_blocks(&reply).pop().map(str::to_owned)))
+    }
+
     /// Says what the model has cost, on the console and in `result.json`.
     pub fn account(&self) {
         let Spent { requests, prompt_tokens, completion_tokens, is_estimated } = self.client.spent();

@@ -16,6 +16,7 @@ mod names;
 mod output;
 mod plain;
 mod preconditions;
+pub mod refactoring;
 mod rules;
 #[cfg(test)]
 mod shapes;

@@ -13,7 +13,7 @@ use super::subject::Subject;
 use crate::evaluate::{Workspace, parallel};
 use crate::jvm::{run_tool, set_environment, shell};
 use crate::run::Run;
-use crate::{Artifact, Error, IoContext, Progress, Result};
+use crate::{Artifact, Error, IoContext, Progress, Result, options};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 const JVM_FLAGS: [&str; 5] =
@@ -65,10 +65,11 @@ impl Framework {
     pub fn all(run: &Run) -> Result<Vec<Framework>> {
         let command = run.options.framework_command.clone();
         let every = KNOWN.iter().map(|it| it.name).filter(|_| command.is_none()).join(",");
-        let names = run.options.frameworks.as_ref().unwrap_or(&every).split([',', ';']).map(str::trim);
-        let named: Vec<_> = names.filter(|it| !it.is_empty()).map(parse).try_collect()?;
-        let named = named.into_iter().unique_by(|(known, version)| (known.name, *version));
-        let known = named.map(|(known, version)| {
+        let versions = KNOWN.each_ref().map(|it| (it.name, it.version));
+        let named =
+            options::Tool::list(run.options.frameworks.as_ref().unwrap_or(&every), &versions, "frameworkCommand")?;
+        let known = named.into_iter().map(|options::Tool { name, version }| {
+            let known = KNOWN.iter().find(|it| it.name == name).expect("the list has only these");
             run.host.progress(&Progress { phase: "fetching", subject: Some(known.name.into()), ..Progress::default() });
             let artifacts: Vec<Artifact> =
                 known.artifacts.iter().map(|it| format!("{it}:{version}").parse()).try_collect()?;
@@ -130,12 +131,4 @@ pub fn view_all(
         run.host.progress(&Progress { phase, subject: subject_name, fraction, ..Progress::default() });
         framework.view(run, workspace, subject)
     })
-}
-
-fn parse(text: &str) -> Result<(&'static Known, &str)> {
-    let (name, version) = text.split_once(':').map_or((text, None), |(name, version)| (name, Some(version)));
-    let known = KNOWN.iter().find(|it| it.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        Error::Input(format!("`{text}` is not a framework. Name soot, sootup or wala, or give `frameworkCommand`."))
-    })?;
-    Ok((known, version.unwrap_or(known.version)))
 }

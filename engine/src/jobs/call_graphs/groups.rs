@@ -14,7 +14,6 @@ use super::program::{Member, class_of};
 use super::real::RealCalls;
 use super::subject::Subject;
 use crate::evaluate::{Workspace, top_level};
-use crate::project::{Module, Project, SourceSet};
 use crate::run::Run;
 use crate::{IoContext, Result};
 
@@ -42,24 +41,8 @@ pub struct Examples {
 
 impl Examples {
     pub fn compile(run: &Run) -> Result<Examples> {
-        let root = run.output.scratch().join("examples");
-        for (package, source) in sources() {
-            let folder = root.join("src").join(package);
-            fs::create_dir_all(&folder)
-                .and_then(|()| fs::write(folder.join("Example.java"), source))
-                .cannot("write to", &folder)?;
-        }
-        let first = run.project.modules.first().cloned().unwrap_or_default();
-        let mut module = Module {
-            build_directory: root.join("target"),
-            java: first.compiler_java.unwrap_or(first.java),
-            main: SourceSet { roots: vec![root.join("src")], ..SourceSet::default() },
-            ..Module::default()
-        };
-        (module.test_run.environment, module.test_run.working_directory) = (first.test_run.environment, root.clone());
-        let project = Project { build_directory: root.join("target"), root, modules: vec![module], build: None };
-        let scratch = project.build_directory.join("scratch");
-        Ok(Examples { workspace: Workspace::open(&project, &scratch, run.host, run.cancel)? })
+        let files = sources().map(|(package, source)| (format!("{package}/Example.java"), source));
+        Ok(Examples { workspace: run.side_workspace("examples", files)? })
     }
 
     /// All of them in one program, or the one in a package.

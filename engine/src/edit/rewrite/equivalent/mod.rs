@@ -9,7 +9,7 @@ mod expressions;
 mod fields;
 mod focus;
 mod loops;
-mod places;
+pub(super) mod places;
 mod statements;
 mod step;
 #[cfg(test)]

@@ -7,6 +7,7 @@ import dev.ginrs.worker.runtime.GlobalState;
 import dev.ginrs.worker.runtime.Instrumenter;
 import dev.ginrs.worker.runtime.ProjectLoader;
 import java.io.File;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,12 @@ public final class Session implements Operation {
 
     public ClassStore classes() {
         return classes;
+    }
+
+    /** From now on, the classes in a folder are the whole project. */
+    public void replaceProject(String folder) {
+        classes = new ClassStore(Collections.singletonList(folder), Collections.emptyList());
+        guarded.clear();
     }
 
     /** Holds this JVM's copy of the project, and its temporary files. */

@@ -56,6 +56,10 @@ public final class CheckBoundary implements Operation {
     private boolean byRules;
     private long seed;
     private Reach reach;
+    /** This is the share of the usual trials and time to spend. With less than all, nothing is chosen for timing. */
+    private double effort;
+    /** This folder holds the original's classes, if they are a program of their own and no part of the project. */
+    private String program;
     private final transient Reply reply = new Reply();
     private final transient Set<Integer> compared = new HashSet<>();
     /** These runs took changed code a way that no earlier one did. */
@@ -70,6 +74,9 @@ public final class CheckBoundary implements Operation {
 
     @Override
     public Reply run(Channel channel) throws Exception {
+        if (program != null) {
+            Session.current().replaceProject(program);
+        }
         Watchdog watchdog = new Watchdog();
         Optional<Conclusion> conclusion = watchdog.supervise(() -> check(watchdog));
         reply.behaviour = conclusion
@@ -84,15 +91,15 @@ public final class CheckBoundary implements Operation {
             throws IOException, ClassNotFoundException, InterruptedException, Unrecordable {
         ChangedCode code = new ChangedCode(change.original(), change.variant());
         BoundaryRules rules = new BoundaryRules(code);
-        Boundary boundary = new Boundary(code);
+        Boundary boundary = new Boundary(code, program != null);
         reply.facts.apiChanges = rules.apiChanges();
         String objection = rules.objection().map("the edit "::concat).orElse(null);
         if (code.isEmpty()) {
             return objection == null ? Conclusion.sameAtBoundary(0) : Conclusion.unchecked(objection);
         }
         random = new Random(seed);
-        List<Script> seeds =
-                new ScriptRecorder(boundary::allows, code.classes()).record(Selection.of(tests), RECORDING_NANOS);
+        List<Script> seeds = tests.isEmpty() ? new ArrayList<>()
+                : new ScriptRecorder(boundary::allows, code.classes()).record(Selection.of(tests), RECORDING_NANOS);
         if (newScripts != null) {
             // A script's setting does not travel with it.
             List<Script> decoded = Workload.decode(newScripts).scripts;
@@ -125,6 +132,9 @@ public final class CheckBoundary implements Operation {
         reply.facts.retainedBytes = state.remembers ? state.retainedBytes() : 0;
         Conclusion conclusion = comparison.counterexample != null ? new Counterexample(comparison).conclude()
                 : objection != null ? Conclusion.unchecked(objection) : conclusion(callables);
+        if (effort < 1) {
+            return conclusion;
+        }
         boolean differs = comparison.counterexample != null;
         // A grown input on which a version gets stuck costs the timing, and not the verdict.
         Runnable beginCall = () -> watchdog.begin(() -> conclusion);
@@ -159,7 +169,8 @@ public final class CheckBoundary implements Operation {
         long start = Meters.cpuNanos();
         Script first = null;
         for (int i = 0;
-                i < seeds.size() && comparison.reloads < MOST_RELOADS && Meters.cpuNanos() - start < 4 * SECOND;
+                i < seeds.size() && comparison.reloads < MOST_RELOADS
+                        && Meters.cpuNanos() - start < 4 * SECOND * Math.sqrt(effort);
                 i++) {
             // The other recorded calls are still needed, for timing.
             trial(seeds.get(i), true);
@@ -173,9 +184,9 @@ public final class CheckBoundary implements Operation {
         Set<Integer> tried = new HashSet<>();
         for (int trials = 0; isOpen() && reach != Reach.RECORDED; trials++) {
             long elapsed = Meters.cpuNanos() - start;
-            boolean isDue = trials >= TRIALS || elapsed > 6 * SECOND;
-            if (trials >= 3 * TRIALS
-                    || elapsed > 12 * SECOND
+            boolean isDue = trials >= TRIALS * effort || elapsed > 6 * SECOND * effort;
+            if (trials >= 3 * TRIALS * effort
+                    || elapsed > 12 * SECOND * effort
                     || trials % 64 == 0
                             && isDue
                             && (isBrief || !Evidence.shortfall(evidence).isPresent())) {
@@ -237,7 +248,7 @@ public final class CheckBoundary implements Operation {
         long start = Meters.cpuNanos();
         String problem = null;
         for (int i = 0;
-                i < 2000 && problem == null && !frontier.isEmpty() && Meters.cpuNanos() - start < 3 * SECOND / 2;
+                i < 2000 && problem == null && !frontier.isEmpty() && Meters.cpuNanos() - start < 1.5 * SECOND * effort;
                 i++) {
             Run parent = frontier.get(i / 2 % frontier.size()).input;
             Script script = i % 2 == 0 ? parent.script : mutator.vary(parent, Collections.emptyList());

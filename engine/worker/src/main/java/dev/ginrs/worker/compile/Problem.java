@@ -8,11 +8,13 @@ import javax.tools.JavaFileObject;
 final class Problem {
     private String path;
     private long line;
+    private String code;
     private final String message;
 
     Problem(Diagnostic<? extends JavaFileObject> diagnostic) {
         path = diagnostic.getSource() == null ? null : diagnostic.getSource().getName();
         line = Math.max(0, diagnostic.getLineNumber());
+        code = diagnostic.getCode();
         message = diagnostic.getMessage(Locale.ROOT);
     }
 

@@ -24,6 +24,10 @@ public class CheckBoundaryTest {
     public final TemporaryFolder folder = new TemporaryFolder();
 
     private JsonObject check(String original, String variant) throws Exception {
+        return check(original, variant, 0.25);
+    }
+
+    private JsonObject check(String original, String variant, double effort) throws Exception {
         Map<String, Object> change = new HashMap<>();
         change.put("after", TinyProject.compile(folder.newFolder(), "public class Main { " + variant + " }"));
         change.put("before", TinyProject.open(folder.newFolder(), "public class Main { " + original + " }"));
@@ -31,6 +35,7 @@ public class CheckBoundaryTest {
         request.put("change", change);
         request.put("tests", Collections.emptyList());
         request.put("reach", Reach.ANY);
+        request.put("effort", effort);
         return TinyProject.run(CheckBoundary.class, request).getAsJsonObject();
     }
 
@@ -43,7 +48,7 @@ public class CheckBoundaryTest {
     @Test
     public void anotherRepresentationIsTheSameAndIsTimedOnGrownInputs() throws Exception {
         JsonObject reply = check(BAG, "private int total; public void add(int n) { total += n; }"
-                + " public int sum() { return total; } public void clear() { }");
+                + " public int sum() { return total; } public void clear() { }", 1);
         assertSays(reply, "same", "boundary");
         assertEquals("[\"adds void p.Main.clear()\"]", reply.getAsJsonObject("facts").get("apiChanges").toString());
         assertTrue(reply.getAsJsonArray("workloads").size() > 0);
@@ -159,6 +164,13 @@ public class CheckBoundaryTest {
                 + " public void add(Rule rule) { all.add(rule); %s }";
         assertSays(check(String.format(rules, ""), String.format(rules, "Collections.reverse(all);")),
                 "unchecked", "are sorted");
+    }
+
+    @Test
+    public void anOrderByTheHashesOfEnumConstantsIsNoDifference() throws Exception {
+        String main = "public enum Suit { A, B, C, D, E, F } public static String all(int n) {"
+                + " return new HashSet<>(Arrays.asList(Suit.values())).toString() + (%s); }";
+        assertSays(check(String.format(main, "n * 2"), String.format(main, "n + n")), "unchecked", "");
     }
 
     @Test

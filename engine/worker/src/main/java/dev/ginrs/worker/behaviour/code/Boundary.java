@@ -41,9 +41,16 @@ public final class Boundary {
     private final ClassValue<List<Field>> fields = Classes.cache(this::findFields);
     /** No public method leads to the change, as in an application whose classes a framework calls. */
     private final boolean isClosed;
+    /** A small program is often nothing but its {@code main}, while an application's may start a server. */
+    private final boolean allowsMain;
 
     public Boundary(ChangedCode code) {
+        this(code, false);
+    }
+
+    public Boundary(ChangedCode code, boolean allowsMain) {
         this.code = code;
+        this.allowsMain = allowsMain;
         Map<String, List<Value>> uses = usesByMember();
         Stream.of(code.original, code.variant)
                 .flatMap(version -> code.in(version).stream())
@@ -175,7 +182,7 @@ public final class Boundary {
     private boolean allows(Body body) {
         boolean isTop = !body.is(Opcodes.ACC_PRIVATE) && !body.isGenerated() && !called.contains(key(body));
         return !body.isNamed("<clinit>")
-                && !body.isNamed("main")
+                && (allowsMain || !body.isNamed("main"))
                 && isInBoth(body)
                 && (isPublic(body) || isForSubclasses(body) || isClosed && isTop);
     }

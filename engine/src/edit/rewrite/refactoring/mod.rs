@@ -1,0 +1,7 @@
+//! Where a refactoring can be asked for, and how to give a program what engines often get wrong.
+
+mod characteristics;
+mod selections;
+
+pub use characteristics::Characteristic;
+pub use selections::{REFACTORINGS, Selection, selections};
