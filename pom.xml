@@ -116,6 +116,7 @@
           <configLocation>checkstyle.xml</configLocation>
           <sourceDirectories>
             <directory>engine/src/jobs/call_graphs/adapters</directory>
+            <directory>engine/src/jobs/refactorings/adapters</directory>
             <directory>engine/worker/src</directory>
             <directory>examples</directory>
             <directory>gradle-plugin/src</directory>

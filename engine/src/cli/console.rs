@@ -64,7 +64,7 @@ impl Host for Console {
     }
 
     fn resolve_with_dependencies(&self, artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
-        super::maven::resolve_with_dependencies(artifacts)
+        super::maven::resolve_tool(artifacts, self.layout.maven_home.as_deref(), self)
     }
 
     fn describe(&self, root: &Path) -> Result<Project> {

@@ -40,6 +40,27 @@ impl Repository {
     }
 }
 
+/// Only the plugin can keep Maven from the repositories that a tool's own POMs name.
+pub fn resolve_tool(artifacts: &[Artifact], home: Option<&Path>, host: &dyn Host) -> Result<Vec<PathBuf>> {
+    let folder = temporary_folder()?;
+    let (pom, answer) = (folder.path().join("pom.xml"), folder.path().join("classpath"));
+    fs::write(&pom, temporary_project("<packaging>pom</packaging>")).cannot("write", &pom)?;
+    let names = artifacts.iter().join(",");
+    let arguments = [format!("-Dginrs.tool={names}"), format!("-Dginrs.classpath={}", answer.display())];
+    match ask_plugin(folder.path(), home, &arguments, host)? {
+        Some(Ok(())) => Ok(fs::read_to_string(&answer).cannot("read", &answer)?.lines().map(PathBuf::from).collect()),
+        Some(Err(log)) => Err(Error::Input(format!("cannot fetch {names}. Check the name and the version:\n{log}"))),
+        None => resolve_with_dependencies(artifacts),
+    }
+}
+
+fn temporary_project(elements: &str) -> String {
+    format!(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>dev.ginrs</groupId><artifactId>tool</artifactId>\
+         <version>1</version>{elements}</project>"
+    )
+}
+
 /// Has Maven resolve the artifacts, as the only dependencies of a temporary project.
 pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
     let mut dependencies = artifacts.iter().map(|Artifact { group, name, version }| {
@@ -47,11 +68,7 @@ pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>>
     });
     let folder = temporary_folder()?;
     let pom = folder.path().join("pom.xml");
-    let project = format!(
-        "<project><modelVersion>4.0.0</modelVersion><groupId>dev.ginrs</groupId><artifactId>tool</artifactId>\
-         <version>1</version><dependencies>{}</dependencies></project>",
-        dependencies.join("")
-    );
+    let project = temporary_project(&format!("<dependencies>{}</dependencies>", dependencies.join("")));
     fs::write(&pom, project).cannot("write", &pom)?;
     let names = artifacts.iter().join(", ");
     classpath(folder.path(), &format!("cannot fetch {names}. Check the name and the version:"))
@@ -60,8 +77,23 @@ pub fn resolve_with_dependencies(artifacts: &[Artifact]) -> Result<Vec<PathBuf>>
 /// Builds the project and its modules. If Maven cannot find the plugin, this warns and gives `None`.
 pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &dyn Host) -> Result<Option<Project>> {
     host.info("Asking Maven to build and describe the project.");
-    let (folder, plugin) = (temporary_folder()?, format!("dev.ginrs:gin-maven-plugin:{VERSION}"));
+    let folder = temporary_folder()?;
     let answer = folder.path().join("description.json");
+    let arguments = [arguments, &[format!("-Dginrs.description={}", answer.display())]].concat();
+    let unusable =
+        |log| Error::Input(format!("the project does not compile, or Maven cannot read it. Fix the build:\n{log}"));
+    let asked = ask_plugin(root, home, &arguments, host)?;
+    asked.map(|asked| asked.map_err(unusable).and_then(|()| read_answer(&answer))).transpose()
+}
+
+/// A build that fails gives the start of its log. If Maven cannot find the plugin, this warns and gives `None`.
+fn ask_plugin(
+    root: &Path,
+    home: Option<&Path>,
+    arguments: &[String],
+    host: &dyn Host,
+) -> Result<Option<Result<(), String>>> {
+    let plugin = format!("dev.ginrs:gin-maven-plugin:{VERSION}");
     // A release's plugin is in no local repository, so the second try uses the settings that lead to the release's own.
     for settings in [None, installed("settings.xml")].into_iter().dedup() {
         let mut command = Command::new(program(home));
@@ -69,13 +101,10 @@ pub fn describe(root: &Path, home: Option<&Path>, arguments: &[String], host: &d
         if let Some(settings) = &settings {
             command.arg("--global-settings").arg(settings).env("GIN_HOME", settings.with_file_name(""));
         }
-        command.arg(format!("-Dginrs.description={}", answer.display())).current_dir(root);
-        let Some(log) = failure_of(command, "Maven")? else { return read_answer(&answer).map(Some) };
+        command.current_dir(root);
+        let Some(log) = failure_of(command, "Maven")? else { return Ok(Some(Ok(()))) };
         if !log.contains(&format!("Plugin {plugin} or one of its dependencies could not be resolved")) {
-            let log = excerpt(&log);
-            return Err(Error::Input(format!(
-                "the project does not compile, or Maven cannot read it. Fix the build:\n{log}"
-            )));
+            return Ok(Some(Err(excerpt(&log))));
         }
     }
     host.warn(&format!("Maven cannot find {plugin}. Install it, so that gin sees the build as it is."));

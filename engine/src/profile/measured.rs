@@ -28,12 +28,14 @@ struct Measure {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Cut {
     /// There is no test for what ran between tests.
     test: Option<String>,
     stacks: Bytes,
     initialisation: Bytes,
     queries: Vec<Query<MethodRef>>,
+    library_work: u64,
 }
 
 /// All that ran in one test, or between the tests.
@@ -42,6 +44,7 @@ struct Part {
     stacks: Vec<Node>,
     initialisation: Vec<Node>,
     queries: Vec<Query>,
+    library_work: u64,
 }
 
 pub(super) fn class_cost(
@@ -73,6 +76,7 @@ pub(super) fn class_cost(
             part.stacks.extend(unpack(&cut.stacks, &probed));
             part.initialisation.extend(unpack(&cut.initialisation, &probed));
             part.queries.extend(cut.queries.into_iter().map(|query| query.named(name)));
+            part.library_work += cut.library_work;
         }
     }
     let set_up = parts.remove(&None).unwrap_or_default();
@@ -88,6 +92,7 @@ pub(super) fn class_cost(
                 stacks,
                 initialised: part.initialisation.iter().map(|node| node.frame.method.clone()).collect(),
                 queries: Some(std::mem::take(&mut part.queries)),
+                library_work: part.library_work,
                 wall_nanos,
                 test: result.test,
             });

@@ -75,6 +75,8 @@ pub struct TestCost {
     pub initialised: BTreeSet<Arc<str>>,
     /// There are none in a profile from before they were counted.
     pub queries: Option<Vec<Query>>,
+    /// So much of the work in `stacks` was done in libraries, such as a mapper or an embedded database.
+    pub library_work: u64,
     /// The wall time includes the test's own code and the counters.
     pub wall_nanos: u64,
 }

@@ -62,6 +62,8 @@ struct StoredTest {
     /// These are positions among the frames.
     initialised: Vec<usize>,
     queries: Option<Vec<Query>>,
+    #[serde(default)]
+    library_work: u64,
 }
 
 impl Profile {
@@ -149,6 +151,7 @@ impl StoredClass {
                 test: Test { module: self.module, ..stored.test },
                 stacks: stacks(stored.stacks)?,
                 queries: stored.queries,
+                library_work: stored.library_work,
                 wall_nanos: stored.wall_nanos,
             })
         };
@@ -199,6 +202,7 @@ impl FrameNumbers {
             wall_nanos: cost.wall_nanos,
             stacks: self.rows(&cost.stacks),
             queries: cost.queries.clone(),
+            library_work: cost.library_work,
         }
     }
 

@@ -28,6 +28,7 @@ fn random_profile(rng: &mut ChaCha8Rng) -> Profile {
             stacks: random_stacks(rng),
             initialised,
             queries: Some(vec![Default::default()]),
+            library_work: 7,
             wall_nanos: 5,
         }
     };

@@ -112,6 +112,11 @@ impl Framework {
         let mut view = View::parse(whole, &subject.program).map_err(|why| {
             Error::Input(format!("in the graph of {}, {why}. See the format in the manual.", self.name))
         })?;
+        if let Tool::Known(Known { adapter: (name, _), .. }, _) = &self.tool
+            && let Some((part, how)) = view.failures.iter().find(|(_, how)| how.contains(&format!("({name}:")))
+        {
+            return Err(Error::Fault(format!("gin's set-up of {} fails on {part}: {how}", self.name)));
+        }
         let silence = (view.graphs.is_empty() && view.failures.is_empty()).then(|| "writes no graph".to_owned());
         view.failures.extend(failure.or(silence).map(|how| (WHOLE_RUN.to_owned(), how)));
         Ok(view)

@@ -9,13 +9,16 @@ use super::changes::{Changes, Name};
 use super::findings::{CostFinding, CostVerdict, Figure, Kind};
 use super::measuring::Comparison;
 use crate::evaluate::Test;
-use crate::profile::{Place, Query, Stacks, TestCost, class_of};
+use crate::profile::{Cost, Place, Query, TestCost, class_of};
 use crate::units::counted;
 
 /// A statement that is less like one that has gone is a new one, and not that one reworded.
 const LEAST_LIKENESS: f64 = 0.5;
-/// Preparing a statement and reading its rows may take so many more of the project's own blocks in a test.
-const BLOCKS_FOR_A_STATEMENT: u64 = 200;
+/// Preparing a statement may take so much more work outside libraries, and reading a row so much.
+const WORK_FOR_A_STATEMENT: u64 = 1000;
+const WORK_FOR_A_ROW: u64 = 100;
+/// Libraries allocate far less than this for each operation.
+const BYTES_FOR_WORK: u64 = 64;
 
 /// The project's statements in one test, on the reference and in the working tree.
 pub struct Sent {
@@ -24,6 +27,15 @@ pub struct Sent {
     causes: BTreeSet<Name>,
     /// The test ran on a server, whose data the reference's run may have changed.
     is_on_server: bool,
+    costs: [Shares; 2],
+}
+
+/// What a test costs on one side.
+#[derive(Clone, Copy)]
+struct Shares {
+    own_work: u64,
+    library_work: u64,
+    bytes: u64,
 }
 
 /// A statement of the working tree that is sent more often than on the reference.
@@ -38,7 +50,23 @@ impl Sent {
     pub fn of(costs: [&TestCost; 2], causes: BTreeSet<Name>, is_on_server: bool) -> Option<Sent> {
         let own = |all: &Vec<Query>| Query::merged(all.iter().filter(|it| it.place().is_some()));
         let sides = [own(costs[0].queries.as_ref()?), own(costs[1].queries.as_ref()?)];
-        sides.iter().any(|side| !side.is_empty()).then_some(Sent { sides, causes, is_on_server })
+        let costs = costs.map(|&TestCost { ref stacks, library_work, .. }| {
+            let Cost { work, bytes, .. } = stacks.nodes().iter().map(|node| node.own).sum();
+            Shares { own_work: work.saturating_sub(library_work), library_work, bytes }
+        });
+        sides.iter().any(|side| !side.is_empty()).then_some(Sent { sides, causes, is_on_server, costs })
+    }
+
+    /// Whether all that the test costs more is spent in libraries, but for what handling its statements takes.
+    fn grows_only_in_libraries(&self, threshold: f64) -> bool {
+        let [before, after] = self.costs;
+        let rows = |side: usize| self.sides[side].iter().map(|it| it.rows).sum::<u64>();
+        let statements = self.total(1).saturating_sub(self.total(0)).max(1);
+        let spare = WORK_FOR_A_STATEMENT * statements + WORK_FOR_A_ROW * rows(1).saturating_sub(rows(0));
+        let more_in_libraries = after.library_work.saturating_sub(before.library_work);
+        let fits = |old: u64, new: u64, spare: u64| new.saturating_sub(spare) as f64 <= old as f64 * (1.0 + threshold);
+        fits(before.own_work, after.own_work, spare)
+            && fits(before.bytes, after.bytes, BYTES_FOR_WORK * (more_in_libraries + spare))
     }
 
     pub fn total(&self, side: usize) -> u64 {
@@ -125,15 +153,13 @@ impl Rise<'_> {
 /// Whether a method costs more only because it sends other statements, whose work in a mapper or an embedded database
 /// dwarfs its own. Their counts then judge it.
 pub fn explain(comparison: &Comparison, method: &Name) -> bool {
-    let evidence = &comparison.evidence;
     let differs = |sent: &Sent| {
         let counts = |side| sent.through(side, method).map(|it| (&it.statement, it.count)).into_grouping_map().sum();
         counts(0) != counts(1)
     };
-    let blocks = |stacks: &Stacks| stacks.by_method().get(method).map_or(0, |cost| cost.total.blocks);
-    let is_modest = |[before, after]: &[Stacks; 2]| blocks(after) <= 2 * blocks(before) + BLOCKS_FOR_A_STATEMENT;
-    let tests = evidence.sent.iter().filter(|(_, sent)| differs(sent)).map(|(test, _)| test).collect_vec();
-    !tests.is_empty() && tests.iter().filter_map(|test| evidence.cases.get(test)).all(|case| is_modest(&case.stacks))
+    let threshold = comparison.run.options.work_threshold.share().min(1.0);
+    let mut concerned = comparison.evidence.sent.values().filter(|sent| differs(sent)).peekable();
+    concerned.peek().is_some() && concerned.all(|sent| sent.grows_only_in_libraries(threshold))
 }
 
 /// Gives the findings their counts, and blames a method for each statement that is sent more often.

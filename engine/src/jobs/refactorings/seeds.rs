@@ -52,8 +52,8 @@ pub fn read(run: &Run, base: &Base) -> Result<Vec<Program>> {
     Ok(seeds)
 }
 
-fn own() -> Result<Vec<Program>> {
-    let seeds = OWN.split("== ").filter_map(|seed| seed.split_once('\n'));
+pub fn own() -> Result<Vec<Program>> {
+    let seeds = OWN.split("=== ").filter_map(|seed| seed.split_once('\n'));
     seeds.map(|(name, text)| seed(format!("{}.java", name.trim()), text.as_bytes())).collect()
 }
 

@@ -11,15 +11,21 @@ use super::examiner::{Effect, Outcome};
 use super::program::{Base, Case, Texts};
 use crate::behaviour::Behaviour;
 use crate::evaluate::Diagnostic;
-use crate::source::kinds::*;
+use crate::source::kinds::COMMENTS;
 use crate::source::syntax;
 
 /// These take no code away, so no comment has a reason to go.
 const KEEPING_CODE: [&str; 5] = ["extract-method", "extract-variable", "pull-up", "rename", "move"];
 static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\d+"#).expect("it is valid"));
-/// javac has one code for all names that it cannot find, and one for all types that do not fit.
-static DETAIL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"symbol: +\w+|lossy|not a functional interface|non-static \w+").expect("it is valid"));
+/// javac has several codes for a name that is out of reach, and one for all types that do not fit.
+const KINDS_OF_ERROR: [(&str, &str); 6] = [
+    ("symbol:   class", "a type is out of reach"),
+    ("does not exist", "a type is out of reach"),
+    ("non-static type variable", "a type is out of reach"),
+    ("cannot find symbol", "a member or a variable is out of reach"),
+    ("non-static", "a member or a variable is out of reach"),
+    ("lossy conversion", "a number is narrowed"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -108,7 +114,9 @@ fn error_key(error: &Diagnostic, after: &Texts) -> String {
     if after.values().any(|text| syntax::parse(text).root_node().has_error()) {
         return "syntax".into();
     }
-    format!("{:?} {}", error.code, DETAIL.find(&error.message).map_or("", |it| it.as_str()))
+    let kind =
+        KINDS_OF_ERROR.iter().find(|(words, _)| error.message.contains(words) && !error.message.contains("super"));
+    kind.map_or_else(|| error.code.clone().unwrap_or_default(), |(_, kind)| (*kind).into())
 }
 
 fn lost_comment(before: &Texts, changed: &Texts) -> Option<String> {

@@ -1,1 +1,106 @@
+use std::fs;
 
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::program::Base;
+use super::seeds;
+use crate::edit::rewrite::refactoring::Characteristic;
+use crate::options::Job;
+use crate::testing::{Fixture, Ran, Trial, scripted_model};
+
+const SEED: &str = "\u{feff}package p;\r
+public class Price {\r
+    static int unused() { return 9; }\r
+    public static int of(int count) {\r
+        // Each costs three.\r
+        return count * 3;\r
+    }\r
+}\r\n";
+/// Each of its refactorings is one edit by `sed`, wherever the selection is.
+const ENGINE: &str = r#"
+while read -r name file rest; do
+    edit() { mkdir -p "$GIN_RESULTS/p"; sed "$1" "$GIN_SOURCES/$file" > "$GIN_RESULTS/$file"; echo done; }
+    case $name in
+        list) echo 'some noise'; echo 'done right wrong broken throwing ending rename' ;;
+        right) edit 's/count \* 3/3 * count/' ;;
+        wrong) edit 's/count \* 3/count == 7 ? 0 : count * 3/' ;;
+        broken) edit 's/count \* 3/amount * 3/' ;;
+        rename) edit '/Each costs/d' ;;
+        throwing) printf 'crashed\tjava.lang.IllegalStateException: <b>\tp.Engine.run(Engine.java:1)\n' ;;
+        ending) exit 1 ;;
+    esac
+done"#;
+
+fn run(files: &[(&str, &str)], options: &str) -> (Trial, crate::Result<Ran>) {
+    let mut trial = Trial::new(files);
+    trial.project.modules[0].main.roots.retain(|root| root.exists());
+    fs::write(trial.project.root.join("engine"), format!("#!/bin/sh{ENGINE}")).unwrap();
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    fs::set_permissions(trial.project.root.join("engine"), executable).unwrap();
+    let ran = trial.run(Job::Refactorings, &format!("workers=1 {options}"));
+    (trial, ran)
+}
+
+#[test]
+fn each_symptom_is_found_once_and_cut_down() {
+    let (_trial, ran) = run(&[("seeds/Bug1.java", SEED)], "seeds=seeds engineCommand=./engine evaluations=11");
+    let ran = ran.unwrap();
+    let expected =
+        ["wrong differs", "broken does-not-compile", "ending crash", "throwing crash", "rename disagreement"];
+    assert_eq!(ran.columns("findings.csv", "Refactoring Symptom"), expected, "{}", ran.log);
+    assert!(ran.read("findings/01/report.md").contains("on Price.of(7), the original returns 21"));
+    let before = ran.read("findings/01/before/p/Price.java");
+    assert!(before.contains("count * 3") && !before.contains("unused") && !before.contains("Each costs"), "{before}");
+    assert!(ran.read("findings/01/after/p/Price.java").contains("count == 7"));
+    assert!(!ran.read("report.html").contains("<b>"));
+}
+
+#[test]
+fn a_model_varies_seeds_and_an_unknown_name_is_refused() {
+    let url = scripted_model(|_, _| format!("```java\n{}```", SEED[3..].replace("count * 3;", "count * 3 + 1;")));
+    let plain = SEED.replace("count * 3", "count");
+    let options = format!("seeds=seeds engineCommand=./engine evaluations=1 modelUrl={url} refactorings=");
+    let (trial, ran) = run(&[("seeds/Price.java", &plain)], &format!("{options}broken"));
+    assert_eq!(ran.unwrap().columns("findings.csv", "Refactoring Symptom"), ["broken does-not-compile"]);
+    let error = trial.run(Job::Refactorings, &format!("{options}brokn")).err().unwrap();
+    assert!(error.to_string().contains("Did you mean `broken`?"), "{error}");
+}
+
+#[test]
+fn eclipse_moves_an_assignment_out_of_its_guard() {
+    let seed = "class Guard { public static void main(String[] words) { int seen = 0;
+        boolean has = words == null && (/*[*/seen = 1/*]*/) > 0; System.out.println(seen); } }";
+    let (_trial, ran) = run(&[("seeds/Guard.java", seed)], "seeds=seeds engines=eclipse evaluations=2");
+    let ran = ran.unwrap();
+    assert_eq!(ran.columns("findings.csv", "Refactoring Symptom Rechecked"), ["extract-variable differs true"]);
+    assert!(ran.read("findings/01/before/Guard.java").contains("/*[*/seen = 1/*]*/"));
+}
+
+#[test]
+fn recipes_get_their_verdicts_on_a_project() {
+    let source = "package p; public class Sign { public static boolean is(String text, int n) {
+        if (n == 0) return false; return text == \"+\"; } }";
+    let (_trial, ran) =
+        run(&[("src/main/java/p/Sign.java", source)], "recipes=NeedBraces,StringLiteralEquality,EmptyBlock");
+    let ran = ran.unwrap();
+    let rows =
+        ran.columns("recipes.csv", "Recipe Verdict Places").join(", ").replace("org.openrewrite.staticanalysis.", "");
+    assert!(rows.contains("NeedBraces safe 1") && rows.contains("EmptyBlock unused 0"), "{rows}");
+    assert!(rows.contains("StringLiteralEquality") && !rows.contains("StringLiteralEquality safe"), "{rows}");
+}
+
+#[test]
+fn every_characteristic_can_be_given_to_one_of_our_seeds() {
+    let fixture = Fixture::new(&[]);
+    let (base, random) = (Base::of(&fixture.workspace, 0).unwrap(), &mut ChaCha8Rng::seed_from_u64(1));
+    let seeds = seeds::own().unwrap();
+    let described: Vec<_> = seeds.iter().map(|seed| (seed, base.describe(seed).unwrap())).collect();
+    assert!(seeds.iter().all(|seed| base.compile(&seed.texts).unwrap().is_ok()));
+    for characteristic in Characteristic::ALL {
+        let mut texts = described.iter().filter_map(|(seed, (file, facts))| {
+            Some(seed.with_text(&characteristic.give(file, facts, |_| true, random)?))
+        });
+        assert!(texts.any(|it| base.compile(&it.texts).unwrap().is_ok()), "{}", characteristic.name);
+    }
+}

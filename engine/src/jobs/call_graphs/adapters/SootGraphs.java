@@ -2,6 +2,7 @@ import java.io.File;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import soot.Body;
 import soot.G;
 import soot.Modifier;
@@ -39,7 +40,7 @@ public final class SootGraphs {
                     }
                 }
             } catch (RuntimeException | Error crash) {
-                write("failed", algorithm, crash);
+                write("failed", algorithm, account(crash));
                 crash.printStackTrace();
             }
             out.println();
@@ -87,7 +88,7 @@ public final class SootGraphs {
                     describe(method, method.retrieveActiveBody());
                 }
             } catch (RuntimeException crash) {
-                write("failed", method, crash);
+                write("failed", method, account(crash));
             }
         }
     }
@@ -107,6 +108,12 @@ public final class SootGraphs {
     }
 
     /** Soot puts names in quotes if they are keywords of its own language. */
+    /** Says where it was thrown, which may be in this set-up and not in the framework. */
+    private static String account(Throwable crash) {
+        return crash + Stream.of(crash.getStackTrace()).filter(frame -> frame.getModuleName() == null)
+                .map(frame -> ": at " + frame).findFirst().orElse("");
+    }
+
     private static void write(String kind, Object... columns) {
         out.print(kind);
         for (Object column : columns) {

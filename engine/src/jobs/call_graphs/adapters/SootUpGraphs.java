@@ -1,6 +1,7 @@
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import sootup.callgraph.CallGraph;
 import sootup.callgraph.ClassHierarchyAnalysisAlgorithm;
 import sootup.callgraph.RapidTypeAnalysisAlgorithm;
@@ -44,7 +45,7 @@ public final class SootUpGraphs {
                     graph.callTargetsFrom(caller).forEach(callee -> write("edge", algorithm, caller, callee));
                 }
             } catch (RuntimeException | Error crash) {
-                write("failed", algorithm, crash);
+                write("failed", algorithm, account(crash));
                 crash.printStackTrace();
             }
             out.println();
@@ -83,6 +84,12 @@ public final class SootUpGraphs {
         // The graph of a body has had another name in each major version, and its text has stayed.
         body.toString().lines().map(String::trim).filter(line -> line.startsWith("catch "))
                 .forEach(line -> write("catches", method, line.split(" ")[1]));
+    }
+
+    /** Says where it was thrown, which may be in this set-up and not in the framework. */
+    private static String account(Throwable crash) {
+        return crash + Stream.of(crash.getStackTrace()).filter(frame -> frame.getModuleName() == null)
+                .map(frame -> ": at " + frame).findFirst().orElse("");
     }
 
     private static void write(String kind, Object... columns) {

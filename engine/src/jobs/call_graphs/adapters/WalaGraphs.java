@@ -21,6 +21,7 @@ import com.ibm.wala.types.ClassLoaderReference;
 import com.ibm.wala.types.TypeName;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Writes WALA's view of a program. It takes the folder of classes, the libraries and the file to write. */
 public final class WalaGraphs {
@@ -49,7 +50,7 @@ public final class WalaGraphs {
                             next -> write("edge", algorithm, caller, next.getMethod().getSignature()));
                 }
             } catch (Exception | Error crash) {
-                write("failed", algorithm, crash);
+                write("failed", algorithm, account(crash));
                 crash.printStackTrace();
             }
             out.println();
@@ -99,7 +100,7 @@ public final class WalaGraphs {
                     describe(method.getSignature(), cache.getIR(method));
                 }
             } catch (RuntimeException | Error crash) {
-                write("failed", method.getSignature(), crash);
+                write("failed", method.getSignature(), account(crash));
             }
         }
     }
@@ -121,6 +122,12 @@ public final class WalaGraphs {
 
     private static String nameOf(TypeName type) {
         return type.toString().substring(1).replace('/', '.');
+    }
+
+    /** Says where it was thrown, which may be in this set-up and not in the framework. */
+    private static String account(Throwable crash) {
+        return crash + Stream.of(crash.getStackTrace()).filter(frame -> frame.getModuleName() == null)
+                .map(frame -> ": at " + frame).findFirst().orElse("");
     }
 
     private static void write(String kind, Object... columns) {

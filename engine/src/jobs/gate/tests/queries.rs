@@ -143,4 +143,11 @@ fn a_baseline_holds_the_counts_and_a_new_statement_may_cost_its_work() {
     assert!(repository.run(Job::Gate, &[("baseline", "target/gin/profile")]).unwrap().is_some());
     assert_edits_are_judged(&repository);
     repository.assert_verdicts("passed", &["Store.countPets", "Store.oldest"]);
+
+    // A changed statement excuses no work that the JDK does for the project.
+    let waste = "int countPets() { List<Integer> all = java.util.Collections.nCopies(300, 1);\
+                 new java.util.ArrayList<>(all).removeAll(new java.util.ArrayList<>(java.util.Collections.nCopies(300, 2)));";
+    repository.edit(&[(STORE, "int countPets() {", waste)]);
+    repository.run(Job::Gate, &[("baseline", "target/gin/profile"), ("tests", "StoreTest#counts")]).unwrap();
+    repository.assert_verdicts("regressed", &["Store.countPets"]);
 }

@@ -60,7 +60,8 @@ public abstract class JobMojo extends AbstractMojo {
 
     @Override
     public final void execute() throws MojoExecutionException, MojoFailureException {
-        if (session.getUserProperties().containsKey(NestedMaven.IN_COPY)) {
+        if (session.getUserProperties().containsKey(NestedMaven.IN_COPY)
+                || new Repositories(repositorySystem, session).answerCommand()) {
             return;
         }
         Gathering gathering = new Gathering(session, execution);

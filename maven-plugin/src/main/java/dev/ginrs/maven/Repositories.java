@@ -1,6 +1,10 @@
 package dev.ginrs.maven;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -8,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.maven.RepositoryUtils;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 import org.eclipse.aether.DefaultRepositorySystemSession;
@@ -43,6 +48,20 @@ final class Repositories {
     File jar(String coordinates) throws RepositoryException {
         ArtifactRequest request = new ArtifactRequest(new DefaultArtifact(coordinates), remotes, null);
         return system.resolveArtifact(session.getRepositorySession(), request).getArtifact().getFile();
+    }
+
+    /** Says whether the command has started this build only to ask for a tool's class path, and if so writes that. */
+    boolean answerCommand() throws MojoFailureException {
+        String tool = session.getUserProperties().getProperty("ginrs.tool");
+        if (tool != null) {
+            try {
+                Files.write(Paths.get(session.getUserProperties().getProperty("ginrs.classpath")),
+                        toolClasspath(Arrays.asList(tool.split(","))));
+            } catch (RepositoryException | IOException failure) {
+                throw new MojoFailureException(failure.getMessage(), failure);
+            }
+        }
+        return tool != null;
     }
 
     /** A tool may come from where the build's plugins do. */

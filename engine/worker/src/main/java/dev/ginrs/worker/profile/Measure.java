@@ -32,6 +32,7 @@ public final class Measure {
         byte[] stacks;
         byte[] initialisation;
         List<Query> queries;
+        long libraryWork;
     }
 
     public Measure(int exceptionWork) {
@@ -68,6 +69,7 @@ public final class Measure {
             cut.stacks = pack(harvest.stacks);
             cut.initialisation = pack(harvest.initialisation);
             cut.queries = asked;
+            cut.libraryWork = harvest.libraryWork;
             cuts.add(cut);
         }
     }

@@ -78,12 +78,13 @@ final class OutsideWork implements ClassFileTransformer, Rewriting.Pass {
     @Override
     public boolean apply(ClassNode type, Map<String, Integer> overflows) {
         Set<MethodNode> replaceable = Intrinsics.of(type);
+        boolean isLibrary = !isAmong(type.name, JDK);
         boolean changed = false;
         for (MethodNode method : type.methods) {
             boolean hasCode = method.instructions.size() > 0;
             boolean fits = overflows.isEmpty() || !overflows.containsKey(method.name + method.desc);
             if (hasCode && fits && !method.name.equals("<clinit>") && !replaceable.contains(method)) {
-                changed |= new WorkProbe(type.name, method).add(false);
+                changed |= new WorkProbe(type.name, method).inLibrary(isLibrary).add(false);
             }
         }
         return changed;

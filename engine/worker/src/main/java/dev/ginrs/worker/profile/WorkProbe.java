@@ -29,6 +29,7 @@ final class WorkProbe extends MethodEditor {
     private final boolean isSearch;
     private final boolean isDigest;
     private final boolean isException;
+    private boolean isInLibrary;
     private final Set<LabelNode> targets = new HashSet<>();
 
     WorkProbe(String owner, MethodNode method) {
@@ -41,11 +42,18 @@ final class WorkProbe extends MethodEditor {
         isException = owner.equals("java/lang/Throwable") && method.name.equals("<init>");
     }
 
+    /** Has the method also tell its work, with that of all it calls, apart from the project's. */
+    WorkProbe inLibrary(boolean isLibrary) {
+        isInLibrary = isLibrary;
+        return this;
+    }
+
     /** Adds the counting code, or returns false if the method is not worth counting and need not be. */
     boolean add(boolean always) {
         if (!survey() && !always && !isSearch && !isDigest && !isException) {
             return false;
         }
+        Object[] variables = isInLibrary ? new Object[] {INTEGER, LONG} : new Object[] {INTEGER};
         int pending = isException ? Work.exception : 0;
         for (AbstractInsnNode instruction : code.toArray()) {
             int opcode = instruction.getOpcode();
@@ -59,7 +67,7 @@ final class WorkProbe extends MethodEditor {
                 pending = 0;
             }
             if (instruction instanceof FrameNode) {
-                ((FrameNode) instruction).local = withVariables(((FrameNode) instruction).local, INTEGER);
+                ((FrameNode) instruction).local = withVariables(((FrameNode) instruction).local, variables);
             } else if (Work.isCopy(instruction)) {
                 code.insertBefore(instruction, new InsnNode(DUP));
                 code.insertBefore(instruction, chargeElements());
@@ -70,7 +78,10 @@ final class WorkProbe extends MethodEditor {
         code.insert(isDigest
                 ? list(new VarInsnNode(ILOAD, 3), new InsnNode(ICONST_3), new InsnNode(ISHL), store())
                 : list(new InsnNode(ICONST_0), store()));
-        method.maxLocals++;
+        if (isInLibrary) {
+            code.insert(list(tap("workOutsideLibraries", "()J"), new VarInsnNode(LSTORE, firstSlot + 1)));
+        }
+        method.maxLocals += isInLibrary ? 3 : 1;
         method.maxStack += EXTRA_STACK;
         return true;
     }
@@ -109,8 +120,15 @@ final class WorkProbe extends MethodEditor {
         }
         report.add(list(new VarInsnNode(ILOAD, firstSlot),
                 new MethodInsnNode(INVOKESTATIC, "java/lang/Integer", "toUnsignedLong", "(I)J"),
-                new MethodInsnNode(INVOKESTATIC, Type.getInternalName(Taps.class), "work", "(J)V")));
+                tap("work", "(J)V")));
+        if (isInLibrary) {
+            report.add(list(new VarInsnNode(LLOAD, firstSlot + 1), tap("leaveLibrary", "(J)V")));
+        }
         return report;
+    }
+
+    private static MethodInsnNode tap(String name, String descriptor) {
+        return new MethodInsnNode(INVOKESTATIC, Type.getInternalName(Taps.class), name, descriptor);
     }
 
     /** Takes a number of elements from the stack. Machine code handles about eight in one operation. */

@@ -15,6 +15,7 @@ public final class Harvest {
     private static final int VARIANCE = 7;
     private static final int UNPLACED = 8;
     private static final int GUESSED = 9;
+    private static final int IN_LIBRARIES = 10;
     private static final double KIB_SQUARED = 1 << 20;
     /**
      * Estimates are scaled up by at most this factor. If they fall further short, they have missed a rare and large
@@ -26,6 +27,8 @@ public final class Harvest {
     public final List<long[]> stacks = new ArrayList<>();
     /** These are such rows for what static initialisers ran. */
     public final List<long[]> initialisation = new ArrayList<>();
+    /** So much of the work in {@link #stacks} was done in libraries. */
+    public long libraryWork;
 
     private Harvest() {
     }
@@ -38,7 +41,7 @@ public final class Harvest {
         synchronized (Clock.class) {
             for (Track track : Taps.tracks()) {
                 track.spent = !track.thread.isAlive();
-                collect(track.root, harvest.stacks);
+                harvest.libraryWork += collect(track.root, harvest.stacks);
                 collect(track.aside, harvest.initialisation);
             }
             Taps.sweep();
@@ -54,7 +57,8 @@ public final class Harvest {
         return (int) row[METHOD];
     }
 
-    private static void collect(Node root, List<long[]> rows) {
+    /** Returns the work of libraries in the rows that it adds. */
+    private static long collect(Node root, List<long[]> rows) {
         List<Entry> entries = new ArrayList<>();
         Deque<Entry> pending = new ArrayDeque<>();
         pending.push(new Entry(root, null));
@@ -71,11 +75,14 @@ public final class Harvest {
         for (int index = entries.size() - 1; index >= 0; index--) {
             entries.get(index).settle();
         }
+        long libraryWork = 0;
         for (Entry entry : entries) {
             if (entry.caller != null && entry.hasNews) {
                 rows.add(Arrays.copyOf(entry.row, VARIANCE + 1));
+                libraryWork += entry.row[IN_LIBRARIES];
             }
         }
+        return Math.max(0, libraryWork);
     }
 
     private static final class Entry {
@@ -97,7 +104,7 @@ public final class Harvest {
             this.caller = caller;
             anchor = caller == null || node.calls <= Node.METERED_CALLS ? this : caller.anchor;
             long[] counts = {0, 0, node.calls, node.blocks, node.work, node.bytes, node.nanos,
-                (long) (node.variance / KIB_SQUARED), node.unplacedBytes, node.guessedBytes};
+                (long) (node.variance / KIB_SQUARED), node.unplacedBytes, node.guessedBytes, node.libraryWork};
             row = counts.clone();
             for (int column = CALLS; column < row.length; column++) {
                 row[column] -= node.reported == null ? 0 : node.reported[column];

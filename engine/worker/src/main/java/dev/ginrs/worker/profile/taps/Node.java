@@ -21,6 +21,8 @@ public final class Node {
     long calls;
     long blocks;
     long work;
+    /** So much of the work was done in libraries. */
+    long libraryWork;
     long nanos;
     /** These bytes are known to be this node's. */
     long bytes;

@@ -23,13 +23,32 @@ public final class Taps {
 
     /** Adds work that the JDK did to the innermost project method of the calling thread. */
     public static void work(long units) {
+        Track track = charged();
+        if (track != null) {
+            track.current.work += units;
+        }
+    }
+
+    /** A library's method asks this as it begins, and hands the answer to {@link #leaveLibrary}. */
+    public static long workOutsideLibraries() {
+        Track track = charged();
+        return track == null ? 0 : track.current.work - track.current.libraryWork;
+    }
+
+    /** All work since the method began is the library's, that of the JDK included. */
+    public static void leaveLibrary(long outside) {
+        Track track = charged();
+        if (track != null) {
+            track.current.libraryWork = track.current.work - outside;
+        }
+    }
+
+    private static Track charged() {
         Track track = busiest;
         if (track.thread != Thread.currentThread()) {
             track = find(Thread.currentThread());
         }
-        if (track != null && !track.busy) {
-            track.current.work += units;
-        }
+        return track == null || track.busy ? null : track;
     }
 
     /** Returns the work that the calling thread has done in its current node. */
