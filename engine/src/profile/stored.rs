@@ -49,6 +49,8 @@ struct Costs {
     set_aside: Vec<(Test, String)>,
     #[serde(default)]
     uncounted: BTreeSet<Arc<str>>,
+    #[serde(default)]
+    was_cold: bool,
     set_up: Vec<Row>,
     initialisation: Vec<Row>,
 }
@@ -160,6 +162,7 @@ impl StoredClass {
             set_aside: costs.set_aside,
 
             uncounted: costs.uncounted,
+            was_cold: costs.was_cold,
             set_up: stacks(costs.set_up)?,
             initialisation: stacks(costs.initialisation)?,
             module: self.module,
@@ -180,6 +183,7 @@ impl FrameNumbers {
             tests: class.tests.iter().map(|test| self.test(test)).collect(),
             set_aside: class.set_aside.clone(),
             uncounted: class.uncounted.clone(),
+            was_cold: class.was_cold,
             set_up: self.rows(&class.set_up),
             initialisation: self.rows(&class.initialisation),
         };

@@ -148,8 +148,8 @@ impl Evidence {
     /// Compares the tests that passed. `is_stored` says that the reference is a stored profile.
     pub fn add_costs(&mut self, runs: &ClassRuns, is_stored: bool) {
         let ClassRuns { old, new, source, ref altered, changes } = *runs;
-        // The stored run may have been warm, so only a warm one can confirm an increase.
-        let only_first_runs = is_stored && new.was_cold;
+        // Only a run that is as warm as the stored one can confirm an increase.
+        let only_first_runs = is_stored && new.was_cold && !old.is_some_and(|it| it.was_cold);
         if chain(old, [new]).any(|class| class.reaches_outside) {
             self.outside.insert((new.module, new.name.clone()), chain(old, [new]).any(|class| class.uses_database));
         }

@@ -155,7 +155,8 @@ impl<'a> Improver<'a> {
         }
         let is_accepted = finding.decision == Decision::Accepted;
         if let Some(confirmation) = finding.confirmation.as_ref().filter(|_| is_accepted) {
-            self.run.host.info(&format!("Confirmed {}: {confirmation}.", finding.method));
+            let gain = if confirmation.verdict == measure::Verdict::Leaner { " to allocate less" } else { "" };
+            self.run.host.info(&format!("Confirmed {}{gain}: {confirmation}.", finding.method));
             self.accepted.insert(finding.target.reference.clone(), Scored::new(finding.patch.clone(), cost));
             match measure::benchmark(self.judge.workspace, self.judge.recording(&finding.target))? {
                 Ok(benchmark) => finding.benchmark = Some(benchmark),
