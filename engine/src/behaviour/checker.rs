@@ -97,14 +97,14 @@ impl<'a> Checker<'a> {
         new_scripts: Option<&Bytes>,
         effort: f64,
         seed: u64,
-    ) -> Result<(Behaviour, BoundaryFacts)> {
+    ) -> Result<Behaviour> {
         let (seed, reach) = (seed.cast_signed(), Reach::Modest);
         let request = CheckBoundary { change, tests: &[], new_scripts, by_rules: false, seed, reach, effort, program };
-        if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, .. }) = self.call(module, &request)? {
-            return Ok((behaviour, facts));
+        if let Some(BoundaryChecked { behaviour: Some(behaviour), .. }) = self.call(module, &request)? {
+            return Ok(behaviour);
         }
         self.rest();
-        Ok((Behaviour::Unchecked { why: HANGS.into() }, BoundaryFacts::default()))
+        Ok(Behaviour::Unchecked { why: HANGS.into() })
     }
 
     /// The calls that some classes of tests make at the boundary, for [`Self::check_boundary`] in another revision.

@@ -109,11 +109,11 @@ struct Compare<'a> {
     test_folders: Vec<PathBuf>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Differences {
     pub methods: Vec<MethodRef>,
     pub declarations: Vec<String>,
-    names: Vec<String>,
+    pub names: Vec<String>,
 }
 
 impl Differences {

@@ -1,9 +1,10 @@
 //! Has engines apply one refactoring, and compiles and compares what they make of it.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::collections::{HashMap, HashSet};
+use std::sync::{LazyLock, Mutex};
 
 use itertools::{Itertools, chain};
+use regex::Regex;
 
 use super::engines::{Engine, Reply};
 use super::program::{Base, Case, Texts};
@@ -21,6 +22,12 @@ const EFFORT_ON_PROJECT: f64 = 0.1;
 const MOST_TEST_CLASSES: usize = 4;
 /// A JVM keeps something of each program that it has compared.
 const COMPARISONS_IN_A_JVM: usize = 400;
+const SERIAL_VERSION: &str = "serialVersionUID";
+const READING_STACK: [&str; 3] = ["getStackTrace", "StackWalker", "getEnclosingMethod"];
+/// A frame of a stack trace, the JVM's account of a null, or a name that the compiler gave.
+static TELLS_OF_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\.java:\d|<local\d|because \\?"|because the return|\w\$(\d|\$Lambda)"#).expect("it is valid")
+});
 
 /// What all examiners of one base share.
 pub struct Bench<'a> {
@@ -85,29 +92,56 @@ impl<'a> Examiner<'a> {
 
     fn judge(&mut self, case: &Case, changed: &Texts) -> Result<Effect> {
         let (base, texts) = (self.bench.base, self.bench.base.texts_of(&case.program));
-        let originals = changed.keys().filter_map(|file| Some((file.clone(), (*texts.get(file)?).clone())));
-        let mut files: Texts = chain(case.program.texts.clone(), originals).collect();
-        let mut has_users = !base.is_project();
-        loop {
-            // A program that has been varied or cut may itself break the files around it.
-            let Ok(before) = base.compile(&files)? else { return Ok(Effect::Unchanged) };
-            let after = match base.compile(&chain(files.clone(), changed.clone()).collect())? {
-                Ok(after) => after,
-                Err(mut problems) => return Ok(Effect::DoesNotCompile(problems.swap_remove(0))),
+        let files = base.originals(&case.program, changed);
+        let mut change = match self.compile(&files, changed)? {
+            Ok(change) => change,
+            Err(effect) => return Ok(effect),
+        };
+        let differences = base.is_project().then(|| Differences::of(base.workspace, &change.before, &change.after));
+        let Differences { methods, declarations, .. } = differences.transpose()?.unwrap_or_default();
+        if !declarations.is_empty() {
+            let all = texts.iter().map(|(&file, &text)| (file.clone(), text.clone())).collect();
+            let Change { before, after, .. } = match self.compile(&all, changed)? {
+                Ok(whole) => whole,
+                Err(effect) => return Ok(effect),
             };
-            let differences =
-                base.is_project().then(|| Differences::of(base.workspace, &before, &after)).transpose()?;
-            let is_redeclared = differences.as_ref().is_some_and(|it| !it.declarations.is_empty());
-            if is_redeclared && !has_users {
-                files.extend(base.users_of(&files));
-                has_users = true;
-                continue;
+            let differing = chain(&before, &after).filter(|(name, _)| before.get(*name) != after.get(*name));
+            let tops: HashSet<&str> = differing.map(|(name, _)| top_level(name)).collect();
+            for (own, whole) in [(&mut change.before, &before), (&mut change.after, &after)] {
+                let more = whole.iter().filter(|(name, _)| tops.contains(top_level(name)));
+                own.extend(more.map(|(name, bytes)| (name.clone(), bytes.clone())));
             }
-            let needs_tests = is_redeclared || differences.is_some_and(|it| !it.methods.is_empty());
-            let change = Change::new(&Variant::default(), &before, &after, false, false);
-            let scripts = if needs_tests { self.scripts(&case.program.file, &change)? } else { None };
-            return self.compare(&change, scripts.as_ref()).map(Effect::Behaves);
         }
+        let needs_tests = !declarations.is_empty() || !methods.is_empty();
+        let scripts = if needs_tests { self.scripts(&case.program.file, &change)? } else { None };
+        let mentions = |texts: &Texts, word: &str| texts.values().map(|text| text.matches(word).count()).sum::<usize>();
+        let after = &chain(files.clone(), changed.clone()).collect();
+        let why = match self.compare(&change, scripts.as_ref())? {
+            Behaviour::Differs(difference)
+                if TELLS_OF_CODE.is_match(&format!("{} {}", difference.original, difference.variant))
+                    || READING_STACK.iter().any(|word| mentions(&files, word) > 0) =>
+            {
+                "the program shows its own lines or names, which any refactoring changes".into()
+            }
+            Behaviour::Same { .. } if !declarations.is_empty() => {
+                format!("{}, which tests, other modules, reflection or serialisation may notice", declarations[0])
+            }
+            Behaviour::Same { .. } if mentions(&files, SERIAL_VERSION) != mentions(after, SERIAL_VERSION) => {
+                "it changes a serial version, so objects that were stored may no longer be read".into()
+            }
+            behaviour => return Ok(Effect::Behaves(behaviour)),
+        };
+        Ok(Effect::Behaves(Behaviour::Unchecked { why }))
+    }
+
+    /// Gives the classes of some files before and after the change, or else what that comes to.
+    fn compile(&self, files: &Texts, changed: &Texts) -> Result<Result<Change, Effect>> {
+        // A program that has been varied or cut may itself break the files around it.
+        let Ok(before) = self.bench.base.compile(files)? else { return Ok(Err(Effect::Unchanged)) };
+        Ok(match self.bench.base.compile(&chain(files.clone(), changed.clone()).collect())? {
+            Ok(after) => Ok(Change::new(&Variant::default(), &before, &after, false, false)),
+            Err(mut problems) => Err(Effect::DoesNotCompile(problems.swap_remove(0))),
+        })
     }
 
     fn compare(&mut self, change: &Change, scripts: Option<&Bytes>) -> Result<Behaviour> {
@@ -120,11 +154,7 @@ impl<'a> Examiner<'a> {
         own.iter().try_for_each(|folder| write_classes(&change.before, folder.path()))?;
         let place = (base.module, own.as_ref().map(|it| it.path()));
         let effort = if base.is_project() { EFFORT_ON_PROJECT } else { EFFORT_ON_SEEDS };
-        let (behaviour, facts) = self.checker.check_briefly(place, change, scripts, effort, run.options.seed)?;
-        Ok(match facts.api_changes.iter().find(|it| behaviour.is_same() && !it.starts_with("adds")) {
-            Some(clause) => Behaviour::Unchecked { why: format!("the edit {clause}, which other code may use") },
-            None => behaviour,
-        })
+        self.checker.check_briefly(place, change, scripts, effort, run.options.seed)
     }
 
     fn scripts(&mut self, file: &str, change: &Change) -> Result<Option<Bytes>> {

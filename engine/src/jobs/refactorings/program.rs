@@ -10,8 +10,11 @@ use itertools::{Itertools, chain};
 use crate::edit::rewrite::refactoring::Selection;
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::{self, Compiled, Workspace, top_level};
+use crate::source::syntax::is_name_character;
 use crate::source::{Facts, SourceFile};
 use crate::{Error, Result};
+
+const MOST_RELATED: usize = 20;
 
 /// Java sources, by their paths from a source root.
 pub type Texts = BTreeMap<String, Arc<str>>;
@@ -45,6 +48,24 @@ pub struct Program {
 pub struct Case {
     pub program: Program,
     pub selection: Selection,
+}
+
+/// Adds those of `others` that name the class of one of the files, or that one of them names, be it through others. If
+/// that makes many, it adds none.
+pub fn with_related<'t>(files: Texts, others: impl Iterator<Item = (&'t String, &'t Arc<str>)> + Clone) -> Texts {
+    let names = |text: &str, file: &str| {
+        let class = file.rsplit('/').next().unwrap_or_default().trim_end_matches(".java");
+        text.contains(class) && text.split(|c| !is_name_character(c)).contains(&class)
+    };
+    let mut all = files.clone();
+    while all.len() <= MOST_RELATED {
+        let is_related = |(file, text): &(&String, &Arc<str>)| {
+            !all.contains_key(*file) && all.iter().any(|(own, own_text)| names(text, own) || names(own_text, file))
+        };
+        let Some((file, text)) = others.clone().find(is_related) else { return all };
+        all.insert(file.clone(), text.clone());
+    }
+    files
 }
 
 impl Program {
@@ -120,12 +141,15 @@ impl<'a> Base<'a> {
         evaluate::facts(self.workspace, self.module, &file).map(|facts| (file, facts))
     }
 
-    /// The module's other files that name the class of one of some files.
-    pub fn users_of(&self, files: &Texts) -> Texts {
-        let names = files.keys().filter_map(|file| file.rsplit('/').next()?.strip_suffix(".java")).collect_vec();
-        let others = self.sources.iter().filter(|(file, _)| !files.contains_key(*file));
-        let users = others.filter(|(_, (_, text))| names.iter().any(|name| text.contains(name)));
-        users.map(|(file, (_, text))| (file.clone(), text.clone())).collect()
+    /// A program's own files, and the others that an engine has changed, as they were.
+    pub fn originals(&self, program: &Program, changed: &Texts) -> Texts {
+        let others = changed.keys().filter_map(|file| Some((file.clone(), self.sources.get(file)?.1.clone())));
+        others.chain(program.texts.clone()).collect()
+    }
+
+    /// Adds the module's files that belong with these, if they are few.
+    pub fn with_related(&self, files: Texts) -> Texts {
+        with_related(files, self.sources.iter().map(|(file, (_, text))| (file, text)))
     }
 
     fn path_of(&self, file: &str) -> String {

@@ -12,6 +12,7 @@ use super::results::{Group, Results, Tally, Use};
 use super::seeds::MARKS;
 use super::symptoms::{Fault, Symptom};
 use crate::edit::rewrite::refactoring::REFACTORINGS;
+use crate::options::Options;
 use crate::report::markdown::{block, code, text};
 use crate::report::{Cell, Report, Tone};
 use crate::run::{PAGE, Run};
@@ -85,7 +86,7 @@ pub fn summary<'a>(results: &'a Results, engines: &'a [Engine]) -> Summary<'a> {
 }
 
 /// Every file of results but `result.json`, by its name.
-pub fn files(results: &Results, engines: &[Engine]) -> BTreeMap<String, Vec<u8>> {
+pub fn files(results: &Results, engines: &[Engine], options: &Options) -> BTreeMap<String, Vec<u8>> {
     let summary = summary(results, engines);
     let rows = summary.findings.iter().map(|it| {
         let Finding { folder, engine, refactoring, symptom, file, cause, cases, is_rechecked, .. } = it;
@@ -113,7 +114,7 @@ pub fn files(results: &Results, engines: &[Engine]) -> BTreeMap<String, Vec<u8>>
         example.before.iter().for_each(|(file, text)| drop(add(format!("before/{file}"), text)));
         example.after.iter().for_each(|(file, text)| drop(add(format!("after/{file}"), text)));
         add(format!("before/{}", example.case.program.file), &marked(example));
-        add("report.md".into(), &bug_report(finding, example, engines));
+        add("report.md".into(), &bug_report(finding, example, engines, options));
     }
     files.insert(PAGE.into(), page(&summary, results).into());
     files
@@ -121,7 +122,7 @@ pub fn files(results: &Results, engines: &[Engine]) -> BTreeMap<String, Vec<u8>>
 
 pub fn log(run: &Run, summary: &Summary) {
     for it in &summary.findings {
-        run.host.info(&format!("{} {}: {} ({}).", it.folder, it.title(), it.cause, counted(it.cases, "case")));
+        run.host.info(&format!("{} {}: {:.240} ({}).", it.folder, it.title(), it.cause, counted(it.cases, "case")));
     }
     summary.on_recipes().inspect(|it| run.host.info(it));
     run.host.info(&format!("{} The report is {}.", summary.answer(), run.shown(PAGE)));
@@ -174,7 +175,7 @@ fn diff(Fault { before, after, .. }: &Fault) -> String {
     after.iter().map(of).collect()
 }
 
-fn bug_report(finding: &Finding, fault: &Fault, engines: &[Engine]) -> String {
+fn bug_report(finding: &Finding, fault: &Fault, engines: &[Engine], options: &Options) -> String {
     let (selection, name) = (&fault.case.selection, code(finding.refactoring));
     let is_recipe = !REFACTORINGS.contains(&finding.refactoring);
     let step = match &*selection.choice {
@@ -201,6 +202,15 @@ fn bug_report(finding: &Finding, fault: &Fault, engines: &[Engine]) -> String {
     words.extend((!named.is_empty()).then_some(["--engines", &names]).into_iter().flatten());
     words.extend(commands.iter().filter_map(|it| it.command()).flat_map(|line| ["--engine-command", line]));
     words.extend([if is_recipe && !named.is_empty() { "--recipes" } else { "--refactorings" }, finding.refactoring]);
+    let timeout = options.timeout.map(|it| format!("--timeout={}ms", it.as_millis()));
+    words.extend(timeout.as_deref());
+    words.extend(
+        options
+            .is_given("recipeLibraries")
+            .then_some(["--recipe-libraries", &options.recipe_libraries])
+            .into_iter()
+            .flatten(),
+    );
     parts.push("If the program needs only the JDK, this repeats it, in the folder of this file:".into());
     parts.push(block("sh", &shlex::try_join(words).unwrap_or_default()));
     let (origin, cases) = (code(finding.file), counted(finding.cases, "case"));

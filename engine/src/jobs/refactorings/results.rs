@@ -9,7 +9,7 @@ use super::engines::Engine;
 use super::examiner::{Bench, Effect, Outcome};
 use super::program::Case;
 use super::report;
-use super::symptoms::{Cause, Fault};
+use super::symptoms::{Cause, Fault, on_one_line};
 use crate::Result;
 use crate::behaviour::Behaviour;
 use crate::budget::Budget;
@@ -96,7 +96,7 @@ impl Results {
     }
 
     pub fn write(&mut self, run: &Run, engines: &[Engine]) -> Result<()> {
-        let files = report::files(self, engines);
+        let files = report::files(self, engines, &run.options);
         self.written.iter().filter(|it| !files.contains_key(*it)).try_for_each(|it| run.output.remove(it))?;
         files.iter().try_for_each(|(name, bytes)| run.output.write(name, bytes))?;
         self.written = files.into_keys().collect();
@@ -119,16 +119,16 @@ impl Use {
         let (is_safe, breaks, note) = match effect {
             Effect::Behaves(Behaviour::Same { .. }) => (true, false, None),
             // A change of several files was judged with the first of them.
-            Effect::Unchanged => (self.places == self.safe_places, false, None),
+            Effect::Unchanged => (after.len() > 1 && self.places == self.safe_places, false, None),
             Effect::Behaves(Behaviour::Unchecked { why }) | Effect::Refused(why) => (false, false, Some(why.clone())),
             Effect::Behaves(Behaviour::Differs(difference)) => (false, true, Some(difference.to_string())),
-            Effect::DoesNotCompile(error) => (false, true, Some(error.message.clone())),
+            Effect::DoesNotCompile(error) => (false, true, Some(on_one_line(error))),
             Effect::Crashed(how) => (false, true, Some(how.clone())),
         };
         if let Some(note) = note.filter(|_| self.note.is_empty() || breaks && !self.breaks) {
             self.note = format!("{}: {}", program.origin, note.lines().next().unwrap_or_default());
         }
-        self.files_tried += usize::from(!matches!(effect, Effect::Refused(_)));
+        self.files_tried += 1;
         self.places += own;
         self.safe_places += if is_safe { own } else { 0 };
         self.breaks |= breaks;
@@ -138,6 +138,7 @@ impl Use {
     pub fn verdict(&self) -> &'static str {
         match self {
             Use { breaks: true, .. } => "breaks",
+            Use { note, .. } if !note.is_empty() => "unchecked",
             Use { places: 0, .. } => "unused",
             Use { places, safe_places, .. } if places == safe_places => "safe",
             _ => "unchecked",

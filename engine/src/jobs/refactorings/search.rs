@@ -115,6 +115,7 @@ impl Search<'_> {
                 let (mut all, offered) = (selections(&file, &facts), self.offered(work).collect_vec());
                 let (is_near, plan) =
                     (is_near_change(program, &varied)?, &mut self.plan.lock().expect("no holder panics"));
+                all.extend(varied.marked.iter().flat_map(|marked| at_mark(marked, &all)).collect_vec());
                 all.retain(|it| {
                     offered.contains(&&it.refactoring) && (is_plain || is_near(&it.subject) || is_near(&it.range))
                 });
@@ -181,6 +182,13 @@ impl Search<'_> {
         run.host.progress(&Progress { phase: "refactoring", subject, fraction, time_left, ..Progress::default() });
         Ok(())
     }
+}
+
+/// A seed may mark what gin would not select by itself.
+fn at_mark(marked: &Range<usize>, own: &[Selection]) -> Vec<Selection> {
+    let names = REFACTORINGS.into_iter().filter(|name| !["rename", "move"].contains(name));
+    let names = names.filter(|_| own.iter().all(|it| it.range != *marked));
+    names.map(|name| Selection { refactoring: name.into(), range: marked.clone(), ..Selection::default() }).collect()
 }
 
 /// Whether a range of a varied program touches a line that the original lacks.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::program::{Base, Program};
+use super::program::{Base, Program, with_related};
 use crate::profile::named_files;
 use crate::run::Run;
 use crate::source::kinds::*;
@@ -17,32 +17,28 @@ const OWN: &str = include_str!("seeds.txt");
 pub const MARKS: [&str; 2] = ["/*[*/", "/*]*/"];
 const LARGEST_SEED: u64 = 1 << 20;
 
-/// Those that compile, alone or with the other files of their folder.
+/// Those that compile. A file is refactored with those that it uses or that use it, so that a change that breaks them
+/// shows. Files of one folder are likeliest to belong together.
 pub fn read(run: &Run, base: &Base) -> Result<Vec<Program>> {
-    let all = run.options.seeds.as_deref().map_or_else(own, in_folder)?;
+    let all = run.options.seeds.as_deref().map_or_else(own, |folder| in_folder(run, folder))?;
+    let folder = |it: &Program| it.origin.split_once('/').map(|(first, _)| first.to_owned());
     let mut seeds = Vec::new();
     for seed in &all {
-        let folder = |it: &Program| it.origin.split_once('/').map(|(first, _)| first.to_owned());
-        let mut whole = seed.clone();
-        for other in all.iter().filter(|it| folder(it) == folder(seed)) {
-            whole.texts.entry(other.file.clone()).or_insert_with(|| other.text().clone());
-        }
-        // A file that others of its folder use is refactored with them, so that a change that breaks them shows.
-        let choices = if folder(seed).is_some() { [whole, seed.clone()] } else { [seed.clone(), whole] };
-        let mut problem = None;
-        for choice in choices {
-            match base.compile(&choice.texts)? {
-                Ok(_) => {
-                    seeds.push(choice);
-                    problem = None;
-                    break;
-                }
-                Err(problems) => problem = problem.or(Some(problems[0].message.clone())),
+        let near = all.iter().filter(|it| folder(it) == folder(seed)).flat_map(|it| &it.texts);
+        let everywhere = near.clone().chain(all.iter().flat_map(|it| &it.texts));
+        let choices =
+            [with_related(seed.texts.clone(), everywhere), with_related(seed.texts.clone(), near), seed.texts.clone()];
+        let compiled: Vec<_> =
+            choices.into_iter().dedup().map(|it| base.compile(&it).map(|compiled| (it, compiled))).try_collect()?;
+        match compiled.into_iter().find_or_first(|(_, compiled)| compiled.is_ok()).expect("there are choices") {
+            (texts, Ok(_)) => seeds.push(Program { texts, ..seed.clone() }),
+            (_, Err(problems)) => {
+                run.host.warn(&format!(
+                    "The seed {} does not compile, and is left out: {}",
+                    seed.origin, problems[0].message
+                ));
             }
         }
-        problem.inspect(|why| {
-            run.host.warn(&format!("The seed {} does not compile, and is left out: {why}", seed.origin))
-        });
     }
     if seeds.is_empty() {
         return Err(Error::Input(
@@ -57,16 +53,21 @@ pub fn own() -> Result<Vec<Program>> {
     seeds.map(|(name, text)| seed(format!("{}.java", name.trim()), text.as_bytes())).collect()
 }
 
-fn in_folder(folder: &Path) -> Result<Vec<Program>> {
+fn in_folder(run: &Run, folder: &Path) -> Result<Vec<Program>> {
     if !folder.is_dir() {
         return Err(Error::Input(format!("`seeds` must name a folder, and {} is none.", folder.display())));
     }
     let files = named_files(folder, &[]).filter(|(name, _)| name.to_lowercase().ends_with(".java")).sorted();
-    let seeds = files.map(|(name, path)| match fs::metadata(&path).cannot("read", &path)?.len() {
-        ..=LARGEST_SEED => seed(name, &fs::read(&path).cannot("read", &path)?),
-        _ => Err(Error::Input(format!("the seed {name} is larger than 1 MiB. Cut it down, or take it out."))),
-    });
-    seeds.collect()
+    let mut seeds = Vec::new();
+    for (name, path) in files {
+        let bytes = (fs::metadata(&path).cannot("read", &path)?.len() <= LARGEST_SEED).then(|| fs::read(&path));
+        match bytes.transpose().cannot("read", &path)?.map(String::from_utf8) {
+            Some(Ok(text)) => seeds.push(seed(name, text.as_bytes())?),
+            Some(Err(_)) => run.host.warn(&format!("The seed {name} is left out, because it is not saved as UTF-8.")),
+            None => run.host.warn(&format!("The seed {name} is left out, because it is larger than 1 MiB.")),
+        }
+    }
+    Ok(seeds)
 }
 
 /// A seed from a bug report is seldom saved under the name and in the folder that javac wants.

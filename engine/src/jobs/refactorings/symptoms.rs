@@ -59,11 +59,7 @@ pub struct Fault {
 }
 
 pub fn faults(base: &Base, case: &Case, outcomes: &[Outcome], name_of: impl Fn(usize) -> String) -> Vec<Fault> {
-    let texts = base.texts_of(&case.program);
-    let before = |outcome: &Outcome| -> Texts {
-        let changed = outcome.after.keys().filter_map(|file| Some((file.clone(), (*texts.get(file)?).clone())));
-        changed.chain(case.program.texts.clone()).collect()
-    };
+    let before = |outcome: &Outcome| base.originals(&case.program, &outcome.after);
     let lost_comment = |outcome: &Outcome| lost_comment(&before(outcome), &outcome.after);
     let sound =
         outcomes.iter().filter(|it| matches!(&it.effect, Effect::Behaves(it) if !matches!(it, Behaviour::Differs(_))));
@@ -73,7 +69,9 @@ pub fn faults(base: &Base, case: &Case, outcomes: &[Outcome], name_of: impl Fn(u
             Effect::Unchanged => return None,
             Effect::Crashed(how) => (Symptom::Crash, crash_key(how), how.clone()),
             Effect::DoesNotCompile(error) => {
-                (Symptom::DoesNotCompile, error_key(error, &outcome.after), error.message.clone())
+                let other = error.path.iter().filter(|path| !path.ends_with(&case.program.file));
+                let place = other.map(|path| format!(" (in {path})")).join("");
+                (Symptom::DoesNotCompile, error_key(error, &outcome.after), on_one_line(error) + &place)
             }
             Effect::Behaves(Behaviour::Differs(difference)) => {
                 let hazard = case.selection.hazard;
@@ -95,11 +93,15 @@ pub fn faults(base: &Base, case: &Case, outcomes: &[Outcome], name_of: impl Fn(u
             }
         };
         let cause = Cause { symptom, engine: outcome.engine, refactoring: case.selection.refactoring.clone(), key };
-        let (before, engines) = (before(shown), [outcome.engine].into_iter().chain(other).collect());
+        let (before, engines) = (base.with_related(before(shown)), [outcome.engine].into_iter().chain(other).collect());
         let after = before.clone().into_iter().chain(shown.after.clone()).collect();
         Some(Fault { cause, case: case.clone(), before, after, account, engines })
     };
     outcomes.iter().filter_map(fault).collect()
+}
+
+pub fn on_one_line(error: &Diagnostic) -> String {
+    error.message.lines().map(|line| line.split_whitespace().join(" ")).join("; ")
 }
 
 /// The class of the exception, and the first frame outside the JDK.

@@ -71,7 +71,9 @@ fn a_model_varies_seeds_and_an_unknown_name_is_refused() {
 fn eclipse_moves_an_assignment_out_of_its_guard() {
     let seed = "class Guard { public static void main(String[] words) { int seen = 0;
         boolean has = words == null && (/*[*/seen = 1/*]*/) > 0; System.out.println(seen); } }";
-    let (_trial, ran) = run(&[("seeds/Guard.java", seed)], "seeds=seeds engines=eclipse evaluations=2");
+    let lines = "class Lines { public static void main(String[] words) { System.out.println(/*[*/new Error()/*]*/.getStackTrace()[0]); } }";
+    let (_trial, ran) =
+        run(&[("seeds/Guard.java", seed), ("seeds/Lines.java", lines)], "seeds=seeds engines=eclipse evaluations=4");
     let ran = ran.unwrap();
     assert_eq!(ran.columns("findings.csv", "Refactoring Symptom Rechecked"), ["extract-variable differs true"]);
     assert!(ran.read("findings/01/before/Guard.java").contains("/*[*/seen = 1/*]*/"));
@@ -79,15 +81,26 @@ fn eclipse_moves_an_assignment_out_of_its_guard() {
 
 #[test]
 fn recipes_get_their_verdicts_on_a_project() {
-    let source = "package p; public class Sign { public static boolean is(String text, int n) {
-        if (n == 0) return false; return text == \"+\"; } }";
-    let (_trial, ran) =
-        run(&[("src/main/java/p/Sign.java", source)], "recipes=NeedBraces,StringLiteralEquality,EmptyBlock");
+    let disk = "package p; public class Disk { private int least = 1; public static Disk open() { return new Disk(); }
+        public int read(int n) throws java.io.IOException { if (n == 0) return least; return n; } }";
+    let factory = "package p; class Factory { static Disk open() { return Disk.open(); } }";
+    let client = "package p; public class Client { public static int of(int n) {
+        try { return Factory.open().read(n); } catch (java.io.IOException e) { return 0; } } }";
+    let files = [
+        ("src/main/java/p/Disk.java", disk),
+        ("src/main/java/p/Factory.java", factory),
+        ("src/main/java/p/Client.java", client),
+    ];
+    let (_trial, ran) = run(&files, "recipes=NeedBraces,UnnecessaryThrows,FinalizePrivateFields,NoFinalizer");
     let ran = ran.unwrap();
     let rows =
         ran.columns("recipes.csv", "Recipe Verdict Places").join(", ").replace("org.openrewrite.staticanalysis.", "");
-    assert!(rows.contains("NeedBraces safe 1") && rows.contains("EmptyBlock unused 0"), "{rows}");
-    assert!(rows.contains("StringLiteralEquality") && !rows.contains("StringLiteralEquality safe"), "{rows}");
+    assert_eq!(
+        rows,
+        "UnnecessaryThrows breaks 1, NeedBraces safe 1, FinalizePrivateFields unchecked 1, NoFinalizer unused 0"
+    );
+    assert!(ran.read("findings/01/report.md").contains("(in src/main/java/p/Client.java)"));
+    assert!(ran.read("findings/01/before/p/Client.java").contains("Factory"));
 }
 
 #[test]

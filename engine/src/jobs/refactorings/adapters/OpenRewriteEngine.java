@@ -82,7 +82,8 @@ public final class OpenRewriteEngine {
                 .filter(it -> it.getSourcePath().equals(path) && it instanceof J.CompilationUnit)
                 .collect(Collectors.toList());
         if (file.isEmpty()) {
-            return "refused\tIt cannot parse the file.";
+            // A build's run of recipes also leaves such a file as it is.
+            return "done";
         }
         Recipe recipe = recipes.get(request[0]);
         List<Result> results = looksAcrossFiles(recipe)
