@@ -1,6 +1,7 @@
 //! False alarms, planted regressions and the time of `gin gate`, on copies of real projects.
 
 mod changes;
+mod queries;
 
 use std::collections::BTreeMap;
 use std::env::{self, consts::EXE_SUFFIX};
@@ -37,6 +38,12 @@ pub struct Arguments {
     /// Leave the load to whatever else runs, instead of loading every core for every second harmless change
     #[arg(long)]
     no_load: bool,
+    /// The projects are spring-petclinic and spring-framework-petclinic, which get changes to their queries
+    #[arg(long)]
+    queries: bool,
+    /// Judge all of an application's changes of one kind in one run
+    #[arg(long, requires = "queries")]
+    together: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
@@ -50,6 +57,9 @@ enum Mode {
 }
 
 pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
+    if arguments.queries {
+        return queries::run(&arguments.projects, &arguments.only, arguments.together, targets);
+    }
     // Whether each run gave the right answer, by mode and by whether the change was harmless.
     let mut answers = BTreeMap::<(Mode, bool), Vec<bool>>::new();
     for project in &arguments.projects {
@@ -215,10 +225,14 @@ impl<'a> Trial<'a> {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<()> {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=bench", "-c", "user.email=bench@example.org"]);
-        xtask::run(git.args(arguments).current_dir(self.build.root()))
+        git(self.build.root(), arguments)
     }
+}
+
+fn git(root: &Path, arguments: &[&str]) -> Result<()> {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=bench", "-c", "user.email=bench@example.org"]);
+    xtask::run(git.args(arguments).current_dir(root))
 }
 
 fn rows(folder: &Path) -> Result<Vec<Row>> {

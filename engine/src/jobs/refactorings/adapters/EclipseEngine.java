@@ -167,7 +167,8 @@ public final class EclipseEngine {
             try {
                 ICompilationUnit unit = JavaCore.createCompilationUnitFrom(sources.getFile(request[1]));
                 int start = Integer.parseInt(request[2]);
-                Refactoring refactoring = start(request[0], unit, start, Integer.parseInt(request[3]) - start, request[4]);
+                Refactoring refactoring =
+                        start(request[0], unit, start, Integer.parseInt(request[3]) - start, request[4]);
                 require(refactoring.checkFinalConditions(monitor));
                 Change change = refactoring.createChange(monitor);
                 write(change);
@@ -264,7 +265,8 @@ public final class EclipseEngine {
                 processor.setDestinationTypeFullyQualifiedName(destination);
                 return refactoring;
             }
-            offeredIf(member instanceof IMethod && RefactoringAvailabilityTesterCore.isMoveMethodAvailable((IMethod) member));
+            offeredIf(member instanceof IMethod
+                    && RefactoringAvailabilityTesterCore.isMoveMethodAvailable((IMethod) member));
             MoveInstanceMethodProcessor processor = new MoveInstanceMethodProcessor((IMethod) member, settings);
             Refactoring refactoring = started(new ProcessorBasedRefactoring(processor));
             IVariableBinding[] targets = processor.getPossibleTargets();
@@ -290,7 +292,8 @@ public final class EclipseEngine {
             }
             offeredIf(change instanceof TextEditBasedChange);
             Object changed = change.getModifiedElement();
-            IResource file = changed instanceof IJavaElement ? ((IJavaElement) changed).getResource() : (IResource) changed;
+            IResource file =
+                    changed instanceof IJavaElement ? ((IJavaElement) changed).getResource() : (IResource) changed;
             Path result = Path.of(System.getenv("GIN_RESULTS"), file.getFullPath().removeFirstSegments(2).toString());
             Files.createDirectories(result.getParent());
             Files.writeString(result, ((TextEditBasedChange) change).getPreviewContent(monitor));
@@ -311,7 +314,9 @@ public final class EclipseEngine {
         }
 
         private static void offeredIf(boolean isOffered) {
-            require(isOffered ? new RefactoringStatus() : RefactoringStatus.createFatalErrorStatus("It is not offered."));
+            if (!isOffered) {
+                throw new Refusal("It is not offered.");
+            }
         }
 
         private static void require(RefactoringStatus status) {

@@ -54,7 +54,8 @@ public final class OpenRewriteEngine {
             boolean isDefault = name.startsWith(STATIC_ANALYSIS) && !name.matches(CHANGING)
                     && recipe.getRecipeList().isEmpty()
                     && recipe.getDescriptor().getOptions().stream().noneMatch(OptionDescriptor::isRequired);
-            boolean isNamed = Stream.of(names).anyMatch(it -> name.equals(it) || name.equals(STATIC_ANALYSIS + "." + it));
+            boolean isNamed =
+                    Stream.of(names).anyMatch(it -> name.equals(it) || name.equals(STATIC_ANALYSIS + "." + it));
             if (names.length == 0 ? isDefault : isNamed) {
                 recipes.put(name, recipe);
             }

@@ -174,7 +174,7 @@ public abstract class GinExtension extends Options {
 
     /**
      * How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
-     * A framework gets ten.
+     * A framework gets ten, and a refactoring one.
      */
     public abstract Property<Serializable> getTimeout();
 
@@ -331,6 +331,37 @@ public abstract class GinExtension extends Options {
     public abstract Property<Serializable> getLibrary();
 
     /**
+     * The engines to test, comma-separated: `eclipse` or `openrewrite`, each with any `:version`. By default both.
+     */
+    public abstract Property<Serializable> getEngines();
+
+    /**
+     * A shell command that starts another engine. Alone, it takes the place of the default engines.
+     */
+    public abstract Property<Serializable> getEngineCommand();
+
+    /**
+     * The refactorings to try, comma-separated, such as `extract-method,pull-up`. By default all.
+     */
+    public abstract Property<Serializable> getRefactorings();
+
+    /**
+     * The recipes for OpenRewrite to run, comma-separated. By default those of `rewrite-static-analysis`.
+     */
+    public abstract Property<Serializable> getRecipes();
+
+    /**
+     * The jars that hold the recipes, as comma-separated `group:name:version`. The default is
+     * `org.openrewrite.recipe:rewrite-static-analysis:1.21.1`.
+     */
+    public abstract Property<Serializable> getRecipeLibraries();
+
+    /**
+     * A folder of small programs to refactor and to vary, besides the project's code.
+     */
+    public abstract Property<Object> getSeeds();
+
+    /**
      * The base of an OpenAI-compatible API, which is sent methods with their files and diagnoses, for suggestions.
      */
     public abstract Property<Serializable> getModelUrl();
@@ -421,6 +452,12 @@ public abstract class GinExtension extends Options {
         options.put("frameworks", getFrameworks());
         options.put("frameworkCommand", getFrameworkCommand());
         options.put("library", getLibrary());
+        options.put("engines", getEngines());
+        options.put("engineCommand", getEngineCommand());
+        options.put("refactorings", getRefactorings());
+        options.put("recipes", getRecipes());
+        options.put("recipeLibraries", getRecipeLibraries());
+        options.put("seeds", getSeeds());
         options.put("modelUrl", getModelUrl());
         options.put("model", getModel());
         options.put("suggestions", getSuggestions());

@@ -59,7 +59,12 @@ public enum Job {
     CALL_GRAPHS("call-graphs", "ginCallGraphs",
             "Finds the calls that Soot, SootUp, WALA or another framework misses in the code.",
             "output", "tests", "budget", "seed", "workers", "timeout", "frameworks", "frameworkCommand",
-            "library");
+            "library"),
+    REFACTORINGS("refactorings", "ginRefactorings",
+            "Finds where Eclipse's refactorings, OpenRewrite's recipes or another engine break code.",
+            "output", "tests", "budget", "evaluations", "seed", "workers", "timeout", "engines",
+            "engineCommand", "refactorings", "recipes", "recipeLibraries", "seeds", "modelUrl", "model",
+            "modelTokens");
 
     final String id;
     final String task;

@@ -83,7 +83,7 @@ public final class RepairMojo extends JobMojo {
 
     /**
      * How long one test may run. By default two minutes on the original, and on a variant it follows from that time.
-     * A framework gets ten.
+     * A framework gets ten, and a refactoring one.
      */
     @Parameter(property = "gin.timeout")
     private String timeout;
