@@ -26,12 +26,13 @@ use crate::options::names;
 use crate::propose::Model;
 use crate::run::{Finished, Run};
 use crate::session::Session;
-use crate::{Error, Progress, Result};
+use crate::{Error, Level, Progress, Result};
 use engines::Engine;
 use examiner::{Bench, Examiner};
 use program::Base;
 use results::{Group, Results};
 use search::Search;
+use symptoms::Fault;
 
 /// The rest of the budget is for cutting the findings down.
 const SHARE_FOR_SEARCH: f64 = 0.7;
@@ -58,6 +59,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     let mut results = results.into_inner().expect("no holder panics");
     results.write(run, engines)?;
     cut_down(&benches, &mut results)?;
+    results.merge_alike();
     results.write(run, engines)?;
     recheck(&benches, &mut results)?;
     results.write(run, engines)?;
@@ -140,6 +142,11 @@ fn recheck(benches: &[Bench], results: &mut Results) -> Result<()> {
     benches[0].engines.iter().for_each(Engine::stop);
     revise(benches, results, "checking the findings again", |examiner, group| {
         let again = examiner.repeat(&group.example, &group.example.case)?;
+        if again.is_none() {
+            let Fault { case, account, .. } = &group.example;
+            let message = format!("Dropped, since it did not recur: {}: {account:.200}", case.selection.refactoring);
+            examiner.bench.run.host.log(Level::Debug, &message);
+        }
         Ok(again.map(|example| Group { example, is_rechecked: true, ..*group }))
     })
 }
@@ -156,7 +163,7 @@ fn revise(
         let mut examiners = (0..bench.run.options.workers.get()).map(|slot| Examiner::new(bench, slot)).collect_vec();
         kept.extend(parallel::map(&mut examiners, &groups, |examiner, &(position, group)| {
             let (subject, fraction) =
-                (Some(group.example.cause.refactoring.clone()), position as f64 / results.groups.len() as f64);
+                (Some(group.example.case.selection.refactoring.clone()), position as f64 / results.groups.len() as f64);
             bench.run.host.progress(&Progress { phase, subject, fraction, ..Progress::default() });
             revised(examiner, group)
         })?);

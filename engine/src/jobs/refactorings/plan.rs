@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::edit::rewrite::refactoring::{Characteristic, Selection};
+use crate::edit::rewrite::refactoring::{Characteristic, Selection, Way};
 
 const PLAIN: &str = "none";
 
@@ -16,18 +16,23 @@ pub struct Plan {
     /// How often each refactoring has met each characteristic.
     pairs: HashMap<(String, &'static str), usize>,
     shapes: HashMap<(String, &'static str, String), usize>,
-    given: HashMap<&'static str, usize>,
+    given: HashMap<usize, usize>,
     /// By their origin, the selections in programs as they came.
     taken: HashSet<(String, Selection)>,
 }
 
 impl Plan {
-    pub fn next_characteristic(&mut self, random: &mut impl Rng) -> &'static Characteristic {
-        let mut all = Characteristic::ALL.iter().collect_vec();
+    /// The ways to vary a program, each with its number. Those that have been taken least come first, so one that fits
+    /// few programs is taken whenever it can be.
+    pub fn ways(&self, random: &mut impl Rng) -> Vec<(usize, Way)> {
+        let mut all = Characteristic::ways().enumerate().collect_vec();
         all.shuffle(random);
-        let least = all.into_iter().min_by_key(|it| self.given.get(it.name)).expect("there are some");
-        *self.given.entry(least.name).or_default() += 1;
-        least
+        all.sort_by_key(|(number, _)| self.given.get(number));
+        all
+    }
+
+    pub fn take_way(&mut self, number: usize) {
+        *self.given.entry(number).or_default() += 1;
     }
 
     /// Takes so many of a program's own selections that have not been tried. Those of a marked range all come first.

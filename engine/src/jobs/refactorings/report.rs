@@ -68,7 +68,7 @@ pub fn summary<'a>(results: &'a Results, engines: &'a [Engine]) -> Summary<'a> {
     let finding = |(number, Group { example, cases, is_rechecked, .. }): (usize, &'a Group)| Finding {
         folder: format!("findings/{number:02}"),
         engine: &engines[example.cause.engine].name,
-        refactoring: &example.cause.refactoring,
+        refactoring: &example.case.selection.refactoring,
         symptom: example.cause.symptom,
         file: &example.case.program.origin,
         cause: example.account.lines().next().unwrap_or_default(),

@@ -1,6 +1,7 @@
 //! What a run has tried and found so far.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::mem;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -93,6 +94,19 @@ impl Results {
             *group = Group { cases, ..if new.size() < group.size() { new } else { group.clone() } };
         }
         if self.groups.len() > known { self.write(bench.run, bench.engines) } else { Ok(()) }
+    }
+
+    /// Recipes share helpers, so several may break one line in the same way.
+    pub fn merge_alike(&mut self) {
+        let mut firsts = HashMap::new();
+        for (cause, group) in mem::take(&mut self.groups) {
+            let Fault { case, account, .. } = &group.example;
+            let is_recipe = !REFACTORINGS.contains(&&*case.selection.refactoring);
+            let key =
+                (cause.engine, case.program.origin.clone(), case.program.characteristics.clone(), account.clone());
+            let first = if is_recipe { firsts.entry(key).or_insert(cause).clone() } else { cause };
+            self.groups.entry(first).and_modify(|it| it.cases += group.cases).or_insert(group);
+        }
     }
 
     pub fn write(&mut self, run: &Run, engines: &[Engine]) -> Result<()> {

@@ -17,7 +17,7 @@ use super::program::{Case, Program, Texts};
 use super::results::Results;
 use super::symptoms::faults;
 use crate::edit::FileChange;
-use crate::edit::rewrite::refactoring::{Characteristic, REFACTORINGS, Selection, selections};
+use crate::edit::rewrite::refactoring::{REFACTORINGS, Selection, selections};
 use crate::evaluate::parallel;
 use crate::propose::Model;
 use crate::{Progress, Result};
@@ -133,21 +133,25 @@ impl Search<'_> {
         let mut varied = None;
         for _ in 0..random.random_range(1..=2) {
             let current = varied.as_ref().unwrap_or(original);
-            let characteristic = self.plan.lock().expect("no holder panics").next_characteristic(random);
-            let text = match self.model.filter(|_| current.text().len() < LARGEST_FOR_MODEL && random.random()) {
+            let ways = self.plan.lock().expect("no holder panics").ways(random);
+            let given = match self.model.filter(|_| current.text().len() < LARGEST_FOR_MODEL && random.random()) {
                 Some(model) => {
                     let patience = self.end.saturating_duration_since(Instant::now());
-                    model.code_for(prompt(current, characteristic), random.random(), patience)?
+                    let text = model.code_for(prompt(current, ways[0].1.characteristic), random.random(), patience)?;
+                    text.map(|text| (ways[0], text))
                 }
                 None => {
-                    let ((file, facts), is_near) =
-                        (self.bench.base.describe(current)?, is_near_change(original, current)?);
-                    characteristic.give(&file, &facts, |place| varied.is_none() || is_near(place), random)
+                    let (file, facts) = self.bench.base.describe(current)?;
+                    let is_near = is_near_change(original, current)?;
+                    let is_wanted = |place: &Range<usize>| varied.is_none() || is_near(place);
+                    ways.into_iter().find_map(|it| Some((it, it.1.give(&file, &facts, is_wanted, random)?)))
                 }
             };
-            let Some(mut next) = text.map(|text| current.with_text(&text)) else { continue };
+            let Some(((number, way), text)) = given else { continue };
+            self.plan.lock().expect("no holder panics").take_way(number);
+            let mut next = current.with_text(&text);
             if self.bench.base.compile(&next.texts)?.is_ok() {
-                next.characteristics.push(characteristic.name);
+                next.characteristics.push(way.characteristic);
                 varied = Some(next);
             }
         }
@@ -197,12 +201,12 @@ fn is_near_change(original: &Program, varied: &Program) -> Result<impl Fn(&Range
     Ok(move |range: &Range<usize>| lines.iter().any(|it| it.range.start < range.end && range.start < it.range.end))
 }
 
-fn prompt(program: &Program, characteristic: &Characteristic) -> String {
+fn prompt(program: &Program, characteristic: &str) -> String {
     format!(
         "This Java program is an input for testing refactoring engines. Write a variant of it that also makes some \
          unusual use of this: {}. Keep its package, the names of its classes and its size. It must compile with the JDK \
          alone. Reply with the whole file in one code block.\n\n```java\n{}```",
-        characteristic.name,
+        characteristic,
         program.text()
     )
 }

@@ -18,12 +18,13 @@ use crate::source::syntax;
 const KEEPING_CODE: [&str; 5] = ["extract-method", "extract-variable", "pull-up", "rename", "move"];
 static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\d+"#).expect("it is valid"));
 /// javac has several codes for a name that is out of reach, and one for all types that do not fit.
-const KINDS_OF_ERROR: [(&str, &str); 6] = [
+const KINDS_OF_ERROR: [(&str, &str); 7] = [
     ("symbol:   class", "a type is out of reach"),
     ("does not exist", "a type is out of reach"),
     ("non-static type variable", "a type is out of reach"),
     ("cannot find symbol", "a member or a variable is out of reach"),
     ("non-static", "a member or a variable is out of reach"),
+    ("not an enclosing class", "a member or a variable is out of reach"),
     ("lossy conversion", "a number is narrowed"),
 ];
 
@@ -42,7 +43,7 @@ pub enum Symptom {
 pub struct Cause {
     pub symptom: Symptom,
     pub engine: usize,
-    pub refactoring: String,
+    refactoring: String,
     key: String,
 }
 
@@ -92,7 +93,10 @@ pub fn faults(base: &Base, case: &Case, outcomes: &[Outcome], name_of: impl Fn(u
                 (Symptom::Disagreement, is_wrong.then(|| "comment".into())?, format!("it drops the comment {comment}"))
             }
         };
-        let cause = Cause { symptom, engine: outcome.engine, refactoring: case.selection.refactoring.clone(), key };
+        // A frame that throws may serve many refactorings.
+        let is_shared = symptom == Symptom::Crash && account.contains("\n    at ");
+        let refactoring = if is_shared { String::new() } else { case.selection.refactoring.clone() };
+        let cause = Cause { symptom, engine: outcome.engine, refactoring, key };
         let (before, engines) = (base.with_related(before(shown)), [outcome.engine].into_iter().chain(other).collect());
         let after = before.clone().into_iter().chain(shown.after.clone()).collect();
         Some(Fault { cause, case: case.clone(), before, after, account, engines })

@@ -47,7 +47,7 @@ fn each_symptom_is_found_once_and_cut_down() {
     let (_trial, ran) = run(&[("seeds/Bug1.java", SEED)], "seeds=seeds engineCommand=./engine evaluations=11");
     let ran = ran.unwrap();
     let expected =
-        ["wrong differs", "broken does-not-compile", "ending crash", "throwing crash", "rename disagreement"];
+        ["wrong differs", "broken does-not-compile", "throwing crash", "ending crash", "rename disagreement"];
     assert_eq!(ran.columns("findings.csv", "Refactoring Symptom"), expected, "{}", ran.log);
     assert!(ran.read("findings/01/report.md").contains("on Price.of(7), the original returns 21"));
     let before = ran.read("findings/01/before/p/Price.java");
@@ -110,10 +110,12 @@ fn every_characteristic_can_be_given_to_one_of_our_seeds() {
     let seeds = seeds::own().unwrap();
     let described: Vec<_> = seeds.iter().map(|seed| (seed, base.describe(seed).unwrap())).collect();
     assert!(seeds.iter().all(|seed| base.compile(&seed.texts).unwrap().is_ok()));
-    for characteristic in Characteristic::ALL {
-        let mut texts = described.iter().filter_map(|(seed, (file, facts))| {
-            Some(seed.with_text(&characteristic.give(file, facts, |_| true, random)?))
-        });
-        assert!(texts.any(|it| base.compile(&it.texts).unwrap().is_ok()), "{}", characteristic.name);
+    for (number, way) in Characteristic::ways().enumerate() {
+        let mut texts = described
+            .iter()
+            .cycle()
+            .take(3 * seeds.len())
+            .filter_map(|(seed, (file, facts))| Some(seed.with_text(&way.give(file, facts, |_| true, random)?)));
+        assert!(texts.any(|it| base.compile(&it.texts).unwrap().is_ok()), "{} {number}", way.characteristic);
     }
 }

@@ -17,8 +17,14 @@ use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile};
 
 pub struct Characteristic {
-    pub name: &'static str,
+    name: &'static str,
     forms: &'static [Form],
+}
+
+#[derive(Clone, Copy)]
+pub struct Way {
+    pub characteristic: &'static str,
+    form: &'static Form,
 }
 
 /// In a template, `$E` is the code that is there, and `$T` its type. Any other `$` makes the name after it a new one.
@@ -39,7 +45,7 @@ const fn with(name: &'static str, forms: &'static [Form]) -> Characteristic {
 }
 
 impl Characteristic {
-    pub const ALL: &[Characteristic] = &[
+    const ALL: &[Characteristic] = &[
         with(
             "lambda",
             &[
@@ -123,6 +129,7 @@ impl Characteristic {
                 ),
                 Other(|read| assignment(read, "($E = $E + 1)")),
                 Other(|read| assignment(read, "$E++")),
+                Other(guarded_assignment),
             ],
         ),
         with("conversion", &[Other(|ty| retyped(ty, "double")), Other(|ty| retyped(ty, "Object")), Other(boxed)]),
@@ -154,33 +161,32 @@ impl Characteristic {
         with("parentheses", &[Equivalent(Transformation::Parentheses)]),
     ];
 
-    /// The file's text with this characteristic at one place for which `is_wanted` holds, if there is one.
+    /// Every way to give a program any characteristic.
+    pub fn ways() -> impl Iterator<Item = Way> {
+        let of = |it: &'static Characteristic| it.forms.iter().map(|form| Way { characteristic: it.name, form });
+        Characteristic::ALL.iter().flat_map(of)
+    }
+}
+
+impl Way {
+    /// The file's text with the characteristic at one place for which `is_wanted` holds, if there is one.
     pub fn give(
-        &self,
+        self,
         file: &SourceFile,
         facts: &Facts,
         is_wanted: impl Fn(&Range<usize>) -> bool,
         random: &mut impl Rng,
     ) -> Option<String> {
         let (context, text) = (Context::new(file, facts), file.text());
+        if let Equivalent(transformation) = *self.form {
+            let steps = equivalent::steps(file, facts, &[transformation], &[], || false);
+            return Some(steps.iter().filter(|it| is_wanted(&it.at)).choose(random)?.apply(text).0);
+        }
         let mut places = context.root().descendants().filter(|it| is_wanted(&it.range())).collect_vec();
-        let mut forms = self.forms.iter().collect_vec();
         places.shuffle(random);
-        forms.shuffle(random);
-        forms.into_iter().find_map(|form| match form {
-            &Equivalent(transformation) => {
-                let steps = equivalent::steps(file, facts, &[transformation], &[], || false);
-                Some(steps.iter().filter(|it| is_wanted(&it.at)).choose(random)?.apply(text).0)
-            }
-            _ => {
-                let splices = places.iter().find_map(|&code| form.at(code))?;
-                Some(Splice::apply(
-                    text,
-                    0..text.len(),
-                    splices.iter().sorted_by_key(|it| (it.range.start, it.range.end)),
-                ))
-            }
-        })
+        let mut splices = places.into_iter().find_map(|code| self.form.at(code))?;
+        splices.sort_by_key(|it| (it.range.start, it.range.end));
+        Some(Splice::apply(text, 0..text.len(), &splices))
     }
 }
 
@@ -295,6 +301,13 @@ fn overload(ty: Code) -> Option<Vec<Splice>> {
 fn assignment(read: Code, template: &str) -> Option<Vec<Splice>> {
     let variable = read.of(IDENTIFIER).filter(|it| is_value(*it) && it.is_int_or_long())?.variable()?;
     (!variable.has("final")).then(|| vec![replacement(read, template)])
+}
+
+/// Such an assignment may or may not run.
+fn guarded_assignment(read: Code) -> Option<Vec<Splice>> {
+    let is_guarded =
+        read.ancestors().any(|it| it.is_logical() && it.field("right").is_some_and(|it| it.contains(read)));
+    assignment(Some(read).filter(|_| is_guarded)?, "($E = $E + 1)")
 }
 
 fn retyped(ty: Code, name: &str) -> Option<Vec<Splice>> {

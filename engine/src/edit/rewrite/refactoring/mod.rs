@@ -3,5 +3,5 @@
 mod characteristics;
 mod selections;
 
-pub use characteristics::Characteristic;
+pub use characteristics::{Characteristic, Way};
 pub use selections::{REFACTORINGS, Selection, selections};

@@ -97,13 +97,15 @@ fn extraction_hazard(code: Code) -> &'static str {
         first.or(outer.of(TERNARY_EXPRESSION).and_then(|it| it.field("condition"))).is_some_and(|it| !it.contains(code))
     };
     let is_twin = |other: Code| other != code && other.text() == code.text();
+    let recurs = code.routine().is_some_and(|it| it.descendants().any(is_twin));
     match () {
+        () if recurs && code.is_any(CREATIONS) => "the expression occurs again",
         () if around.iter().any(skips) && code.holds(&[ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION]) => {
             "an assignment stands behind a condition"
         }
         () if around.iter().any(skips) => "the expression stands behind a condition",
         () if around.iter().any(|it| it.is_any(LOOPS)) => "the expression is evaluated at each turn of a loop",
-        () if code.routine().is_some_and(|it| it.descendants().any(is_twin)) => "the expression occurs again",
+        () if recurs => "the expression occurs again",
         () => "other operands come before the expression",
     }
 }
