@@ -235,9 +235,9 @@ public final class EclipseEngine {
             Refactoring refactoring = started(new ProcessorBasedRefactoring(processor));
             IType[] candidates = processor.getCandidateTypes(new RefactoringStatus(), monitor);
             offeredIf(candidates.length > 0);
-            IType destination = candidates[candidates.length - 1];
-            processor.setDestinationType(destination);
-            if (member instanceof IMethod && !destination.isInterface()) {
+            processor.setDestinationType(candidates[candidates.length - 1]);
+            processor.setReplace(true);
+            if (member instanceof IMethod) {
                 processor.setDeletedMethods(new IMethod[] {(IMethod) member});
             }
             return refactoring;
