@@ -43,12 +43,16 @@ pub struct Api {
     /// These are the words of the classes that it calls.
     pub distant_words: Vec<String>,
     pub numbers: Vec<String>,
+    /// These are the types that it asks objects for with `instanceof`.
+    pub tested_types: Vec<Name>,
     pub examples: Vec<Example>,
     pub scenario_failure: Option<String>,
     failure: Option<String>,
     /// These are the members of the class under test.
     #[serde(skip)]
     pub focus: Vec<usize>,
+    #[serde(skip)]
+    pub callers: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -93,7 +97,12 @@ pub struct ApiMember {
     /// `Exception` or `Throwable`, if it declares a checked one.
     pub checked: Option<String>,
     pub focus: bool,
+    /// It belongs to another class, and may lead to the class under test.
+    pub caller: bool,
     pub inspector: bool,
+    /// It stands for a getter of a field that a test can read.
+    #[serde(rename = "readsField")]
+    pub reads_field: bool,
 }
 
 /// This is a call that the scenario made.
@@ -121,6 +130,11 @@ impl Ty {
 }
 
 impl ApiMember {
+    /// Says whether a test calls it to run the class under test, and not only to make a value.
+    pub fn is_way_in(&self) -> bool {
+        self.focus || self.caller
+    }
+
     /// Says whether a parameter stands for what one of a stub's methods returns.
     pub fn is_stub_result(&self, position: usize) -> bool {
         self.kind == Kind::Stub && position >= self.signature.len()
@@ -143,9 +157,10 @@ impl Api {
             _ => return skip("its scenario hangs or ends the JVM; try `scenario=none`"),
         };
         api.focus = api.members.iter().positions(|member| member.focus).collect();
+        api.callers = api.members.iter().positions(|member| member.caller).collect();
         match &api.failure {
             Some(failure) => skip(format!("it cannot be loaded ({failure})")),
-            None if api.focus.is_empty() => skip("it has nothing that a test can call"),
+            None if api.focus.is_empty() && api.callers.is_empty() => skip("it has nothing that a test can call"),
             None => Ok(api),
         }
     }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_chacha::ChaCha8Rng;
 
 use super::api::{Api, ApiMember, BOXES, Example, Kind, OBJECT, STRING, Ty};
-use super::literals::{Literals, whole};
-use super::sequence::{Name, Sequence, Statement, Value};
+use super::literals::{Literals, encoded};
+use super::sequence::{Name, Sequence, Statement, TEXT_ARRAYS, Value};
 
 const DEEPEST: usize = 4;
 const COLLECTIONS: [&str; 8] = [
@@ -109,6 +109,10 @@ impl<'a> Builder<'a> {
         if !ty.is_primitive() && self.rng.random_bool(if depth == 0 { 0.06 } else { 0.02 }) {
             return Value::Null;
         }
+        let tested = self.api.tested_types.iter().filter(|it| **it != ty.name && self.api.fits(it, &ty.name));
+        if let Some(tested) = tested.choose(&mut self.rng).filter(|_| self.rng.random_bool(0.3)) {
+            return self.value(&Ty::named(tested), test, depth);
+        }
         let is_vague = [OBJECT, "java.lang.Comparable", "java.io.Serializable"].contains(&&*ty.name);
         let echo = self.rng.random_bool(0.2).then(|| self.echo(ty, test)).flatten();
         let reused = self.rng.random_bool(if is_vague { 0.25 } else { 0.1 }).then(|| self.variable(ty, test)).flatten();
@@ -154,17 +158,8 @@ impl<'a> Builder<'a> {
             let fitting = api.types.keys().filter(|name| api.fits(name, &bound) && name.contains('.')).collect_vec();
             return Some(Value::Class { ty: (*fitting.choose(&mut self.rng)?).clone() });
         }
-        if ["byte[]", "char[]"].contains(&&*ty.name) && self.rng.random_bool(0.6) {
-            let (text, item) = (self.literals.text(&mut self.rng), ty.item(0).name);
-            let codes: Vec<i64> = if &*item == "byte" {
-                text.bytes().map_into().collect()
-            } else {
-                text.encode_utf16().map_into().collect()
-            };
-            return Some(Value::Group {
-                ty: ty.name.clone(),
-                items: codes.iter().map(|&it| whole(&item, it)).collect(),
-            });
+        if TEXT_ARRAYS.contains(&&*ty.name) && self.rng.random_bool(0.6) {
+            return Some(encoded(&ty.name, &self.literals.text(&mut self.rng)));
         }
         let is_collection = ["java.lang.Iterable", "java.util.Map"].iter().any(|kind| api.fits(&ty.name, kind));
         let collection = COLLECTIONS.into_iter().find(|it| is_collection && api.fits(it, &ty.name)).map(Name::from);
@@ -220,11 +215,13 @@ impl<'a> Builder<'a> {
 
     /// Appends a call on an earlier result.
     pub fn use_variable(&mut self, variable: usize, test: &mut Sequence, depth: usize) -> Option<usize> {
-        let api = self.api;
-        let ty = &api.result_of(&test[variable])?.name;
-        let methods = self.methods.entry(ty.clone()).or_insert_with(|| api.methods_of(ty).collect()).clone();
+        let methods = self.methods_of(&self.api.result_of(&test[variable])?.name);
         let method = self.choose(&methods, |member| if member.inspector { 0.1 } else { 1.0 })?;
         self.call(method, Some(variable), test, depth)
+    }
+
+    pub fn methods_of(&mut self, ty: &Name) -> Rc<[usize]> {
+        self.methods.entry(ty.clone()).or_insert_with(|| self.api.methods_of(ty).collect()).clone()
     }
 
     pub fn choose(&mut self, members: &[usize], weight: impl Fn(&ApiMember) -> f64) -> Option<usize> {

@@ -15,6 +15,8 @@ const LONGEST_TEXT: usize = 300;
 const COMMON_WORDS: &str = "|a|A|b|abc|Hello World|0|1|-1|42|1.5| |  a |true|null|x=1|a,b|a.b|a-b|--a|-a|a:b|a/b|\n|\t|é|😀|\
                             2020-02-29|12:30:45|a@example.org|http://example.org/a?b=c|UTF-8|{0}|%s|${a}|\"a\"|'a'|<a>|\\";
 const ODD_CHARACTERS: &str = " \t\n\r\0.,;:-_/\\'\"()[]{}<>$%&#@+*=?!^|éßİ€😀";
+/// Formats put their words between such signs, which a search by single characters seldom pairs.
+const BRACKETS: [(&str, &str); 6] = [("<", ">"), ("</", ">"), ("(", ")"), ("[", "]"), ("{", "}"), ("\"", "\"")];
 
 pub struct Literals {
     /// Each is as likely as any other, however long it is.
@@ -81,7 +83,7 @@ impl Literals {
         }
     }
 
-    /// Draws a value near this one, if it is a number or a string.
+    /// Draws a value near this one, if it is a number or a text.
     pub fn near(&self, value: &Value, rng: &mut ChaCha8Rng) -> Option<Value> {
         let step = 1_i64 << if rng.random() { 0 } else { rng.random_range(0..12) };
         let step = rng.random_range(1..=step) * if rng.random() { 1 } else { -1 };
@@ -93,6 +95,7 @@ impl Literals {
                 real(ty, *[number + step as f64, number + step as f64 / 8.0, number.round(), -number].choose(rng)?)
             }
             Value::Text { text } => Value::Text { text: self.edited(text, step, rng) },
+            Value::Group { ty, .. } => encoded(ty, &self.edited(&value.decoded()?, step, rng)),
             _ => return None,
         })
     }
@@ -103,19 +106,26 @@ impl Literals {
             .choose(rng)
             .unwrap_or(&0);
         let end = (at + rng.random_range(1..4)).min(chars.len());
-        match rng.random_range(0..9) {
+        match rng.random_range(0..10) {
             0 | 1 if at < end => chars[at] = self.character(rng),
             2 if at < end => chars[at] = char::from_u32((chars[at] as i64 + step % 16) as u32).unwrap_or('a'),
             3 if at < end => drop(chars.drain(at..end)),
             4 if at < end => chars = if rng.random() { chars[..at].to_vec() } else { chars[at..].to_vec() },
             5 => drop(chars.splice(at..end, self.piece(rng).chars())),
+            6 => {
+                chars.extend([if rng.random_bool(0.7) { '\n' } else { ' ' }].into_iter().chain(self.piece(rng).chars()))
+            }
             _ => drop(chars.splice(at..at, self.piece(rng).chars())),
         }
         chars.into_iter().take(LONGEST_TEXT).collect()
     }
 
     fn piece(&self, rng: &mut ChaCha8Rng) -> String {
-        if rng.random() { self.word(rng) } else { self.character(rng).to_string() }
+        match (rng.random_range(0..10), BRACKETS.choose(rng)) {
+            (0..2, Some((open, close))) => format!("{open}{}{close}", self.word(rng)),
+            (..6, _) => self.word(rng),
+            _ => self.character(rng).to_string(),
+        }
     }
 
     fn word(&self, rng: &mut ChaCha8Rng) -> String {
@@ -172,6 +182,14 @@ pub fn whole(ty: &Name, number: i64) -> Value {
         _ => number,
     };
     Value::Whole { ty: ty.clone(), number }
+}
+
+/// Makes an array of bytes or characters.
+pub fn encoded(ty: &Name, text: &str) -> Value {
+    let item = Name::from(ty.trim_end_matches("[]"));
+    let codes: Vec<i64> =
+        if &*item == "byte" { text.bytes().map_into().collect() } else { text.encode_utf16().map_into().collect() };
+    Value::Group { ty: ty.clone(), items: codes.into_iter().map(|code| whole(&item, code)).collect() }
 }
 
 fn real(ty: &Name, number: f64) -> Value {

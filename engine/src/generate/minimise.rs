@@ -2,17 +2,21 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 use itertools::Itertools;
 
 use super::evolve::Elite;
-use super::runner::{Outcome, Runner};
+use super::runner::{Goal, GoalKind, Outcome, Runner};
 use super::sequence::{Sequence, Value, without};
 use crate::Result;
 
-/// This is the worth of a branch or a method. That of any other goal is 1.
-pub const BRANCH: usize = 100;
+/// These weigh the goals, where the tests that are allowed cannot cover all. Any other goal is worth 1.
+const BRANCH: usize = 100;
+const MUTANT: usize = 20;
 const MOST_ROUNDS: usize = 40;
+/// Each plainer test runs with every mutant that it must kill, so only this many are tried at a time.
+const TRIED_TOGETHER: usize = 6;
 
 pub struct Kept {
     pub test: Sequence,
@@ -23,13 +27,19 @@ pub struct Kept {
     aims: BTreeSet<usize>,
 }
 
-/// `worth` weighs the goals, where `most` tests cannot cover all.
+/// After the `deadline`, values stay as they are, and each statement has one chance to go.
 pub fn suite(
     runner: &mut Runner,
     archive: BTreeMap<usize, Elite>,
-    worth: impl Fn(usize) -> usize,
+    code: &[Goal],
     most: usize,
+    deadline: Option<Instant>,
 ) -> Result<Vec<Kept>> {
+    let worth = |goal: usize| match code.get(goal).map(|goal| goal.kind) {
+        Some(GoalKind::Entry | GoalKind::Branch) => BRANCH,
+        Some(GoalKind::Mutant) => MUTANT,
+        _ => 1,
+    };
     let goals = archive.keys().copied().collect_vec();
     let elites = archive.into_values().unique_by(|elite| elite.test.clone()).collect_vec();
     runner.refresh();
@@ -50,12 +60,14 @@ pub fn suite(
         };
         let mut next = candidates.swap_remove(best);
         // A minor goal is no reason to keep an unrelated call: another test ends in it.
-        let is_needed = |goal: &&usize| worth(**goal) >= BRANCH || next.aims.contains(goal);
+        let is_needed = |goal: &&usize| worth(**goal) >= MUTANT || next.aims.contains(goal);
         let needed = next.goals.difference(&covered).filter(is_needed).copied().collect_vec();
         if needed.is_empty() {
             continue;
         }
-        shrink(runner, &mut next, &needed)?;
+        runner.needs_all = true;
+        shrink(runner, &mut next, &needed, deadline)?;
+        runner.needs_all = false;
         next.goals = runner.run_one(&next.test, &goals)?.covered().collect();
         covered.extend(&next.goals);
         chosen.push(next);
@@ -63,18 +75,39 @@ pub fn suite(
     Ok(chosen)
 }
 
-fn shrink(runner: &mut Runner, kept: &mut Kept, needed: &[usize]) -> Result<()> {
+fn shrink(runner: &mut Runner, kept: &mut Kept, needed: &[usize], deadline: Option<Instant>) -> Result<()> {
+    // What has failed once is tried last in the next round.
+    let mut failed = 0;
     for _ in 0..MOST_ROUNDS {
-        let shorter = (0..kept.test.len()).map(|at| without(&kept.test, at)).sorted_by_key(Vec::len);
-        let candidates = shorter.chain(simpler(&kept.test)).collect_vec();
-        let outcomes = runner.run(&candidates, needed)?;
-        let holds = |(test, outcome): &(Sequence, Outcome)| {
-            outcome.length == test.len() && outcome.threw <= kept.threw && outcome.covered().count() == needed.len()
-        };
-        let Some((test, outcome)) = candidates.into_iter().zip(outcomes).find(holds) else { break };
-        (kept.test, kept.threw) = (test, outcome.threw);
+        let shorter = (0..kept.test.len()).map(|at| without(&kept.test, at));
+        let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline);
+        let mut candidates = shorter.chain(simpler(&kept.test).take_while(|_| !is_late)).enumerate().collect_vec();
+        candidates.retain(|(position, _)| !is_late || *position >= failed);
+        candidates.sort_by_key(|(position, _)| *position < failed);
+        let (positions, tests): (Vec<_>, Vec<_>) = candidates.into_iter().unzip();
+        let Some((at, threw)) = first_covering(runner, &tests, kept.threw, needed)? else { break };
+        (kept.test, kept.threw, failed) = (tests[at].clone(), threw, positions[at]);
     }
     Ok(())
+}
+
+/// Gives the position of the first test that covers all that is needed, and whether it throws.
+fn first_covering(
+    runner: &mut Runner,
+    tests: &[Sequence],
+    may_throw: bool,
+    needed: &[usize],
+) -> Result<Option<(usize, bool)>> {
+    for (number, some) in tests.chunks(TRIED_TOGETHER).enumerate() {
+        let outcomes = runner.run(some, needed)?;
+        let holds = |(test, outcome): (&Sequence, &Outcome)| {
+            outcome.length == test.len() && outcome.threw <= may_throw && outcome.covered().count() == needed.len()
+        };
+        if let Some(at) = some.iter().zip(&outcomes).position(holds) {
+            return Ok(Some((number * TRIED_TOGETHER + at, outcomes[at].threw)));
+        }
+    }
+    Ok(None)
 }
 
 /// Gives the test with one value made plainer. Nothing becomes empty, since such a test would check less.

@@ -44,8 +44,9 @@ pub use source::{Style, Suite};
 pub use vet::{Vetted, vet};
 pub use writer::{Backend, Writer, add_tests};
 
-/// The rest of a class's time goes to minimising its tests and finding their assertions.
-const SHARE_FOR_EVOLVING: f64 = 0.85;
+/// What these two leave of a class's time goes to finding its tests' assertions.
+const SHARE_FOR_EVOLVING: f64 = 0.8;
+const SHARE_FOR_MINIMISING: f64 = 0.12;
 /// The search gets at least this long, however long the JVMs took to start.
 const LEAST_EVOLVING: Duration = Duration::from_secs(1);
 
@@ -116,6 +117,7 @@ pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits)
     let code = runner.goals()?;
     let is_chosen = |goal: &Goal| {
         goal.kind != GoalKind::None
+            && !(goal.is_mutant() && task.variant.is_some())
             && (task.methods.is_empty() || task.methods.iter().any(|it| it.0.contains(&goal.line)))
     };
     let goals = code.iter().cloned().enumerate().filter(|(_, goal)| is_chosen(goal)).collect_vec();
@@ -136,10 +138,25 @@ pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits)
     let (mut archive, history) = evolution.finish();
     archive.retain(|&goal, _| task.variant.is_none() || goal == difference);
 
-    let worth = |goal: usize| code.get(goal).map_or(1, |goal| if goal.is_counted() { minimise::BRANCH } else { 1 });
-    let kept = minimise::suite(runner, archive, worth, limits.tests)?;
+    if std::env::var_os("GIN_T").is_some() {
+        eprintln!(
+            "evolved {:?} evals {} mutants {}/{}",
+            started.elapsed(),
+            history.evaluations,
+            archive.keys().filter(|it| code.get(**it).is_some_and(Goal::is_mutant)).count(),
+            code.iter().filter(|it| it.is_mutant()).count()
+        );
+    }
+    let deadline = limits.evaluations.is_none().then(|| deadline + limits.time.mul_f64(SHARE_FOR_MINIMISING));
+    let kept = minimise::suite(runner, archive, &code, limits.tests, deadline)?;
+    if std::env::var_os("GIN_T").is_some() {
+        eprintln!("minimised {:?} {}", started.elapsed(), kept.len());
+    }
     let candidates = kept.len();
     let tests = oracle::find_assertions(runner, api, kept)?;
+    if std::env::var_os("GIN_T").is_some() {
+        eprintln!("asserted {:?} {}", started.elapsed(), tests.len());
+    }
     let (dropped, scenario_failure) = (candidates - tests.len(), api.scenario_failure.clone());
     Ok(Generated {
         suite: Suite::write(api, &task.nest[0], task.style, &tests),

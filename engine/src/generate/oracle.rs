@@ -135,7 +135,7 @@ fn inspecting(runner: &mut Runner, api: &Api, mut test: Sequence) -> Result<Sequ
     let probes = objects.filter(|_| seen.thrown.is_none()).flat_map(|number| {
         let ty = api.result_of(&test[number]).map_or("", |ty| &ty.name);
         api.methods_of(ty)
-            .filter(move |&it| api.members[it].inspector)
+            .filter(move |&it| api.members[it].inspector && api.members[it].parameters.len() == 1)
             .unique_by(|&it| &api.members[it].name)
             .map(move |member| Statement { member, arguments: vec![Value::Variable { number }] })
     });

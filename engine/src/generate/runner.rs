@@ -25,6 +25,8 @@ pub struct Goal {
     pub kind: GoalKind,
     pub method: String,
     pub line: usize,
+    /// This is the text that a mutant replaces.
+    pub literal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -34,12 +36,18 @@ pub enum GoalKind {
     Branch,
     /// Two numbers that are ordered are equal.
     Boundary,
+    /// An assertion fails once a small fault is switched on.
+    Mutant,
     None,
 }
 
 impl Goal {
     pub fn is_counted(&self) -> bool {
         matches!(self.kind, GoalKind::Entry | GoalKind::Branch)
+    }
+
+    pub fn is_mutant(&self) -> bool {
+        self.kind == GoalKind::Mutant
     }
 }
 
@@ -87,7 +95,11 @@ pub struct Runner<'a> {
     load: Load<'a>,
     jvm: Option<Jvm>,
     is_fresh: bool,
+    /// These mutants have hung a JVM, and are not run again.
+    hanging: Vec<usize>,
     pub observes: bool,
+    /// A test that misses one mutant is of no use, so the others need not run.
+    pub needs_all: bool,
     /// This says what the code was last seen to compare.
     pub seeds: Vec<Value>,
 }
@@ -103,7 +115,9 @@ impl<'a> Runner<'a> {
             load,
             jvm: None,
             is_fresh: true,
+            hanging: Vec::new(),
             observes: false,
+            needs_all: false,
             seeds: Vec::new(),
         }
     }
@@ -152,9 +166,15 @@ impl<'a> Runner<'a> {
                 None => self.start()?.0,
             };
             let (order, fresh) = (&order[outcomes.len()..], std::mem::take(&mut self.is_fresh));
-            let request = Execute { tests, order, goals, fresh, observes: self.observes };
+            let goals = &goals.iter().copied().filter(|goal| !self.hanging.contains(goal)).collect_vec();
+            let request = Execute { tests, order, goals, fresh, observes: self.observes, needs_all: self.needs_all };
             let lost = match jvm.call(&request, TIMEOUT)? {
-                Answer::Reply(Executed { outcomes: more, seeds, needs_restart }) => {
+                Answer::Reply(Executed { outcomes: more, hanging_mutant: Some(mutant), .. }) => {
+                    self.hanging.push(mutant);
+                    outcomes.extend(more);
+                    continue;
+                }
+                Answer::Reply(Executed { outcomes: more, seeds, needs_restart, .. }) => {
                     self.seeds = seeds;
                     outcomes.extend(more);
                     usize::from(needs_restart)
@@ -185,12 +205,14 @@ impl Request for Load<'_> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Execute<'a> {
     tests: &'a [Sequence],
     order: &'a [usize],
     goals: &'a [usize],
     fresh: bool,
     observes: bool,
+    needs_all: bool,
 }
 
 #[derive(Deserialize)]
@@ -199,6 +221,7 @@ struct Executed {
     outcomes: Vec<Outcome>,
     seeds: Vec<Value>,
     needs_restart: bool,
+    hanging_mutant: Option<usize>,
 }
 
 impl Request for Execute<'_> {

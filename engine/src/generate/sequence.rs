@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 pub type Name = Arc<str>;
 
+pub const TEXT_ARRAYS: [&str; 2] = ["byte[]", "char[]"];
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Value {
@@ -58,6 +60,24 @@ impl Value {
             Value::Variable { number } => visit(number),
             Value::Group { items, .. } => items.iter_mut().for_each(|item| item.each_variable(visit)),
             _ => {}
+        }
+    }
+
+    /// Gives the text in an array of bytes or characters, if it is all ASCII.
+    pub fn decoded(&self) -> Option<String> {
+        let Value::Group { ty, items } = self else { return None };
+        let character = |item: &Value| match item {
+            Value::Whole { number: number @ 0..128, .. } => Some(char::from(*number as u8)),
+            _ => None,
+        };
+        TEXT_ARRAYS.contains(&&**ty).then(|| items.iter().map(character).collect())?
+    }
+
+    pub fn texts(&mut self) -> Vec<&mut String> {
+        match self {
+            Value::Text { text } => vec![text],
+            Value::Group { items, .. } => items.iter_mut().flat_map(Value::texts).collect(),
+            _ => Vec::new(),
         }
     }
 

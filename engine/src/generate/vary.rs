@@ -2,11 +2,14 @@
 
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedMutRandom, IndexedRandom};
 
 use super::api::{ApiMember, Ty};
 use super::build::Builder;
+use super::literals::whole;
 use super::sequence::{Sequence, Statement, Value, without};
+
+const MOST_INSPECTIONS: usize = 6;
 
 impl Builder<'_> {
     /// Makes a few calls, the last of them to `member`.
@@ -44,6 +47,46 @@ impl Builder<'_> {
         let start = one[..self.rng.random_range(0..=one.len())].to_vec();
         let cut = self.rng.random_range(0..other.len().max(1));
         self.append(start, other, cut, vec![None; cut])
+    }
+
+    /// Appends calls that tell the state of what the last call made or used, and of what those calls give.
+    pub fn inspected(&mut self, mut test: Sequence) -> Sequence {
+        let (api, Some(last)) = (self.api, test.len().checked_sub(1)) else { return test };
+        let mut objects = (0..=last).filter(|&at| at == last || test[last].uses(at)).collect_vec();
+        objects.push(self.rng.random_range(0..=last));
+        for _ in 0..MOST_INSPECTIONS {
+            let calls = objects.iter().filter_map(|&number| Some((number, api.result_of(&test[number])?)));
+            let calls = calls.flat_map(|(number, ty)| {
+                // Each type of item has its own `get`.
+                let gives_item = |it: &ApiMember| it.result.as_ref().is_some_and(|it| it.name == ty.item(0).name);
+                let fits = |it: &ApiMember| it.inspector && (it.parameters.len() == 1 || gives_item(it));
+                self.methods_of(&ty.name)
+                    .iter()
+                    .filter(|&&it| fits(&api.members[it]))
+                    .map(|&it| (it, number))
+                    .collect_vec()
+            });
+            let calls = calls.collect_vec();
+            // The latest result is the likeliest to be looked into.
+            let weight = |(_, number): &(usize, usize)| if number + 1 == test.len() { 8 } else { 1 };
+            let Ok(&(member, number)) = calls.choose_weighted(&mut self.rng, weight) else { break };
+            let index =
+                api.members[member].parameters.get(1).map(|ty| whole(&ty.name, self.rng.random_bool(0.2).into()));
+            objects.push(test.len());
+            test.push(Statement { member, arguments: [Value::Variable { number }].into_iter().chain(index).collect() });
+        }
+        test
+    }
+
+    /// Puts a text into one of a test's strings, or in the place of one.
+    pub fn plant(&mut self, literal: &str, test: &mut Sequence) {
+        let mut texts = test.iter_mut().flat_map(|it| &mut it.arguments).flat_map(Value::texts).collect_vec();
+        let Some(text) = texts.choose_mut(&mut self.rng) else { return };
+        let places = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect_vec();
+        match places.choose(&mut self.rng).filter(|_| self.rng.random_bool(0.8)) {
+            Some(&at) => text.insert_str(at, literal),
+            None => literal.clone_into(text),
+        }
     }
 
     fn any_call(&mut self, test: &mut Sequence) {
@@ -129,6 +172,9 @@ impl Builder<'_> {
 
     fn near(&mut self, value: &Value, ty: &Ty, test: &mut Sequence) -> Option<Value> {
         let Value::Group { ty: name, items } = value else { return self.literals.near(value, &mut self.rng) };
+        if let Some(edited) = self.rng.random_bool(0.7).then(|| self.literals.near(value, &mut self.rng)).flatten() {
+            return Some(edited);
+        }
         let ty = if name.ends_with("[]") { &Ty::named(name) } else { ty };
         let (mut items, width) = (items.clone(), 1 + usize::from(self.api.is_map(name)));
         let at = self.rng.random_range(0..=items.len());

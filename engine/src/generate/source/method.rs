@@ -48,7 +48,13 @@ impl<'m, 'a> Method<'m, 'a> {
         let is_used = self.asserted.test.iter().any(|it| it.uses(at)) || self.asserted.seen.iter().any(is_same);
         let is_last = at + 1 == self.asserted.test.len();
         let is_made = matches!(member.kind, Kind::Constructor | Kind::Stub | Kind::Field);
-        let result = seen.result.as_ref().filter(|it| is_last && !is_used || !is_made && **it != Value::Opaque);
+        let is_called = |it: &Statement| {
+            self.api.members[it.member].kind == Kind::Instance && it.arguments[0] == Value::Variable { number: at }
+        };
+        // That an object is there goes without saying once it is called.
+        let is_telling =
+            |result: &Value| *result != Value::Opaque || !seen.varies && !self.asserted.test.iter().any(is_called);
+        let result = seen.result.as_ref().filter(|it| is_last && !is_used || !is_made && is_telling(it));
         match (&seen.thrown, &member.result) {
             (Some(class), _) => self.expect(class, seen.message.as_deref(), &call),
             (_, None) => self.lines.push(format!("{call};")),
@@ -65,7 +71,7 @@ impl<'m, 'a> Method<'m, 'a> {
                 }
                 match result {
                     Some(expected) => self.assert(expected, ty, &call),
-                    None if variable.is_empty() => self.lines.push(format!("{call};")),
+                    None if variable.is_empty() && !member.reads_field => self.lines.push(format!("{call};")),
                     None => {}
                 }
             }
@@ -92,10 +98,12 @@ impl<'m, 'a> Method<'m, 'a> {
             Kind::Constructor => format!("new {owner}({})", arguments.join(", ")),
             Kind::Static => format!("{owner}.{name}({})", arguments.join(", ")),
             Kind::Field => format!("{owner}.{name}"),
-            Kind::Instance if arguments[0].starts_with('(') => {
-                format!("({}).{name}({})", arguments[0], arguments[1..].join(", "))
+            Kind::Instance => {
+                let is_cast = arguments[0].starts_with('(');
+                let receiver = if is_cast { &format!("({})", arguments[0]) } else { &arguments[0] };
+                let list = if member.reads_field { String::new() } else { format!("({})", arguments[1..].join(", ")) };
+                format!("{receiver}.{name}{list}")
             }
-            Kind::Instance => format!("{}.{name}({})", arguments[0], arguments[1..].join(", ")),
             Kind::Stub => {
                 let (given, mut results) =
                     (&arguments[..member.signature.len()], arguments[member.signature.len()..].iter());

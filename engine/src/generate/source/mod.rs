@@ -2,6 +2,7 @@
 
 mod method;
 mod names;
+mod titles;
 
 use std::collections::BTreeSet;
 
@@ -87,11 +88,9 @@ impl Suite {
         let (marker, _) = test_classes(style.dialect);
         let spelling = &mut Spelling::new(api, package, &[subject, marker]);
         let (marker, mut taken) = (spelling.class(marker), BTreeSet::new());
-        let by_member = tests.iter().sorted_by_key(|it| {
-            (!api.members[it.test[it.calls - 1].member].name.starts_with('<'), names::of_test(api, it))
-        });
-        let written = by_member.map(|asserted| {
-            let mut name = names::of_test(api, asserted);
+        let named = titles::of_tests(api, tests).into_iter().zip(tests);
+        let by_member = named.sorted_by_key(|(name, _)| (!name.starts_with("new"), name.clone()));
+        let written = by_member.map(|(mut name, asserted)| {
             if style.dialect == Dialect::Junit3 {
                 name = format!("test{}", names::capitalised(&name));
             }

@@ -95,8 +95,9 @@ impl Judges {
         Ok(classes)
     }
 
-    /// For each suite's class, the percentage of PIT's default mutants that the suites detect.
-    pub fn mutation_scores(&self, build: &Build, suites: &[Suite]) -> Result<Vec<f64>> {
+    /// For each suite's class, the percentage of PIT's default mutants that the suites detect. PIT's table
+    /// goes to `kept`.
+    pub fn mutation_scores(&self, build: &Build, suites: &[Suite], kept: &Path) -> Result<Vec<f64>> {
         let (report, mut classpath) = (TempDir::new()?, self.classpath(build, suites));
         let jars = self.folder.read_dir()?.flatten().map(|entry| entry.path());
         let is_named =
@@ -128,6 +129,7 @@ impl Judges {
         let ended = pit.arg("--reportDir").arg(report.path()).output()?;
         ensure!(ended.status.success(), "PIT failed:\n{}", String::from_utf8_lossy(&ended.stderr));
         let table = fs::read_to_string(report.path().join("mutations.csv"))?;
+        fs::write(kept, &table)?;
         let score = |suite: &Suite| {
             let rows = table.lines().map(|row| row.split(',').collect_vec());
             let mutants =

@@ -24,7 +24,7 @@ const ORDERS: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Single-module Maven projects with class files of Java 8 or older
+    /// Single-module Maven projects. EvoSuite needs class files of Java 8 or older
     #[arg(required = true)]
     projects: Vec<PathBuf>,
     /// Keeps the tests that are written. Those that it already holds are not written again
@@ -32,6 +32,9 @@ pub struct Arguments {
     folder: PathBuf,
     #[arg(long, default_value_t = 20)]
     classes: usize,
+    /// Classes that are not drawn, such as those on which the generator was tuned
+    #[arg(long, value_delimiter = ',')]
+    except: Vec<String>,
     /// For each class
     #[arg(long, default_value = "30s")]
     budget: String,
@@ -73,6 +76,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         let branches = judges.branches(build, None)?.into_iter();
         all.extend(branches.filter(|(_, (_, count))| *count >= LEAST_BRANCHES).map(|(class, _)| (project, class)));
     }
+    all.retain(|(_, class)| !arguments.except.contains(class));
     let drawn = all.sample(&mut ChaCha8Rng::seed_from_u64(arguments.seed), arguments.classes).sorted().collect_vec();
     println!("Drew {} of {} classes: {}", drawn.len(), all.len(), drawn.iter().map(|(_, class)| class).join(" "));
 
@@ -92,7 +96,8 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
                 suites.push(suite);
             }
             if wants(Measure::Mutation) && generator != Generator::Scenario {
-                scores.extend(judges.mutation_scores(build, &suites)?);
+                let table = arguments.folder.join(format!("{generator:?}/mutants-{project}.csv"));
+                scores.extend(judges.mutation_scores(build, &suites, &table)?);
             }
             if wants(Measure::Orders) && generator != Generator::Evosuite {
                 failures += judges.failing_orders(build, &suites, ORDERS, &arguments.flags)?;
@@ -103,7 +108,11 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
             means.push((generator, coverage.mean()));
         }
         if !scores.is_empty() {
-            println!("{generator:?}: mean mutation score {:.1}%", scores.mean());
+            let score = scores.mean();
+            println!("{generator:?}: mean mutation score {score:.1}%");
+            if generator == Generator::Gin {
+                targets.check(score >= 90.0, format!("the mean mutation score is {score:.1}%"), "at least 90%");
+            }
         }
         if wants(Measure::Orders) && generator != Generator::Evosuite {
             targets.check(failures == 0, format!("{generator:?}: {failures} runs in random order failed"), "none");

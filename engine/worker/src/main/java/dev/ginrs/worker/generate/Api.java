@@ -13,6 +13,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
@@ -43,17 +44,20 @@ final class Api {
     private final ClassLoader loader;
     private final ClassFiles classFiles;
     private final Hierarchy hierarchy;
+    private final Surroundings surroundings;
     private final Map<Class<?>, Integer> wanted = new HashMap<>();
     private final Deque<Class<?>> pending = new ArrayDeque<>();
-    private final Set<Class<?>> inspected = new HashSet<>();
+    private final Map<Class<?>, Integer> inspected = new HashMap<>();
     private final Set<Class<?>> returned = new HashSet<>();
 
-    Api(TypeTable types, ClassLoader loader, ClassFiles classFiles, Hierarchy hierarchy) {
-        this.hierarchy = hierarchy;
-        this.types = types;
-        visibility = types.visibility;
+    /** Takes the class under test with those within it, and all main classes of its module. */
+    Api(List<String> nest, List<String> classes, ClassLoader loader, ClassFiles classFiles) {
         this.loader = loader;
         this.classFiles = classFiles;
+        types = new TypeTable(nest.get(0));
+        visibility = types.visibility;
+        hierarchy = new Hierarchy(classes);
+        surroundings = new Surroundings(nest, classes, classFiles, loader, hierarchy);
     }
 
     void addFocus(Class<?> type) {
@@ -62,8 +66,18 @@ final class Api {
             methods(type).filter(Api::isProjects).forEach(method -> add(method, type, 0)
                     .ifPresent(member -> member.focus = method.getDeclaringClass() == type));
             want(type, 0);
-            inspect(type);
+            inspect(type, 1);
         }
+    }
+
+    void addCallers() {
+        surroundings.callers().forEach(method -> {
+            try {
+                add(method, method.getDeclaringClass(), 0).ifPresent(member -> member.caller = true);
+            } catch (LinkageError | TypeNotPresentException optionalLibraryIsAbsent) {
+                // The class is tested without this caller.
+            }
+        });
     }
 
     void want(Class<?> type, int depth) {
@@ -100,7 +114,7 @@ final class Api {
                 add((Field) source);
             } else {
                 add((Executable) source, owner, Math.min(depth, DEEPEST - 1));
-                inspect(owner);
+                inspect(owner, 0);
             }
         });
         if (type.isInterface() || Classes.isAbstract(type) || depth < 2 && Classes.isMain(type)) {
@@ -124,6 +138,7 @@ final class Api {
                     .limit(MOST_OF_A_KIND).forEach(method -> add(method, holder, depth));
         }
         if (Classes.isMain(type) && !type.isEnum() && (depth < 2 || isBuilder)) {
+            surroundings.parsers(type).forEach(method -> add(method, method.getDeclaringClass(), depth));
             methods(type).filter(method -> isProjects(method) && method.getParameterCount() > 0)
                     .filter(method -> !Classes.isStatic(method))
                     .filter(method -> method.getReturnType() == void.class || method.getReturnType() == type
@@ -167,19 +182,57 @@ final class Api {
         return member;
     }
 
-    private void inspect(Class<?> type) {
-        if (type.isArray() || type.isPrimitive() || !visibility.sees(type) || !inspected.add(type)
+    /** A list of the project's objects gets a {@code get} of its own, whose result is cast to their type. */
+    private void inspect(TypeTable.Ty type, int depth) {
+        inspect(type.erased, depth);
+        if (depth >= 0 && type.erased == List.class && !type.arguments.isEmpty()
+                && Classes.isMain(type.arguments.get(0).erased)) {
+            Method method = methods(List.class).filter(each -> each.getName().equals("get")).findAny().get();
+            ApiMember get = describe(method, List.class);
+            get.result = types.resolve(type.arguments.get(0).erased, List.class);
+            get.result.open = true;
+            get.inspector = true;
+            admit(get, DEEPEST);
+            inspect(get.result.erased, depth);
+        }
+    }
+
+    /** Adds the getters of a type, and those of what they give, down to a depth. */
+    private void inspect(Class<?> type, int depth) {
+        if (type.isArray() || type.isPrimitive() || !visibility.sees(type) || inspected.getOrDefault(type, -1) >= depth
                 || type.getName().matches("java\\.lang\\.(?!StringBu)\\w+")) {
             return;
         }
+        inspected.put(type, depth);
+        try {
+            Stream<Optional<ApiMember>> found = Stream.concat(getters(type).map(getter -> add(getter, type, DEEPEST)),
+                    readableFields(type).map(field -> admit(describe(field), DEEPEST)));
+            found.collect(Collectors.toList()).forEach(each -> each.ifPresent(member -> {
+                member.inspector = true;
+                inspect(member.result, depth - 1);
+            }));
+        } catch (LinkageError | TypeNotPresentException optionalLibraryIsAbsent) {
+            // Its state goes unseen.
+        }
+    }
+
+    /** A container's interface leaves {@code toString} to Object, and only that shows the project's objects in it. */
+    private Stream<Method> getters(Class<?> type) {
         Set<String> fields = Stream.of(type.getDeclaredFields()).map(Field::getName).collect(Collectors.toSet());
-        methods(type).filter(method -> method.getParameterCount() == 0 && method.getReturnType() != void.class)
+        boolean isContainer = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        return Stream.concat(methods(type), Stream.of(Object.class.getMethods()).filter(it -> isContainer))
+                .filter(method -> method.getParameterCount() == 0 && method.getReturnType() != void.class)
                 .filter(method -> !Classes.isStatic(method))
                 .filter(method -> isProjects(method)
                         ? method.getName().matches(GETTER) || fields.contains(method.getName())
                         : method.getName().matches(JDK_GETTER) && !type.isEnum())
-                .limit(MOST_OF_A_KIND).forEach(method -> add(method, type, DEEPEST)
-                        .ifPresent(member -> member.inspector = true));
+                .limit(MOST_OF_A_KIND);
+    }
+
+    private Stream<Field> readableFields(Class<?> type) {
+        return Stream.of(type.getDeclaredFields())
+                .filter(field -> Classes.isMain(type) && !Classes.isStatic(field) && !field.isSynthetic())
+                .filter(visibility::allows).sorted(Comparator.comparing(Field::getName)).limit(MOST_OF_A_KIND);
     }
 
     private Stream<Constructor<?>> constructors(Class<?> type) {
@@ -204,16 +257,8 @@ final class Api {
     }
 
     private void add(Field field) {
-        Class<?> owner = field.getDeclaringClass();
         if (Classes.isConstant(field) && visibility.allows(field)) {
-            ApiMember member = new ApiMember();
-            member.kind = "field";
-            member.owner = types.note(owner);
-            member.declarer = member.owner;
-            member.name = field.getName();
-            member.signature = Collections.emptyList();
-            member.result = types.resolve(field.getType(), owner);
-            admit(member, DEEPEST);
+            admit(describe(field), DEEPEST);
         }
     }
 
@@ -228,8 +273,11 @@ final class Api {
         if (member.result != null && member.result.name == null) {
             member.result = types.resolve(Object.class, owner);
         }
+        if (depth == 0) {
+            member.parameters.stream().map(it -> it.erased).filter(Classes::isMain).forEach(it -> inspect(it, 0));
+        }
         if (depth == 0 && member.result != null) {
-            inspect(member.result.erased);
+            inspect(member.result, 1);
             addDeferredWork(member.result.erased);
         }
         return admit(member, depth);
@@ -259,6 +307,22 @@ final class Api {
     private static boolean isNamable(ApiMember member) {
         return member.parameters.stream().allMatch(type -> type.name != null)
                 && (member.result == null || member.result.name != null);
+    }
+
+    private ApiMember describe(Field field) {
+        Class<?> owner = field.getDeclaringClass();
+        ApiMember member = new ApiMember();
+        member.readsField = !Classes.isStatic(field);
+        member.kind = member.readsField ? "instance" : "field";
+        member.owner = types.note(owner);
+        member.declarer = member.owner;
+        member.name = field.getName();
+        member.signature = Collections.emptyList();
+        member.result = types.resolve(field.getType(), owner);
+        if (member.readsField) {
+            member.parameters.add(types.resolve(owner, owner));
+        }
+        return member;
     }
 
     private ApiMember describe(Executable executable, Class<?> owner) {

@@ -25,11 +25,15 @@ final class ApiMember {
     String checked;
     /** It belongs to the class under test. */
     boolean focus;
+    /** It belongs to another class, and may lead to the class under test. */
+    boolean caller;
     /** It only tells something about its receiver. */
     boolean inspector;
+    /** It stands for a getter of a field that a test can read. */
+    boolean readsField;
 
     String key() {
-        return kind + " " + owner + "." + name + signature;
+        return kind + " " + owner + "." + name + (readsField ? "" : signature) + (result == null ? "" : result.name);
     }
 
     AccessibleObject find(ClassLoader loader) throws ReflectiveOperationException {
@@ -38,7 +42,7 @@ final class ApiMember {
         for (int index = 0; index < erased.length; index++) {
             erased[index] = Classes.named(signature.get(index), loader);
         }
-        AccessibleObject found = kind.equals("field") ? type.getDeclaredField(name)
+        AccessibleObject found = kind.equals("field") || readsField ? type.getDeclaredField(name)
                 : name.equals("<init>") ? type.getDeclaredConstructor(erased) : type.getDeclaredMethod(name, erased);
         if (type.getClassLoader() != null && !kind.equals("stub")) {
             found.setAccessible(true);

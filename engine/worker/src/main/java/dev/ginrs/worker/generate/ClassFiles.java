@@ -22,6 +22,7 @@ import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /** What the project's class files tell without being loaded. */
 final class ClassFiles {
@@ -58,6 +59,12 @@ final class ClassFiles {
         return Stream.concat(inCode, type.fields.stream().map(field -> field.value));
     }
 
+    /** Returns the classes that a class asks objects for with {@code instanceof}. */
+    Stream<String> testedTypes(String name) {
+        return instructions(node(name).methods).filter(each -> each.getOpcode() == Opcodes.INSTANCEOF)
+                .map(each -> Type.getObjectType(((TypeInsnNode) each).desc).getClassName());
+    }
+
     /** Returns the project's classes that a class calls. */
     Stream<String> callees(String name) {
         return instructions(node(name).methods)
@@ -65,7 +72,7 @@ final class ClassFiles {
                 .distinct().filter(Session.current().classes()::isMain);
     }
 
-    private ClassNode node(String name) {
+    ClassNode node(String name) {
         return nodes.computeIfAbsent(name, key -> {
             ClassNode type = new ClassNode();
             if (Session.current().classBytes(name) != null) {

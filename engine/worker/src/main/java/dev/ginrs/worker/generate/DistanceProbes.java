@@ -11,10 +11,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
-import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -23,52 +25,51 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 /** Instruments the class under test for branch distances, and all project code for what makes a test unreliable. */
 final class DistanceProbes {
     private static final String TEXT_TEST = "equals|equalsIgnoreCase|startsWith|endsWith|contains|contentEquals";
+    /** A longer method gets only the mutants of its conditions, since it must stay within the JVM's limit. */
+    private static final int MOST_INSTRUCTIONS_MUTATED = 3000;
 
-    final List<Goal> goals = new ArrayList<>();
-
-    static final class Goal {
-        /** This is one of entry, branch, boundary, and none for a place that only keeps the numbering. */
-        String kind;
-        String method;
-        int line;
-    }
+    final Goals goals = new Goals();
 
     byte[] measure(byte[] bytes) {
-        return Code.change(bytes, type -> type.methods.stream()
+        return Code.change(bytes, type -> new ArrayList<>(type.methods).stream()
                 .filter(method -> method.instructions.size() > 0 && !method.name.equals("<clinit>"))
                 .filter(method -> (method.access & Opcodes.ACC_SYNTHETIC) == 0 || method.name.startsWith("lambda$"))
-                .forEach(this::measure));
+                .forEach(method -> measure(type, method)));
     }
 
-    private void measure(MethodNode method) {
+    private void measure(ClassNode type, MethodNode method) {
         AbstractInsnNode[] original = method.instructions.toArray();
-        int line = Stream.of(original).filter(LineNumberNode.class::isInstance)
-                .mapToInt(each -> ((LineNumberNode) each).line).findFirst().orElse(0);
-        method.instructions.insert(Code.call(Distances.class, "enter", Code.after(), goal("entry", method, line)));
+        MutantProbes mutants = new MutantProbes(type, method, goals);
+        goals.enter(method);
+        method.instructions.insert(Code.call(Distances.class, "enter", Code.after(), goals.add("entry")));
         AbstractInsnNode previous = null;
         for (AbstractInsnNode instruction : original) {
-            line = instruction instanceof LineNumberNode ? ((LineNumberNode) instruction).line : line;
+            goals.pass(instruction);
             boolean isAssertion =
                     previous instanceof FieldInsnNode && ((FieldInsnNode) previous).name.equals("$assertionsDisabled");
             if (Code.isCondition(instruction) && !isAssertion) {
-                measureBranch(method, instruction, previous, line);
+                measureBranch(method, (JumpInsnNode) instruction, previous);
             } else if (!Code.cases(instruction).isEmpty()) {
-                measureSwitch(method, instruction, line);
+                measureSwitch(method, instruction);
+            } else if (original.length <= MOST_INSTRUCTIONS_MUTATED) {
+                mutants.mutate(instruction);
             }
             previous = instruction;
         }
     }
 
-    private void measureBranch(MethodNode method, AbstractInsnNode jump, AbstractInsnNode previous, int line) {
+    /** The probe takes the jump's operands, and says whether to jump. */
+    private void measureBranch(MethodNode method, JumpInsnNode jump, AbstractInsnNode previous) {
         int opcode = jump.getOpcode();
-        int goal = goal("branch", method, line);
-        goal("branch", method, line);
         boolean orders = opcode <= Opcodes.IF_ICMPLE && (opcode - Opcodes.IFEQ) % 6 >= 2;
-        goal(orders ? "boundary" : "none", method, line);
+        int goal = goals.add("branch");
+        Stream.of("branch", orders ? "boundary" : "none", "mutant", orders ? "mutant" : "none").forEach(goals::add);
         boolean isHinted = opcode <= Opcodes.IFLE && hint(method, previous, goal);
         String probe = isHinted ? "hinted" : opcode >= Opcodes.IF_ACMPEQ ? "references" : "ints";
-        int[] operands = isHinted ? Code.after(Opcodes.DUP) : Code.copyOfOperands(opcode);
-        method.instructions.insertBefore(jump, Code.call(Distances.class, probe, operands, opcode, goal));
+        int[] missingOperand = opcode >= Opcodes.IFNULL ? Code.after(Opcodes.ACONST_NULL)
+                : opcode <= Opcodes.IFLE && !isHinted ? Code.after(Opcodes.ICONST_0) : Code.after();
+        method.instructions.insertBefore(jump, Code.call(Distances.class, probe, missingOperand, opcode, goal));
+        jump.setOpcode(Opcodes.IFNE);
     }
 
     /** Makes a comparison tell how far apart its operands are. False for any other instruction. */
@@ -92,7 +93,7 @@ final class DistanceProbes {
         return true;
     }
 
-    private void measureSwitch(MethodNode method, AbstractInsnNode choice, int line) {
+    private void measureSwitch(MethodNode method, AbstractInsnNode choice) {
         List<LabelNode> labels = Code.cases(choice);
         Map<LabelNode, Integer> targets = new HashMap<>();
         int[][] cases = new int[labels.size()][];
@@ -100,7 +101,7 @@ final class DistanceProbes {
             int key = index == 0 ? 0 : choice instanceof TableSwitchInsnNode
                     ? ((TableSwitchInsnNode) choice).min + index - 1
                     : ((LookupSwitchInsnNode) choice).keys.get(index - 1);
-            int goal = targets.computeIfAbsent(labels.get(index), it -> goal("branch", method, line));
+            int goal = targets.computeIfAbsent(labels.get(index), it -> goals.add("branch"));
             cases[index] = new int[] {key, goal};
         }
         Distances.SWITCHES.add(cases);
@@ -108,17 +109,11 @@ final class DistanceProbes {
         method.instructions.insertBefore(choice, Code.call(Distances.class, "choose", Code.after(Opcodes.DUP), id));
     }
 
-    private int goal(String kind, MethodNode method, int line) {
-        Goal goal = new Goal();
-        goal.kind = kind;
-        goal.method = method.name;
-        goal.line = line;
-        goals.add(goal);
-        return goals.size() - 1;
-    }
-
     static byte[] watch(byte[] bytes) {
         return Instrumenter.guard(Code.change(bytes, type -> type.methods.forEach(method -> {
+            if (method.name.equals("<clinit>")) {
+                raiseLimit(method.instructions);
+            }
             for (AbstractInsnNode instruction : method.instructions.toArray()) {
                 boolean hasEffect = has(instruction, Trait.CHANGES_PLATFORM);
                 boolean isReport = hasEffect || has(instruction, Trait.READS_PLATFORM)
@@ -135,6 +130,12 @@ final class DistanceProbes {
                 }
             }
         })));
+    }
+
+    private static void raiseLimit(InsnList initialiser) {
+        Stream.of(initialiser.toArray()).filter(each -> each.getOpcode() == Opcodes.RETURN).forEach(
+                end -> initialiser.insertBefore(end, Code.call(StepLimits.class, "endInitialiser", Code.after())));
+        initialiser.insert(Code.call(StepLimits.class, "beginInitialiser", Code.after()));
     }
 
     private static boolean usesStatic(AbstractInsnNode instruction) {

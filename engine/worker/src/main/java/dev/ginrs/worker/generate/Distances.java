@@ -40,21 +40,25 @@ public final class Distances {
         reach(goal, 0);
     }
 
-    /** A branch has three goals: falling through, jumping, and comparing equal numbers. */
-    public static void ints(int left, int right, int opcode, int goal) {
-        branch(Code.jumps(opcode, left, right), Math.abs((double) left - right), goal);
+    /**
+     * A condition has five goals: falling through, jumping, comparing equal numbers, the mutant that negates it, and
+     * the one that moves its boundary.
+     */
+    public static boolean ints(int left, int right, int opcode, int goal) {
         if (left != right && (open.get(goal) || open.get(goal + 1))) {
             seed(right);
         }
+        return branch(Code.jumps(opcode, left, right), Math.abs((double) left - right), goal)
+                ^ (left == right && Mutants.strikes(goal + 4));
     }
 
     /** Tests the result of a comparison, whose operands were further apart than it says. */
-    public static void hinted(int result, int opcode, int goal) {
-        branch(Code.jumps(opcode, result, 0), hint, goal);
+    public static boolean hinted(int result, int opcode, int goal) {
+        return branch(Code.jumps(opcode, result, 0), hint, goal) ^ (result == 0 && Mutants.strikes(goal + 4));
     }
 
-    public static void references(Object left, Object right, int opcode, int goal) {
-        branch(left == right == (opcode == Opcodes.IF_ACMPEQ || opcode == Opcodes.IFNULL), 1, goal);
+    public static boolean references(Object left, Object right, int opcode, int goal) {
+        return branch(left == right == (opcode == Opcodes.IF_ACMPEQ || opcode == Opcodes.IFNULL), 1, goal);
     }
 
     public static void choose(int key, int id) {
@@ -114,10 +118,11 @@ public final class Distances {
         hasEffects |= slept > LONGEST_SLEEP_MILLIS;
     }
 
-    private static void branch(boolean jumps, double apart, int goal) {
+    private static boolean branch(boolean jumps, double apart, int goal) {
         reach(jumps ? goal + 1 : goal, 0);
         reach(jumps ? goal : goal + 1, 1 + apart);
         reach(goal + 2, apart);
+        return jumps ^ Mutants.strikes(goal + 3);
     }
 
     static void reach(int goal, double distance) {

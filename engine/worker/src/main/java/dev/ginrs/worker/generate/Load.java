@@ -6,9 +6,11 @@ import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.runtime.EffectHooks;
 import java.lang.instrument.UnmodifiableClassException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /** Prepares this JVM to run tests of one class, and lists the goals in its code. */
 public final class Load implements Operation {
@@ -23,6 +25,7 @@ public final class Load implements Operation {
     Map<String, byte[]> variant;
     transient TypeTable types;
     transient int firstShapeGoal;
+    final transient BitSet mutants = new BitSet();
     /** Tests run as on another machine, and with another order of sets and of initialisers in each copy. */
     boolean onOtherMachine;
     private List<String> nest;
@@ -33,7 +36,7 @@ public final class Load implements Operation {
     }
 
     @Override
-    public List<DistanceProbes.Goal> run(Channel channel) throws UnmodifiableClassException {
+    public List<Goals.Goal> run(Channel channel) throws UnmodifiableClassException {
         DistanceProbes probes = new DistanceProbes();
         for (String name : nest) {
             instrumented.put(name, DistanceProbes.watch(probes.measure(Session.current().classBytes(name))));
@@ -45,9 +48,12 @@ public final class Load implements Operation {
         }
         types = new TypeTable(nest.get(0));
         Distances.types = types;
-        firstShapeGoal = probes.goals.size();
+        List<Goals.Goal> goals = probes.goals.all;
+        firstShapeGoal = goals.size();
+        IntStream.range(0, goals.size()).filter(goal -> goals.get(goal).kind.equals("mutant")).forEach(mutants::set);
+        Mutants.infected = new boolean[goals.size()];
         current = this;
-        return probes.goals;
+        return goals;
     }
 
     String className() {

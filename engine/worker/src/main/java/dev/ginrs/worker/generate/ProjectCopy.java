@@ -15,12 +15,12 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -29,8 +29,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** One copy of the project's classes and statics, in which tests run. */
 final class ProjectCopy {
-    private static final long STEPS = 100_000;
-    private static final long STEPS_TO_INITIALISE = 200_000_000;
     private static final long BYTES = 24 << 20;
     private static final List<Class<?>> IMPLICIT = Arrays.asList(NullPointerException.class, ArithmeticException.class,
             ArrayIndexOutOfBoundsException.class, NegativeArraySizeException.class, ArrayStoreException.class);
@@ -58,11 +56,6 @@ final class ProjectCopy {
         String message;
         /** It follows a look at a clock, at chance or at the surroundings. */
         boolean varies;
-
-        boolean agrees(Observation other) {
-            return Objects.equals(result, other.result) && changed.equals(other.changed)
-                    && Objects.equals(message, other.message);
-        }
     }
 
     static final class Outcome {
@@ -93,14 +86,10 @@ final class ProjectCopy {
     }
 
     Outcome run(List<Statement> test, boolean observes) {
-        Thread.currentThread().setContextClassLoader(loader);
-        first.forEach(this::initialise);
-        initialise(load.className());
+        begin();
         Outcome outcome = new Outcome();
         Object[] variables = new Object[test.size()];
         Map<Integer, Object[]> reached = new TreeMap<>();
-        Distances.varies = false;
-        Distances.slept = 0;
         SharedObjects shared = new SharedObjects();
         List<Observation> ran = new ArrayList<>();
         Map<Integer, Double> distances = new TreeMap<>();
@@ -130,10 +119,40 @@ final class ProjectCopy {
         return outcome;
     }
 
+    /** Runs a test only to see what it does, as far as it can. It reaches no goal. */
+    List<Observation> replay(List<Statement> test) {
+        BitSet open = Distances.open;
+        Distances.open = new BitSet();
+        begin();
+        Object[] variables = new Object[test.size()];
+        List<Observation> ran = new ArrayList<>();
+        for (Statement statement : test) {
+            Observation seen = step(statement, ran.size(), variables, SharedObjects.UNWATCHED, true);
+            if (seen != null) {
+                ran.add(seen);
+            }
+            if (seen == null || seen.thrown != null) {
+                break;
+            }
+        }
+        StaticWrites.restore();
+        Distances.open = open;
+        return ran;
+    }
+
+    private void begin() {
+        Thread.currentThread().setContextClassLoader(loader);
+        first.forEach(this::initialise);
+        initialise(load.className());
+        Distances.varies = false;
+        Distances.slept = 0;
+    }
+
     /** An initialiser runs under whichever test is first, so no test gets the credit or the bill. */
     private void initialise(String name) {
         if (initialised.add(name)) {
-            Guard.arm(STEPS_TO_INITIALISE);
+            StepLimits.beginStatement();
+            StepLimits.beginInitialiser();
             try {
                 Class.forName(name, true, loader);
             } catch (ClassNotFoundException | Error broken) {
@@ -154,7 +173,7 @@ final class ProjectCopy {
         long bytes = Meters.allocatedBytes();
         Distances.hasEffects = false;
         Effects.takeResources();
-        Guard.arm(STEPS);
+        StepLimits.beginStatement();
         boolean isSound = true;
         try {
             for (int index = 0; index < arguments.length; index++) {
@@ -165,6 +184,10 @@ final class ProjectCopy {
             }
             StaticWrites.beginCall(loader);
             variables[position] = invoke(statement.member, arguments);
+            if (member.result != null && member.result.open) {
+                // The test will cast it.
+                Classes.named(member.result.name, loader).cast(variables[position]);
+            }
             shared.note(statement.member, member, variables, position);
             int goal = load.firstShapeGoal + Load.SHAPES * statement.member;
             Distances.reach(goal + (isEmpty(variables[position]) ? 0 : 1), 0);
@@ -198,7 +221,8 @@ final class ProjectCopy {
             case "static":
                 return ((Method) target).invoke(null, arguments);
             case "instance":
-                return ((Method) target).invoke(arguments[0], Arrays.copyOfRange(arguments, 1, arguments.length));
+                return member.readsField ? ((Field) target).get(arguments[0])
+                        : ((Method) target).invoke(arguments[0], Arrays.copyOfRange(arguments, 1, arguments.length));
             case "stub":
                 Object[] packed = Arrays.copyOf(arguments, count + 1);
                 packed[count] = Arrays.copyOfRange(arguments, count, arguments.length);
@@ -219,7 +243,8 @@ final class ProjectCopy {
     private void observe(Observation seen, Statement statement, Object[] arguments, Object[] variables, int position) {
         Object result = variables[position];
         seen.result = TestValue.of(result, load.types);
-        for (int earlier = position - 1; earlier >= 0 && seen.result.kind.matches("opaque|variable"); earlier--) {
+        boolean isOpaque = seen.result.kind.equals("opaque");
+        for (int earlier = position - 1; earlier >= 0 && isOpaque; earlier--) {
             seen.result = variables[earlier] == result ? TestValue.variable(earlier) : seen.result;
         }
         for (int index = 0; index < arguments.length; index++) {

@@ -51,7 +51,7 @@ final class Scenario {
         List<ApiMember> members = new ArrayList<>(api.members.values());
         for (int index = 0; index < members.size(); index++) {
             ApiMember member = members.get(index);
-            if (member.focus && !member.signature.isEmpty()) {
+            if ((member.focus || member.caller) && !member.signature.isEmpty()) {
                 Watcher watcher = new Watcher(index, member.kind.equals("instance"), api.types, examples);
                 CallHooks.attach(overlay, reference(member, original), watcher);
             }

@@ -16,7 +16,19 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The constants and singletons that one test holds. To change one would change what other tests see. */
-final class SharedObjects {
+class SharedObjects {
+    /** This is for runs of another version of the class, which tell nothing about the original's objects. */
+    static final SharedObjects UNWATCHED = new SharedObjects() {
+        @Override
+        boolean allow(int index, ApiMember member, Object[] arguments) {
+            return true;
+        }
+
+        @Override
+        void note(int index, ApiMember member, Object[] variables, int position) {
+        }
+    };
+
     /** All three are indexed by the member's number. */
     private static final Map<Integer, WeakReference<Object>> LAST_RESULTS = new HashMap<>();
     private static final BitSet GIVES_SHARED = new BitSet();

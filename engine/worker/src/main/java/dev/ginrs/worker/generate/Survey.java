@@ -3,8 +3,8 @@ package dev.ginrs.worker.generate;
 import dev.ginrs.worker.Channel;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.inputs.Dictionary;
-import dev.ginrs.worker.inputs.Hierarchy;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
@@ -40,6 +41,7 @@ public final class Survey implements Operation {
         List<String> words;
         List<String> distantWords;
         List<String> numbers;
+        List<String> testedTypes;
         List<Scenario.Example> examples;
         String scenarioFailure;
         String failure;
@@ -54,16 +56,22 @@ public final class Survey implements Operation {
         Reply reply = new Reply();
         ClassLoader loader = Session.current().plainLoader(Collections.emptyMap());
         ClassFiles classFiles = new ClassFiles();
-        Api api = new Api(new TypeTable(nest.get(0)), loader, classFiles, new Hierarchy(classes));
+        Api api = new Api(nest, classes, loader, classFiles);
         try {
             for (String name : nest) {
                 api.addFocus(Class.forName(name, false, loader));
             }
+            api.addCallers();
         } catch (LinkageError | TypeNotPresentException absent) {
             reply.failure = absent.toString();
         }
         reply.examples = scenario.watch(api, loader, millis, repeatable);
         reply.scenarioFailure = scenario.failure;
+        List<Class<?>> tested = nest.stream().flatMap(classFiles::testedTypes).distinct()
+                .map(name -> Classes.find(name, loader)).filter(Objects::nonNull).filter(api.types.visibility::sees)
+                .collect(Collectors.toList());
+        tested.forEach(type -> api.want(type, 1));
+        reply.testedTypes = tested.stream().map(api.types::note).collect(Collectors.toList());
         api.complete();
         Stream.of(String.class, Object.class, Integer.class, Long.class, Double.class, Float.class, Boolean.class,
                 Character.class, Byte.class, Short.class, ArrayList.class, LinkedList.class, LinkedHashSet.class,

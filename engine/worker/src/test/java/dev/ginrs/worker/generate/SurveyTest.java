@@ -4,7 +4,6 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 
 import dev.ginrs.worker.calls.TinyProject;
-import dev.ginrs.worker.inputs.Hierarchy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -31,7 +30,7 @@ public class SurveyTest {
                 + " class Middle<M> extends Base<List<M>> { } class Base<T> { public void put(T value) { } }"
                 + " interface Shape { } class Square implements Shape { }").keySet());
         ClassLoader loader = TinyProject.newLoader();
-        api = new Api(new TypeTable("p.Main"), loader, new ClassFiles(), new Hierarchy(classes));
+        api = new Api(Collections.singletonList("p.Main"), classes, loader, new ClassFiles());
         api.addFocus(loader.loadClass("p.Main"));
         api.complete();
     }
