@@ -81,6 +81,10 @@ public class Plans {
         return floor -> floor < 0 ? "cellar" : "storey";
     }
 
+    public static String escape(String token) {
+        return token.replace("~", "~0");
+    }
+
     public static String kind(Shape shape) {
         if (shape instanceof Box box) {
             return box.width() == 3 * box.height() + 41 ? "banner" : "box";

@@ -39,6 +39,9 @@ pub struct Scenario {
 pub struct Api {
     pub members: Vec<ApiMember>,
     pub types: BTreeMap<Name, Description>,
+    /// These are the strings in the class.
+    pub constants: Vec<String>,
+    /// These also hold strings that match its patterns, which can be many more.
     pub words: Vec<String>,
     /// These are the words of the classes that it calls.
     pub distant_words: Vec<String>,

@@ -39,8 +39,9 @@ impl Literals {
         let shown = api.examples.iter().flat_map(|example| &example.values);
         let shown = shown.filter_map(|value| if let Value::Text { text } = value { Some(text.clone()) } else { None });
         let common = COMMON_WORDS.split('|').map(String::from).collect();
-        let words = [common, api.words.clone(), api.words.clone(), api.distant_words.clone(), shown.collect(), hinted];
-        let words = words.into_iter().filter(|words| !words.is_empty()).collect();
+        let own = [&api.constants, &api.words, &api.words, &api.distant_words].map(Vec::clone);
+        let words =
+            [common, shown.collect(), hinted].into_iter().chain(own).filter(|words| !words.is_empty()).collect();
         Literals { words, numbers, learnt_words: Vec::new(), learnt_numbers: Vec::new() }
     }
 

@@ -138,25 +138,10 @@ pub fn generate(workspace: &Workspace, slot: usize, task: &Task, limits: Limits)
     let (mut archive, history) = evolution.finish();
     archive.retain(|&goal, _| task.variant.is_none() || goal == difference);
 
-    if std::env::var_os("GIN_T").is_some() {
-        eprintln!(
-            "evolved {:?} evals {} mutants {}/{}",
-            started.elapsed(),
-            history.evaluations,
-            archive.keys().filter(|it| code.get(**it).is_some_and(Goal::is_mutant)).count(),
-            code.iter().filter(|it| it.is_mutant()).count()
-        );
-    }
     let deadline = limits.evaluations.is_none().then(|| deadline + limits.time.mul_f64(SHARE_FOR_MINIMISING));
     let kept = minimise::suite(runner, archive, &code, limits.tests, deadline)?;
-    if std::env::var_os("GIN_T").is_some() {
-        eprintln!("minimised {:?} {}", started.elapsed(), kept.len());
-    }
     let candidates = kept.len();
     let tests = oracle::find_assertions(runner, api, kept)?;
-    if std::env::var_os("GIN_T").is_some() {
-        eprintln!("asserted {:?} {}", started.elapsed(), tests.len());
-    }
     let (dropped, scenario_failure) = (candidates - tests.len(), api.scenario_failure.clone());
     Ok(Generated {
         suite: Suite::write(api, &task.nest[0], task.style, &tests),

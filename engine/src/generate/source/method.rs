@@ -52,8 +52,9 @@ impl<'m, 'a> Method<'m, 'a> {
             self.api.members[it.member].kind == Kind::Instance && it.arguments[0] == Value::Variable { number: at }
         };
         // That an object is there goes without saying once it is called.
-        let is_telling =
-            |result: &Value| *result != Value::Opaque || !seen.varies && !self.asserted.test.iter().any(is_called);
+        let is_telling = |result: &Value| {
+            *result != Value::Opaque || member.focus && !seen.varies && !self.asserted.test.iter().any(is_called)
+        };
         let result = seen.result.as_ref().filter(|it| is_last && !is_used || !is_made && is_telling(it));
         match (&seen.thrown, &member.result) {
             (Some(class), _) => self.expect(class, seen.message.as_deref(), &call),

@@ -2,6 +2,7 @@
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
+use strum::Display;
 
 use super::names::{capitalised, simple};
 use crate::generate::api::{Api, Kind};
@@ -15,15 +16,17 @@ const SIGN_NAMES: &str = "Space Bang Quote Hash Dollar Percent Ampersand Apostro
 const LONGEST_WORD: usize = 15;
 const MOST_CIRCUMSTANCES: usize = 3;
 
-/// One thing that is true of a test's input, with the word that leads to it.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Circumstance {
-    /// This is an argument of the call.
-    With(String),
-    /// This went into an object that the call uses.
-    Of(String),
-    /// This was called before.
-    After(String),
+/// This is one thing that is true of a test's input.
+type Circumstance = (Lead, String);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+enum Lead {
+    /// It is an argument of the call.
+    With,
+    /// It went into an object that the call uses.
+    Of,
+    /// It was called before.
+    After,
 }
 
 struct Title {
@@ -51,13 +54,8 @@ fn name(titles: &[Title], at: usize) -> String {
         rivals.retain(|rival| rival.outcome == *outcome && rival.circumstances.contains(rarest));
         chosen.push(rarest);
     }
-    let parts = chosen.into_iter().sorted().map(|circumstance| match circumstance {
-        Circumstance::With(what) => ("With", what),
-        Circumstance::Of(what) => ("Of", what),
-        Circumstance::After(what) => ("After", what),
-    });
-    let parts = parts.chunk_by(|(lead, _)| *lead);
-    let given = parts.into_iter().map(|(lead, parts)| lead.to_owned() + &parts.map(|(_, it)| it).join("And")).join("");
+    let parts = chosen.into_iter().sorted_by_key(|(lead, _)| *lead).chunk_by(|(lead, _)| *lead);
+    let given = parts.into_iter().map(|(lead, parts)| lead.to_string() + &parts.map(|(_, it)| it).join("And")).join("");
     format!("{action}{given}{outcome}")
 }
 
@@ -74,19 +72,22 @@ impl Title {
             _ => member(at).name.clone(),
         };
 
-        let given = |at: usize| {
+        let given = |at: usize, lead: Lead| {
             let arguments = test[at].arguments.iter().skip(usize::from(member(at).kind == Kind::Instance));
-            arguments.flat_map(|value| traits(api, test, value)).collect_vec()
+            arguments.flat_map(|value| traits(api, test, value)).map(move |it| (lead, it))
         };
         let earlier = (0..at).rev().flat_map(|at| {
-            let call = (member(at).kind == Kind::Instance).then(|| Circumstance::After(capitalised(&member(at).name)));
-            given(at).into_iter().map(Circumstance::Of).chain(call)
+            given(at, Lead::Of).chain(match member(at).kind {
+                Kind::Instance => Some((Lead::After, capitalised(&member(at).name))),
+                Kind::Field => Some((Lead::Of, member(at).name.to_upper_camel_case())),
+                _ => None,
+            })
         });
-        let circumstances = given(at).into_iter().map(Circumstance::With).chain(earlier).unique().collect();
+        let circumstances = given(at, Lead::With).chain(earlier).unique().collect();
 
         let value = |at: usize| seen[at].result.as_ref().filter(|_| member(at).result.is_some());
         let is_plain = |&at: &usize| value(at).is_some_and(|it| !matches!(it, Value::Opaque | Value::Variable { .. }));
-        let outcome = match (&seen[at].thrown, (at..test.len()).find(is_plain), value(at)) {
+        let outcome = match (&seen[at].thrown, [at].into_iter().chain(last..test.len()).find(is_plain), value(at)) {
             (Some(class), ..) => format!("Throws{}", simple(class)),
             (_, Some(shown), Some(value)) if shown == at => format!("Returns{}", result(value)),
             (_, Some(shown), _) => {
@@ -109,10 +110,9 @@ fn traits(api: &Api, test: &[Statement], value: &Value) -> Vec<String> {
             let signs = text.chars().filter(|c| !c.is_ascii_alphanumeric()).map(sign);
             // A sign that is rare in ordinary text is more likely to be the point.
             let signs = signs.sorted_by_key(|it| ["Space", "Slash", "Dot", "Comma", "Dash"].contains(it));
-            let words =
-                text.split(|c: char| !c.is_ascii_alphabetic()).filter(|it| (3..=LONGEST_WORD).contains(&it.len()));
-            let digit = text.contains(|c: char| c.is_ascii_digit()).then_some("Digit");
-            signs.chain(digit).chain(words).map(capitalised).chain(["Text".to_owned()]).collect()
+            let is_word = |it: &&str| (3..=LONGEST_WORD).contains(&it.len()) || it.parse::<u8>().is_ok();
+            let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_word);
+            signs.chain(words).map(capitalised).chain(["Text".to_owned()]).collect()
         }
         Value::Variable { number } => {
             let maker = &api.members[test[*number].member];
@@ -177,10 +177,10 @@ fn sign(character: char) -> &'static str {
 fn a_name_has_what_sets_its_test_apart() {
     let title = |signs: &str, outcome: &str| Title {
         action: "parse".into(),
-        circumstances: signs.chars().map(|it| Circumstance::With(sign(it).into())).collect(),
+        circumstances: signs.chars().map(|it| (Lead::With, sign(it).into())).collect(),
         outcome: outcome.into(),
     };
     let titles = [title("/~", "ReturnsText"), title("/#", "ReturnsText"), title("~#\0", "Throws"), title("", "Throws")];
-    let names = ["parseWithSlashAndTildeReturnsText", "parseWithHashAndSlashReturnsText", "parseWithNulThrows"];
+    let names = ["parseWithSlashAndTildeReturnsText", "parseWithSlashAndHashReturnsText", "parseWithNulThrows"];
     assert_eq!([0, 1, 2, 3].map(|at| name(&titles, at)), [names[0], names[1], names[2], "parseThrows"]);
 }

@@ -82,7 +82,7 @@ public class Key {
 }"#;
 
 #[test]
-fn modern_java_is_covered_and_a_seed_repeats() {
+fn modern_java_is_covered_mutants_are_killed_and_a_seed_repeats() {
     let trial = Trial::with(&[PLANS], JUNIT_5);
     let file = "java/p/PlansGeneratedTest.java";
     let ran = trial.run(GenerateTests, "evaluations=8000").unwrap();
@@ -90,7 +90,9 @@ fn modern_java_is_covered_and_a_seed_repeats() {
     assert_eq!(class["coverage"]["coveredBranches"], class["coverage"]["branches"], "{source}");
     assert_eq!(class["dropped"], serde_json::json!({}));
     let values = ["\"banner\"", "\"imperial draft\"", "\"negative radius\"", "\"cellar\""];
-    for part in values.into_iter().chain(["org.junit.jupiter.api.Test"]) {
+    // No branch asks for the tilde.
+    let values = values.into_iter().chain(["~0", "void escapeWithTilde"]);
+    for part in values.chain(["org.junit.jupiter.api.Test"]) {
         assert!(source.contains(part), "{part} is not in {source}");
     }
     assert!(["ancestry", "by generation", "box.width()"].iter().all(|part| ran.read("report.html").contains(part)));

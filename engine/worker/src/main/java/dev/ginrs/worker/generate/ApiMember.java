@@ -33,7 +33,8 @@ final class ApiMember {
     boolean readsField;
 
     String key() {
-        return kind + " " + owner + "." + name + (readsField ? "" : signature) + (result == null ? "" : result.name);
+        String cast = result != null && result.open ? result.name : "";
+        return kind + " " + owner + "." + name + (readsField ? "" : signature) + cast;
     }
 
     AccessibleObject find(ClassLoader loader) throws ReflectiveOperationException {

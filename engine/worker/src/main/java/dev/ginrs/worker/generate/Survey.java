@@ -1,6 +1,7 @@
 package dev.ginrs.worker.generate;
 
 import dev.ginrs.worker.Channel;
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.calls.Classes;
@@ -9,6 +10,7 @@ import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
@@ -38,6 +40,7 @@ public final class Survey implements Operation {
     private static final class Reply {
         Collection<ApiMember> members;
         Map<String, TypeTable.Description> types;
+        List<String> constants;
         List<String> words;
         List<String> distantWords;
         List<String> numbers;
@@ -82,6 +85,7 @@ public final class Survey implements Operation {
 
         List<Object> constants = nest.stream().flatMap(classFiles::constants).collect(Collectors.toList());
         reply.words = words(constants);
+        reply.constants = Lists.filter(reply.words, new HashSet<>(constants)::contains);
         reply.numbers = constants.stream().filter(Number.class::isInstance).map(Object::toString).distinct()
                 .collect(Collectors.toList());
         reply.distantWords = words(nest.stream().flatMap(classFiles::callees).filter(name -> !nest.contains(name))
