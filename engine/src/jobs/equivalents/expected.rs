@@ -1,6 +1,7 @@
 //! Recognises the differences that a transformation rightly causes. In doubt, the analyzer is taken to be right.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use heck::ToKebabCase;
 use itertools::Itertools;
@@ -8,6 +9,8 @@ use itertools::Itertools;
 use super::differences::{Kind, Transformed, way};
 use super::program::Warning;
 use crate::edit::rewrite::equivalent::Transformation;
+use crate::source::kinds::*;
+use crate::source::syntax;
 
 /// Any edit changes layout, sizes, counts and what needs a comment. These are words of rules' names, where a hyphen
 /// joins words that follow each other.
@@ -22,7 +25,9 @@ pub fn is_expected(edit: &Transformed, kind: Kind, warning: &Warning) -> bool {
         _ => is_on_new_text(edit, warning),
     };
     let (transformation, form) = way(edit.step);
+    let marked = edit.step.filter(|_| kind == Kind::Lost && form == "on-declaration");
     is_on_changed_text
+        || marked.is_some_and(|step| is_on_marked_declaration(edit.before, &step.at, warning))
         || [ANY_EDIT, topics(transformation), topics_of_form(form)].iter().any(|it| is_about(&warning.rule, it))
 }
 
@@ -33,6 +38,24 @@ pub fn changes_with_any_edit(rule: &str) -> bool {
 fn is_about(rule: &str, topics: &str) -> bool {
     let rule = format!("-{}-", rule.to_kebab_case());
     topics.split_whitespace().any(|topic| rule.contains(&format!("-{topic}-")))
+}
+
+/// Whether a warning is about a declaration that got an annotation, or about a member of one. An analyzer cannot know
+/// that no framework reads the annotation, so it may rightly stop calling the declaration needless.
+fn is_on_marked_declaration(text: &str, at: &Range<usize>, warning: &Warning) -> bool {
+    let tree = syntax::parse(text);
+    let marked = syntax::descendants(tree.root_node()).filter(|node| node.byte_range() == *at).last();
+    let members = marked.and_then(|it| it.child_by_field_name("body")).filter(|body| body.kind() == CLASS_BODY);
+    let mut declarations = marked.into_iter().chain(members.into_iter().flat_map(syntax::children));
+    declarations.any(|it| {
+        let name = it.child_by_field_name("declarator").unwrap_or(it).child_by_field_name("name");
+        name.is_some_and(|name| {
+            // Class files have no line for a field, so an analyzer of them can only name it.
+            let is_named = || words(&warning.message).contains(&&text[name.byte_range()]);
+            warning.place.as_ref().is_some_and(|place| (it.start_byte()..name.end_byte()).contains(&place.start))
+                || it.kind() == FIELD_DECLARATION && is_named()
+        })
+    })
 }
 
 /// Whether a warning begins or ends in what the edit wrote, or speaks of a name that the edit made.
@@ -59,7 +82,7 @@ fn topics(transformation: Transformation) -> &'static str {
         Transformation::ExtractLocal => "magic literal literals demeter parentheses local premature unary inversion",
         Transformation::MoveAssignment => "initializer initialization initialized premature var",
         Transformation::Boolean => "boolean parentheses unary inversion inlined",
-        Transformation::Arithmetic => "magic parentheses inlined",
+        Transformation::Arithmetic => "magic parentheses inlined unary",
         Transformation::Parentheses => "parentheses parens paren",
         Transformation::Loop => "for foreach while do braces",
         Transformation::Wrap => "block blocks braces",
@@ -80,4 +103,18 @@ fn topics_of_form(form: &str) -> &'static str {
         "mirror" => "yoda",
         _ => "",
     }
+}
+
+#[test]
+fn an_annotation_excuses_only_warnings_about_its_declaration() {
+    let text = "class Shop { int sold; void sell() { int left = 1; } }";
+    let range = |part: &str| text.find(part).map(|start| start..start + part.len());
+    let is_excused = |marked: &str, place: Option<Range<usize>>, message: &str| {
+        let warning = Warning { rule: "any".into(), message: message.into(), place, is_rough: false };
+        is_on_marked_declaration(text, &range(marked).unwrap(), &warning)
+    };
+    assert!(is_excused(text, range("sell"), "") && is_excused("int left = 1;", range("left"), ""));
+    assert!(is_excused("int sold;", None, "Unused field (Shop.sold)"));
+    assert!(!is_excused(text, range("left"), "") && !is_excused("int sold;", range("sell"), ""));
+    assert!(!is_excused("void sell() { int left = 1; }", range("left"), "Dead store in Shop.sell()"));
 }

@@ -1,7 +1,8 @@
 //! Applies transformations in sequence, one level of depth after another.
 
 use std::collections::{HashSet, VecDeque};
-use std::iter::zip;
+use std::iter::{successors, zip};
+use std::mem;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -55,6 +56,7 @@ struct Planned {
     step: Step,
     method: Option<Method>,
     at_stake: Vec<Warning>,
+    is_put_off: bool,
 }
 
 pub struct Explorer<'a> {
@@ -62,6 +64,10 @@ pub struct Explorer<'a> {
     tester: Option<VariantTester<'a>>,
     random: ChaCha8Rng,
     texts: HashSet<[u8; 32]>,
+    /// These programs still had steps when their level's share of the budget ended.
+    unfinished: Vec<Open>,
+    /// These programs have steps that are away from all warnings.
+    put_off: Vec<Open>,
     pub budget: Budget,
     pub results: Results<'a>,
 }
@@ -74,21 +80,41 @@ impl<'a> Explorer<'a> {
             tester,
             random: ChaCha8Rng::seed_from_u64(options.seed),
             texts: HashSet::new(),
+            unfinished: Vec::new(),
+            put_off: Vec::new(),
             budget: Budget::start(options),
             results: Results::new(experiment),
         }
     }
 
     pub fn explore(&mut self, files: Vec<(usize, String)>) -> Result<()> {
-        let mut level = self.originals(files)?;
-        let mut processed = self.processed(&level)?;
-        for levels_left in (1..=self.experiment.run.options.depth.get()).rev() {
+        let originals = self.originals(files)?;
+        let mut processed = self.processed(&originals)?;
+        self.descend(originals.into_iter().map(|node| (node, None)).collect(), &mut processed)?;
+        // What is left of the steps near warnings comes before those that are away from all.
+        while self.budget.fraction_spent() < EXPLORING_SHARE && self.budget.evaluations_left > 0 {
+            let level = mem::take(if self.unfinished.is_empty() { &mut self.put_off } else { &mut self.unfinished });
+            if level.is_empty() {
+                break;
+            }
+            self.descend(level, &mut processed)?;
+        }
+        self.results.totals.is_cut_short |= !self.unfinished.is_empty() || !self.put_off.is_empty();
+        // Reducing runs no tests, so the workers can stop.
+        self.tester = None;
+        Ok(())
+    }
+
+    /// Takes the steps of some programs, then those of their variants, and so on.
+    fn descend(&mut self, mut level: Vec<Open>, processed: &mut Vec<(String, Origin)>) -> Result<()> {
+        let depth = self.experiment.run.options.depth.get();
+        for levels_left in (1..=depth).rev() {
             // Each level gets an equal share of what is left.
             let spent = self.budget.fraction_spent();
             let until = spent + (EXPLORING_SHARE - spent) / levels_left as f64;
             let kept = self.budget.evaluations_left - self.budget.evaluations_left.div_ceil(levels_left);
             level.shuffle(&mut self.random);
-            let mut open: VecDeque<_> = level.drain(..).map(|node| (node, None)).collect();
+            let mut open: VecDeque<_> = level.drain(..).collect();
             while !open.is_empty() && self.budget.fraction_spent() < until && self.budget.evaluations_left > kept {
                 let size = self.experiment.batch_size().min(self.budget.evaluations_left - kept);
                 let mut batch = processed.drain(..size.min(processed.len())).collect_vec();
@@ -96,15 +122,11 @@ impl<'a> Explorer<'a> {
                     let Some(next) = open.pop_front() else { break };
                     open.extend(self.take_turn(next, TURN.min(size - batch.len()), &mut batch)?);
                 }
-                level.extend(self.try_variants(batch)?);
+                let variants = self.try_variants(batch)?.into_iter();
+                level.extend(variants.filter(|node| node.depth() < depth).map(|node| (node, None)));
             }
-            self.results.totals.is_cut_short |= !open.is_empty();
-            if level.is_empty() {
-                break;
-            }
+            self.unfinished.extend(open);
         }
-        // Reducing runs no tests, so the workers can stop.
-        self.tester = None;
         Ok(())
     }
 
@@ -173,7 +195,8 @@ impl<'a> Explorer<'a> {
     ) -> Result<Option<Open>> {
         self.experiment.run.cancel.check()?;
         let mut steps = steps.map_or_else(|| self.plan(&node), Ok)?;
-        for Planned { step, method, at_stake } in steps.split_off(steps.len().saturating_sub(count)) {
+        for Planned { step, method, at_stake, is_put_off } in steps.split_off(steps.len().saturating_sub(count)) {
+            self.results.totals.heuristics.away_from_warnings -= usize::from(is_put_off);
             let (text, trace) = step.apply(&node.program.text);
             if self.texts.insert(digest(&node.program.path, &text)) {
                 batch.push((text, Origin { parent: node.clone(), step: Some(step), trace, method, at_stake }));
@@ -182,7 +205,7 @@ impl<'a> Explorer<'a> {
         Ok((!steps.is_empty()).then_some((node, Some(steps))))
     }
 
-    fn plan(&mut self, node: &Node) -> Result<Vec<Planned>> {
+    fn plan(&mut self, node: &Arc<Node>) -> Result<Vec<Planned>> {
         let (experiment, program) = (self.experiment, &node.program);
         let (file, facts) = program.describe(experiment.workspace)?;
         let original = experiment.workspace.source(program.module, &program.path)?;
@@ -201,13 +224,17 @@ impl<'a> Explorer<'a> {
         steps.shuffle(&mut self.random);
         let guides = heuristics::guides(&node.warnings, &file, &facts);
         let followed = experiment.analyzer.as_ref().map(|_| &guides[..]);
-        self.results.totals.heuristics.choose(experiment.run.options.heuristics, node, followed, &mut steps);
-        let plan = |step: Step| {
+        let [first, later] =
+            self.results.totals.heuristics.choose(experiment.run.options.heuristics, node, followed, steps);
+        let plan = |step: Step, is_put_off| {
             let near = guides.iter().filter(|(_, focus)| focus.overlaps(&step.at));
             let at_stake = near.map(|&(warning, _)| warning.clone()).collect();
-            Planned { method: method_of(&step), at_stake, step }
+            Planned { method: method_of(&step), at_stake, step, is_put_off }
         };
-        Ok(steps.into_iter().map(plan).collect())
+        if !later.is_empty() {
+            self.put_off.push((node.clone(), Some(later.into_iter().map(|step| plan(step, true)).collect())));
+        }
+        Ok(first.into_iter().map(|step| plan(step, false)).collect())
     }
 
     /// Compiles, tests and analyses variants. Gives those that can be transformed further.
@@ -264,6 +291,13 @@ impl<'a> Explorer<'a> {
             self.experiment.run.options.evaluations.map(|all| self.results.totals.variants as f64 / all.get() as f64);
         let fraction = self.budget.fraction_spent().max(counted.unwrap_or_default());
         self.experiment.run.host.progress(&Progress { phase, fraction, time_left, ..Progress::default() });
+    }
+}
+
+impl Node {
+    /// Counts the steps from its original.
+    pub fn depth(&self) -> usize {
+        successors(self.origin.as_ref(), |origin| origin.parent.origin.as_ref()).count()
     }
 }
 

@@ -35,32 +35,37 @@ impl Chooser {
         (self.away_from_warnings + self.repeated) as f64 / self.possible.max(1) as f64
     }
 
-    /// Keeps the steps that are worth trying. Without an analyzer there are no `guides`.
+    /// Gives the steps that are worth trying, and those that may follow once no such step is left. Without an analyzer
+    /// there are no `guides`.
     pub fn choose(
         &mut self,
         heuristics: Heuristics,
         node: &Node,
         guides: Option<&[(&Warning, Focus)]>,
-        steps: &mut Vec<Step>,
-    ) {
+        steps: Vec<Step>,
+    ) -> [Vec<Step>; 2] {
         self.possible += steps.len();
-        steps.retain(|step| {
+        let [mut first, mut later] = [Vec::new(), Vec::new()];
+        for step in steps {
             let near = guides.into_iter().flatten().filter(|(_, focus)| focus.covers(&step.at));
             let rules = near.map(|(warning, _)| &*warning.rule).sorted().dedup().collect_vec();
-            if matches!(heuristics, Heuristics::Both | Heuristics::Warnings) && guides.is_some() && rules.is_empty() {
-                self.away_from_warnings += 1;
-                return false;
-            }
+            let is_away = guides.is_some() && rules.is_empty();
             let continued =
                 node.origin.as_ref().filter(|origin| origin.trace.touches_new(&step.at)).map(|it| it.way().1);
             let context = format!("{} {} {continued:?}", step.form, step.context);
             // A step repeats an earlier one only if it does so for each rule that it could upset.
             let rules = if rules.is_empty() { vec![""] } else { rules };
             let is_new = rules.into_iter().filter(|rule| self.seen.insert(format!("{rule} {context}"))).count() > 0;
-            let is_skipped = !is_new && matches!(heuristics, Heuristics::Both | Heuristics::Context);
-            self.repeated += usize::from(is_skipped);
-            !is_skipped
-        });
+            match heuristics {
+                Heuristics::Both | Heuristics::Warnings if is_away => {
+                    self.away_from_warnings += 1;
+                    later.extend((is_new && heuristics == Heuristics::Both).then_some(step));
+                }
+                Heuristics::Both | Heuristics::Context if !is_new => self.repeated += 1,
+                _ => first.push(step),
+            }
+        }
+        [first, later]
     }
 }
 

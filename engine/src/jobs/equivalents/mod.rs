@@ -85,7 +85,7 @@ fn announce(run: &Run, results: &results::Results) {
     run.host.info(&page::answer(totals, findings.len()));
     run.host.info(&page::savings(totals));
     if totals.analyzer.is_some() && totals.warnings_on_originals == 0 && totals.variants == 0 {
-        run.host.info("The analyzer warns of nothing here. With `heuristics=context`, all code is transformed.");
+        run.host.info("The analyzer warns of nothing here. Without `heuristics=warnings`, all code is transformed.");
     } else if totals.is_cut_short {
         run.host.info("More variants are possible: raise `budget` or `evaluations` to try them.");
     }

@@ -1,7 +1,6 @@
 //! What a run has found so far, and the files that say so.
 
 use std::collections::BTreeMap;
-use std::iter::successors;
 
 use itertools::{Itertools, chain};
 use serde::Serialize;
@@ -132,7 +131,7 @@ impl<'a> Results<'a> {
         let row = table::cells([
             &node.number,
             &origin.parent.number,
-            &successors(Some(origin), |it| it.parent.origin.as_ref()).count(),
+            &node.depth(),
             &file,
             &origin.method.iter().join(""),
             &origin.line().iter().join(""),

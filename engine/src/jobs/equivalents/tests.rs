@@ -63,7 +63,10 @@ fn a_commands_lapses_and_crashes_are_findings_with_small_pairs() {
     let [before, after] = ["Before", "After"].map(|side| ran.read(&ran.columns("findings.csv", side)[1]));
     assert!(!before.contains("sold") && !before.contains("unrelated"), "{before}");
     assert_eq!(after, before.replace("name ==", "(name) =="));
-    assert!(ran.result()["heuristics"]["awayFromWarnings"].as_u64() > Some(0));
+    // The code that has no warning comes last.
+    let methods = ran.columns("equivalents.csv", "Method");
+    let first_unrelated = methods.iter().position(|it| it.contains("unrelated")).unwrap();
+    assert!(first_unrelated > 0 && methods[0].contains("isFree"), "{methods:?}");
     assert!(ran.read("report.html").contains("&lt;b&gt;"));
 
     let Err(Error::Input(refusal)) = trial.run(Job::Equivalents, "analyzer=pdm") else { panic!("it ran") };
@@ -82,6 +85,8 @@ fn checkstyle_runs_with_the_projects_rules() {
         .run(Job::Equivalents, "analyzer=checkstyle transformations=parentheses depth=1 heuristics=warnings workers=1")
         .unwrap();
     assert_eq!((findings(&ran), &ran.result()["warningsKept"]), (vec![], &3.into()));
+    assert!(ran.columns("equivalents.csv", "Method").iter().all(|it| it.contains("isFree")));
+    assert!(ran.result()["heuristics"]["awayFromWarnings"].as_u64() > Some(0));
     assert!(ran.result()["filtered"]["UnnecessaryParentheses"].as_u64() > Some(0));
 }
 

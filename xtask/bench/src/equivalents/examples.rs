@@ -23,13 +23,16 @@ use crate::build::{Quiet, SOURCES, java};
 const PACKAGES: [&str; 8] =
     ["io", "math", "text", "util", "util.concurrent", "util.function", "util.regex", "util.stream"];
 
+/// Reads the examples of the rules in `pmd-java`, or the cases in a zip of the resources of its tests.
 pub fn in_pmd(jar: &Path) -> Result<Vec<String>> {
     let mut jar = ZipArchive::new(File::open(jar)?)?;
-    let example = Regex::new(r"(?s)<example>\s*<!\[CDATA\[(.*?)\]\]>")?;
+    let example = Regex::new(r"(?s)<(?:example|code)>\s*<!\[CDATA\[(.*?)\]\]>")?;
     let mut examples = Vec::new();
     for index in 0..jar.len() {
         let entry = jar.by_index(index)?;
-        if entry.enclosed_name().is_some_and(|it| it.starts_with("category/java") && entry.is_file()) {
+        let folders = ["category/java", "net/sourceforge/pmd/lang/java/rule"];
+        let is_wanted = |path: &Path| folders.iter().any(|it| path.starts_with(it));
+        if entry.enclosed_name().is_some_and(|it| is_wanted(&it) && it.extension().is_some_and(|it| it == "xml")) {
             examples.extend(example.captures_iter(&read_to_string(entry)?).map(|it| it[1].to_owned()));
         }
     }

@@ -8,6 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
 use serde_json::Value as Json;
 
 use crate::Targets;
@@ -35,9 +39,14 @@ enum Part {
     /// Tests an analyzer on its documented examples, of which those that compile alone are used
     Examples {
         analyzer: String,
-        /// PMD's `pmd-java` jar, or folders of Java files
+        /// PMD's `pmd-java` jar, a zip of that module's `src/test/resources`, or folders of Java files
         #[arg(required = true)]
         examples: Vec<PathBuf>,
+        /// Deals the examples into shares of `--share-size`, and takes only the one with this number, from 0
+        #[arg(long)]
+        share: Option<usize>,
+        #[arg(long, default_value_t = 400)]
+        share_size: usize,
     },
     /// Counts the proved rewrites that still match in equivalents of the rewrites' own examples and `examples/blog`
     Improve,
@@ -60,9 +69,14 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
             targets.check(passed > 2000, format!("{passed} equivalents compile and pass their tests"), "over 2,000");
             targets.check(failed == 0, format!("{failed} fail a test"), "none");
         }
-        Part::Examples { analyzer, examples } => {
+        Part::Examples { analyzer, examples, share, share_size } => {
             let read = |path: &PathBuf| if path.is_dir() { examples::in_folder(path) } else { examples::in_pmd(path) };
-            let sources = examples.iter().map(read).collect::<Result<Vec<_>>>()?.concat();
+            let mut sources = examples.iter().map(read).collect::<Result<Vec<_>>>()?.concat();
+            if let Some(share) = share {
+                sources = sources.into_iter().unique().collect();
+                sources.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
+                sources = sources.chunks(*share_size).nth(*share).context("there are too few examples")?.to_vec();
+            }
             let result = on_examples(sources, analyzer, arguments)?;
             let findings = result["findings"].as_array().map_or(0, Vec::len);
             targets.check(findings > 0, format!("{findings} findings to read"), "at least one that is true");
