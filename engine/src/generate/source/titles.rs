@@ -48,11 +48,11 @@ fn name(titles: &[Title], at: usize) -> String {
     let others = titles[..at].iter().chain(&titles[at + 1..]);
     let (mut rivals, mut chosen) = (others.filter(|it| it.action == *action).collect_vec(), Vec::new());
     while chosen.len() < MOST_CIRCUMSTANCES && (chosen.is_empty() || !rivals.is_empty()) {
-        let sharing = |it: &&Circumstance| rivals.iter().filter(|rival| rival.circumstances.contains(it)).count();
-        let rarest = circumstances.iter().min_by_key(sharing);
-        let Some(rarest) = rarest.filter(|it| chosen.is_empty() || sharing(it) < rivals.len()) else { break };
-        rivals.retain(|rival| rival.outcome == *outcome && rival.circumstances.contains(rarest));
-        chosen.push(rarest);
+        let sets_apart = |it: &&Circumstance| rivals.iter().any(|rival| !rival.circumstances.contains(it));
+        let first = circumstances.first().filter(|_| chosen.is_empty());
+        let Some(next) = circumstances.iter().find(sets_apart).or(first) else { break };
+        rivals.retain(|rival| rival.outcome == *outcome && rival.circumstances.contains(next));
+        chosen.push(next);
     }
     let parts = chosen.into_iter().sorted_by_key(|(lead, _)| *lead).chunk_by(|(lead, _)| *lead);
     let given = parts.into_iter().map(|(lead, parts)| lead.to_string() + &parts.map(|(_, it)| it).join("And")).join("");
@@ -181,6 +181,6 @@ fn a_name_has_what_sets_its_test_apart() {
         outcome: outcome.into(),
     };
     let titles = [title("/~", "ReturnsText"), title("/#", "ReturnsText"), title("~#\0", "Throws"), title("", "Throws")];
-    let names = ["parseWithSlashAndTildeReturnsText", "parseWithSlashAndHashReturnsText", "parseWithNulThrows"];
+    let names = ["parseWithSlashAndTildeReturnsText", "parseWithSlashAndHashReturnsText", "parseWithTildeThrows"];
     assert_eq!([0, 1, 2, 3].map(|at| name(&titles, at)), [names[0], names[1], names[2], "parseThrows"]);
 }

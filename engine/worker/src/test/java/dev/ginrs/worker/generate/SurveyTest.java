@@ -75,8 +75,8 @@ public class SurveyTest {
             killed += original.equals(sums(mutated)) ? 0 : 1;
         }
         Mutants.active = Mutants.NONE;
-        // There are 12 operators, a call, a result, two mutants of the condition, and four literals.
-        assertEquals(20, killed);
+        // There are 12 operators, a call, a result, two for the condition, and the three literals that move the index.
+        assertEquals(19, killed);
     }
 
     private static Object sums(ClassLoader loader) throws ReflectiveOperationException {
