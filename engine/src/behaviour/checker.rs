@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift};
+use super::rivals::GroupRivals;
+use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Selection, Test, TestClass, Tuning, Workspace};
 use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request};
@@ -87,6 +89,25 @@ impl<'a> Checker<'a> {
         }
         let behaviour = Behaviour::Unchecked { why: HANGS.into() };
         Ok(Boundary { behaviour, module, facts: BoundaryFacts::default(), workloads: Vec::new() })
+    }
+
+    /// Relates each version after the first to those before it, by calls from outside that start from those of some
+    /// tests. Two versions are compared for at most `time`.
+    pub fn group(&mut self, versions: &[Variant], tests: &[Test], time: Duration, seed: u64) -> Result<Vec<Rivalry>> {
+        let changes = || versions.iter().flat_map(|version| &version.changes);
+        let whole = |version: &Variant| changes().fold(version.clone(), |all, change| all.including(&change.file));
+        let compiled: Vec<_> = versions.iter().map(|version| self.workspace.compile(&whole(version))).try_collect()?;
+        let compiled = compiled.into_iter().map_while(Result::ok).collect_vec();
+        let mut found = Vec::new();
+        if let (Some(&Test { module, .. }), [_, _, ..]) = (tests.first(), &compiled[..]) {
+            let tests = tests.iter().filter(|test| test.module == module).cloned().collect_vec();
+            let (seed, pair_millis) = (seed.cast_signed(), time.as_millis());
+            let rivals = self.call(module, &GroupRivals { versions: &compiled, tests: &tests, seed, pair_millis })?;
+            found.extend(rivals.into_iter().flatten().map(Rivalry::from));
+            self.rest();
+        }
+        found.resize(versions.len().saturating_sub(1), Rivalry::Unknown);
+        Ok(found)
     }
 
     /// The calls that some classes of tests make at the boundary, for [`Self::check_boundary`] in another revision.

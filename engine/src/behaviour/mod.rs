@@ -2,10 +2,12 @@
 
 mod checker;
 mod drift;
+mod rivals;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub use checker::{Change, Checker};
 pub use drift::Drift;
+pub use rivals::{Answer, Question, Rivalry};
 pub use verdict::{Behaviour, Boundary, BoundaryFacts, Conclusion, Difference, Known, TestBody};

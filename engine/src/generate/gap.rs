@@ -44,7 +44,7 @@ pub fn test_for_difference(judge: &mut Judge, judgement: &Judgement) -> Result<O
     let names = (1..).map(|number| format!("{}Change{number}Test", top_level(class)));
     let name =
         names.into_iter().find(|it| !judge.workspace.has_test_class(*module, it)).expect("numbers do not run out");
-    let suite = Suite::of_body(Style::of(judge.workspace, *module), body);
+    let suite = Suite::of_body(Style::of(judge.workspace, *module), "testBehavesAsBefore", body);
     catching((judge.workspace, &mut judge.evaluator), *module, &name, Ok(suite), &changes.after)
 }
 

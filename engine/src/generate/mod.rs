@@ -1,5 +1,6 @@
 //! Evolves unit tests for a class. A test is a sequence of calls, which a worker runs by reflection.
 
+mod answers;
 mod api;
 mod build;
 pub mod classes;
@@ -32,6 +33,7 @@ use sha2::{Digest, Sha256};
 use crate::evaluate::Workspace;
 use crate::jvm::Classes;
 use crate::{Error, Result};
+pub use answers::tests_for_answers;
 use api::Api;
 pub use api::Scenario;
 use build::Builder;

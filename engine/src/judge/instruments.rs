@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::{Changes, Judge};
-use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift};
+use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Journal, Revision, Target, Test, TestSet};
 use crate::jvm::Classes;
@@ -162,6 +162,12 @@ impl Judge<'_> {
             return Ok(None);
         };
         self.checker.drift(&change, recording, inputs, self.session.options.seed)
+    }
+
+    /// Which of some versions that pass the same tests agree, and what tells the others from the first.
+    pub fn group(&mut self, versions: &[Variant], tests: &[Test], time: Duration) -> Result<Vec<Rivalry>> {
+        self.show("comparing rivals", None);
+        self.checker.group(versions, tests, time, self.session.options.seed)
     }
 
     pub(super) fn confirm(&mut self, variants: &[(&Target, &Classes)], candidates: usize) -> Result<Vec<Confirmation>> {

@@ -41,11 +41,14 @@ pub fn line_distance(one: &str, other: &str) -> usize {
 
 /// How many tokens a variant removes, adds or replaces.
 pub fn size(variant: &Variant) -> usize {
-    let tokens = |text: &str| TOKEN.find_iter(text).map(|token| token.as_str().to_owned()).collect_vec();
     let of_splice = |original: &str, Splice { range, text }: &Splice| {
         strsim::generic_levenshtein(&tokens(&original[range.clone()]), &tokens(text))
     };
     variant.changes.iter().flat_map(|change| change.splices.iter().map(|it| of_splice(change.file.text(), it))).sum()
+}
+
+pub fn tokens(text: &str) -> Vec<&str> {
+    TOKEN.find_iter(text).map(|token| token.as_str()).collect()
 }
 
 fn line_diff(old: &str, new: &str) -> Vec<DiffOp> {

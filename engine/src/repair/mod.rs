@@ -17,7 +17,7 @@ use crate::edit::Patch;
 use crate::evaluate::Status;
 pub use case::{Case, OriginalTest, Statement, Suspect, Suspicion};
 pub use evolution::{DONOR_EDITS, Evolution, Guide, Limit, cost_of_shares};
-pub use lines::{LineMap, line_distance, size};
+pub use lines::{LineMap, line_distance, size, tokens};
 pub use model::{DistanceModel, Example, correlation};
 pub use predicates::{Features, Predicates};
 pub use runner::CaseRunner;
@@ -65,6 +65,8 @@ pub struct TestOutcomes(pub Vec<TestOutcome>);
 pub struct TestOutcome {
     pub test: usize,
     pub status: Status,
+    /// It fails on the original too, but here it got further and failed in another way.
+    pub advances: bool,
     /// What the test was seen to do, as texts that [`crate::evaluate::Sighting`] parses.
     pub seen: Vec<String>,
 }

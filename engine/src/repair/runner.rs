@@ -9,8 +9,8 @@ use super::{Case, OriginalTest, RunMode, Suspect, TestOutcome, TestOutcomes, Tes
 use crate::Result;
 use crate::edit::{Patch, Variant};
 use crate::evaluate::{
-    Evaluator, Outcome, SetAside, Sighting, Target, Test, TestResult, TestSet, Trial, Watch, Watched, Workspace,
-    top_level,
+    Evaluator, Outcome, SetAside, Sighting, Status, Target, Test, TestResult, TestSet, Trial, Watch, Watched,
+    Workspace, top_level,
 };
 
 const PATIENT_STEPS: i64 = 30_000_000;
@@ -83,17 +83,50 @@ impl<'w> CaseRunner<'w> {
         Ok((case, runner))
     }
 
-    /// Whether some tests pass on a patch again and again.
-    pub fn passes_steadily(&mut self, suspect: usize, patch: &Patch, tests: &Tests, times: usize) -> Result<bool> {
+    /// Whether some tests pass on a variant again and again.
+    pub fn passes_steadily(&mut self, suspect: usize, variant: &Variant, tests: &Tests, times: usize) -> Result<bool> {
         for _ in 0..times {
             let afresh = self.test_set(suspect, RunMode::Patient)?.clone().afresh();
             self.test_sets.insert((suspect, RunMode::Patient), afresh);
-            if !self.run_each(suspect, RunMode::Patient, &[patch], tests)?[0].as_ref().is_some_and(|it| it.pass(tests))
-            {
+            let outcomes = self.run_variants(suspect, RunMode::Patient, &[(variant.clone(), tests)])?;
+            if !outcomes[0].as_ref().is_some_and(|it| it.pass(tests)) {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Like [`Tester::run`], for variants that may change other methods and files too.
+    pub fn run_variants(
+        &mut self,
+        suspect: usize,
+        mode: RunMode,
+        trials: &[(Variant, &Tests)],
+    ) -> Result<Vec<Option<TestOutcomes>>> {
+        if trials.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.test_set(suspect, mode)?;
+        let test_set = &self.test_sets[&(suspect, mode)];
+        let positions = |tests: &Tests| tests.iter().map(|&test| self.positions[test]).sorted().collect_vec();
+        let trials = trials.iter().map(|(variant, tests)| (variant, positions(tests))).collect_vec();
+        let trials = trials.iter().map(|(variant, tests)| Trial { test_set, variant, tests: Some(tests) });
+        let outcomes = self.evaluator.run(&trials.collect_vec())?;
+        self.test_evaluations += outcomes.iter().flat_map(|outcome| &outcome.runs).map(Vec::len).sum::<usize>();
+        let failures = self.shared.original().iter().filter(|it| it.failed()).collect_vec();
+        let test_outcome = |result: &TestResult| {
+            let is_behind =
+                |it: &&TestResult| it.test == result.test && it.steps < result.steps && it.cause() != result.cause();
+            Some(TestOutcome {
+                test: *self.numbers.get(&result.test)?,
+                status: result.status,
+                advances: result.status == Status::Failed && failures.iter().any(is_behind),
+                seen: result.seen.clone(),
+            })
+        };
+        let test_outcomes =
+            |outcome: &Outcome| TestOutcomes(outcome.runs.iter().flatten().filter_map(test_outcome).collect());
+        Ok(outcomes.iter().map(|outcome| outcome.compiled().then(|| test_outcomes(outcome))).collect())
     }
 
     /// Finds the tests that both pass and fail on the original. The failing ones are repeated on their own, as they
@@ -134,26 +167,9 @@ impl<'w> CaseRunner<'w> {
 
 impl Tester for CaseRunner<'_> {
     fn run(&mut self, suspect: usize, mode: RunMode, trials: &[(&Patch, &Tests)]) -> Result<Vec<Option<TestOutcomes>>> {
-        if trials.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.test_set(suspect, mode)?;
-        let (test_set, file) = (&self.test_sets[&(suspect, mode)], &self.targets[suspect].file);
-        let positions = |tests: &Tests| tests.iter().map(|&test| self.positions[test]).sorted().collect_vec();
-        let trials = trials.iter().map(|(patch, tests)| (patch.apply(file).variant, positions(tests))).collect_vec();
-        let trials = trials.iter().map(|(variant, tests)| Trial { test_set, variant, tests: Some(tests) });
-        let outcomes = self.evaluator.run(&trials.collect_vec())?;
-        self.test_evaluations += outcomes.iter().flat_map(|outcome| &outcome.runs).map(Vec::len).sum::<usize>();
-        let test_outcome = |result: &TestResult| {
-            Some(TestOutcome {
-                test: *self.numbers.get(&result.test)?,
-                status: result.status,
-                seen: result.seen.clone(),
-            })
-        };
-        let test_outcomes =
-            |outcome: &Outcome| TestOutcomes(outcome.runs.iter().flatten().filter_map(test_outcome).collect());
-        Ok(outcomes.iter().map(|outcome| outcome.compiled().then(|| test_outcomes(outcome))).collect())
+        let file = &self.targets[suspect].file;
+        let trials = trials.iter().map(|&(patch, tests)| (patch.apply(file).variant, tests)).collect_vec();
+        self.run_variants(suspect, mode, &trials)
     }
 }
 

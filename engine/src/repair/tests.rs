@@ -60,7 +60,10 @@ impl Tester for Reader<'_> {
             self.1 += tests.len();
             let status = |test| if passes(test) { Status::Passed } else { Status::Failed };
             Some(TestOutcomes(
-                tests.iter().map(|&test| TestOutcome { test, status: status(test), seen: vec![] }).collect(),
+                tests
+                    .iter()
+                    .map(|&test| TestOutcome { test, status: status(test), advances: false, seen: vec![] })
+                    .collect(),
             ))
         };
         Ok(trials.iter().map(test_outcomes).collect())
@@ -122,8 +125,12 @@ fn predicates_are_compared_across_moved_lines() {
         }
     }
     fn runs(seen: [&str; 2]) -> TestOutcomes {
-        let test_outcome =
-            |test: usize| TestOutcome { test, status: Status::Failed, seen: vec![seen[test].to_owned()] };
+        let test_outcome = |test: usize| TestOutcome {
+            test,
+            status: Status::Failed,
+            advances: false,
+            seen: vec![seen[test].to_owned()],
+        };
         TestOutcomes(vec![test_outcome(0), test_outcome(1)])
     }
     let case = case();

@@ -10,6 +10,7 @@ use crate::source::facts::{Symbol, Type, TypeKind};
 use crate::source::kinds::*;
 use crate::source::syntax::Syntax;
 
+pub const NULL_GUARD: &str = "NullGuard";
 /// How many of the nearest variables are tested.
 const MOST_TESTED: usize = 6;
 
@@ -26,11 +27,11 @@ impl<'s> Editor<'_, 's> {
             let (is_null, is_set) = (format!("{} == null", nullable.text), format!("{} != null", nullable.text));
             let holding = self.conditions().into_iter().find(|it| it.byte_range().contains(&nullable.start_byte()));
             if let Some(condition) = holding {
-                self.join("NullGuard", condition.node, &is_null, "||");
-                self.join("NullGuard", condition.node, &is_set, "&&");
+                self.join(NULL_GUARD, condition.node, &is_null, "||");
+                self.join(NULL_GUARD, condition.node, &is_set, "&&");
             }
-            self.put_under("NullGuard", &is_set);
-            self.exit_if("NullGuard", &is_null);
+            self.put_under(NULL_GUARD, &is_set);
+            self.exit_if(NULL_GUARD, &is_null);
         }
     }
 
@@ -43,7 +44,7 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Tests that compare two numbers, and those that the method makes elsewhere.
+    /// Tests that compare two numbers, and those that the file makes elsewhere.
     pub fn compare_variables(&mut self) {
         for condition in self.conditions() {
             let offset = condition.start_byte();
@@ -54,12 +55,18 @@ impl<'s> Editor<'_, 's> {
             let comparisons = iproduct!(pairs, ["<", "<=", ">", ">=", "==", "!="]);
             let mut tests =
                 comparisons.map(|([left, right], operator)| format!("{left} {operator} {right}")).collect_vec();
-            for donor in self.donors(offset, |it| it.ty.is_boolean() && it.node != condition.node) {
-                tests.push(self.operand(donor.node, precedence::of_operator("==")));
-                tests.push(format!("!{}", self.operand(donor.node, UNARY)));
-            }
+            tests.extend(self.borrowed_tests(offset).into_iter().filter(|test| test != condition.text));
             tests.iter().for_each(|test| self.combine(condition, test));
         }
+    }
+
+    /// The nearest tests in the file that can stand at an offset, and their opposites.
+    pub fn borrowed_tests(&self, offset: usize) -> Vec<String> {
+        let donors = self.donors(offset, |it| it.ty.is_boolean()).into_iter();
+        let both = |it: Value| {
+            [self.operand(it.node, precedence::of_operator("==")), format!("!{}", self.operand(it.node, UNARY))]
+        };
+        donors.flat_map(both).collect()
     }
 
     /// What is worth asking about one variable.
@@ -67,6 +74,7 @@ impl<'s> Editor<'_, 's> {
         let ty = &self.facts[*ty];
         let forms: &[&str] = match ty.length() {
             _ if ty.is_boolean() => &["_", "!_"],
+            _ if ty.primitive() == Some("char") => &["_ == 0", "_ != 0"],
             _ if ty.is_number() => &["_ == 0", "_ != 0", "_ < 0", "_ <= 0", "_ > 0", "_ >= 0", "_ == 1"],
             Some(_) if ty.is_a("java.lang.String") || ty.length() == Some(".size()") => {
                 &["_ == null", "_ != null", "_.isEmpty()", "!_.isEmpty()", "_# == 1"]
@@ -74,7 +82,11 @@ impl<'s> Editor<'_, 's> {
             Some(_) => &["_ == null", "_ != null", "_# == 0", "_# > 0", "_# == 1"],
             None => &["_ == null", "_ != null"],
         };
-        forms.iter().map(|form| form.replace('#', ty.length().unwrap_or_default()).replacen('_', name, 1)).collect()
+        let plain = forms.iter().map(|form| form.replace('#', ty.length().unwrap_or_default()).replacen('_', name, 1));
+        let asked = self.questions_for(ty).into_iter().map(|call| call.replace('#', name));
+        let characters = if ty.primitive() == Some("char") { self.characters() } else { Vec::new() };
+        let compared = iproduct!(characters, ["==", "!="]).map(|(it, operator)| format!("{name} {operator} {it}"));
+        plain.chain(asked.flat_map(|call| [format!("!{call}"), call])).chain(compared).unique().collect()
     }
 
     /// The outermost boolean expressions.

@@ -58,7 +58,7 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Puts another of the method's expressions in the place of one; or does to a variable what is done to its like.
+    /// Puts another of the file's expressions in the place of one; or does to a variable what is done to its like.
     pub fn borrow_expressions(&mut self) {
         for value in self.values.clone().into_iter().filter(|value| value.is_read() && !value.ty.is_boolean()) {
             for donor in self.donors(value.start_byte(), |donor| donor.ty.suits(value.ty)) {
@@ -182,6 +182,7 @@ impl<'s> Editor<'_, 's> {
                 let near = [0.0, 1.0, it + 1.0, it - 1.0, it * 2.0, it / 2.0, it * 10.0, it / 10.0];
                 near.map(|it| format!("{it:?}{suffix}")).to_vec()
             }
+            Some(Constant::Char(_)) => self.characters(),
             Some(Constant::String(_)) => vec![r#""""#.to_owned()],
             _ => Vec::new(),
         };
@@ -207,7 +208,7 @@ impl<'s> Editor<'_, 's> {
         self.replace(kind, node, &self.with_parts(node, &[(one, &first), (other, &second)]), precedence_of(node));
     }
 
-    fn exchange(&mut self, kind: &'static str, one: Node, other: Node) {
+    pub fn exchange(&mut self, kind: &'static str, one: Node, other: Node) {
         let between = &self.file.text()[one.end_byte()..other.start_byte()];
         let text = [self.file.text_of(other), between, self.file.text_of(one)].concat();
         self.splice(kind, one.start_byte()..other.end_byte(), text);

@@ -2,6 +2,8 @@
 //!
 //! Types only prune: javac still has the last word on each edit.
 
+mod calls;
+mod cases;
 mod conditions;
 mod expressions;
 mod place;
@@ -9,6 +11,8 @@ mod scope;
 mod statements;
 #[cfg(test)]
 mod tests;
+
+use std::cell::OnceCell;
 
 use itertools::Itertools;
 use tree_sitter::Node;
@@ -28,7 +32,7 @@ pub enum Breadth {
     Narrow,
     /// Adds a term, test or call on one variable.
     Middle,
-    /// Combines variables, and borrows the method's other expressions.
+    /// Combines variables, and borrows the file's other expressions.
     Wide,
 }
 
@@ -44,6 +48,9 @@ pub struct TypedEdits<'s> {
     statements: Vec<Node<'s>>,
     /// Every expression of the body that has a value.
     values: Vec<Value<'s>>,
+    /// The same for the whole file. Narrow edits never need them.
+    values_of_file: OnceCell<Vec<Value<'s>>>,
+    hints: Vec<String>,
 }
 
 impl<'s> TypedEdits<'s> {
@@ -51,7 +58,20 @@ impl<'s> TypedEdits<'s> {
     pub fn new(Site { file, method, facts }: &'s Site) -> Option<TypedEdits<'s>> {
         let (facts, body) = (facts.as_deref().filter(|_| method.parses)?, file.body_of(method));
         let values = descendants(body).filter_map(|node| Value::of(file, facts, node)).collect();
-        Some(TypedEdits { file, facts, body, statements: statements_in(body), values })
+        Some(TypedEdits {
+            file,
+            facts,
+            body,
+            statements: statements_in(body),
+            values,
+            values_of_file: OnceCell::new(),
+            hints: Vec::new(),
+        })
+    }
+
+    /// `hints` are texts that may hold a character which a fix needs.
+    pub fn hinted(self, hints: Vec<String>) -> TypedEdits<'s> {
+        TypedEdits { hints, ..self }
     }
 
     /// The edits of the statement that starts at an offset, less those of the statements inside it.
@@ -63,11 +83,15 @@ impl<'s> TypedEdits<'s> {
                 editor.change_expressions();
                 editor.negate_and_guard();
                 editor.change_statement();
+                editor.drop_cases();
             }
             Breadth::Middle => {
                 editor.use_variables();
                 editor.test_one_variable();
                 editor.add_updates();
+                editor.wrap_in_calls();
+                editor.change_overloads();
+                editor.add_cases();
             }
             Breadth::Wide => {
                 editor.borrow_expressions();
@@ -78,9 +102,15 @@ impl<'s> TypedEdits<'s> {
         let of_fields = self.initialisers(&editor).filter(|_| breadth == Breadth::Narrow).flat_map(|declaration| {
             let mut editor = Editor::new(self, declaration);
             editor.change_expressions();
+            editor.drop_cases();
             editor.edits
         });
         editor.edits.iter().cloned().chain(of_fields).unique().collect()
+    }
+
+    fn values_of_file(&self) -> &[Value<'s>] {
+        let all = || descendants(self.file.root()).filter_map(|node| Value::of(self.file, self.facts, node)).collect();
+        self.values_of_file.get_or_init(all)
     }
 
     /// The declarations of the fields that a statement reads. A constant that other files can see is left alone, since
@@ -94,12 +124,41 @@ impl<'s> TypedEdits<'s> {
     }
 }
 
+/// The edits that change what is there, and add no logic.
+const SLIPS: [&str; 16] = [
+    "Operator",
+    "OffByOne",
+    "Constant",
+    "OtherVariable",
+    "OtherMethod",
+    "SwapOperands",
+    "SwapArguments",
+    "SwapBranches",
+    "SwapStatements",
+    "Negate",
+    "Equals",
+    "Widen",
+    "Keyword",
+    "DropElse",
+    "DropTerm",
+    "DropOperator",
+];
+
 impl Edit {
-    /// Whether it takes away a statement, a call or a condition.
+    pub fn undoes_slip(&self) -> bool {
+        SLIPS.contains(&self.operator())
+    }
+
+    /// Whether it is small enough to be one of several edits of a fix.
+    pub fn is_repeatable(&self) -> bool {
+        self.undoes_slip() || self.operator() == conditions::NULL_GUARD
+    }
+
+    /// Whether it takes away a statement, a call, a condition or a case.
     pub fn deletes(&self) -> bool {
         matches!(
             self,
             Edit::DeleteStatement(_) | Edit::DeleteLine(_) | Edit::ReplaceStatement { .. } | Edit::ReplaceLine { .. }
-        ) || [expressions::DROP_CALL, expressions::DROP_CONDITION].contains(&self.operator())
+        ) || [expressions::DROP_CALL, expressions::DROP_CONDITION, cases::DROP_CASE].contains(&self.operator())
     }
 }

@@ -71,12 +71,18 @@ impl<'m, 's> Editor<'m, 's> {
         locals.all(|local| self.variables.iter().any(|(it, scope)| it.name == local.name && scope.contains(&offset)))
     }
 
-    /// The method's nearest expressions that can stand at an offset, other than variables and literals.
+    /// The nearest expressions that can stand at an offset, other than variables and literals. The method's own come
+    /// before the rest of the file's.
     pub fn donors(&self, offset: usize, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value<'s>> {
-        let values = self.typed_edits.values.iter().filter(|it| !it.is(IDENTIFIER) && !it.is_literal());
+        let values = self.typed_edits.values_of_file().iter().filter(|it| !it.is(IDENTIFIER) && !it.is_literal());
         let values = values.filter(|it| is_wanted(it) && it.is_read());
-        let nearest = values.sorted_by_key(|it| it.start_byte().abs_diff(offset)).unique_by(|it| it.text);
+        let nearest = values.sorted_by_key(|it| self.distance(it.node, offset)).unique_by(|it| it.text);
         nearest.filter(|it| self.can_move(it.node, offset)).take(MOST_OF_A_TYPE).copied().collect()
+    }
+
+    /// All of the method is nearer than any of the rest of its file.
+    pub fn distance(&self, code: Node, offset: usize) -> (bool, usize) {
+        (!self.typed_edits.body.byte_range().contains(&code.start_byte()), code.start_byte().abs_diff(offset))
     }
 
     /// Adds an edit, unless it changes nothing or leaves an assignment that does nothing.

@@ -25,6 +25,16 @@ impl<'s> Editor<'_, 's> {
         if let Some((keyword, token)) = keyword.zip(statement.child(0)) {
             self.splice("Keyword", token.byte_range(), keyword);
         }
+        if let Some((first, second)) = statement.field("consequence").zip(statement.field("alternative")) {
+            let (end, indentation) =
+                (self.file.line_end_at(first.end_byte()), self.file.indentation_at(statement.start_byte()));
+            if second.is(IF_STATEMENT) && statement.parent().is_some_and(|it| it.is_any(BLOCKS)) {
+                self.splice("DropElse", first.end_byte()..second.start_byte(), format!("{end}{indentation}"));
+            }
+        }
+        if let Some(previous) = self.previous().filter(|it| !it.is_any(JUMPS) && !statement.is_any(JUMPS)) {
+            self.exchange("SwapStatements", previous, statement);
+        }
         if !statement.is_any(BLOCKS) && !statement.is(LOCAL_VARIABLE_DECLARATION) {
             self.edits.push(Edit::DeleteStatement(Position::of(self.file, statement)));
         }
@@ -59,19 +69,23 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Leaves early or skips the statement, on a test of a variable that it uses; or repeats another statement here.
+    /// Leaves early or skips the statement, on a test of a variable that it uses or one from nearby; or repeats another
+    /// statement of the file here.
     pub fn add_exits_and_copies(&mut self) {
         let used = self.values.iter().filter(|it| it.is(IDENTIFIER));
         let used = used.filter_map(|it| self.facts.symbol(it.node)).unique_by(|it| &it.name).take(3);
-        for test in used.flat_map(|variable| self.tests_of(variable)).collect_vec() {
+        let tests = used.flat_map(|variable| self.tests_of(variable));
+        for test in tests.chain(self.borrowed_tests(self.statement.start_byte())).collect_vec() {
             self.exit_if("AddExit", &test);
             self.put_under("AddGuard", &test);
         }
         for gap in self.gaps() {
-            let donors = self.typed_edits.statements.iter().filter(|it| it.is(EXPRESSION_STATEMENT));
-            let donors = donors.sorted_by_key(|it| it.start_byte().abs_diff(gap.range.start));
-            let donors = donors.filter(|&&it| self.can_move(it, gap.range.start)).take(MOST_OF_A_TYPE).collect_vec();
-            donors.into_iter().for_each(|&donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
+            let donors = self.typed_edits.values_of_file().iter().filter_map(|it| it.parent());
+            let donors =
+                donors.filter(|it| it.is(EXPRESSION_STATEMENT)).sorted_by_key(|&it| self.distance(it, gap.range.start));
+            let donors = donors.unique_by(|&it| self.file.text_of(it));
+            let donors = donors.filter(|&it| self.can_move(it, gap.range.start)).take(MOST_OF_A_TYPE).collect_vec();
+            donors.into_iter().for_each(|donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
         }
     }
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::*;
 use crate::edit::Patch;
-use crate::evaluate::{self, Target};
+use crate::evaluate::{self};
 use crate::source::syntax;
 use crate::testing::Fixture;
 
@@ -22,19 +22,35 @@ class A {\r
 \t\twords.clear();\r
 \t\treturn(total)-to;\r
 \t}\r
+\tint kind(char c, String name, StringBuilder out) {\r
+\t\tswitch (c) {\r
+\t\t\tcase 'a':\r
+\t\t\tcase 'b': return name.indexOf(c);\r
+\t\t}\r
+\t\tif (c == 'x') out.append(name);\r
+\t\telse if (c > 'y') return 1;\r
+\t\treturn name.indexOf(c, 2);\r
+\t}\r
+\tString other(char c, String name, StringBuilder out) {\r
+\t\tout.setLength(0);\r
+\t\treturn Character.isDigit(c) || name.length() > 9 ? String.join(name) : name.intern();\r
+\t}\r
 }\r
 ";
 
 #[test]
 fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
     let fixture = Fixture::new(&[("src/main/java/p/A.java", SOURCE)]);
-    let Target { file, method, .. } = fixture.target("p.A.count");
+    let file = fixture.target("p.A.count").file;
     let facts = Some(Arc::new(evaluate::facts(&fixture.workspace, 0, &file).unwrap()));
-    let site = Site { file: file.clone(), method, facts };
-    let typed_edits = TypedEdits::new(&site).unwrap();
-    let places = typed_edits.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
-    let edits = places.flat_map(|(offset, breadth)| typed_edits.edits(offset, breadth));
-    let texts: HashSet<_> = edits.map(|edit| Patch::from(edit).apply(&file).variant.changes[0].text()).collect();
+    let mut texts = HashSet::new();
+    for method in &file.methods()[..2] {
+        let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
+        let typed_edits = TypedEdits::new(&site).unwrap().hinted(vec!["expected:<\\>".into()]);
+        let places = typed_edits.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
+        let edits = places.flat_map(|(offset, breadth)| typed_edits.edits(offset, breadth));
+        texts.extend(edits.map(|edit| Patch::from(edit).apply(&file).variant.changes[0].text()));
+    }
 
     for text in &texts {
         assert!(!syntax::parse(text).root_node().has_error(), "{text}");
@@ -57,6 +73,17 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ("\t\twords.clear();", "\t\tif (words == null) {\r\n\t\t\treturn 0;\r\n\t\t}\r\n\t\twords.clear();"),
         ("words.clear();", "words.clear();\r\n\t\twords.add(last);"),
         ("// é", "// é\r\n\t\t\tfrom = i;"),
+        ("case 'a':\r\n\t\t\t", ""),
+        ("case 'a':", "case '\\\\':\r\n\t\t\tcase 'a':"),
+        ("(c == 'x')", "(c == '\\t' || c == 'x')"),
+        ("(c == 'x')", "(Character.isDigit(c) || c == 'x')"),
+        ("(c == 'x')", "(name.length() > 9 && c == 'x')"),
+        ("else if", "if"),
+        ("append(name)", "append(name.trim())"),
+        ("append(name)", "append(name.intern())"),
+        ("indexOf(c)", "indexOf(c, 1)"),
+        ("indexOf(c, 2)", "indexOf(c)"),
+        ("\t\tswitch", "\t\tout.setLength(0);\r\n\t\tswitch"),
         ("return(total)-to", "return to-(total)"),
     ];
     for (old, new) in expected {

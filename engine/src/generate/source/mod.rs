@@ -119,10 +119,10 @@ impl Suite {
     }
 
     /// Makes a suite of the one test that shows a difference.
-    pub(super) fn of_body(style: Style, TestBody { imports, lines }: &TestBody) -> Suite {
+    pub(super) fn of_body(style: Style, name: &str, TestBody { imports, lines }: &TestBody) -> Suite {
         let (marker, _) = test_classes(style.dialect);
         let head = style.test_head(marker.rsplit('.').next().unwrap_or(marker));
-        let (name, body) = ("testBehavesAsBefore", lines.iter().map(|line| format!("        {line}\n")).join(""));
+        let body = lines.iter().map(|line| format!("        {line}\n")).join("");
         let helper = if body.contains("filled(") { include_str!("filled.java.in") } else { "" };
         let text = format!("{head}void {name}() throws Throwable {{\n{body}    }}\n{helper}");
         let imports = imports.iter().cloned().chain([marker.to_owned()]).sorted().dedup().collect();

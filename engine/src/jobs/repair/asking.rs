@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::candidate::Candidate;
 use super::searching::Search;
 use crate::Result;
 use crate::diagnose::Diagnosis;
@@ -80,8 +81,9 @@ impl Search<'_> {
             Ok(classes) => classes,
             Err(problems) => return Ok(Feedback::Fails(format!("it does not compile: {}", problems[0]))),
         };
-        self.examine(suspect, &[&patch], RunMode::Patient)?;
-        if self.candidates.last().is_some_and(|it| it.patch == patch && self.is_fix(it, &Tests::new())) {
+        let candidate = Candidate::new(suspect, patch);
+        self.examine(&[&candidate], RunMode::Patient)?;
+        if self.candidates.last().is_some_and(|it| it.edits == candidate.edits && self.is_fix(it, &Tests::new())) {
             return Ok(Feedback::Holds { cost: size(&variant) as f64, words: "the tests pass".into() });
         }
         // The search keeps no messages, so the tests run once more.

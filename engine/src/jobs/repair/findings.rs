@@ -1,17 +1,22 @@
 //! What a run has found, as `result.json` holds it.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use super::standing::Standing;
+use super::support::Support;
 use crate::Host;
-use crate::behaviour::Drift;
-use crate::edit::Variant;
+use crate::behaviour::{Drift, Question};
+use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, SetAside, Target, Test, Tested};
 use crate::isolate::Skipped;
 use crate::judge::Rejection;
 use crate::repair::{Case, Suspicion};
 use crate::report::finding::Finding;
-use crate::report::patch_file::short_name;
+use crate::report::patch_file::{diff_text, short_name};
+use crate::source::SourceFile;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,13 +57,54 @@ pub struct Failure {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fault {
-    /// The best first. There is at least one.
+    /// One for each behaviour, the best first. There is at least one.
     pub fixes: Vec<Fix>,
+    /// Why the best fix is a guess, each as a clause.
+    pub doubts: Vec<String>,
+    pub question: Option<Asked>,
+    /// Every other patch that passed the search's tests, the best first.
+    pub rivals: Vec<Rival>,
     /// What the run had spent when it settled on them.
     pub variants: usize,
     pub test_evaluations: usize,
     /// Why its best fix is not in `all.patch`.
     pub left_out: Option<String>,
+}
+
+/// The question that would choose between the best fix and its strongest rival.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Asked {
+    #[serde(flatten)]
+    pub question: Question,
+    /// That of the fix which gives the second answer.
+    pub rank: usize,
+    /// The test for each answer, in the folder of results.
+    pub test_files: [Option<String>; 2],
+}
+
+#[derive(Serialize)]
+pub struct Rival {
+    pub method: String,
+    pub line: usize,
+    /// The lines that it adds, or else those that it removes, each with its sign.
+    pub change: String,
+    pub size: usize,
+    pub drift: Option<Drift>,
+    pub relation: Relation,
+    /// That of the fix which it is, or agrees with.
+    pub rank: Option<usize>,
+    /// Why it casts no doubt on the best fix, as a clause.
+    pub outweighed: Option<&'static str>,
+}
+
+/// How a rival behaves beside the best fix.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Relation {
+    Agrees,
+    Differs,
+    Unknown,
 }
 
 pub type Fix = Finding<Mending>;
@@ -68,11 +114,17 @@ pub type Fix = Finding<Mending>;
 pub struct Mending {
     pub method: String,
     pub line: usize,
+    /// The other methods that it edits.
+    pub other_methods: Vec<String>,
+    pub standing: Standing,
     pub edits: Vec<&'static str>,
     /// In tokens.
     pub size: usize,
     pub deletes: bool,
+    /// It only changes what is there, and adds no logic.
+    pub is_slip: bool,
     pub suspicion: f64,
+    pub support: Support,
     pub drift: Option<Drift>,
     #[serde(serialize_with = "by_name")]
     pub mended: Vec<Test>,
@@ -83,6 +135,8 @@ pub struct Mending {
     pub stale: bool,
     #[serde(skip)]
     pub target: Target,
+    #[serde(skip)]
+    pub other_files: Vec<(Arc<SourceFile>, Patch)>,
 }
 
 #[derive(Serialize)]
@@ -145,10 +199,28 @@ impl Findings {
         self.rejected.push(Skipped::new(format!("{} at {}:{}", fix.edits.join(", "), fix.file, fix.line), reason));
     }
 
+    /// What the failing tests say, which often holds the very character or word that a fix needs.
+    pub fn hints(&self) -> Vec<String> {
+        self.unmended().into_iter().map(|failure| failure.cause.clone()).collect()
+    }
+
     /// The failing tests that no fault's best fix mends.
     pub fn unmended(&self) -> Vec<&Failure> {
         let mended = self.faults.iter().flat_map(|fault| &fault.fixes[0].mended).map(Test::to_string).collect_vec();
         self.failing.iter().filter(|failure| !mended.contains(&failure.test)).collect()
+    }
+}
+
+impl Rival {
+    pub fn of(fix: &Fix, relation: Relation, rank: Option<usize>, outweighed: Option<&'static str>) -> Rival {
+        let diff = diff_text(&fix.variant);
+        let lines = |sign: char| {
+            let signed = diff.lines().filter(|line| !line.starts_with("+++ b/") && !line.starts_with("--- a/"));
+            signed.filter_map(|line| Some(format!("{sign} {}", line.strip_prefix(sign)?.trim()))).join(" ")
+        };
+        let change = Some(lines('+')).filter(|it| !it.is_empty()).unwrap_or_else(|| lines('-'));
+        let (method, drift) = (fix.method.clone(), fix.drift.clone());
+        Rival { method, line: fix.line, change, size: fix.size, drift, relation, rank, outweighed }
     }
 }
 

@@ -1,12 +1,17 @@
 //! The `repair` job: small patches that make failing tests pass. See `docs/repair.md`.
 
 mod asking;
+mod candidate;
+mod combining;
 mod confirming;
 mod findings;
 mod queue;
 mod ranking;
 mod report;
+mod rivals;
 mod searching;
+mod standing;
+mod support;
 #[cfg(test)]
 mod tests;
 

@@ -44,11 +44,16 @@ impl<'c> Queue<'c> {
         self.steps.pop_if(|step| is_wanted(step))
     }
 
-    /// In their order.
-    pub fn extract(&mut self, is_wanted: impl Fn(&Step) -> bool) -> Vec<Step<'c>> {
-        let mut steps: Vec<_> = self.steps.extract_if(.., |step| is_wanted(step)).collect();
-        steps.reverse();
+    /// Takes the first so many, in their order.
+    pub fn extract(&mut self, most: usize, is_wanted: impl Fn(&Step) -> bool) -> Vec<Step<'c>> {
+        self.steps.reverse();
+        let steps = self.steps.extract_if(.., |step| is_wanted(step)).take(most).collect();
+        self.steps.reverse();
         steps
+    }
+
+    pub fn holds(&self, is_wanted: impl Fn(&Step) -> bool) -> bool {
+        self.steps.iter().any(is_wanted)
     }
 
     pub fn peek(&self) -> Option<&Step<'c>> {

@@ -4,19 +4,24 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
+use super::candidate::Candidate;
 use super::findings::{Fix, Mending};
-use super::searching::{Candidate, Search};
+use super::searching::Search;
+use super::support::Support;
 use crate::Result;
-use crate::edit::{Edit, FileChange, Patch};
+use crate::edit::{FileChange, Patch};
 use crate::evaluate::{Sighting, Test};
-use crate::repair::{LineMap, RunMode, Tester, Tests, size};
+use crate::repair::{LineMap, RunMode, Tests, size};
 
-/// Only the smallest fixes are compared.
-const MOST_RANKED: usize = 10;
+/// Only the smallest fixes are run on further inputs.
+const MOST_MEASURED: usize = 12;
 const INPUTS: usize = 200;
 /// In tokens, what it costs a fix to change the outcome of every input, and on top of that to throw or hang on each.
 const CHANGING_ALL: f64 = 4.0;
 const BREAKING_ALL: f64 = 40.0;
+/// In tokens, what a fix gains by being written wholly as other code of its file is, and by agreeing with a comment.
+const FAMILIAR: f64 = 1.5;
+const DOCUMENTED: f64 = 1.0;
 
 impl Search<'_> {
     /// The best first.
@@ -29,36 +34,45 @@ impl Search<'_> {
         }
         fixes.sort_by(|(_, one), (_, other)| one.demerit().partial_cmp(&other.demerit()).expect("no figure is NaN"));
         let texts = |(_, fix): &(Candidate, Fix)| fix.variant.changes.iter().map(FileChange::text).collect_vec();
-        let mut fixes = fixes.into_iter().unique_by(texts).take(MOST_RANKED).collect_vec();
-        for (candidate, fix) in &mut fixes {
+        let mut fixes = fixes.into_iter().unique_by(texts).collect_vec();
+        let count = fixes.len().min(MOST_MEASURED);
+        let measured = &mut fixes[..count];
+        for (candidate, fix) in &mut *measured {
             fix.deletes = fix.deletes || self.leaves_code_unrun(candidate)?;
         }
-        if fixes.len() > 1 {
-            self.measure_drift(&mut fixes)?;
+        if measured.len() > 1 {
+            self.measure_drift(measured)?;
         }
-        fixes.sort_by(|(_, one), (_, other)| one.demerit().partial_cmp(&other.demerit()).expect("no figure is NaN"));
+        measured.sort_by(|(_, one), (_, other)| one.demerit().partial_cmp(&other.demerit()).expect("no figure is NaN"));
         Ok(fixes)
     }
 
     pub fn describe(&self, candidate: &Candidate) -> Fix {
-        let (suspect, variant) = (&self.case.suspects[candidate.suspect], self.variant(candidate));
-        let (target, patch) = (&suspect.target, &candidate.patch);
-        let first_change = variant.changes.iter().flat_map(|change| &change.splices).next();
+        let (target, variant) = (self.target(candidate.suspect), candidate.variant(self.case));
+        let (mut patches, own) = (candidate.patches(self.case), variant.changes.first());
+        let (file, patch) = patches.remove(0);
+        let first_splice =
+            own.and_then(|it| it.splices.iter().find_or_first(|it| target.method.span.contains(&it.range.start)));
         let mending = Mending {
             method: target.to_string(),
-            line: first_change.map_or(0, |splice| target.file.line_of(splice.range.start)),
-            edits: patch.edits.iter().map(Edit::operator).collect(),
+            line: first_splice.map_or(0, |splice| file.line_of(splice.range.start)),
+            other_methods: candidate.suspects()[1..].iter().map(|&it| self.target(it).to_string()).collect(),
+            standing: Default::default(),
+            edits: candidate.edits.iter().map(|(_, edit)| edit.operator()).collect(),
             size: size(&variant),
             deletes: candidate.deletes(),
-            suspicion: self.case.suspicion(&suspect.impact(patch), &candidate.mended).ochiai,
+            is_slip: candidate.edits.iter().all(|(_, edit)| edit.undoes_slip()),
+            suspicion: self.case.suspicion(&candidate.impact(self.case), &candidate.mended).ochiai,
+            support: own.map(|change| Support::of(change, &target.method)).unwrap_or_default(),
             drift: None,
             mended: self.tests(&candidate.mended),
             tests_passed: 0,
             tested: Default::default(),
             stale: false,
             target: target.clone(),
+            other_files: patches,
         };
-        Fix::new(&target.file, patch.clone(), mending)
+        Fix { variant, ..Fix::new(&file, patch, mending) }
     }
 
     pub fn tests(&self, tests: &Tests) -> Vec<Test> {
@@ -67,26 +81,25 @@ impl Search<'_> {
 
     /// Drops edits for as long as the same tests pass.
     fn minimise(&mut self, candidate: Candidate) -> Result<Candidate> {
-        let (edits, tests) = (&candidate.patch.edits, &candidate.mended | &self.case.passing_in(candidate.suspect));
-        let shorter = edits.iter().cloned().combinations(edits.len().max(2) - 1).map(|edits| Patch { edits });
-        let shorter = shorter.filter(|patch| patch.edits.len() < edits.len()).collect_vec();
-        let verdicts =
-            self.runner.run_each(candidate.suspect, RunMode::Patient, &shorter.iter().collect_vec(), &tests)?;
-        match verdicts.iter().position(|verdicts| verdicts.as_ref().is_some_and(|it| it.pass(&tests))) {
-            Some(position) => self.minimise(Candidate { patch: shorter[position].clone(), ..candidate }),
-            None => Ok(candidate),
+        let (edits, tests) = (&candidate.edits, &candidate.mended | &candidate.passing(self.case));
+        for edits in edits.iter().cloned().combinations(edits.len().max(2) - 1).filter(|it| it.len() < edits.len()) {
+            let shorter = Candidate { mended: candidate.mended.clone(), ..Candidate::of(edits) };
+            if self.passes(&shorter, RunMode::Patient, &tests)? {
+                return self.minimise(shorter);
+            }
         }
+        Ok(candidate)
     }
 
     /// Whether it deletes in effect, as a condition that never holds does: no test runs some line that one did. A
     /// `throw` that is no longer reached is what a fix is for.
     fn leaves_code_unrun(&mut self, candidate: &Candidate) -> Result<bool> {
-        let (target, variant) = (self.target(candidate.suspect), self.variant(candidate));
+        let (target, variant) = (self.target(candidate.suspect), candidate.variant(self.case));
         let tests = &candidate.mended | &self.case.passing_in(candidate.suspect);
-        let runs =
-            self.runner.run_each(candidate.suspect, RunMode::Lines, &[&Patch::default(), &candidate.patch], &tests)?;
+        let original = Candidate::new(candidate.suspect, Patch::default());
+        let runs = self.test(RunMode::Lines, &[(&original, &tests), (candidate, &tests)])?;
         let [before, after] = [0, 1].map(|side| -> HashSet<usize> {
-            let seen = runs[side].iter().flat_map(|verdicts| &verdicts.0).flat_map(|verdict| &verdict.seen);
+            let seen = runs[side].0.iter().flat_map(|outcome| &outcome.seen);
             seen.filter_map(|text| Some(Sighting::parse(text)?.line)).collect()
         });
         let lines = LineMap::of(&variant);
@@ -112,6 +125,7 @@ impl Fix {
         let drift = self.drift.as_ref().map_or(0.0, |drift| {
             (CHANGING_ALL * drift.changed as f64 + BREAKING_ALL * drift.broken as f64) / drift.compared as f64
         });
-        (self.deletes, self.edits.len(), self.size as f64 + drift, -self.suspicion)
+        let support = FAMILIAR * self.support.familiar + DOCUMENTED * f64::from(self.support.documented);
+        (self.deletes, self.edits.len(), self.size as f64 + drift - support, -self.suspicion)
     }
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::findings::{Fault, Findings, Fix, Line};
+use super::findings::{Asked, Fault, Findings, Fix, Line, Relation, Rival};
+use super::standing::Standing;
 use crate::Result;
 use crate::report::patch_file::{self, ALL, one_line};
 use crate::report::{Cell, Report, Tone};
@@ -16,7 +17,7 @@ const SUSPICIOUS: &str = "suspicious.csv";
 const PARTIAL: &str = "partial.patch";
 
 const COLUMNS: &str = "Fault,Rank,Verdict,Method,File,Line,Edits,Size,Deletes,InputsCompared,InputsChanged,\
-                       InputsBroken,TestsMended,TestsPassed,Variants,TestEvaluations,InAllPatch,Patch";
+                       InputsBroken,TestsMended,TestsPassed,Variants,TestEvaluations,InAllPatch,Patch,Standing,Doubts,Question";
 const LINE_COLUMNS: [&str; 8] = ["File", "Line", "Method", "Ochiai", "Weight", "Failing", "Passing", "Code"];
 const CAUTION: &str = "Plausible means only that the tests pass. Read the change before you apply it.";
 const NAMED: usize = 5;
@@ -27,8 +28,10 @@ impl Findings {
         for superseded in std::mem::take(&mut self.superseded) {
             run.output.remove(&superseded)?;
         }
-        for fix in self.faults.iter().flat_map(|fault| &fault.fixes) {
-            let content = patch_file::content(&evidence(fix), &fix.variant);
+        for (fault, (fix, rank)) in
+            self.faults.iter().flat_map(|it| std::iter::repeat(it).zip(it.fixes.iter().zip(1..)))
+        {
+            let content = patch_file::content(&evidence(fault, fix, rank), &fix.variant);
             fix.patch_file.iter().try_for_each(|name| run.output.write(name, &content))?;
         }
         if let Some(partial) = &self.partial {
@@ -37,7 +40,7 @@ impl Findings {
         if !self.all.is_unchanged() {
             let delivered = self.faults.iter().filter(|fault| fault.left_out.is_none());
             let lines = delivered
-                .map(|fault| headline(&fault.fixes[0]))
+                .flat_map(|fault| [headline(&fault.fixes[0]), fault.standing()])
                 .chain([format!("Tests: passes {}.", self.tested), CAUTION.to_owned()]);
             run.output.write(ALL, patch_file::content(&lines.collect_vec(), &self.all))?;
         }
@@ -53,6 +56,10 @@ impl Findings {
         for fault in &self.faults {
             let best = &fault.fixes[0];
             say(format!("  {} See {}", headline(best), run.shown(best.patch_file.as_deref().unwrap_or(TABLE))));
+            say(format!("    {}", fault.standing()));
+            for line in fault.settling(|file| run.shown(file)) {
+                say(format!("    {line}"));
+            }
             fault.left_out.iter().for_each(|why| say(format!("    It is not in {ALL}: {why}.")));
         }
         let unmended = self.unmended();
@@ -119,13 +126,16 @@ impl Findings {
             let of_fix = |(fix, rank): (&Fix, usize)| {
                 let in_all = self.complete && rank == 1 && fault.left_out.is_none();
                 let last = [fault.variants.to_string(), fault.test_evaluations.to_string(), in_all.to_string()];
-                row([number.to_string(), rank.to_string(), fix.decision.to_string()], fix, last)
+                let question = fault.question.iter().filter(|it| rank == 1 || rank == it.rank).map(|it| &it.question);
+                let doubts = if rank == 1 { fault.doubts.join("; ") } else { String::new() };
+                let row = row([number.to_string(), rank.to_string(), fix.decision.to_string()], fix, last);
+                [row, vec![fix.standing.to_string(), doubts, question.format("").to_string()]].concat()
             };
             fault.fixes.iter().zip(1..).map(of_fix).collect_vec()
         };
         let partial = self.partial.iter().map(|fix| {
             let last = [self.variants.to_string(), self.test_evaluations.to_string(), false.to_string()];
-            row([String::new(), String::new(), "partial".into()], fix, last)
+            [row([String::new(), String::new(), "partial".into()], fix, last), vec![String::new(); 3]].concat()
         });
         self.faults.iter().zip(1..).flat_map(of_fault).chain(partial).collect()
     }
@@ -141,17 +151,32 @@ impl Findings {
         report.facts(counts.map(|(label, count)| (label, units::count(count as f64))));
         for (fault, number) in self.faults.iter().zip(1..) {
             report.heading(&format!("Fault {number}"));
+            report.text(&fault.standing());
+            for line in fault.settling(str::to_owned) {
+                report.text(&line);
+            }
             if let Some(why) = &fault.left_out {
                 report.text(&format!("Its best fix is not in {ALL}: {why}."));
             }
             for (fix, rank) in fault.fixes.iter().zip(1..) {
-                let tone = if rank == 1 && fault.left_out.is_none() { Tone::Good } else { Tone::Plain };
+                let tone = if fix.standing == Standing::StandsAlone && fault.left_out.is_none() {
+                    Tone::Good
+                } else {
+                    Tone::Plain
+                };
                 report
-                    .finding(&fix.method, &format!("plausible, rank {rank}"), tone)
+                    .finding(&fix.method, &format!("{}, rank {rank}", fix.standing.to_string().replace('-', " ")), tone)
                     .diff(patch_file::diff_text(&fix.variant));
                 report.list(
-                    evidence(fix).into_iter().skip(1).chain(fix.patch_file.iter().map(|it| format!("File: {it}"))),
+                    evidence(fault, fix, rank)
+                        .into_iter()
+                        .skip(2)
+                        .chain(fix.patch_file.iter().map(|it| format!("File: {it}"))),
                 );
+            }
+            if !fault.rivals.is_empty() {
+                let columns = ["Rival in", "Line", "Change", "Beside the best fix"];
+                report.table(&columns, fault.rivals.iter().take(LINES_ON_PAGE).map(rival_cells));
             }
         }
         report.reasons("Tests without a fix", self.unmended().into_iter().map(|it| (&*it.test, &*it.cause)));
@@ -175,24 +200,51 @@ impl Findings {
     }
 }
 
+impl Fault {
+    fn standing(&self) -> String {
+        let count = |is: fn(&Rival) -> bool| self.rivals.iter().filter(|it| is(it)).count();
+        match (count(|it| it.relation == Relation::Agrees), count(|it| it.relation != Relation::Agrees)) {
+            _ if !self.doubts.is_empty() => format!("It is a guess: {}.", self.doubts.join("; ")),
+            (0, 0) => "It stands alone: no other edit that was tried passes the tests.".into(),
+            (agreeing, others) => format!(
+                "It stands alone: of the other plausible fixes, {agreeing} agreed with it, and {others} had evidence \
+                 against them."
+            ),
+        }
+    }
+
+    /// The question, and what to take for each answer. `shown` gives the path of a result.
+    fn settling(&self, shown: impl Fn(&str) -> String) -> Vec<String> {
+        let Some(Asked { question, rank, test_files }) = &self.question else { return Vec::new() };
+        let choices = itertools::izip!(["first", "second"], [1, *rank], test_files).map(|(answer, rank, test)| {
+            let patch = shown(self.fixes[rank - 1].patch_file.as_deref().unwrap_or(TABLE));
+            let test = test.as_ref().map_or(String::new(), |file| format!(", and the test {}", shown(file)));
+            format!("If the {answer} is right, take {patch}{test}")
+        });
+        std::iter::once(format!("To settle it: {question}.")).chain(choices).collect()
+    }
+}
+
 fn headline(fix: &Fix) -> String {
     format!("{}, line {}: a plausible fix for {}.", fix.method, fix.line, counted(fix.mended.len(), "failing test"))
 }
 
-fn evidence(fix: &Fix) -> Vec<String> {
+fn evidence(fault: &Fault, fix: &Fix, rank: usize) -> Vec<String> {
     let mut lines = vec![
         headline(fix),
+        if rank == 1 { fault.standing() } else { "It is a guess: another fix ranks higher.".into() },
         format!("Mends: {}.", names(fix)),
         format!("Edit: {}, of {}.", fix.edits.join(" and "), counted(fix.size, "token")),
         format!("Tests: passes the mended ones among {}.", fix.tested),
     ];
+    lines.extend(fix.other_methods.iter().map(|method| format!("It also edits {method}.")));
+    lines.extend((fix.support.familiar == 1.0).then(|| "Other code in its file is written the same way.".into()));
+    lines.extend(fix.support.documented.then(|| "The method's comment names a value or bound that it adds.".into()));
     if let Some(drift) = &fix.drift {
         let example = drift.example.as_ref().map_or(String::new(), |call| format!(", such as {call:.200}"));
         lines.push(format!("Near the calls of the passing tests, it {drift}{example}."));
     }
-    lines.extend(
-        fix.deletes.then(|| "It deletes or bypasses code, which often hides a fault and does not mend it.".into()),
-    );
+    lines.extend(fix.deletes.then(|| "It deletes or bypasses code.".into()));
     lines.extend(fix.stale.then(|| "Stale: its file was edited during the run.".into()));
     lines.push(CAUTION.into());
     lines
@@ -218,6 +270,22 @@ fn row(first: [String; 3], fix: &Fix, last: [String; 3]) -> Vec<String> {
         &patch,
     ]
     .concat()
+}
+
+fn rival_cells(Rival { method, line, change, relation, rank, outweighed, .. }: &Rival) -> Vec<Cell> {
+    let behaviour = match (relation, rank) {
+        (Relation::Agrees, _) => "agrees".to_owned(),
+        (Relation::Differs, Some(rank)) => format!("differs, as rank {rank} does"),
+        (Relation::Differs, None) => "differs".to_owned(),
+        (Relation::Unknown, _) => "was not compared".to_owned(),
+    };
+    let verdict = outweighed.map_or(behaviour.clone(), |why| format!("{behaviour}; {why}"));
+    vec![
+        Cell::code(method),
+        Cell::figure(*line as f64, |line| line.to_string()),
+        Cell::code(change),
+        Cell::text(&verdict),
+    ]
 }
 
 fn line_row(Line { file, line, method, code, suspicion }: &Line) -> Vec<String> {

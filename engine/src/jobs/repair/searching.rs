@@ -7,15 +7,17 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
+use super::candidate::Candidate;
+use super::combining::Attempt;
 use super::findings::Findings;
 use super::queue::{Queue, Step};
-use crate::edit::{Breadth, Edit, Patch, Site, TypedEdits, Variant};
+use crate::edit::{Breadth, Site, TypedEdits};
 use crate::evaluate::{self, Status, Target};
 use crate::judge::Judge;
 use crate::propose::Model;
 use crate::propose::drawing::Edits;
 use crate::repair::{
-    Case, CaseRunner, DONOR_EDITS, DistanceModel, Evolution, Guide, Limit, RunMode, Tester, Tests, size,
+    Case, CaseRunner, DONOR_EDITS, DistanceModel, Evolution, Guide, Limit, RunMode, TestOutcomes, Tests, size,
 };
 use crate::run::Run;
 use crate::source::Facts;
@@ -23,26 +25,14 @@ use crate::{Progress, Result};
 
 /// Of the budget, what typed edits may take before genetic programming has its turn.
 const TYPED_SHARE: f64 = 0.8;
+/// Of the budget, what each way of combining edits may take.
+const COMBINING_SHARE: f64 = 0.15;
 const BATCH_PER_WORKER: usize = 96;
 const BATCH_TIME: Duration = Duration::from_secs(2);
 /// A statement that is at least this suspicious, relative to a fix's own, may hold a better fix.
 const RIVALRY: f64 = 0.7;
 const MOST_RIVAL_STEPS: usize = 60;
 const MOST_PATIENT_RUNS: usize = 24;
-
-/// A patch that mends some failing tests, and breaks no passing one that the search runs.
-#[derive(Clone)]
-pub struct Candidate {
-    pub suspect: usize,
-    pub patch: Patch,
-    pub mended: Tests,
-}
-
-impl Candidate {
-    pub fn deletes(&self) -> bool {
-        self.patch.edits.iter().any(Edit::deletes)
-    }
-}
 
 pub struct Search<'a> {
     pub run: &'a Run<'a>,
@@ -52,7 +42,10 @@ pub struct Search<'a> {
     pub found: Findings,
     /// The failing tests that have no fix yet.
     pub open: Tests,
+    /// Each mends some failing tests, and breaks no passing one that the search runs.
     pub candidates: Vec<Candidate>,
+    pub attempts: Vec<Attempt>,
+    queue: Queue<'a>,
     /// Patches that may only have needed more steps, with the failing tests that they passed.
     slow: Vec<Candidate>,
     edits: Edits<'a>,
@@ -68,32 +61,41 @@ impl<'a> Search<'a> {
         found: Findings,
     ) -> Result<Search<'a>> {
         let (edits, open) = (Edits::chosen(run, DONOR_EDITS)?, case.failing());
-        let (candidates, slow, facts) = Default::default();
-        Ok(Search { run, case, runner, judge, found, open, candidates, slow, edits, facts })
+        let (candidates, attempts, slow, facts) = Default::default();
+        Ok(Search {
+            run,
+            case,
+            runner,
+            judge,
+            found,
+            open,
+            candidates,
+            attempts,
+            queue: Queue::new(case),
+            slow,
+            edits,
+            facts,
+        })
     }
 
     pub fn run(mut self, model: Option<&Model>) -> Result<Findings> {
         model.into_iter().try_for_each(|model| self.ask(model))?;
-        let mut queue = Queue::new(self.case);
         if self.run.options.typed_edits {
-            self.try_typed(&mut queue, TYPED_SHARE)?;
+            self.try_typed(TYPED_SHARE)?;
         }
         self.evolve()?;
         if self.run.options.typed_edits {
-            self.try_typed(&mut queue, 1.0)?;
+            self.try_typed(1.0)?;
         }
         self.note_best_partial();
         self.deliver()?;
+        self.write_answers()?;
         self.found.test_evaluations = self.runner.test_evaluations;
         Ok(self.found)
     }
 
     pub fn target(&self, suspect: usize) -> &'a Target {
         &self.case.suspects[suspect].target
-    }
-
-    pub fn variant(&self, candidate: &Candidate) -> Variant {
-        candidate.patch.apply(&self.target(candidate.suspect).file).variant
     }
 
     /// Whether it mends every open test that reaches its method, other than the excused ones.
@@ -109,7 +111,7 @@ impl<'a> Search<'a> {
     }
 
     /// The share of the budget, in time or in variants.
-    fn spent(&self) -> f64 {
+    pub fn spent(&self) -> f64 {
         self.judge.budget.fraction_spent().max(self.found.variants as f64 / self.judge.budget.evaluations_left as f64)
     }
 
@@ -117,30 +119,28 @@ impl<'a> Search<'a> {
         self.judge.budget.evaluations_left.saturating_sub(self.found.variants)
     }
 
-    fn try_typed(&mut self, queue: &mut Queue<'a>, share: f64) -> Result<()> {
+    /// A fix that only deletes waits for a better one.
+    pub fn lead(&self) -> Option<Candidate> {
+        self.candidates.iter().find(|it| self.is_fix(it, &Tests::new()) && !it.deletes()).cloned()
+    }
+
+    fn try_typed(&mut self, share: f64) -> Result<()> {
         let mut last_breadth = Breadth::Narrow;
-        queue.aim_at(&self.open);
-        while let Some(&Step { suspect, breadth, .. }) = queue.peek().filter(|_| self.spent() < share) {
+        self.queue.aim_at(&self.open);
+        while let Some(&Step { suspect, breadth, .. }) = self.queue.peek().filter(|_| self.spent() < share) {
             if breadth > last_breadth {
-                // Before broader edits: the likeliest slow fixes, and faults whose tests cross each other's methods.
                 last_breadth = breadth;
-                self.be_patient(1)?;
-                if breadth == Breadth::Wide
-                    || !self.candidates.iter().any(|it| it.deletes() && self.is_fix(it, &Tests::new()))
-                {
-                    self.settle(&self.jointly_mended())?;
-                }
+                self.prepare_for(breadth, share)?;
             } else {
                 let is_alike = |step: &Step| step.suspect == suspect && step.breadth == breadth;
                 let count = if breadth == Breadth::Narrow { 4 } else { 1 };
-                self.try_steps(&std::iter::from_fn(|| queue.pop_if(is_alike)).take(count).collect_vec())?;
-                // A fix that only deletes waits for a better one.
-                let is_lead = |it: &&Candidate| self.is_fix(it, &Tests::new()) && !it.deletes();
-                let Some(lead) = self.candidates.iter().find(is_lead).cloned() else { continue };
-                self.try_rivals(queue, &lead, breadth)?;
+                let steps = std::iter::from_fn(|| self.queue.pop_if(is_alike)).take(count).collect_vec();
+                self.try_steps(&steps)?;
+                let Some(lead) = self.lead() else { continue };
+                self.try_rivals(&lead, breadth)?;
                 self.settle(&Tests::new())?;
             }
-            queue.aim_at(&self.open);
+            self.queue.aim_at(&self.open);
         }
         self.settle(&Tests::new())?;
         self.be_patient(0)?;
@@ -148,18 +148,45 @@ impl<'a> Search<'a> {
         self.settle(&self.jointly_mended())
     }
 
+    /// Before broader edits come the likeliest slow fixes, narrow edits in company, and faults whose tests cross each
+    /// other's methods.
+    fn prepare_for(&mut self, breadth: Breadth, share: f64) -> Result<()> {
+        self.be_patient(1)?;
+        let share = share.min(self.spent() + COMBINING_SHARE);
+        match breadth {
+            _ if self.lead().is_some() => {}
+            Breadth::Wide => self.pair_edits(share)?,
+            _ => self.repeat_edits(share)?,
+        }
+        if let Some(lead) = self.lead() {
+            self.try_rivals(&lead, Breadth::Narrow)?;
+        } else if breadth < Breadth::Wide && self.candidates.iter().any(|it| self.is_fix(it, &Tests::new())) {
+            return Ok(());
+        }
+        self.settle(&self.jointly_mended())
+    }
+
     /// So that there is a choice, tries the edits that are as narrow as a fix, at places about as suspicious.
-    fn try_rivals(&mut self, queue: &mut Queue<'a>, lead: &Candidate, breadth: Breadth) -> Result<()> {
-        let (case, tests) = (self.case, &lead.mended & &self.open);
-        let bar = RIVALRY * case.suspicion(&case.suspects[lead.suspect].impact(&lead.patch), &tests).ochiai;
-        let rivals = queue.extract(|step| {
+    fn try_rivals(&mut self, lead: &Candidate, breadth: Breadth) -> Result<()> {
+        // With other faults open, their turn at these statements must not be lost.
+        let most = if lead.mended.is_superset(&self.open) { MOST_RIVAL_STEPS } else { usize::MAX };
+        let rivals = self.queue.extract(most, self.may_rival(lead, breadth));
+        let rivals = rivals.into_iter().sorted_by_key(|step| step.suspect != lead.suspect).collect_vec();
+        rivals.chunk_by(|one, other| one.suspect == other.suspect).try_for_each(|steps| self.try_steps(steps))
+    }
+
+    fn may_rival(&self, fix: &Candidate, breadth: Breadth) -> impl Fn(&Step) -> bool + use<'a> {
+        let (case, tests) = (self.case, &fix.mended & &self.open);
+        let bar = RIVALRY * case.suspicion(&fix.impact(case), &tests).ochiai;
+        move |step| {
             let ours = &step.statement.tests;
             step.breadth <= breadth && ours.is_superset(&tests) && case.suspicion(ours, &tests).ochiai >= bar
-        });
-        // With other faults open, their turn at these statements must not be lost.
-        let most = if tests == self.open { MOST_RIVAL_STEPS } else { usize::MAX };
-        let rivals = rivals.into_iter().take(most).sorted_by_key(|step| step.suspect != lead.suspect).collect_vec();
-        rivals.chunk_by(|one, other| one.suspect == other.suspect).try_for_each(|steps| self.try_steps(steps))
+        }
+    }
+
+    /// Whether every narrow edit that could rival a fix has had its turn.
+    pub fn has_searched_around(&self, fix: &Candidate) -> bool {
+        !self.queue.holds(self.may_rival(fix, Breadth::Narrow))
     }
 
     /// The steps are of one suspect.
@@ -168,36 +195,61 @@ impl<'a> Search<'a> {
             return Ok(());
         };
         let site = self.site(suspect)?;
-        let Some(typed_edits) = TypedEdits::new(&site) else { return Ok(()) };
+        let hints = self.found.hints();
+        let Some(typed_edits) = TypedEdits::new(&site).map(|it| it.hinted(hints)) else { return Ok(()) };
         let probes = steps.iter().map(|step| self.probes(step)).collect_vec();
         let trials = steps.iter().zip(&probes).flat_map(|(step, probes)| {
-            typed_edits
-                .edits(step.statement.offset, step.breadth)
-                .into_iter()
-                .map(move |edit| (Patch::from(edit), probes))
+            let edits = typed_edits.edits(step.statement.offset, step.breadth);
+            edits.into_iter().map(move |edit| (Candidate::new(suspect, edit.into()), probes))
         });
-        let trials = trials.collect_vec();
-        let nanos = probes.iter().flatten().map(|&test| self.case.tests[test].nanos).max().unwrap_or(0);
+        self.probe(&trials.collect_vec(), 1.0)
+    }
+
+    /// Runs each candidate on its few failing tests, and examines those that pass one, up to a share of the budget.
+    pub fn probe(&mut self, trials: &[(Candidate, &Tests)], share: f64) -> Result<()> {
+        let nanos = trials.iter().flat_map(|it| it.1).map(|&test| self.case.tests[test].nanos).max().unwrap_or(0);
         let fitting = (BATCH_TIME.as_nanos() / u128::from(nanos.unsigned_abs()).max(1)) as usize;
-        for batch in trials.chunks(fitting.clamp(1, BATCH_PER_WORKER) * self.run.options.workers.get()) {
-            if self.spent() >= 1.0 {
+        let size = fitting.clamp(1, BATCH_PER_WORKER) * self.run.options.workers.get();
+        for batch in trials.chunk_by(|one, other| one.0.suspect == other.0.suspect).flat_map(|it| it.chunks(size)) {
+            if self.spent() >= share {
                 break;
             }
-            self.show("typed edits", suspect);
-            let batch = batch.iter().take(self.variants_left()).map(|(patch, tests)| (patch, *tests)).collect_vec();
+            self.show("typed edits", batch[0].0.suspect);
+            let batch = batch.iter().take(self.variants_left()).map(|(it, tests)| (it, *tests)).collect_vec();
             self.found.variants += batch.len();
             let mut promising = Vec::new();
-            for (&(patch, _), verdicts) in batch.iter().zip(self.runner.run(suspect, RunMode::Whole, &batch)?) {
-                let verdicts = verdicts.unwrap_or_default();
-                if !verdicts.passed().is_empty() {
-                    promising.push(patch);
-                } else if !verdicts.0.is_empty() && verdicts.with(Status::TimedOut).len() == verdicts.0.len() {
-                    self.slow.push(Candidate { suspect, patch: patch.clone(), mended: Tests::new() });
+            for (&(candidate, probes), outcomes) in batch.iter().zip(self.test(RunMode::Whole, &batch)?) {
+                if !outcomes.passed().is_empty() {
+                    promising.push(candidate);
+                } else if outcomes.0.is_empty() {
+                    continue;
+                } else if outcomes.with(Status::TimedOut).len() == outcomes.0.len() {
+                    self.slow.push(candidate.clone());
+                }
+                if let [edit] = &candidate.edits[..]
+                    && edit.1.is_repeatable()
+                {
+                    let advances = outcomes.0.iter().any(|it| it.advances);
+                    self.attempts.push(Attempt { edit: edit.clone(), probes: probes.clone(), advances });
                 }
             }
-            self.examine(suspect, &promising, RunMode::Whole)?;
+            self.examine(&promising, RunMode::Whole)?;
         }
         Ok(())
+    }
+
+    /// A candidate that does not compile has no outcomes.
+    pub fn test(&mut self, mode: RunMode, trials: &[(&Candidate, &Tests)]) -> Result<Vec<TestOutcomes>> {
+        let mut outcomes = Vec::new();
+        for trials in trials.chunk_by(|one, other| one.0.suspect == other.0.suspect) {
+            let variants = trials.iter().map(|&(it, tests)| (it.variant(self.case), tests)).collect_vec();
+            outcomes.extend(self.runner.run_variants(trials[0].0.suspect, mode, &variants)?);
+        }
+        Ok(outcomes.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    pub fn passes(&mut self, candidate: &Candidate, mode: RunMode, tests: &Tests) -> Result<bool> {
+        Ok(tests.is_empty() || self.test(mode, &[(candidate, tests)])?[0].pass(tests))
     }
 
     /// The cheapest open test, and the one that is least like it if they differ much: they may show two faults.
@@ -213,23 +265,22 @@ impl<'a> Search<'a> {
         std::iter::once(cheapest).chain(unlike).collect()
     }
 
-    /// Runs all the failing tests of the method, and then its passing ones.
-    pub fn examine(&mut self, suspect: usize, patches: &[&Patch], mode: RunMode) -> Result<()> {
-        let (failing, passing) = (self.case.failing_in(suspect), self.case.passing_in(suspect));
-        let failing = if mode == RunMode::Patient { &failing & &self.open } else { failing };
-        let verdicts =
-            self.runner.run_each(suspect, mode, patches, &failing)?.into_iter().map(Option::unwrap_or_default);
-        let (patches, verdicts): (Vec<&Patch>, Vec<_>) =
-            patches.iter().copied().zip(verdicts).filter(|(_, verdicts)| !verdicts.passed().is_empty()).unzip();
-        let kept = match passing.is_empty() {
-            true => vec![Some(Default::default()); patches.len()],
-            false => self.runner.run_each(suspect, RunMode::FailFast, &patches, &passing)?,
-        };
-        for (patch, verdicts, kept) in itertools::izip!(patches, verdicts, kept) {
-            let candidate = Candidate { suspect, patch: patch.clone(), mended: verdicts.passed() };
-            if kept.is_some_and(|kept| kept.pass(&passing)) {
-                let timed_out = verdicts.with(Status::TimedOut);
-                if mode != RunMode::Patient && !timed_out.is_empty() && &timed_out | &candidate.mended == failing {
+    /// Runs all the failing tests of each candidate's method, and then the passing ones.
+    pub fn examine(&mut self, candidates: &[&Candidate], mode: RunMode) -> Result<()> {
+        let case = self.case;
+        let failing = candidates.iter().map(|it| case.failing_in(it.suspect));
+        let failing =
+            failing.map(|tests| if mode == RunMode::Patient { &tests & &self.open } else { tests }).collect_vec();
+        let outcomes = self.test(mode, &candidates.iter().copied().zip(&failing).collect_vec())?;
+        let mending = itertools::izip!(candidates, &failing, outcomes).filter(|it| !it.2.passed().is_empty());
+        let mending = mending.map(|(&it, failing, outcomes)| (it, failing, outcomes, it.passing(case))).collect_vec();
+        let trials = mending.iter().filter(|it| !it.3.is_empty()).map(|it| (it.0, &it.3)).collect_vec();
+        let mut kept = self.test(RunMode::FailFast, &trials)?.into_iter();
+        for (candidate, failing, outcomes, passing) in mending {
+            if passing.is_empty() || kept.next().is_some_and(|kept| kept.pass(&passing)) {
+                let candidate = Candidate { mended: outcomes.passed(), ..candidate.clone() };
+                let timed_out = outcomes.with(Status::TimedOut);
+                if mode != RunMode::Patient && !timed_out.is_empty() && &timed_out | &candidate.mended == *failing {
                     self.slow.push(candidate.clone());
                 }
                 self.candidates.push(candidate);
@@ -242,16 +293,17 @@ impl<'a> Search<'a> {
     fn be_patient(&mut self, least_mended: usize) -> Result<()> {
         self.slow.sort_by_key(|candidate| Reverse(candidate.mended.len()));
         let count = self.slow.iter().take(MOST_PATIENT_RUNS).take_while(|it| it.mended.len() >= least_mended).count();
-        for Candidate { suspect, patch, .. } in self.slow.drain(..count).collect_vec() {
-            if !self.judge.budget.left().is_zero() && !self.case.suspects[suspect].tests.is_disjoint(&self.open) {
-                self.examine(suspect, &[&patch], RunMode::Patient)?;
+        for candidate in self.slow.drain(..count).collect_vec() {
+            let tests = &self.case.suspects[candidate.suspect].tests;
+            if !self.judge.budget.left().is_zero() && !tests.is_disjoint(&self.open) {
+                self.examine(&[&candidate], RunMode::Patient)?;
             }
         }
         Ok(())
     }
 
     /// Few candidates that between them mend the most open tests.
-    fn cover(&self, may_join: impl Fn(&[&Candidate], &Candidate) -> bool) -> Vec<&Candidate> {
+    pub fn cover(&self, may_join: impl Fn(&[&Candidate], &Candidate) -> bool) -> Vec<&Candidate> {
         let (mut chosen, mut left) = (Vec::new(), self.open.clone());
         loop {
             let useful = self.candidates.iter().filter(|it| !it.mended.is_disjoint(&left) && may_join(&chosen, it));
@@ -262,7 +314,7 @@ impl<'a> Search<'a> {
     }
 
     fn demerit(&self, candidate: &Candidate, open: &Tests) -> impl Ord + use<> {
-        (Reverse((&candidate.mended & open).len()), candidate.deletes(), size(&self.variant(candidate)))
+        (Reverse((&candidate.mended & open).len()), candidate.deletes(), size(&candidate.variant(self.case)))
     }
 
     /// The tests that patches to different methods mend, if between them they mend all that reach those methods.
@@ -270,18 +322,6 @@ impl<'a> Search<'a> {
         let chosen = self.cover(|chosen, next| chosen.iter().all(|it| it.suspect != next.suspect));
         let mended = chosen.iter().flat_map(|it| it.mended.clone()).collect();
         if chosen.iter().all(|it| self.is_fix(it, &mended)) { mended } else { Tests::new() }
-    }
-
-    /// Tries as one patch those that mend different tests of one method.
-    fn merge_partials(&mut self) -> Result<()> {
-        for suspect in self.candidates.iter().map(|it| it.suspect).unique().collect_vec() {
-            let chosen = self.cover(|_, next| next.suspect == suspect);
-            if chosen.len() > 1 {
-                let patch = Patch { edits: chosen.iter().flat_map(|it| it.patch.edits.clone()).collect() };
-                self.examine(suspect, &[&patch], RunMode::Whole)?;
-            }
-        }
-        Ok(())
     }
 
     fn evolve(&mut self) -> Result<()> {
@@ -314,12 +354,12 @@ impl<'a> Search<'a> {
                 let repair = evolution.turn(suspect, &mut self.runner, limit, new_drawer)?;
                 self.found.variants += evolution.variants - before;
                 if let Some(patch) = repair {
-                    self.examine(suspect, &[&patch], RunMode::Whole)?;
+                    self.examine(&[&Candidate::new(suspect, patch)], RunMode::Whole)?;
                     self.settle(&Tests::new())?;
                 }
             }
             for (suspect, patch) in evolution.leaders() {
-                self.examine(suspect, &[patch], RunMode::Whole)?;
+                self.examine(&[&Candidate::new(suspect, patch.clone())], RunMode::Whole)?;
             }
             if self.open == open {
                 return self.settle(&self.jointly_mended());

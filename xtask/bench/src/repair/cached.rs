@@ -47,8 +47,10 @@ impl<'c, 'w> Cached<'c, 'w> {
             // A test that never reaches the method passes as it did.
             let passes = |test: &usize| passed.contains(test) || !reaching.contains(test);
             let run = tests.iter().take_while_inclusive(|test| mode == RunMode::Whole || passes(test));
-            let status = |test| if passes(test) { Status::Passed } else { Status::Failed };
-            TestOutcomes(run.map(|test| TestOutcome { test: *test, status: status(test), seen: Vec::new() }).collect())
+            let status = |test: &usize| if passes(test) { Status::Passed } else { Status::Failed };
+            let outcome =
+                |test: &usize| TestOutcome { test: *test, status: status(test), advances: false, seen: Vec::new() };
+            TestOutcomes(run.map(outcome).collect())
         };
         Ok(trials.iter().zip(&texts).map(|(it, text)| Some(answer(it.1, self.passed[text].as_ref()?))).collect())
     }

@@ -14,30 +14,21 @@ import dev.ginrs.worker.behaviour.code.BoundaryRules;
 import dev.ginrs.worker.behaviour.code.ChangedCode;
 import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.code.Publication;
-import dev.ginrs.worker.behaviour.code.Sensitivity;
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.JvmDefault;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
-import dev.ginrs.worker.behaviour.inputs.ValueMutator;
-import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Unrecordable;
-import dev.ginrs.worker.inputs.Dictionary;
 import dev.ginrs.worker.testing.Selection;
 import dev.ginrs.worker.testing.TestId;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /** Compares two versions at the boundary, and chooses the calls on which to time them. */
 public final class CheckBoundary implements Operation {
@@ -45,7 +36,6 @@ public final class CheckBoundary implements Operation {
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final int TRIALS = 40_000;
     private static final int LEAST_INPUTS = 300;
-    private static final int MOST_RELOADS = 30;
 
     private Change change;
     /** These are the tests that reach changed code, the nearest first. */
@@ -57,15 +47,8 @@ public final class CheckBoundary implements Operation {
     private long seed;
     private Reach reach;
     private final transient Reply reply = new Reply();
-    private final transient Set<Integer> compared = new HashSet<>();
-    /** These runs took changed code a way that no earlier one did. */
-    private final transient List<Corpus.Entry<Run>> frontier = new ArrayList<>();
-    private transient Random random;
     private transient ScriptComparison comparison;
-    private transient ScriptMutator mutator;
-    private transient Corpus<Run> corpus;
-    private transient Tokens tokens;
-    private transient Workloads workloads;
+    private transient Explorer explorer;
     private transient List<Evidence> evidence;
 
     @Override
@@ -90,7 +73,7 @@ public final class CheckBoundary implements Operation {
         if (code.isEmpty()) {
             return objection == null ? Conclusion.sameAtBoundary(0) : Conclusion.unchecked(objection);
         }
-        random = new Random(seed);
+        Random random = new Random(seed);
         List<Script> seeds =
                 new ScriptRecorder(boundary::allows, code.classes()).record(Selection.of(tests), RECORDING_NANOS);
         if (newScripts != null) {
@@ -100,23 +83,18 @@ public final class CheckBoundary implements Operation {
         }
         evidence = Evidence.of(code, body -> boundary.isUsed(body) && !(byRules && code.isInNewClass(body)));
         comparison = new ScriptComparison(code, boundary, evidence, rules, watchdog);
-        Callables callables = new Callables(boundary, comparison.original.side.loader);
+        explorer = new Explorer(code, evidence, comparison, random);
+        Callables callables = explorer.callables;
         callables.entries.stream()
                 .limit(8)
                 .forEach(entry -> reply.facts.entries.add(new ExecutableRef(entry).toString()));
-        ValueMutator values = values();
-        code.testedTypes().stream()
-                .map(name -> Classes.find(name, callables.loader))
-                .filter(Objects::nonNull)
-                .forEach(values.generator.tested::add);
-        mutator = new ScriptMutator(callables, values, random);
-        corpus = new Corpus<>(random);
-        workloads = new Workloads(
+        Workloads workloads = new Workloads(
                 Session.current().guardedLoader(change.before),
                 Session.current().guardedLoader(change.after),
                 random);
+        explorer.listener = workloads::learn;
 
-        explore(Lists.filter(seeds, script -> script.steps.stream().allMatch(callables::allows)), objection != null);
+        explore(seeds, objection != null);
         NewState state = new NewState(comparison, code.classes());
         objection = objection != null || !code.altersInitialisers() ? objection : state.alteredTable(code::isInlined);
         objection = objection != null || comparison.counterexample != null ? objection : sharingProblem(state);
@@ -130,124 +108,41 @@ public final class CheckBoundary implements Operation {
         Runnable beginCall = () -> watchdog.begin(() -> conclusion);
         workloads.choose(
                 callables.entries,
-                script -> differs || trial(script, false),
+                script -> differs || explorer.trial(script, false),
                 state.remembers,
                 beginCall,
                 workload -> reply.workloads.add(new Workload.Encoded(workload)));
         return !differs && comparison.counterexample != null ? new Counterexample(comparison).conclude() : conclusion;
     }
 
-    private ValueMutator values() {
-        Set<Object> words = new LinkedHashSet<>();
-        evidence.forEach(version -> words.addAll(version.allConstants()));
-        Dictionary all = new Dictionary(words, random);
-        tokens = new Tokens(all.words());
-        Dictionary changed = new Dictionary(
-                evidence.stream()
-                        .flatMap(version -> version.nearConstants().stream())
-                        .distinct()
-                        .collect(Collectors.toList()),
-                random);
-        Set<Sensitivity> aims = evidence.stream()
-                .flatMap(version -> version.sensitivities().stream())
-                .collect(Collectors.toSet());
-        return new ValueMutator(comparison.original.side.loader, changed, all, aims, random);
-    }
-
     /** An edit with an objection is still run, more briefly, since a difference tells more. */
     private void explore(List<Script> seeds, boolean isBrief) {
-        long start = Meters.cpuNanos();
-        Script first = null;
-        for (int i = 0;
-                i < seeds.size() && comparison.reloads < MOST_RELOADS && Meters.cpuNanos() - start < 4 * SECOND;
-                i++) {
-            // The other recorded calls are still needed, for timing.
-            trial(seeds.get(i), true);
-            first = first == null ? comparison.counterexample : first;
-            comparison.counterexample = null;
-            comparison.seeksDifferences = first == null;
-        }
-        comparison.counterexample = first;
-        start = Meters.cpuNanos();
-        long onLarge = 0;
-        Set<Integer> tried = new HashSet<>();
-        for (int trials = 0; isOpen() && reach != Reach.RECORDED; trials++) {
-            long elapsed = Meters.cpuNanos() - start;
-            boolean isDue = trials >= TRIALS || elapsed > 6 * SECOND;
-            if (trials >= 3 * TRIALS
-                    || elapsed > 12 * SECOND
-                    || trials % 64 == 0
-                            && isDue
-                            && (isBrief || !Evidence.shortfall(evidence).isPresent())) {
-                return;
-            }
-            Corpus.Entry<Run> parent = corpus.isEmpty() || random.nextInt(10) == 0 ? null
-                    : frontier.isEmpty() || random.nextBoolean() ? corpus.pick() : Lists.pick(frontier, random);
-            Script script = parent == null ? mutator.invent() : mutator.vary(parent.input, parent.comparisons);
-            // Large numbers mostly make code spin, so they get only a share of the time.
-            boolean isLarge = script.hasLargeNumber();
-            if (script.length() > 0 && !(isLarge && onLarge > elapsed / 6) && tried.add(script.hashCode())
-                    && (reach == Reach.ANY || script.steps.stream().allMatch(Recipe::isModest))) {
-                trial(script, false);
-                onLarge += isLarge ? Meters.cpuNanos() - start - elapsed : 0;
-            }
-        }
-    }
-
-    private boolean isOpen() {
-        return comparison.counterexample == null && comparison.reloads < MOST_RELOADS;
-    }
-
-    /** Says whether the versions agree on a script. */
-    private boolean trial(Script script, boolean isRecorded) {
-        long idle = System.nanoTime() - Meters.cpuNanos();
-        Run[] runs = comparison.counterexample != null ? null : comparison.compare(script, mutator::observers);
-        // A script that waits until it is interrupted, as on a pipe, would pass that on to all that are made of it.
-        if (runs == null || System.nanoTime() - Meters.cpuNanos() - idle > SECOND) {
-            return false;
-        }
-        boolean reachesChange = runs[0].reachesChange() || runs[1].reachesChange();
-        boolean isNew = runs[0].seen.trace.witness() | runs[1].seen.trace.witness();
-        if (reachesChange) {
-            compared.add(script.hashCode());
-            for (int i = 0; i < runs[0].steps.size(); i++) {
-                runs[0].steps.get(i).reachesChange |= runs[1].steps.get(i).reachesChange;
-            }
-            Corpus.Entry<Run> kept = corpus.offer(runs[0], script.size(), runs[0].seen, runs[1].seen, isNew);
-            if (isNew) {
-                frontier.add(kept);
-            }
-            if (isRecorded) {
-                tokens.learn(script);
-            }
-            if (kept != null || isRecorded) {
-                workloads.learn(runs, isRecorded);
-            }
-        }
-        if (isRecorded || isNew || random.nextInt(32) == 0) {
-            mutator.learn(runs[0]);
-        }
-        // The corpus may keep the run, and the traces are large.
-        runs[0].seen = null;
-        return true;
+        explorer.replay(seeds, (trials, nanos) -> nanos >= 4 * SECOND);
+        explorer.vary(reach, (trials, nanos) -> {
+            boolean isDue = trials % 64 == 0 && (trials >= TRIALS || nanos > 6 * SECOND);
+            return trials >= 3 * TRIALS
+                    || nanos > 12 * SECOND
+                    || isDue && (isBrief || !Evidence.shortfall(evidence).isPresent());
+        });
     }
 
     /** New scripts are needed, since a cache already holds all that the earlier ones asked for. */
     private String sharingProblem(NewState state) throws InterruptedException {
         long start = Meters.cpuNanos();
+        List<Corpus.Entry<Run>> frontier = explorer.frontier;
         String problem = null;
         for (int i = 0;
                 i < 2000 && problem == null && !frontier.isEmpty() && Meters.cpuNanos() - start < 3 * SECOND / 2;
                 i++) {
             Run parent = frontier.get(i / 2 % frontier.size()).input;
-            Script script = i % 2 == 0 ? parent.script : mutator.vary(parent, Collections.emptyList());
+            Script script = i % 2 == 0 ? parent.script : explorer.mutator.vary(parent, Collections.emptyList());
             problem = script.steps.stream().allMatch(Recipe::isModest) || i % 2 == 0 ? state.problemWith(script) : null;
         }
         return problem;
     }
 
     private Conclusion conclusion(Callables callables) {
-        if (compared.isEmpty() && evidence.stream().anyMatch(version -> !version.sites().isEmpty())) {
+        if (explorer.agreements() == 0 && evidence.stream().anyMatch(version -> !version.sites().isEmpty())) {
             return Conclusion.unchecked(
                     callables.entries.isEmpty()
                             ? "no method that code outside can call leads to the change."
@@ -255,16 +150,16 @@ public final class CheckBoundary implements Operation {
                             : "no call through " + new ExecutableRef(callables.entries.get(0))
                                     + " could be made to reach the change."
                                     + " A test that does so with plain values would settle this");
-        } else if (comparison.doubt != null || !isOpen()) {
+        } else if (comparison.doubt != null || !explorer.isOpen()) {
             return Conclusion.unchecked(
                     comparison.doubt != null ? comparison.doubt : "what the code does varies from run to run");
         } else if (Evidence.shortfall(evidence).isPresent()) {
             return Conclusion.unchecked(Evidence.shortfall(evidence).get()
                     + ". A test that gets there by calling public methods, or less code, would settle this");
         }
-        return compared.size() >= LEAST_INPUTS
-                ? Conclusion.sameAtBoundary(compared.size())
-                : Conclusion.unchecked("only " + compared.size()
+        return explorer.agreements() >= LEAST_INPUTS
+                ? Conclusion.sameAtBoundary(explorer.agreements())
+                : Conclusion.unchecked("only " + explorer.agreements()
                         + " different sequences of calls reached the change in the time allowed");
     }
 

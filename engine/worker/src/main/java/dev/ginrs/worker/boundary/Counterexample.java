@@ -14,6 +14,7 @@ final class Counterexample {
 
     private final ScriptComparison comparison;
     private Script script;
+    private Run[] runs;
 
     Counterexample(ScriptComparison comparison) {
         this.comparison = comparison;
@@ -28,7 +29,7 @@ final class Counterexample {
             script = found;
             shrink(comparison::playAfresh);
         }
-        Run[] runs = comparison.playAfresh(script);
+        runs = comparison.playAfresh(script);
         if (!comparison.differs(runs) || !comparison.isSteady(runs[0])) {
             script = found;
             runs = comparison.playAfresh(script);
@@ -37,9 +38,18 @@ final class Counterexample {
             return Conclusion.unchecked("the versions differ now and then on " + comparison.textOf(script));
         }
         int last = script.length() - 1;
-        ScriptSource source = new ScriptSource(script, comparison.original.side.loader, comparison.boundary);
+        ScriptSource source = source();
         return Conclusion.differs(source.text(), runs[0].outcome(last), runs[1].outcome(last), false)
                 .withTest(source.test(runs[0]));
+    }
+
+    /** After {@link #conclude}, returns the test that the variant passes and the original fails, or null. */
+    Conclusion.Test variantTest() {
+        return comparison.differs(runs) && runs[1].steps.size() >= script.length() ? source().test(runs[1]) : null;
+    }
+
+    private ScriptSource source() {
+        return new ScriptSource(script, comparison.original.side.loader, comparison.boundary);
     }
 
     private void shrink(Function<Script, Run[]> play) {

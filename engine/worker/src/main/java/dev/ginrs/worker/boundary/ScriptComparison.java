@@ -45,6 +45,8 @@ final class ScriptComparison {
     int reloads;
     /** Once this is false, a script on which the versions disagree is only dropped. */
     boolean seeksDifferences = true;
+    /** With this, two versions agree on a step in which both throw, whatever they throw. */
+    boolean equatesExceptions;
     Player original;
     Player variant;
     private final ChangedCode code;
@@ -129,7 +131,7 @@ final class ScriptComparison {
         return new Player(side, boundary, unsteady);
     }
 
-    private static int firstDifference(Run before, Run after) {
+    private int firstDifference(Run before, Run after) {
         if (after.seen.failure != null && !after.seen.misbehaved) {
             return NOT_COMPARED;
         }
@@ -139,7 +141,7 @@ final class ScriptComparison {
                 Throwable thrown = i < after.steps.size() ? after.steps.get(i).thrown : null;
                 // A test's own class may call what the variant no longer has, which is a change of the API.
                 boolean isExcused = step.isMisused()
-                        || step.isOutOfBounds() && thrown != null
+                        || (step.isOutOfBounds() || equatesExceptions && step.thrown != null) && thrown != null
                         || thrown instanceof IncompatibleClassChangeError
                         || i < after.steps.size() && after.steps.get(i).doesNotFit
                         || !step.returns && step.thrown == null

@@ -50,9 +50,17 @@ final class ScriptRecorder {
     private TestRun run;
 
     ScriptRecorder(Predicate<Executable> mayCall, Set<String> changedClasses) {
+        this(mayCall, changedClasses, Collections.emptyMap());
+    }
+
+    /** The tests run on the classes of {@code overlay}, in the place of the original's. */
+    ScriptRecorder(Predicate<Executable> mayCall, Set<String> changedClasses, Map<String, byte[]> overlay) {
         this.mayCall = mayCall;
         Session session = Session.current();
         loader = session.loader(name -> {
+            if (overlay.containsKey(name)) {
+                return overlay.get(name);
+            }
             byte[] bytes = session.classBytes(name);
             return bytes == null || session.classes().isMain(name) ? bytes : CallSites.instrument(bytes);
         });

@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 
 /** Writes a script as Java: for a message, and as the body of a test. */
 final class ScriptSource {
+    private static final List<Class<?>> EXACT_TYPES = Arrays.asList(int.class, long.class, char.class, boolean.class);
+
     private final Script script;
     private final ClassLoader loader;
     private final Boundary boundary;
@@ -76,7 +78,7 @@ final class ScriptSource {
                 lines.add("}");
             } else if (i < last || typeOf(script.last()) == void.class) {
                 lines.add(statement(i));
-            } else if (step.value instanceof String) {
+            } else if (step.value instanceof String || EXACT_TYPES.contains(typeOf(script.last()))) {
                 lines.add("assertEquals(" + Literals.of(step.value) + ", " + expressions.get(i) + ");");
             } else {
                 lines.add("assertEquals(" + Literals.of(Arrays.deepToString(new Object[] {step.value}))
