@@ -36,6 +36,13 @@ pub struct Answer {
     pub test: Option<TestBody>,
 }
 
+impl Answer {
+    /// No program is meant to do this.
+    pub fn runs_away(&self) -> bool {
+        ["does not end", "throws StackOverflowError"].iter().any(|it| self.outcome.starts_with(it))
+    }
+}
+
 impl fmt::Display for Question {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let [first, rival] = &self.answers;

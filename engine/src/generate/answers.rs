@@ -13,6 +13,7 @@ use crate::judge::Judge;
 
 /// The calls are quick, and a version may differ by never ending.
 const PATIENCE: Duration = Duration::from_secs(10);
+const PURPOSE: &str = "This test holds one of two answers. Keep it only if that answer is the right one.";
 
 /// Gives the source of each of two classes, once it has been seen to pass on its own version and to fail on the other.
 pub fn tests_for_answers(
@@ -26,7 +27,7 @@ pub fn tests_for_answers(
     judge.rest();
     for (side, class) in classes.into_iter().enumerate() {
         let Some(body) = &question.answers[side].test else { continue };
-        let source = Suite::of_body(Style::of(workspace, module), "testAnswer", body).source(class);
+        let source = Suite::of_body(Style::of(workspace, module), "testAnswer", body).source_for(class, PURPOSE);
         if let Ok(compiled) = workspace.compile_test(module, class, &source, false)? {
             let tests = workspace.add_test(module, 0, class, &compiled)?.into_iter().map(|it| it.test).collect_vec();
             written.push((side, source, tests));

@@ -39,11 +39,16 @@ impl Judge<'_> {
 
     /// Records the calls of those targets that have no recording yet, in one run of the tests that fit in `time`.
     pub fn record<'t>(&mut self, targets: impl IntoIterator<Item = &'t Target>, time: Duration) -> Result<()> {
-        let new = targets.into_iter().filter(|it| !self.is_recorded(it)).unique_by(|it| &it.reference).collect_vec();
-        let tests = new.iter().map(|target| self.baseline.covering_within(target, time)).collect_vec();
-        if !new.is_empty() {
+        let new = targets.into_iter().filter(|it| !self.is_recorded(it));
+        self.record_in(new.map(|target| (target, self.baseline.covering_within(target, time))).collect())
+    }
+
+    /// Like [`Self::record`], in the given tests of each target.
+    pub fn record_in(&mut self, targets: Vec<(&Target, Vec<Test>)>) -> Result<()> {
+        let new = targets.iter().filter(|(it, _)| !self.is_recorded(it)).unique_by(|(it, _)| &it.reference);
+        let wanted = new.map(|(target, tests)| (*target, tests.as_slice())).collect_vec();
+        if !wanted.is_empty() {
             self.show("recording", None);
-            let wanted = new.into_iter().zip(tests.iter().map(Vec::as_slice)).collect_vec();
             let recorded = measure::record_all(self.workspace, &wanted)?;
             self.recordings.extend(recorded.into_iter().map(|it| (it.target.reference.clone(), it)));
         }

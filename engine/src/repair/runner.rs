@@ -115,12 +115,10 @@ impl<'w> CaseRunner<'w> {
         self.test_evaluations += outcomes.iter().flat_map(|outcome| &outcome.runs).map(Vec::len).sum::<usize>();
         let failures = self.shared.original().iter().filter(|it| it.failed()).collect_vec();
         let test_outcome = |result: &TestResult| {
-            let is_behind =
-                |it: &&TestResult| it.test == result.test && it.steps < result.steps && it.cause() != result.cause();
             Some(TestOutcome {
                 test: *self.numbers.get(&result.test)?,
                 status: result.status,
-                advances: result.status == Status::Failed && failures.iter().any(is_behind),
+                advances: failures.iter().any(|original| original.test == result.test && advances(original, result)),
                 seen: result.seen.clone(),
             })
         };
@@ -171,6 +169,15 @@ impl Tester for CaseRunner<'_> {
         let trials = trials.iter().map(|&(patch, tests)| (patch.apply(file).variant, tests)).collect_vec();
         self.run_variants(suspect, mode, &trials)
     }
+}
+
+/// Another expected value shows another assertion. Without such values, only the steps can show progress.
+fn advances(before: &TestResult, after: &TestResult) -> bool {
+    after.status == Status::Failed
+        && match before.expected.as_ref().zip(after.expected.as_ref()) {
+            Some((one, other)) => one != other && after.steps >= before.steps,
+            None => before.cause() != after.cause() && after.steps > before.steps,
+        }
 }
 
 fn lines_in(class: &str, result: &TestResult) -> HashSet<usize> {

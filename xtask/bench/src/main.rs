@@ -8,6 +8,7 @@ mod confirmation;
 mod equivalents;
 mod gate;
 mod generate;
+mod history;
 mod improve;
 mod jmh;
 mod planted;
@@ -66,6 +67,8 @@ enum Benchmark {
     Generate(generate::Arguments),
     /// What `gin repair` fixes in QuixBugs, and whether its top fixes agree with the reference programs
     Quixbugs(repair::quixbugs::Arguments),
+    /// Whether `gin repair` finds real fixes again, given the tests that came with them
+    Fixes(repair::fixes::Arguments),
     /// What repair's test samplings and predicates cost and find on seeded faults; also refits the predicates' weights
     Faults(repair::faults::Arguments),
     /// Loads every core until its input ends
@@ -107,6 +110,7 @@ fn main() -> ExitCode {
         Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),
         Benchmark::Generate(arguments) => generate::run(&arguments, &mut targets),
         Benchmark::Quixbugs(arguments) => repair::quixbugs::run(&arguments, &mut targets),
+        Benchmark::Fixes(arguments) => repair::fixes::run(&arguments, &mut targets),
         Benchmark::Faults(arguments) => repair::faults::run(&arguments, &mut targets),
         Benchmark::Spin => confirmation::spin(),
     };

@@ -40,9 +40,7 @@ impl Search<'_> {
         for (candidate, fix) in &mut *measured {
             fix.deletes = fix.deletes || self.leaves_code_unrun(candidate)?;
         }
-        if measured.len() > 1 {
-            self.measure_drift(measured)?;
-        }
+        self.measure_drift(measured)?;
         measured.sort_by(|(_, one), (_, other)| one.demerit().partial_cmp(&other.demerit()).expect("no figure is NaN"));
         Ok(fixes)
     }
@@ -109,9 +107,15 @@ impl Search<'_> {
         Ok(lost.any(|&line| lines.keeps(line) && !throws(line)))
     }
 
+    /// The calls of failing tests serve only where there are no others, since near them a fix is meant to differ.
     fn measure_drift(&mut self, fixes: &mut [(Candidate, Fix)]) -> Result<()> {
-        let reached = fixes.iter().filter(|(candidate, _)| !self.case.passing_in(candidate.suspect).is_empty());
-        self.judge.record(reached.map(|(_, fix)| &fix.target), super::COVERING_TIME)?;
+        let (baseline, hanging) = (&self.judge.baseline, self.judge.baseline.hanging());
+        let tests = |fix: &Fix| match baseline.covering_within(&fix.target, super::COVERING_TIME) {
+            passing if !passing.is_empty() => passing,
+            _ => fix.mended.iter().filter(|test| !hanging.contains(test)).cloned().collect(),
+        };
+        let wanted = fixes.iter().map(|(_, fix)| (&fix.target, tests(fix))).filter(|(_, tests)| !tests.is_empty());
+        self.judge.record_in(wanted.collect())?;
         for (candidate, fix) in fixes {
             self.show("ranking", candidate.suspect);
             fix.drift = self.judge.drift(&fix.target, &fix.variant, INPUTS)?;

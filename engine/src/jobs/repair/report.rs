@@ -242,7 +242,7 @@ fn evidence(fault: &Fault, fix: &Fix, rank: usize) -> Vec<String> {
     lines.extend(fix.support.documented.then(|| "The method's comment names a value or bound that it adds.".into()));
     if let Some(drift) = &fix.drift {
         let example = drift.example.as_ref().map_or(String::new(), |call| format!(", such as {call:.200}"));
-        lines.push(format!("Near the calls of the passing tests, it {drift}{example}."));
+        lines.push(format!("Near the calls of the tests, it {drift}{example}."));
     }
     lines.extend(fix.deletes.then(|| "It deletes or bypasses code.".into()));
     lines.extend(fix.stale.then(|| "Stale: its file was edited during the run.".into()));

@@ -26,13 +26,14 @@ impl Search<'_> {
         while !ranked.is_empty() && !self.confirm(&mut ranked[0])? {
             ranked.remove(0);
         }
-        let Some(((candidate, best), others)) = ranked.split_first_mut() else { return Ok(None) };
-        let passing = self.case.by_cost(&(&candidate.impact(self.case) & &candidate.passing(self.case)));
-        let tests = [best.mended.clone(), self.tests(&passing.into_iter().take(MOST_PASSING).collect())].concat();
-        let versions = std::iter::once(&*best).chain(others.iter().map(|(_, fix)| fix)).take(MOST_COMPARED);
-        let versions = versions.map(|fix| fix.variant.clone()).collect_vec();
-        let rivalries = self.judge.group(&versions, &tests, PAIR_TIME)?;
-
+        let mut rivalries = self.compare(&ranked)?;
+        if let Some(steadier) = steadier(&ranked, &rivalries)
+            && self.confirm(&mut ranked[steadier])?
+        {
+            ranked[..=steadier].rotate_right(1);
+            rivalries = self.compare(&ranked)?;
+        }
+        let Some(((_, best), others)) = ranked.split_first_mut() else { return Ok(None) };
         let (mut fixes, mut rivals, mut question) = (vec![best.clone()], Vec::<Rival>::new(), None);
         // For each version, the rank of the fix that stands for it.
         let mut ranks = vec![Some(1)];
@@ -65,6 +66,15 @@ impl Search<'_> {
         Ok(Some(Fault { fixes, doubts, question, rivals, variants, test_evaluations, left_out: None }))
     }
 
+    /// Relates each fix after the first to those before it.
+    fn compare(&mut self, ranked: &[(Candidate, Fix)]) -> Result<Vec<Rivalry>> {
+        let Some((candidate, best)) = ranked.first() else { return Ok(Vec::new()) };
+        let passing = self.case.by_cost(&(&candidate.impact(self.case) & &candidate.passing(self.case)));
+        let tests = [best.mended.clone(), self.tests(&passing.into_iter().take(MOST_PASSING).collect())].concat();
+        let versions = ranked.iter().take(MOST_COMPARED).map(|(_, fix)| fix.variant.clone()).collect_vec();
+        self.judge.group(&versions, &tests, PAIR_TIME)
+    }
+
     /// This comes last, since the tests join the workspace, and half of them fail with any fix.
     pub fn write_answers(&mut self) -> Result<()> {
         for (Fault { fixes, question, .. }, number) in self.found.faults.iter_mut().zip(1..) {
@@ -81,4 +91,11 @@ impl Search<'_> {
         }
         Ok(())
     }
+}
+
+/// The position of the best rival that ends on calls on which the first fix runs away.
+fn steadier(ranked: &[(Candidate, Fix)], rivalries: &[Rivalry]) -> Option<usize> {
+    let ends = |rivalry: &Rivalry| matches!(rivalry, Rivalry::Differs(it) if it.answers[0].runs_away() && !it.answers[1].runs_away());
+    let positions = rivalries.iter().positions(ends);
+    positions.map(|position| position + 1).find(|&it| ranked[0].1.outweighs(&ranked[it].1).is_none())
 }

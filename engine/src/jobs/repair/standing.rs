@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::findings::{Fix, Relation, Rival};
 use crate::units::counted;
 
-/// A rival is out of the running once it crashes on this share of the inputs more than the best fix does.
+/// Some generated inputs are invalid, so only crashes on more than this share of them count against a fix.
 const CRASHING_MARGIN: f64 = 0.02;
 /// New logic can be made to fit fewer failing tests than these, whatever they expect.
 const LEAST_TESTS_FOR_NEW_LOGIC: usize = 3;
@@ -39,6 +39,7 @@ impl Fix {
             (differing > 0, format!("it behaves differently from {}", counted(differing, "other plausible fix"))),
             (unknown > 0, format!("it could not be compared with {}", counted(unknown, "other plausible fix"))),
             (!is_searched, "not every edit that could rival it was tried".into()),
+            (self.crashing() > CRASHING_MARGIN, "it throws or hangs on inputs for which the original returns".into()),
             (self.deletes, "it deletes or bypasses code, which often hides a fault and does not mend it".into()),
             (
                 !self.is_slip && self.mended.len() < LEAST_TESTS_FOR_NEW_LOGIC,

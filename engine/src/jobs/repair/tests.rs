@@ -23,6 +23,16 @@ public class Maths {
     public static String name(int n) {
         return n > 1 ? \"many\" : \"one\";
     }
+    public static boolean isAdult(int age) {
+        return age > 18;
+    }
+    public static int[] sizes(int width, int height) {
+        return new int[] {width % height, width >> height};
+    }
+    /** Nothing is due for at most 30 days. */
+    public static int lateFee(int days) {
+        return days <= 15 ? 0 : 5 * days;
+    }
 }
 ";
 
@@ -38,6 +48,9 @@ public class Basket {
             total = 0;
         }
         return total;
+    }
+    public static boolean mayBuy(int age) {
+        return age > 18;
     }
 }
 ";
@@ -68,10 +81,13 @@ fn independent_faults_are_fixed_and_what_has_no_fix_is_localised() {
         @Test public void dear() { assertEquals(190, Basket.total(new int[] {50, 150})); }"#,
     );
     let ran = trial.run(Job::Repair, "evaluations=500 workers=1").unwrap();
-    let rows = ran.columns("repair.csv", "Verdict Method Deletes InAllPatch");
+    let rows = ran.columns("repair.csv", "Verdict Method Standing Deletes InAllPatch");
     let delivered = rows.iter().filter(|row| row.ends_with("true")).collect::<Vec<_>>();
-    assert_eq!(delivered, ["plausible p.Maths.sumTo(int) false true", "plausible p.Basket.total(int[]) true true"]);
-    assert_eq!(rows.last().unwrap(), "partial p.Maths.name(int) false false");
+    assert_eq!(
+        delivered,
+        ["plausible p.Maths.sumTo(int) stands-alone false true", "plausible p.Basket.total(int[]) guess true true"]
+    );
+    assert_eq!(rows.last().unwrap(), "partial p.Maths.name(int)  false false");
     assert_contains(&ran, "all.patch", "+        for (int i = 1; i <= n; i++) {");
     assert_contains(&ran, "suspicious.csv", "Basket.java,10,p.Basket.total(int[]),0.4472,1,1,0,total = 0;");
     assert_contains(&ran, "report.html", "mend 3 of 5 failing tests");
@@ -83,12 +99,42 @@ fn independent_faults_are_fixed_and_what_has_no_fix_is_localised() {
 }
 
 #[test]
-fn a_hang_is_a_failure_to_mend() {
-    let tests = "@Test public void eight() { assertEquals(3, Maths.halvings(8)); }
-        @Test public void many() { assertEquals(10, Maths.halvings(1024)); }";
-    let trial = trial(tests);
-    let ran = trial.run(Job::Repair, "evaluations=100 workers=1 timeout=1s").unwrap();
-    assert_contains(&ran, "all.patch", "+            n >>= 1;");
+fn a_hang_and_faults_in_two_places_are_mended_and_rivals_raise_a_question() {
+    let trial = trial(
+        "@Test public void eight() { assertEquals(3, Maths.halvings(8)); }
+        @Test public void many() { assertEquals(10, Maths.halvings(1024)); }
+        @Test public void child() { assertFalse(Maths.isAdult(17) | Basket.mayBuy(17)); }
+        @Test public void adult() { assertTrue(Maths.isAdult(18) & Basket.mayBuy(18)); }
+        @Test public void sizes() { int[] it = Maths.sizes(7, 5); assertEquals(35, it[0]); assertEquals(224, it[1]); }
+        @Test public void early() { assertEquals(0, Maths.lateFee(16)); }
+        @Test public void late() { assertEquals(200, Maths.lateFee(40)); }",
+    );
+    let ran = trial.run(Job::Repair, "evaluations=900 workers=1 timeout=1s").unwrap();
+    for line in
+        ["    n >>= 1;", "return new int[] {width * height, width << height};", "return days <= 30 ? 0 : 5 * days;"]
+    {
+        assert_contains(&ran, "all.patch", &format!("+        {line}"));
+    }
+    assert_eq!(ran.read("all.patch").matches("+        return age >= 18;").count(), 2, "{}", ran.log);
+
+    let result = ran.result();
+    let mut faults = result["faults"].as_array().unwrap().iter();
+    let fee = faults.find(|fault| fault["fixes"][0]["method"] == "p.Maths.lateFee(int)").unwrap();
+    let question = &fee["question"];
+    assert_eq!(fee["fixes"][0]["standing"], "guess");
+    assert_eq!(question["answers"][0]["outcome"], "returns 0");
+    let call = question["input"].as_str().unwrap().trim_end_matches(';');
+    for side in 0..2 {
+        let value = question["answers"][side]["outcome"].as_str().unwrap().trim_start_matches("returns ");
+        assert_contains(
+            &ran,
+            question["testFiles"][side].as_str().unwrap(),
+            &format!("assertEquals({value}, {call});"),
+        );
+    }
+    let asked = format!("for `{call}`, one fix returns 0 and another returns");
+    ["report.html", "repair.csv"].iter().for_each(|file| assert_contains(&ran, file, &asked));
+    assert!(ran.log.contains(&asked) && ran.log.contains("It is a guess"), "{}", ran.log);
 }
 
 #[test]
@@ -98,7 +144,7 @@ fn genetic_programming_alone_removes_a_stray_statement() {
     let trial = trial(tests);
     let ran = trial.run(Job::Repair, "typedEdits=false predicates=true evaluations=200 workers=1").unwrap();
     assert_contains(&ran, "all.patch", "-            total = 0;");
-    assert_eq!(ran.columns("repair.csv", "Verdict Deletes"), ["plausible true"]);
+    assert_eq!(ran.columns("repair.csv", "Verdict Deletes Standing"), ["plausible true guess"]);
 }
 
 #[test]

@@ -20,8 +20,8 @@ use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, Median};
 
 use crate::Targets;
-use crate::steps::{Gin, Part};
-use copy::WorkCopy;
+use crate::history::{Origin, Tools};
+use crate::steps::Part;
 
 const TABLE: &str = include_str!("commits.csv");
 const PASSING_VERDICTS: [&str; 5] = ["faster", "leaner", "no-gain", "unmeasured", "same-bytecode"];
@@ -48,13 +48,7 @@ pub struct Arguments {
     #[arg(long)]
     again: bool,
     #[command(flatten)]
-    gin: Gin,
-    /// The JDK for the commits that need version 8. The others use JAVA_HOME, which should be version 17
-    #[arg(long)]
-    jdk8: Option<PathBuf>,
-    /// The home of Maven 3.9, for the commits that need it [default: the `mvn` on the PATH]
-    #[arg(long)]
-    maven39: Option<PathBuf>,
+    tools: Tools,
     /// More flags for `analyse`, such as `--workers=1`
     #[arg(last = true)]
     flags: Vec<String>,
@@ -62,8 +56,7 @@ pub struct Arguments {
 
 impl Arguments {
     fn chooses(&self, commit: &Commit) -> bool {
-        let is_named = |text: &String| commit.project.contains(text) || commit.hash.contains(text);
-        self.part.is_none_or(|part| part == commit.part) && (self.only.is_empty() || self.only.iter().any(is_named))
+        self.part.is_none_or(|part| part == commit.part) && commit.origin().is_among(&self.only)
     }
 }
 
@@ -84,11 +77,15 @@ struct Commit {
     speed_up: Option<f64>,
     jdk: u8,
     maven: String,
-    /// Arguments for Maven, with spaces between them.
     build_flags: String,
-    /// Git pathspecs, with spaces between them, of the tests that name other hosts or read megabytes of data, of that
-    /// data, and of the tests that need the removed ones.
     removed_tests: String,
+}
+
+impl Commit {
+    fn origin(&self) -> Origin<'_> {
+        let Commit { project, hash, jdk, maven, build_flags, removed_tests, .. } = self;
+        Origin { project, hash, jdk: *jdk, maven, build_flags, removed_tests }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,7 +111,7 @@ impl Judgement {
 }
 
 pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
-    arguments.gin.path()?;
+    arguments.tools.gin.path()?;
     let table: Vec<Commit> = csv::Reader::from_reader(TABLE.as_bytes()).into_deserialize().try_collect()?;
     let chosen = table.iter().filter(|commit| arguments.chooses(commit)).collect_vec();
     ensure!(!chosen.is_empty(), "no commit of the table is chosen");
@@ -126,7 +123,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         println!("\n== The {name} part");
         let mut judged = Vec::new();
         for &commit in &commits {
-            let Some(checkout) = arguments.checkouts.iter().find(|it| copy::holds(it, commit)) else { continue };
+            let Some(checkout) = arguments.checkouts.iter().find(|it| commit.origin().is_in(it)) else { continue };
             judged.extend(judge(commit, checkout, arguments).map(|judgement| (commit, judgement)));
         }
         let figure = format!("{} of {} commits are in the checkouts and have a verdict", judged.len(), commits.len());
@@ -140,7 +137,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
 
 /// Prints the commit's line. A commit that gets no verdict does not stop the others.
 fn judge(commit: &Commit, checkout: &Path, arguments: &Arguments) -> Option<Judgement> {
-    let judgement = WorkCopy::of(commit, arguments).and_then(|copy| copy.judge(checkout));
+    let judgement = copy::judge(commit, checkout, arguments);
     let truth = match commit.truth {
         Truth::Same => commit.speed_up.map_or("same".to_owned(), |times| format!("same, {times} times")),
         Truth::Differs => "differs".to_owned(),

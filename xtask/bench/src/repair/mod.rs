@@ -2,5 +2,7 @@
 
 mod cached;
 pub mod faults;
+pub mod fixes;
 pub mod quixbugs;
+mod results;
 mod seeding;

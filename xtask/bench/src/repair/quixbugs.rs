@@ -15,6 +15,7 @@ use gin::{Artifact, Cancel, Host};
 use itertools::Itertools;
 use tempfile::TempDir;
 
+use super::results::{self, TopFix};
 use crate::Targets;
 use crate::build::{Quiet, java};
 
@@ -58,7 +59,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
     for name in &names {
         let root = work.join(name);
         let result = finished(&root).map_or_else(|| repair(arguments, name, &root), Ok)?;
-        let is_fixed = root.join(RESULTS).join("all.patch").exists() && mends_all(&result);
+        let is_fixed = root.join(RESULTS).join("all.patch").exists() && results::mends_all(&result);
         println!(
             "{name}: {} after {} variants",
             if is_fixed { "a plausible fix" } else { "no fix" },
@@ -67,8 +68,10 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         fixed.extend(is_fixed.then(|| name.clone()));
     }
     targets.check(fixed.len() >= 22, format!("{} of {} have a plausible fix", fixed.len(), names.len()), "22 of 40");
-    let agreeing = if fixed.is_empty() { 0 } else { count_agreeing(&arguments.folder, &fixed, &work)? };
+    let fixes = if fixed.is_empty() { Vec::new() } else { judge(&arguments.folder, &fixed, &work)? };
+    let agreeing = fixes.iter().filter(|fix| fix.is_right).count();
     targets.check(agreeing >= 16, format!("{agreeing} top fixes agree with the reference"), "16");
+    results::check_standing(&fixes, targets);
     Ok(())
 }
 
@@ -87,15 +90,8 @@ fn finished(root: &Path) -> Option<serde_json::Value> {
     (result["complete"] == true).then_some(result)
 }
 
-fn mends_all(result: &serde_json::Value) -> bool {
-    let list = |value: &serde_json::Value| value.as_array().cloned().unwrap_or_default();
-    let delivered = list(&result["faults"]).into_iter().filter(|fault| fault["leftOut"].is_null());
-    let mended = delivered.flat_map(|fault| list(&fault["fixes"][0]["mended"])).collect_vec();
-    list(&result["failing"]).iter().all(|failure| mended.contains(&failure["test"]))
-}
-
 /// A fix agrees if no input tells it from the reference, while some input tells the faulty program from it.
-fn count_agreeing(quixbugs: &Path, names: &[String], work: &Path) -> Result<usize> {
+fn judge(quixbugs: &Path, names: &[String], work: &Path) -> Result<Vec<TopFix>> {
     let folder = TempDir::new()?;
     let root = dunce::canonicalize(folder.path())?;
     lay_out(quixbugs, "correct_java_programs", names, &root)?;
@@ -106,7 +102,7 @@ fn count_agreeing(quixbugs: &Path, names: &[String], work: &Path) -> Result<usiz
     let recordings =
         measure::record_all(workspace, &entries.iter().zip(tests.iter().map(Vec::as_slice)).collect_vec())?;
 
-    let (mut checker, mut agreeing) = (Checker::new(workspace, 0), 0);
+    let (mut checker, mut fixes) = (Checker::new(workspace, 0), Vec::new());
     for (name, recording) in names.iter().zip(&recordings) {
         let (faulty, patched) = (work.join(name), TempDir::new()?);
         lay_out(quixbugs, "java_programs", std::slice::from_ref(name), patched.path())?;
@@ -119,10 +115,11 @@ fn count_agreeing(quixbugs: &Path, names: &[String], work: &Path) -> Result<usiz
             None if before.changed == 0 => "is undecided: the inputs do not show the fault".to_owned(),
             None => format!("agrees on {} inputs", after.compared),
         };
-        agreeing += usize::from(verdict.starts_with("agrees"));
-        println!("{name}: the top fix {verdict}");
+        let stands_alone = finished(&faulty).is_some_and(|result| results::stands_alone(&result));
+        fixes.push(TopFix { stands_alone, is_right: verdict.starts_with("agrees") });
+        println!("{name}: {} {verdict}", if stands_alone { "a fix that stands alone" } else { "a guess" });
     }
-    Ok(agreeing)
+    Ok(fixes)
 }
 
 /// From the reference to the program in another project.
