@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use crate::source::{Facts, Method, SourceFile};
 pub use draw::Drawer;
-pub use mend::{Breadth, TypedEdits};
+pub use mend::{Breadth, Hint, TypedEdits};
 pub use operator::{Family, Operator};
 pub use patch::{Applied, Condition, Edit, Jump, Patch};
 pub use read_diff::{Diff, Tree, patched};

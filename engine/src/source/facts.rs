@@ -95,6 +95,8 @@ pub struct Symbol {
     pub varargs: bool,
     /// For a method, the names of the others in its class and supertypes that take and give the same erased types.
     pub peers: Option<Vec<String>>,
+    /// For a local variable or a parameter, the names of its type's setters that take a boolean.
+    pub switches: Option<Vec<String>>,
     pub thrown: Vec<TypeId>,
     pub constant: Option<Constant>,
     /// For a method, what the table of the JDK's methods says of it.

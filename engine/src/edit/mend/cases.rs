@@ -4,6 +4,7 @@ use itertools::Itertools;
 use tree_sitter::Node;
 
 use super::place::{Editor, MOST_OF_A_TYPE};
+use crate::edit::rewrite::char_literal;
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, children, descendants};
 
@@ -41,11 +42,12 @@ impl<'s> Editor<'_, 's> {
 
     /// Literals for the marks that the failures show, for white space, and for the method's own characters.
     pub fn characters(&self) -> Vec<String> {
-        let marks = self.typed_edits.hints.iter().flat_map(|hint| hint.chars()).filter(char::is_ascii_punctuation);
+        let marks =
+            self.typed_edits.hints.iter().flat_map(|hint| hint.message.chars()).filter(char::is_ascii_punctuation);
         let marks = marks.unique().sorted_by_key(|&mark| FRAMING.contains(mark)).take(MOST_HINTED);
-        let write = |it: char| if it == '"' { "'\"'".to_owned() } else { format!("'{}'", it.escape_default()) };
         let own = self.typed_edits.values.iter().filter(|it| it.is(CHARACTER_LITERAL)).map(|it| it.text.to_owned());
-        marks.chain([' ', '\t', '\n', '\r']).map(write).chain(own.unique().take(MOST_HINTED)).unique().collect()
+        let literals = marks.chain([' ', '\t', '\n', '\r']).filter_map(|it| char_literal(&it.to_string()));
+        literals.chain(own.unique().take(MOST_HINTED)).unique().collect()
     }
 
     /// Those of the statement's own `switch`, other than `default`.

@@ -40,7 +40,7 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Puts a variable in the place of an expression or beside a number, and bounds a number that is stored.
+    /// Puts a variable in the place of an expression or beside a number, and bounds a number that is stored or passed on.
     pub fn use_variables(&mut self) {
         for value in self.values.clone().into_iter().filter(Value::is_read) {
             for variable in self.variables(value.start_byte(), |ty| ty.suits(value.ty)) {
@@ -52,7 +52,9 @@ impl<'s> Editor<'_, 's> {
                 }
             }
             let is_stored = value.parent_is(ASSIGNMENT_EXPRESSION) || value.parent_is(VARIABLE_DECLARATOR);
-            if value.ty.is_number() && !value.is_literal() && (is_stored || value.parent_is(RETURN_STATEMENT)) {
+            let is_passed =
+                value.parent_is(RETURN_STATEMENT) || value.parent_is(ARGUMENT_LIST) && value.is(BINARY_EXPRESSION);
+            if value.ty.is_number() && !value.is_literal() && (is_stored || is_passed) {
                 self.clamp(value);
             }
         }
@@ -192,10 +194,10 @@ impl<'s> Editor<'_, 's> {
         near.into_iter().chain(others).for_each(|text| self.replace("Constant", value.node, &text, UNARY));
     }
 
-    /// Bounds a number by zero, and by the variable that it is assigned to.
+    /// Bounds a number by zero, by one, and by the variable that it is assigned to.
     fn clamp(&mut self, value: Value) {
         let assigned = value.parent().and_then(|it| it.field("left")).map(|it| self.file.text_of(it));
-        for (function, bound) in ["max", "min"].into_iter().cartesian_product(assigned.into_iter().chain(["0"])) {
+        for (function, bound) in ["max", "min"].into_iter().cartesian_product(assigned.into_iter().chain(["0", "1"])) {
             self.replace("Clamp", value.node, &format!("Math.{function}({bound}, {})", value.text), PRIMARY);
         }
         self.replace("Clamp", value.node, &format!("Math.abs({})", value.text), PRIMARY);
@@ -215,7 +217,7 @@ impl<'s> Editor<'_, 's> {
     }
 
     /// The text of a node with some of its parts, which are in order, replaced.
-    fn with_parts(&self, node: Node, parts: &[(Node, &str)]) -> String {
+    pub fn with_parts(&self, node: Node, parts: &[(Node, &str)]) -> String {
         let splices = parts.iter().map(|(part, new)| Splice { range: part.byte_range(), text: new.to_string() });
         Splice::apply(self.file.text(), node.byte_range(), &splices.collect_vec())
     }

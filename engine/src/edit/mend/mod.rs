@@ -6,6 +6,7 @@ mod calls;
 mod cases;
 mod conditions;
 mod expressions;
+mod messages;
 mod place;
 mod scope;
 mod statements;
@@ -22,13 +23,14 @@ use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, descendants};
 use crate::source::{Facts, SourceFile};
+pub use messages::Hint;
 use place::Editor;
 use scope::Value;
 
 /// How much an edit makes up. Each step has several times the edits of the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Breadth {
-    /// Changes or removes what is there.
+    /// Changes or removes what is there, or repeats it for a field that was missed.
     Narrow,
     /// Adds a term, test or call on one variable.
     Middle,
@@ -50,7 +52,7 @@ pub struct TypedEdits<'s> {
     values: Vec<Value<'s>>,
     /// The same for the whole file. Narrow edits never need them.
     values_of_file: OnceCell<Vec<Value<'s>>>,
-    hints: Vec<String>,
+    hints: Vec<Hint>,
 }
 
 impl<'s> TypedEdits<'s> {
@@ -69,8 +71,7 @@ impl<'s> TypedEdits<'s> {
         })
     }
 
-    /// `hints` are texts that may hold a character which a fix needs.
-    pub fn hinted(self, hints: Vec<String>) -> TypedEdits<'s> {
+    pub fn hinted(self, hints: Vec<Hint>) -> TypedEdits<'s> {
         TypedEdits { hints, ..self }
     }
 
@@ -84,6 +85,8 @@ impl<'s> TypedEdits<'s> {
                 editor.negate_and_guard();
                 editor.change_statement();
                 editor.drop_cases();
+                editor.correct_strings();
+                editor.add_missed_fields();
             }
             Breadth::Middle => {
                 editor.use_variables();
@@ -92,6 +95,7 @@ impl<'s> TypedEdits<'s> {
                 editor.wrap_in_calls();
                 editor.change_overloads();
                 editor.add_cases();
+                editor.flip_switches();
             }
             Breadth::Wide => {
                 editor.borrow_expressions();
@@ -103,6 +107,7 @@ impl<'s> TypedEdits<'s> {
             let mut editor = Editor::new(self, declaration);
             editor.change_expressions();
             editor.drop_cases();
+            editor.correct_strings();
             editor.edits
         });
         editor.edits.iter().cloned().chain(of_fields).unique().collect()

@@ -1,12 +1,14 @@
 //! Edits that remove, guard or add a statement.
 
+use std::collections::HashSet;
+
 use itertools::{Itertools, iproduct};
 use tree_sitter::Node;
 
 use super::place::{Editor, MOST_OF_A_TYPE};
 use crate::edit::splicer::Splicer;
 use crate::edit::{Edit, Place, Position, Splice};
-use crate::source::facts::TypeKind;
+use crate::source::facts::{SymbolKind, TypeKind};
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, children, descendants};
 
@@ -66,6 +68,37 @@ impl<'s> Editor<'_, 's> {
             let may_break = self.is_in(LOOPS) || self.is_in(&[SWITCH_BLOCK]);
             updates.extend(may_break.then(|| "break;".to_owned()));
             updates.iter().for_each(|update| self.insert("AddStatement", &gap, update));
+        }
+    }
+
+    /// Where a statement copies or sets a field, does the same for one that the method never names.
+    pub fn add_missed_fields(&mut self) {
+        let Some(gap) = self.gap_after().filter(|_| self.statement.is(EXPRESSION_STATEMENT)) else { return };
+        let names = descendants(self.statement).filter(|it| it.is(IDENTIFIER)).collect_vec();
+        let fields = self.values.iter().filter(|it| it.is_variable()).filter_map(|it| self.facts.symbol(it.node));
+        let fields = fields.filter(|it| it.kind == SymbolKind::Field && !it.is_static()).unique_by(|it| &it.name);
+        let named = self.names_in(self.typed_edits.body);
+        for field in fields.collect_vec() {
+            let uses = names.iter().filter(|&&it| self.file.text_of(it) == field.name).collect_vec();
+            let others =
+                self.facts.symbols().map(|(_, it)| it).filter(|it| it.kind == SymbolKind::Field && it.site.is_some());
+            let missed = others.filter(|it| it.owner == field.owner && !it.is_static() && !named.contains(&*it.name));
+            // A statement that names its field twice may suit a field of any type.
+            for other in missed.filter(|it| it.ty == field.ty || uses.len() > 1).take(MOST_OF_A_TYPE) {
+                let parts = uses.iter().map(|&&it| (it, &*other.name)).collect_vec();
+                self.insert("MissedField", &gap, &self.with_parts(self.statement, &parts));
+            }
+        }
+    }
+
+    /// Turns an option on or off, in an object that the statement makes or uses.
+    pub fn flip_switches(&mut self) {
+        let Some(gap) = self.gap_after() else { return };
+        let names = self.names_in(self.statement);
+        for variable in self.variables(gap.range.start, |_| true).into_iter().filter(|it| names.contains(&*it.name)) {
+            for (switch, on) in iproduct!(variable.switches.iter().flatten().take(MOST_OF_A_TYPE), [true, false]) {
+                self.insert("FlipSwitch", &gap, &format!("{}.{switch}({on});", variable.name));
+            }
         }
     }
 
@@ -134,6 +167,10 @@ impl<'s> Editor<'_, 's> {
         format!("if ({test}) {{{end}{indentation}{step}{statement}{end}{indentation}}}")
     }
 
+    fn names_in(&self, code: Node) -> HashSet<&'s str> {
+        descendants(code).filter(|it| it.is(IDENTIFIER)).map(|it| &self.file.text()[it.byte_range()]).collect()
+    }
+
     fn is_in(&self, kinds: &[&str]) -> bool {
         self.statement.ancestors().any(|node| node.is_any(kinds))
     }
@@ -144,9 +181,11 @@ impl<'s> Editor<'_, 's> {
 
     /// The place after the statement, and before it if it is the first of its block.
     fn gaps(&self) -> Vec<Splice> {
-        let after = Place::After(Position::of(self.file, self.statement));
-        let after = self.gap(after).filter(|_| !self.statement.is_any(JUMPS));
-        self.gap_before().filter(|_| self.previous().is_none()).into_iter().chain(after).collect()
+        self.gap_before().filter(|_| self.previous().is_none()).into_iter().chain(self.gap_after()).collect()
+    }
+
+    fn gap_after(&self) -> Option<Splice> {
+        self.gap(Place::After(Position::of(self.file, self.statement))).filter(|_| !self.statement.is_any(JUMPS))
     }
 
     fn gap_before(&self) -> Option<Splice> {

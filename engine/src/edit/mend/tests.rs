@@ -31,6 +31,12 @@ class A {\r
 \t\telse if (c > 'y') return 1;\r
 \t\treturn name.indexOf(c, 2);\r
 \t}\r
+\tint width, height;\r
+\tString copyTo(A to, Calendar day) {\r
+\t\tto.width = width;\r
+\t\tday.clear();\r
+\t\treturn \"abc\".substring(width - 2);\r
+\t}\r
 \tString other(char c, String name, StringBuilder out) {\r
 \t\tout.setLength(0);\r
 \t\treturn Character.isDigit(c) || name.length() > 9 ? String.join(name) : name.intern();\r
@@ -43,10 +49,11 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
     let fixture = Fixture::new(&[("src/main/java/p/A.java", SOURCE)]);
     let file = fixture.target("p.A.count").file;
     let facts = Some(Arc::new(evaluate::facts(&fixture.workspace, 0, &file).unwrap()));
+    let hint = Hint { message: "expected:<\\>".into(), values: Some(("<é\"\n>".into(), "<b>".into())) };
     let mut texts = HashSet::new();
-    for method in &file.methods()[..2] {
+    for method in &file.methods()[..3] {
         let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
-        let typed_edits = TypedEdits::new(&site).unwrap().hinted(vec!["expected:<\\>".into()]);
+        let typed_edits = TypedEdits::new(&site).unwrap().hinted(vec![hint.clone()]);
         let places = typed_edits.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
         let edits = places.flat_map(|(offset, breadth)| typed_edits.edits(offset, breadth));
         texts.extend(edits.map(|edit| Patch::from(edit).apply(&file).variant.changes[0].text()));
@@ -79,6 +86,10 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ("(c == 'x')", "(Character.isDigit(c) || c == 'x')"),
         ("(c == 'x')", "(name.length() > 9 && c == 'x')"),
         ("else if", "if"),
+        ("to.width = width;", "to.width = width;\r\n\t\tto.height = height;"),
+        ("day.clear();", "day.clear();\r\n\t\tday.setLenient(false);"),
+        ("\"abc\"", r#""a\u00e9\"\nc""#),
+        ("width - 2", "Math.max(1, width - 2)"),
         ("append(name)", "append(name.trim())"),
         ("append(name)", "append(name.intern())"),
         ("indexOf(c)", "indexOf(c, 1)"),

@@ -199,11 +199,6 @@ impl Findings {
         self.rejected.push(Skipped::new(format!("{} at {}:{}", fix.edits.join(", "), fix.file, fix.line), reason));
     }
 
-    /// What the failing tests say, which often holds the very character or word that a fix needs.
-    pub fn hints(&self) -> Vec<String> {
-        self.unmended().into_iter().map(|failure| failure.cause.clone()).collect()
-    }
-
     /// The failing tests that no fault's best fix mends.
     pub fn unmended(&self) -> Vec<&Failure> {
         let mended = self.faults.iter().flat_map(|fault| &fault.fixes[0].mended).map(Test::to_string).collect_vec();

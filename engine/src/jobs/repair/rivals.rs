@@ -46,7 +46,7 @@ impl Search<'_> {
                 Rivalry::Unknown => (Relation::Unknown, None),
             };
             let mut outweighed = best.outweighs(&other.1);
-            if rank.is_none() && fixes.len() < FIXES_PER_FAULT {
+            if rank.is_none() && outweighed.is_none() && fixes.len() < FIXES_PER_FAULT {
                 if self.confirm(other)? {
                     fixes.push(other.1.clone());
                     rank = Some(fixes.len());
@@ -54,7 +54,7 @@ impl Search<'_> {
                     outweighed = Some("it failed its last check");
                 }
             }
-            if let (Rivalry::Differs(asked), Some(rank), None, None) = (rivalry, rank, outweighed, &question) {
+            if let (Rivalry::Differs(asked), Some(rank), None) = (rivalry, rank, &question) {
                 question = Some(Asked { question: asked, rank, test_files: [None, None] });
             }
             ranks.push(rank);

@@ -11,8 +11,8 @@ use super::candidate::Candidate;
 use super::combining::Attempt;
 use super::findings::Findings;
 use super::queue::{Queue, Step};
-use crate::edit::{Breadth, Site, TypedEdits};
-use crate::evaluate::{self, Status, Target};
+use crate::edit::{Breadth, Hint, Site, TypedEdits};
+use crate::evaluate::{self, Status, Target, TestResult};
 use crate::judge::Judge;
 use crate::propose::Model;
 use crate::propose::drawing::Edits;
@@ -195,14 +195,20 @@ impl<'a> Search<'a> {
             return Ok(());
         };
         let site = self.site(suspect)?;
-        let hints = self.found.hints();
-        let Some(typed_edits) = TypedEdits::new(&site).map(|it| it.hinted(hints)) else { return Ok(()) };
+        let Some(typed_edits) = TypedEdits::new(&site).map(|it| it.hinted(self.hints(suspect))) else { return Ok(()) };
         let probes = steps.iter().map(|step| self.probes(step)).collect_vec();
         let trials = steps.iter().zip(&probes).flat_map(|(step, probes)| {
             let edits = typed_edits.edits(step.statement.offset, step.breadth);
             edits.into_iter().map(move |edit| (Candidate::new(suspect, edit.into()), probes))
         });
         self.probe(&trials.collect_vec(), 1.0)
+    }
+
+    /// What the open tests of a method say, which often holds the very character or text that a fix needs.
+    fn hints(&self, suspect: usize) -> Vec<Hint> {
+        let tests = self.tests(&(&self.case.suspects[suspect].tests & &self.open));
+        let hint = |it: &TestResult| Hint { message: it.cause(), values: it.expected.clone().zip(it.actual.clone()) };
+        self.judge.baseline.failing().filter(|result| tests.contains(&result.test)).map(hint).collect()
     }
 
     /// Runs each candidate on its few failing tests, and examines those that pass one, up to a share of the budget.

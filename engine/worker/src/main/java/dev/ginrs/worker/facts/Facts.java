@@ -57,6 +57,7 @@ final class Facts {
         final List<String> parameters = new ArrayList<>();
         boolean varargs;
         List<String> peers;
+        List<String> switches;
         final List<Integer> thrown = new ArrayList<>();
         Map<String, Object> constant;
         final Set<Trait> traits = EnumSet.noneOf(Trait.class);

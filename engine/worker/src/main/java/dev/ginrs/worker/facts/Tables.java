@@ -206,6 +206,7 @@ final class Tables {
         }
         if (element instanceof VariableElement) {
             symbol.constant = Constants.tagged(((VariableElement) element).getConstantValue());
+            symbol.switches = symbol.kind.equals("field") ? null : switches(element.asType());
         }
         boolean needsClass = element.getKind() == ElementKind.CONSTRUCTOR
                 || !symbol.kind.equals("type") && symbol.modifiers.contains("static") && symbol.constant == null;
@@ -224,6 +225,15 @@ final class Tables {
                         && !other.getSimpleName().equals(method.getSimpleName())
                         && signature(other).equals(signature(method)))
                 .map(other -> other.getSimpleName().toString()).distinct().sorted().collect(Collectors.toList());
+    }
+
+    private List<String> switches(TypeMirror type) {
+        return type.getKind() != TypeKind.DECLARED ? null : ancestry(type).stream()
+                .flatMap(each -> ElementFilter.methodsIn(each.getEnclosedElements()).stream())
+                .filter(method -> method.getSimpleName().toString().startsWith("set")
+                        && method.getParameters().size() == 1
+                        && method.getParameters().get(0).asType().getKind() == TypeKind.BOOLEAN)
+                .map(method -> method.getSimpleName().toString()).distinct().sorted().collect(Collectors.toList());
     }
 
     private List<String> signature(ExecutableElement method) {
