@@ -1,12 +1,14 @@
 //! Edits that remove, guard or add a statement.
 
+use std::collections::HashSet;
+
 use itertools::{Itertools, iproduct};
 use tree_sitter::Node;
 
 use super::place::{Editor, MOST_OF_A_TYPE};
 use crate::edit::splicer::Splicer;
 use crate::edit::{Edit, Place, Position, Splice};
-use crate::source::facts::TypeKind;
+use crate::source::facts::{SymbolKind, TypeKind};
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, children, descendants};
 
@@ -24,6 +26,16 @@ impl<'s> Editor<'_, 's> {
         };
         if let Some((keyword, token)) = keyword.zip(statement.child(0)) {
             self.splice("Keyword", token.byte_range(), keyword);
+        }
+        if let Some((first, second)) = statement.field("consequence").zip(statement.field("alternative")) {
+            let (end, indentation) =
+                (self.file.line_end_at(first.end_byte()), self.file.indentation_at(statement.start_byte()));
+            if second.is(IF_STATEMENT) && statement.parent().is_some_and(|it| it.is_any(BLOCKS)) {
+                self.splice("DropElse", first.end_byte()..second.start_byte(), format!("{end}{indentation}"));
+            }
+        }
+        if let Some(previous) = self.previous().filter(|it| !it.is_any(JUMPS) && !statement.is_any(JUMPS)) {
+            self.exchange("SwapStatements", previous, statement);
         }
         if !statement.is_any(BLOCKS) && !statement.is(LOCAL_VARIABLE_DECLARATION) {
             self.edits.push(Edit::DeleteStatement(Position::of(self.file, statement)));
@@ -59,19 +71,54 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Leaves early or skips the statement, on a test of a variable that it uses; or repeats another statement here.
+    /// Where a statement copies or sets a field, does the same for one that the method never names.
+    pub fn add_missed_fields(&mut self) {
+        let Some(gap) = self.gap_after().filter(|_| self.statement.is(EXPRESSION_STATEMENT)) else { return };
+        let names = descendants(self.statement).filter(|it| it.is(IDENTIFIER)).collect_vec();
+        let fields = self.values.iter().filter(|it| it.is_variable()).filter_map(|it| self.facts.symbol(it.node));
+        let fields = fields.filter(|it| it.kind == SymbolKind::Field && !it.is_static()).unique_by(|it| &it.name);
+        let named = self.names_in(self.typed_edits.body);
+        for field in fields.collect_vec() {
+            let uses = names.iter().filter(|&&it| self.file.text_of(it) == field.name).collect_vec();
+            let others =
+                self.facts.symbols().map(|(_, it)| it).filter(|it| it.kind == SymbolKind::Field && it.site.is_some());
+            let missed = others.filter(|it| it.owner == field.owner && !it.is_static() && !named.contains(&*it.name));
+            // A statement that names its field twice may suit a field of any type.
+            for other in missed.filter(|it| it.ty == field.ty || uses.len() > 1).take(MOST_OF_A_TYPE) {
+                let parts = uses.iter().map(|&&it| (it, &*other.name)).collect_vec();
+                self.insert("MissedField", &gap, &self.with_parts(self.statement, &parts));
+            }
+        }
+    }
+
+    /// Turns an option on or off, in an object that the statement makes or uses.
+    pub fn flip_switches(&mut self) {
+        let Some(gap) = self.gap_after() else { return };
+        let names = self.names_in(self.statement);
+        for variable in self.variables(gap.range.start, |_| true).into_iter().filter(|it| names.contains(&*it.name)) {
+            for (switch, on) in iproduct!(variable.switches.iter().flatten().take(MOST_OF_A_TYPE), [true, false]) {
+                self.insert("FlipSwitch", &gap, &format!("{}.{switch}({on});", variable.name));
+            }
+        }
+    }
+
+    /// Leaves early or skips the statement, on a test of a variable that it uses or one from nearby; or repeats another
+    /// statement of the file here.
     pub fn add_exits_and_copies(&mut self) {
         let used = self.values.iter().filter(|it| it.is(IDENTIFIER));
         let used = used.filter_map(|it| self.facts.symbol(it.node)).unique_by(|it| &it.name).take(3);
-        for test in used.flat_map(|variable| self.tests_of(variable)).collect_vec() {
+        let tests = used.flat_map(|variable| self.tests_of(variable));
+        for test in tests.chain(self.borrowed_tests(self.statement.start_byte())).collect_vec() {
             self.exit_if("AddExit", &test);
             self.put_under("AddGuard", &test);
         }
         for gap in self.gaps() {
-            let donors = self.typed_edits.statements.iter().filter(|it| it.is(EXPRESSION_STATEMENT));
-            let donors = donors.sorted_by_key(|it| it.start_byte().abs_diff(gap.range.start));
-            let donors = donors.filter(|&&it| self.can_move(it, gap.range.start)).take(MOST_OF_A_TYPE).collect_vec();
-            donors.into_iter().for_each(|&donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
+            let donors = self.typed_edits.values_of_file().iter().filter_map(|it| it.parent());
+            let donors =
+                donors.filter(|it| it.is(EXPRESSION_STATEMENT)).sorted_by_key(|&it| self.distance(it, gap.range.start));
+            let donors = donors.unique_by(|&it| self.file.text_of(it));
+            let donors = donors.filter(|&it| self.can_move(it, gap.range.start)).take(MOST_OF_A_TYPE).collect_vec();
+            donors.into_iter().for_each(|donor| self.insert("AddStatement", &gap, self.file.text_of(donor)));
         }
     }
 
@@ -120,6 +167,10 @@ impl<'s> Editor<'_, 's> {
         format!("if ({test}) {{{end}{indentation}{step}{statement}{end}{indentation}}}")
     }
 
+    fn names_in(&self, code: Node) -> HashSet<&'s str> {
+        descendants(code).filter(|it| it.is(IDENTIFIER)).map(|it| &self.file.text()[it.byte_range()]).collect()
+    }
+
     fn is_in(&self, kinds: &[&str]) -> bool {
         self.statement.ancestors().any(|node| node.is_any(kinds))
     }
@@ -130,9 +181,11 @@ impl<'s> Editor<'_, 's> {
 
     /// The place after the statement, and before it if it is the first of its block.
     fn gaps(&self) -> Vec<Splice> {
-        let after = Place::After(Position::of(self.file, self.statement));
-        let after = self.gap(after).filter(|_| !self.statement.is_any(JUMPS));
-        self.gap_before().filter(|_| self.previous().is_none()).into_iter().chain(after).collect()
+        self.gap_before().filter(|_| self.previous().is_none()).into_iter().chain(self.gap_after()).collect()
+    }
+
+    fn gap_after(&self) -> Option<Splice> {
+        self.gap(Place::After(Position::of(self.file, self.statement))).filter(|_| !self.statement.is_any(JUMPS))
     }
 
     fn gap_before(&self) -> Option<Splice> {
