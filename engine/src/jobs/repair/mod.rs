@@ -35,6 +35,7 @@ use searching::Search;
 const MOST_SUSPECTS: usize = 60;
 /// For the passing tests of one method. The rest run on fixes alone.
 const COVERING_TIME: Duration = Duration::from_secs(3);
+const TEST_LIBRARIES: [&str; 5] = ["org.junit.", "junit.", "org.testng.", "org.assertj.", "org.hamcrest."];
 
 pub fn run(run: &Run) -> Result<Finished> {
     let (options, model, mut session) = (&run.options, Model::of(run)?, run.session()?);
@@ -79,8 +80,12 @@ fn suspects(
     let mut ranked = Vec::new();
     for target in called {
         let failing = baseline.failing_in(&target.reference);
-        let objection =
-            || exclusions.of_target(&target).or((!target.method.parses).then(|| "it does not parse".into()));
+        let objection = || {
+            let is_helper = run.options.methods.is_empty() && helps_tests(&target);
+            (exclusions.of_target(&target))
+                .or(is_helper.then(|| "it imports a test library, so it is taken for a part of the tests".into()))
+                .or((!target.method.parses).then(|| "it does not parse".into()))
+        };
         if failing.is_empty() {
             continue;
         } else if let Some(reason) = objection() {
@@ -99,6 +104,14 @@ fn suspects(
         (target, tests)
     };
     Ok(ranked.into_iter().map(with_tests).collect())
+}
+
+/// A module of test helpers has them as its main sources, and an edit there could pass by dropping an assertion.
+fn helps_tests(target: &Target) -> bool {
+    let imports = target.file.text().lines().filter_map(|line| line.strip_prefix("import "));
+    let is_foreign = |library: &&str| !target.method.class.starts_with(library);
+    let mut pairs = imports.cartesian_product(TEST_LIBRARIES.into_iter().filter(is_foreign));
+    pairs.any(|(import, library)| import.trim_start_matches("static ").starts_with(library))
 }
 
 fn in_classes_of_failing_calls(run: &Run, workspace: &Workspace, baseline: &Baseline) -> Result<Vec<Target>> {

@@ -2,6 +2,7 @@ package dev.ginrs.worker.queries;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,8 @@ final class Call {
     /** A repeated statement is put down to the earlier one whose rows come nearest to its count. */
     void end() {
         List<Part> withRows = new ArrayList<>();
+        Map<String, Long> counts = new HashMap<>();
+        parts.values().forEach(part -> counts.merge(part.query.family, part.count, Long::sum));
         for (Part part : parts.values()) {
             Query query = part.query;
             if (part.count > 1 && part.count >= query.mostInACall) {
@@ -48,7 +51,7 @@ final class Call {
                         .min(Comparator.comparing(earlier -> earlier.rows))
                         .map(earlier -> earlier.query.statement).orElse(query.forRowsOf);
             }
-            query.mostInACall = Math.max(query.mostInACall, part.count);
+            query.mostInACall = Math.max(query.mostInACall, counts.get(query.family));
             if (part.rows > 1) {
                 withRows.add(part);
             }

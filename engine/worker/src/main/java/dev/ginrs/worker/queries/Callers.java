@@ -33,6 +33,11 @@ final class Callers {
         String key() {
             return method.owner + "." + method.name + method.descriptor;
         }
+
+        /** A lambda has the name of the method that it stands in. */
+        String sourceName() {
+            return method.owner + "." + method.name.replaceFirst("^lambda\\$(.*)\\$\\d+$", "$1");
+        }
     }
 
     private final Map<StackTraceElement, Optional<Place>> places = new HashMap<>();

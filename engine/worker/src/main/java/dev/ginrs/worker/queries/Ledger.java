@@ -28,7 +28,8 @@ final class Ledger {
         List<Callers.Place> callers = places.on(stack);
         callers = isLazy && callers.isEmpty() ? call.callers : callers;
         String method = callers.isEmpty() ? "" : chargedOf(callers).key();
-        Query query = queries.computeIfAbsent(Arrays.asList(method, statement), key -> new Query(statement));
+        String sender = callers.isEmpty() ? "" : chargedOf(callers).sourceName();
+        Query query = queries.computeIfAbsent(Arrays.asList(method, statement), key -> new Query(statement, sender));
         // No counter lies in a proxy, so there only a return to the first statement shows that a new call has begun.
         Object identity = outermost == 0 ? method : outermost;
         if (!isLazy && (call == null || !call.identity.equals(identity) || outermost == 0 && call.beganWith(query))) {

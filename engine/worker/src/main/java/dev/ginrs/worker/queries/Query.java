@@ -17,10 +17,13 @@ public final class Query {
     long mostInACall;
     /** It was repeated for the rows of this statement, or this is null. */
     String forRowsOf;
+    /** This is the same for one statement of a method and of its lambdas. */
+    final transient String family;
     private final transient Map<List<Callers.Place>, Long> stacks = new HashMap<>();
 
-    Query(String statement) {
+    Query(String statement, String sender) {
         this.statement = statement;
+        family = sender + " " + statement;
     }
 
     void add(List<Callers.Place> stack) {
