@@ -26,6 +26,16 @@ pub static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {
     Profile::Test.home()
 });
 
+/// The example's libraries. The command would otherwise start Maven for them in every test.
+static LIBRARIES: LazyLock<String> = LazyLock::new(|| {
+    let listing = NamedTempFile::new().unwrap();
+    let mut maven = xtask::maven();
+    maven.current_dir(xtask::root().join("examples/blog")).env("MAVEN_OPTS", BRIEF_BUILD).arg("--quiet");
+    maven.arg("org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath");
+    xtask::run(maven.arg(format!("-Dmdep.outputFile={}", listing.path().display()))).unwrap();
+    fs::read_to_string(listing).unwrap()
+});
+
 pub struct Project {
     _folder: TempDir,
     /// Has a space in its name.
@@ -80,13 +90,14 @@ impl Project {
         self.write(file, text.replace(old, new));
     }
 
-    /// Runs `gin` in the project. With a pom.xml there, `--release` has it take only the libraries from Maven.
+    /// Runs `gin` in the project. `--release=11` brings the example's libraries with it, and Maven is then not asked.
     pub fn gin(&self, arguments: &[&str]) -> Ended {
         self.start_gin(arguments).wait()
     }
 
     pub fn start_gin(&self, arguments: &[&str]) -> Started {
-        self.start(Command::new(&*COMMAND).args(arguments), None)
+        let libraries = arguments.contains(&"--release=11").then(|| format!("--classpath={}", *LIBRARIES));
+        self.start(Command::new(&*COMMAND).args(arguments).args(libraries), None)
     }
 
     /// Like [`Self::gin`], where the command's own run of Maven finds the plugin.

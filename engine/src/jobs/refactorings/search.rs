@@ -73,7 +73,11 @@ impl Search<'_> {
                 };
                 let (turns, turn) = (open[index], open[index].next.fetch_add(1, Ordering::Relaxed));
                 let cases = self.cases(turns.work, programs[turn % programs.len()], (turn, turn / programs.len()))?;
-                turns.idle.update(Ordering::Relaxed, Ordering::Relaxed, |it| if cases.is_empty() { it + 1 } else { 0 });
+                if cases.is_empty() {
+                    turns.idle.fetch_add(1, Ordering::Relaxed);
+                } else {
+                    turns.idle.store(0, Ordering::Relaxed);
+                }
                 cases
                     .iter()
                     .take_while(|_| !self.is_over())
