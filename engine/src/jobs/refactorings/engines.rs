@@ -103,8 +103,8 @@ impl Engine {
     pub fn refactor(&self, run: &Run, base: &Base, Case { program, selection }: &Case) -> Result<Reply> {
         let warm = {
             let mut idle = self.idle.lock().expect("no holder panics");
-            let knows = |it: &&Instance| it.written.get(&program.file) == Some(program.text());
-            idle.iter().position_max_by_key(knows).map(|position| idle.swap_remove(position))
+            let knows = |it: &Instance| it.written.get(&program.file) == Some(program.text());
+            idle.iter().map(knows).position_max().map(|position| idle.swap_remove(position))
         };
         let mut instance = warm.map_or_else(|| self.start(run).map(|it| it.0), Ok)?;
         instance.write(&base.texts_of(program)).cannot("write to", instance.folder.path())?;

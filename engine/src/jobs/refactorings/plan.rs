@@ -64,12 +64,12 @@ impl Plan {
         let mut chosen: Vec<Selection> = Vec::new();
         selections.shuffle(random);
         while chosen.len() < count {
-            let rank = |&it: &&Selection| {
+            let rank = |it: &Selection| {
                 let in_batch = chosen.iter().filter(|other| other.refactoring == it.refactoring).count();
                 let in_all = self.pairs.get(&(it.refactoring.clone(), characteristic));
                 (in_batch + self.shapes.get(&shape(it)).unwrap_or(&0).min(&2), in_all, self.shapes.get(&shape(it)))
             };
-            let Some(position) = selections.iter().position_min_by_key(rank) else { break };
+            let Some(position) = selections.iter().map(rank).position_min() else { break };
             let next = selections.swap_remove(position);
             *self.shapes.entry(shape(&next)).or_default() += 1;
             *self.pairs.entry((next.refactoring.clone(), characteristic)).or_default() += 1;
