@@ -113,6 +113,7 @@ fn blame(setbacks: Vec<Setback>, findings: &mut Vec<CostFinding>) {
 /// Keeps suspected changes from passing.
 fn doubt(findings: &mut [CostFinding], is_suspect: impl Fn(&Name) -> bool, note: &str) {
     for finding in findings.iter_mut().filter(|it| it.verdict == CostVerdict::Passed && is_suspect(&it.method)) {
-        finding.doubt(note);
+        // A new statement may well be the cause, so the word of it stays.
+        finding.doubt(&if finding.sends_more { format!("{} {note}", finding.note) } else { note.to_owned() });
     }
 }
