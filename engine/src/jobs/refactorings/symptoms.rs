@@ -19,7 +19,7 @@ const KEEPING_CODE: [&str; 5] = ["extract-method", "extract-variable", "pull-up"
 static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\d+"#).expect("it is valid"));
 /// javac has several codes for a name that is out of reach, and one for all types that do not fit.
 const KINDS_OF_ERROR: [(&str, &str); 7] = [
-    ("symbol:   class", "a type is out of reach"),
+    ("symbol: class", "a type is out of reach"),
     ("does not exist", "a type is out of reach"),
     ("non-static type variable", "a type is out of reach"),
     ("cannot find symbol", "a member or a variable is out of reach"),
@@ -120,8 +120,8 @@ fn error_key(error: &Diagnostic, after: &Texts) -> String {
     if after.values().any(|text| syntax::parse(text).root_node().has_error()) {
         return "syntax".into();
     }
-    let kind =
-        KINDS_OF_ERROR.iter().find(|(words, _)| error.message.contains(words) && !error.message.contains("super"));
+    let message = on_one_line(error);
+    let kind = KINDS_OF_ERROR.iter().find(|(words, _)| message.contains(words) && !message.contains("super"));
     kind.map_or_else(|| error.code.clone().unwrap_or_default(), |(_, kind)| (*kind).into())
 }
 

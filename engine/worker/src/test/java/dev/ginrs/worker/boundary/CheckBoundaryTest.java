@@ -1,6 +1,7 @@
 package dev.ginrs.worker.boundary;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNotEquals;
 import static org.junit.Assert.assertTrue;
 
 import com.google.gson.JsonObject;
@@ -171,6 +172,14 @@ public class CheckBoundaryTest {
         String main = "public enum Suit { A, B, C, D, E, F } public static String all(int n) {"
                 + " return new HashSet<>(Arrays.asList(Suit.values())).toString() + (%s); }";
         assertSays(check(String.format(main, "n * 2"), String.format(main, "n + n")), "unchecked", "");
+    }
+
+    @Test
+    public void aHiddenMethodMayMoveToItsSuperclass() throws Exception {
+        String main = "static class Base { %s } static class Sub extends Base { %s }";
+        String twice = "int twice(int n) { return 2 * n; }";
+        JsonObject reply = check(String.format(main, "", twice), String.format(main, twice, ""));
+        assertNotEquals(reply.toString(), "differs", reply.getAsJsonObject("behaviour").get("verdict").getAsString());
     }
 
     @Test

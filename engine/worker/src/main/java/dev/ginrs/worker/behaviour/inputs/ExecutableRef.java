@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 
@@ -44,11 +45,15 @@ public final class ExecutableRef implements Serializable {
         if (name.equals("<init>")) {
             return Access.open(type.getDeclaredConstructor(parameters));
         }
-        try {
-            return Access.open(type.getDeclaredMethod(name, parameters));
-        } catch (NoSuchMethodException movedToASupertype) {
-            return Access.open(type.getMethod(name, parameters));
+        // The method may have moved to a supertype, where it need not be public.
+        for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+            for (Method method : each.getDeclaredMethods()) {
+                if (method.getName().equals(name) && Arrays.equals(method.getParameterTypes(), parameters)) {
+                    return Access.open(each.getDeclaredMethod(name, parameters));
+                }
+            }
         }
+        return Access.open(type.getMethod(name, parameters));
     }
 
     @Override
