@@ -11,17 +11,16 @@ use super::examiner::{Effect, Outcome};
 use super::program::{Base, Case, Texts};
 use crate::behaviour::Behaviour;
 use crate::evaluate::Diagnostic;
-use crate::source::kinds::COMMENTS;
+use crate::source::kinds::{COMMENTS, TYPE_PARAMETER};
 use crate::source::syntax;
 
 /// These take no code away, so no comment has a reason to go.
 const KEEPING_CODE: [&str; 5] = ["extract-method", "extract-variable", "pull-up", "rename", "move"];
 static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\d+"#).expect("it is valid"));
 /// javac has several codes for a name that is out of reach, and one for all types that do not fit.
-const KINDS_OF_ERROR: [(&str, &str); 7] = [
+const KINDS_OF_ERROR: [(&str, &str); 6] = [
     ("symbol: class", "a type is out of reach"),
     ("does not exist", "a type is out of reach"),
-    ("non-static type variable", "a type is out of reach"),
     ("cannot find symbol", "a member or a variable is out of reach"),
     ("non-static", "a member or a variable is out of reach"),
     ("not an enclosing class", "a member or a variable is out of reach"),
@@ -121,6 +120,15 @@ fn error_key(error: &Diagnostic, after: &Texts) -> String {
         return "syntax".into();
     }
     let message = on_one_line(error);
+    let is_missed = |text: &str| {
+        let tree = syntax::parse(text);
+        let parameters = syntax::descendants(tree.root_node()).filter(|it| it.kind() == TYPE_PARAMETER);
+        let mut names = parameters.filter_map(|it| text[it.byte_range()].split(' ').next());
+        names.any(|name| message.split("; ").contains(&&*format!("symbol: class {name}")))
+    };
+    if message.contains("non-static type variable") || after.values().any(|text| is_missed(text)) {
+        return "a type variable is out of reach".into();
+    }
     let kind = KINDS_OF_ERROR.iter().find(|(words, _)| message.contains(words) && !message.contains("super"));
     kind.map_or_else(|| error.code.clone().unwrap_or_default(), |(_, kind)| (*kind).into())
 }
