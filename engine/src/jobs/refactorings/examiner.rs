@@ -54,6 +54,8 @@ pub struct Outcome {
 
 pub enum Effect {
     Unchanged,
+    /// The files did not compile before the change either, so it tells nothing.
+    Unjudged,
     Refused(String),
     Crashed(String),
     DoesNotCompile(Diagnostic),
@@ -137,7 +139,7 @@ impl<'a> Examiner<'a> {
     /// Gives the classes of some files before and after the change, or else what that comes to.
     fn compile(&self, files: &Texts, changed: &Texts) -> Result<Result<Change, Effect>> {
         // A program that has been varied or cut may itself break the files around it.
-        let Ok(before) = self.bench.base.compile(files)? else { return Ok(Err(Effect::Unchanged)) };
+        let Ok(before) = self.bench.base.compile(files)? else { return Ok(Err(Effect::Unjudged)) };
         Ok(match self.bench.base.compile(&chain(files.clone(), changed.clone()).collect())? {
             Ok(after) => Ok(Change::new(&Variant::default(), &before, &after, false, false)),
             Err(mut problems) => Err(Effect::DoesNotCompile(problems.swap_remove(0))),

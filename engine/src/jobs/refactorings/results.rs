@@ -80,7 +80,7 @@ impl Results {
                 self.recipes.entry(key.clone()).or_default().note(case, outcome)?;
             }
             match outcome.effect {
-                Effect::Unchanged => {}
+                Effect::Unchanged | Effect::Unjudged => {}
                 Effect::Refused(_) => self.tallies.entry(key).or_default().refused += 1,
                 _ => self.tallies.entry(key).or_default().applied += 1,
             }
@@ -127,7 +127,7 @@ impl Group {
 }
 
 impl Use {
-    fn note(&mut self, Case { program, .. }: &Case, Outcome { after, effect, .. }: &Outcome) -> Result<()> {
+    pub fn note(&mut self, Case { program, .. }: &Case, Outcome { after, effect, .. }: &Outcome) -> Result<()> {
         let source = Arc::new(program.source()?);
         let own = after.get(&program.file).map_or(0, |text| FileChange::to(&source, text).splices.len());
         let (is_safe, breaks, note) = match effect {
@@ -135,6 +135,7 @@ impl Use {
             // A change of several files was judged with the first of them.
             Effect::Unchanged => (after.len() > 1 && self.places == self.safe_places, false, None),
             Effect::Behaves(Behaviour::Unchecked { why }) | Effect::Refused(why) => (false, false, Some(why.clone())),
+            Effect::Unjudged => (false, false, Some("gin cannot compile the original files".into())),
             Effect::Behaves(Behaviour::Differs(difference)) => (false, true, Some(difference.to_string())),
             Effect::DoesNotCompile(error) => (false, true, Some(on_one_line(error))),
             Effect::Crashed(how) => (false, true, Some(how.clone())),

@@ -66,7 +66,7 @@ pub fn faults(base: &Base, case: &Case, outcomes: &[Outcome], name_of: impl Fn(u
     let fault = |outcome: &Outcome| {
         let (mut shown, mut other) = (outcome, None);
         let (symptom, key, account) = match &outcome.effect {
-            Effect::Unchanged => return None,
+            Effect::Unchanged | Effect::Unjudged => return None,
             Effect::Crashed(how) => (Symptom::Crash, crash_key(how), how.clone()),
             Effect::DoesNotCompile(error) => {
                 let other = error.path.iter().filter(|path| !path.ends_with(&case.program.file));

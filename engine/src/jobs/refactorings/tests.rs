@@ -3,7 +3,9 @@ use std::fs;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::program::Base;
+use super::examiner::{Effect, Outcome};
+use super::program::{Base, Case, Program};
+use super::results::Use;
 use super::seeds;
 use crate::edit::rewrite::refactoring::Characteristic;
 use crate::options::Job;
@@ -101,6 +103,15 @@ fn recipes_get_their_verdicts_on_a_project() {
     );
     assert!(ran.read("findings/01/report.md").contains("(in src/main/java/p/Client.java)"));
     assert!(ran.read("findings/01/before/p/Client.java").contains("Factory"));
+}
+
+#[test]
+fn a_change_of_several_files_that_was_not_judged_is_not_safe() {
+    let program = Program::new("A.java".into(), "A.java".into(), "class A { }".into());
+    let after = ["A.java", "B.java"].map(|file| (file.to_owned(), "final class A { }".into())).into();
+    let (case, mut used) = (Case { program, selection: Default::default() }, Use::default());
+    used.note(&case, &Outcome { engine: 0, after, effect: Effect::Unjudged }).unwrap();
+    assert_eq!((used.verdict(), used.safe_places), ("unchecked", 0));
 }
 
 #[test]
