@@ -30,6 +30,8 @@ pub struct Build {
     pub environment: BTreeMap<String, String>,
     /// More arguments, with which the build goes on after a test has failed.
     pub lenient: Vec<String>,
+    /// Other arguments, with which it gives the sources the format that it checks. Empty if it checks none.
+    pub formatting: Vec<String>,
     /// What the build does that the modules do not describe, each as a clause. Every patch then goes through it.
     pub needed_because: Vec<String>,
     /// Tests for which the build first starts something, such as a database, and the arguments that add them.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::rivals::GroupRivals;
-use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift, Rivalry};
+use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift, Proof, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Selection, Test, TestClass, Tuning, Workspace};
 use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request};
@@ -66,20 +66,18 @@ impl<'a> Checker<'a> {
     }
 
     /// Judges a whole change by the calls that code outside can make, starting from those that some tests make.
-    /// `by_rules` says that all its edits are rewrites.
     pub fn check_boundary(
         &mut self,
         module: usize,
         change: &Change,
         (tests, new_scripts): (&[Test], Option<&Bytes>),
-        by_rules: bool,
         seed: u64,
     ) -> Result<Boundary> {
         for reach in REACHES {
             // Tests run in this JVM, so it serves nothing else.
             self.rest();
             let (seed, effort, program) = (seed.cast_signed(), 1.0, None);
-            let request = CheckBoundary { change, tests, new_scripts, by_rules, seed, reach, effort, program };
+            let request = CheckBoundary { change, tests, new_scripts, seed, reach, effort, program };
             let reply = self.call(module, &request)?;
             self.rest();
             if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
@@ -101,7 +99,7 @@ impl<'a> Checker<'a> {
         seed: u64,
     ) -> Result<Behaviour> {
         let (seed, reach) = (seed.cast_signed(), Reach::Modest);
-        let request = CheckBoundary { change, tests: &[], new_scripts, by_rules: false, seed, reach, effort, program };
+        let request = CheckBoundary { change, tests: &[], new_scripts, seed, reach, effort, program };
         if let Some(BoundaryChecked { behaviour: Some(behaviour), .. }) = self.call(module, &request)? {
             return Ok(behaviour);
         }
@@ -185,21 +183,25 @@ pub struct Change {
     edited: BTreeSet<String>,
     /// The preconditions of rewrites prove every edit.
     pub proved: bool,
+    /// Every edit is a rewrite, proved or not.
+    pub by_rules: bool,
     /// Proved edits merge copies of code, so their effects are compared as they run, and not counted beforehand.
     merges_copies: bool,
 }
 
 impl Change {
-    pub fn new(edits: &Variant, before: &Classes, after: &Classes, proved: bool, merges_copies: bool) -> Change {
+    pub fn new(edits: &Variant, before: &Classes, after: &Classes, proof: Proof, merges_copies: bool) -> Change {
         let edited = edits.changes.iter().flat_map(|change| change.edited_methods());
         let edited = edited.map(|method| format!("{}.{}", method.class, method.name)).collect();
-        Change { before: before.clone(), after: after.clone(), edited, proved, merges_copies: proved && merges_copies }
+        let (proved, by_rules) = (proof >= Proof::Rewrites, proof >= Proof::UnprovedRewrites);
+        let merges_copies = proved && merges_copies;
+        Change { before: before.clone(), after: after.clone(), edited, proved, by_rules, merges_copies }
     }
 
     /// From the original to a variant, if that compiles.
-    pub fn of(workspace: &Workspace, variant: &Variant, proved: bool) -> Result<Option<Change>> {
+    pub fn of(workspace: &Workspace, variant: &Variant, proof: Proof) -> Result<Option<Change>> {
         let before = workspace.originals(variant)?;
-        Ok(workspace.compile(variant)?.ok().map(|after| Change::new(variant, &before, &after, proved, false)))
+        Ok(workspace.compile(variant)?.ok().map(|after| Change::new(variant, &before, &after, proof, false)))
     }
 }
 
@@ -233,7 +235,6 @@ struct CheckBoundary<'a> {
     change: &'a Change,
     tests: &'a [Test],
     new_scripts: Option<&'a Bytes>,
-    by_rules: bool,
     seed: i64,
     reach: Reach,
     effort: f64,

@@ -2,6 +2,7 @@
 
 mod checker;
 mod drift;
+mod proof;
 mod rivals;
 #[cfg(test)]
 mod tests;
@@ -9,5 +10,6 @@ mod verdict;
 
 pub use checker::{Change, Checker};
 pub use drift::Drift;
+pub use proof::Proof;
 pub use rivals::{Answer, Question, Rivalry};
 pub use verdict::{Behaviour, Boundary, BoundaryFacts, Conclusion, Difference, Known, TestBody};

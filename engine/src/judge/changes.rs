@@ -76,10 +76,10 @@ impl Changes {
                 return Ok(Err(Rejection::DoesNotCompile(problems[0].to_string())));
             }
         };
-        let Differences { methods, declarations, names } = Differences::of(workspace, &before, &after)?;
+        let Differences { methods, declarations, overrides, names } = Differences::of(workspace, &before, &after)?;
 
-        let mut changes =
-            Changes { before, after, unchecked: declarations.clone(), declarations, names, ..Changes::default() };
+        let unchecked = [declarations.clone(), overrides].concat();
+        let mut changes = Changes { before, after, unchecked, declarations, names, ..Changes::default() };
         let mut unplaced: HashSet<&MethodRef> = methods.iter().collect();
         for change in &edits.changes {
             let Some(module) = workspace.module_of(change.file.path()) else { continue };
@@ -113,6 +113,7 @@ struct Compare<'a> {
 pub struct Differences {
     pub methods: Vec<MethodRef>,
     pub declarations: Vec<String>,
+    overrides: Vec<String>,
     pub names: Vec<String>,
 }
 
@@ -189,7 +190,8 @@ mod tests {
     fn changes_are_found_where_they_take_effect() {
         let fixture = Fixture::new(&[("src/main/java/p/A.java", SOURCE)]);
         let file = fixture.target("p.A.first").file;
-        let cases: [(&str, &str, &[&str], &str); 8] = [
+        let cases: [(&str, &str, &[&str], &str); 9] = [
+            ("public int first", "private class Own { public void run() {} } public int first", &[], "A$Own.run"),
             ("return 0;", "return /* none */ 0;", &[], ""),
             ("return 0;", "Runnable r = () -> new Object() { }.toString(); return 0;", &["first"], ""),
             ("of(TABLE[0])", "of(TABLE[1])", &["second"], ""),
@@ -209,6 +211,7 @@ mod tests {
             let variant = Variant::of(&file, vec![Splice { range: start..start + old.len(), text: new.into() }]);
             let changes = Changes::of(&fixture.workspace, &variant, false).unwrap().unwrap();
             assert_eq!(changes.methods.iter().map(|target| &target.method.name).collect_vec(), methods, "{new}");
+            assert!(!changes.declarations.concat().contains("Own"), "no other file can know a private class");
             let found = changes.unchecked.join("; ");
             assert!(found.contains(unchecked) && found.is_empty() == unchecked.is_empty(), "{new}: {found}");
         }

@@ -22,9 +22,9 @@ impl Judge<'_> {
     ) -> Result<()> {
         let proved = proof == Proof::Rewrites;
         judgement.is_compared = true;
-        judgement.is_by_rules = proved || proof == Proof::UnprovedRewrites;
+        judgement.proof = proof;
         let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
-        let is_final = is_local && self.compare_methods(judgement, changes, proved, policy)?;
+        let is_final = is_local && self.compare_methods(judgement, changes, policy)?;
         let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
         let may_settle = policy.is_impatient || !proved && self.is_worth_time(changes, policy);
         let is_wanted = policy.is_thorough() || !is_final && may_settle;
@@ -56,14 +56,9 @@ impl Judge<'_> {
     }
 
     /// Says whether a method was refused for a reason that no comparison at the boundary could overturn.
-    fn compare_methods(
-        &mut self,
-        judgement: &mut Judgement,
-        changes: &Changes,
-        proved: bool,
-        policy: Policy,
-    ) -> Result<bool> {
-        let change = &Change::new(&judgement.variant, &changes.before, &changes.after, proved, policy.merges_copies);
+    fn compare_methods(&mut self, judgement: &mut Judgement, changes: &Changes, policy: Policy) -> Result<bool> {
+        let Changes { before, after, .. } = changes;
+        let change = &Change::new(&judgement.variant, before, after, judgement.proof, policy.merges_copies);
         judgement.rejections.extend(changes.unchecked.iter().cloned().map(Rejection::Unchecked));
         // The check of a method judges the constants that come or go with it. Without one, they are still run.
         if changes.alters_initialisers && changes.methods.is_empty() {
@@ -98,7 +93,7 @@ impl Judge<'_> {
             Some(_) => changes.clone(),
             None => changes.with_dependents(self.workspace, &judgement.variant)?,
         };
-        let mut boundary = self.boundary(module, &changes, &tests, judgement.is_by_rules)?;
+        let mut boundary = self.boundary(module, &changes, &tests, judgement.proof)?;
         let known = judgement.methods.iter().filter_map(|it| it.behaviour.as_ref()).max_by_key(|it| it.gravity());
         if let Some(known) = known.filter(|_| is_settled && !matches!(boundary.behaviour, Behaviour::Differs(_))) {
             boundary.behaviour = known.clone();

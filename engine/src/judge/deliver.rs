@@ -1,5 +1,6 @@
 //! The one delivery: patches that were accepted alone must also hold together, on every test that the build runs.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -55,11 +56,11 @@ impl Judge<'_> {
         self.show("testing the patches together", None);
         let rejected = |rejection| Judgement { rejections: vec![rejection], ..Judgement::default() };
         let Some(variant) = together(&parts) else { return Ok(rejected(Rejection::Overlaps)) };
-        parts.sort_by_key(|part| !part.patch.is_proved());
-        for count in (1..parts.len()).filter(|_| policy.same_behaviour) {
-            if let Some(rejection) = self.compare_in_company(parts[count], &parts[..count], policy)? {
-                return Ok(rejected(rejection));
-            }
+        parts.sort_by_key(|part| Reverse(Proof::of(part.patch)));
+        if policy.same_behaviour
+            && let Some(rejection) = self.compare_in_steps(&parts, policy)?
+        {
+            return Ok(rejected(rejection));
         }
         let mended = parts.iter().flat_map(|part| part.mended).unique().cloned().collect();
         let Policy { same_behaviour, merges_copies, .. } = policy;
@@ -71,25 +72,42 @@ impl Judge<'_> {
 
     /// Two edits may each be harmless only because the other's code is still there. So each part is compared once more
     /// on top of those before it, and the chain of these steps leads from the original to all of them.
-    fn compare_in_company(&mut self, part: Part, earlier: &[Part], policy: Policy) -> Result<Option<Rejection>> {
-        let is_proved = part.patch.is_proved();
+    fn compare_in_steps(&mut self, parts: &[Part], policy: Policy) -> Result<Option<Rejection>> {
+        let end_of = |proof| parts.partition_point(|part| Proof::of(part.patch) >= proof);
+        // Most unproved rewrites need a comparison at the boundary, and one can serve them all.
+        let unproved = end_of(Proof::Rewrites)..end_of(Proof::UnprovedRewrites);
+        let is_one_step = unproved.len() > 1
+            && self.compare_in_company(&parts[unproved.clone()], &parts[..unproved.start], policy)?.is_none();
+        for position in (1..parts.len()).filter(|it| !is_one_step || !unproved.contains(it)) {
+            if let Some(rejection) = self.compare_in_company(&parts[position..=position], &parts[..position], policy)? {
+                return Ok(Some(rejection));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The `added` parts all have the same proof.
+    fn compare_in_company(&mut self, added: &[Part], earlier: &[Part], policy: Policy) -> Result<Option<Rejection>> {
+        let proof = Proof::of(added[0].patch);
+        let is_proved = proof == Proof::Rewrites;
         // The preconditions of a rewrite rest on the text of its own file, and on declarations that no part changes.
-        let company =
-            earlier.iter().copied().filter(|it| !is_proved || it.file.path() == part.file.path()).collect_vec();
-        if company.is_empty() {
+        let is_near = |part: &Part| !is_proved || part.file.path() == added[0].file.path();
+        let company = earlier.iter().copied().filter(is_near).collect_vec();
+        if company.len() + added.len() == 1 {
             return Ok(None);
         }
-        let Some((before, after)) = together(&company).zip(together(&[&company[..], &[part]].concat())) else {
+        let (Some(before), Some(after), Some(own)) =
+            (together(&company), together(&[&company, added].concat()), together(added))
+        else {
             return Ok(Some(Rejection::Overlaps));
         };
-        let own = part.patch.apply(part.file).variant;
-        let changes = match Changes::between(self.workspace, &before.including(part.file), &after, &own, is_proved)? {
+        let before = added.iter().fold(before, |all, part| all.including(part.file));
+        let changes = match Changes::between(self.workspace, &before, &after, &own, is_proved)? {
             Ok(changes) => changes,
             Err(rejection) => return Ok(Some(rejection)),
         };
         let mut step = Judgement { variant: own, ..Judgement::default() };
         step.methods = changes.methods.iter().map(MethodEvidence::of).collect();
-        let proof = Proof::of(part.patch);
         self.compare(&mut step, &changes, proof, Policy { is_budgeted: false, speed: Speed::Ignored, ..policy })?;
         Ok(step.rejection().cloned())
     }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::{Changes, Judge};
-use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift, Rivalry};
+use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift, Proof, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Journal, Revision, Target, Test, TestSet};
 use crate::jvm::Classes;
@@ -133,7 +133,8 @@ impl Judge<'_> {
     }
 
     pub(super) fn conclusion(&mut self, target: &Target, change: &Change) -> Result<Conclusion> {
-        let key = digest(format!("{target} {} {}", change.proved, digest("", &change.before)), &change.after);
+        let Change { before, after, proved, by_rules, .. } = change;
+        let key = digest(format!("{target} {proved} {by_rules} {}", digest("", before)), after);
         if let Some(known) = self.conclusions.get(&key) {
             return Ok(known.clone());
         }
@@ -148,21 +149,21 @@ impl Judge<'_> {
         module: usize,
         changes: &Changes,
         tests: &[Test],
-        by_rules: bool,
+        proof: Proof,
     ) -> Result<Boundary> {
         self.show("checking behaviour at the boundary", None);
-        let change = Change::new(&Variant::default(), &changes.before, &changes.after, false, false);
+        let change = Change::new(&Variant::default(), &changes.before, &changes.after, proof, false);
         // The tests that come with a change know the ways into its new code.
         let record = |it: &Revision| Checker::new(&it.head, 0).record_scripts(module, &change, &it.new_tests);
         let (new_scripts, seed) = (self.revision.map_or(Ok(None), record)?, self.session.options.seed);
-        let check = || self.checker.check_boundary(module, &change, (tests, new_scripts.as_ref()), by_rules, seed);
+        let check = || self.checker.check_boundary(module, &change, (tests, new_scripts.as_ref()), seed);
         remember(self.journal, "boundary", digest("", &changes.before), &changes.after, check)
     }
 
     /// How often a variant that is meant to differ does so, on so many inputs near a method's recorded calls.
     pub fn drift(&mut self, target: &Target, variant: &Variant, inputs: usize) -> Result<Option<Drift>> {
         let (Some(recording), Some(change)) =
-            (self.recordings.get(&target.reference), Change::of(self.workspace, variant, false)?)
+            (self.recordings.get(&target.reference), Change::of(self.workspace, variant, Proof::None)?)
         else {
             return Ok(None);
         };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Changes;
-use crate::behaviour::{Behaviour, Boundary, BoundaryFacts, Difference};
+use crate::behaviour::{Behaviour, Boundary, BoundaryFacts, Difference, Proof};
 use crate::edit::Variant;
 use crate::evaluate::{Target, Tested};
 use crate::measure::{self, Confirmation, Effect};
@@ -20,8 +20,7 @@ pub struct Judgement {
     /// Where the change was compared at its boundary, this has what that showed, and the classes that it ran.
     pub boundary: Option<(Boundary, Changes)>,
     pub is_compared: bool,
-    /// All its edits are rewrites.
-    pub is_by_rules: bool,
+    pub proof: Proof,
     /// It is to be compared at its boundary if it proves faster.
     pub awaits_boundary: bool,
     pub project_benchmarks: Vec<Score>,

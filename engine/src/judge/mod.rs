@@ -15,9 +15,10 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::Result;
+pub use crate::behaviour::Proof;
 use crate::behaviour::{Behaviour, Checker, Conclusion};
 use crate::budget::Budget;
-use crate::edit::{Edit, Patch, Variant};
+use crate::edit::{Patch, Variant};
 use crate::evaluate::{Baseline, ChangeSet, Evaluator, Journal, Revision, Target, Test, TestSet, Tested, Workspace};
 use crate::jvm::MethodRef;
 use crate::measure::{Counter, Recording, Timer, Workload};
@@ -38,19 +39,6 @@ pub struct Proposal {
     pub proof: Proof,
     /// Tests that fail on the original, and must pass.
     pub mended: Vec<Test>,
-}
-
-/// What already speaks for a change behaving the same.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Proof {
-    #[default]
-    None,
-    /// Every edit is a rewrite, so the classes that it adds are a rule's own. A precondition is left to the checks.
-    UnprovedRewrites,
-    /// The preconditions of rewrites prove every edit.
-    Rewrites,
-    /// Each of its parts has been compared in the company of the others.
-    Compared,
 }
 
 /// What a change must show, besides that it compiles and that `vetCommand` takes it.
@@ -152,16 +140,6 @@ impl Policy {
             Some(Rejection::Unchecked(_)) if self.is_impatient => !judgement.is_compared,
             Some(Rejection::Unchecked(_)) => self.speed != Speed::Ignored,
             rejection => rejection.is_none(),
-        }
-    }
-}
-
-impl Proof {
-    fn of(patch: &Patch) -> Proof {
-        match patch.edits.iter().all(|edit| matches!(edit, Edit::Rewrite(_))) {
-            _ if patch.is_proved() => Proof::Rewrites,
-            true => Proof::UnprovedRewrites,
-            false => Proof::None,
         }
     }
 }

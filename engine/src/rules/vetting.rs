@@ -1,8 +1,9 @@
-//! The user's own command, such as a formatter or a style check, run on a patched copy of the project.
+//! The user's own command or the build's formatter, run on a patched copy of the project.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use super::formatting::{is_same_program, layout_of_patch};
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::{Tuning, Workspace};
 use crate::jvm::{run_tool, set_environment, shell, shell_list};
+use crate::project::Build;
 use crate::session::Session;
 use crate::source::SourceFile;
 use crate::{Error, IoContext, Result};
@@ -21,9 +23,15 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 pub struct Vetter<'a> {
     workspace: &'a Workspace,
-    command: &'a str,
+    tool: Tool<'a>,
     /// The paths of the files that the command changes even without a patch.
     unformatted: HashSet<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Tool<'a> {
+    Command(&'a str),
+    Formatter(&'a Build),
 }
 
 /// A variant that the command accepts, with its formatting.
@@ -36,34 +44,48 @@ pub struct Vetted {
 impl<'a> Vetter<'a> {
     /// Runs the command on the unpatched project. `files` are all that may later be patched.
     pub fn new(workspace: &'a Workspace, command: &'a str, files: &[Arc<SourceFile>]) -> Result<Vetter<'a>> {
-        let mut vetter = Vetter { workspace, command, unformatted: HashSet::new() };
-        let unchanged = files.iter().map(FileChange::unchanged).collect_vec();
-        let texts = vetter.run(&unchanged)?.map_err(|failure| {
+        Vetter::try_out(workspace, Tool::Command(command), files)?.map_err(|failure| {
             Error::Input(format!(
                 "`vetCommand` cannot judge a patch, because on a copy of the unpatched project it {failure}\n\
                  Correct the command, or fix or `exclude` the files that it complains of."
             ))
-        })?;
-        let changed = files.iter().zip(texts).filter(|(file, text)| file.text() != text);
-        vetter.unformatted = changed.map(|(file, _)| file.path().to_owned()).collect();
-        Ok(vetter)
+        })
     }
 
-    /// The one that the options name, if there is any file to vet.
+    /// The one that the options name, or else the build's formatter, if there is any file to vet.
     pub fn of<'f>(
-        session: &'a Session,
+        Session { workspace, options, host, .. }: &'a Session,
         files: impl Iterator<Item = &'f Arc<SourceFile>>,
     ) -> Result<Option<Vetter<'a>>> {
         let files = files.unique_by(|file| file.path()).cloned().collect_vec();
-        let command = session.options.vet_command.as_deref().filter(|_| !files.is_empty());
-        command.map(|command| Vetter::new(&session.workspace, command, &files)).transpose()
+        let formatter = workspace.project.build.as_ref().filter(|build| !build.formatting.is_empty());
+        match (&options.vet_command, formatter) {
+            _ if files.is_empty() => Ok(None),
+            (Some(command), _) => Vetter::new(workspace, command, &files).map(Some),
+            (None, Some(build)) => {
+                let warn = |failure: &String| {
+                    host.warn(&format!("Patches stay unformatted, since in a copy the build's formatter {failure}"))
+                };
+                Ok(Vetter::try_out(workspace, Tool::Formatter(build), &files)?.inspect_err(warn).ok())
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn try_out(workspace: &'a Workspace, tool: Tool<'a>, files: &[Arc<SourceFile>]) -> Result<Result<Self, String>> {
+        let vetter = Vetter { workspace, tool, unformatted: HashSet::new() };
+        Ok(vetter.run(&files.iter().map(FileChange::unchanged).collect_vec())?.map(|texts| {
+            let changed = files.iter().zip(texts).filter(|(file, text)| file.text() != text);
+            Vetter { unformatted: changed.map(|(file, _)| file.path().to_owned()).collect(), ..vetter }
+        }))
     }
 
     /// The inner error says why the command refuses the variant, as a clause.
     pub fn vet(&self, variant: &Variant) -> Result<Result<Vetted, String>> {
+        let name = if let Tool::Command(_) = self.tool { "`vetCommand`" } else { "the build's formatter" };
         let texts = match self.run(&variant.changes)? {
             Ok(texts) => texts,
-            Err(failure) => return Ok(Err(format!("`vetCommand` {failure}"))),
+            Err(failure) => return Ok(Err(format!("{name} {failure}"))),
         };
         let mut vetted = Vetted { variant: Variant::default(), is_same_program: true };
         for (change, mut text) in variant.changes.iter().zip(texts) {
@@ -78,7 +100,7 @@ impl<'a> Vetter<'a> {
                 FileChange::to(&change.file, &text)
             });
         }
-        Ok(if vetted.variant.is_unchanged() { Err("`vetCommand` undoes it".into()) } else { Ok(vetted) })
+        Ok(if vetted.variant.is_unchanged() { Err(format!("{name} undoes it")) } else { Ok(vetted) })
     }
 
     /// The texts that the command leaves, or what went wrong.
@@ -88,8 +110,15 @@ impl<'a> Vetter<'a> {
         for change in changes {
             write_within(&root, change.file.path(), &change.file.encode(&change.text()))?;
         }
-        let mut command = shell(self.command);
-        set_environment(&mut command, &launch.environment);
+        let (mut command, environment) = match self.tool {
+            Tool::Command(line) => (shell(line), &launch.environment),
+            Tool::Formatter(Build { program, formatting, environment, .. }) => {
+                let mut command = Command::new(program);
+                command.args(formatting);
+                (command, environment)
+            }
+        };
+        set_environment(&mut command, environment);
         command.current_dir(&root).env("GIN_FILES", shell_list(changes.iter().map(|change| change.file.path())));
         // The copy may lie in the user's repository, which git must not find.
         command.env("GIT_CEILING_DIRECTORIES", &launch.folder);
@@ -115,7 +144,7 @@ fn write_within(root: &Path, path: &str, bytes: &[u8]) -> Result<()> {
     let real = |path: &Path| dunce::canonicalize(path).cannot("find", path);
     if !real(&file)?.starts_with(real(root)?) {
         return Err(Error::Input(format!(
-            "{path} lies behind links that leave the project, so `vetCommand` cannot run on a copy. `exclude` it."
+            "{path} lies behind links that leave the project, so it cannot be formatted in a copy. `exclude` it."
         )));
     }
     // Removed first, since it may be read-only.

@@ -35,7 +35,7 @@ impl<'a> Bench<'a> {
             &variant,
             &self.fixture.workspace.originals(&variant).unwrap(),
             &classes,
-            proved,
+            if proved { Proof::Rewrites } else { Proof::None },
             self.merges_copies,
         )
     }

@@ -10,6 +10,7 @@ use crate::source::facts::{Class, Constant, Symbol, SymbolId, SymbolKind, Trait,
 use crate::source::kinds::*;
 use crate::source::{Facts, SourceFile, syntax};
 
+pub const OBJECTS: &str = "java.util.Objects";
 pub const STRING: &str = "java.lang.String";
 
 pub struct Context<'a> {

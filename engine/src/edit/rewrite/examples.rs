@@ -16,8 +16,8 @@ use crate::testing::Fixture;
 /// The file that [`assert_same_behaviour`] needs in its fixture.
 pub const COMPARE: (&str, &str) = ("src/test/java/Compare.java", include_str!("Compare.java"));
 const PATH: &str = "src/main/java/Examples.java";
-const IMPORTS: &str =
-    "import java.math.*;\nimport java.util.*;\nimport java.util.function.*;\nimport java.util.regex.*;\n";
+const IMPORTS: &str = "import java.lang.reflect.*;\nimport java.math.*;\nimport java.util.*;\n\
+     import java.util.function.*;\nimport java.util.regex.*;\n";
 
 /// Members before and after are compared token by token, without the comments of added members.
 #[derive(Clone, Copy)]

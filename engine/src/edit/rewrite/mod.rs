@@ -34,7 +34,7 @@ use analysis::{
     ARRAY_LIST, BUILDER, Bounds, COLLECTION, Characters, Failure, HASH_SET, LIST, Loop, MAP, SET, Variable, is_among,
     is_immutable, is_sound_key, is_value_type,
 };
-use code::{Call, Code, Context, STRING};
+use code::{Call, Code, Context, OBJECTS, STRING};
 use draft::Draft;
 use home::{Home, Member};
 pub use output::splices;

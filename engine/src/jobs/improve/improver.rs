@@ -8,7 +8,7 @@ use super::finding::{Improvement, Speedup};
 use super::report::Facts;
 use super::subjects::Subject;
 use crate::Result;
-use crate::behaviour::{Behaviour, Change};
+use crate::behaviour::{Behaviour, Change, Proof};
 use crate::edit::Patch;
 use crate::evaluate::Target;
 use crate::generate::test_for_gap;
@@ -84,7 +84,7 @@ impl<'a> Improver<'a> {
 
     /// There is none if the patch does not compile.
     pub fn compile(&self, target: &Target, patch: &Patch) -> Result<Option<Change>> {
-        Change::of(self.judge.workspace, &patch.apply(&target.file).variant, patch.is_proved())
+        Change::of(self.judge.workspace, &patch.apply(&target.file).variant, Proof::of(patch))
     }
 
     /// A rough cost, for choosing among patches and never for reporting.

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use tempfile::TempDir;
 
 use crate::jobs::{self, Job, Request};
-use crate::project::Project;
+use crate::project::{Build, Project};
 use crate::testing::{JUNIT_4, TestHost, write_project};
 use crate::{Cancel, Result};
 
@@ -65,11 +65,12 @@ fn a_patch_keeps_to_the_rules_and_can_be_refused() {
         ("src/test/java/p/WordsTest.java", WORDS_TEST),
     ];
     let folder = TempDir::new().unwrap();
-    let project = write_project(folder.path(), &files, JUNIT_4);
+    let mut project = write_project(folder.path(), &files, JUNIT_4);
+    let formatting = ["-i.bak", "s/matcher(text)/matcher( text )/", files[0].0].map(String::from).into();
+    project.build = Some(Build { program: "sed".into(), formatting, ..Build::default() });
     let read = |name: &str| fs::read_to_string(project.build_directory.join("gin/improve").join(name)).unwrap();
 
-    let (result, log) =
-        improve(&project, &[("vetCommand", r"sed -i.bak 's/matcher(text)/matcher( text )/' $GIN_FILES")]).unwrap();
+    let (result, log) = improve(&project, &[]).unwrap();
     assert!(log.contains("`**/absent/**` in `exclude` matches no"), "{log}");
     let skipped = result["skipped"].as_array().unwrap().iter().map(|it| it["what"].as_str().unwrap()).collect_vec();
     assert_eq!(skipped, ["src/main/java/p/Made.java", "src/main/java/p/Old.java", "p.Words.isSuppressed(String)"]);

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::behaviour::{Behaviour, Change, Checker};
 use crate::edit::Variant;
 use crate::evaluate::{Baseline, Diagnostic, TestClass, top_level, write_classes};
-use crate::judge::Differences;
+use crate::judge::{Differences, Proof};
 use crate::jvm::Bytes;
 use crate::run::Run;
 
@@ -141,7 +141,7 @@ impl<'a> Examiner<'a> {
         // A program that has been varied or cut may itself break the files around it.
         let Ok(before) = self.bench.base.compile(files)? else { return Ok(Err(Effect::Unjudged)) };
         Ok(match self.bench.base.compile(&chain(files.clone(), changed.clone()).collect())? {
-            Ok(after) => Ok(Change::new(&Variant::default(), &before, &after, false, false)),
+            Ok(after) => Ok(Change::new(&Variant::default(), &before, &after, Proof::None, false)),
             Err(mut problems) => Err(Effect::DoesNotCompile(problems.swap_remove(0))),
         })
     }

@@ -16,6 +16,13 @@ use crate::build::{SOURCES, copy};
 /// text to replace, once.
 type Change = (&'static str, &'static str, &'static str, &'static str);
 
+/// Neither application sends a batch, so the base gets one.
+#[rustfmt::skip]
+const BATCH: Change = ("a batch", "repository.jdbc.JdbcOwnerRepositoryImpl.save", ".update();",
+    ".update(); var jdbc = insertOwner.getJdbcTemplate(); var rename = \"UPDATE pets SET name=? WHERE id=?\"; \
+     var rows = owner.getPets().stream().map(pet -> new Object[] {pet.getName(), pet.getId()}).toList(); \
+     jdbc.batchUpdate(rename, rows);");
+
 #[rustfmt::skip]
 const PLANTED: [Change; 10] = [
     ("a cache dropped", "vet.VetRepository.findAll", "@Cacheable(\"vets\")\n\tCollection", "Collection"),
@@ -24,8 +31,7 @@ const PLANTED: [Change; 10] = [
     ("a count for each pet", "owner.OwnerController.showOwner", "mav.addObject(owner);",
         "mav.addObject(owner); owner.getPets().forEach(pet -> owners.count()); owners.count();"),
     ("an eager join made lazy", "repository.jpa.JpaVetRepositoryImpl.findAll", " left join fetch vet.specialties", ""),
-    ("an eager join made lazy", "repository.jpa.JpaOwnerRepositoryImpl.findByLastName",
-        " left join fetch owner.pets WHERE owner.lastName", " WHERE owner.lastName"),
+    ("a batch undone", BATCH.1, "jdbc.batchUpdate(rename, rows);", "for (Object[] row : rows) { jdbc.update(rename, row); }"),
     ("a query moved into a loop", "repository.jdbc.JdbcOwnerRepositoryImpl.loadPetsAndVisits", "getById(petTypes,", "getById(getPetTypes(),"),
     ("a query moved into a loop", "repository.jdbc.JdbcVetRepositoryImpl.findAll", "getById(specialties,",
         "getById(jdbcClient.sql(\"SELECT id, name FROM specialties\").query(BeanPropertyRowMapper.newInstance(Specialty.class)).list(),"),
@@ -73,6 +79,9 @@ pub fn run(applications: &[impl AsRef<Path>], only: &Regex, together: bool, targ
     for application in applications {
         let folder = copy(application.as_ref())?;
         let root = folder.path();
+        if file_of(root, &BATCH).exists() {
+            apply(root, &BATCH)?;
+        }
         [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--allow-empty", "--message=base"]]
             .into_iter()
             .try_for_each(|arguments| git(root, arguments))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use gin::behaviour::{Change, Checker, Drift};
+use gin::behaviour::{Change, Checker, Drift, Proof};
 use gin::edit::{FileChange, Splice, Variant};
 use gin::evaluate::{Baseline, Scope, Settings, Target, Workspace};
 use gin::measure::{self, Recording};
@@ -138,7 +138,7 @@ fn drift(
         }
     }
     let change =
-        Change::of(workspace, &Variant { changes }, false)?.ok_or(anyhow::anyhow!("the fix does not compile"))?;
+        Change::of(workspace, &Variant { changes }, Proof::None)?.ok_or(anyhow::anyhow!("the fix does not compile"))?;
     Ok(checker.drift(&change, recording, inputs, 1)?.unwrap_or_default())
 }
 

@@ -1,6 +1,6 @@
 //! What is known to hold when control reaches a piece of code.
 
-use crate::edit::rewrite::{BUILDER, Code, Loop, STRING, Variable};
+use crate::edit::rewrite::{BUILDER, Code, Loop, OBJECTS, STRING, Variable};
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
@@ -112,7 +112,7 @@ impl<'a> Code<'a> {
                 // `valueOf(Object)` passes on what a `toString` returns, and `transform` what a function does.
                 let passes_on =
                     call.method.parameters.iter().any(|it| it == "java.lang.Object" || it.contains(".function."));
-                call.is("java.util.Objects", "requireNonNull")
+                call.is(OBJECTS, "requireNonNull")
                     || call.is_on(BUILDER)
                     || [STRING, "java.util.regex.Pattern"].contains(&owner) && !passes_on
                     || is_wrapper && call.name() == "valueOf"
@@ -229,7 +229,7 @@ fn may_run_between(write: Code, earlier: Code, later: Code) -> bool {
 /// The code that fails if the variable `name` is null.
 fn dereference(name: Code<'_>) -> Option<Code<'_>> {
     let call = name.receiver_of().filter(|call| !call.method.is_static());
-    let required = name.argument_of().filter(|(call, at)| *at == 0 && call.is("java.util.Objects", "requireNonNull"));
+    let required = name.argument_of().filter(|(call, at)| *at == 0 && call.is(OBJECTS, "requireNonNull"));
     let access = name.parent().filter(|it| it.is(FIELD_ACCESS) && it.symbol().is_some_and(|it| !it.is_static()));
     call.or(required.map(|(call, _)| call)).map(|call| call.code).or(access)
 }

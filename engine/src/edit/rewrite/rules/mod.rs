@@ -17,7 +17,9 @@ mod hash_bulk_argument;
 mod hash_searched_list;
 mod hex_format;
 mod hoist_invariant;
+mod inline_hash;
 mod iterate_entries;
+mod lazy_message;
 mod literal_replace;
 mod literal_split;
 pub mod locals;
@@ -31,10 +33,12 @@ mod regex_scan;
 mod regex_search;
 mod regex_shape;
 mod regex_table;
+mod remember_by_class;
 mod remove_if;
 mod replace_scan;
 mod reuse_buffer;
 mod reuse_call;
+mod running_sum;
 mod scan;
 mod simple_format;
 mod single_lookup;
@@ -71,6 +75,10 @@ pub const ALL: &[&Rule] = &[
     &static_varargs::RULE,
     &simple_format::RULE,
     &stream_to_loop::RULE,
+    &remember_by_class::RULE,
+    &lazy_message::RULE,
+    &running_sum::RULE,
+    &inline_hash::RULE,
     &hex_format::RULE,
     &builder_to_array::RULE,
     &advance_index::RULE,

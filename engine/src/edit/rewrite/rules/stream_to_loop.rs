@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::locals;
 use crate::edit::rewrite::simplify::writing;
-use crate::edit::rewrite::{ARRAY_LIST, COLLECTION, Call, Code, Draft, LIST, Rewrite, Rule, names};
+use crate::edit::rewrite::{ARRAY_LIST, COLLECTION, Call, Code, Draft, LIST, OBJECTS, Rewrite, Rule, names};
 use crate::source::facts::{SymbolKind, Trait, Type};
 use crate::source::kinds::*;
 
@@ -17,7 +17,6 @@ pub const RULE: Rule = Rule {
 };
 
 const STREAM: &str = "java.util.stream.Stream";
-const OBJECTS: &str = "java.util.Objects";
 
 /// The loop, as far as it has been written.
 struct Body<'a> {

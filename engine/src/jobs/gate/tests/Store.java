@@ -67,4 +67,8 @@ public class Store {
         HttpClient.newHttpClient()
             .send(HttpRequest.newBuilder(address).DELETE().build(), HttpResponse.BodyHandlers.discarding());
     }
+
+    int newest() {
+        return 0;
+    }
 }

@@ -22,6 +22,7 @@ public class StoreTest {
     @Test public void lists() { store.owners().forEach(owner -> owner.pets.size()); }
     @Test public void counts() { store.countPets(); }
     @Test public void finds() { for (int i = 0; i < 3; i++) assertEquals(1, store.oldest()); }
+    @Test public void asks() { store.newest(); }
 
     @Test public void tells() throws Exception {
         HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);

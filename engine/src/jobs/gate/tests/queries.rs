@@ -17,11 +17,18 @@ const LIBRARIES: [(&str, &str, &str); 5] = [
     ("com.h2database", "h2", "2.2.224"),
     ("org.postgresql", "postgresql", "42.7.4"),
 ];
-/// A batch is undone, a cache is dropped and a join is made lazy. Then one statement is added, and one is reworded.
+/// A batch is undone, a cache is dropped, a join is made lazy, and a method and its lambda each send a new statement.
+/// Then one statement is added, and one is reworded.
 const EDITS: &[(&str, &str, &str)] = &[
     (STORE, "insert.addBatch(); }\n            insert.executeBatch();", "insert.executeUpdate(); }"),
     (STORE, "names.computeIfAbsent(id, key", "new HashMap<Integer, String>().computeIfAbsent(id, key"),
     (STORE, " left join fetch o.pets", ""),
+    (
+        STORE,
+        "return 0;",
+        r#"List.of(1).forEach(it -> template.queryForList("select max(id) from owner"));
+           return template.queryForList("select max(id) from owner").size();"#,
+    ),
     (STORE, "int oldest() {", "int oldest() { template.queryForList(\"select * from pet\");"),
     (STORE, "count(*) from pet", "count(id) from pet"),
 ];
@@ -91,7 +98,7 @@ fn results(repository: &Repository, job: &str) -> Ran {
 }
 
 fn assert_edits_are_judged(repository: &Repository) {
-    repository.assert_verdicts("regressed", &["Store.addPets", "Store.name", "Store.owners"]);
+    repository.assert_verdicts("regressed", &["Store.addPets", "Store.name", "Store.newest", "Store.owners"]);
     let rows = results(repository, "gate").columns("gate.csv", "Queries Note").join("\n");
     for expected in [
         "5.000 In p.StoreTest.adds, `insert into pet values (?)` is sent 5 times, up from 1, at p.Store.addPets(int), line",

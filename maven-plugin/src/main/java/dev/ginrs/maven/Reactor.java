@@ -111,6 +111,7 @@ final class Reactor {
         List<Goal> followed = Surefire.running(executions);
         Remainder remainder = new Remainder(module, build);
         lifecycle.unknownSteps(main.arguments().contains("--release")).forEach(step -> remainder.need("runs " + step));
+        remainder.addFormatters();
         followed.forEach(remainder::addSurefire);
         executions.stream().filter(each -> !followed.contains(each)).forEach(remainder::addLater);
         if (module.getPlugin(FAILSAFE) != null && module.getPlugin(FAILSAFE).getExecutions().stream()

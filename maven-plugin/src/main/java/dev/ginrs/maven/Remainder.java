@@ -5,13 +5,21 @@ import java.io.File;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.maven.model.Plugin;
 import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.util.DirectoryScanner;
 
-/** Notes the tests of a module that only the real build can run. */
+/** Notes the tests and the checks of a module that only the real build can run. */
 final class Remainder {
     private static final List<String> AROUND_TESTS = Arrays.asList("pre-integration-test", "post-integration-test");
     private static final String[] INTEGRATION_TESTS = {"**/IT*.class", "**/*IT.class", "**/*ITCase.class"};
+    /** Each has a plugin, its goal that checks the format of sources, and its goal that mends it. */
+    private static final String[][] FORMATTERS = {
+        {"spotless-maven-plugin", "check", "apply"},
+        {"spring-javaformat-maven-plugin", "validate", "apply"},
+        {"fmt-maven-plugin", "check", "format"},
+        {"formatter-maven-plugin", "validate", "format"},
+    };
 
     private final MavenProject module;
     private final Request.Build build;
@@ -23,6 +31,27 @@ final class Remainder {
 
     void need(String what) {
         build.neededBecause.add(module.getArtifactId() + " " + what);
+    }
+
+    /** A build that checks the format of its sources can also give a patch that format. */
+    void addFormatters() {
+        for (Plugin plugin : module.getBuildPlugins()) {
+            for (String[] formatter : FORMATTERS) {
+                plugin.getExecutions().stream()
+                        .filter(step -> plugin.getArtifactId().equals(formatter[0]))
+                        .filter(step -> Goal.isBound(step) && step.getGoals().contains(formatter[1]))
+                        .forEach(step -> formatWith(plugin.getId() + ":" + formatter[2] + "@" + step.getId()));
+            }
+        }
+    }
+
+    private void formatWith(String goal) {
+        if (build.formatting.isEmpty()) {
+            build.formatting.addAll(build.arguments.subList(0, build.arguments.size() - 1));
+        }
+        if (!build.formatting.contains(goal)) {
+            build.formatting.add(goal);
+        }
     }
 
     /** Takes an execution that gin follows. */

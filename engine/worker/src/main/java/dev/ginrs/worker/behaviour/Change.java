@@ -17,6 +17,8 @@ public final class Change {
     public Map<String, byte[]> before;
     public Map<String, byte[]> after;
     Set<String> edited;
+    /** Every edit is a rewrite. */
+    private boolean byRules;
     private boolean mergesCopies;
 
     private transient Program original;
@@ -41,7 +43,12 @@ public final class Change {
         String owner = target.owner.replace('.', '/');
         Body before = original().declared(owner, target.name, target.descriptor);
         Body after = variant().declared(owner, target.name, target.descriptor);
-        return before == null || after == null ? null : Evidence.of(before, after);
+        return before == null || after == null ? null : Evidence.of(before, after, this::setsGoals);
+    }
+
+    /** A method that a rewrite adds is the rule's own tested text, so inputs need not take it every way. */
+    public boolean setsGoals(Body body) {
+        return !(byRules && original().lacks(body));
     }
 
     /** Says why no run could vouch for the change, or returns null. */

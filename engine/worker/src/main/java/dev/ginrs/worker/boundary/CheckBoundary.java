@@ -42,8 +42,6 @@ public final class CheckBoundary implements Operation {
     private List<TestId> tests;
     /** These are from {@link RecordScripts}, or null. */
     private byte[] newScripts;
-    /** All the edits are rewrites. */
-    private boolean byRules;
     private long seed;
     private Reach reach;
     /** This is the share of the usual trials and time to spend. With less than all, nothing is chosen for timing. */
@@ -88,7 +86,7 @@ public final class CheckBoundary implements Operation {
             List<Script> decoded = Workload.decode(newScripts).scripts;
             seeds.addAll(0, Lists.map(decoded, script -> new Script(script.steps, JvmDefault.NONE)));
         }
-        evidence = Evidence.of(code, body -> boundary.isUsed(body) && !(byRules && code.isInNewClass(body)));
+        evidence = Evidence.of(code, body -> boundary.isUsed(body) && change.setsGoals(body));
         comparison = new ScriptComparison(code, boundary, evidence, rules, watchdog);
         explorer = new Explorer(code, evidence, comparison, random);
         Callables callables = explorer.callables;

@@ -35,6 +35,8 @@ public final class Compare implements Operation {
         final List<MethodRef> methods = new ArrayList<>();
         /** Changed declarations that other code can notice, each as a clause. */
         final Set<String> declarations = new TreeSet<>();
+        /** These are the methods of new private classes, which only the changed files can know, each as a clause. */
+        final Set<String> overrides = new TreeSet<>();
         /** Source that was compiled against those declarations holds one of these simple names. */
         final Set<String> names = new TreeSet<>();
 
@@ -70,7 +72,11 @@ public final class Compare implements Operation {
             }
         });
         now.forEach((name, declaration) -> {
-            if (!old.containsKey(name) && !declaration.isHidden) {
+            String owner = "the class " + name.replaceFirst("the method (.*)\\..*", "$1");
+            boolean isAdded = !old.containsKey(name) && !declaration.isHidden;
+            if (isAdded && !old.containsKey(owner) && now.containsKey(owner) && now.get(owner).isHidden) {
+                differences.overrides.add("it adds " + name);
+            } else if (isAdded) {
                 differences.add("adds", name);
             }
         });

@@ -37,11 +37,6 @@ public final class ChangedCode {
         });
     }
 
-    /** Says whether a method belongs to a class that only the variant has. */
-    public boolean isInNewClass(Body body) {
-        return variant.overlays(body.owner.name) && !original.overlays(body.owner.name);
-    }
-
     public boolean isEmpty() {
         return in(original).isEmpty() && in(variant).isEmpty();
     }

@@ -46,7 +46,7 @@ public final class Evidence {
     private final Set<String> staticState;
 
     /** Works out the sites of the version that {@code body} belongs to, which messages call {@code version}. */
-    private Evidence(Body body, Body otherBody, Alignment alignment, String version) {
+    private Evidence(Body body, Body otherBody, Alignment alignment, Predicate<Body> counts, String version) {
         this.body = body;
         allCode = body::reachableValues;
         this.version = version;
@@ -62,6 +62,7 @@ public final class Evidence {
         addSuppliers(otherChanged);
         addCallees(otherChanged);
         addDownstream(writers);
+        roles.keySet().removeIf(part -> !counts.test(part.body));
         roles.forEach(this::addSites);
     }
 
@@ -123,11 +124,11 @@ public final class Evidence {
                 .filter(text -> !text.isEmpty());
     }
 
-    /** Gives the evidence that the original needs, and then that of the variant. */
-    public static List<Evidence> of(Body original, Body variant) {
+    /** Gives the evidence that the original needs in the methods that count, and then that of the variant. */
+    public static List<Evidence> of(Body original, Body variant, Predicate<Body> counts) {
         Alignment alignment = new Alignment(original, variant);
-        return Arrays.asList(new Evidence(original, variant, alignment, "the original"),
-                new Evidence(variant, original, alignment, "the variant"));
+        return Arrays.asList(new Evidence(original, variant, alignment, counts, "the original"),
+                new Evidence(variant, original, alignment, counts, "the variant"));
     }
 
     public List<Site> sites() {

@@ -93,6 +93,11 @@ public final class Program {
                 .findFirst().map(method -> body(owner, method)).orElse(null);
     }
 
+    /** Says whether another version's method has a name in the source, and this version has none like it. */
+    public boolean lacks(Body body) {
+        return !body.isGenerated() && counterpart(body) == null;
+    }
+
     /** A class's static initialiser, or null. */
     Body initialiser(String className) {
         return declared(className, "<clinit>", "()V");

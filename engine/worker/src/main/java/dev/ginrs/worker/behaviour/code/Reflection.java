@@ -62,16 +62,16 @@ public final class Reflection {
     private void compare(ClassNode before, ClassNode after, List<String> problems) {
         if (after.name == null) {
             String name = before.name.replace('/', '.');
-            problems.add(removed(Trait.FINDS_CLASS, before, name, before.visibleAnnotations));
+            problems.add(removed(Trait.FINDS_CLASS, before, name, false, before.visibleAnnotations));
         }
-        Program.fieldsOnlyIn(before, after).forEach(field ->
-                problems.add(removed(Trait.FINDS_FIELD, before, field.name, field.visibleAnnotations)));
+        Program.fieldsOnlyIn(before, after).forEach(field -> problems.add(removed(Trait.FINDS_FIELD, before, field.name,
+                (field.access & Opcodes.ACC_STATIC) != 0, field.visibleAnnotations)));
         for (Body body : original.bodies(before)) {
             MethodNode method = body.method;
             Body now = after.name == null ? null : variant.counterpart(body);
             if (now == null && !body.isGenerated() && !method.name.equals("<clinit>") && !isInherited(body)) {
                 Trait kind = method.name.equals("<init>") ? Trait.FINDS_CONSTRUCTOR : Trait.FINDS_METHOD;
-                problems.add(removed(kind, before, method.name, method.visibleAnnotations));
+                problems.add(removed(kind, before, method.name, false, method.visibleAnnotations));
             } else if (now != null && !body.is(Opcodes.ACC_PRIVATE) && !names(method).equals(names(now.method))) {
                 problems.add("renames a parameter of " + body + ", whose name reflection can read");
             }
@@ -103,14 +103,16 @@ public final class Reflection {
         return lookups;
     }
 
-    private String removed(Trait kind, ClassNode owner, String name, List<AnnotationNode> annotations) {
+    private String removed(Trait kind, ClassNode owner, String name, boolean isStaticField,
+            List<AnnotationNode> annotations) {
         String why;
         if (isForFrameworks(annotations) || isForFrameworks(owner.visibleAnnotations)) {
             why = "a framework may find by its annotations";
         } else if (SERIAL.matcher(name).matches()) {
             why = "serialisation finds by its name";
         } else {
-            why = lookups().finder(kind, owner.name, name).map(it -> it + " may find by reflection").orElse(null);
+            why = lookups().finder(kind, owner.name, name, isStaticField)
+                    .map(it -> it + " may find by reflection").orElse(null);
         }
         return why == null ? null
                 : "removes " + (kind == Trait.FINDS_CLASS ? name : Instructions.display(owner.name, name)) + ", which "

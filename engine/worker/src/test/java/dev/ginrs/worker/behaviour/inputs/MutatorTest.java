@@ -41,7 +41,7 @@ public class MutatorTest {
                 + " for (List<Long> all : table.values()) { for (Long each : all) { sum++; } } return sum; } }");
         MethodRef target = new MethodRef("p.Main", "use", "(Ljava/util/Map;Ljava/util/Collection;)I");
         Body body = Body.of(classes, target);
-        side = new Side(body.program(), body.program(), Evidence.of(body, body).get(0), target, false);
+        side = new Side(body.program(), body.program(), Evidence.of(body, body, any -> true).get(0), target, false);
     }
 
     private static List<Input> inputs(long seed) {
