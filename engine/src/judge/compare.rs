@@ -26,7 +26,10 @@ impl Judge<'_> {
         let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
         let is_final = is_local && self.compare_methods(judgement, changes, policy)?;
         let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
-        let may_settle = policy.is_impatient || !proved && self.is_worth_time(changes, policy);
+        // Some methods can only be called through others, as the constructor of an abstract class is.
+        let is_indirect = |it: &Target| self.is_recorded(it) && self.recording(it).calls.is_none();
+        let may_learn = !proved || changes.methods.iter().any(is_indirect);
+        let may_settle = policy.is_impatient || may_learn && self.is_worth_time(changes, policy);
         let is_wanted = policy.is_thorough() || !is_final && may_settle;
         if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
             judgement.awaits_boundary = true;

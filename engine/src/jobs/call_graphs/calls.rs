@@ -154,7 +154,8 @@ impl<'p> Calls<'p> {
             (Kind::Virtual, Algorithm::Cha) => !call.receivers.is_empty(),
             (Kind::Virtual, Algorithm::Rta) => call.receivers.iter().any(|class| reach.made.contains(&**class)),
             (Kind::Virtual, Algorithm::Other) => is_real && call.receivers.iter().any(|it| reach.made.contains(&**it)),
-            (Kind::Virtual | Kind::Function, Algorithm::PointsTo) | (Kind::Function, Algorithm::Other) => false,
+            (Kind::Virtual | Kind::Special | Kind::Function, Algorithm::PointsTo) => false,
+            (Kind::Function, Algorithm::Other) => false,
             (Kind::Function, _) => call.function.as_ref().is_some_and(|it| reach.invoked.contains(it)),
             _ => true,
         }
