@@ -76,8 +76,14 @@ impl Judge<'_> {
         let end_of = |proof| parts.partition_point(|part| Proof::of(part.patch) >= proof);
         // Most unproved rewrites need a comparison at the boundary, and one can serve them all.
         let unproved = end_of(Proof::Rewrites)..end_of(Proof::UnprovedRewrites);
-        let is_one_step = unproved.len() > 1
-            && self.compare_in_company(&parts[unproved.clone()], &parts[..unproved.start], policy)?.is_none();
+        let mut is_one_step = unproved.len() > 1;
+        if is_one_step {
+            match self.compare_in_company(&parts[unproved.clone()], &parts[..unproved.start], policy)? {
+                Some(Rejection::Unchecked(_)) => is_one_step = false,
+                Some(rejection) => return Ok(Some(rejection)),
+                None => {}
+            }
+        }
         for position in (1..parts.len()).filter(|it| !is_one_step || !unproved.contains(it)) {
             if let Some(rejection) = self.compare_in_company(&parts[position..=position], &parts[..position], policy)? {
                 return Ok(Some(rejection));

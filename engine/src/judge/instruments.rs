@@ -157,7 +157,7 @@ impl Judge<'_> {
         let record = |it: &Revision| Checker::new(&it.head, 0).record_scripts(module, &change, &it.new_tests);
         let (new_scripts, seed) = (self.revision.map_or(Ok(None), record)?, self.session.options.seed);
         let check = || self.checker.check_boundary(module, &change, (tests, new_scripts.as_ref()), seed);
-        remember(self.journal, "boundary", digest("", &changes.before), &changes.after, check)
+        remember(self.journal, "boundary", digest(change.by_rules, &changes.before), &changes.after, check)
     }
 
     /// How often a variant that is meant to differ does so, on so many inputs near a method's recorded calls.

@@ -16,6 +16,7 @@ use zip::{ZipArchive, ZipWriter};
 use super::{can_confine, set_environment};
 use crate::{Cancel, IoContext, Result};
 
+const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 const WORKER_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
 /// The classes and packages that the JDK's own code must be able to see.
 const BOOT_CLASSES: &[&str] = &[
@@ -77,10 +78,16 @@ impl WorkerFiles {
         unlocks.into_iter().chain(flags).map(String::from).chain(self.agent_flags("=order")).collect()
     }
 
-    /// A `JAVA_TOOL_OPTIONS` under which the tests of a real build are confined to a folder, as a worker's are.
-    pub fn confining_options(&self, folder: &Path) -> String {
-        let temporary = format!("-Djava.io.tmpdir={}", folder.join("tmp").display());
-        tool_options(&[&self.agent_flags(&format!("=build:{}", folder.display()))[..], &[temporary]].concat())
+    /// Confines the JVMs of a build to a folder, on top of the options that its `environment` gives them.
+    pub fn confine(&self, command: &mut Command, environment: &BTreeMap<String, String>, what: Confined, to: &Path) {
+        let given = environment.get(TOOL_OPTIONS).cloned().or_else(|| env::var(TOOL_OPTIONS).ok());
+        let scope = match what {
+            Confined::Tests => "build",
+            Confined::Writes => "writes",
+        };
+        let temporary = format!("-Djava.io.tmpdir={}", to.join("tmp").display());
+        let flags = [&self.agent_flags(&format!("={scope}:{}", to.display()))[..], &[temporary]].concat();
+        command.env(TOOL_OPTIONS, given.into_iter().chain([tool_options(&flags)]).join(" "));
     }
 
     fn agent_flags(&self, options: &str) -> [String; 2] {
@@ -91,6 +98,14 @@ impl WorkerFiles {
     fn boot_folder(&self) -> PathBuf {
         self.folder.join("boot")
     }
+}
+
+/// What is confined in a build.
+pub enum Confined {
+    /// They are held to what a worker's tests may do.
+    Tests,
+    /// No JVM writes outside, not even the build's own.
+    Writes,
 }
 
 /// How to start a worker.
@@ -179,7 +194,7 @@ mod tests {
         fs::write(folder.path().join("Main.java"), source).unwrap();
         let mut java = Command::new("java");
         let steady = WorkerFiles::unpack(folder.path()).unwrap().steady_flags();
-        java.env("JAVA_TOOL_OPTIONS", tool_options(&steady));
+        java.env(TOOL_OPTIONS, tool_options(&steady));
         let printed = java.args(flags).arg("Main.java").current_dir(&folder).output().unwrap().stdout;
         String::from_utf8_lossy(&printed).into_owned()
     }

@@ -27,7 +27,7 @@ pub use confinement::can_confine;
 pub use connection::{Connection, disk_full};
 pub use dialogue::Dialogue;
 pub use family::KEY_VARIABLE;
-pub use launch::{Launch, WorkerFiles, tool_options};
+pub use launch::{Confined, Launch, WorkerFiles, tool_options};
 pub use platform::{GRADLE, GRADLE_WRAPPER, MAVEN, link, shell, shell_list};
 pub use process::Process;
 pub use strict::from_value_strictly;

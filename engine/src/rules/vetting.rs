@@ -13,7 +13,7 @@ use super::SLOT;
 use super::formatting::{is_same_program, layout_of_patch};
 use crate::edit::{FileChange, Variant};
 use crate::evaluate::{Tuning, Workspace};
-use crate::jvm::{run_tool, set_environment, shell, shell_list};
+use crate::jvm::{Confined, run_tool, set_environment, shell, shell_list};
 use crate::project::Build;
 use crate::session::Session;
 use crate::source::SourceFile;
@@ -110,15 +110,17 @@ impl<'a> Vetter<'a> {
         for change in changes {
             write_within(&root, change.file.path(), &change.file.encode(&change.text()))?;
         }
-        let (mut command, environment) = match self.tool {
-            Tool::Command(line) => (shell(line), &launch.environment),
-            Tool::Formatter(Build { program, formatting, environment, .. }) => {
-                let mut command = Command::new(program);
-                command.args(formatting);
-                (command, environment)
-            }
+        let mut command = match self.tool {
+            Tool::Command(line) => shell(line),
+            Tool::Formatter(build) => Command::new(&build.program),
         };
-        set_environment(&mut command, environment);
+        if let Tool::Formatter(Build { formatting, environment, .. }) = self.tool {
+            set_environment(command.args(formatting), environment);
+            // A link or an absolute path could lead it to the user's own files.
+            launch.worker.confine(&mut command, environment, Confined::Writes, &launch.folder);
+        } else {
+            set_environment(&mut command, &launch.environment);
+        }
         command.current_dir(&root).env("GIN_FILES", shell_list(changes.iter().map(|change| change.file.path())));
         // The copy may lie in the user's repository, which git must not find.
         command.env("GIT_CEILING_DIRECTORIES", &launch.folder);

@@ -1,10 +1,10 @@
 //! The project's own build, run in a copy, for what gin's JVMs cannot show.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
-use std::{env, fs};
 
 use itertools::Itertools;
 
@@ -12,11 +12,10 @@ use super::Refusal;
 use super::edition::Edition;
 use crate::evaluate::reports::{Case, CaseStatus, Reports};
 use crate::evaluate::{Workspace, mirror};
-use crate::jvm::{Classes, Ended, run_tool, set_environment};
+use crate::jvm::{Classes, Confined, Ended, run_tool, set_environment};
 use crate::project::Build;
 use crate::{IoContext, Result};
 
-const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 const SHOWN_ERRORS: usize = 3;
 
 pub struct RealBuild<'a> {
@@ -86,8 +85,7 @@ impl RealBuild<'_> {
         command.args(&build.arguments).args(more).current_dir(&root);
         set_environment(&mut command, &build.environment);
         if self.is_confined {
-            let given = build.environment.get(TOOL_OPTIONS).cloned().or_else(|| env::var(TOOL_OPTIONS).ok());
-            command.env(TOOL_OPTIONS, given.into_iter().chain([workspace.worker.confining_options(&folder)]).join(" "));
+            workspace.worker.confine(&mut command, &build.environment, Confined::Tests, &folder);
         } else {
             command.args(&build.external_arguments);
         }

@@ -148,7 +148,10 @@ impl<'p> Calls<'p> {
         let name = |method: &str| self.program.member(method).map(|it| &it.method.name);
         let is_resolved =
             || self.from(caller).any(|it| name(&it.callee) == name(&call.callee) && it.is_in(reach.graph, caller));
+        let is_handled = |it: &Call| it.construct.1 == Detail::InHandler && it.is_in(reach.graph, caller);
         match (call.construct.0, reach.graph.algorithm) {
+            // A framework that follows a method's handlers may know which of their branches cannot run.
+            _ if !is_real && call.construct.1 == Detail::InHandler && self.from(caller).any(is_handled) => false,
             // A framework may have inferred a narrower type for the receiver than the bytecode names.
             (Kind::Virtual, _) if !is_real && (call.is_through_library || is_resolved()) => false,
             (Kind::Virtual, Algorithm::Cha) => !call.receivers.is_empty(),

@@ -48,10 +48,13 @@ pub fn check(program: &Program, framework: usize, view: &View) -> Vec<Warning> {
 }
 
 /// What a body must name, and what it may. A handler that nothing can reach may be dropped, and a framework may spell
-/// out a lambda or a concatenation.
+/// out a lambda, a concatenation, or the exception for a null that it is sure of.
 fn names(sites: &[Site], is_wanted: impl Fn(&Site) -> bool) -> (Names, Option<Names>) {
     let wanted = sites.iter().filter(|it| is_wanted(it)).collect_vec();
     let needed = wanted.iter().filter(|it| !it.is_in_handler).map(|it| it.name.clone());
     let is_spelt_out = sites.iter().any(|it| matches!(it.kind, SiteKind::Function | SiteKind::Dynamic));
-    (needed.collect(), (!is_spelt_out).then(|| wanted.iter().map(|it| it.name.clone()).collect()))
+    (
+        needed.collect(),
+        (!is_spelt_out).then(|| wanted.iter().map(|it| it.name.clone()).chain(["<init>".into()]).collect()),
+    )
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use serde::Serialize;
 
 use super::checks::{Cause, Check, Warning, is_driver};
@@ -67,7 +67,7 @@ pub fn write(run: &Run, summary: &mut Summary, groups: &[Group], frameworks: &[F
     });
     run.output.write("findings.csv", table::render(COLUMNS, rows))?;
     for (finding, group) in summary.findings.iter().zip(groups) {
-        write_folder(run, finding, group, &frameworks[group.first().framework])?;
+        write_folder(run, finding, group, frameworks)?;
     }
     run.output.write(PAGE, page(summary, groups))?;
     run.output.write_result(summary)
@@ -113,7 +113,7 @@ fn answer(summary: &Summary) -> String {
     format!("{}, from {}.", counted(summary.findings.len(), "finding"), counted(warnings, "warning"))
 }
 
-fn write_folder(run: &Run, finding: &Finding, group: &Group, framework: &Framework) -> Result<()> {
+fn write_folder(run: &Run, finding: &Finding, group: &Group, frameworks: &[Framework]) -> Result<()> {
     let write = |name: &str, bytes: &[u8]| run.output.write(&format!("{}/{name}", finding.folder), bytes);
     let rows = group.warnings.iter().map(|it| {
         table::cells([&it.check, &it.algorithm.iter().join(""), &it.cause, &it.caller, &it.callee, &it.is_real])
@@ -125,18 +125,27 @@ fn write_folder(run: &Run, finding: &Finding, group: &Group, framework: &Framewo
         }
         source.iter().try_for_each(|source| write("Example.java", source.as_bytes()))?;
     }
-    if let Tool::Known(known, _) = &framework.tool {
+    if let Tool::Known(known, _) = &frameworks[group.first().framework].tool {
         write(known.adapter.0, known.adapter.1.as_bytes())?;
     }
-    write("report.md", bug_report(finding, group, framework).as_bytes())
+    write("report.md", bug_report(finding, group, frameworks).as_bytes())
 }
 
-fn bug_report(finding: &Finding, group: &Group, framework: &Framework) -> String {
-    let mut parts = vec![format!("# {}", text(&finding.title()))];
-    let choice = match &framework.tool {
-        Tool::Known(..) => format!("--frameworks {}", framework.name),
-        Tool::Command(line) => format!("--framework-command {}", shlex::try_quote(line).unwrap_or_default()),
-    };
+/// The flags that run these frameworks.
+fn flags(frameworks: &[Framework]) -> String {
+    let (known, commands): (Vec<_>, Vec<_>) = frameworks.iter().partition_map(|it| match &it.tool {
+        Tool::Known(..) => Either::Left(&*it.name),
+        Tool::Command(line) => Either::Right(shlex::try_quote(line).unwrap_or_default()),
+    });
+    let known = (!known.is_empty()).then(|| format!("--frameworks {}", known.join(",")));
+    known.into_iter().chain(commands.iter().map(|line| format!("--framework-command {line}"))).join(" ")
+}
+
+fn bug_report(finding: &Finding, group: &Group, frameworks: &[Framework]) -> String {
+    let (mut parts, own) = (vec![format!("# {}", text(&finding.title()))], group.first().framework);
+    let framework = &frameworks[own];
+    // An edge too many shows only beside a graph that lacks it.
+    let choice = flags(if group.first().cause == Cause::Invents { frameworks } else { &frameworks[own..=own] });
     match &group.shown_by {
         Some(SmallProgram { source, warning, .. }) => {
             parts.push("The program is in `classes/`. Its entry point is `gin.Driver.main`.".into());

@@ -15,9 +15,11 @@ const CHECKS: &str = "ASSERT CHECK ENSURE EXPECT REQUIRE VALIDATE VERIFY";
 
 fn find(code: Code) -> Option<Rewrite> {
     let call = code.expression().filter(|_| code.block().is_some())?.call().filter(Call::is_plainly_static)?;
-    let (&subject, messages) = call.arguments.split_first()?;
+    // With nothing but a message to go by, a check has no other reason to fail.
+    let [subject, message] = call.arguments[..] else { return None };
     let writes = |it: &Code| it.holds(&[ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION]);
-    if !messages.iter().any(|&it| is_built(it)) || call.arguments.iter().any(|it| writes(it) || it.binds_pattern()) {
+    let starts_class = message.descendants().any(Code::may_be_first_use_of_class);
+    if !is_built(message) || starts_class || call.arguments.iter().any(|it| writes(it) || it.binds_pattern()) {
         return None;
     }
 
@@ -25,9 +27,9 @@ fn find(code: Code) -> Option<Rewrite> {
     let name = names::constant_case(call.name());
     let is_variable = subject.variable().is_some() && subject.is_inert() && !subject.is_primitive();
     let (fails, failure) = if call.is(OBJECTS, "requireNonNull") && is_variable {
-        draft.needs(messages[0].is_inert());
+        draft.needs(message.is_inert());
         let exception = draft.import("java.lang.NullPointerException");
-        (format!("{subject} == null"), format!("throw new {exception}({});", messages[0]))
+        (format!("{subject} == null"), format!("throw new {exception}({message});"))
     } else if is_projects(&call) && is_variable && (name.ends_with("NOT_NULL") || name.ends_with("NON_NULL")) {
         draft.needs(false);
         (format!("{} == null", subject.text()), code.to_string())
@@ -86,7 +88,8 @@ mod tests {
                 Trap(r#"void f(List<String> a, int n) { Objects.requireNonNull(a.remove(0), "none at " + n); }"#),
                 Trap(
                     r#"static void checkFalse(boolean b, String why) {} static void log(boolean b, String why) {}
-                       void f(int n) { checkFalse(n > 0, "at " + n); log(n > 0, "at " + n); }"#,
+                       static void check(boolean b, int n, String why) {}
+                       void f(int n) { checkFalse(n > 0, "at " + n); log(n > 0, "at " + n); check(n > 0, n, "" + n); }"#,
                 ),
             ],
         );

@@ -1,7 +1,7 @@
 //! What reflection lists of a class, and copies on each call, is kept in a `ClassValue`.
 
 use super::locals;
-use crate::edit::rewrite::{Call, Code, Draft, Home, Loop, Piece, Rewrite, Rule, names};
+use crate::edit::rewrite::{Code, Draft, Home, Loop, Piece, Rewrite, Rule, names};
 use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
@@ -9,13 +9,16 @@ pub const RULE: Rule = Rule {
     name: "remember-by-class",
     why: "Asks reflection once for each class, whose members and annotations never change. The array is only read, and \
           a `ClassValue` is safe for threads and lets its classes be unloaded.",
-    cues: &["Annotations", "Fields", "Methods", "Constructors", "RecordComponents"],
+    cues: &["Annotations", "Fields", "Methods", "RecordComponents"],
     find,
 };
 
 const CLASS: &str = "java.lang.Class";
 const ANNOTATIONS: &str = "getAnnotations getDeclaredAnnotations getAnnotationsByType getDeclaredAnnotationsByType";
 const MEMBERS: &str = "getFields getDeclaredFields getMethods getDeclaredMethods getRecordComponents";
+/// These neither change a member, nor hand out anything that leads back to it.
+const QUERIES: &str = "get getAnnotation getDeclaringClass getModifiers getName getParameterCount getParameterTypes \
+    getReturnType getType invoke isAnnotationPresent isBridge isDefault isEnumConstant isSynthetic isVarArgs set";
 
 fn find(code: Code) -> Option<Rewrite> {
     let call = code.call_of(CLASS, ANNOTATIONS).or_else(|| code.call_of(CLASS, MEMBERS))?;
@@ -26,18 +29,18 @@ fn find(code: Code) -> Option<Rewrite> {
     let mut draft = Draft::new(&RULE, code);
     let (topic, argument) = match call.arguments[..] {
         [] => (names::method("", &locals::without_verb(call.name())), String::new()),
-        // An array of the project's annotations, once hung on a class of the JDK, would keep the project loaded.
-        [literal] if literal.is(CLASS_LITERAL) && is_projects_object(class) => {
+        // An array of the project's annotations, once hung on a library's class, would keep the project loaded.
+        [literal] if literal.is(CLASS_LITERAL) && is_class_of_this(class) => {
             let annotation = literal.only_child().filter(|it| is_named_from_anywhere(*it))?.text();
             (format!("{}Annotations", annotation.rsplit('.').next()?), literal.text().to_owned())
         }
         _ => return None,
     };
-    if call.is_named(MEMBERS) {
-        let calls: Vec<Vec<Call>> = uses.into_iter().map(calls_on_elements).collect::<Option<_>>()?;
-        // A member that was opened once stays open.
-        draft.needs(calls.iter().flatten().all(|it| !it.name().ends_with("etAccessible")));
+    if call.is_named(MEMBERS) && !uses.into_iter().all(only_queries_members) {
+        return None;
     }
+    // Only a comparison at the boundary takes new shared state.
+    draft.needs(false);
 
     let ty = draft.type_name(code.ty()?)?;
     let [table, key, marker] = ["java.lang.ClassValue", CLASS, "java.lang.Override"].map(|it| draft.import(it));
@@ -52,9 +55,9 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
-fn is_projects_object(class: Code) -> bool {
-    let is_projects = |object: Code| object.ty().is_some_and(|it| !it.erased.starts_with("java"));
-    class.resolved().call().is_some_and(|it| it.name() == "getClass" && it.target().is_none_or(is_projects))
+fn is_class_of_this(class: Code) -> bool {
+    let call = class.resolved().call().filter(|it| it.name() == "getClass" && it.arguments.is_empty());
+    call.is_some_and(|it| it.receiver.is_none_or(|object| object.is(THIS)))
 }
 
 /// A type that this file declares may be out of a new class's reach.
@@ -62,15 +65,14 @@ fn is_named_from_anywhere(name: Code) -> bool {
     name.ty().is_some_and(|it| !it.erased.contains('$') || name.is(SCOPED_TYPE_IDENTIFIER))
 }
 
-/// The calls on an array's members, if this use does nothing else with them. Other code could open a member.
-fn calls_on_elements(array: Code<'_>) -> Option<Vec<Call<'_>>> {
-    let parent = array.parent()?;
-    let elements = match parent.kind() {
-        FIELD_ACCESS => Vec::new(),
-        ARRAY_ACCESS => locals::mentions(parent),
-        _ => Loop::of(parent)?.each()?.0.uses(),
-    };
-    elements.into_iter().map(Code::receiver_of).collect()
+/// A member that any code opens with `setAccessible` would be open to all who share it.
+fn only_queries_members(array: Code) -> bool {
+    let members = array.parent().and_then(|parent| match parent.kind() {
+        FIELD_ACCESS => Some(Vec::new()),
+        ARRAY_ACCESS => Some(locals::mentions(parent)),
+        _ => Some(Loop::of(parent)?.each()?.0.uses()),
+    });
+    members.is_some_and(|all| all.iter().all(|it| it.receiver_of().is_some_and(|call| call.is_named(QUERIES))))
 }
 
 #[cfg(test)]
@@ -93,7 +95,7 @@ mod tests {
         check(
             &super::RULE,
             &[
-                Proved(
+                Unproved(
                     "int f() { Deprecated[] all = getClass().getAnnotationsByType(Deprecated.class); return all.length; }",
                     with_table!(
                         "int f() { Deprecated[] all = DeprecatedAnnotations.BY_CLASS.get(getClass()); return all.length; }",
@@ -102,7 +104,7 @@ mod tests {
                         "getAnnotationsByType(Deprecated.class)"
                     ),
                 ),
-                Proved(
+                Unproved(
                     "static int f(String s) {
                          int n = 0; for (Method m : s.getClass().getMethods()) { n += m.getName().length(); } return n;
                      }",
@@ -116,15 +118,8 @@ mod tests {
                         "getMethods()"
                     ),
                 ),
-                Unproved(
-                    "void f(Class<?> c) { for (Field it : c.getDeclaredFields()) { it.setAccessible(true); } }",
-                    with_table!(
-                        "void f(Class<?> c) { for (Field it : DeclaredFields.BY_CLASS.get(c)) { it.setAccessible(true); } }",
-                        "DeclaredFields",
-                        "Field[]",
-                        "getDeclaredFields()"
-                    ),
-                ),
+                Trap("void f(Class<?> c) { for (Field it : c.getDeclaredFields()) { it.setAccessible(true); } }"),
+                Trap("Object f(Class<?> c) { return c.getMethods()[0].getParameters(); }"),
                 Trap("Object f(Class<?> c) { return c.getMethods(); }"),
                 Trap("Object f(Class<?> c) { for (Method m : c.getMethods()) { return m; } return c.getFields()[0]; }"),
                 Trap("void f(Class<?> c) { Field[] all = c.getFields(); all[0] = null; }"),

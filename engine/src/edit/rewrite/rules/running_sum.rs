@@ -18,6 +18,7 @@ const MAY_RUN_OTHER_CODE: &[&str] = &[
     OBJECT_CREATION_EXPRESSION,
     BINARY_EXPRESSION,
     IDENTIFIER,
+    FIELD_ACCESS,
     ENHANCED_FOR_STATEMENT,
     SYNCHRONIZED_STATEMENT,
     TRY_WITH_RESOURCES_STATEMENT,
@@ -34,7 +35,8 @@ fn find(code: Code) -> Option<Rewrite> {
     let is_whole = (sum.ty().is("int") || sum.ty().is("long")) && element.is_int_or_long();
     let is_own = sum.writes().len() == 1 && !sum.is_captured() && sum.initialiser()?.is_integer(0);
     let is_movable = locals::has_unique_name(sum, declaration) && !locals::has_comment(declaration);
-    if !(is_whole && is_own && is_movable) || array.variable()?.is_written_in(outer.code) {
+    let is_one_array = array.field("object").is_none_or(|it| it.is(THIS));
+    if !(is_whole && is_own && is_movable && is_one_array) || array.variable()?.is_written_in(outer.code) {
         return None;
     }
 
@@ -100,6 +102,7 @@ fn keeps_elements(around: Loop, array: Code) -> Option<bool> {
             is_proved &= other.ty()?.erased != array.ty()?.erased || is_new;
         }
         is_proved &= !part.is_any(MAY_RUN_OTHER_CODE) || part.is_pure();
+        is_proved &= part.sides().is_none_or(|(_, operator, added)| operator != "+=" || added.has_value_type());
     }
     Some(is_proved)
 }
@@ -169,6 +172,11 @@ mod tests {
                 Trap(
                     "void f(int[] a) {
                          for (int i = 0; i < 9; i++) { int s = 0; for (int j = 0; j <= i; j++) { s += a[j]; } a[i] = s; }
+                     }",
+                ),
+                Trap(
+                    "static class Row { int[] a; } void f(Row[] rows) {
+                         for (int i = 0; i < 9; i++) { int s = 0; for (int j = 0; j <= i; j++) { s += rows[i].a[j]; } }
                      }",
                 ),
                 Trap(

@@ -22,8 +22,7 @@ final class Declarations {
             + "|Short|Integer|Long|Float|Double|Class)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
             + "|util/(regex/Pattern|Locale|UUID)|nio/charset/Charset);");
     /** For these types a proof that they are only read is enough, whereas other classes change as they work. */
-    private static final Pattern TABLE = Pattern.compile(
-            "\\[.*|Ljava/(util/\\w*(Collection|List|Set|Map)|lang/ClassValue);");
+    private static final Pattern TABLE = Pattern.compile("\\[.*|Ljava/util/\\w*(Collection|List|Set|Map);");
 
     private final Program original;
     private final Program variant;

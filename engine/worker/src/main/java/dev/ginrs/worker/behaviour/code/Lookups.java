@@ -41,10 +41,10 @@ final class Lookups {
 
     /**
      * The method or resource that may find a member of a class, or with {@code FINDS_CLASS} the class of that name. A
-     * template can name a property of whatever it is given, but a resource reaches a static field through its class.
+     * template can name a property of whatever it is given, but a resource reaches a private constant by its class.
      */
-    Optional<String> finder(Trait kind, String owner, String name, boolean isStaticField) {
-        String holder = isStaticField ? owner.replaceFirst(".*[/$]", "") : "";
+    Optional<String> finder(Trait kind, String owner, String name, boolean isConstant) {
+        String holder = isConstant ? owner.replaceFirst(".*[/$]", "") : "";
         Pattern word = Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])");
         // A sentence may hold the word by chance. A reference to a member has no spaces.
         Predicate<Object> names = text -> text instanceof String && !((String) text).contains(" ")

@@ -21,6 +21,7 @@ import org.objectweb.asm.tree.MethodNode;
 public final class Reflection {
     private static final Pattern SERIAL = Pattern.compile("(read|write)(Object(NoData)?|Resolve|Replace)"
             + "|serial(VersionUID|PersistentFields)");
+    private static final int CONSTANT = Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_FINAL;
 
     private final Program original;
     private final Program variant;
@@ -65,7 +66,7 @@ public final class Reflection {
             problems.add(removed(Trait.FINDS_CLASS, before, name, false, before.visibleAnnotations));
         }
         Program.fieldsOnlyIn(before, after).forEach(field -> problems.add(removed(Trait.FINDS_FIELD, before, field.name,
-                (field.access & Opcodes.ACC_STATIC) != 0, field.visibleAnnotations)));
+                (field.access & CONSTANT) == CONSTANT, field.visibleAnnotations)));
         for (Body body : original.bodies(before)) {
             MethodNode method = body.method;
             Body now = after.name == null ? null : variant.counterpart(body);
@@ -103,7 +104,7 @@ public final class Reflection {
         return lookups;
     }
 
-    private String removed(Trait kind, ClassNode owner, String name, boolean isStaticField,
+    private String removed(Trait kind, ClassNode owner, String name, boolean isConstant,
             List<AnnotationNode> annotations) {
         String why;
         if (isForFrameworks(annotations) || isForFrameworks(owner.visibleAnnotations)) {
@@ -111,7 +112,7 @@ public final class Reflection {
         } else if (SERIAL.matcher(name).matches()) {
             why = "serialisation finds by its name";
         } else {
-            why = lookups().finder(kind, owner.name, name, isStaticField)
+            why = lookups().finder(kind, owner.name, name, isConstant)
                     .map(it -> it + " may find by reflection").orElse(null);
         }
         return why == null ? null
