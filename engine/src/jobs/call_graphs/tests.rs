@@ -47,18 +47,19 @@ fn right_graphs() -> String {
     ["cha", "rta"].iter().flat_map(|algorithm| EDGES.map(|edge| format!("edge {algorithm} {edge}\n"))).collect()
 }
 
-/// Runs a framework that always writes this, in which a space stands for a tab.
-fn answer(trial: &Trial, text: &str) -> crate::Result<Ran> {
+/// Runs a framework that writes `first`, and from then on `later`. In both a space stands for a tab.
+fn answer(trial: &Trial, first: &str, later: &str) -> crate::Result<Ran> {
     let script = trial.project.root.join("framework");
-    fs::write(script.with_extension("tsv"), text.replace(' ', "\t")).unwrap();
-    fs::write(&script, "#!/bin/sh\ncp framework.tsv \"$GIN_GRAPH\"\n").unwrap();
+    fs::write(script.with_extension("tsv"), first.replace(' ', "\t")).unwrap();
+    fs::write(script.with_extension("later"), later.replace(' ', "\t")).unwrap();
+    fs::write(&script, "#!/bin/sh\ncp framework.tsv \"$GIN_GRAPH\"\ncp framework.later framework.tsv\n").unwrap();
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
     trial.run(Job::CallGraphs, "frameworkCommand=./framework workers=1")
 }
 
 #[test]
 fn a_right_graph_gives_no_finding() {
-    let result = answer(&shop(), &right_graphs()).unwrap().result();
+    let result = answer(&shop(), &right_graphs(), &right_graphs()).unwrap().result();
     assert_eq!(result["findings"], serde_json::json!([]));
     assert_eq!((&result["realCalls"], &result["graphs"][0]["recall"]), (&8.into(), &1.0.into()));
 }
@@ -79,11 +80,12 @@ fn planted_faults_are_found() {
     ];
     let text = dropped.iter().fold(right_graphs() + FACTS, |text, (line, _)| text.replace(line, ""));
     let trial = shop();
-    let ran = answer(&trial, &(text + "edge rta p.Shop.tax()V p.Shop.unused()V\nfield p.Shop bought\n")).unwrap();
+    let text = text + "edge rta p.Shop.tax()V p.Shop.unused()V\nfield p.Shop bought\n";
+    let ran = answer(&trial, &text, &text.replace("edge cha p.ShopTest.runs()V p.Shop.<init>()V", "")).unwrap();
     let folders = ran.columns("findings.csv", "Finding");
     let warnings: Vec<_> =
         folders.iter().flat_map(|it| ran.columns(&format!("{it}/warnings.csv"), "Check Callee")).collect();
-    let added = ["precision p.Shop.unused()V", "hierarchy bought"];
+    let added = ["precision p.Shop.unused()V", "hierarchy bought", "variant p.Shop.<init>()V"];
     for expected in dropped.map(|(_, warning)| warning).iter().chain(&added) {
         assert!(warnings.iter().any(|it| it == expected), "{expected} in {warnings:#?}");
     }

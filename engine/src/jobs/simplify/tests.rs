@@ -50,7 +50,7 @@ const SHOP_TEST: &str = r#"package p;
 import static org.junit.Assert.*;
 public class ShopTest {
     @org.junit.Test public void works() throws Exception {
-        assertTrue(new Shop().isBare());
+        assertTrue(new Shop().isBare() && Base.of("").isBlank);
         assertEquals(3, Shop.parse("2") + Shop.parse("x") + Shop.refused(-1));
         Shop.class.getDeclaredMethod("hook");
     }
@@ -63,6 +63,22 @@ public class ShopTest {
 const SHARED: &str =
     "package p;\n\nimport java.util.Set;\n\nclass Shared {\n    static Object last = new Object();\n}\n";
 
+/// No call of its constructor can be replayed, so only the boundary can vouch for a change to it.
+const BASE: &str = "package p;
+
+public abstract class Base {
+    public final boolean isBlank;
+
+    Base(String name) {
+        isBlank = name.length() == 0;
+    }
+
+    public static Base of(String name) {
+        return new Base(name) { };
+    }
+}
+";
+
 const IDLE: &str = "package p;\n\nclass NAME {\n    private void idle() {\n    }\n}\n";
 
 #[cfg(unix)]
@@ -74,6 +90,7 @@ fn patches_keep_to_the_rules_and_apply_together() {
         ("src/main/java/p/Old.java", &IDLE.replace("NAME", "Old").replace("idle", "old")),
         ("src/main/java/p/Edited.java", &IDLE.replace("NAME", "Edited")),
         ("src/main/java/p/Shared.java", SHARED),
+        ("src/main/java/p/Base.java", BASE),
         ("src/test/java/p/ShopTest.java", SHOP_TEST),
         (".gin/refused.txt", "p.Shop.refused algebra"),
     ]);
@@ -93,6 +110,7 @@ fn patches_keep_to_the_rules_and_apply_together() {
     let expected = [
         "accepted diamond 8",
         "accepted jdk-method 11",
+        "accepted jdk-method 7",
         "accepted merge-catches 21",
         "accepted unused-import 3",
         "accepted unused-import 5",

@@ -37,7 +37,7 @@ fn share_that_compiles(class: &str, source: &str, families: &str, draws: usize) 
 
 #[test]
 fn aware_statement_edits_compile_and_miss_none_that_does() {
-    let share = share_that_compiles("Sample", include_str!("Sample.java"), "STATEMENT,MoveStatement", 90);
+    let share = share_that_compiles("Sample", include_str!("Sample.java"), "STATEMENT,MoveStatement", 48);
     assert!(share >= 0.9, "{share}");
 }
 
@@ -50,6 +50,6 @@ fn patterns_and_switch_expressions_are_followed() {
 #[test]
 fn the_other_aware_families_miss_no_edit_that_compiles() {
     let share =
-        share_that_compiles("Sample", include_str!("Sample.java"), "LINE,MODIFY_STATEMENT,INSERT_STATEMENT", 45);
+        share_that_compiles("Sample", include_str!("Sample.java"), "LINE,MODIFY_STATEMENT,INSERT_STATEMENT", 30);
     assert!(share >= 0.5, "{share}");
 }

@@ -23,6 +23,7 @@ public class CheckBoundaryTest {
 
     @Rule
     public final TemporaryFolder folder = new TemporaryFolder();
+    private boolean byRules;
 
     private JsonObject check(String original, String variant) throws Exception {
         return check(original, variant, 0.25);
@@ -32,6 +33,7 @@ public class CheckBoundaryTest {
         Map<String, Object> change = new HashMap<>();
         change.put("after", TinyProject.compile(folder.newFolder(), "public class Main { " + variant + " }"));
         change.put("before", TinyProject.open(folder.newFolder(), "public class Main { " + original + " }"));
+        change.put("byRules", byRules);
         Map<String, Object> request = new HashMap<>();
         request.put("change", change);
         request.put("tests", Collections.emptyList());
@@ -53,6 +55,16 @@ public class CheckBoundaryTest {
         assertSays(reply, "same", "boundary");
         assertEquals("[\"adds void p.Main.clear()\"]", reply.getAsJsonObject("facts").get("apiChanges").toString());
         assertTrue(reply.getAsJsonArray("workloads").size() > 0);
+    }
+
+    @Test
+    public void onlyTheHelperOfARewriteNeedNotBeTakenEveryWay() throws Exception {
+        String original = "public static int low(int n) { return n & 7; }";
+        String variant = "public static int low(int n) { return masked(n); }"
+                + " private static int masked(int n) { return (n & 7) > 9 ? 0 : n & 7; }";
+        assertSays(check(original, variant, 0.1), "unchecked", "Main.masked");
+        byRules = true;
+        assertSays(check(original, variant), "same", "boundary");
     }
 
     @Test
