@@ -162,7 +162,7 @@ public final class Passes {
         for (MethodRef method : methods(name, bytes)) {
             Program variant = new Program(Map.of(name, emptied(bytes, method)), store);
             Evidence evidence = Evidence.of(original.declared(owner, method.name, method.descriptor),
-                    variant.declared(owner, method.name, method.descriptor)).get(0);
+                    variant.declared(owner, method.name, method.descriptor), any -> true).get(0);
             versions.add((byte[]) call("behaviour.run.TraceProbes", "apply", null, original, owner, evidence));
         }
         return versions;
