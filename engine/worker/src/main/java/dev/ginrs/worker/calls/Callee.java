@@ -33,7 +33,7 @@ public final class Callee {
                 handle = Classes.isStatic(method) ? withoutReceiver(Access.LOOKUP.unreflect(method))
                         : Access.LOOKUP.findSpecial(owner, name, type, owner).asFixedArity();
             }
-        } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException e) {
+        } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException | StackOverflowError e) {
             throw new Unrecordable(target.owner + "." + name + " cannot be loaded", e);
         }
         spread = handle.asType(handle.type().generic()).asSpreader(Object[].class, handle.type().parameterCount());
