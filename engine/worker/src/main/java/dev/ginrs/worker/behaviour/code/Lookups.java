@@ -39,12 +39,8 @@ final class Lookups {
                 .map(Catalogue::files).forEach(files::addAll);
     }
 
-    /**
-     * The method or resource that may find a member of a class, or with {@code FINDS_CLASS} the class of that name. A
-     * template can name a property of whatever it is given, but a resource reaches a private constant by its class.
-     */
-    Optional<String> finder(Trait kind, String owner, String name, boolean isConstant) {
-        String holder = isConstant ? owner.replaceFirst(".*[/$]", "") : "";
+    /** The method or resource that may find a member of a class, or with {@code FINDS_CLASS} the class of that name. */
+    Optional<String> finder(Trait kind, String owner, String name) {
         Pattern word = Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])");
         // A sentence may hold the word by chance. A reference to a member has no spaces.
         Predicate<Object> names = text -> text instanceof String && !((String) text).contains(" ")
@@ -53,7 +49,7 @@ final class Lookups {
             byte[] bytes = read(file);
             String text = new String(bytes, StandardCharsets.UTF_8);
             if (!file.toString().endsWith(".class")) {
-                if (text.contains(name) && text.contains(holder) && word.matcher(text).find()) {
+                if (text.contains(name) && word.matcher(text).find()) {
                     return Optional.of("a reader of " + file.getFileName());
                 }
             } else if (text.contains(name) && kind != Trait.FINDS_CONSTRUCTOR || MAY_LOOK.matcher(text).find()) {

@@ -21,7 +21,6 @@ import org.objectweb.asm.tree.MethodNode;
 public final class Reflection {
     private static final Pattern SERIAL = Pattern.compile("(read|write)(Object(NoData)?|Resolve|Replace)"
             + "|serial(VersionUID|PersistentFields)");
-    private static final int CONSTANT = Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_FINAL;
 
     private final Program original;
     private final Program variant;
@@ -63,16 +62,16 @@ public final class Reflection {
     private void compare(ClassNode before, ClassNode after, List<String> problems) {
         if (after.name == null) {
             String name = before.name.replace('/', '.');
-            problems.add(removed(Trait.FINDS_CLASS, before, name, false, before.visibleAnnotations));
+            problems.add(removed(Trait.FINDS_CLASS, before, name, before.visibleAnnotations));
         }
-        Program.fieldsOnlyIn(before, after).forEach(field -> problems.add(removed(Trait.FINDS_FIELD, before, field.name,
-                (field.access & CONSTANT) == CONSTANT, field.visibleAnnotations)));
+        Program.fieldsOnlyIn(before, after).forEach(field ->
+                problems.add(removed(Trait.FINDS_FIELD, before, field.name, field.visibleAnnotations)));
         for (Body body : original.bodies(before)) {
             MethodNode method = body.method;
             Body now = after.name == null ? null : variant.counterpart(body);
             if (now == null && !body.isGenerated() && !method.name.equals("<clinit>") && !isInherited(body)) {
                 Trait kind = method.name.equals("<init>") ? Trait.FINDS_CONSTRUCTOR : Trait.FINDS_METHOD;
-                problems.add(removed(kind, before, method.name, false, method.visibleAnnotations));
+                problems.add(removed(kind, before, method.name, method.visibleAnnotations));
             } else if (now != null && !body.is(Opcodes.ACC_PRIVATE) && !names(method).equals(names(now.method))) {
                 problems.add("renames a parameter of " + body + ", whose name reflection can read");
             }
@@ -104,16 +103,14 @@ public final class Reflection {
         return lookups;
     }
 
-    private String removed(Trait kind, ClassNode owner, String name, boolean isConstant,
-            List<AnnotationNode> annotations) {
+    private String removed(Trait kind, ClassNode owner, String name, List<AnnotationNode> annotations) {
         String why;
         if (isForFrameworks(annotations) || isForFrameworks(owner.visibleAnnotations)) {
             why = "a framework may find by its annotations";
         } else if (SERIAL.matcher(name).matches()) {
             why = "serialisation finds by its name";
         } else {
-            why = lookups().finder(kind, owner.name, name, isConstant)
-                    .map(it -> it + " may find by reflection").orElse(null);
+            why = lookups().finder(kind, owner.name, name).map(it -> it + " may find by reflection").orElse(null);
         }
         return why == null ? null
                 : "removes " + (kind == Trait.FINDS_CLASS ? name : Instructions.display(owner.name, name)) + ", which "
