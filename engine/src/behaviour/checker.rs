@@ -70,14 +70,14 @@ impl<'a> Checker<'a> {
         &mut self,
         module: usize,
         change: &Change,
-        (tests, new_scripts): (&[Test], Option<&Bytes>),
+        (tests, more_scripts): (&[Test], &[Bytes]),
         seed: u64,
     ) -> Result<Boundary> {
         for reach in REACHES {
             // Tests run in this JVM, so it serves nothing else.
             self.rest();
             let (seed, effort, program) = (seed.cast_signed(), 1.0, None);
-            let request = CheckBoundary { change, tests, new_scripts, seed, reach, effort, program };
+            let request = CheckBoundary { change, tests, more_scripts, seed, reach, effort, program };
             let reply = self.call(module, &request)?;
             self.rest();
             if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
@@ -94,12 +94,12 @@ impl<'a> Checker<'a> {
         &mut self,
         (module, program): (usize, Option<&Path>),
         change: &Change,
-        new_scripts: Option<&Bytes>,
+        more_scripts: &[Bytes],
         effort: f64,
         seed: u64,
     ) -> Result<Behaviour> {
         let (seed, reach) = (seed.cast_signed(), Reach::Modest);
-        let request = CheckBoundary { change, tests: &[], new_scripts, seed, reach, effort, program };
+        let request = CheckBoundary { change, tests: &[], more_scripts, seed, reach, effort, program };
         if let Some(BoundaryChecked { behaviour: Some(behaviour), .. }) = self.call(module, &request)? {
             return Ok(behaviour);
         }
@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
         Ok(found)
     }
 
-    /// The calls that some classes of tests make at the boundary, for [`Self::check_boundary`] in another revision.
+    /// The calls that some classes of tests make at the boundary, for [`Self::check_boundary`] in another JVM.
     pub fn record_scripts(&mut self, module: usize, change: &Change, classes: &[TestClass]) -> Result<Option<Bytes>> {
         let own = classes.iter().filter(|class| class.module == module);
         let tests: Vec<_> = own.map(|class| Selection::of(&class.name, &class.methods)).collect();
@@ -234,7 +234,7 @@ impl Request for Check<'_> {
 struct CheckBoundary<'a> {
     change: &'a Change,
     tests: &'a [Test],
-    new_scripts: Option<&'a Bytes>,
+    more_scripts: &'a [Bytes],
     seed: i64,
     reach: Reach,
     effort: f64,

@@ -82,7 +82,15 @@ impl Head {
             return Ok(judgement);
         }
         let (variant, classes, revision) = (&Variant::default(), &Default::default(), Some(&self.revision));
-        let delivery = Delivery { variant, classes, originals: classes, mended: &[], doubts: Vec::new(), revision };
+        let delivery = Delivery {
+            variant,
+            classes,
+            originals: classes,
+            mended: &[],
+            doubts: Vec::new(),
+            revision,
+            is_refused: false,
+        };
         match delivery.check(&base.workspace, &mut Baseline::default(), &base.settings, base.host)? {
             Ok(tested) => judgement.tested = Some(tested),
             Err(Refusal::Fails(why)) => judgement.rejections.push(Rejection::FailsTests(why)),

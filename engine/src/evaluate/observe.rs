@@ -77,6 +77,17 @@ pub struct Sample {
 }
 
 impl TestClass {
+    /// The classes of some tests, in their order, each with only those methods.
+    pub fn of(tests: &[Test]) -> Vec<TestClass> {
+        let class_of =
+            |test: &Test| TestClass { module: test.module, name: test.class.clone(), methods: Default::default() };
+        let with_methods = |class: TestClass| {
+            let own = tests.iter().filter(|test| test.module == class.module && test.class == class.name);
+            class.only(&own.map(|test| test.method.as_str()).unique().collect_vec())
+        };
+        tests.iter().unique_by(|test| (test.module, &test.class)).map(class_of).map(with_methods).collect()
+    }
+
     /// The same class with only some of its methods.
     pub fn only(&self, methods: &[&str]) -> TestClass {
         let mut class = self.clone();

@@ -150,9 +150,14 @@ impl<'a> Runner<'a> {
     }
 
     /// A class may fail apart because it needs the libraries' class loader, or what another class leaves behind. So it
-    /// runs again among others in the order of their names, and then, since the build's order may differ, after them.
+    /// runs again alone, then among others in the order of their names, and last after them.
     fn run_in_company(&self, entries: &mut [Entry]) -> Result<()> {
+        self.run_among(entries, &[])?;
         let company = self.company(entries);
+        if company.is_empty() { Ok(()) } else { self.run_among(entries, &company) }
+    }
+
+    fn run_among(&self, entries: &mut [Entry], company: &[usize]) -> Result<()> {
         let lane = &mut self.shared_lane();
         for module in entries.iter().map(|entry| entry.class.module).dedup().collect_vec() {
             let is_due = |entry: &Entry| entry.class.module == module && entry.may_pass_in_company(self.settings);
@@ -232,11 +237,11 @@ impl<'a> Runner<'a> {
 }
 
 impl Entry<'_> {
-    /// A hang, or exhausting the build's heap, would only cost as much again.
+    /// A hang, a time-out or exhausting the build's heap, would only cost as much again.
     fn may_pass_in_company(&self, settings: &Settings) -> bool {
         let has_hope = |failure: &&TestResult| match failure.ran_out_of_memory() {
             true => settings.small_heap,
-            false => failure.status == Status::Failed,
+            false => failure.status == Status::Failed && !failure.cause().contains("timed out"),
         };
         let failures = self.seen.iter().flat_map(Observation::results).filter(|result| result.failed()).collect_vec();
         !self.is_settled && !failures.is_empty() && failures.iter().all(has_hope)

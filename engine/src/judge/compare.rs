@@ -31,7 +31,9 @@ impl Judge<'_> {
         let may_learn = !proved || changes.methods.iter().any(is_indirect);
         let may_settle = policy.is_impatient || may_learn && self.is_worth_time(changes, policy);
         let is_wanted = policy.is_thorough() || !is_final && may_settle;
-        if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
+        if policy.at_boundary && !is_final {
+            self.compare_at_boundary(judgement, changes, !is_open)
+        } else if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
             judgement.awaits_boundary = true;
             Ok(())
         } else if is_open && is_wanted {
@@ -108,7 +110,8 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Gives the module that has most tests of the changed classes, and those tests, the nearest first.
+    /// Gives the module that has most tests of the changed classes, and those tests, the nearest first. The changed
+    /// modules' own tests come too, since they aim at that code while another module's may only pass by.
     fn tests_around(&self, judgement: &Judgement, changes: &Changes) -> Option<(usize, Vec<Test>)> {
         let changed = self.workspace.modules_of(&judgement.variant);
         let covering = changes.methods.iter().flat_map(|it| self.baseline.covering(it));
@@ -117,7 +120,7 @@ impl Judge<'_> {
         let seeing = (0..self.workspace.project.modules.len())
             .filter(|&module| changed.iter().all(|&other| self.workspace.sees(module, other)));
         let module = seeing.max_by_key(|it| (tests.get(it).map_or(0, Vec::len), changed.contains(it)))?;
-        Some((module, tests.remove(&module).unwrap_or_default()))
+        Some((module, [module].iter().chain(&changed).filter_map(|it| tests.remove(it)).flatten().collect()))
     }
 
     pub(super) fn time(&mut self, mut all: Vec<&mut (Judgement, Changes)>, policy: Policy) -> Result<()> {

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::{Changes, Judge};
 use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift, Proof, Rivalry};
 use crate::edit::Variant;
-use crate::evaluate::{Journal, Revision, Target, Test, TestSet};
+use crate::evaluate::{Journal, Revision, Target, Test, TestClass, TestSet};
 use crate::jvm::Classes;
 use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions, Workload};
 use crate::source::short_digest;
@@ -152,11 +152,22 @@ impl Judge<'_> {
         proof: Proof,
     ) -> Result<Boundary> {
         self.show("checking behaviour at the boundary", None);
+        self.evaluator.rest();
         let change = Change::new(&Variant::default(), &changes.before, &changes.after, proof, false);
-        // The tests that come with a change know the ways into its new code.
-        let record = |it: &Revision| Checker::new(&it.head, 0).record_scripts(module, &change, &it.new_tests);
-        let (new_scripts, seed) = (self.revision.map_or(Ok(None), record)?, self.session.options.seed);
-        let check = || self.checker.check_boundary(module, &change, (tests, new_scripts.as_ref()), seed);
+        let (own, others): (Vec<Test>, Vec<Test>) = tests.iter().cloned().partition(|test| test.module == module);
+        let check = || {
+            // The tests that come with a change know the ways into its new code.
+            let record = |it: &Revision| Checker::new(&it.head, 0).record_scripts(module, &change, &it.new_tests);
+            let mut scripts = Vec::from_iter(self.revision.map_or(Ok(None), record)?);
+            for other in others.iter().map(|test| test.module).unique() {
+                scripts.extend(Checker::new(self.workspace, 0).record_scripts(
+                    other,
+                    &change,
+                    &TestClass::of(&others),
+                )?);
+            }
+            self.checker.check_boundary(module, &change, (&own, &scripts), self.session.options.seed)
+        };
         remember(self.journal, "boundary", digest(change.by_rules, &changes.before), &changes.after, check)
     }
 

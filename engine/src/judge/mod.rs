@@ -54,6 +54,8 @@ pub struct Policy {
     /// No method is checked once the budget has ended.
     pub is_budgeted: bool,
     pub speed: Speed,
+    /// It is timed by calls from outside, also grown ones, even where its methods' own calls would do.
+    pub at_boundary: bool,
     /// So many timings share the risk of a false claim.
     pub candidates: usize,
     /// Someone waits for the answer. The likeliest tests come first, and the comparison comes before a long suite. A
@@ -122,6 +124,7 @@ impl Policy {
         merges_copies: false,
         is_budgeted: false,
         speed: Speed::Ignored,
+        at_boundary: false,
         candidates: 1,
         is_impatient: false,
         benchmarks: false,
@@ -233,12 +236,13 @@ impl<'a> Judge<'a> {
             judgement.rejections.extend(self.test_likeliest(&changes)?);
         }
         let needs_build = self.workspace.project.build.iter().any(|build| !build.needed_because.is_empty());
-        let compares_first = policy.is_impatient && (needs_build || !self.baseline.is_quick());
+        let compares_first = policy.is_thorough() || policy.is_impatient && (needs_build || !self.baseline.is_quick());
         if compares_first && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
         }
         if policy.whole_suite && policy.goes_on(&judgement) {
-            match self.test_wholly(&proposal, &changes)? {
+            let is_refused = matches!(judgement.rejection(), Some(Rejection::Differs(_)));
+            match self.test_wholly(&proposal, &changes, is_refused)? {
                 Ok(tested) => judgement.tested = Some(tested),
                 Err(rejection) => judgement.rejections.push(rejection),
             }

@@ -41,7 +41,12 @@ impl Judge<'_> {
     }
 
     /// It runs even where no code changes, since tests may read sources, line numbers or private members.
-    pub(super) fn test_wholly(&mut self, proposal: &Proposal, changes: &Changes) -> Result<Result<Tested, Rejection>> {
+    pub(super) fn test_wholly(
+        &mut self,
+        proposal: &Proposal,
+        changes: &Changes,
+        is_refused: bool,
+    ) -> Result<Result<Tested, Rejection>> {
         let (variant, diff) = (&proposal.changes.variant, proposal.changes.variant.unified_diff());
         if let Some(tested) = self.passed.get(&diff) {
             return Ok(Ok(tested.clone()));
@@ -51,10 +56,18 @@ impl Judge<'_> {
         // Other classes were compiled against the old declarations, and hold copies of the old constants.
         let doubts = changes.declarations.iter().map(|it| format!("{it}, against which other classes were compiled"));
         let (classes, originals, mended) = (&changes.after, &changes.before, &proposal.mended);
-        let delivery =
-            Delivery { variant, classes, originals, mended, doubts: doubts.collect(), revision: self.revision };
+        let delivery = Delivery {
+            variant,
+            classes,
+            originals,
+            mended,
+            doubts: doubts.collect(),
+            revision: self.revision,
+            is_refused,
+        };
         Ok(match delivery.check(self.workspace, &mut self.baseline, &self.session.settings, self.session.host)? {
             Ok(tested) if tested.passed == 0 => Err(Rejection::Unchecked("no test ran on it".into())),
+            Ok(tested) if is_refused => Ok(tested),
             Ok(tested) => Ok(self.passed.entry(diff).or_insert(tested).clone()),
             Err(Refusal::Fails(why)) => Err(Rejection::FailsTests(why)),
             Err(Refusal::Unchecked(why)) => Err(Rejection::Unchecked(why)),

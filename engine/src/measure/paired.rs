@@ -1,6 +1,7 @@
 //! One JVM's timing of a variant against the original.
 
 use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ const TEST_ONLY_FLAGS: [&str; 6] =
     ["-ea", "-enableassertions", "-Xint", "-Xcomp", "-XX:TieredStopAtLevel", "-XX:-OmitStackTraceInFastThrow"];
 /// This heap is small enough to be touched all over before timing starts.
 const YOUNG_HEAP: &str = "-Xmn48m";
+/// With few cores a JVM has only one, which cannot use the core that a timing leaves it while it waits for the JIT.
+const TWO_OPTIMISING_COMPILERS: &str = "-XX:CICompilerCount=3";
 const EAGER_JIT: [&str; 5] = [
     "-XX:Tier3InvocationThreshold=50",
     "-XX:Tier4InvocationThreshold=1000",
@@ -46,6 +49,9 @@ pub(super) fn launch(workspace: &Workspace, module: usize, purpose: Purpose) -> 
     };
     launch.arguments.retain(|flag| !TEST_ONLY_FLAGS.iter().any(|start| flag.starts_with(start)));
     launch.arguments.insert(0, YOUNG_HEAP.into());
+    if thread::available_parallelism().is_ok_and(|cores| cores.get() < 4) {
+        launch.arguments.insert(0, TWO_OPTIMISING_COMPILERS.into());
+    }
     if purpose != Purpose::Replay {
         launch.arguments.extend(EAGER_JIT.map(String::from));
     }

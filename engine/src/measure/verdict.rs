@@ -230,7 +230,7 @@ impl fmt::Display for Confirmation {
             write!(f, "; {:.2}x on calls whose results it has yet to remember", misses.estimate)?;
         }
         for OtherTiming { workload, speed_up } in &self.others {
-            write!(f, "; {:.2}x on {workload}", speed_up.estimate)?;
+            write!(f, "; {:.2}x ({:.2} to {:.2}) on {workload}", speed_up.estimate, speed_up.low, speed_up.high)?;
         }
         match &self.larger {
             Some(larger) if larger.grows || larger.is_loss() => {

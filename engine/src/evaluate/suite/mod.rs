@@ -40,6 +40,8 @@ pub struct Delivery<'a> {
     pub doubts: Vec<String>,
     /// The whole project after the change, where that is more than the variant.
     pub revision: Option<&'a Revision>,
+    /// It is known to differ, which no run of the real build could alter.
+    pub is_refused: bool,
 }
 
 /// What a patch passed, and what it was not tried on.
@@ -152,7 +154,7 @@ impl Delivery<'_> {
             is_narrowed: baseline.is_narrowed,
         };
         let outside = rehearsal.outside;
-        let Some(doubt) = self.doubts.first() else { return Ok(Ok(tested)) };
+        let Some(doubt) = self.doubts.first().filter(|_| !self.is_refused) else { return Ok(Ok(tested)) };
 
         let unchecked =
             |why: &str| Ok(Err(Refusal::Unchecked(format!("it needs the real build, as {doubt}, but {why}"))));

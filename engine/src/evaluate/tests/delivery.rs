@@ -11,8 +11,15 @@ fn deliver(fixture: &Fixture, baseline: &mut Baseline, code: &str) -> Result<Tes
     let (workspace, target) = (&fixture.workspace, fixture.target("p.Calc.sum(int)"));
     let variant = &opening_with(&target, code);
     let [classes, originals] = [variant, &opening_with(&target, "")].map(|it| workspace.compile(it).unwrap().unwrap());
-    let delivery =
-        Delivery { variant, classes: &classes, originals: &originals, mended: &[], doubts: Vec::new(), revision: None };
+    let delivery = Delivery {
+        variant,
+        classes: &classes,
+        originals: &originals,
+        mended: &[],
+        doubts: Vec::new(),
+        revision: None,
+        is_refused: false,
+    };
     delivery.check(workspace, baseline, &Settings::default(), &TestHost::default()).unwrap()
 }
 

@@ -119,7 +119,11 @@ impl<'a> Improver<'a> {
 
     /// Puts the findings on disk at once.
     pub fn judge_pending(&mut self) -> Result<()> {
-        let (pending, policy) = (mem::take(&mut self.pending), self.policy());
+        self.judge_pending_by(self.policy())
+    }
+
+    pub fn judge_pending_by(&mut self, policy: Policy) -> Result<()> {
+        let pending = mem::take(&mut self.pending);
         if pending.is_empty() {
             return Ok(());
         }

@@ -98,7 +98,8 @@ pub fn run(run: &Run) -> Result<Finished> {
 
     let (used, unused): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.matters());
     let doubted = improver.try_rewrites(&used)?;
-    improver.look_again(doubted)?;
+    let weighty = improver.look_again(doubted)?;
+    improver.try_on_grown_inputs(weighty)?;
     if let Some(model) = &model {
         improver.ask(model, &major)?;
     }

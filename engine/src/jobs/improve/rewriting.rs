@@ -1,5 +1,7 @@
 //! The first use of the budget: rewrites, which are few and likely to pay.
 
+use std::time::Duration;
+
 use itertools::Itertools;
 
 use super::fitness::TimedFitness;
@@ -8,6 +10,7 @@ use super::subjects::Subject;
 use crate::Result;
 use crate::edit::{Edit, Patch, rewrite};
 use crate::evaluate::TestSet;
+use crate::judge::Policy;
 use crate::measure::Basis;
 use crate::report::finding::Decision;
 use crate::search::{self, Scored};
@@ -16,6 +19,10 @@ use crate::search::{self, Scored};
 const SHARE_FOR_SECOND_LOOKS: f64 = 0.5;
 /// A rough cost above this would hardly ever be confirmed as a gain.
 pub const PROMISING: f64 = 0.93;
+const WEIGHTY_SHARE: f64 = 0.1;
+const MOST_ON_GROWN_INPUTS: usize = 2;
+const TIME_ON_GROWN_INPUTS: Duration = Duration::from_secs(30);
+const NO_ROUGH_GAIN: &str = "a rough timing showed no gain";
 const UNTRIED: &str = "the budget ended before it could be tried";
 
 /// A method whose rewrites did not seem to pay.
@@ -49,7 +56,9 @@ impl Improver<'_> {
     }
 
     /// In a new JVM, since a busy JIT or the profiles left by other methods can hide a gain.
-    pub fn look_again(&mut self, doubted: Vec<Doubt>) -> Result<()> {
+    /// Gives the methods that take so much of the program's time that larger inputs are worth a try.
+    pub fn look_again<'s>(&mut self, doubted: Vec<Doubt<'s>>) -> Result<Vec<&'s Subject>> {
+        let mut weighty = Vec::new();
         for Doubt { subject, mut was_timed } in doubted {
             let is_early = self.judge.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS;
             if is_early && self.can_confirm(&subject.target) && !self.is_overdue() {
@@ -57,13 +66,33 @@ impl Improver<'_> {
                 let Some(again) = self.attempt(&subject.target, |it| it.rewrite(subject))? else { continue };
                 was_timed |= again.was_timed;
             }
+            if was_timed && subject.inclusive_share >= WEIGHTY_SHARE {
+                weighty.push(subject);
+                continue;
+            }
             let (decision, note) = match was_timed {
-                true => (Decision::Rejected, "a rough timing showed no gain"),
+                true => (Decision::Rejected, NO_ROUGH_GAIN),
                 false => (Decision::Unmeasured, "its rewrites could not be compiled and timed"),
             };
             self.note(subject, all_rewrites(subject), decision, note);
         }
-        self.judge_pending()
+        self.judge_pending().map(|()| weighty)
+    }
+
+    /// The calls of tests are small, so setting up can hide what a rewrite saves on each element of a real input.
+    pub fn try_on_grown_inputs(&mut self, mut weighty: Vec<&Subject>) -> Result<()> {
+        weighty.sort_by(|one, other| other.inclusive_share.total_cmp(&one.inclusive_share));
+        for (rank, subject) in weighty.into_iter().enumerate() {
+            let is_open = rank < MOST_ON_GROWN_INPUTS && !self.accepted.contains_key(&subject.target.reference);
+            if is_open && self.can_confirm(&subject.target) && self.spare_time(&subject.target) >= TIME_ON_GROWN_INPUTS
+            {
+                self.propose(subject, Scored::new(all_rewrites(subject), 1.0))?;
+                self.judge_pending_by(Policy { at_boundary: true, ..self.policy() })?;
+            } else {
+                self.note(subject, all_rewrites(subject), Decision::Rejected, NO_ROUGH_GAIN);
+            }
+        }
+        Ok(())
     }
 
     /// A run tries at least one variant, however small its budget.

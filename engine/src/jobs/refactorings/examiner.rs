@@ -156,7 +156,7 @@ impl<'a> Examiner<'a> {
         own.iter().try_for_each(|folder| write_classes(&change.before, folder.path()))?;
         let place = (base.module, own.as_ref().map(|it| it.path()));
         let effort = if base.is_project() { EFFORT_ON_PROJECT } else { EFFORT_ON_SEEDS };
-        self.checker.check_briefly(place, change, scripts, effort, run.options.seed)
+        self.checker.check_briefly(place, change, scripts.map_or(&[], std::slice::from_ref), effort, run.options.seed)
     }
 
     fn scripts(&mut self, file: &str, change: &Change) -> Result<Option<Bytes>> {

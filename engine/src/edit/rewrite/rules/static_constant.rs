@@ -15,6 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 const FORMATTER: &str = "java.time.format.DateTimeFormatter";
+const NUMBER: &str = "NUMBER";
 const COLLECTIONS: &[&str] = &["ArrayList", "HashSet", "LinkedHashSet", "HashMap", "LinkedHashMap"];
 
 fn find(code: Code) -> Option<Rewrite> {
@@ -26,9 +27,12 @@ fn find(code: Code) -> Option<Rewrite> {
     let uses = local.map_or(vec![code], |it| it.uses().split_off(filling.len()));
     let is_empty = code.call().is_some_and(|it| it.name() == "<init>" && it.arguments.is_empty()) && filling.is_empty();
     let is_regex_table = local.is_some() && uses.iter().any(|it| it.parent().and_then(regex_table::find).is_some());
-    if is_empty || is_regex_table || uses.is_empty() || !uses.iter().all(|&it| is_safe_use(it)) {
+    let is_only_read = uses.iter().all(|&it| is_safe_use(it));
+    if is_empty || is_regex_table || uses.is_empty() || !is_only_read && noun != NUMBER {
         return None;
     }
+    // Other code cannot change a number, but it could tell that it gets the same one twice.
+    draft.needs(is_only_read);
 
     let declared = local.and_then(|it| it.own_statement()?.field("type")).filter(|it| it.text() != "var");
     let ty = local.map_or(code.ty(), |it| Some(it.ty())).filter(|ty| !ty.text.contains('&'))?;
@@ -77,7 +81,7 @@ fn classify(code: Code) -> Option<(&'static str, IsSafeUse)> {
             it.receiver_of().is_some_and(|call| call.is_named("format parse"))
                 || it.argument_of().is_some_and(|(call, _)| call.is_from("java.time."))
         })),
-        ("java.math.BigDecimal" | "java.math.BigInteger", "<init>") if is_number(&call) => Some(("NUMBER", |it| {
+        ("java.math.BigDecimal" | "java.math.BigInteger", "<init>") if is_number(&call) => Some((NUMBER, |it| {
             it.receiver_of().or_else(|| Some(it.argument_of()?.0)).is_some_and(|call| call.is_from("java.math."))
         })),
         (owner, "values") if is_own_enum(code, owner) && call.arguments.is_empty() && call.is_plainly_static() => {

@@ -122,8 +122,9 @@ final class Exploration {
             return Conclusion.unchecked(
                     "the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
-            // Calls at the boundary reach no more than direct ones do, unless those had no real call to start from.
-            return Conclusion.unchecked(missing().get()).finalIf(!invented);
+            // Direct calls cannot vary what lies inside an object, such as a parser's text. Calls at the boundary can.
+            boolean tookEveryWay = evidence.stream().noneMatch(Evidence::lacksWay);
+            return Conclusion.unchecked(missing().get()).finalIf(!invented && tookEveryWay);
         }
         return compared.size() >= LEAST_INPUTS ? Conclusion.same(compared.size(), false)
                 : Conclusion.unchecked("too few different inputs could be compared: " + compared.size());

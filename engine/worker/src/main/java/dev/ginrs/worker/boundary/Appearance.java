@@ -10,6 +10,8 @@ import dev.ginrs.worker.calls.Layout;
 import dev.ginrs.worker.calls.Literals;
 import java.io.ByteArrayOutputStream;
 import java.io.CharArrayWriter;
+import java.io.IOException;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
@@ -78,6 +80,8 @@ final class Appearance {
             byte[] rest = new byte[((ByteBuffer) value).remaining()];
             ((ByteBuffer) value).duplicate().get(rest);
             return of(rest, depth);
+        } else if (value.getClass() == StringReader.class && depth == 0) {
+            return isOpen((StringReader) value) ? "an open reader" : "a closed reader";
         } else if (value instanceof Optional) {
             return "Optional(" + of(((Optional<?>) value).orElse(null), depth + 1) + ")";
         } else if (value instanceof Map.Entry) {
@@ -97,6 +101,14 @@ final class Appearance {
                 && hasText(value.getClass()) && texts++ < MOST_TEXTS;
         return nameOf(value) + (isAsked ? "(" + Literals.of(value.toString()) + ")" : "")
                 + (isProjects ? ofFields(value, depth) : "");
+    }
+
+    private static boolean isOpen(StringReader reader) {
+        try {
+            return reader.ready();
+        } catch (IOException closed) {
+            return false;
+        }
     }
 
     private String ofFields(Object object, int depth) {

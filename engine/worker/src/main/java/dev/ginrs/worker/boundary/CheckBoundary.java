@@ -35,13 +35,15 @@ public final class CheckBoundary implements Operation {
     static final long RECORDING_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final int TRIALS = 40_000;
+    private static final long SEARCH_NANOS = 6 * SECOND;
+    private static final int FEW_GAPS = 3;
     private static final int LEAST_INPUTS = 300;
 
     private Change change;
     /** These are the tests that reach changed code, the nearest first. */
     private List<TestId> tests;
-    /** These are from {@link RecordScripts}, or null. */
-    private byte[] newScripts;
+    /** These are from {@link RecordScripts}. */
+    private List<byte[]> moreScripts;
     private long seed;
     private Reach reach;
     /** This is the share of the usual trials and time to spend. With less than all, nothing is chosen for timing. */
@@ -81,9 +83,9 @@ public final class CheckBoundary implements Operation {
         Random random = new Random(seed);
         List<Script> seeds = tests.isEmpty() ? new ArrayList<>()
                 : new ScriptRecorder(boundary::allows, code.classes()).record(Selection.of(tests), RECORDING_NANOS);
-        if (newScripts != null) {
+        for (byte[] scripts : moreScripts) {
             // A script's setting does not travel with it.
-            List<Script> decoded = Workload.decode(newScripts).scripts;
+            List<Script> decoded = Workload.decode(scripts).scripts;
             seeds.addAll(0, Lists.map(decoded, script -> new Script(script.steps, JvmDefault.NONE)));
         }
         evidence = Evidence.of(code, body -> boundary.isUsed(body) && change.setsGoals(body));
@@ -97,7 +99,7 @@ public final class CheckBoundary implements Operation {
                 Session.current().guardedLoader(change.before),
                 Session.current().guardedLoader(change.after),
                 random);
-        explorer.listener = workloads::learn;
+        explorer.listener = workloads;
 
         explore(seeds, objection != null);
         NewState state = new NewState(comparison, code.classes());
@@ -127,11 +129,16 @@ public final class CheckBoundary implements Operation {
     private void explore(List<Script> seeds, boolean isBrief) {
         explorer.replay(seeds, (trials, nanos) -> nanos >= 4 * SECOND * Math.sqrt(effort));
         explorer.vary(reach, (trials, nanos) -> {
-            boolean isDue = trials % 64 == 0 && (trials >= TRIALS * effort || nanos > 6 * SECOND * effort);
-            return trials >= 3 * TRIALS * effort
-                    || nanos > 12 * SECOND * effort
-                    || isDue && (isBrief || !Evidence.shortfall(evidence).isPresent());
+            double spent = Math.max(trials / (double) TRIALS, nanos / (double) SEARCH_NANOS) / effort;
+            return trials % 16 == 0 && spent >= 1 && (isBrief || spent >= patience(nanos));
         });
+    }
+
+    /** Gives the multiple of the usual effort that the search is worth, which is more while it has a hope. */
+    private int patience(long nanos) {
+        int gaps = Evidence.gaps(evidence).size();
+        boolean hasHope = gaps <= FEW_GAPS || nanos - explorer.lastProgress < SEARCH_NANOS * effort;
+        return gaps == 0 ? 1 : hasHope ? 5 : 2;
     }
 
     /** New scripts are needed, since a cache already holds all that the earlier ones asked for. */

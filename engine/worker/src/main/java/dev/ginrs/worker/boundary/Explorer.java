@@ -19,7 +19,6 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Replays and varies scripts, in search of one on which two versions disagree. */
@@ -31,8 +30,10 @@ final class Explorer {
     final ScriptMutator mutator;
     /** These runs took changed code a way that no earlier one did. */
     final List<Corpus.Entry<Run>> frontier = new ArrayList<>();
-    /** It is told of the runs that are worth keeping, and whether a test made their calls. */
-    BiConsumer<Run[], Boolean> listener = (runs, isRecorded) -> { };
+    /** It is told of the runs that are worth keeping. */
+    Listener listener = (runs, isRecorded, isNew) -> { };
+    /** The frontier last grew after so many nanoseconds of varying. */
+    long lastProgress;
 
     private final ScriptComparison comparison;
     private final Random random;
@@ -68,6 +69,11 @@ final class Explorer {
 
     interface Limit {
         boolean isReached(int trials, long nanos);
+    }
+
+    interface Listener {
+        /** With {@code isRecorded} a test made the calls, and with {@code isNew} they took changed code a new way. */
+        void learn(Run[] runs, boolean isRecorded, boolean isNew);
     }
 
     /** Returns how many different scripts reached the change, with the same outcome in both versions. */
@@ -111,7 +117,9 @@ final class Explorer {
             boolean isLarge = script.hasLargeNumber();
             if (script.length() > 0 && !(isLarge && onLarge > elapsed / 6) && tried.add(script.hashCode())
                     && (reach == Reach.ANY || script.steps.stream().allMatch(Recipe::isModest))) {
+                int known = frontier.size();
                 trial(script, false);
+                lastProgress = frontier.size() > known ? elapsed : lastProgress;
                 onLarge += isLarge ? Meters.cpuNanos() - start - elapsed : 0;
             }
         }
@@ -140,7 +148,7 @@ final class Explorer {
                 tokens.learn(script);
             }
             if (kept != null || isRecorded) {
-                listener.accept(runs, isRecorded);
+                listener.learn(runs, isRecorded, isNew);
             }
         }
         if (isRecorded || isNew || random.nextInt(32) == 0) {

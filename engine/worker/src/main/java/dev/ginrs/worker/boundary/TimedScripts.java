@@ -14,7 +14,8 @@ import java.util.Set;
 final class TimedScripts extends TimedCode {
     private static final long SLICE_NANOS = 400_000;
     private static final long MOST_PREPARING_NANOS = 3_000_000;
-    private static final long WARM_CALLS = 20_000;
+    /** These JVMs compile a method fully after 4,000 calls. */
+    private static final long WARM_CALLS = 6_000;
     private static final int MOST_REPEATS = 1 << 14;
 
     private final ClassLoader loader;

@@ -16,29 +16,39 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * Chooses what to time: the calls on which the change seems to matter most, for better and for worse, as they were seen
  * and on grown inputs. Its own timings are rough and never reported.
  */
-final class Workloads {
+final class Workloads implements Explorer.Listener {
     private static final int MOST_SCRIPTS = 12;
     private static final int MOST_CALLEES = 10;
     private static final int TIMINGS = 5;
     private static final double NOTABLE = 1.15;
-    private static final long SEARCH_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
+    private static final long SEARCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** Counted work tells at this fraction of the full size whether an input is worth growing. */
+    private static final double TRIAL_SIZE = 0.1;
+    private static final int MOST_TRIALS = 4000;
+    private static final int MOST_PROMISING = 12;
+    private static final int BYTES_A_STEP = 16;
     /** A grown input must make the call last this long, or else it has not grown what the call works on. */
     private static final long LEAST_GROWN_NANOS = 5_000;
 
     private final Map<Recipe, Set<Script>> recorded = new LinkedHashMap<>();
     private final Map<Recipe, Set<Script>> madeUp = new LinkedHashMap<>();
+    /** Between them, these take the changed code every way that it was seen to go. */
+    private final List<Script> novel = new ArrayList<>();
     private final ClassLoader[] loaders;
     private final Random random;
     private Runnable beginCall;
@@ -49,7 +59,8 @@ final class Workloads {
     }
 
     /** Notes the calls of a script that reach the change and return. */
-    void learn(Run[] runs, boolean isRecorded) {
+    @Override
+    public void learn(Run[] runs, boolean isRecorded, boolean isNew) {
         Run run = runs[0];
         for (int i = 0; i < run.steps.size(); i++) {
             Recipe step = run.script.steps.get(i);
@@ -58,8 +69,14 @@ final class Workloads {
                     && (run.steps.get(i).reachesChange || runs[1].steps.get(i).reachesChange)) {
                 Set<Script> known = (isRecorded ? recorded : madeUp)
                         .computeIfAbsent(step.with(Collections.emptyList()), key -> new LinkedHashSet<>());
-                if (known.size() < 8 * MOST_SCRIPTS) {
-                    known.add(run.script.leadingTo(i, earlier -> ScriptMutator.changes(run, earlier)));
+                boolean hasRoom = known.size() < 8 * MOST_SCRIPTS;
+                Script script = !hasRoom && !isNew ? null
+                        : run.script.leadingTo(i, earlier -> ScriptMutator.changes(run, earlier));
+                if (hasRoom) {
+                    known.add(script);
+                }
+                if (isNew) {
+                    novel.add(script);
                 }
             }
         }
@@ -87,7 +104,7 @@ final class Workloads {
                 .limit(MOST_CALLEES / 2)
                 .forEach(scripts -> seen.add(workload(scripts, " on made-up inputs")));
         Map<Workload, Double> gains = new IdentityHashMap<>();
-        seen.forEach(each -> gains.put(each, gain(each.scripts, 0)));
+        seen.forEach(each -> gains.put(each, gain(each.scripts, 0, false)));
         seen.removeIf(each -> gains.get(each).isNaN());
         if (seen.isEmpty()) {
             return;
@@ -100,9 +117,10 @@ final class Workloads {
         List<Workload> grown = grow(seen, gains);
         grown.sort(Comparator.comparing(gains::get));
         Predicate<Workload> isSound = each -> agrees.test(each.scripts.get(0));
-        grown.stream().filter(each -> gains.get(each) < 0.8).limit(1).filter(isSound).forEach(chosen);
+        Consumer<Workload> choose = each -> chosen.accept(onUsedObjects(each, gains.get(each)));
+        grown.stream().filter(each -> gains.get(each) < 0.8).limit(1).filter(isSound).forEach(choose);
         Collections.reverse(grown);
-        grown.stream().limit(8).filter(isSound).limit(2).forEach(chosen);
+        grown.stream().limit(8).filter(isSound).limit(2).forEach(choose);
     }
 
     private Workload workload(Set<Script> all, String how) {
@@ -113,15 +131,19 @@ final class Workloads {
                 scripts.stream().allMatch(this::onlyReads));
     }
 
+    /** The inputs whose counted work differs most come first. Others follow, since the JDK's work is not counted. */
     private List<Workload> grow(List<Workload> seen, Map<Workload, Double> gains) {
+        Supplier<Growth> any = () -> new Growth(random.nextLong(),
+                Lists.pick(novel.isEmpty() || random.nextBoolean() ? Lists.pick(seen, random).scripts : novel, random));
+        List<Growth> promising = promising(any);
         List<Workload> grown = new ArrayList<>();
         long deadline = Meters.cpuNanos() + SEARCH_NANOS;
-        for (int attempt = 0; attempt < 400 && Meters.cpuNanos() < deadline; attempt++) {
-            Script script = Growth.ofOnePiece(Lists.pick(Lists.pick(seen, random).scripts, random), random);
-            double gain = gain(Arrays.asList(script), LEAST_GROWN_NANOS);
+        for (int attempt = 0; attempt < 400 && (attempt < 4 || Meters.cpuNanos() < deadline); attempt++) {
+            Script script = (attempt < promising.size() ? promising.get(attempt) : any.get()).at(1);
+            double gain = gain(Arrays.asList(script), LEAST_GROWN_NANOS, false);
             if (!Double.isNaN(gain)) {
                 Workload workload = new Workload("a call of " + Script.calleeOf(script.last()) + " on a grown input",
-                        Arrays.asList(script), Workload.Kind.GROWN, onlyReads(script));
+                        Arrays.asList(script), Workload.Kind.GROWN, false);
                 gains.put(workload, gain);
                 grown.add(workload);
             }
@@ -129,28 +151,70 @@ final class Workloads {
         return grown;
     }
 
-    /** Returns the original's time over the variant's, or NaN if a step throws or the calls are too quick. */
-    private double gain(List<Script> scripts, long leastNanos) {
-        long[] nanos = {Long.MAX_VALUE, Long.MAX_VALUE};
-        try {
-            for (int timing = 0;
-                    timing < 2 * TIMINGS && (timing < 2 || isWorthMore(nanos, leastNanos));
-                    timing++) {
-                beginCall.run();
-                Guard.arm(LastCalls.STEP_LIMIT);
-                nanos[timing % 2] = Math.min(nanos[timing % 2], new LastCalls(loaders[timing % 2], scripts, 1).time(1));
+    /** Gives the best and the worst for the change, by turns. */
+    private List<Growth> promising(Supplier<Growth> any) {
+        NavigableMap<Double, Growth> byGain = new TreeMap<>();
+        long deadline = Meters.cpuNanos() + SEARCH_NANOS;
+        for (int trial = 0; trial < MOST_TRIALS && Meters.cpuNanos() < deadline; trial++) {
+            Growth growth = any.get();
+            Script script = growth.at(TRIAL_SIZE);
+            double gain = work(script, loaders[0]) / work(script, loaders[1]);
+            if (gain > NOTABLE || gain < 1 / NOTABLE) {
+                byGain.put(gain, growth);
             }
+        }
+        return Lists.generate(Math.min(byGain.size(), MOST_PROMISING), turn ->
+                (turn % 3 == 2 && byGain.firstKey() < 1 ? byGain.pollFirstEntry() : byGain.pollLastEntry()).getValue());
+    }
+
+    /** Counts the steps and the bytes of a script's last call, which need no second run to be sure. */
+    private double work(Script script, ClassLoader loader) {
+        return measure(Arrays.asList(script), loader, calls -> {
+            long steps = Guard.steps();
+            long bytes = Meters.allocatedBytes();
+            calls.time(1);
+            return Guard.steps() - steps + Meters.allocatedSince(bytes) / BYTES_A_STEP;
+        });
+    }
+
+    /** Objects that serve again are far quicker to time, but a difference may lie in their first use alone. */
+    private Workload onUsedObjects(Workload fresh, double gain) {
+        boolean lasts = onlyReads(fresh.scripts.get(0))
+                && !(Math.abs(Math.log(gain(fresh.scripts, 0, true))) < Math.abs(Math.log(gain)) / 3);
+        return new Workload(fresh.name, fresh.scripts, fresh.kind, lasts);
+    }
+
+    /** Returns the original's time over the variant's, or NaN if a step throws or the calls are too quick. */
+    private double gain(List<Script> scripts, long leastNanos, boolean isSecondCall) {
+        double[] nanos = {Double.MAX_VALUE, Double.MAX_VALUE};
+        for (int timing = 0; timing < 2 * TIMINGS && (timing < 2 || isWorthMore(nanos, leastNanos)); timing++) {
+            nanos[timing % 2] = Math.min(nanos[timing % 2], measure(scripts, loaders[timing % 2], calls -> {
+                long first = calls.time(1);
+                return isSecondCall ? calls.time(1) : first;
+            }));
+            if (Double.isNaN(nanos[timing % 2])) {
+                return Double.NaN;
+            }
+        }
+        return Math.max(nanos[0], nanos[1]) < leastNanos ? Double.NaN : nanos[0] / nanos[1];
+    }
+
+    /** Returns NaN if a step throws. */
+    private double measure(List<Script> scripts, ClassLoader loader, Meter meter) {
+        beginCall.run();
+        Guard.arm(LastCalls.STEP_LIMIT);
+        try {
+            return Math.max(1, meter.of(new LastCalls(loader, scripts, 1)));
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error unfit) {
             return Double.NaN;
         } finally {
             Guard.arm(Long.MAX_VALUE);
         }
-        return Math.max(nanos[0], nanos[1]) < leastNanos ? Double.NaN : (double) nanos[0] / Math.max(1, nanos[1]);
     }
 
     /** Most grown inputs show nothing, and giving up on them early leaves time to try more. */
-    private static boolean isWorthMore(long[] nanos, long leastNanos) {
-        long slower = Math.max(nanos[0], nanos[1]);
+    private static boolean isWorthMore(double[] nanos, long leastNanos) {
+        double slower = Math.max(nanos[0], nanos[1]);
         return slower >= leastNanos && (leastNanos == 0 || slower > NOTABLE * Math.min(nanos[0], nanos[1]));
     }
 
@@ -159,5 +223,9 @@ final class Workloads {
             beginCall.run();
             return LastCalls.onlyReads(loader, script);
         });
+    }
+
+    private interface Meter {
+        long of(LastCalls calls) throws ReflectiveOperationException;
     }
 }

@@ -15,6 +15,10 @@ import java.util.function.ToDoubleFunction;
 public final class PairedTiming {
     /** The JIT counts as idle while it uses less than this share of a core. */
     public static final double IDLE_SHARE = 0.08;
+    /** A JIT that keeps a core this busy has a queue, and gets through it sooner if it has this thread's core too. */
+    private static final double BUSY_SHARE = 0.7;
+    /** The JIT drops from its queue what has not run for 50 ms. */
+    private static final long PAUSE_MILLIS = 30;
     private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** This says how long to run. */
@@ -43,6 +47,7 @@ public final class PairedTiming {
     private final TimedCode variant;
     private final Plan plan;
     private final Random random = new Random();
+    private boolean isCompiling;
 
     public PairedTiming(TimedCode original, TimedCode variant, Plan plan) {
         this.original = original;
@@ -56,7 +61,13 @@ public final class PairedTiming {
         long heartbeat = start;
         List<Window> windows = new ArrayList<>();
         while (true) {
-            windows.add(window());
+            long left = plan.limitMillis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+            if (isCompiling && left > plan.measureMillis) {
+                windows.clear();
+                window(PAUSE_MILLIS / 3, PAUSE_MILLIS);
+                continue;
+            }
+            windows.add(window(plan.windowMillis, 0));
             while (isEnough(windows.subList(1, windows.size()))) {
                 windows.remove(0);
             }
@@ -72,7 +83,7 @@ public final class PairedTiming {
         }
     }
 
-    private Window window() throws Throwable {
+    private Window window(long millis, long pauseMillis) throws Throwable {
         Window window = new Window();
         boolean warm = original.isWarm() && variant.isWarm();
         long compiler = Meters.compilerNanos();
@@ -87,11 +98,14 @@ public final class PairedTiming {
             }
             window.rounds.add(round);
             window.nanos = System.nanoTime() - start;
-        } while (window.nanos < TimeUnit.MILLISECONDS.toNanos(plan.windowMillis));
+        } while (window.nanos < TimeUnit.MILLISECONDS.toNanos(millis));
+        Thread.sleep(pauseMillis);
         window.bytes = Meters.allocatedSince(bytes);
         window.collectionNanos = Meters.collectionNanos() - collector;
         // The total falls when a compiler thread ends, and then says nothing.
-        window.steady = warm && Math.abs(Meters.compilerNanos() - compiler) < IDLE_SHARE * window.nanos;
+        long compiling = Math.abs(Meters.compilerNanos() - compiler);
+        window.steady = warm && compiling < IDLE_SHARE * window.nanos;
+        isCompiling = compiling > BUSY_SHARE * (System.nanoTime() - start);
         return window;
     }
 

@@ -37,6 +37,7 @@ public class CheckBoundaryTest {
         Map<String, Object> request = new HashMap<>();
         request.put("change", change);
         request.put("tests", Collections.emptyList());
+        request.put("moreScripts", Collections.emptyList());
         request.put("reach", Reach.ANY);
         request.put("effort", effort);
         return TinyProject.run(CheckBoundary.class, request).getAsJsonObject();

@@ -3,11 +3,15 @@ package dev.ginrs.worker.behaviour.code;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.objectweb.asm.Opcodes;
 
 /** Pairs the statements that two versions of a method have in common, by longest common subsequence. */
 final class Alignment {
     private final Map<Statement, Statement> partners = new IdentityHashMap<>();
+    /** Both versions begin with so many statements alike. */
+    private int commonStart;
 
     Alignment(Body original, Body variant) {
         List<Statement> left = original.statements();
@@ -23,6 +27,7 @@ final class Alignment {
         int j = 0;
         while (i < left.size() && j < right.size()) {
             if (left.get(i).key().equals(right.get(j).key())) {
+                commonStart += i == commonStart && j == commonStart ? 1 : 0;
                 partners.put(left.get(i), right.get(j));
                 partners.put(right.get(j++), left.get(i++));
             } else if (common[i + 1][j] >= common[i][j + 1]) {
@@ -43,6 +48,15 @@ final class Alignment {
         return version.statements().stream().filter(partners::containsKey)
                 .filter(part -> !part.targets().stream().map(partners::get).collect(Collectors.toList())
                         .equals(partners.get(part).targets()))
-                .collect(Collectors.toList());
+                .filter(part -> !isGuard(part)).collect(Collectors.toList());
+    }
+
+    /** A test that leaves the method before anything has changed does the same in both versions when it leaves. */
+    private boolean isGuard(Statement test) {
+        Predicate<Statement> leadsToChange = it -> it.targets().size() == 1 && it.targets().get(0).index == commonStart
+                && it.body.loopAround(it.instructions.get(0)) == null;
+        return test.index < commonStart && leadsToChange.test(test) && leadsToChange.test(partners.get(test))
+                && test.body.statements().get(commonStart - 1).has(insn -> insn.getOpcode() == Opcodes.ATHROW
+                        || Instructions.within(insn, Opcodes.IRETURN, Opcodes.RETURN));
     }
 }

@@ -254,7 +254,9 @@ public final class BoundaryRules {
             return callee.is(Opcodes.ACC_NATIVE) || callee.comparesInConstantTime()
                     || call.name.matches("close|flush") && !onlyEmptiesBuffer(callee);
         }
-        String owner = value.body.program.foreignAncestor(call.owner);
+        String ancestor = value.body.program.foreignAncestor(call.owner);
+        boolean isLibrarysReader = !ancestor.startsWith("java") && Effect.extendsReader(ancestor);
+        String owner = isLibrarysReader && call.name.matches("mark|reset|skip|read") ? "java/io/Reader" : ancestor;
         boolean isForResult = !Sites.isMutation(value.insn) && !owner.startsWith("java")
                 || call.name.matches("(check|require|validate|verify).*|notNull|isTrue");
         return !isForResult

@@ -55,6 +55,12 @@ final class Confinement {
         return returned.contains(value);
     }
 
+    /** What the JDK's abstract streams do of their own accord comes down to calls of {@code write} or {@code read}. */
+    private boolean isStreamsOwn(MethodInsnNode call) {
+        return type.superName.matches("java/io/(Writer|Reader|OutputStream|InputStream)")
+                && call.name.matches("write|read|skip|append") && !call.desc.contains("CharBuffer");
+    }
+
     /** Takes one step, and says whether the use is a call that may give the value back. */
     private boolean comesBackFrom(Use use) {
         MethodInsnNode call = use.call();
@@ -71,7 +77,10 @@ final class Confinement {
         Body callee = isReceiver && !use.is(Opcodes.INVOKESPECIAL)
                 ? program.resolve(new MethodInsnNode(0, type.name, call.name, call.desc))
                 : use.callee();
-        if (callee == null || callee.is(Opcodes.ACC_ABSTRACT) || !isReceiver && Rules.isOverridden(callee)) {
+        if (callee == null && isReceiver && isStreamsOwn(call)) {
+            program.bodies(type).stream().filter(body -> body.method.name.matches("write|read")).forEach(called::add);
+            return call.name.equals("append");
+        } else if (callee == null || callee.is(Opcodes.ACC_ABSTRACT) || !isReceiver && Rules.isOverridden(callee)) {
             escapes |= !(isReceiver && call.name.matches("<init>|getClass"));
             return false;
         }

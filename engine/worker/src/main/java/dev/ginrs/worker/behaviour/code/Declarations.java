@@ -19,7 +19,7 @@ import org.objectweb.asm.tree.MethodNode;
 /** The rules for what a variant declares and initialises. Each reason completes "the edit ...". */
 final class Declarations {
     private static final Pattern IMMUTABLE = Pattern.compile("[ZBCSIJFD]|Ljava/(lang/(String|Boolean|Byte|Character"
-            + "|Short|Integer|Long|Float|Double|Class)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
+            + "|Short|Integer|Long|Float|Double|Class|reflect/Type)|math/\\w+|time/\\w+|time/format/DateTimeFormatter"
             + "|util/(regex/Pattern|Locale|UUID)|nio/charset/Charset);");
     /** For these types a proof that they are only read is enough, whereas other classes change as they work. */
     private static final Pattern TABLE = Pattern.compile("\\[.*|Ljava/util/\\w*(Collection|List|Set|Map);");

@@ -1,6 +1,8 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.jdk.Trait;
+import java.io.Reader;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -11,6 +13,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 /** Something that code does which no comparison of results and objects can show. */
 public final class Effect {
     private static final Effect SNAPSHOT = new Effect("a copy of a collection that threads may share", false);
+    private static final Effect CLOSING = new Effect("the closing of the reader that it extends", false);
 
     /** A noun phrase, such as "a call of Logger.info". */
     public final String name;
@@ -55,7 +58,7 @@ public final class Effect {
 
     /** Whether its operands are part of it. One way to copy a collection is as good as another. */
     public boolean hasOperands() {
-        return this != SNAPSHOT;
+        return this != SNAPSHOT && this != CLOSING;
     }
 
     /** This effect, as the callers of a method that leads to it see it. */
@@ -89,10 +92,19 @@ public final class Effect {
         if (Trait.SYNCHRONISES.includes(owner, call.name, call.desc)) {
             return new Effect(name, true);
         }
+        if (call.getOpcode() == Opcodes.INVOKESPECIAL && call.name.equals("close") && extendsReader(owner)) {
+            return CLOSING;
+        }
         boolean plain = Trait.OBSERVABLE.includes(owner, call.name, call.desc);
         // A project's interface may inherit anything from a library's.
         boolean inherited = call.itf && program.find(call.owner) != null;
         return plain && !inherited ? null : new Effect(name, false);
+    }
+
+    /** Says whether a class of the JDK or of a library is a reader. Scripts see whether theirs end up closed. */
+    static boolean extendsReader(String className) {
+        Class<?> type = Classes.find(className.replace('/', '.'), ClassLoader.getSystemClassLoader());
+        return type != null && Reader.class.isAssignableFrom(type);
     }
 
     static boolean isWipe(Body body, AbstractInsnNode insn) {

@@ -97,11 +97,16 @@ public final class Evidence {
                 new Evidence(code, code.variant, counts, "the variant"));
     }
 
-    /**
-     * Says what has not been seen, if that is more than a change of this size may leave. Real code has defensive
-     * parts, but a path that no input took is forgiven only where the other version has the like of it.
-     */
+    /** Says what has not been seen, if that is more than a change of this size may leave. */
     public static Optional<String> shortfall(List<Evidence> versions) {
+        List<String> gaps = gaps(versions);
+        String more = gaps.size() > NAMED_GAPS ? "; and " + (gaps.size() - NAMED_GAPS) + " more such things" : "";
+        return Optional.of(gaps.stream().limit(NAMED_GAPS).collect(Collectors.joining("; ", "", more)))
+                .filter(text -> !text.isEmpty());
+    }
+
+    /** Real code has defensive parts, but a path that no input took is forgiven only where both versions have it. */
+    public static List<String> gaps(List<Evidence> versions) {
         List<String> grave = new ArrayList<>();
         List<String> slight = new ArrayList<>();
         int goals = 0;
@@ -118,10 +123,7 @@ public final class Evidence {
             }
         }
         grave.addAll(slight.size() > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyList());
-        List<String> gaps = grave.stream().distinct().collect(Collectors.toList());
-        String more = gaps.size() > NAMED_GAPS ? "; and " + (gaps.size() - NAMED_GAPS) + " more such things" : "";
-        return Optional.of(gaps.stream().limit(NAMED_GAPS).collect(Collectors.joining("; ", "", more)))
-                .filter(text -> !text.isEmpty());
+        return grave.stream().distinct().collect(Collectors.toList());
     }
 
     /** Gives the evidence that the original needs in the methods that count, and then that of the variant. */
@@ -147,6 +149,12 @@ public final class Evidence {
     /** The first thing that has not been seen. */
     public Optional<String> missing() {
         return sites.stream().flatMap(Site::missing).findFirst();
+    }
+
+    /** Says whether no input has taken some way through the changed code, or to it. */
+    public boolean lacksWay() {
+        return sites.stream().filter(site -> site.role == Site.Role.CHANGED || site.role == Site.Role.INVOLVED)
+                .anyMatch(site -> site.unseen().anyMatch(site::isWay));
     }
 
     /** Whether another method uses a static field that this one does, and so may prepare its state. */

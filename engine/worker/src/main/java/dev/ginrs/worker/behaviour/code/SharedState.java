@@ -109,12 +109,32 @@ final class SharedState {
             Value function = isLambda ? maker : maker.operand(0).get(0);
             if (function.uses().stream().anyMatch(use -> use.insn != maker.insn && mayLeave(use, streamsEscape))) {
                 maker.operands().stream().skip(isLambda ? 0 : 1).filter(SharedState::isMutated)
-                        .forEach(capture -> objects.addAll(capture.values()));
+                        .flatMap(capture -> capture.values().stream()).flatMap(SharedState::unwrapped)
+                        .forEach(objects::add);
             }
         });
         return objects.stream().filter(value -> value.parameter() < 0 && !value.isField())
                 .filter(value -> !value.is(Opcodes.ACONST_NULL)).map(SharedState::describe)
                 .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** An object that only holds what it was given, in final fields, shares no more than that. */
+    private static Stream<Value> unwrapped(Value object) {
+        Use creation = !object.is(Opcodes.NEW) ? null : object.uses().stream()
+                .filter(use -> use.index == 0 && use.callee() != null && use.callee().isNamed("<init>"))
+                .findFirst().orElse(null);
+        return creation == null || !onlyHolds(creation.callee()) ? Stream.of(object)
+                : creation.operands().stream().skip(1).filter(given -> !Declarations.isImmutable(given.type()))
+                        .flatMap(given -> given.values().stream());
+    }
+
+    private static boolean onlyHolds(Body constructor) {
+        boolean isFinal = constructor.owner.fields.stream()
+                .allMatch(field -> (field.access & (Opcodes.ACC_FINAL | Opcodes.ACC_STATIC)) != 0);
+        return isFinal && constructor.values().allMatch(value -> value.within(Opcodes.ILOAD, Opcodes.ALOAD)
+                || value.is(Opcodes.PUTFIELD) || value.is(Opcodes.RETURN) || value.calls("java/lang/Object.<init>")
+                || value.is(Opcodes.INVOKESPECIAL) && value.call().owner.equals(constructor.owner.superName)
+                        && !value.used().isEmpty() && onlyHolds(value.used().get(0)));
     }
 
     private static boolean hasForeignStreams(Body body) {

@@ -99,11 +99,15 @@ public final class Site {
     }
 
     /** Says whether an outcome stands for code that runs, and not for a nicety of the values that it works on. */
-    boolean isPath(int outcome) {
+    boolean isWay(int outcome) {
         // A loop may always end by a break or a return. What lies in it and after it has goals of its own.
-        boolean isWay = kind == Kind.SWITCH || kind == Kind.COMPARISON && outcome <= FAILS && !statement.headsLoop()
+        return kind == Kind.SWITCH || kind == Kind.COMPARISON && outcome <= FAILS && !statement.headsLoop()
                 || !wasSeen();
-        return isWay && (role == Role.CHANGED || statement.has(insn -> insn.getOpcode() == Opcodes.ATHROW));
+    }
+
+    /** Says whether an outcome is a way through changed code, or to an exception. */
+    boolean isPath(int outcome) {
+        return isWay(outcome) && (role == Role.CHANGED || statement.has(insn -> insn.getOpcode() == Opcodes.ATHROW));
     }
 
     /** This is equal for an outcome of code that has only moved, whatever its variables are now called. */

@@ -89,17 +89,16 @@ final class Sites {
         Site site = site(Site.Kind.SWITCH);
         site.cases = cases;
         for (int way = 0; way < cases.size(); way++) {
-            site.want(way, cases.get(way) instanceof String ? "took the case " + Literals.of(cases.get(way))
-                    : "took every way of the switch");
+            site.want(way, "took the case " + Literals.of(cases.get(way)) + " of the switch");
         }
-        return site.want(cases.size(), "took every way of the switch");
+        return site.want(cases.size(), "took the default of the switch");
     }
 
     private Site call(MethodInsnNode call) {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
-                || Instructions.calls(call, Trait.RESIZES)) {
+                || Instructions.calls(call, Trait.RESIZES) || isMutation(call) && onlyChecks(call)) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
@@ -116,6 +115,15 @@ final class Sites {
             }
         }
         return site;
+    }
+
+    /** A method that can only throw or return changes nothing. The way to its exception has a goal of its own. */
+    private boolean onlyChecks(MethodInsnNode call) {
+        Body callee = statement.body.program.resolve(call);
+        return callee != null && callee.is(Opcodes.ACC_STATIC) && callee.statements().stream()
+                .filter(part -> !part.has(insn -> insn.getOpcode() == Opcodes.ATHROW))
+                .noneMatch(part -> part.has(insn -> Instructions.writesHeap(insn) || Instructions.callOf(insn) != null))
+                && callee.values().anyMatch(value -> value.is(Opcodes.ATHROW));
     }
 
     /** Operations that leave most values as they are. A cast after arithmetic only restores the type. */
