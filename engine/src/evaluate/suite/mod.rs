@@ -124,7 +124,7 @@ impl Delivery<'_> {
 
         let mut rehearsal = Rehearsal::new((baseline, settings, host), (original, with_old_tests), self.mended);
         let (near, far) = rehearsal.rounds();
-        let is_enough = !self.doubts.is_empty() && !settings.allow_external;
+        let is_enough = !self.doubts.is_empty() && !settings.allow_external && !self.is_refused;
         let mut not_compiling = Vec::new();
         for mut round in [near, if is_enough { Vec::new() } else { far }] {
             let is_gone = |it: &mut TestClass| {

@@ -84,9 +84,17 @@ impl Improver<'_> {
         weighty.sort_by(|one, other| other.inclusive_share.total_cmp(&one.inclusive_share));
         for (rank, subject) in weighty.into_iter().enumerate() {
             let is_open = rank < MOST_ON_GROWN_INPUTS && !self.accepted.contains_key(&subject.target.reference);
-            if is_open && self.can_confirm(&subject.target) && self.spare_time(&subject.target) >= TIME_ON_GROWN_INPUTS
+            let has_time =
+                self.can_confirm(&subject.target) && self.spare_time(&subject.target) >= TIME_ON_GROWN_INPUTS;
+            let sound = |it: &mut Self| {
+                let test_set = it.judge.test_set(&subject.target, SEARCH_TESTS)?;
+                if test_set.unusable().is_some() { Ok(None) } else { it.sound_part(&test_set, &all_rewrites(subject)) }
+            };
+            if is_open
+                && has_time
+                && let Some(patch) = self.attempt(&subject.target, sound)?
             {
-                self.propose(subject, Scored::new(all_rewrites(subject), 1.0))?;
+                self.propose(subject, Scored::new(patch, 1.0))?;
                 self.judge_pending_by(Policy { at_boundary: true, ..self.policy() })?;
             } else {
                 self.note(subject, all_rewrites(subject), Decision::Rejected, NO_ROUGH_GAIN);

@@ -4,7 +4,8 @@ use super::regex_search::Search;
 use super::regex_shape::{LETTERS, Shape};
 use super::scan::{self, Scan};
 use super::{literal_replace, regex_scan, replace_scan};
-use crate::edit::rewrite::{Characters, Code, Draft, Loop, Rewrite, Rule, STRING, char_literal, names};
+use crate::edit::rewrite::{Characters, Code, Draft, Loop, Piece, Rewrite, Rule, STRING, char_literal, names};
+use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "guard-regex",
@@ -16,13 +17,15 @@ pub const RULE: Rule = Rule {
 fn find(code: Code) -> Option<Rewrite> {
     let search = Search::of(code, "matches find lookingAt replaceAll replaceFirst")?;
     let is_replaced = [regex_scan::find, replace_scan::find, literal_replace::find].iter().any(|it| it(code).is_some());
-    // The test would be repeated for each match.
+    // The test would be repeated for each match, unless it can go before the loop.
     let is_repeated =
         search.matcher.is_some_and(|matcher| Loop::around(code).any(|it| !matcher.is_declared_in(it.code)));
-    if is_replaced || is_repeated || code.is_statement() || !search.keeps_subject() {
+    let scan = whole_scan(&search).filter(|_| is_repeated);
+    if is_replaced || code.is_statement() || scan.is_none() && (is_repeated || !search.keeps_subject()) {
         return None;
     }
-    let needed = needed(&search.shape()?)?;
+    let shape = search.shape()?;
+    let needed = needed(&shape, backtracks(&shape))?;
     let subject = search.subject.bare();
 
     let mut draft = Draft::new(&RULE, code);
@@ -30,12 +33,16 @@ fn find(code: Code) -> Option<Rewrite> {
         Some(literal) => format!("{subject}.indexOf({literal}) >= 0"),
         None => format!("{}({subject})", add_helper(&mut draft, &needed, &search.topic())?),
     };
-    match search.extra {
-        Some(replacement) => {
+    match (scan, search.extra) {
+        (Some((declaration, scan)), _) => {
+            let both = declaration.start()..scan.end();
+            draft.replace_range(both.clone(), format!("if ({test}) {{\n\t{}\n}}", Piece::Kept(both)));
+        }
+        (None, Some(replacement)) => {
             replacement.known_string()?;
             draft.replace_with_operation(code, format!("{test} ? {code} : {subject}"));
         }
-        None => draft.replace_with_comparison(code, format!("{test} && {code}")),
+        (None, None) => draft.replace_with_comparison(code, format!("{test} && {code}")),
     }
     if search.matcher.is_some() {
         draft.claim(subject.local()?);
@@ -44,18 +51,42 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
+/// The two statements of `Matcher m = P.matcher(s); while (m.find()) …`, if no others use the matcher.
+fn whole_scan<'a>(search: &Search<'a>) -> Option<(Code<'a>, Code<'a>)> {
+    let matcher = search.matcher.filter(|_| search.call.name() == "find" && search.subject.local().is_some())?;
+    let declaration = matcher.own_statement().filter(|it| it.block().is_some())?;
+    let scan = declaration.next_statement()?.of(WHILE_STATEMENT)?;
+    (scan.condition()?.bare() == search.call.code && matcher.uses().iter().all(|&it| scan.contains(it)))
+        .then_some((declaration, scan))
+}
+
+/// A pattern that starts with `.*` reads to the end and back, so that even a test which often passes is worth making.
+fn backtracks(shape: &Shape) -> bool {
+    let first = shape.clone().items().into_iter().find(|it| *it != Shape::Start);
+    matches!(first, Some(Shape::Repeat { inner, max: None, .. }) if is_in_every_text(&inner.first()))
+}
+
+fn is_in_every_text(class: &Characters) -> bool {
+    class.has('e'.into()) && class.has(' '.into())
+}
+
 /// Characters of which every match holds one, and which a text may well lack. Most texts have letters and spaces.
-fn needed(shape: &Shape) -> Option<Characters> {
+fn needed(shape: &Shape, is_costly: bool) -> Option<Characters> {
+    let within = |part| needed(part, is_costly);
     match shape {
         Shape::Class(class) => {
             let is_common = class.meets(&Characters::spanning(LETTERS)) || class.has(' '.into());
-            Some(class.clone()).filter(|it| !is_common && it.has_surrogates() == Some(false) && !it.is_empty())
+            let is_telling = match class.has_surrogates()? {
+                _ if is_costly => !is_in_every_text(class),
+                has_surrogates => !has_surrogates && !is_common,
+            };
+            Some(class.clone()).filter(|it| is_telling && !it.is_empty())
         }
-        Shape::Sequence(items) => items.iter().filter_map(needed).min_by_key(Characters::comparisons),
+        Shape::Sequence(items) => items.iter().filter_map(within).min_by_key(Characters::comparisons),
         Shape::Choice(branches) => {
-            branches.iter().try_fold(Characters::default(), |all, it| Some(all.or(&needed(it)?)))
+            branches.iter().try_fold(Characters::default(), |all, it| Some(all.or(&within(it)?)))
         }
-        Shape::Repeat { inner, min: 1.., .. } => needed(inner),
+        Shape::Repeat { inner, min: 1.., .. } => within(inner),
         _ => None,
     }
 }
@@ -65,7 +96,10 @@ fn add_helper(draft: &mut Draft, needed: &Characters, topic: &str) -> Option<Str
     let mut scan = Scan::new(&home, topic);
     let test = scan.test(needed, true);
     scan.write_search(&test);
-    let name = scan::class_name(needed).map_or(names::method("mayContain", topic), |it| names::method("contains", &it));
+    let other_than = || Some(format!("OTHER_THAN_{}", scan::class_name(&needed.others())?));
+    let name = scan::class_name(needed)
+        .or_else(other_than)
+        .map_or(names::method("mayContain", topic), |it| names::method("contains", &it));
     let helper = scan.finish(&name, "", "boolean", &format!("{} text", draft.import(STRING)))?;
     Some(draft.add(helper))
 }
@@ -104,7 +138,39 @@ mod tests {
                            return s.indexOf(',') >= 0 && m.find() ? m.group(1) : s;
                        }"#,
                 ),
-                Trap(r#"boolean f(String s) { return s.matches(".*,?.*") || s.matches(".*(,|a).*"); }"#),
+                Proved(
+                    r#"static boolean f(String s) { return s.matches("^.*[^a-z].*$"); }"#,
+                    r#"static boolean f(String s) { return containsOtherThanLowercase(s) && s.matches("^.*[^a-z].*$"); }
+                       private static boolean containsOtherThanLowercase(String text) {
+                           for (int i = 0; i < text.length(); i++) {
+                               if (!isLowercase(text.charAt(i))) { return true; }
+                           }
+                           return false;
+                       }
+                       private static boolean isLowercase(char c) { return c >= 'a' && c <= 'z'; }"#,
+                ),
+                Proved(
+                    r#"static String f(String s) {
+                           Matcher m = Pattern.compile(",(.)").matcher(s);
+                           while (m.find()) { s = s.replace(m.group(), m.group(1)); }
+                           return s;
+                       }"#,
+                    r#"static String f(String s) {
+                           if (s.indexOf(',') >= 0) {
+                               Matcher m = Pattern.compile(",(.)").matcher(s);
+                               while (m.find()) { s = s.replace(m.group(), m.group(1)); }
+                           }
+                           return s;
+                       }"#,
+                ),
+                Trap(
+                    r#"String f(String s, StringBuffer b) {
+                           Matcher m = Pattern.compile(",(.)").matcher(s);
+                           while (m.find()) { m.appendReplacement(b, "$1"); }
+                           return m.appendTail(b).toString();
+                       }"#,
+                ),
+                Trap(r#"boolean f(String s) { return s.matches(".*,?.*") || s.matches("a*(,|a).*"); }"#),
                 Trap(r#"boolean f(String s) { return s.matches(".*(?!,).*") || s.trim().matches(".*,.*"); }"#),
                 Trap(
                     r#"Predicate<String> f(String s) {

@@ -7,6 +7,7 @@ mod better_collection;
 mod builder_to_array;
 mod bulk_add;
 mod bulk_write;
+mod char_for_string;
 mod char_for_substring;
 mod evaluate_lazily;
 mod exit_settled_loop;
@@ -34,6 +35,7 @@ mod regex_search;
 mod regex_shape;
 mod regex_table;
 mod remember_by_class;
+mod remember_pattern;
 mod remove_if;
 mod replace_scan;
 mod reuse_buffer;
@@ -87,11 +89,13 @@ pub const ALL: &[&Rule] = &[
     &test_without_copy::RULE,
     &read_without_copy::RULE,
     &char_for_substring::RULE,
+    &char_for_string::RULE,
     &hash_searched_list::RULE,
     &add_if_absent::RULE,
     &hash_bulk_argument::RULE,
     &exit_settled_loop::RULE,
     &hoist_invariant::RULE,
+    &remember_pattern::RULE,
     &evaluate_lazily::RULE,
     &reuse_call::RULE,
     &remove_if::RULE,

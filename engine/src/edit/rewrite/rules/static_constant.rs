@@ -28,7 +28,8 @@ fn find(code: Code) -> Option<Rewrite> {
     let is_empty = code.call().is_some_and(|it| it.name() == "<init>" && it.arguments.is_empty()) && filling.is_empty();
     let is_regex_table = local.is_some() && uses.iter().any(|it| it.parent().and_then(regex_table::find).is_some());
     let is_only_read = uses.iter().all(|&it| is_safe_use(it));
-    if is_empty || is_regex_table || uses.is_empty() || !is_only_read && noun != NUMBER {
+    let is_shareable = is_only_read || noun == NUMBER && local.is_none_or(|it| it.writes().is_empty());
+    if is_empty || is_regex_table || uses.is_empty() || !is_shareable {
         return None;
     }
     // Other code cannot change a number, but it could tell that it gets the same one twice.
@@ -228,6 +229,12 @@ mod tests {
                 r#"private static final BigDecimal RATE = new BigDecimal("0.19");
                    static Object f(long n) { return RATE.multiply(BigDecimal.valueOf(n)); }"#,
             ),
+            Unproved(
+                r#"static Object f() { BigDecimal rate = new BigDecimal("0.19"); return Arrays.asList(rate); }"#,
+                r#"private static final BigDecimal RATE = new BigDecimal("0.19");
+                   static Object f() { return Arrays.asList(RATE); }"#,
+            ),
+            Trap(r#"Object f(BigDecimal n) { BigDecimal sum = new BigDecimal("0"); sum = sum.add(n); return sum; }"#),
             Trap("int f(int i) { int[] all = { 1, 2 }; all[i]++; return all[0]; }"),
             Trap("int f(int i) { int[] all = { 2, 1 }; Arrays.sort(all); return all[i]; }"),
             Trap("int[] f() { int[] all = { 1, 2 }; return all; }"),

@@ -123,8 +123,7 @@ final class Exploration {
                     "the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
             // Direct calls cannot vary what lies inside an object, such as a parser's text. Calls at the boundary can.
-            boolean tookEveryWay = evidence.stream().noneMatch(Evidence::lacksWay);
-            return Conclusion.unchecked(missing().get()).finalIf(!invented && tookEveryWay);
+            return Conclusion.unchecked(missing().get()).finalIf(!invented && !Evidence.leaveOnlyWays(evidence));
         }
         return compared.size() >= LEAST_INPUTS ? Conclusion.same(compared.size(), false)
                 : Conclusion.unchecked("too few different inputs could be compared: " + compared.size());

@@ -80,8 +80,8 @@ final class Appearance {
             byte[] rest = new byte[((ByteBuffer) value).remaining()];
             ((ByteBuffer) value).duplicate().get(rest);
             return of(rest, depth);
-        } else if (value.getClass() == StringReader.class && depth == 0) {
-            return isOpen((StringReader) value) ? "an open reader" : "a closed reader";
+        } else if (value.getClass() == StringReader.class && !isOpen((StringReader) value)) {
+            return "a closed reader";
         } else if (value instanceof Optional) {
             return "Optional(" + of(((Optional<?>) value).orElse(null), depth + 1) + ")";
         } else if (value instanceof Map.Entry) {

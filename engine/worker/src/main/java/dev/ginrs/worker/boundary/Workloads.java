@@ -179,8 +179,9 @@ final class Workloads implements Explorer.Listener {
 
     /** Objects that serve again are far quicker to time, but a difference may lie in their first use alone. */
     private Workload onUsedObjects(Workload fresh, double gain) {
+        boolean isNotable = gain > NOTABLE || gain < 1 / NOTABLE;
         boolean lasts = onlyReads(fresh.scripts.get(0))
-                && !(Math.abs(Math.log(gain(fresh.scripts, 0, true))) < Math.abs(Math.log(gain)) / 3);
+                && (!isNotable || Math.log(gain(fresh.scripts, 0, true)) / Math.log(gain) >= 1.0 / 3);
         return new Workload(fresh.name, fresh.scripts, fresh.kind, lasts);
     }
 

@@ -196,6 +196,42 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aGuardBeforeTheChangeNeedNotFailUnlessItAlsoLetsCallsThrough() throws Exception {
+        String main = "static final boolean OLD = Boolean.getBoolean(\"old\"); public static int of(int n) {"
+                + " int scale = 1; if (OLD) { %s throw new IllegalStateException(); } return %s; }";
+        assertSays(check(String.format(main, "", "n + n"), String.format(main, "", "2 * n")), "same", "boundary");
+        String scales = "scale = 100; if (n < 0)";
+        assertSays(check(String.format(main, scales, "n * scale"), String.format(main, scales, "n / scale"), 0.05),
+                "unchecked", "both ways");
+    }
+
+    @Test
+    public void aSharedWrapperCountsAsWhatItHolds() throws Exception {
+        String main = "static final class Held { final Object it; Held(Object it) { this.it = it; } }"
+                + " public static Object of(Object it) { %s return new Object() {"
+                + " public String toString() { return String.valueOf(%s.it); } }; }";
+        String original = String.format(main, "", "new Held(it)");
+        assertSays(check(original, String.format(main, "Held held = new Held(it);", "held")), "same", "boundary");
+        String buffer = "new Held(new StringBuilder())";
+        String shared = String.format(main, "Held held = " + buffer + ";", "held");
+        assertSays(check(String.format(main, "", buffer), shared, 0.05), "unchecked", "shares");
+    }
+
+    @Test
+    public void aWritersOwnMethodsSetGoalsThroughThoseThatItInherits() throws Exception {
+        String helper = "static class Text extends java.io.Writer { final StringBuilder all = new StringBuilder();"
+                + " public void write(char[] c, int from, int count) { %s all.append(c, from, count); }"
+                + " void trim() { if (all.length() > 1 << 24) { close(); } }"
+                + " public void flush() { } public void close() { all.setLength(0); }"
+                + " public String toString() { return all.toString(); } }";
+        String main = " public static String twice(String s) throws Exception { java.io.Writer out = new %s();"
+                + " out.write(s.trim()); out.write(s); return out.toString(); }";
+        String original = String.format(main, "java.io.StringWriter");
+        assertSays(check(original, String.format(helper + main, "", "Text")), "same", "boundary");
+        assertSays(check(original, String.format(helper + main, "trim();", "Text"), 0.05), "unchecked", "branch");
+    }
+
+    @Test
     public void aFieldMustStayVolatile() throws Exception {
         String rest = " boolean done; public void end() { done = true; } public boolean isDone() { return done; }";
         assertSays(check("private volatile" + rest, "private" + rest), "unchecked", "volatile");

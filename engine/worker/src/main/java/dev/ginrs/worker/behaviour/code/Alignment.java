@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 
 /** Pairs the statements that two versions of a method have in common, by longest common subsequence. */
@@ -56,7 +57,13 @@ final class Alignment {
         Predicate<Statement> leadsToChange = it -> it.targets().size() == 1 && it.targets().get(0).index == commonStart
                 && it.body.loopAround(it.instructions.get(0)) == null;
         return test.index < commonStart && leadsToChange.test(test) && leadsToChange.test(partners.get(test))
+                && Stream.of(test, partners.get(test)).allMatch(this::isOnlyWayOn)
                 && test.body.statements().get(commonStart - 1).has(insn -> insn.getOpcode() == Opcodes.ATHROW
                         || Instructions.within(insn, Opcodes.IRETURN, Opcodes.RETURN));
+    }
+
+    private boolean isOnlyWayOn(Statement test) {
+        return test.body.statements().stream().limit(commonStart)
+                .allMatch(part -> part == test || part.targets().stream().allMatch(to -> to.index < commonStart));
     }
 }

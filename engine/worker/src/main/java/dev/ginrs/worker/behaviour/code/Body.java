@@ -206,6 +206,12 @@ public final class Body {
         return named ? "?" : "#" + Instructions.slot(insn);
     }
 
+    /** Takes a name as {@link #localName} gives it. */
+    boolean hasLocal(String name) {
+        return method.localVariables != null
+                && method.localVariables.stream().anyMatch(it -> name.equals(it.name + ":" + it.desc));
+    }
+
     /** Whether a store replaces a value, rather than giving its variable the first one. */
     boolean overwrites(AbstractInsnNode store) {
         return variableAt(store, position(store)) != null;

@@ -78,7 +78,9 @@ final class Confinement {
                 ? program.resolve(new MethodInsnNode(0, type.name, call.name, call.desc))
                 : use.callee();
         if (callee == null && isReceiver && isStreamsOwn(call)) {
-            program.bodies(type).stream().filter(body -> body.method.name.matches("write|read")).forEach(called::add);
+            program.bodies(type).stream()
+                    .filter(body -> body.method.name.matches("write|read") && !body.is(Opcodes.ACC_STATIC))
+                    .filter(called::add).forEach(body -> follow(new Value(body, body.origins().parameters.get(0))));
             return call.name.equals("append");
         } else if (callee == null || callee.is(Opcodes.ACC_ABSTRACT) || !isReceiver && Rules.isOverridden(callee)) {
             escapes |= !(isReceiver && call.name.matches("<init>|getClass"));

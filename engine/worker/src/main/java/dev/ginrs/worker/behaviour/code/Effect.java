@@ -13,7 +13,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 /** Something that code does which no comparison of results and objects can show. */
 public final class Effect {
     private static final Effect SNAPSHOT = new Effect("a copy of a collection that threads may share", false);
-    private static final Effect CLOSING = new Effect("the closing of the reader that it extends", false);
+    private static final Effect CLOSING = new Effect("the closing of the reader that it wraps", false);
 
     /** A noun phrase, such as "a call of Logger.info". */
     public final String name;
@@ -44,6 +44,9 @@ public final class Effect {
             return null;
         } else if (Identity.interns(new Value(body, insn))) {
             return new Effect("the interning of a string", false);
+        }
+        if (call.getOpcode() == Opcodes.INVOKESPECIAL && call.name.equals("close") && wrapsReader(body)) {
+            return CLOSING;
         }
         Effect effect = ofCall(body.program, call);
         if (effect != null && effect.synchronises && insn == call && call.getOpcode() != Opcodes.INVOKESTATIC) {
@@ -92,16 +95,22 @@ public final class Effect {
         if (Trait.SYNCHRONISES.includes(owner, call.name, call.desc)) {
             return new Effect(name, true);
         }
-        if (call.getOpcode() == Opcodes.INVOKESPECIAL && call.name.equals("close") && extendsReader(owner)) {
-            return CLOSING;
-        }
         boolean plain = Trait.OBSERVABLE.includes(owner, call.name, call.desc);
         // A project's interface may inherit anything from a library's.
         boolean inherited = call.itf && program.find(call.owner) != null;
         return plain && !inherited ? null : new Effect(name, false);
     }
 
-    /** Says whether a class of the JDK or of a library is a reader. Scripts see whether theirs end up closed. */
+    /** Says whether a method's class hands a reader to its superclass. Scripts see whether theirs end up closed. */
+    private static boolean wrapsReader(Body method) {
+        String parent = method.owner.superName;
+        return method.program.find(parent) == null && extendsReader(parent)
+                && method.program.bodies(method.owner).stream().flatMap(Body::values)
+                .filter(call -> call.calls(parent + ".<init>"))
+                .allMatch(call -> call.call().desc.startsWith("(Ljava/io/Reader;"));
+    }
+
+    /** Only for a class of the JDK or of a library. */
     static boolean extendsReader(String className) {
         Class<?> type = Classes.find(className.replace('/', '.'), ClassLoader.getSystemClassLoader());
         return type != null && Reader.class.isAssignableFrom(type);

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -42,6 +43,8 @@ public final class Evidence {
     private final Map<String, Map<Integer, Site>> byMethod = new HashMap<>();
     private final Set<String> classes = new HashSet<>();
     private final List<Statement> changed;
+    /** These are the changed statements of one method, and those that lead to other places. */
+    private final Set<Statement> edited = new HashSet<>();
     public final Body body;
     private final Set<String> staticState;
 
@@ -59,6 +62,7 @@ public final class Evidence {
         List<Statement> writers = new ArrayList<>(roles.keySet());
         writers.removeIf(Repetition::isRedundant);
         alignment.rerouted(body).forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
+        edited.addAll(roles.keySet());
         addSuppliers(otherChanged);
         addCallees(otherChanged);
         addDownstream(writers);
@@ -111,15 +115,15 @@ public final class Evidence {
         List<String> slight = new ArrayList<>();
         int goals = 0;
         for (int i = 0; i < 2; i++) {
-            Set<String> twins = versions.get(1 - i).sites.stream()
-                    .flatMap(site -> site.unseen().map(site::shape))
-                    .collect(Collectors.toSet());
+            Map<String, List<Site>> twins = new HashMap<>();
+            versions.get(1 - i).sites.forEach(site -> site.unseen().map(site::shape)
+                    .forEach(shape -> twins.computeIfAbsent(shape, key -> new ArrayList<>()).add(site)));
             for (Site site : versions.get(i).sites) {
                 goals += site.wanted.size();
-                site.unseen().forEach(outcome -> (site.isPath(outcome) && !twins.contains(site.shape(outcome))
-                                ? grave
-                                : slight)
-                        .add(site.missing(outcome)));
+                IntPredicate hasTwin = outcome -> twins.getOrDefault(site.shape(outcome), Collections.emptyList())
+                        .stream().anyMatch(twin -> !site.statement.swapsVariablesWith(twin.statement));
+                site.unseen().forEach(outcome ->
+                        (site.isPath(outcome) && !hasTwin.test(outcome) ? grave : slight).add(site.missing(outcome)));
             }
         }
         grave.addAll(slight.size() > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyList());
@@ -151,10 +155,11 @@ public final class Evidence {
         return sites.stream().flatMap(Site::missing).findFirst();
     }
 
-    /** Says whether no input has taken some way through the changed code, or to it. */
-    public boolean lacksWay() {
-        return sites.stream().filter(site -> site.role == Site.Role.CHANGED || site.role == Site.Role.INVOLVED)
-                .anyMatch(site -> site.unseen().anyMatch(site::isWay));
+    /** Says whether a way is untaken, and all that is missing lies where a comparison at the boundary has goals too. */
+    public static boolean leaveOnlyWays(List<Evidence> versions) {
+        Supplier<Stream<Site>> open = () -> versions.stream().flatMap(it -> it.sites.stream()).filter(Site::isOpen);
+        return open.get().anyMatch(site -> site.unseen().anyMatch(site::isWay))
+                && open.get().allMatch(site -> versions.stream().anyMatch(it -> it.edited.contains(site.statement)));
     }
 
     /** Whether another method uses a static field that this one does, and so may prepare its state. */

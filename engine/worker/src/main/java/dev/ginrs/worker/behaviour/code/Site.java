@@ -58,7 +58,7 @@ public final class Site {
     final String place;
     /** By outcome, each completing "no input ...". */
     final Map<Integer, String> wanted = new TreeMap<>();
-    private final Statement statement;
+    final Statement statement;
     private final BitSet seen = new BitSet();
     private final BitSet unseen = new BitSet();
 

@@ -98,7 +98,7 @@ final class Sites {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
-                || Instructions.calls(call, Trait.RESIZES) || isMutation(call) && onlyChecks(call)) {
+                || Instructions.calls(call, Trait.RESIZES)) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
@@ -115,15 +115,6 @@ final class Sites {
             }
         }
         return site;
-    }
-
-    /** A method that can only throw or return changes nothing. The way to its exception has a goal of its own. */
-    private boolean onlyChecks(MethodInsnNode call) {
-        Body callee = statement.body.program.resolve(call);
-        return callee != null && callee.is(Opcodes.ACC_STATIC) && callee.statements().stream()
-                .filter(part -> !part.has(insn -> insn.getOpcode() == Opcodes.ATHROW))
-                .noneMatch(part -> part.has(insn -> Instructions.writesHeap(insn) || Instructions.callOf(insn) != null))
-                && callee.values().anyMatch(value -> value.is(Opcodes.ATHROW));
     }
 
     /** Operations that leave most values as they are. A cast after arithmetic only restores the type. */

@@ -3,6 +3,7 @@ package dev.ginrs.worker.behaviour.code;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -49,6 +50,15 @@ public final class Statement {
         return loop != null && body.statementOf(body.method.instructions.get(loop[0])) == this && leaves.test(this)
                 && body.statements().stream().skip(index + 1).limit(1)
                         .noneMatch(next -> next.line == line && leaves.test(next));
+    }
+
+    /** Says whether a like statement of the other version reads another of the variables that both have. */
+    boolean swapsVariablesWith(Statement other) {
+        BiFunction<Statement, Statement, List<String>> shared = (own, theirs) -> own.instructions.stream()
+                .filter(Instructions::readsLocal).map(own.body::localName)
+                .filter(theirs.body::hasLocal).collect(Collectors.toList());
+        return body.toString().equals(other.body.toString())
+                && !shared.apply(this, other).equals(shared.apply(other, this));
     }
 
     Set<String> reads() {
