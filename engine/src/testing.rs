@@ -19,6 +19,13 @@ use crate::options::Options;
 use crate::project::{Module, Project, SourceSet, TestRun};
 use crate::{Artifact, Cancel, Host, Level, Progress, Result};
 
+pub const MOCKITO: &[&str] = &[
+    "org.mockito:mockito-core:5.14.2",
+    "org.mockito:mockito-junit-jupiter:5.14.2",
+    "net.bytebuddy:byte-buddy:1.17.7",
+    "net.bytebuddy:byte-buddy-agent:1.17.7",
+    "org.objenesis:objenesis:3.3",
+];
 pub const JUNIT_4: &[&str] = &["junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3"];
 pub const JUNIT_5: &[&str] = &[
     "org.junit.jupiter:junit-jupiter-api:5.10.2",

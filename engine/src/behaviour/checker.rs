@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::rivals::GroupRivals;
-use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift, Proof, Rivalry};
+use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift, Goal, Proof, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Selection, Test, TestClass, Tuning, Workspace};
 use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request};
@@ -58,11 +58,11 @@ impl<'a> Checker<'a> {
                 self.jvm = None;
             }
             match reply.behaviour {
-                Some(behaviour) => return Ok(Conclusion { behaviour, is_final: reply.is_final }),
+                Some(behaviour) => return Ok(Conclusion { behaviour, is_final: reply.is_final, goals: reply.goals }),
                 None => self.narrowed.insert(target.reference.clone(), (index + 1).min(REACHES.len() - 1)),
             };
         }
-        Ok(Conclusion { behaviour: Behaviour::Unchecked { why: HANGS.into() }, is_final: false })
+        Ok(Conclusion { behaviour: Behaviour::Unchecked { why: HANGS.into() }, is_final: false, goals: Vec::new() })
     }
 
     /// Judges a whole change by the calls that code outside can make, starting from those that some tests make.
@@ -71,13 +71,14 @@ impl<'a> Checker<'a> {
         module: usize,
         change: &Change,
         (tests, more_scripts): (&[Test], &[Bytes]),
+        goals: &[Goal],
         seed: u64,
     ) -> Result<Boundary> {
         for reach in REACHES {
             // Tests run in this JVM, so it serves nothing else.
             self.rest();
             let (seed, effort, program) = (seed.cast_signed(), 1.0, None);
-            let request = CheckBoundary { change, tests, more_scripts, seed, reach, effort, program };
+            let request = CheckBoundary { change, tests, more_scripts, goals, seed, reach, effort, program };
             let reply = self.call(module, &request)?;
             self.rest();
             if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
@@ -99,7 +100,7 @@ impl<'a> Checker<'a> {
         seed: u64,
     ) -> Result<Behaviour> {
         let (seed, reach) = (seed.cast_signed(), Reach::Modest);
-        let request = CheckBoundary { change, tests: &[], more_scripts, seed, reach, effort, program };
+        let request = CheckBoundary { change, tests: &[], more_scripts, goals: &[], seed, reach, effort, program };
         if let Some(BoundaryChecked { behaviour: Some(behaviour), .. }) = self.call(module, &request)? {
             return Ok(behaviour);
         }
@@ -222,6 +223,7 @@ struct Checked {
     /// The JVM cannot be used again.
     needs_restart: bool,
     is_final: bool,
+    goals: Vec<Goal>,
 }
 
 impl Request for Check<'_> {
@@ -235,6 +237,7 @@ struct CheckBoundary<'a> {
     change: &'a Change,
     tests: &'a [Test],
     more_scripts: &'a [Bytes],
+    goals: &'a [Goal],
     seed: i64,
     reach: Reach,
     effort: f64,

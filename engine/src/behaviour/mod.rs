@@ -12,4 +12,4 @@ pub use checker::{Change, Checker};
 pub use drift::Drift;
 pub use proof::Proof;
 pub use rivals::{Answer, Question, Rivalry};
-pub use verdict::{Behaviour, Boundary, BoundaryFacts, Conclusion, Difference, Known, TestBody};
+pub use verdict::{Behaviour, Boundary, BoundaryFacts, Conclusion, Difference, Goal, Known, TestBody};

@@ -60,7 +60,13 @@ pub struct Conclusion {
     pub behaviour: Behaviour,
     /// A comparison at the boundary could not overturn it.
     pub is_final: bool,
+    #[serde(default)]
+    pub goals: Vec<Goal>,
 }
+
+/// What direct calls did not make the code do, and calls from outside then must. Only the worker reads it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Goal(serde_json::Value);
 
 /// What calls from outside showed of a whole change.
 #[derive(Clone, Debug, Serialize, Deserialize)]

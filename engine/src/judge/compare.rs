@@ -24,7 +24,8 @@ impl Judge<'_> {
         judgement.is_compared = true;
         judgement.proof = proof;
         let is_local = proved || changes.unchecked.is_empty() && changes.methods.len() <= MOST_METHODS_ALONE;
-        let is_final = is_local && self.compare_methods(judgement, changes, policy)?;
+        let refusal = if is_local { self.compare_methods(judgement, changes, policy)? } else { None };
+        let is_final = refusal.is_some();
         let is_open = !is_local || judgement.methods.iter().any(|it| it.rejection.is_some());
         // Some methods can only be called through others, as the constructor of an abstract class is.
         let is_indirect = |it: &Target| self.is_recorded(it) && self.recording(it).calls.is_none();
@@ -32,12 +33,12 @@ impl Judge<'_> {
         let may_settle = policy.is_impatient || may_learn && self.is_worth_time(changes, policy);
         let is_wanted = policy.is_thorough() || !is_final && may_settle;
         if policy.at_boundary && !is_final {
-            self.compare_at_boundary(judgement, changes, !is_open)
+            self.compare_at_boundary(judgement, changes, judgement.behaviour().filter(|_| !is_open))
         } else if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
             judgement.awaits_boundary = true;
             Ok(())
         } else if is_open && is_wanted {
-            self.compare_at_boundary(judgement, changes, is_final)
+            self.compare_at_boundary(judgement, changes, refusal)
         } else {
             let why =
                 changes.unchecked.first().map_or("it changes too many methods to compare them one by one", |it| it);
@@ -60,8 +61,13 @@ impl Judge<'_> {
         (is_tested || changes.methods.is_empty()) && !(policy.is_budgeted && self.budget.left().is_zero())
     }
 
-    /// Says whether a method was refused for a reason that no comparison at the boundary could overturn.
-    fn compare_methods(&mut self, judgement: &mut Judgement, changes: &Changes, policy: Policy) -> Result<bool> {
+    /// Gives the gravest refusal of a method that no comparison at the boundary could overturn.
+    fn compare_methods(
+        &mut self,
+        judgement: &mut Judgement,
+        changes: &Changes,
+        policy: Policy,
+    ) -> Result<Option<Behaviour>> {
         let Changes { before, after, .. } = changes;
         let change = &Change::new(&judgement.variant, before, after, judgement.proof, policy.merges_copies);
         judgement.rejections.extend(changes.unchecked.iter().cloned().map(Rejection::Unchecked));
@@ -73,22 +79,28 @@ impl Judge<'_> {
         let open = judgement.methods.iter_mut().zip(&changes.methods).filter(|(it, _)| it.rejection.is_none());
         let mut open = open.collect_vec();
         self.record(open.iter().map(|(_, target)| *target), policy.quick_tests.unwrap_or(Duration::MAX))?;
-        let mut is_final = false;
+        let mut refusals = Vec::new();
         for (method, target) in &mut open {
             if policy.is_budgeted && self.budget.left().is_zero() {
                 method.rejection = Some(Rejection::OutOfTime);
             } else {
                 let conclusion = self.conclusion(target, change)?;
-                is_final |= conclusion.is_final;
+                refusals.extend(conclusion.is_final.then(|| conclusion.behaviour.clone()));
+                judgement.goals.extend(conclusion.goals);
                 method.behaves(conclusion.behaviour);
             }
         }
-        Ok(is_final)
+        Ok(refusals.into_iter().max_by_key(Behaviour::gravity))
     }
 
-    /// One piece of evidence for the whole change takes the place of the methods'. With `is_settled`, what they showed
-    /// stands, unless the boundary shows a difference.
-    fn compare_at_boundary(&mut self, judgement: &mut Judgement, changes: &Changes, is_settled: bool) -> Result<()> {
+    /// One piece of evidence for the whole change takes the place of the methods'. What they have `settled` stands,
+    /// unless the boundary shows a difference.
+    fn compare_at_boundary(
+        &mut self,
+        judgement: &mut Judgement,
+        changes: &Changes,
+        settled: Option<Behaviour>,
+    ) -> Result<()> {
         let Some((module, tests)) = self.tests_around(judgement, changes) else {
             let why = "it changes modules that no one module's tests can all load. Judge each module's part alone";
             judgement.rejections.push(Rejection::Unchecked(why.into()));
@@ -98,10 +110,9 @@ impl Judge<'_> {
             Some(_) => changes.clone(),
             None => changes.with_dependents(self.workspace, &judgement.variant)?,
         };
-        let mut boundary = self.boundary(module, &changes, &tests, judgement.proof)?;
-        let known = judgement.methods.iter().filter_map(|it| it.behaviour.as_ref()).max_by_key(|it| it.gravity());
-        if let Some(known) = known.filter(|_| is_settled && !matches!(boundary.behaviour, Behaviour::Differs(_))) {
-            boundary.behaviour = known.clone();
+        let mut boundary = self.boundary(module, &changes, &tests, judgement)?;
+        if let Some(settled) = settled.filter(|_| !matches!(boundary.behaviour, Behaviour::Differs(_))) {
+            boundary.behaviour = settled;
         }
         let mut whole = MethodEvidence::of_all(&judgement.methods, &judgement.variant);
         whole.boundary = Some(boundary.facts.clone());
@@ -153,11 +164,11 @@ impl Judge<'_> {
         let mut confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).peekable();
         let is_unclear = confirmations.peek().is_some() && confirmations.all(|it| !it.is_accepted() && !it.is_loss());
         if speed == Speed::NoLoss && is_unclear {
-            self.compare_at_boundary(judgement, changes, true)?;
+            self.compare_at_boundary(judgement, changes, judgement.behaviour())?;
         }
         let gain = judgement.methods.first().and_then(|it| it.confirmation.clone()).filter(|it| it.is_accepted());
         if judgement.awaits_boundary && gain.is_some() {
-            self.compare_at_boundary(judgement, changes, false)?;
+            self.compare_at_boundary(judgement, changes, None)?;
             judgement.methods[0].confirmation = gain;
         } else if let Some((boundary, changes)) = &judgement.boundary {
             let confirmation = self.confirm_at_boundary(boundary, changes, candidates)?;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::{Changes, Judge};
+use super::{Changes, Judge, Judgement};
 use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift, Proof, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Journal, Revision, Target, Test, TestClass, TestSet};
@@ -149,11 +149,11 @@ impl Judge<'_> {
         module: usize,
         changes: &Changes,
         tests: &[Test],
-        proof: Proof,
+        Judgement { proof, goals, .. }: &Judgement,
     ) -> Result<Boundary> {
         self.show("checking behaviour at the boundary", None);
         self.evaluator.rest();
-        let change = Change::new(&Variant::default(), &changes.before, &changes.after, proof, false);
+        let change = Change::new(&Variant::default(), &changes.before, &changes.after, *proof, false);
         let (own, others): (Vec<Test>, Vec<Test>) = tests.iter().cloned().partition(|test| test.module == module);
         let check = || {
             // The tests that come with a change know the ways into its new code.
@@ -166,7 +166,7 @@ impl Judge<'_> {
                     &TestClass::of(&others),
                 )?);
             }
-            self.checker.check_boundary(module, &change, (&own, &scripts), self.session.options.seed)
+            self.checker.check_boundary(module, &change, (&own, &scripts), goals, self.session.options.seed)
         };
         remember(self.journal, "boundary", digest(change.by_rules, &changes.before), &changes.after, check)
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Changes;
-use crate::behaviour::{Behaviour, Boundary, BoundaryFacts, Difference, Proof};
+use crate::behaviour::{Behaviour, Boundary, BoundaryFacts, Difference, Goal, Proof};
 use crate::edit::Variant;
 use crate::evaluate::{Target, Tested};
 use crate::measure::{self, Confirmation, Effect};
@@ -19,6 +19,8 @@ pub struct Judgement {
     pub methods: Vec<MethodEvidence>,
     /// Where the change was compared at its boundary, this has what that showed, and the classes that it ran.
     pub boundary: Option<(Boundary, Changes)>,
+    /// The checks of its methods have left these to a comparison at the boundary.
+    pub goals: Vec<Goal>,
     pub is_compared: bool,
     pub proof: Proof,
     /// It is to be compared at its boundary if it proves faster.
@@ -102,6 +104,11 @@ impl Judgement {
     /// The gravest reason not to accept the change.
     pub fn rejection(&self) -> Option<&Rejection> {
         self.rejections.iter().chain(self.methods.iter().flat_map(|method| &method.rejection)).min()
+    }
+
+    /// The gravest that any method has shown.
+    pub(super) fn behaviour(&self) -> Option<Behaviour> {
+        self.methods.iter().filter_map(|it| it.behaviour.clone()).max_by_key(Behaviour::gravity)
     }
 
     /// The worst that holds for any part of the change, and why.

@@ -1,5 +1,6 @@
 //! Against a real JVM. Each edit replaces a piece of `Shop.java`.
 
+mod mocks;
 mod traps;
 
 use std::slice;
@@ -72,12 +73,16 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// The class is compiled and recorded once, and one warm JVM serves every check.
 fn on_bench(name: &str, source: &str, test_source: &str, checks: impl FnOnce(&mut Bench)) {
+    on_bench_with(JUNIT_4, name, source, test_source, checks);
+}
+
+/// The class is compiled and recorded once, and one warm JVM serves every check.
+fn on_bench_with(libraries: &[&str], name: &str, source: &str, test_source: &str, checks: impl FnOnce(&mut Bench)) {
     let paths = [format!("src/main/java/p/{name}.java"), format!("src/test/java/p/{name}Test.java")];
     let verify = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+BytecodeVerificationRemote"].map(String::from);
     let files = [(&*paths[0], source), (&*paths[1], test_source)];
-    let fixture = Fixture::with(&files, JUNIT_4, |module| module.test_run.jvm_arguments.extend(verify));
+    let fixture = Fixture::with(&files, libraries, |module| module.test_run.jvm_arguments.extend(verify));
     let file = fixture.workspace.source(0, &paths[0]).unwrap();
     let targets: Vec<Target> = fixture.workspace.targets_in(0, &file, |_| true).unwrap();
     let class = format!("p.{name}Test");

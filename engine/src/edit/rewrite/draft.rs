@@ -73,6 +73,19 @@ impl<'a> Draft<'a> {
         self.change(range, template.as_ref(), false);
     }
 
+    /// Puts some statements in a block after `head`, such as `if (c)`.
+    pub fn enclose(&mut self, statements: Range<usize>, head: &str) {
+        let file = self.site.context.file;
+        let (mut template, mut start) = (format!("{head} {{\n\t"), statements.start);
+        for line in file.text()[statements.clone()].split_inclusive('\n') {
+            let is_indented = start > statements.start && !line.trim().is_empty();
+            template += if is_indented { style::indent_unit(file) } else { "" };
+            template += &Piece::Kept(start..start + line.len()).to_string();
+            start += line.len();
+        }
+        self.replace_range(statements, template + "\n}");
+    }
+
     /// Adds lines before a statement. Fails unless the statement, with its labels, stands directly in a block.
     pub fn insert_before(&mut self, statement: Code, template: impl AsRef<str>) -> Option<()> {
         let statement = labelled(statement)?;

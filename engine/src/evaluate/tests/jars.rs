@@ -1,7 +1,7 @@
 //! The frameworks and libraries that these tests try.
 
 use crate::project::Module;
-use crate::testing::{Fixture, jars};
+use crate::testing::{Fixture, MOCKITO, jars};
 
 pub const JUNIT_3: &[&str] = &["junit:junit:3.8.1"];
 pub const TESTNG_6: &[&str] = &["org.testng:testng:6.14.3", "com.beust:jcommander:1.82"];
@@ -11,13 +11,6 @@ pub const VINTAGE: &[&str] = &["org.junit.vintage:junit-vintage-engine:5.12.2"];
 pub const PLATFORMS: [[&str; 2]; 3] = [["5.8.2", "1.8.2"], ["5.12.2", "1.12.2"], ["6.0.0", "6.0.0"]];
 pub const FOR_ANY_PLATFORM: &[&str] =
     &["org.opentest4j:opentest4j:1.3.0", "org.apiguardian:apiguardian-api:1.1.2", "org.jspecify:jspecify:1.0.0"];
-pub const MOCKITO: &[&str] = &[
-    "org.mockito:mockito-core:5.14.2",
-    "org.mockito:mockito-junit-jupiter:5.14.2",
-    "net.bytebuddy:byte-buddy:1.17.7",
-    "net.bytebuddy:byte-buddy-agent:1.17.7",
-    "org.objenesis:objenesis:3.3",
-];
 pub const SPRING_BOOT: &[&str] = &[
     "org.springframework.boot:spring-boot:3.1.12",
     "org.springframework.boot:spring-boot-test:3.1.12",

@@ -1,7 +1,8 @@
 //! Libraries that attach agents, or start an application.
 
-use super::jars::{MOCKITO, SPRING_BOOT, fixture_with};
+use super::jars::{SPRING_BOOT, fixture_with};
 use super::*;
+use crate::testing::MOCKITO;
 
 #[test]
 fn mockito_mocks_finals_and_statics_on_each_variant() {

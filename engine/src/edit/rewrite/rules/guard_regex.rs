@@ -4,7 +4,7 @@ use super::regex_search::Search;
 use super::regex_shape::{LETTERS, Shape};
 use super::scan::{self, Scan};
 use super::{literal_replace, regex_scan, replace_scan};
-use crate::edit::rewrite::{Characters, Code, Draft, Loop, Piece, Rewrite, Rule, STRING, char_literal, names};
+use crate::edit::rewrite::{Characters, Code, Draft, Loop, Rewrite, Rule, STRING, char_literal, names};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -34,10 +34,7 @@ fn find(code: Code) -> Option<Rewrite> {
         None => format!("{}({subject})", add_helper(&mut draft, &needed, &search.topic())?),
     };
     match (scan, search.extra) {
-        (Some((declaration, scan)), _) => {
-            let both = declaration.start()..scan.end();
-            draft.replace_range(both.clone(), format!("if ({test}) {{\n\t{}\n}}", Piece::Kept(both)));
-        }
+        (Some((declaration, scan)), _) => draft.enclose(declaration.start()..scan.end(), &format!("if ({test})")),
         (None, Some(replacement)) => {
             replacement.known_string()?;
             draft.replace_with_operation(code, format!("{test} ? {code} : {subject}"));

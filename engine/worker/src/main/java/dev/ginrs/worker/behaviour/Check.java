@@ -5,6 +5,7 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.behaviour.code.Atomicity;
 import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Goal;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Effects;
@@ -61,10 +62,12 @@ public final class Check implements Operation {
         /** This JVM still runs a call, or its files have changed. */
         final boolean needsRestart;
         final boolean isFinal;
+        final List<Goal> goals;
 
         Reply(Conclusion conclusion, boolean needsRestart) {
             behaviour = conclusion == null ? null : conclusion.fields;
             isFinal = conclusion != null && conclusion.isFinal;
+            goals = conclusion == null ? Collections.emptyList() : conclusion.goals;
             this.needsRestart = needsRestart;
         }
     }

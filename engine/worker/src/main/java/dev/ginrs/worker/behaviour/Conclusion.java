@@ -1,5 +1,7 @@
 package dev.ginrs.worker.behaviour;
 
+import dev.ginrs.worker.behaviour.code.Goal;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +14,7 @@ public final class Conclusion {
     public final Map<String, Object> fields = new LinkedHashMap<>();
     /** A comparison at the boundary could not overturn it. */
     boolean isFinal;
+    final List<Goal> goals = new ArrayList<>();
 
     private Conclusion(String conclusion) {
         fields.put("verdict", conclusion);

@@ -123,7 +123,9 @@ final class Exploration {
                     "the method is too slow for more than " + compared.size() + " inputs to be tried");
         } else if (missing().isPresent()) {
             // Direct calls cannot vary what lies inside an object, such as a parser's text. Calls at the boundary can.
-            return Conclusion.unchecked(missing().get()).finalIf(!invented && !Evidence.leaveOnlyWays(evidence));
+            Conclusion open = Conclusion.unchecked(missing().get());
+            open.goals.addAll(invented ? Collections.emptyList() : Evidence.openGoals(evidence));
+            return open.finalIf(!open.goals.isEmpty() && open.goals.stream().noneMatch(goal -> goal.isWay));
         }
         return compared.size() >= LEAST_INPUTS ? Conclusion.same(compared.size(), false)
                 : Conclusion.unchecked("too few different inputs could be compared: " + compared.size());

@@ -13,6 +13,7 @@ import dev.ginrs.worker.behaviour.code.Boundary;
 import dev.ginrs.worker.behaviour.code.BoundaryRules;
 import dev.ginrs.worker.behaviour.code.ChangedCode;
 import dev.ginrs.worker.behaviour.code.Evidence;
+import dev.ginrs.worker.behaviour.code.Goal;
 import dev.ginrs.worker.behaviour.code.Publication;
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.JvmDefault;
@@ -44,6 +45,7 @@ public final class CheckBoundary implements Operation {
     private List<TestId> tests;
     /** These are from {@link RecordScripts}. */
     private List<byte[]> moreScripts;
+    private List<Goal> goals;
     private long seed;
     private Reach reach;
     /** This is the share of the usual trials and time to spend. With less than all, nothing is chosen for timing. */
@@ -88,7 +90,7 @@ public final class CheckBoundary implements Operation {
             List<Script> decoded = Workload.decode(scripts).scripts;
             seeds.addAll(0, Lists.map(decoded, script -> new Script(script.steps, JvmDefault.NONE)));
         }
-        evidence = Evidence.of(code, body -> boundary.isUsed(body) && change.setsGoals(body));
+        evidence = Evidence.of(code, body -> boundary.isUsed(body) && change.setsGoals(body), goals);
         comparison = new ScriptComparison(code, boundary, evidence, rules, watchdog);
         explorer = new Explorer(code, evidence, comparison, random);
         Callables callables = explorer.callables;

@@ -15,6 +15,7 @@ import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.testing.Selection;
 import dev.ginrs.worker.testing.TestId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -95,7 +96,7 @@ public final class GroupRivals implements Operation {
                 seeds = new ScriptRecorder(boundary::allows, code.classes(), versions.get(0))
                         .record(Selection.of(tests), CheckBoundary.RECORDING_NANOS);
             }
-            List<Evidence> evidence = Evidence.of(code, boundary::isUsed);
+            List<Evidence> evidence = Evidence.of(code, boundary::isUsed, Collections.emptyList());
             comparison = new ScriptComparison(code, boundary, evidence, new BoundaryRules(code), watchdog);
             comparison.equatesExceptions = true;
             Explorer explorer = new Explorer(code, evidence, comparison, new Random(seed));

@@ -10,6 +10,7 @@ import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.behaviour.run.Trace;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -165,7 +166,8 @@ final class ScriptComparison {
     }
 
     private List<String> effectsOf(Run run) {
-        return Lists.filter(run.seen.effects, effect -> outsideEffects.contains(effect.split(" with ", 2)[0]));
+        return Lists.filter(run.seen.effects, effect -> effect.startsWith(Trace.MOCK_CALL)
+                || outsideEffects.contains(effect.split(" with ", 2)[0]));
     }
 
     /** Says whether the original always does as it did in a run. An order by identity hashes may agree by luck. */

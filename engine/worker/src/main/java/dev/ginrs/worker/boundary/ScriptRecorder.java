@@ -47,6 +47,8 @@ final class ScriptRecorder {
     private final Map<Object, Integer> variables = new IdentityHashMap<>();
     private final Map<Integer, Integer> unfinished = new HashMap<>();
     private final Map<List<Object>, Integer> calls = new HashMap<>();
+    /** These are the mocks that have steps in the running test, or in a set-up. */
+    private final List<Object> mocks = new ArrayList<>();
     private TestRun run;
 
     ScriptRecorder(Predicate<Executable> mayCall, Set<String> changedClasses) {
@@ -99,6 +101,7 @@ final class ScriptRecorder {
         Object test = running == null ? null : running.owner + running.id;
         boolean isInstance = call.getOpcode() != Opcodes.INVOKESTATIC && !call.name.equals("<init>");
         if (steps.size() > MOST_STEPS
+                || isInstance && speller.isMock(operands[0])
                 || isInstance && !variables.containsKey(operands[0]) && call.owner.startsWith("java/")
                 || calls.merge(Arrays.asList(site, test), 1, Integer::sum) > MOST_CALLS_OF_A_SITE && test != null) {
             return;
@@ -111,6 +114,11 @@ final class ScriptRecorder {
             }
             if (callee != null && mayCall.test(callee)) {
                 unfinished.put(site, add(Recipe.call(callee, parts), test));
+                // A test often tells a mock its answers only after it has handed the mock over.
+                mocks.removeIf(mock -> !Arrays.asList(test, null).contains(tests.get(variables.get(mock))));
+                for (Object mock : mocks) {
+                    steps.set(variables.get(mock), speller.recorded(mock));
+                }
             }
         } catch (Unrecordable
                 | ReflectiveOperationException
@@ -139,6 +147,9 @@ final class ScriptRecorder {
         // A test may change an array or a collection between two calls, which no step would repeat.
         if (!recipe.isSequence() && recipe.kind != Recipe.Kind.MAP) {
             variables.put(operand, step);
+        }
+        if (speller.isMock(operand)) {
+            mocks.add(operand);
         }
         return Script.variable(step);
     }

@@ -63,6 +63,10 @@ public final class Speller {
                 .toFile();
     }
 
+    boolean isMock(Object value) {
+        return value != null && snapshotter.mockedBy(value) != null;
+    }
+
     Recipe spell(Object value) throws Unrecordable, ReflectiveOperationException, IOException {
         return spell(value, 0);
     }
@@ -109,13 +113,15 @@ public final class Speller {
     }
 
     /** The fields of an object are copied only if the change cannot have given them another meaning. */
-    private Recipe recorded(Object value) throws Unrecordable {
+    Recipe recorded(Object value) throws Unrecordable {
         Snapshot snapshot = snapshotter.take(new Object[] {value});
         if (Classes.isMain(value.getClass()) || extendsClosedClass(value.getClass())
                 || snapshot.holds(changedClasses::contains)) {
             throw new Unrecordable("no known call made it");
         }
-        return Seed.recorded(snapshot, 0, value);
+        Recipe recorded = Seed.recorded(snapshot, 0, value);
+        Class<?> mocked = snapshotter.mockedBy(value);
+        return mocked == null ? recorded : new Recipe(recorded.kind, mocked.getName(), recorded.value);
     }
 
     /** Returns null unless it is one of the JDK's objects that are known by their name or their content. */

@@ -39,7 +39,8 @@ public final class Digest {
             return value.toString().hashCode();
         } else if (type.isArray() && type.getComponentType().isPrimitive()) {
             return Arrays.deepHashCode(new Object[] {value});
-        } else if (depth == 0 || Classes.isLambda(type) || Resources.kindOf(value) != null) {
+        } else if (depth == 0 || Classes.isLambda(type) || Resources.kindOf(value) != null
+                || value instanceof Answers.Replica) {
             return 1;
         } else if (value instanceof Throwable) {
             return type.getName().hashCode();

@@ -50,7 +50,7 @@ public final class Layout {
         return fields;
     }
 
-    /** Finds a field of one of the JDK's classes, which must have it. */
+    /** Finds a field that the class must have. */
     public Field field(String name) {
         return Lists.filter(fields, field -> field.getName().equals(name)).get(0);
     }

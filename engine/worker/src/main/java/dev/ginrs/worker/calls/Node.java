@@ -23,6 +23,8 @@ final class Node implements Serializable {
         PRIMITIVES,
         /** The node is an array of class {@code type}. */
         ARRAY,
+        /** The node is a mock of the interface {@code type}, and its one link leads to its answers. */
+        MOCK,
         /** Its primitive fields are in {@code data}, and the others in {@code links}. */
         OBJECT
     }

@@ -60,6 +60,8 @@ public final class Rebuilder {
                     throw new Unrecordable("the fields of " + type.getName() + " are not those that were recorded");
                 }
                 return Access.allocate(type);
+            case MOCK:
+                return new Answers(classOf(node.type), null).replica(loader);
             case CLASS:
                 return classOf(node.type);
             default:
@@ -102,6 +104,8 @@ public final class Rebuilder {
     private static void fill(Object object, Node node, Object[] objects) {
         if (node.kind == Kind.ARRAY) {
             follow(node.links, objects, (Object[]) object);
+        } else if (node.kind == Kind.MOCK) {
+            Answers.of(object).all = (Answers.Answer[]) objects[node.links[0]];
         } else if (node.kind == Kind.OBJECT) {
             Layout layout = Layout.of(object.getClass());
             List<Field> fields = layout.fields();

@@ -40,7 +40,7 @@ public final class Resources {
         if (value instanceof Buffer && ((Buffer) value).isDirect()) {
             return "native memory";
         }
-        return KIND_OF_CLASS.get(value.getClass()).orElse(null);
+        return value instanceof Answers.Replica ? null : KIND_OF_CLASS.get(value.getClass()).orElse(null);
     }
 
     static boolean isMock(Class<?> type) {

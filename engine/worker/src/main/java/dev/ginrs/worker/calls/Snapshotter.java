@@ -3,7 +3,6 @@ package dev.ginrs.worker.calls;
 import dev.ginrs.worker.calls.Node.Kind;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -22,7 +21,7 @@ public final class Snapshotter {
     private final ClassLoader project;
     private final Constants constants;
     private final Map<Class<?>, String> names = new HashMap<>();
-    private final Class<?> mockito;
+    private final Mocks mocks;
 
     public Snapshotter(ClassLoader project) {
         this(project, type -> false);
@@ -32,7 +31,7 @@ public final class Snapshotter {
     public Snapshotter(ClassLoader project, Predicate<Class<?>> isTest) {
         this.project = project;
         constants = new Constants(project, isTest);
-        mockito = Classes.find("org.mockito.internal.util.MockUtil", project);
+        mocks = new Mocks(project);
     }
 
     public synchronized Snapshot take(Object[] roots) throws Unrecordable {
@@ -48,6 +47,12 @@ public final class Snapshotter {
     public synchronized boolean isShared(Object value) {
         constants.refresh();
         return value instanceof Enum || value instanceof Class || constants.holderOf(value) != null;
+    }
+
+    /** Returns the interface that an object mocks, if it would be recorded by its answers; and otherwise null. */
+    public Class<?> mockedBy(Object value) {
+        Answers answers = mocks.answersOf(value);
+        return answers == null ? null : answers.type;
     }
 
     /** Returns the static final field that holds the object, or null. */
@@ -74,15 +79,6 @@ public final class Snapshotter {
             names.put(type, name);
         }
         return name;
-    }
-
-    /** Mockito's inline mocks are instances of the real class, so only Mockito can tell. */
-    private boolean isInlineMock(Object value) throws ReflectiveOperationException {
-        if (mockito == null || !Access.isInitialised(mockito)) {
-            return false;
-        }
-        Method isMock = mockito.getMethod("isMock", Object.class);
-        return (Boolean) isMock.invoke(Access.allocate(mockito), value);
     }
 
     /** Walks the graph breadth first, so that a long chain cannot overflow the stack. */
@@ -144,6 +140,12 @@ public final class Snapshotter {
                 Enum<?> constant = (Enum<?>) value;
                 return new Node(Kind.CONSTANT, nameOf(constant.getDeclaringClass()), constant.name());
             }
+            Answers answers = mocks.answersOf(value);
+            if (answers != null) {
+                Node node = new Node(Kind.MOCK, nameOf(answers.type), null);
+                node.links = links(new Object[] {answers.all});
+                return node;
+            }
             String resource = Resources.kindOf(value);
             if (resource != null) {
                 throw new Unrecordable("it holds " + resource + " (" + value.getClass().getName() + ")");
@@ -182,7 +184,7 @@ public final class Snapshotter {
         }
 
         private Node object(Object value) throws Unrecordable, ReflectiveOperationException {
-            if (isInlineMock(value)) {
+            if (mocks.isMock(value)) {
                 throw new Unrecordable("it holds a mock (" + value.getClass().getName() + ")");
             }
             Layout layout = Layout.of(value.getClass());
@@ -190,9 +192,9 @@ public final class Snapshotter {
             List<Object> references = new ArrayList<>();
             for (Field field : layout.fields()) {
                 Object held = field.get(value);
-                // A call that uses the mock then fails when it is replayed, and is dropped. Many never touch it.
+                // A call that uses a mock of a class then fails when it is replayed. Many never touch it.
                 boolean isLeftOut = held != null && !Access.isJdk(field.getDeclaringClass())
-                        && !field.getType().isPrimitive() && (Resources.isMock(held.getClass()) || isInlineMock(held));
+                        && !field.getType().isPrimitive() && mocks.isMock(held) && mockedBy(held) == null;
                 (field.getType().isPrimitive() ? primitives : references).add(isLeftOut ? null : held);
             }
             count(4L * primitives.size());

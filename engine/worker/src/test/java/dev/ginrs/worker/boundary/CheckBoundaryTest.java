@@ -38,6 +38,7 @@ public class CheckBoundaryTest {
         request.put("change", change);
         request.put("tests", Collections.emptyList());
         request.put("moreScripts", Collections.emptyList());
+        request.put("goals", Collections.emptyList());
         request.put("reach", Reach.ANY);
         request.put("effort", effort);
         return TinyProject.run(CheckBoundary.class, request).getAsJsonObject();
@@ -229,6 +230,15 @@ public class CheckBoundaryTest {
         String original = String.format(main, "java.io.StringWriter");
         assertSays(check(original, String.format(helper + main, "", "Text")), "same", "boundary");
         assertSays(check(original, String.format(helper + main, "trim();", "Text"), 0.05), "unchecked", "branch");
+    }
+
+    @Test
+    public void anAtomicTableMayRememberWhatIsImmutable() throws Exception {
+        String table = "java.util.concurrent.atomic.AtomicReferenceArray<String>";
+        String remembering = "private static final " + table + " LAST = new " + table + "(1);"
+                + " public static int of(int n) { String known = LAST.get(0); String text = \"n\" + n;"
+                + " LAST.set(0, text); return (text.equals(known) ? known : text).length(); }";
+        assertSays(check("public static int of(int n) { return (\"n\" + n).length(); }", remembering), "same", "");
     }
 
     @Test

@@ -27,6 +27,8 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** What the inputs must make one version do before seeing no difference means anything. */
 public final class Evidence {
+    static final String ORIGINAL = "the original";
+    static final String VARIANT = "the variant";
     /** So many of the methods behind a call tell what it is sensitive to. */
     static final int NEAR_CALLEES = 4;
     /** A change with no more goals than these must meet them all. */
@@ -43,8 +45,6 @@ public final class Evidence {
     private final Map<String, Map<Integer, Site>> byMethod = new HashMap<>();
     private final Set<String> classes = new HashSet<>();
     private final List<Statement> changed;
-    /** These are the changed statements of one method, and those that lead to other places. */
-    private final Set<Statement> edited = new HashSet<>();
     public final Body body;
     private final Set<String> staticState;
 
@@ -62,7 +62,6 @@ public final class Evidence {
         List<Statement> writers = new ArrayList<>(roles.keySet());
         writers.removeIf(Repetition::isRedundant);
         alignment.rerouted(body).forEach(part -> roles.putIfAbsent(part, Site.Role.INVOLVED));
-        edited.addAll(roles.keySet());
         addSuppliers(otherChanged);
         addCallees(otherChanged);
         addDownstream(writers);
@@ -96,9 +95,13 @@ public final class Evidence {
      * Gives the evidence that a comparison at the boundary needs in the methods that count: of the original, and then
      * of the variant.
      */
-    public static List<Evidence> of(ChangedCode code, Predicate<Body> counts) {
-        return Arrays.asList(new Evidence(code, code.original, counts, "the original"),
-                new Evidence(code, code.variant, counts, "the variant"));
+    public static List<Evidence> of(ChangedCode code, Predicate<Body> counts, List<Goal> required) {
+        Evidence original = new Evidence(code, code.original, counts, ORIGINAL);
+        Evidence variant = new Evidence(code, code.variant, counts, VARIANT);
+        for (Goal goal : required) {
+            (goal.isOriginal ? original : variant).require(goal, goal.isOriginal ? code.original : code.variant);
+        }
+        return Arrays.asList(original, variant);
     }
 
     /** Says what has not been seen, if that is more than a change of this size may leave. */
@@ -122,8 +125,8 @@ public final class Evidence {
                 goals += site.wanted.size();
                 IntPredicate hasTwin = outcome -> twins.getOrDefault(site.shape(outcome), Collections.emptyList())
                         .stream().anyMatch(twin -> !site.statement.swapsVariablesWith(twin.statement));
-                site.unseen().forEach(outcome ->
-                        (site.isPath(outcome) && !hasTwin.test(outcome) ? grave : slight).add(site.missing(outcome)));
+                IntPredicate isGrave = it -> site.isRequired(it) || site.isPath(it) && !hasTwin.test(it);
+                site.unseen().forEach(outcome -> (isGrave.test(outcome) ? grave : slight).add(site.missing(outcome)));
             }
         }
         grave.addAll(slight.size() > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyList());
@@ -133,8 +136,8 @@ public final class Evidence {
     /** Gives the evidence that the original needs in the methods that count, and then that of the variant. */
     public static List<Evidence> of(Body original, Body variant, Predicate<Body> counts) {
         Alignment alignment = new Alignment(original, variant);
-        return Arrays.asList(new Evidence(original, variant, alignment, counts, "the original"),
-                new Evidence(variant, original, alignment, counts, "the variant"));
+        return Arrays.asList(new Evidence(original, variant, alignment, counts, ORIGINAL),
+                new Evidence(variant, original, alignment, counts, VARIANT));
     }
 
     public List<Site> sites() {
@@ -155,11 +158,27 @@ public final class Evidence {
         return sites.stream().flatMap(Site::missing).findFirst();
     }
 
-    /** Says whether a way is untaken, and all that is missing lies where a comparison at the boundary has goals too. */
-    public static boolean leaveOnlyWays(List<Evidence> versions) {
-        Supplier<Stream<Site>> open = () -> versions.stream().flatMap(it -> it.sites.stream()).filter(Site::isOpen);
-        return open.get().anyMatch(site -> site.unseen().anyMatch(site::isWay))
-                && open.get().allMatch(site -> versions.stream().anyMatch(it -> it.edited.contains(site.statement)));
+    /** Lists what has not been seen. A method that only one version has is left out, as the boundary has its goals. */
+    public static List<Goal> openGoals(List<Evidence> versions) {
+        List<Goal> goals = new ArrayList<>();
+        versions.forEach(version -> version.byMethod.values().forEach(sites -> sites.forEach((position, site) -> {
+            if (site.role != Site.Role.CHANGED || site.statement.body == version.body) {
+                site.unseen().forEach(it -> goals.add(new Goal(version == versions.get(0), site, position, it)));
+            }
+        })));
+        return goals;
+    }
+
+    /** Adds the goal of another check, which is never forgiven. */
+    private void require(Goal goal, Program program) {
+        Body holder = program.declared(goal.owner, goal.name, goal.descriptor);
+        AbstractInsnNode insn = holder.method.instructions.get(goal.position);
+        Site site = sitesIn(goal.owner, holder.method).get(goal.position);
+        if (site == null) {
+            site = new Sites(holder.statementOf(insn), goal.role, version).of(insn).wantingNothing();
+            add(site, insn);
+        }
+        site.require(goal.outcome);
     }
 
     /** Whether another method uses a static field that this one does, and so may prepare its state. */
@@ -309,16 +328,20 @@ public final class Evidence {
         if (Repetition.isRedundant(statement) || TextSwitch.holds(statement)) {
             return;
         }
-        Body holder = statement.body;
         Sites maker = new Sites(statement, role, version);
         for (AbstractInsnNode insn : statement.instructions) {
             Site site = maker.of(insn);
             if (site != null) {
-                sites.add(site);
-                classes.add(holder.owner.name);
-                byMethod.computeIfAbsent(holder.owner.name + "." + holder.method.name + holder.method.desc,
-                        key -> new HashMap<>()).put(holder.position(insn), site);
+                add(site, insn);
             }
         }
+    }
+
+    private void add(Site site, AbstractInsnNode insn) {
+        Body holder = site.statement.body;
+        sites.add(site);
+        classes.add(holder.owner.name);
+        byMethod.computeIfAbsent(holder.owner.name + "." + holder.method.name + holder.method.desc,
+                key -> new HashMap<>()).put(holder.position(insn), site);
     }
 }

@@ -150,7 +150,8 @@ final class Initialisation {
             return "a write of " + program.nameOf(value.field());
         }
         Effect effect = value.effect();
-        return effect == null || Effect.isWipe(value.body, value.insn) ? null : effect.name;
+        boolean makesAtomic = value.calls("java/util/concurrent/atomic/") && value.is(Opcodes.INVOKESPECIAL);
+        return effect == null || makesAtomic || Effect.isWipe(value.body, value.insn) ? null : effect.name;
     }
 
     private String unsteady(Value value, List<Value> code) {

@@ -61,6 +61,7 @@ public final class Site {
     final Statement statement;
     private final BitSet seen = new BitSet();
     private final BitSet unseen = new BitSet();
+    private final BitSet required = new BitSet();
 
     Site(Kind kind, Role role, Statement statement, String place) {
         this.statement = statement;
@@ -128,6 +129,21 @@ public final class Site {
         wanted.put(outcome, what);
         unseen.set(outcome);
         return this;
+    }
+
+    Site wantingNothing() {
+        unseen.clear();
+        return this;
+    }
+
+    /** The check that asks for an outcome may have had another role for this site, and so more goals. */
+    void require(int outcome) {
+        want(outcome, wanted.getOrDefault(outcome, "lay on each side of the very edge of the comparison"));
+        required.set(outcome);
+    }
+
+    boolean isRequired(int outcome) {
+        return required.get(outcome);
     }
 
     Stream<String> missing() {

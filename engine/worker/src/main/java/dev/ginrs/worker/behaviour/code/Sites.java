@@ -3,6 +3,7 @@ package dev.ginrs.worker.behaviour.code;
 import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.jdk.Trait;
 import java.util.List;
+import java.util.function.Predicate;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -15,11 +16,13 @@ final class Sites {
 
     private final Statement statement;
     private final Site.Role role;
+    private final String version;
     private final String place;
 
     Sites(Statement statement, Site.Role role, String version) {
         this.statement = statement;
         this.role = role;
+        this.version = version;
         place = "at line " + statement.line + " of " + version + " (" + statement.body + ")";
     }
 
@@ -98,7 +101,7 @@ final class Sites {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
-                || Instructions.calls(call, Trait.RESIZES)) {
+                || Instructions.calls(call, Trait.RESIZES) || version.equals(Evidence.VARIANT) && refusesNull(call)) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
@@ -115,6 +118,17 @@ final class Sites {
             }
         }
         return site;
+    }
+
+    /** Such a check never changes anything, and null is the value that inputs try most. */
+    private boolean refusesNull(MethodInsnNode call) {
+        Body callee = statement.body.program.resolve(call);
+        Predicate<Value> isPlain = value -> value.is(Opcodes.ALOAD) || value.is(Opcodes.IFNONNULL)
+                || value.within(Opcodes.ARETURN, Opcodes.RETURN);
+        return callee == null ? Instructions.names(call).startsWith("java/util/Objects.requireNonNull(")
+                : callee.is(Opcodes.ACC_STATIC) && callee.values().anyMatch(value -> value.is(Opcodes.IFNONNULL))
+                        && callee.statements().stream().allMatch(part -> part.values().allMatch(isPlain)
+                                || part.has(insn -> insn.getOpcode() == Opcodes.ATHROW));
     }
 
     /** Operations that leave most values as they are. A cast after arithmetic only restores the type. */

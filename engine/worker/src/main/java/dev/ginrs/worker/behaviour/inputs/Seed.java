@@ -1,6 +1,7 @@
 package dev.ginrs.worker.behaviour.inputs;
 
 import dev.ginrs.worker.behaviour.run.Side;
+import dev.ginrs.worker.calls.Answers;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Snapshot;
@@ -69,7 +70,7 @@ public final class Seed {
     }
 
     public static Recipe recorded(Snapshot snapshot, int index, Object value) {
-        return new Recipe(Recipe.Kind.RECORDED, value == null ? null : value.getClass().getName(),
+        return new Recipe(Recipe.Kind.RECORDED, value == null ? null : Answers.classOf(value).getName(),
                 new Recipe.Recorded(snapshot, index, value));
     }
 }

@@ -3,6 +3,7 @@ package dev.ginrs.worker.behaviour.run;
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Answers;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Layout;
@@ -271,6 +272,7 @@ public final class Description {
             Enum<?> constant = (Enum<?>) value;
             return Literals.simpleName(constant.getDeclaringClass().getName()) + "." + constant.name();
         }
-        return Classes.isLambda(value.getClass()) ? "lambda" : Literals.simpleName(value.getClass().getTypeName());
+        return Classes.isLambda(value.getClass()) ? "lambda"
+                : Literals.simpleName(Answers.classOf(value).getTypeName());
     }
 }

@@ -4,6 +4,7 @@ import dev.ginrs.worker.behaviour.code.Site;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Layout;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -16,6 +17,8 @@ import java.util.regex.Pattern;
 /** What the probes saw of one version while it ran one input. */
 public final class Trace {
     public static final int FEATURES = 1 << 13;
+    /** The effects that are calls of a mock start so. */
+    public static final String MOCK_CALL = "a call of the mocked ";
 
     private static final int MOST_EFFECTS = 2000;
     private static final int MOST_OPERANDS = 32;
@@ -178,14 +181,28 @@ public final class Trace {
 
     void effect(String name, Object[] operands) {
         logging = name.contains("Log") && LOGGING.matcher(name).lookingAt();
-        if (!keepsEffect.test(name)) {
-            return;
-        } else if (effects.size() == MOST_EFFECTS) {
-            int summary = effects.hashCode();
-            effects.clear();
-            effects.add("a long run of effects, with hash " + summary);
+        if (keepsEffect.test(name)) {
+            add(operands.length == 0 ? name : name + " with " + Description.ofOperands(operands));
         }
-        effects.add(operands.length == 0 ? name : name + " with " + Description.ofOperands(operands));
+    }
+
+    /** What a mock is given leaves no other trace, so it is described in full. */
+    void mockCalled(Method method, Object[] arguments) {
+        String given = Description.orNull(arguments);
+        if (given == null) {
+            abandon("gives a mock objects that are too large to compare");
+        }
+        add(MOCK_CALL + method.getDeclaringClass().getSimpleName() + "." + method.getName() + " with " + given);
+    }
+
+    private void add(String effect) {
+        if (effects.size() == MOST_EFFECTS) {
+            int summary = effects.hashCode();
+            boolean hasMocks = effects.stream().anyMatch(it -> it.startsWith(MOCK_CALL));
+            effects.clear();
+            effects.add((hasMocks ? MOCK_CALL + "objects in " : "") + "a long run of effects, with hash " + summary);
+        }
+        effects.add(effect);
     }
 
     /** Looking at operands is costly. At the boundary nothing else hangs on a goal that has been met. */

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.run;
 
+import dev.ginrs.worker.calls.Answers;
 import dev.ginrs.worker.runtime.Guard;
 
 /**
@@ -17,6 +18,7 @@ public final class TraceHooks {
 
     static void follow(Trace trace) {
         current = trace;
+        Answers.listener = trace == null ? null : trace::mockCalled;
     }
 
     public static void reached(int site) {
