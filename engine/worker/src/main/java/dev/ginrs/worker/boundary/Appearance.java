@@ -4,6 +4,7 @@ import dev.ginrs.worker.behaviour.code.Boundary;
 import dev.ginrs.worker.behaviour.run.Description;
 import dev.ginrs.worker.behaviour.run.Values;
 import dev.ginrs.worker.calls.Access;
+import dev.ginrs.worker.calls.Answers;
 import dev.ginrs.worker.calls.Classes;
 import dev.ginrs.worker.calls.Contents;
 import dev.ginrs.worker.calls.Layout;
@@ -132,8 +133,9 @@ final class Appearance {
 
     /** Callers cannot name a hidden class, so the two versions may have different ones. */
     private String nameOf(Object value) {
-        Class<?> type = value.getClass();
-        while (type != Object.class && (!boundary.isVisible(type) && !Classes.isTest(type) || boundary.isNew(type))) {
+        Class<?> type = Answers.classOf(value);
+        while (type.getSuperclass() != null
+                && (!boundary.isVisible(type) && !Classes.isTest(type) || boundary.isNew(type))) {
             type = type.getSuperclass();
         }
         boolean isNamed = value instanceof Throwable || value instanceof Number || !Access.isJdk(type);

@@ -166,7 +166,7 @@ final class ScriptMutator {
 
     private void varyOnce(Draft draft) throws ReflectiveOperationException {
         int index = random.nextInt(draft.script.length());
-        int choice = values.isSteering() ? 0 : random.nextInt(20);
+        int choice = values.isSteering() ? 0 : random.nextInt(22);
         if (choice < 11) {
             varyValue(draft);
         } else if (choice < 13) {
@@ -180,6 +180,10 @@ final class ScriptMutator {
                 callOn(draft, random.nextInt(draft.script.length()));
             }
             draft.add(random.nextInt(3) == 0 ? varied(read) : read, null);
+        } else if (choice < 21) {
+            // A second element brings out separators, and all that tells the first from the rest.
+            Recipe step = draft.script.steps.get(index);
+            draft.insert(index, random.nextBoolean() ? varied(step) : step);
         } else {
             Script shorter = draft.script.keeping(step -> step != index);
             draft.replace(shorter.length() == 0 ? draft.script : shorter);
@@ -315,6 +319,12 @@ final class ScriptMutator {
         Recipe add(Recipe step, Class<?> result) {
             replace(script.then(step), result);
             return Script.variable(script.length() - 1);
+        }
+
+        /** Puts a step before another, whose class its result has. */
+        void insert(int index, Recipe step) {
+            script = script.inserting(index, Collections.singletonList(step));
+            classes.add(index, classes.get(index));
         }
 
         /** Takes a longer script, whose last step gives an object of some class. */
