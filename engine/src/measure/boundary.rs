@@ -44,11 +44,30 @@ pub struct Versions<'a> {
 impl Versions<'_> {
     /// One JVM chooses among the workloads, and only new ones give figures, so the choice cannot flatter them.
     pub fn confirm(&self, workloads: &[Scripts], candidates: usize) -> Result<Confirmation> {
-        let mut confirmation = Confirmation::empty(self.workspace.jdk(self.module));
-        let (main, others) = match self.screen(workloads)? {
-            Ok(screened) => choose(&screened),
-            Err(why) => return Ok(confirmation.unmeasured(why)),
+        let mut screened = match self.screen(workloads)? {
+            Ok(screened) => screened,
+            Err(why) => return Ok(Confirmation::empty(self.workspace.jdk(self.module)).unmeasured(why)),
         };
+        let (main, others) = choose(&screened);
+        let confirmation = self.confirm_on(main, others, workloads, candidates)?;
+        // One input that is too costly to make says nothing about the others. A loss on it must still count.
+        let is_gain = screened.iter().any(|&(it, speed_up)| std::ptr::eq(it, main) && speed_up > 1.0);
+        screened.retain(|(it, _)| !std::ptr::eq(*it, main));
+        if confirmation.verdict != Verdict::Unmeasured || confirmation.jvms == 0 || !is_gain || screened.is_empty() {
+            return Ok(confirmation);
+        }
+        let (main, others) = choose(&screened);
+        self.confirm_on(main, others, workloads, 2 * candidates)
+    }
+
+    fn confirm_on<'s>(
+        &self,
+        main: &Scripts,
+        others: Vec<&'s Scripts>,
+        workloads: &'s [Scripts],
+        candidates: usize,
+    ) -> Result<Confirmation> {
+        let mut confirmation = Confirmation::empty(self.workspace.jdk(self.module));
         let misses = workloads.iter().filter(|it| it.kind == Kind::Misses);
         let mut others: Vec<_> = others.into_iter().chain(misses).map(|scripts| (scripts, Vec::new())).collect();
         let mut samples = Vec::new();

@@ -29,16 +29,18 @@ const TEST: &str = r#"package p; import static org.mockito.Mockito.*;
 #[test]
 fn a_mock_gives_its_answers_and_what_it_is_given_is_compared() {
     on_bench_with(&[JUNIT_4, MOCKITO].concat(), "Desk", DESK, TEST, |bench| {
-        bench.same("lendAll", &[("count += title.length()", "count = title.length() + count")]);
+        let harmless: Edits = &[("count += title.length()", "count = title.length() + count")];
+        assert!(bench.check("lendAll", harmless, true).is_same());
+        bench.unchecked("lendAll", harmless, "fixed answers");
+        bench.unchecked("lendAll", &[("books.by(author)", "books.by(author + note + 1)")], "Books.by");
         let found = bench.differs("lendAll", &[("count += title", "count = title")]);
         assert_eq!((&*found.original, &*found.variant), ("returns 17", "returns 11"));
-        let swapped: Edits = &[("title + note", "note + title")];
-        bench.unchecked("lendAll", swapped, "Books.lend");
+        bench.unchecked("lendAll", &[("title + note", "note + title")], "Books.lend");
 
         let class = "p.DeskTest".to_owned();
         let tests = [Test { module: 0, id: format!("{class}.all#1"), class, method: "all".into() }];
-        let change = bench.prepare(swapped, false);
+        let change = bench.prepare(&[("count += title", "count = title")], false);
         let found = bench.checker.check_boundary(0, &change, (&tests, &[]), &[], 1).unwrap().behaviour;
-        assert!(found.to_string().contains("the mocked Books.lend"), "{found}");
+        assert!(matches!(found, Behaviour::Differs(_)), "{found}");
     });
 }

@@ -18,7 +18,7 @@ public final class Change {
     public Map<String, byte[]> after;
     Set<String> edited;
     /** Every edit is a rewrite. */
-    private boolean byRules;
+    public boolean byRules;
     private boolean mergesCopies;
 
     private transient Program original;

@@ -176,10 +176,11 @@ final class Comparison {
             return differences.iterator().next();
         }
 
-        /** Says whether a caller could tell the versions apart. */
+        /** Says whether a caller could tell the versions apart. A mock can answer only the original's calls. */
         boolean isObservable() {
             return differences.stream().anyMatch(facet -> !facet.equals(Observation.EFFECTS))
-                    && (variant.failure == null || variant.misbehaved);
+                    && (variant.failure == null || variant.misbehaved)
+                    && original.trace.mockCalls.equals(variant.trace.mockCalls);
         }
     }
 }

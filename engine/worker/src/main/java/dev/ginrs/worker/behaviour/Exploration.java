@@ -8,6 +8,7 @@ import dev.ginrs.worker.behaviour.inputs.Input;
 import dev.ginrs.worker.behaviour.inputs.Mutator;
 import dev.ginrs.worker.behaviour.inputs.Seed;
 import dev.ginrs.worker.behaviour.inputs.Shrinker;
+import dev.ginrs.worker.behaviour.run.Observation;
 import dev.ginrs.worker.calls.Call;
 import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Snapshotter;
@@ -64,6 +65,7 @@ final class Exploration {
     /** No recorded call could be compared, so that every input is made up. */
     private boolean invented;
     private boolean returned;
+    private boolean usesMock;
 
     /** An edit with an {@code objection} is still run, since a difference tells more. */
     Exploration(Comparison comparison, List<Evidence> evidence, boolean proved, String objection, Random random) {
@@ -121,6 +123,9 @@ final class Exploration {
         } else if (trials < LEAST_TRIALS) {
             return Conclusion.unchecked(
                     "the method is too slow for more than " + compared.size() + " inputs to be tried");
+        } else if (missing().isPresent() && usesMock) {
+            return Conclusion.unchecked("the method calls a mock, whose fixed answers are too little evidence."
+                    + " A test with a real collaborator would settle this");
         } else if (missing().isPresent()) {
             // Direct calls cannot vary what lies inside an object, such as a parser's text. Calls at the boundary can.
             Conclusion open = Conclusion.unchecked(missing().get());
@@ -195,6 +200,7 @@ final class Exploration {
         if (pair.original.opaque != null && doubt == null) {
             doubt = "the method leaves behind an object whose behaviour cannot be compared: " + pair.original.opaque;
         }
+        usesMock |= !pair.original.trace.mockCalls.isEmpty();
         returned |= pair.original.returns();
         pair.original.trace.witness();
         pair.variant.trace.witness();
@@ -220,7 +226,7 @@ final class Exploration {
         String call = comparison.text(pair.input);
         String facet = pair.firstDifference();
         if (!sure.differences.isEmpty()) {
-            facet = sure.firstDifference();
+            facet = sure.differences.contains(Observation.EFFECTS) ? Observation.EFFECTS : sure.firstDifference();
             objection = objection != null ? objection : "the original " + sure.original.tell(facet, sure.variant)
                     + ", and the variant " + sure.variant.tell(facet, sure.original) + ", on " + call;
             offer(sure, true);

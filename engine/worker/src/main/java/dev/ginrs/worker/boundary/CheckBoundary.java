@@ -78,7 +78,7 @@ public final class CheckBoundary implements Operation {
         BoundaryRules rules = new BoundaryRules(code);
         Boundary boundary = new Boundary(code, program != null);
         reply.facts.apiChanges = rules.apiChanges();
-        String objection = rules.objection().map("the edit "::concat).orElse(null);
+        String objection = rules.objection(change.byRules).map("the edit "::concat).orElse(null);
         if (code.isEmpty()) {
             return objection == null ? Conclusion.sameAtBoundary(0) : Conclusion.unchecked(objection);
         }

@@ -136,7 +136,9 @@ final class Explorer {
         boolean reachesChange = runs[0].reachesChange() || runs[1].reachesChange();
         boolean isNew = runs[0].seen.trace.witness() | runs[1].seen.trace.witness();
         if (reachesChange) {
-            compared.add(script.hashCode());
+            if (runs[0].mockCalls().isEmpty()) {
+                compared.add(script.hashCode());
+            }
             for (int i = 0; i < runs[0].steps.size(); i++) {
                 runs[0].steps.get(i).reachesChange |= runs[1].steps.get(i).reachesChange;
             }

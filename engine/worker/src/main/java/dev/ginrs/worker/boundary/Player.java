@@ -39,13 +39,13 @@ final class Player {
     Run play(Script script, long stepLimit, Function<Run, List<Recipe>> observers, Around around) {
         Run run = new Run(script);
         run.seen = side.watch(stepLimit, true, seen -> {
-            seen.trace.beginCall();
             script.setting.apply.run();
             Builder builder = new Builder(side.loader, side.rebuilder, script.length() + MOST_OBSERVERS);
             BitSet unusable = new BitSet();
             for (int i = 0; i < run.script.length() && !Guard.tripped(); i++) {
                 Run.Step step = new Run.Step();
                 int index = i;
+                seen.trace.beginCall();
                 int hits = seen.trace.changedHits();
                 around.take(builder.roots, () -> take(run.script, index, builder, unusable, step));
                 if (Guard.tripped()) {

@@ -22,6 +22,10 @@ final class Run {
         return steps.stream().anyMatch(step -> step.reachesChange);
     }
 
+    List<String> mockCalls() {
+        return seen.trace.mockCalls;
+    }
+
     /** Returns what a step did as a clause, or the run's failure if it did not get that far. */
     String outcome(int step) {
         return step < steps.size() ? steps.get(step).outcome : seen.failure;

@@ -10,7 +10,6 @@ import dev.ginrs.worker.behaviour.code.Evidence;
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.run.Side;
-import dev.ginrs.worker.behaviour.run.Trace;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -77,7 +76,10 @@ final class ScriptComparison {
     Run[] compare(Script script, Function<Run, List<Recipe>> observers) {
         Run[] runs = play(original, variant, script, observers);
         int step = runs == null ? NOT_COMPARED : firstDifference(runs[0], runs[1]);
-        if (step >= 0 && seeksDifferences) {
+        if (step != NOT_COMPARED && !runs[0].mockCalls().equals(runs[1].mockCalls())) {
+            // The mock was told to answer the original's calls, so other calls may rightly end in another way.
+            return null;
+        } else if (step >= 0 && seeksDifferences) {
             examine(runs[0].script.keeping(each -> each <= step));
         } else if (step == NONE && doubt == null && !effectsOf(runs[0]).equals(effectsOf(runs[1]))) {
             doubt = "the original has the effects " + effectsOf(runs[0]) + " and the variant " + effectsOf(runs[1])
@@ -166,8 +168,7 @@ final class ScriptComparison {
     }
 
     private List<String> effectsOf(Run run) {
-        return Lists.filter(run.seen.effects, effect -> effect.startsWith(Trace.MOCK_CALL)
-                || outsideEffects.contains(effect.split(" with ", 2)[0]));
+        return Lists.filter(run.seen.effects, effect -> outsideEffects.contains(effect.split(" with ", 2)[0]));
     }
 
     /** Says whether the original always does as it did in a run. An order by identity hashes may agree by luck. */

@@ -16,6 +16,8 @@ final class TimedScripts extends TimedCode {
     private static final long MOST_PREPARING_NANOS = 3_000_000;
     /** These JVMs compile a method fully after 4,000 calls. */
     private static final long WARM_CALLS = 6_000;
+    /** The loops of a call on a grown input count too, and making that input may take far longer than the call. */
+    private static final long WARM_GROWN_CALLS = 1_500;
     private static final int MOST_REPEATS = 1 << 14;
 
     private final ClassLoader loader;
@@ -27,7 +29,7 @@ final class TimedScripts extends TimedCode {
 
     TimedScripts(ClassLoader loader, Workload workload, Set<String> classes)
             throws Unrecordable, ReflectiveOperationException {
-        super(WARM_CALLS);
+        super(workload.kind == Workload.Kind.GROWN ? WARM_GROWN_CALLS : WARM_CALLS);
         this.loader = loader;
         this.workload = workload;
         List<Object> roots = new ArrayList<>();

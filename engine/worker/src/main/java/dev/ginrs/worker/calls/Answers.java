@@ -34,10 +34,11 @@ public final class Answers implements InvocationHandler {
         /** Each is an array of the one value that fits, or null where any does. */
         Object[][] wanted;
         Object result;
+        /** Without a result, the answer could not be recorded. */
         boolean isThrown;
 
-        boolean fits(Method called, Object[] arguments) {
-            return method.equals(signatureOf(called)) && IntStream.range(0, Math.min(wanted.length, arguments.length))
+        boolean fits(String called, Object[] arguments) {
+            return method.equals(called) && IntStream.range(0, Math.min(wanted.length, arguments.length))
                     .allMatch(i -> wanted[i] == null || Objects.deepEquals(wanted[i][0], arguments[i]));
         }
     }
@@ -74,10 +75,11 @@ public final class Answers implements InvocationHandler {
         } else if (listener != null) {
             listener.accept(method, arguments);
         }
+        String signature = signatureOf(method);
         for (Answer answer : all) {
-            if (answer.fits(method, arguments) && answer.isThrown) {
-                throw (Throwable) answer.result;
-            } else if (answer.fits(method, arguments)) {
+            if (answer.fits(signature, arguments) && answer.isThrown) {
+                throw answer.result == null ? new IllegalStateException("no answer") : (Throwable) answer.result;
+            } else if (answer.fits(signature, arguments)) {
                 return answer.result;
             }
         }

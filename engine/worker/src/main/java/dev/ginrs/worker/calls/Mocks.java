@@ -5,7 +5,6 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 
 /** Reads Mockito's mocks. A replica need not answer quite as its mock did, since any answer is a valid input. */
@@ -37,23 +36,21 @@ final class Mocks {
                 // A later stubbing overrides an earlier one.
                 all.add(0, answerOf(stubbing));
             }
-            Answer[] known = all.stream().filter(Objects::nonNull).toArray(Answer[]::new);
-            return type.isInterface() ? new Answers(type, known) : null;
+            return type.isInterface() ? new Answers(type, all.toArray(new Answer[0])) : null;
         } catch (ReflectiveOperationException | RuntimeException otherVersion) {
             return null;
         }
     }
 
-    /** Returns null where code computes the answer. Of several answers in turn, it takes the next. */
+    /** Where code computes the answer, or several come in turn, a fixed one could keep a loop going for ever. */
     private static Answer answerOf(Object stubbing) throws ReflectiveOperationException {
-        Object next = ((Queue<?>) field(stubbing, "answers")).peek();
+        Queue<?> queue = (Queue<?>) field(stubbing, "answers");
+        String kind = queue.size() == 1 ? queue.peek().getClass().getSimpleName() : "";
         Answer answer = new Answer();
-        answer.isThrown = next.getClass().getSimpleName().equals("ThrowsException");
-        if (!answer.isThrown && !next.getClass().getSimpleName().equals("Returns")) {
-            return null;
-        }
         answer.method = Answers.signatureOf((Method) get(stubbing, "getMethod"));
-        answer.result = field(next, answer.isThrown ? "throwable" : "value");
+        answer.isThrown = !kind.equals("Returns");
+        answer.result = kind.equals("Returns") ? field(queue.peek(), "value")
+                : kind.equals("ThrowsException") ? field(queue.peek(), "throwable") : null;
         answer.wanted = ((List<?>) get(stubbing, "getMatchers")).stream()
                 .map(matcher -> matcher.getClass().getSimpleName().matches("(Array)?Equals")
                         ? new Object[] {field(matcher, "wanted")} : null)

@@ -37,7 +37,15 @@ public final class Snapshotter {
     public synchronized Snapshot take(Object[] roots) throws Unrecordable {
         constants.refresh();
         try {
-            return new Walk().of(roots);
+            Walk walk = new Walk(true);
+            try {
+                return walk.of(roots);
+            } catch (Unrecordable e) {
+                if (!walk.metMock) {
+                    throw e;
+                }
+                return new Walk(false).of(roots);
+            }
         } catch (LinkageError | ReflectiveOperationException e) {
             throw new Unrecordable("one of its classes cannot be inspected", e);
         }
@@ -85,7 +93,14 @@ public final class Snapshotter {
     private final class Walk {
         private final Map<Object, Integer> indexes = new IdentityHashMap<>();
         private final List<Object> objects = new ArrayList<>();
+        /** Without this, a mock in a field is left out even if it has answers, which may be unrecordable. */
+        private final boolean keepsMocks;
+        private boolean metMock;
         private long bytes;
+
+        Walk(boolean keepsMocks) {
+            this.keepsMocks = keepsMocks;
+        }
 
         Snapshot of(Object[] roots) throws Unrecordable, ReflectiveOperationException {
             int[] rootLinks = links(roots);
@@ -142,6 +157,7 @@ public final class Snapshotter {
             }
             Answers answers = mocks.answersOf(value);
             if (answers != null) {
+                metMock = true;
                 Node node = new Node(Kind.MOCK, nameOf(answers.type), null);
                 node.links = links(new Object[] {answers.all});
                 return node;
@@ -194,7 +210,8 @@ public final class Snapshotter {
                 Object held = field.get(value);
                 // A call that uses a mock of a class then fails when it is replayed. Many never touch it.
                 boolean isLeftOut = held != null && !Access.isJdk(field.getDeclaringClass())
-                        && !field.getType().isPrimitive() && mocks.isMock(held) && mockedBy(held) == null;
+                        && !field.getType().isPrimitive() && mocks.isMock(held)
+                        && (!keepsMocks || mockedBy(held) == null);
                 (field.getType().isPrimitive() ? primitives : references).add(isLeftOut ? null : held);
             }
             count(4L * primitives.size());

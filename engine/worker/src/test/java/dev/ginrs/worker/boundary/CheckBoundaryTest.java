@@ -233,12 +233,15 @@ public class CheckBoundaryTest {
     }
 
     @Test
-    public void anAtomicTableMayRememberWhatIsImmutable() throws Exception {
+    public void onlyARewriteMayAddAnAtomicTable() throws Exception {
         String table = "java.util.concurrent.atomic.AtomicReferenceArray<String>";
         String remembering = "private static final " + table + " LAST = new " + table + "(1);"
                 + " public static int of(int n) { String known = LAST.get(0); String text = \"n\" + n;"
                 + " LAST.set(0, text); return (text.equals(known) ? known : text).length(); }";
-        assertSays(check("public static int of(int n) { return (\"n\" + n).length(); }", remembering), "same", "");
+        String original = "public static int of(int n) { return (\"n\" + n).length(); }";
+        assertSays(check(original, remembering, 0.05), "unchecked", "LAST");
+        byRules = true;
+        assertSays(check(original, remembering), "same", "boundary");
     }
 
     @Test

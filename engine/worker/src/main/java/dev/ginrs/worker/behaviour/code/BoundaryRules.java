@@ -39,12 +39,12 @@ public final class BoundaryRules {
         this.code = code;
     }
 
-    public Optional<String> objection() {
+    public Optional<String> objection(boolean isByRules) {
         Stream<String> declarations = code.original.changedClasses().stream()
                 .filter(type -> code.variant.overlays(type.name) && !Program.isLocal(type.name))
                 .flatMap(type -> declarationProblems(type, code.variant.find(type.name)));
         Stream<String> additions = code.variant.changedClasses().stream().flatMap(type -> Stream.concat(
-                Stream.of(new Initialisation(code.variant, code.original, type).problemWithAdded()),
+                Stream.of(new Initialisation(code.variant, code.original, type).problemWithAdded(isByRules)),
                 type.fields.stream().map(field -> Caches.problem(code, type, field))));
         Stream<String> hazards = code.in(code.original).stream()
                 .filter(body -> !body.isNamed("<clinit>") && !body.isGenerated())
@@ -95,7 +95,8 @@ public final class BoundaryRules {
     }
 
     private static boolean isLock(Value value) {
-        return value.effect().synchronises && !(value.insn instanceof FieldInsnNode) && !value.is(Opcodes.MONITOREXIT);
+        return value.effect().synchronises && !(value.insn instanceof FieldInsnNode) && !value.is(Opcodes.MONITOREXIT)
+                && !value.calls("java/util/concurrent/atomic/");
     }
 
     private static boolean isStaticLock(Value lock) {

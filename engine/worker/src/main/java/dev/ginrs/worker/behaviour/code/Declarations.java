@@ -52,7 +52,7 @@ final class Declarations {
             boolean isNew = !original.overlays(after.name);
             Program.fieldsOnlyIn(after, isNew ? new ClassNode() : original.find(after.name))
                     .forEach(field -> problems.add(addedField(after, field, isNew)));
-            problems.add(new Initialisation(variant, original, after).problemWithAdded());
+            problems.add(new Initialisation(variant, original, after).problemWithAdded(false));
         }
         return problems.stream();
     }

@@ -158,14 +158,21 @@ public final class Evidence {
         return sites.stream().flatMap(Site::missing).findFirst();
     }
 
-    /** Lists what has not been seen. A method that only one version has is left out, as the boundary has its goals. */
+    /**
+     * Lists what has not been seen. In a method that only one version has, the boundary's own rules decide on ways, and
+     * on statements that the other version has too.
+     */
     public static List<Goal> openGoals(List<Evidence> versions) {
         List<Goal> goals = new ArrayList<>();
-        versions.forEach(version -> version.byMethod.values().forEach(sites -> sites.forEach((position, site) -> {
-            if (site.role != Site.Role.CHANGED || site.statement.body == version.body) {
-                site.unseen().forEach(it -> goals.add(new Goal(version == versions.get(0), site, position, it)));
-            }
-        })));
+        for (Evidence version : versions) {
+            Set<String> moved = versions.get(1 - versions.indexOf(version)).sites.stream().filter(Site::isOpen)
+                    .map(site -> site.statement.key()).collect(Collectors.toSet());
+            version.byMethod.values().forEach(sites -> sites.forEach((position, site) -> {
+                boolean isApart = site.role == Site.Role.CHANGED && site.statement.body != version.body;
+                site.unseen().filter(it -> !isApart || !site.isWay(it) && !moved.contains(site.statement.key()))
+                        .forEach(it -> goals.add(new Goal(version == versions.get(0), site, position, it)));
+            }));
+        }
         return goals;
     }
 
@@ -178,6 +185,7 @@ public final class Evidence {
             site = new Sites(holder.statementOf(insn), goal.role, version).of(insn).wantingNothing();
             add(site, insn);
         }
+        site.role = site.role == Site.Role.CHANGED ? site.role : goal.role;
         site.require(goal.outcome);
     }
 

@@ -45,12 +45,12 @@ final class Initialisation {
     }
 
     /** A constant must have the value that its expression would give at any later time, and have it before any use. */
-    String problemWithAdded() {
+    String problemWithAdded(boolean isByRules) {
         for (Statement statement : statements()) {
             String field = "the new field " + ownField(statement).orElse("of " + type.name.replace('/', '.'));
             List<Value> code = code(statement);
-            Optional<String> input = code.stream().map(value -> unsteady(value, code)).filter(Objects::nonNull)
-                    .findFirst();
+            Optional<String> input = code.stream().filter(value -> !(isByRules && makesAtomic(value)))
+                    .map(value -> unsteady(value, code)).filter(Objects::nonNull).findFirst();
             if (input.isPresent()) {
                 return "sets " + field + " once, from " + input.get();
             } else if (statement.values().anyMatch(this::mayBeReentered)) {
@@ -145,13 +145,17 @@ final class Initialisation {
         return Stream.concat(statement.values(), called).collect(Collectors.toList());
     }
 
+    /** Each atomic variable is safe alone, and only a rule is known not to rely on two of them together. */
+    private static boolean makesAtomic(Value value) {
+        return value.calls("java/util/concurrent/atomic/") && value.is(Opcodes.INVOKESPECIAL);
+    }
+
     private String effect(Value value) {
         if (value.is(Opcodes.PUTSTATIC) && !isOwn(value.insn)) {
             return "a write of " + program.nameOf(value.field());
         }
         Effect effect = value.effect();
-        boolean makesAtomic = value.calls("java/util/concurrent/atomic/") && value.is(Opcodes.INVOKESPECIAL);
-        return effect == null || makesAtomic || Effect.isWipe(value.body, value.insn) ? null : effect.name;
+        return effect == null || Effect.isWipe(value.body, value.insn) ? null : effect.name;
     }
 
     private String unsteady(Value value, List<Value> code) {

@@ -48,7 +48,7 @@ public final class Site {
     public static final int JUST_ABOVE = 4;
 
     public final Kind kind;
-    public final Role role;
+    public Role role;
     /** For a comparison: the jump, from {@code IFEQ} to {@code IFLE}, that tests its operands' difference. */
     public int condition;
     public List<?> cases = Collections.emptyList();

@@ -4,6 +4,7 @@ import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.jdk.Trait;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -120,13 +121,18 @@ final class Sites {
         return site;
     }
 
-    /** Such a check never changes anything, and null is the value that inputs try most. */
+    /** Such a check never changes anything, and null is the argument that inputs try most. */
     private boolean refusesNull(MethodInsnNode call) {
+        List<Value> checked = new Value(statement.body, call).operands().stream().limit(1)
+                .flatMap(operand -> operand.values().stream()).collect(Collectors.toList());
+        if (checked.size() != 1 || checked.get(0).parameter() < 0) {
+            return false;
+        }
         Body callee = statement.body.program.resolve(call);
         Predicate<Value> isPlain = value -> value.is(Opcodes.ALOAD) || value.is(Opcodes.IFNONNULL)
                 || value.within(Opcodes.ARETURN, Opcodes.RETURN);
         return callee == null ? Instructions.names(call).startsWith("java/util/Objects.requireNonNull(")
-                : callee.is(Opcodes.ACC_STATIC) && callee.values().anyMatch(value -> value.is(Opcodes.IFNONNULL))
+                : callee.is(Opcodes.ACC_STATIC) && callee.values().anyMatch(value -> value.is(Opcodes.ATHROW))
                         && callee.statements().stream().allMatch(part -> part.values().allMatch(isPlain)
                                 || part.has(insn -> insn.getOpcode() == Opcodes.ATHROW));
     }

@@ -17,8 +17,6 @@ import java.util.regex.Pattern;
 /** What the probes saw of one version while it ran one input. */
 public final class Trace {
     public static final int FEATURES = 1 << 13;
-    /** The effects that are calls of a mock start so. */
-    public static final String MOCK_CALL = "a call of the mocked ";
 
     private static final int MOST_EFFECTS = 2000;
     private static final int MOST_OPERANDS = 32;
@@ -30,6 +28,8 @@ public final class Trace {
     /** This says how often each place went each way, by hash. */
     public final byte[] features = new byte[FEATURES];
     public final List<Operands> comparisons = new ArrayList<>();
+    /** A mock's answers are never varied, so a run with any of these can show a difference, but is no evidence. */
+    public final List<String> mockCalls = new ArrayList<>();
     final Thread thread = Thread.currentThread();
     final Statics statics;
     final boolean limitsArrays;
@@ -46,6 +46,7 @@ public final class Trace {
     private int changedCalls;
     private int changedHits;
     private boolean changedState;
+    private boolean changedInCall;
     private boolean inCall;
 
     Trace(List<Site> sites, Statics statics, boolean limitsArrays) {
@@ -59,6 +60,8 @@ public final class Trace {
     /** What the calls that built the input did is no evidence: their results are not compared. */
     public void beginCall() {
         inCall = true;
+        changedInCall = false;
+        changedCalls = 0;
     }
 
     /** Says whether changed code gave something a new value. */
@@ -74,7 +77,7 @@ public final class Trace {
     /** Enters its outcomes into the evidence, and says whether any was new. */
     public boolean witness() {
         boolean isNew = false;
-        for (int site = 0; site < outcomes.length; site++) {
+        for (int site = 0; site < outcomes.length && mockCalls.isEmpty(); site++) {
             isNew |= outcomes[site] != null && sites.get(site).witness(outcomes[site]);
         }
         return isNew;
@@ -181,28 +184,25 @@ public final class Trace {
 
     void effect(String name, Object[] operands) {
         logging = name.contains("Log") && LOGGING.matcher(name).lookingAt();
-        if (keepsEffect.test(name)) {
-            add(operands.length == 0 ? name : name + " with " + Description.ofOperands(operands));
+        if (!keepsEffect.test(name)) {
+            return;
+        } else if (effects.size() >= MOST_EFFECTS) {
+            int summary = effects.hashCode();
+            effects.clear();
+            effects.add("a long run of effects, with hash " + summary);
         }
+        effects.add(operands.length == 0 ? name : name + " with " + Description.ofOperands(operands));
     }
 
     /** What a mock is given leaves no other trace, so it is described in full. */
     void mockCalled(Method method, Object[] arguments) {
-        String given = Description.orNull(arguments);
+        String given = mockCalls.size() < MOST_EFFECTS ? Description.orNull(arguments) : null;
         if (given == null) {
-            abandon("gives a mock objects that are too large to compare");
+            abandon("gives its mocks too much to compare");
         }
-        add(MOCK_CALL + method.getDeclaringClass().getSimpleName() + "." + method.getName() + " with " + given);
-    }
-
-    private void add(String effect) {
-        if (effects.size() == MOST_EFFECTS) {
-            int summary = effects.hashCode();
-            boolean hasMocks = effects.stream().anyMatch(it -> it.startsWith(MOCK_CALL));
-            effects.clear();
-            effects.add((hasMocks ? MOCK_CALL + "objects in " : "") + "a long run of effects, with hash " + summary);
-        }
-        effects.add(effect);
+        String name = method.getDeclaringClass().getSimpleName() + "." + method.getName();
+        mockCalls.add("a call of the mocked " + name + " with " + given);
+        effects.add(mockCalls.get(mockCalls.size() - 1));
     }
 
     /** Looking at operands is costly. At the boundary nothing else hangs on a goal that has been met. */
@@ -244,7 +244,7 @@ public final class Trace {
         feature(index, outcome);
         Site site = sites.get(index);
         if (!inCall || site.role == Site.Role.CALLED && changedCalls == 0
-                || site.role == Site.Role.DOWNSTREAM && !changedState) {
+                || site.role == Site.Role.DOWNSTREAM && !changedInCall) {
             return;
         }
         if (outcomes[index] == null) {
@@ -252,7 +252,8 @@ public final class Trace {
         }
         outcomes[index].set(outcome);
         changedHits += site.role == Site.Role.CHANGED ? 1 : 0;
-        changedState |= site.writes && site.role == Site.Role.CHANGED;
+        changedInCall |= site.writes && site.role == Site.Role.CHANGED;
+        changedState |= changedInCall;
     }
 
     private void feature(int site, int outcome) {
