@@ -1,38 +1,42 @@
-//! Recognises a change from elsewhere as one that our own rewrites prove.
+//! Recognises a change from elsewhere as one that our own rewrites make.
 
 use itertools::Itertools;
 
 use super::patch_text::rewrites_in;
 use crate::Result;
+use crate::edit::rewrite::Rewrite;
 use crate::edit::{Edit, FileChange, Patch, Variant};
 use crate::evaluate::Workspace;
 use crate::judge::Proof;
 
 pub fn proof_of(workspace: &Workspace, variant: &Variant) -> Result<Proof> {
-    let all = variant
-        .changes
-        .iter()
-        .map(|change| is_proved(workspace, change))
-        .process_results(|mut each| each.all(|it| it))?;
-    Ok(if all { Proof::Rewrites } else { Proof::None })
+    let mut each = variant.changes.iter().map(|change| proof_of_file(workspace, change));
+    each.fold_ok(Proof::Rewrites, Proof::min)
 }
 
-/// Whether the file's new text is exactly what proved rewrites give.
-fn is_proved(workspace: &Workspace, change: &FileChange) -> Result<bool> {
-    let text = change.text();
+/// There is none unless the file's new text is exactly what rewrites give.
+fn proof_of_file(workspace: &Workspace, change: &FileChange) -> Result<Proof> {
     let mut rewrites = rewrites_in(workspace, &change.file)?;
-    rewrites.retain(|rewrite| {
-        rewrite.proved
-            && change
-                .splices
-                .iter()
-                .any(|splice| splice.range.start < rewrite.at.end && rewrite.at.start < splice.range.end)
+    rewrites.retain(|Rewrite { at, .. }| {
+        change.splices.iter().any(|it| it.range.start < at.end && at.start < it.range.end)
     });
+    let proved = rewrites.iter().filter(|rewrite| rewrite.proved).cloned().collect_vec();
+    Ok(if is_made_by(change, &proved) {
+        Proof::Rewrites
+    } else if is_made_by(change, &rewrites) {
+        Proof::UnprovedRewrites
+    } else {
+        Proof::None
+    })
+}
+
+fn is_made_by(change: &FileChange, rewrites: &[Rewrite]) -> bool {
+    let text = change.text();
     // One line may hold a rewrite that was applied and one of another kind that was not.
     let kinds = rewrites.iter().map(|rewrite| rewrite.kind).unique().collect_vec();
-    Ok((1..=kinds.len()).rev().flat_map(|count| kinds.iter().combinations(count)).take(64).any(|kinds| {
+    (1..=kinds.len()).rev().flat_map(|count| kinds.iter().combinations(count)).take(64).any(|kinds| {
         let chosen = rewrites.iter().filter(|rewrite| kinds.contains(&&rewrite.kind));
         let patch = Patch { edits: chosen.cloned().map(Edit::Rewrite).collect() };
         patch.apply(&change.file).variant.changes.first().is_some_and(|rewritten| rewritten.text() == text)
-    }))
+    })
 }
