@@ -136,11 +136,11 @@ public final class CheckBoundary implements Operation {
         });
     }
 
-    /** Gives the multiple of the usual effort that the search is worth, which is more while it has a hope. */
+    /** Gives the multiple of the usual effort that the search is worth, which is more while a full one has hope. */
     private int patience(long nanos) {
         int gaps = Evidence.gaps(evidence).size();
-        boolean hasHope = gaps <= FEW_GAPS || nanos - explorer.lastProgress < SEARCH_NANOS * effort;
-        return gaps == 0 ? 1 : hasHope ? 5 : 2;
+        boolean hasHope = gaps <= FEW_GAPS || nanos - explorer.lastProgress < SEARCH_NANOS;
+        return gaps == 0 ? 1 : hasHope && effort >= 1 ? 5 : 2;
     }
 
     /** New scripts are needed, since a cache already holds all that the earlier ones asked for. */
