@@ -35,7 +35,10 @@ fn a_mock_gives_its_answers_and_what_it_is_given_is_compared() {
         bench.unchecked("lendAll", &[("books.by(author)", "books.by(author + note + 1)")], "Books.by");
         let found = bench.differs("lendAll", &[("count += title", "count = title")]);
         assert_eq!((&*found.original, &*found.variant), ("returns 17", "returns 11"));
-        bench.unchecked("lendAll", &[("title + note", "note + title")], "Books.lend");
+        let swapped = bench.prepare(&[("title + note", "note + title")], false);
+        let recording = bench.recordings.iter().find(|it| it.target.method.name == "lendAll").unwrap();
+        let found = bench.checker.check(&swapped, recording, 1).unwrap();
+        assert!(found.is_final && found.behaviour.to_string().contains("Books.lend"), "{found:?}");
 
         let class = "p.DeskTest".to_owned();
         let tests = [Test { module: 0, id: format!("{class}.all#1"), class, method: "all".into() }];

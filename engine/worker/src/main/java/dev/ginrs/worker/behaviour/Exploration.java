@@ -66,6 +66,8 @@ final class Exploration {
     private boolean invented;
     private boolean returned;
     private boolean usesMock;
+    /** The boundary drops such inputs, and so must not overturn what they showed here. */
+    private boolean callsMockOtherwise;
 
     /** An edit with an {@code objection} is still run, since a difference tells more. */
     Exploration(Comparison comparison, List<Evidence> evidence, boolean proved, String objection, Random random) {
@@ -112,7 +114,7 @@ final class Exploration {
     /** Weighs the evidence once the search has found no difference. */
     Conclusion conclusion() {
         if (objection != null) {
-            return Conclusion.unchecked(objection);
+            return Conclusion.unchecked(objection).finalIf(callsMockOtherwise);
         } else if (compared.isEmpty() || invented && !(returned && evidence.stream().allMatch(Evidence::wasReached))) {
             return Conclusion.unchecked(doubt != null ? doubt
                     : firstFailure + ", and no made-up call ran the changed code to the end");
@@ -229,6 +231,8 @@ final class Exploration {
             facet = sure.differences.contains(Observation.EFFECTS) ? Observation.EFFECTS : sure.firstDifference();
             objection = objection != null ? objection : "the original " + sure.original.tell(facet, sure.variant)
                     + ", and the variant " + sure.variant.tell(facet, sure.original) + ", on " + call;
+            callsMockOtherwise |= sure.variant != null && sure.variant.failure == null
+                    && !sure.original.trace.mockCalls.equals(sure.variant.trace.mockCalls);
             offer(sure, true);
         } else if (pair.variant.failure == null && !pair.input.isUnusual()) {
             // An unusual object may bring its own chance, such as the order of an identity map.
