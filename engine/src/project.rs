@@ -30,6 +30,9 @@ pub struct Build {
     pub environment: BTreeMap<String, String>,
     /// More arguments, with which the build goes on after a test has failed.
     pub lenient: Vec<String>,
+    /// More arguments, with which it leaves out the tests that the modules describe. Empty if it needs them for more
+    /// than their own results.
+    pub sparing: Vec<String>,
     /// Other arguments, with which it gives the sources the format that it checks. Empty if it checks none.
     pub formatting: Vec<String>,
     /// What the build does that the modules do not describe, each as a clause. Every patch then goes through it.

@@ -51,6 +51,8 @@ pub struct Tested {
     pub passed: usize,
     /// Why the real build ran, if it did.
     pub built_because: Option<String>,
+    /// That build left out the tests that gin had run.
+    pub has_spared_tests: bool,
     /// Tests that need `allowExternal`.
     pub reaching_outside: Vec<String>,
     pub failing_anyway: Vec<String>,
@@ -75,6 +77,9 @@ impl fmt::Display for Tested {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", counted(self.passed, "test"))?;
         match &self.built_because {
+            Some(why) if self.has_spared_tests => {
+                write!(f, " in new JVMs, and the rest of the real build, which ran because {why}")?
+            }
             Some(why) => write!(f, " in the real build, which ran because {why}")?,
             None if self.is_narrowed => write!(f, " in new JVMs, of those that `tests` chooses")?,
             None => write!(f, " in new JVMs")?,
@@ -117,14 +122,16 @@ impl Delivery<'_> {
         let (made_by_build, made_by_gin) = if is_head_built { (patched, original) } else { (original, patched) };
         let alterations = bytecode::doubts(made_by_build, made_by_gin)?;
         self.doubts.extend(alterations.clone());
-        self.doubts.extend(build.iter().flat_map(|build| build.needed_because.clone()));
         let is_confined = !settings.allow_external || baseline.is_narrowed;
         let external = build.iter().flat_map(|build| build.external.clone()).collect_vec();
         self.doubts.extend(external.iter().filter(|_| !is_confined).map(|tests| format!("gin does not run {tests}")));
+        let steps = build.map_or(&[][..], |build| &build.needed_because);
+        let is_sparing = build.is_some_and(|build| !build.sparing.is_empty()) && !baseline.is_narrowed;
 
         let mut rehearsal = Rehearsal::new((baseline, settings, host), (original, with_old_tests), self.mended);
         let (near, far) = rehearsal.rounds();
-        let is_enough = !self.doubts.is_empty() && !settings.allow_external && !self.is_refused;
+        let is_run_again = !self.doubts.is_empty() || !steps.is_empty() && !is_sparing;
+        let is_enough = is_run_again && !settings.allow_external && !self.is_refused;
         let mut not_compiling = Vec::new();
         for mut round in [near, if is_enough { Vec::new() } else { far }] {
             let is_gone = |it: &mut TestClass| {
@@ -145,9 +152,12 @@ impl Delivery<'_> {
         let is_whole = !baseline.is_narrowed && !baseline.suite.is_empty();
         let comparison = Comparison::of(head, &results, |_, class| is_whole && !is_rewritten(class))?;
         self.doubts.extend(doubts_left_by(&rehearsal, &comparison, head));
+        let may_spare_tests = is_sparing && is_whole && self.doubts.is_empty();
+        self.doubts.extend_from_slice(steps);
         let mut tested = Tested {
             passed: rehearsal.passed,
             built_because: None,
+            has_spared_tests: false,
             reaching_outside: names(&rehearsal.outside).chain(external.into_iter().filter(|_| is_confined)).collect(),
             failing_anyway: names(rehearsal.unsettled.iter().filter(|it| it.failed()).map(|it| &it.test)).collect(),
             not_compiling: not_compiling.into_iter().sorted().dedup().collect(),
@@ -170,14 +180,17 @@ impl Delivery<'_> {
         host.progress(&Progress { phase: "running the real build", ..Progress::default() });
         let limit = BUILD_TIME + BUILD_MULTIPLE * (baseline.suite_time() + started.elapsed());
         let expects_failures = !outside.is_empty();
-        let real = RealBuild { workspace, build, is_confined, expects_failures, is_rewritten: &is_rewritten, limit };
+        let is_rewritten = &is_rewritten;
+        let real = RealBuild { workspace, build, is_confined, expects_failures, may_spare_tests, is_rewritten, limit };
         let built = match real.judge((original, patched), &mut baseline.original_build)? {
             Ok(built) => built,
             Err(Refusal::Unchecked(why)) => return unchecked(&why),
             Err(fails) => return Ok(Err(fails)),
         };
 
-        tested.failing_anyway.clear();
+        if !built.has_spared_tests {
+            tested.failing_anyway.clear();
+        }
         for case in built.failing().filter(|case| !outside.iter().any(|test| case.is(test))) {
             let failed = baseline.failing().map(|result| &result.test).filter(|test| case.is(test)).collect_vec();
             let is_external = baseline.results.iter().any(|result| result.external.is_some() && case.is(&result.test));
@@ -201,8 +214,9 @@ impl Delivery<'_> {
         {
             return Ok(Err(Refusal::Unchecked(why)));
         }
-        let passed = built.with(CaseStatus::Passed).count().max(tested.passed);
-        Ok(Ok(Tested { passed, built_because: Some(doubt.clone()), ..tested }))
+        let (in_build, has_spared_tests) = (built.with(CaseStatus::Passed).count(), built.has_spared_tests);
+        let passed = if has_spared_tests { tested.passed } else { in_build.max(tested.passed) };
+        Ok(Ok(Tested { passed, built_because: Some(doubt.clone()), has_spared_tests, ..tested }))
     }
 }
 

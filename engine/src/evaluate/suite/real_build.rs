@@ -25,6 +25,8 @@ pub struct RealBuild<'a> {
     pub is_confined: bool,
     /// Some are known to try, and so to fail.
     pub expects_failures: bool,
+    /// gin has passed every test that the modules describe, and only the rest of the build is in doubt.
+    pub may_spare_tests: bool,
     /// Whether the change edits a class of tests, which may then have fewer.
     pub is_rewritten: &'a dyn Fn(&str) -> bool,
     pub limit: Duration,
@@ -36,6 +38,7 @@ pub struct Built {
     pub reports: Reports,
     /// Those of the changed files.
     pub classes: Classes,
+    pub has_spared_tests: bool,
 }
 
 impl RealBuild<'_> {
@@ -46,10 +49,17 @@ impl RealBuild<'_> {
         (original, patched): (&Edition, &Edition),
         known: &mut Option<Built>,
     ) -> Result<Result<Built, Refusal>> {
+        if self.may_spare_tests && known.is_none() {
+            // Leaving tests out may itself be why a build fails, so only its success counts.
+            let built = self.run(patched, &self.build.sparing)?;
+            if built.is_clean() {
+                return Ok(Ok(Built { has_spared_tests: true, ..built }));
+            }
+        }
         let mut strict = None;
         if known.is_none() && !self.expects_failures {
             let built = self.run(patched, &[])?;
-            if built.failure.is_none() && built.failing().next().is_none() {
+            if built.is_clean() {
                 return Ok(Ok(built));
             }
             strict = Some(built);
@@ -96,7 +106,8 @@ impl RealBuild<'_> {
             Err(other) => return Err(other),
         };
         let failure = failure.map(|why| why.replace(&*root.to_string_lossy(), "."));
-        Ok(Built { failure, reports: Reports::below(&root, started), classes: edition.built_in(&folder)? })
+        let (reports, classes) = (Reports::below(&root, started), edition.built_in(&folder)?);
+        Ok(Built { failure, reports, classes, has_spared_tests: false })
     }
 
     /// A new copy without what the build makes, and its root.
@@ -124,6 +135,10 @@ impl RealBuild<'_> {
 }
 
 impl Built {
+    fn is_clean(&self) -> bool {
+        self.failure.is_none() && self.failing().next().is_none()
+    }
+
     pub fn failing(&self) -> impl Iterator<Item = &Case> {
         self.with(CaseStatus::Failed)
     }

@@ -75,7 +75,11 @@ final class NestedMaven {
             }
         }
         build.arguments.addAll(selection(modules, Paths.get(project.root)));
-        if (!build.neededBecause.isEmpty()) {
+        if (build.neededBecause.isEmpty()) {
+            // Failsafe obeys `skipTests` too, but has a filter of its own.
+            build.sparing.addAll(Arrays.asList(
+                    "-Dtest=NoSuchTest", "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"));
+        } else {
             build.arguments.add("--also-make");
         }
         build.arguments.addAll(Arrays.asList("-D" + IN_COPY, "test"));

@@ -110,7 +110,7 @@ final class Reactor {
         List<Goal> executions = executions(view, SUREFIRE, "test");
         List<Goal> followed = Surefire.running(executions);
         Remainder remainder = new Remainder(module, build);
-        lifecycle.unknownSteps(main.arguments().contains("--release")).forEach(step -> remainder.need("runs " + step));
+        remainder.addSteps(lifecycle.unknownSteps(main.arguments().contains("--release")));
         remainder.addFormatters();
         followed.forEach(remainder::addSurefire);
         executions.stream().filter(each -> !followed.contains(each)).forEach(remainder::addLater);

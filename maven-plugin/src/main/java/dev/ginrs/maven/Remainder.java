@@ -4,6 +4,7 @@ import dev.ginrs.bridge.Request;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.project.MavenProject;
@@ -13,6 +14,7 @@ import org.codehaus.plexus.util.DirectoryScanner;
 final class Remainder {
     private static final List<String> AROUND_TESTS = Arrays.asList("pre-integration-test", "post-integration-test");
     private static final String[] INTEGRATION_TESTS = {"**/IT*.class", "**/*IT.class", "**/*ITCase.class"};
+    private static final Pattern COVERAGE = Pattern.compile("jacoco|cobertura|clover|scoverage|kover");
     /** Each has a plugin, its goal that checks the format of sources, and its goal that mends it. */
     private static final String[][] FORMATTERS = {
         {"spotless-maven-plugin", "check", "apply"},
@@ -29,8 +31,21 @@ final class Remainder {
         this.build = build;
     }
 
-    void need(String what) {
+    /** Takes the steps that may alter a class or refuse it, each as {@code plugin:goal}. */
+    void addSteps(List<String> steps) {
+        steps.forEach(step -> need("runs " + step, !step.matches(".*:(check|validate)")));
+        if (module.getBuildPlugins().stream().filter(plugin -> COVERAGE.matcher(plugin.getArtifactId()).find())
+                .flatMap(plugin -> plugin.getExecutions().stream()).filter(Goal::isBound)
+                .anyMatch(step -> step.getGoals().contains("check"))) {
+            build.sparing.clear();
+        }
+    }
+
+    private void need(String what, boolean withAllTests) {
         build.neededBecause.add(module.getArtifactId() + " " + what);
+        if (withAllTests) {
+            build.sparing.clear();
+        }
     }
 
     /** A build that checks the format of its sources can also give a patch that format. */
@@ -60,14 +75,14 @@ final class Remainder {
             return;
         }
         if (new Providers(surefire, module).runsOtherTests()) {
-            need("may have tests that only Surefire's provider finds");
+            need("may have tests that only Surefire's provider finds", true);
         }
         if (surefire.map("properties").keySet().stream().anyMatch(name -> name.matches("(?i).*(listener|factory)"))) {
-            need("gives its tests a listener or a factory");
+            need("gives its tests a listener or a factory", true);
         }
         File classes = new File(module.getBuild().getOutputDirectory());
         if (!surefire.file("classesDirectory").orElse(classes).equals(classes.toPath().normalize().toFile())) {
-            need("tests other classes than the compiler's");
+            need("tests other classes than the compiler's", true);
         }
     }
 
@@ -86,7 +101,7 @@ final class Remainder {
             build.externalArguments.clear();
             build.externalArguments.add("verify");
         } else {
-            need("has more tests in " + name);
+            need("has more tests in " + name, !isFailsafe);
             build.arguments.set(build.arguments.size() - 1, "verify");
         }
     }
