@@ -16,7 +16,7 @@ impl Budget {
     pub fn start(options: &Options) -> Budget {
         let is_counted = options.evaluations.or(options.generations).is_some() && !options.is_given("budget");
         Budget {
-            total: if is_counted { ENDLESS } else { options.budget },
+            total: if is_counted || !options.effective().contains_key("budget") { ENDLESS } else { options.budget },
             started: Instant::now(),
             evaluations_left: options.evaluations.map_or(usize::MAX, usize::from),
         }
@@ -30,7 +30,7 @@ impl Budget {
         self.total.saturating_sub(self.started.elapsed())
     }
 
-    /// For showing: nothing where only evaluations are counted.
+    /// For showing: nothing where only evaluations are counted, or the job has no budget.
     pub fn time_left(&self) -> Option<Duration> {
         (self.total != ENDLESS).then(|| self.left())
     }

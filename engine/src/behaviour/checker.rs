@@ -11,9 +11,9 @@ use super::rivals::GroupRivals;
 use super::{Behaviour, Boundary, BoundaryFacts, Conclusion, Drift, Goal, Proof, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Selection, Test, TestClass, Tuning, Workspace};
-use crate::jvm::{Answer, Bytes, Classes, Jvm, MethodRef, Request};
+use crate::jvm::{Answer, Bytes, Classes, Jvm, Launch, MethodRef, Request};
 use crate::measure::{Recording, Scripts};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 /// The worker keeps to far less, and watches its own calls. This ends one that has lost control.
 const TIMEOUT: Duration = Duration::from_secs(180);
@@ -22,6 +22,7 @@ const HANGS: &str = "the method hangs or ends its JVM when it is called outside 
 pub struct Checker<'a> {
     workspace: &'a Workspace,
     slot: usize,
+    cancel: Cancel,
     /// With its module.
     jvm: Option<(usize, Jvm)>,
     /// For the methods whose check once cost a JVM, the index in `REACHES` to start from.
@@ -43,7 +44,11 @@ const REACHES: [Reach; 3] = [Reach::Any, Reach::Modest, Reach::Recorded];
 impl<'a> Checker<'a> {
     /// Nothing starts before the first check. The slot must be this checker's alone.
     pub fn new(workspace: &'a Workspace, slot: usize) -> Checker<'a> {
-        Checker { workspace, slot, jvm: None, narrowed: HashMap::new() }
+        Checker { workspace, slot, cancel: workspace.cancel.clone(), jvm: None, narrowed: HashMap::new() }
+    }
+
+    pub fn stopped_by(self, cancel: &Cancel) -> Checker<'a> {
+        Checker { cancel: cancel.clone(), ..self }
     }
 
     /// Judges one changed method. A variant is safe only if this says `Same` for every method that it changes.
@@ -81,12 +86,18 @@ impl<'a> Checker<'a> {
             let request = CheckBoundary { change, tests, more_scripts, goals, seed, reach, effort, program };
             let reply = self.call(module, &request)?;
             self.rest();
-            if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads }) = reply {
-                return Ok(Boundary { behaviour, module, facts, workloads });
+            if let Some(BoundaryChecked { behaviour: Some(behaviour), facts, workloads, lacks_evidence }) = reply {
+                return Ok(Boundary { behaviour, module, facts, workloads, lacks_evidence });
             }
         }
         let behaviour = Behaviour::Unchecked { why: HANGS.into() };
-        Ok(Boundary { behaviour, module, facts: BoundaryFacts::default(), workloads: Vec::new() })
+        Ok(Boundary {
+            behaviour,
+            module,
+            facts: BoundaryFacts::default(),
+            workloads: Vec::new(),
+            lacks_evidence: false,
+        })
     }
 
     /// Like [`Self::check_boundary`], with a share of its `effort`, in a JVM that stays warm. `program` is the folder
@@ -161,7 +172,10 @@ impl<'a> Checker<'a> {
     fn call<R: Request>(&mut self, module: usize, request: &R) -> Result<Option<R::Reply>> {
         let mut jvm = match self.jvm.take().filter(|(started_for, _)| *started_for == module) {
             Some((_, jvm)) => jvm,
-            None => self.workspace.start(&self.workspace.launch(module, self.slot, Tuning::Brief)?, module)?,
+            None => {
+                let launch = self.workspace.launch(module, self.slot, Tuning::Brief)?;
+                self.workspace.start(&Launch { cancel: self.cancel.clone(), ..launch }, module)?
+            }
         };
         match jvm.call(request, TIMEOUT)? {
             Answer::Reply(reply) => {
@@ -245,11 +259,13 @@ struct CheckBoundary<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct BoundaryChecked {
     /// `None` where the original hung.
     behaviour: Option<Behaviour>,
     facts: BoundaryFacts,
     workloads: Vec<Scripts>,
+    lacks_evidence: bool,
 }
 
 impl Request for CheckBoundary<'_> {

@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -75,6 +76,9 @@ pub struct Boundary {
     pub module: usize,
     pub facts: BoundaryFacts,
     pub workloads: Vec<Scripts>,
+    /// Nothing speaks against the change, but the search saw too little of it.
+    #[serde(default)]
+    pub lacks_evidence: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -86,6 +90,14 @@ pub struct BoundaryFacts {
     pub api_changes: Vec<String>,
     /// The variant's static fields held about so much more after the comparison.
     pub retained_bytes: u64,
+}
+
+impl Boundary {
+    /// What any search holds against a change stands. A search that saw too little gives way to one that saw enough.
+    pub fn most_telling(searches: impl Iterator<Item = Boundary>) -> Option<Boundary> {
+        let is_mute = |it: &Boundary| it.lacks_evidence && matches!(it.behaviour, Behaviour::Unchecked { .. });
+        searches.min_by_key(|it| (is_mute(it), Reverse(it.behaviour.gravity())))
+    }
 }
 
 impl Behaviour {
@@ -128,5 +140,27 @@ impl fmt::Display for Difference {
         let input = self.input.trim_end_matches(';');
         write!(f, "on {input}, the original {}, and the variant {}", self.original, self.variant)?;
         if self.made_up { write!(f, " (its callers may never pass this input)") } else { Ok(()) }
+    }
+}
+
+#[test]
+fn a_doubt_of_one_search_outweighs_the_agreement_of_another_and_a_lack_of_evidence_does_not() {
+    let found = |behaviour: &Behaviour, lacks_evidence| Boundary {
+        behaviour: behaviour.clone(),
+        module: 0,
+        facts: BoundaryFacts::default(),
+        workloads: Vec::new(),
+        lacks_evidence,
+    };
+    let (same, doubt) =
+        (Behaviour::Same { inputs: 300, known: Known::Boundary }, Behaviour::Unchecked { why: "".into() });
+    let (input, original, variant) = Default::default();
+    let differs = Behaviour::Differs(Difference { input, original, variant, made_up: false, test: None });
+    let rising = [found(&doubt, true), found(&same, false), found(&doubt, false), found(&differs, true)];
+    for pair in rising.windows(2) {
+        for order in [[0, 1], [1, 0]] {
+            let chosen = Boundary::most_telling(order.iter().map(|&it| pair[it].clone())).unwrap();
+            assert_eq!(chosen.behaviour, pair[1].behaviour);
+        }
     }
 }

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::{Changes, Judge, Judgement, MethodEvidence, Policy, Proof, Rejection, Speed};
+use super::{Changes, Judge, Judgement, Policy, Proof, Rejection, Speed};
 use crate::Result;
 use crate::behaviour::{Behaviour, Change};
-use crate::evaluate::{Target, Test};
+use crate::evaluate::Target;
+use crate::measure::Confirmation;
 
 /// Where more methods change, they usually change what they expect of each other.
 const MOST_METHODS_ALONE: usize = 2;
 
 impl Judge<'_> {
+    /// Any comparison at the boundary is only asked for, so that those of several changes can run side by side.
     pub(super) fn compare(
         &mut self,
         judgement: &mut Judgement,
@@ -33,18 +35,17 @@ impl Judge<'_> {
         let may_settle = policy.is_impatient || may_learn && self.is_worth_time(changes, policy);
         let is_wanted = policy.is_thorough() || !is_final && may_settle;
         if policy.at_boundary && !is_final {
-            self.compare_at_boundary(judgement, changes, judgement.behaviour().filter(|_| !is_open))
+            judgement.send_to_boundary(judgement.behaviour().filter(|_| !is_open));
         } else if is_open && is_wanted && is_local && self.is_timed_first(judgement, changes, policy) {
             judgement.awaits_boundary = true;
-            Ok(())
         } else if is_open && is_wanted {
-            self.compare_at_boundary(judgement, changes, refusal)
+            judgement.send_to_boundary(refusal);
         } else {
             let why =
                 changes.unchecked.first().map_or("it changes too many methods to compare them one by one", |it| it);
             judgement.rejections.extend((!is_local).then(|| Rejection::Unchecked(why.into())));
-            Ok(())
         }
+        Ok(())
     }
 
     /// Where only a gain counts, a method's own timing is far quicker than a comparison at the boundary, and may spare
@@ -93,47 +94,6 @@ impl Judge<'_> {
         Ok(refusals.into_iter().max_by_key(Behaviour::gravity))
     }
 
-    /// One piece of evidence for the whole change takes the place of the methods'. What they have `settled` stands,
-    /// unless the boundary shows a difference.
-    fn compare_at_boundary(
-        &mut self,
-        judgement: &mut Judgement,
-        changes: &Changes,
-        settled: Option<Behaviour>,
-    ) -> Result<()> {
-        let Some((module, tests)) = self.tests_around(judgement, changes) else {
-            let why = "it changes modules that no one module's tests can all load. Judge each module's part alone";
-            judgement.rejections.push(Rejection::Unchecked(why.into()));
-            return Ok(());
-        };
-        let changes = match self.revision {
-            Some(_) => changes.clone(),
-            None => changes.with_dependents(self.workspace, &judgement.variant)?,
-        };
-        let mut boundary = self.boundary(module, &changes, &tests, judgement)?;
-        if let Some(settled) = settled.filter(|_| !matches!(boundary.behaviour, Behaviour::Differs(_))) {
-            boundary.behaviour = settled;
-        }
-        let mut whole = MethodEvidence::of_all(&judgement.methods, &judgement.variant);
-        whole.boundary = Some(boundary.facts.clone());
-        whole.behaves(boundary.behaviour.clone());
-        (judgement.methods, judgement.boundary) = (vec![whole], Some((boundary, changes)));
-        Ok(())
-    }
-
-    /// Gives the module that has most tests of the changed classes, and those tests, the nearest first. The changed
-    /// modules' own tests come too, since they aim at that code while another module's may only pass by.
-    fn tests_around(&self, judgement: &Judgement, changes: &Changes) -> Option<(usize, Vec<Test>)> {
-        let changed = self.workspace.modules_of(&judgement.variant);
-        let covering = changes.methods.iter().flat_map(|it| self.baseline.covering(it));
-        let loading = self.baseline.loading(&changes.before.keys().cloned().collect_vec());
-        let mut tests = covering.chain(loading).unique().into_group_map_by(|test| test.module);
-        let seeing = (0..self.workspace.project.modules.len())
-            .filter(|&module| changed.iter().all(|&other| self.workspace.sees(module, other)));
-        let module = seeing.max_by_key(|it| (tests.get(it).map_or(0, Vec::len), changed.contains(it)))?;
-        Some((module, [module].iter().chain(&changed).filter_map(|it| tests.remove(it)).flatten().collect()))
-    }
-
     pub(super) fn time(&mut self, mut all: Vec<&mut (Judgement, Changes)>, policy: Policy) -> Result<()> {
         let Policy { speed, candidates, .. } = policy;
         let (mut evidence, mut variants, mut most_methods) = (Vec::new(), Vec::new(), 0);
@@ -149,26 +109,15 @@ impl Judge<'_> {
         for (method, confirmation) in evidence.into_iter().zip(self.confirm(&variants, candidates * most_methods)?) {
             method.confirmation = Some(confirmation);
         }
-        all.into_iter().try_for_each(|(judgement, changes)| self.settle_speed(judgement, changes, speed, candidates))
+        let gains = all.iter_mut().map(|(judgement, _)| ask_for_boundary(judgement, speed)).collect_vec();
+        self.compare_at_boundaries(all.iter_mut().map(|(judgement, changes)| (judgement, &*changes)), speed)?;
+        all.into_iter().zip(gains).try_for_each(|((judgement, _), gain)| self.settle_speed(judgement, gain, policy))
     }
 
-    /// Times a change at its boundary where its methods' own timings do not settle the matter.
-    fn settle_speed(
-        &mut self,
-        judgement: &mut Judgement,
-        changes: &Changes,
-        speed: Speed,
-        candidates: usize,
-    ) -> Result<()> {
-        // The calls that tests make to a method may be too small to show what a change is for.
-        let mut confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).peekable();
-        let is_unclear = confirmations.peek().is_some() && confirmations.all(|it| !it.is_accepted() && !it.is_loss());
-        if speed == Speed::NoLoss && is_unclear {
-            self.compare_at_boundary(judgement, changes, judgement.behaviour())?;
-        }
-        let gain = judgement.methods.first().and_then(|it| it.confirmation.clone()).filter(|it| it.is_accepted());
-        if judgement.awaits_boundary && gain.is_some() {
-            self.compare_at_boundary(judgement, changes, None)?;
+    /// Times a change at its boundary, unless its method's own timing has shown a `gain`.
+    fn settle_speed(&mut self, judgement: &mut Judgement, gain: Option<Confirmation>, policy: Policy) -> Result<()> {
+        let Policy { speed, candidates, .. } = policy;
+        if gain.is_some() {
             judgement.methods[0].confirmation = gain;
         } else if let Some((boundary, changes)) = &judgement.boundary {
             let confirmation = self.confirm_at_boundary(boundary, changes, candidates)?;
@@ -182,4 +131,16 @@ impl Judge<'_> {
         }
         Ok(())
     }
+}
+
+/// Sends a change to its boundary if its methods' timings call for that, and gives the gain that has earned it this.
+fn ask_for_boundary(judgement: &mut Judgement, speed: Speed) -> Option<Confirmation> {
+    // The calls that tests make to a method may be too small to show what a change is for.
+    let mut confirmations = judgement.methods.iter().flat_map(|method| &method.confirmation).peekable();
+    let is_unclear = confirmations.peek().is_some() && confirmations.all(|it| !it.is_accepted() && !it.is_loss());
+    if speed == Speed::NoLoss && is_unclear {
+        judgement.send_to_boundary(judgement.behaviour());
+    }
+    let gain = judgement.methods.first()?.confirmation.clone();
+    gain.filter(|it| it.is_accepted() && judgement.awaits_boundary).inspect(|_| judgement.send_to_boundary(None))
 }

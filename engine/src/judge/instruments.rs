@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::{Changes, Judge, Judgement};
-use crate::behaviour::{Behaviour, Boundary, Change, Checker, Conclusion, Drift, Proof, Rivalry};
+use super::{Changes, Judge};
+use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift, Proof, Rivalry};
 use crate::edit::Variant;
-use crate::evaluate::{Journal, Revision, Target, Test, TestClass, TestSet};
+use crate::evaluate::{Journal, Target, Test, TestSet};
 use crate::jvm::Classes;
 use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions, Workload};
 use crate::source::short_digest;
@@ -144,33 +144,6 @@ impl Judge<'_> {
         Ok(self.conclusions.entry(key).or_insert(conclusion).clone())
     }
 
-    pub(super) fn boundary(
-        &mut self,
-        module: usize,
-        changes: &Changes,
-        tests: &[Test],
-        Judgement { proof, goals, .. }: &Judgement,
-    ) -> Result<Boundary> {
-        self.show("checking behaviour at the boundary", None);
-        self.evaluator.rest();
-        let change = Change::new(&Variant::default(), &changes.before, &changes.after, *proof, false);
-        let (own, others): (Vec<Test>, Vec<Test>) = tests.iter().cloned().partition(|test| test.module == module);
-        let check = || {
-            // The tests that come with a change know the ways into its new code.
-            let record = |it: &Revision| Checker::new(&it.head, 0).record_scripts(module, &change, &it.new_tests);
-            let mut scripts = Vec::from_iter(self.revision.map_or(Ok(None), record)?);
-            for other in others.iter().map(|test| test.module).unique() {
-                scripts.extend(Checker::new(self.workspace, 0).record_scripts(
-                    other,
-                    &change,
-                    &TestClass::of(&others),
-                )?);
-            }
-            self.checker.check_boundary(module, &change, (&own, &scripts), goals, self.session.options.seed)
-        };
-        remember(self.journal, "boundary", digest(change.by_rules, &changes.before), &changes.after, check)
-    }
-
     /// How often a variant that is meant to differ does so, on so many inputs near a method's recorded calls.
     pub fn drift(&mut self, target: &Target, variant: &Variant, inputs: usize) -> Result<Option<Drift>> {
         let (Some(recording), Some(change)) =
@@ -224,7 +197,7 @@ impl Judge<'_> {
 }
 
 /// The answer that a killed run got to the same question about the same code, or else a new one.
-fn remember<T: Serialize + DeserializeOwned>(
+pub(super) fn remember<T: Serialize + DeserializeOwned>(
     journal: Option<&Journal>,
     question: &str,
     subject: impl ToString,
@@ -235,6 +208,6 @@ fn remember<T: Serialize + DeserializeOwned>(
     journal.remember(&[question, &digest(subject, classes)], answer)
 }
 
-fn digest(subject: impl ToString, classes: &Classes) -> String {
+pub(super) fn digest(subject: impl ToString, classes: &Classes) -> String {
     short_digest(classes.values().fold(Sha256::new_with_prefix(subject.to_string()), |sum, it| sum.chain_update(&it.0)))
 }

@@ -25,6 +25,9 @@ pub struct Judgement {
     pub proof: Proof,
     /// It is to be compared at its boundary if it proves faster.
     pub awaits_boundary: bool,
+    pub is_due_at_boundary: bool,
+    /// What the checks of its methods have shown, where only a difference at the boundary can alter that.
+    pub settled: Option<Behaviour>,
     pub project_benchmarks: Vec<Score>,
     pub effect: Option<Effect>,
     /// Those that concern no one method.

@@ -1,5 +1,6 @@
 //! The one judge of changes. Jobs differ only in who proposes a change, and in the [`Policy`] that it is held to.
 
+mod boundary;
 mod changes;
 mod compare;
 mod deliver;
@@ -198,6 +199,7 @@ impl<'a> Judge<'a> {
     /// different methods are timed in the same JVMs, which is much quicker than one by one.
     pub fn judge_each(&mut self, proposals: Vec<Proposal>, policy: Policy) -> Result<Vec<Judgement>> {
         let mut examined: Vec<_> = proposals.into_iter().map(|it| self.examine(it, policy)).try_collect()?;
+        self.compare_at_boundaries(examined.iter_mut().map(|(it, changes)| (it, &*changes)), policy.speed)?;
         let timed = examined.iter_mut().filter(|(it, _)| policy.speed != Speed::Ignored && policy.goes_on(it));
         self.time(timed.collect(), policy)?;
         for (judgement, changes) in &mut examined {
@@ -214,7 +216,7 @@ impl<'a> Judge<'a> {
         Ok(examined.into_iter().map(|(judgement, _)| judgement).collect())
     }
 
-    /// Takes every step but those that time the change.
+    /// Takes every step but a last comparison at the boundary, and those that time the change.
     fn examine(&mut self, mut proposal: Proposal, policy: Policy) -> Result<(Judgement, Changes)> {
         let compiled = self.vet(&mut proposal)?.map_or_else(|| self.compile(&proposal), |it| Ok(Err(it)))?;
         let mut judgement = Judgement { variant: proposal.changes.variant.clone(), ..Judgement::default() };
@@ -239,6 +241,7 @@ impl<'a> Judge<'a> {
         let compares_first = policy.is_thorough() || policy.is_impatient && (needs_build || !self.baseline.is_quick());
         if compares_first && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
+            self.compare_at_boundaries([(&mut judgement, &changes)], policy.speed)?;
         }
         if policy.whole_suite && policy.goes_on(&judgement) {
             let is_refused = matches!(judgement.rejection(), Some(Rejection::Differs(_)));

@@ -1,4 +1,4 @@
-//! The last check of a patch, where there is no real build; `tests/it/real_build.rs` has the rest.
+//! The last check of a patch, where there is no Maven; `tests/it/real_build.rs` has the rest.
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, TcpListener};
@@ -106,6 +106,25 @@ fn without_a_build_to_ask_a_doubt_passes_no_patch() {
     let altered = fixture.workspace.compile(&opening_with(&fixture.target("p.Calc.sum(int)"), "calls++;"));
     write_classes(&altered.unwrap().unwrap(), &fixture.workspace.main_classes(0)).unwrap();
     assert!(refusal(&fixture).contains("p.Calc is not what javac alone makes"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_build_that_is_needed_for_its_checks_is_spared_the_tests_unless_it_then_fails() {
+    let mut fixture = with_calc(&[test_class("CalcTest", "@Test public void sums() { Calc.sum(1); }")], |_| ());
+    let script = "case $1:$(grep -o 'WHOLE\\|BAD' src/main/java/p/Calc.java) in spare:WHOLE | *:BAD) exit 1; esac";
+    fixture.workspace.project.build = Some(crate::project::Build {
+        program: "sh".into(),
+        arguments: ["-c", script, "build"].map(String::from).into(),
+        sparing: vec!["spare".into()],
+        needed_because: vec!["it checks the style".into()],
+        ..Default::default()
+    });
+    let baseline = &mut baseline(&fixture);
+    let mut is_spared = |code| deliver(&fixture, baseline, code).map(|it| (it.passed, it.has_spared_tests));
+    assert_eq!(is_spared("n += 0;").unwrap(), (1, true));
+    assert_eq!(is_spared("/* WHOLE */").unwrap(), (1, false));
+    assert!(matches!(is_spared("/* BAD */"), Err(Refusal::Fails(why)) if why.contains("the build fails with it")));
 }
 
 #[test]

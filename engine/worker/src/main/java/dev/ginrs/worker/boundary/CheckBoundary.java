@@ -160,7 +160,7 @@ public final class CheckBoundary implements Operation {
 
     private Conclusion conclusion(Callables callables) {
         if (explorer.agreements() == 0 && evidence.stream().anyMatch(version -> !version.sites().isEmpty())) {
-            return Conclusion.unchecked(
+            return tooLittle(
                     callables.entries.isEmpty()
                             ? "no method that code outside can call leads to the change."
                                     + " A public method that reaches it would settle this"
@@ -171,13 +171,19 @@ public final class CheckBoundary implements Operation {
             return Conclusion.unchecked(
                     comparison.doubt != null ? comparison.doubt : "what the code does varies from run to run");
         } else if (Evidence.shortfall(evidence).isPresent()) {
-            return Conclusion.unchecked(Evidence.shortfall(evidence).get()
+            return tooLittle(Evidence.shortfall(evidence).get()
                     + ". A test that gets there by calling public methods, or less code, would settle this");
         }
         return explorer.agreements() >= LEAST_INPUTS
                 ? Conclusion.sameAtBoundary(explorer.agreements())
-                : Conclusion.unchecked("only " + explorer.agreements()
+                : tooLittle("only " + explorer.agreements()
                         + " different sequences of calls reached the change in the time allowed");
+    }
+
+    /** A search that has met a doubt holds that against the change, however little it has seen. */
+    private Conclusion tooLittle(String why) {
+        reply.lacksEvidence = comparison.doubt == null && explorer.isOpen();
+        return Conclusion.unchecked(why);
     }
 
     private static final class Reply {
@@ -185,6 +191,7 @@ public final class CheckBoundary implements Operation {
         Map<String, Object> behaviour;
         final Facts facts = new Facts();
         final List<Workload.Encoded> workloads = new ArrayList<>();
+        boolean lacksEvidence;
     }
 
     private static final class Facts {

@@ -64,7 +64,9 @@ public class CheckBoundaryTest {
         String original = "public static int low(int n) { return n & 7; }";
         String variant = "public static int low(int n) { return masked(n); }"
                 + " private static int masked(int n) { return (n & 7) > 9 ? 0 : n & 7; }";
-        assertSays(check(original, variant, 0.1), "unchecked", "Main.masked");
+        JsonObject reply = check(original, variant, 0.1);
+        assertSays(reply, "unchecked", "Main.masked");
+        assertTrue(reply.get("lacksEvidence").getAsBoolean());
         byRules = true;
         assertSays(check(original, variant), "same", "boundary");
     }
