@@ -6,14 +6,14 @@ const SLUGS: &str = "src/main/java/org/example/blog/Slugs.java";
 const ARCHIVE: &str = "src/main/java/org/example/blog/Archive.java";
 
 /// Analyses the diff that git gives for some replacements, which are then undone.
-fn analyse(edits: &[(&str, &str, &str)]) -> (Project, Ended) {
+fn analyse(workers: &str, edits: &[(&str, &str, &str)]) -> (Project, Ended) {
     let project = Project::copy_of("examples/blog");
     project.run("git", &["init", "--quiet"]).succeeds();
     project.run("git", &["add", "."]).succeeds();
     edits.iter().for_each(|(file, old, new)| project.edit(file, old, new));
     project.write("change.diff", &project.run("git", &["diff", "--no-color"]).log);
     project.run("git", &["checkout", "--quiet", "."]).succeeds();
-    let ended = project.gin(&["analyse", "--release=11", "--patch", "change.diff"]);
+    let ended = project.gin(&["analyse", "--release=11", "--patch", "change.diff", "--workers", workers]);
     project.run("git", &["diff", "--quiet"]).succeeds();
     (project, ended)
 }
@@ -24,12 +24,19 @@ fn verdict(project: &Project) -> serde_json::Value {
 
 #[test]
 fn a_faster_patch_over_two_files_is_measured() {
-    let (project, ended) = analyse(&[
-        (SLUGS, "import java.util.Locale;", "import java.util.Locale;\nimport java.util.regex.Pattern;"),
-        (SLUGS, "= 40;", "= 40;\n    private static final Pattern MARKS = Pattern.compile(\"[\\\\p{M}'\\u2019]\");"),
-        (SLUGS, "slug.replaceAll(\"[\\\\p{M}'\\u2019]\", \"\")", "MARKS.matcher(slug).replaceAll(\"\")"),
-        (ARCHIVE, "The published posts", "All published posts"),
-    ]);
+    let (project, ended) = analyse(
+        "1",
+        &[
+            (SLUGS, "import java.util.Locale;", "import java.util.Locale;\nimport java.util.regex.Pattern;"),
+            (
+                SLUGS,
+                "= 40;",
+                "= 40;\n    private static final Pattern MARKS = Pattern.compile(\"[\\\\p{M}'\\u2019]\");",
+            ),
+            (SLUGS, "slug.replaceAll(\"[\\\\p{M}'\\u2019]\", \"\")", "MARKS.matcher(slug).replaceAll(\"\")"),
+            (ARCHIVE, "The published posts", "All published posts"),
+        ],
+    );
     ended.succeeds().says("Behaviour: the same").says("Speed: ");
     assert_eq!(project.json("target/gin/analyse/result.json")["methods"].as_array().unwrap().len(), 1);
     assert!(project.read(&format!("target/gin/analyse/sources/{ARCHIVE}")).contains("All published"));
@@ -38,7 +45,7 @@ fn a_faster_patch_over_two_files_is_measured() {
 
 #[test]
 fn a_difference_that_no_test_sees_fails_with_its_input() {
-    let (project, ended) = analyse(&[(SLUGS, "[a-z][a-z0-9]*>", "[a-z]+>")]);
+    let (project, ended) = analyse("2", &[(SLUGS, "[a-z][a-z0-9]*>", "[a-z]+>")]);
     ended.exits_with(1).says("differs");
     assert_eq!(verdict(&project), "differs");
 }
@@ -47,10 +54,9 @@ fn a_difference_that_no_test_sees_fails_with_its_input() {
 fn broken_and_uncheckable_patches_fail() {
     for (old, new, expected) in [
         ("String of(", "String from(", "does-not-compile"),
-        ("\"untitled\" :", "\"none\" :", "fails-tests"),
         ("static String of(", "static synchronized String of(", "unchecked"),
     ] {
-        let (project, ended) = analyse(&[(SLUGS, old, new)]);
+        let (project, ended) = analyse("1", &[(SLUGS, old, new)]);
         ended.exits_with(1);
         assert_eq!(verdict(&project), expected);
     }

@@ -8,7 +8,8 @@ use crate::harness::Project;
 fn tests_run_as_surefire_would_run_them() {
     let (project, proof) = (Project::fixture("reactor"), tempfile::tempdir().unwrap());
     let property = format!("-Dproof={}", proof.path().display());
-    project.goal("improve", &[&property, "-Dgin.allowExternal", "-Dgin.budget=2s", "-Dgin.workers=1"]).succeeds();
+    let brief = ["-Dgin.allowExternal", "-Dgin.budget=2s", "-Dgin.workers=1", "-Dgin.workload=none"];
+    project.goal("improve", &[&[&*property], &brief[..]].concat()).succeeds();
 
     // Neither the excluded test nor JaCoCo has left its file.
     let found: BTreeSet<_> = proof.path().read_dir().unwrap().map(|file| file.unwrap().file_name()).collect();

@@ -16,8 +16,13 @@ fn the_command_improves_the_example() {
 #[test]
 fn a_patch_to_a_file_edited_meanwhile_is_stale() {
     let project = Project::copy_of("examples/blog");
-    let mut run =
-        project.start_gin(&["improve", "--release=11", "--methods", "org.example.blog.Slugs.of", "--edits", "REWRITE"]);
+    let mut run = project.start_gin(&[
+        "improve",
+        "--release=11",
+        "--methods=org.example.blog.Slugs.of",
+        "--edits=REWRITE",
+        "--workload=none",
+    ]);
     run.wait_until(|run| run.log().contains("Preview"));
     project.edit("src/main/java/org/example/blog/Slugs.java", "a post needs", "every post needs");
     run.wait().succeeds().says("edited during the run");

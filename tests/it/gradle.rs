@@ -85,7 +85,7 @@ fn gradle_8_runs_jobs_on_a_groovy_build_that_does_not_mention_the_plugin() {
     command.args(["sample", "--methods", "shop.Names.tidy", "--sampler", "empty"]);
     build.start(&mut command).wait().succeeds().says("Baseline: 7 passing, 0 set aside");
 
-    build.with_init_script(&["ginImprove", TIDY, "-Pgin.edits=REWRITE"]).succeeds();
+    build.with_init_script(&["ginImprove", TIDY, "-Pgin.edits=REWRITE", "-Pgin.workload=none"]).succeeds();
     project.run("git", &["apply", "build/gin/improve/all.patch"]).succeeds();
     build.gradle(&["test"]).succeeds();
     assert_eq!(build.daemons().len(), 1);

@@ -73,7 +73,7 @@ fn suggestions_are_mended_pass_the_same_checks_and_are_replayed() {
         _ => (429, String::new()),
     });
     let arguments = ["--methods=p.Counts.digits", "--edits=REWRITE", "--seed=1", "--model-rounds=2", "--model-url"];
-    let improve = || project.gin(&[&["improve", "--release=11"], &arguments[..], &[&url]].concat());
+    let improve = || project.gin(&[&["improve", "--release=11", "--workload=none"], &arguments[..], &[&url]].concat());
 
     let ended = improve();
     ended.succeeds().says("rate limit").says("holds no such method").says("test gap").says("in 3 requests");

@@ -1,6 +1,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::measure::Scripts;
@@ -96,7 +97,13 @@ impl Boundary {
     /// What any search holds against a change stands. A search that saw too little gives way to one that saw enough.
     pub fn most_telling(searches: impl Iterator<Item = Boundary>) -> Option<Boundary> {
         let is_mute = |it: &Boundary| it.lacks_evidence && matches!(it.behaviour, Behaviour::Unchecked { .. });
-        searches.min_by_key(|it| (is_mute(it), Reverse(it.behaviour.gravity())))
+        let mut ranked = searches.sorted_by_key(|it| (is_mute(it), Reverse(it.behaviour.gravity())));
+        let mut first = ranked.next()?;
+        // A search that hung has nothing to time.
+        if first.workloads.is_empty() {
+            first.workloads = ranked.map(|it| it.workloads).find(|it| !it.is_empty()).unwrap_or_default();
+        }
+        Some(first)
     }
 }
 

@@ -5,7 +5,7 @@ use std::mem;
 use itertools::Itertools;
 
 use super::instruments::{digest, remember};
-use super::{Changes, Judge, Judgement, MethodEvidence, Rejection, Speed};
+use super::{Changes, Judge, Judgement, MethodEvidence, Policy, Rejection, Speed};
 use crate::behaviour::{Behaviour, Boundary, Change, Checker, Goal, Proof};
 use crate::edit::Variant;
 use crate::evaluate::{Revision, Test, TestClass, Workspace, parallel};
@@ -51,7 +51,7 @@ impl<'a> Judge<'a> {
     pub(super) fn compare_at_boundaries<'j>(
         &mut self,
         all: impl IntoIterator<Item = (&'j mut Judgement, &'j Changes)>,
-        speed: Speed,
+        policy: Policy,
     ) -> Result<()> {
         let (mut judgements, mut comparisons) = (Vec::new(), Vec::new());
         for (judgement, changes) in all {
@@ -68,15 +68,19 @@ impl<'a> Judge<'a> {
         self.show("checking behaviour at the boundary", None);
         self.evaluator.rest();
         self.checker.rest();
-        let (slots, journal) = ((0..self.session.settings.workers).collect_vec(), self.journal);
-        let searches = if speed == Speed::NoLoss { slots.len() / comparisons.len() } else { 1 };
+        let (slots, journal, budget) = ((0..self.session.settings.workers).collect_vec(), self.journal, &self.budget);
+        let searches = if policy.speed == Speed::NoLoss { slots.len() / comparisons.len() } else { 1 };
         let mut lanes = slots.chunks_exact(searches.clamp(1, MOST_SEARCHES)).collect_vec();
         let found = parallel::map(&mut lanes, &comparisons, |slots, it| {
             let subject = digest(it.proof >= Proof::UnprovedRewrites, &it.changes.before);
-            remember(journal, "boundary", subject, &it.changes.after, || it.run(slots))
+            let is_late = policy.is_budgeted && budget.left().is_zero();
+            (!is_late).then(|| remember(journal, "boundary", subject, &it.changes.after, || it.run(slots))).transpose()
         })?;
         for ((judgement, comparison), boundary) in judgements.into_iter().zip(comparisons).zip(found) {
-            judgement.adopt(boundary, comparison.changes);
+            match boundary {
+                Some(boundary) => judgement.adopt(boundary, comparison.changes),
+                None => judgement.rejections.push(Rejection::OutOfTime),
+            }
         }
         Ok(())
     }

@@ -110,7 +110,9 @@ impl Judge<'_> {
             method.confirmation = Some(confirmation);
         }
         let gains = all.iter_mut().map(|(judgement, _)| ask_for_boundary(judgement, speed)).collect_vec();
-        self.compare_at_boundaries(all.iter_mut().map(|(judgement, changes)| (judgement, &*changes)), speed)?;
+        // A gain that is confirmed has earned its comparison, even if the budget ends.
+        let due = all.iter_mut().map(|(judgement, changes)| (judgement, &*changes));
+        self.compare_at_boundaries(due, Policy { is_budgeted: false, ..policy })?;
         all.into_iter().zip(gains).try_for_each(|((judgement, _), gain)| self.settle_speed(judgement, gain, policy))
     }
 

@@ -106,6 +106,7 @@ impl Verdict {
 impl Judgement {
     /// The gravest reason not to accept the change.
     pub fn rejection(&self) -> Option<&Rejection> {
+        assert!(!self.is_due_at_boundary, "a change is compared at its boundary before it is judged");
         self.rejections.iter().chain(self.methods.iter().flat_map(|method| &method.rejection)).min()
     }
 
@@ -119,6 +120,12 @@ impl Judgement {
         let all =
             self.rejections.iter().map(Rejection::verdict).chain(self.methods.iter().map(MethodEvidence::verdict));
         all.min_by_key(|(verdict, _)| *verdict).unwrap_or((Verdict::SameBytecode, "no method's code changes".into()))
+    }
+}
+
+impl From<Rejection> for Judgement {
+    fn from(rejection: Rejection) -> Judgement {
+        Judgement { rejections: vec![rejection], ..Judgement::default() }
     }
 }
 

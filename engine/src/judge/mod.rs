@@ -199,7 +199,7 @@ impl<'a> Judge<'a> {
     /// different methods are timed in the same JVMs, which is much quicker than one by one.
     pub fn judge_each(&mut self, proposals: Vec<Proposal>, policy: Policy) -> Result<Vec<Judgement>> {
         let mut examined: Vec<_> = proposals.into_iter().map(|it| self.examine(it, policy)).try_collect()?;
-        self.compare_at_boundaries(examined.iter_mut().map(|(it, changes)| (it, &*changes)), policy.speed)?;
+        self.compare_at_boundaries(examined.iter_mut().map(|(it, changes)| (it, &*changes)), policy)?;
         let timed = examined.iter_mut().filter(|(it, _)| policy.speed != Speed::Ignored && policy.goes_on(it));
         self.time(timed.collect(), policy)?;
         for (judgement, changes) in &mut examined {
@@ -241,7 +241,7 @@ impl<'a> Judge<'a> {
         let compares_first = policy.is_thorough() || policy.is_impatient && (needs_build || !self.baseline.is_quick());
         if compares_first && compares && policy.goes_on(&judgement) {
             self.compare(&mut judgement, &changes, proposal.proof, policy)?;
-            self.compare_at_boundaries([(&mut judgement, &changes)], policy.speed)?;
+            self.compare_at_boundaries([(&mut judgement, &changes)], policy)?;
         }
         if policy.whole_suite && policy.goes_on(&judgement) {
             let is_refused = matches!(judgement.rejection(), Some(Rejection::Differs(_)));

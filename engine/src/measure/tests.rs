@@ -361,3 +361,21 @@ fn benchmarks_compile_and_make_the_recorded_calls() {
     let test = Test { module: 0, class: "p.RunTest".into(), method: "run".into(), id: "p.RunTest.run#1".into() };
     assert_eq!(count(&record(&fixture.workspace, &fixture.target("p.A.finished"), &[test]).unwrap()), 1);
 }
+
+#[test]
+fn a_named_test_weighs_by_every_turn_of_its_loops_and_by_its_method_references() {
+    let Project { fixture, tests, .. } = Project::new(
+        "public static long often(int n) { return new Random(n).ints(9000).sum(); }
+        public long seldom(int n) { return often(n); }
+        public static long once(int n) { return often(n); }",
+        "@Test public void sums() {
+            java.util.stream.IntStream.range(0, 900).forEach(A::often);
+            Supplier<A> maker = A::new;
+            java.util.stream.IntStream.range(0, 100).forEach(maker.get()::seldom);
+            A.once(0); }",
+    );
+    let tests = [(&tests[0], std::time::Duration::ZERO)];
+    let parts = Workload::find(&fixture.workspace, (&tests, false), Some("p.ATest")).unwrap().unwrap().parts;
+    assert_eq!(parts.iter().map(|it| &it.scripts.name).collect::<Vec<_>>(), ["A.often(int)", "A.seldom(int)"]);
+    assert!(parts[0].weight > 0.7, "{}", parts[0].weight);
+}

@@ -171,7 +171,7 @@ fn improve_reaches_a_method_without_tests() {
     let words = r#"package p; public class Words {
         public static String squeeze(String text) { return text.replaceAll("[ ,]+", " "); } }"#;
     let trial = Trial::new(&[("src/main/java/p/Words.java", words)]);
-    let ran = trial.run(Improve, "generatedTests=gin edits=REWRITE budget=1s workers=1").unwrap();
+    let ran = trial.run(Improve, "generatedTests=gin edits=REWRITE budget=1s workers=1 workload=none").unwrap();
     assert_eq!(ran.columns("improve.csv", "Method"), ["p.Words.squeeze(String)"]);
     assert!(ran.read("java/p/WordsGeneratedTest.java").contains("Words.squeeze("));
 }

@@ -45,7 +45,8 @@ public class WordsTest {
 }"#;
 
 fn improve(project: &Project, options: &[(&str, &str)]) -> Result<(Json, String)> {
-    let common = [("edits", "REWRITE"), ("workers", "1"), ("exclude", "**/Old.java, **/absent/**")];
+    let common =
+        [("edits", "REWRITE"), ("workers", "1"), ("workload", "none"), ("exclude", "**/Old.java, **/absent/**")];
     let options = common.iter().chain(options).map(|&(name, value)| (name.into(), value.into())).collect();
     let host = TestHost::default();
     jobs::run(Request { job: Job::Improve, project: project.clone(), options }, &host, &Cancel::default())?;

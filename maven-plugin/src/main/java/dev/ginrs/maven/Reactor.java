@@ -66,6 +66,11 @@ final class Reactor {
                 throw new MojoFailureException(module.getArtifactId() + ": " + failure.getMessage(), failure);
             }
         }
+        // gin runs tests on the class path, so only Surefire shows what the module path does to them.
+        if (modules.keySet().stream().anyMatch(Remainder::restsOnTests)
+                || project.modules.stream().anyMatch(module -> module.testRun.modulePath)) {
+            project.build.sparing.clear();
+        }
         if (project.modules.isEmpty()) {
             throw new MojoFailureException("no selected module has Java sources. Run the goal at the root of the "
                     + "build, or select other modules with -pl.");

@@ -2,11 +2,15 @@ package dev.ginrs.maven;
 
 import dev.ginrs.bridge.Request;
 import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.maven.model.Plugin;
+import org.apache.maven.model.io.xpp3.MavenXpp3Writer;
 import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.util.DirectoryScanner;
 
@@ -15,6 +19,7 @@ final class Remainder {
     private static final List<String> AROUND_TESTS = Arrays.asList("pre-integration-test", "post-integration-test");
     private static final String[] INTEGRATION_TESTS = {"**/IT*.class", "**/*IT.class", "**/*ITCase.class"};
     private static final Pattern COVERAGE = Pattern.compile("jacoco|cobertura|clover|scoverage|kover");
+    private static final Pattern FILTER = Pattern.compile("\\$\\{test}|<property>\\s*<name>!?test</name>");
     /** Each has a plugin, its goal that checks the format of sources, and its goal that mends it. */
     private static final String[][] FORMATTERS = {
         {"spotless-maven-plugin", "check", "apply"},
@@ -34,11 +39,30 @@ final class Remainder {
     /** Takes the steps that may alter a class or refuse it, each as {@code plugin:goal}. */
     void addSteps(List<String> steps) {
         steps.forEach(step -> need("runs " + step, !step.matches(".*:(check|validate)")));
-        if (module.getBuildPlugins().stream().filter(plugin -> COVERAGE.matcher(plugin.getArtifactId()).find())
-                .flatMap(plugin -> plugin.getExecutions().stream()).filter(Goal::isBound)
-                .anyMatch(step -> step.getGoals().contains("check"))) {
-            build.sparing.clear();
+    }
+
+    /** Whether a build without Surefire's tests might leave out more than those, and still succeed. */
+    static boolean restsOnTests(MavenProject module) {
+        boolean checksResults = module.getBuildPlugins().stream().anyMatch(plugin -> plugin.getExecutions().stream()
+                .filter(step -> Goal.isBound(step) && step.getGoals().contains("check"))
+                .anyMatch(step -> "test".equals(step.getPhase()) || COVERAGE.matcher(plugin.getArtifactId()).find()));
+        for (MavenProject pom = module; pom != null; pom = pom.getParent()) {
+            if (readsFilter(pom)) {
+                return true;
+            }
         }
+        return checksResults;
+    }
+
+    /** Goes by the text, since a profile, a property or any plugin's configuration may name it. */
+    private static boolean readsFilter(MavenProject pom) {
+        StringWriter text = new StringWriter();
+        try {
+            new MavenXpp3Writer().write(text, pom.getOriginalModel());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return FILTER.matcher(text.toString()).find();
     }
 
     private void need(String what, boolean withAllTests) {

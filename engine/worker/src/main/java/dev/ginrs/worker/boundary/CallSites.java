@@ -43,13 +43,16 @@ public final class CallSites {
     }
 
     static byte[] instrument(byte[] testClass) {
-        return Code.change(testClass, type -> type.methods.forEach(method -> {
-            for (AbstractInsnNode insn : method.instructions.toArray()) {
-                if (insn instanceof MethodInsnNode && isWatched(type, method, (MethodInsnNode) insn)) {
-                    watch(method, (MethodInsnNode) insn);
+        return Code.change(testClass, type -> {
+            MethodReferences.unfold(type);
+            for (MethodNode method : type.methods) {
+                for (AbstractInsnNode insn : method.instructions.toArray()) {
+                    if (insn instanceof MethodInsnNode && isWatched(type, method, (MethodInsnNode) insn)) {
+                        watch(method, (MethodInsnNode) insn);
+                    }
                 }
             }
-        }));
+        });
     }
 
     private static boolean isWatched(ClassNode type, MethodNode method, MethodInsnNode call) {

@@ -4,6 +4,7 @@ import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.ProbedMethods;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.behaviour.inputs.Builder;
+import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Literals;
@@ -30,7 +31,10 @@ final class EntryCall {
     /** This names the method that is called. */
     final String entry;
     final boolean isPublic;
+    /** This includes the time of the probes. */
     final long nanos;
+    /** This is the least that it has taken without probes, or its time with them if it cannot be timed so. */
+    long plainNanos;
     /** These are the probes of the project's methods that it enters. */
     final Set<Integer> entered;
     private final Script whole;
@@ -41,6 +45,7 @@ final class EntryCall {
         this.whole = whole;
         this.step = step;
         this.nanos = nanos;
+        plainNanos = nanos;
         this.entered = entered;
         Recipe call = whole.steps.get(step);
         Executable callee = Script.calleeOf(call).in(loader);
@@ -72,11 +77,7 @@ final class EntryCall {
         Guard.arm(stepLimit);
         try {
             for (int i = 0; i < script.length(); i++) {
-                // Making the inputs is no part of the call.
-                Object[] parts = builder.buildParts(script.steps.get(i));
-                long start = System.nanoTime();
-                builder.roots[i] = builder.assemble(script.steps.get(i), parts);
-                long nanos = System.nanoTime() - start;
+                long nanos = take(script, i, builder);
                 Map<Integer, Long> entered = new HashMap<>();
                 Probes.drainInto(entered);
                 if (Guard.tripped() || Effects.takeAny() != null) {
@@ -91,6 +92,36 @@ final class EntryCall {
             Guard.arm(Long.MAX_VALUE);
         }
         return calls;
+    }
+
+    /** Takes calls of one script, in order, and plays that once more as far as the last of them. */
+    static void retime(List<EntryCall> calls, ClassLoader plain, Rebuilder rebuilder) {
+        Script script = calls.get(0).whole;
+        Builder builder = new Builder(plain, rebuilder, script.length());
+        int next = 0;
+        try {
+            for (EntryCall call : calls) {
+                for (; next < call.step; next++) {
+                    builder.roots[next] = builder.build(script.steps.get(next));
+                }
+                call.plainNanos = Math.min(call.plainNanos, take(script, next++, builder));
+            }
+        } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error failed) {
+            // The rest keep the times that they have.
+        }
+    }
+
+    /** Returns the time of a step, of which making its inputs is no part. */
+    private static long take(Script script, int step, Builder builder)
+            throws Unrecordable, ReflectiveOperationException {
+        Object[] parts = builder.buildParts(script.steps.get(step));
+        long start = System.nanoTime();
+        builder.roots[step] = builder.assemble(script.steps.get(step), parts);
+        return System.nanoTime() - start;
+    }
+
+    ExecutableRef callee() {
+        return Script.calleeOf(whole.steps.get(step));
     }
 
     boolean endsItsScript() {

@@ -5,7 +5,9 @@ import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.ProbedMethods;
+import dev.ginrs.worker.Session;
 import dev.ginrs.worker.behaviour.Watchdog;
+import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.testing.Selection;
@@ -13,25 +15,27 @@ import dev.ginrs.worker.testing.TestId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import java.util.stream.DoubleStream;
 
 /** Works out what a program is used for, from the outermost calls that some tests make into it. */
 public final class InferWorkload implements Operation {
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long RECORDING_NANOS = 10_000 * MILLISECOND;
     private static final long PLAYING_NANOS = 3000 * MILLISECOND;
+    private static final int MOST_ROUNDS = 100;
     /** Beyond this time a call weighs by its logarithm, so that a few stress tests do not outweigh the rest. */
     private static final double ORDINARY_NANOS = 200_000;
     /** Replaying a call by reflection takes about this long. */
-    private static final long OVERHEAD_NANOS = 1000;
+    private static final long OVERHEAD_NANOS = 200;
     private static final double LEAST_SHARE = 0.01;
     private static final int MOST_PARTS = 24;
     private static final int MOST_CALLS = 16;
@@ -45,6 +49,8 @@ public final class InferWorkload implements Operation {
     /** The user has named these, which are taken as they are. Without any, all the tests count. */
     private List<Selection> named;
     private final transient Watchdog watchdog = new Watchdog();
+    /** For each method this is how many of the tests' calls one that is played stands for. */
+    private final transient Map<ExecutableRef, Double> repeats = new HashMap<>();
     private transient ClassLoader loader;
     private transient Rebuilder rebuilder;
 
@@ -56,20 +62,23 @@ public final class InferWorkload implements Operation {
     private List<Part> infer() {
         List<TestId> chosen = Lists.filter(tests, test -> named.isEmpty()
                 || named.stream().anyMatch(it -> it.owner.equals(test.owner) && it.wantsSomeOf(test.method)));
-        List<Script> scripts = new ScriptRecorder(callee -> true, Collections.emptySet())
-                .record(Selection.of(chosen), RECORDING_NANOS);
+        ScriptRecorder recorder = new ScriptRecorder(callee -> true, Collections.emptySet());
+        List<Script> scripts = recorder.record(Selection.of(chosen), RECORDING_NANOS);
         loader = EntryCall.probedLoader();
         rebuilder = new Rebuilder(loader);
         Thread.currentThread().setContextClassLoader(loader);
         named.stream().filter(it -> chosen.stream().noneMatch(test -> test.owner.equals(it.owner)))
                 .forEach(selection -> scripts.addAll(Launchers.in(selection, loader)));
         Collections.shuffle(scripts, new Random(0));
-        // The first round loads classes, and lets the JIT begin.
-        playAll(scripts);
-        List<EntryCall> calls = playAll(scripts);
+        List<List<EntryCall>> played = playAll(scripts);
+        retime(played);
+        List<EntryCall> calls = played.stream().flatMap(List::stream).collect(Collectors.toList());
         if (named.isEmpty() && calls.stream().anyMatch(call -> call.isPublic)) {
             calls.removeIf(call -> !call.isPublic);
         }
+        Map<ExecutableRef, Long> made = recorder.callsMade();
+        calls.stream().collect(Collectors.groupingBy(EntryCall::callee, Collectors.counting()))
+                .forEach((callee, kept) -> repeats.put(callee, made.getOrDefault(callee, kept) / (double) kept));
         double total = weightOf(calls);
         return calls.stream().collect(Collectors.groupingBy(call -> call.entry, TreeMap::new, Collectors.toList()))
                 .values().stream()
@@ -81,13 +90,29 @@ public final class InferWorkload implements Operation {
                 .collect(Collectors.toList());
     }
 
-    private List<EntryCall> playAll(List<Script> scripts) {
-        List<EntryCall> calls = new ArrayList<>();
+    /** Gives the calls of each script that makes any. */
+    private List<List<EntryCall>> playAll(List<Script> scripts) {
+        List<List<EntryCall>> played = new ArrayList<>();
         long start = Meters.cpuNanos();
         for (int i = 0; i < scripts.size() && Meters.cpuNanos() - start < PLAYING_NANOS; i++) {
-            calls.addAll(play(scripts.get(i)));
+            played.add(play(scripts.get(i)));
         }
-        return calls;
+        return Lists.filter(played, calls -> !calls.isEmpty());
+    }
+
+    /** Probes and a cold JIT both slow the project's code and not the JDK's, and so would distort the weights. */
+    private void retime(List<List<EntryCall>> played) {
+        ClassLoader plain = Session.current().plainLoader(Collections.emptyMap());
+        Rebuilder plainRebuilder = new Rebuilder(plain);
+        Thread.currentThread().setContextClassLoader(plain);
+        long start = Meters.cpuNanos();
+        for (int round = 0; round < MOST_ROUNDS && Meters.cpuNanos() - start < PLAYING_NANOS; round++) {
+            for (List<EntryCall> calls : played) {
+                watchdog.begin(() -> null);
+                EntryCall.retime(calls, plain, plainRebuilder);
+            }
+        }
+        Thread.currentThread().setContextClassLoader(loader);
     }
 
     /** Each call keeps the quicker of two runs, since a collection or another process may interrupt one. */
@@ -104,8 +129,13 @@ public final class InferWorkload implements Operation {
     }
 
     private double weightOf(List<EntryCall> calls) {
-        DoubleStream nanos = calls.stream().mapToDouble(call -> Math.max(1, call.nanos - OVERHEAD_NANOS));
-        return nanos.map(it -> named.isEmpty() ? ORDINARY_NANOS * Math.log1p(it / ORDINARY_NANOS) : it).sum();
+        return calls.stream().mapToDouble(this::weightOf).sum();
+    }
+
+    private double weightOf(EntryCall call) {
+        double nanos = Math.max(1, call.plainNanos - OVERHEAD_NANOS);
+        return named.isEmpty() ? ORDINARY_NANOS * Math.log1p(nanos / ORDINARY_NANOS)
+                : nanos * repeats.get(call.callee());
     }
 
     /** A realistic input runs much of the project's code, while a stress test runs a little of it many times. */

@@ -2,6 +2,7 @@ package dev.ginrs.worker.boundary;
 
 import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.Session;
+import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.JvmDefault;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.run.Values;
@@ -47,6 +48,7 @@ final class ScriptRecorder {
     private final Map<Object, Integer> variables = new IdentityHashMap<>();
     private final Map<Integer, Integer> unfinished = new HashMap<>();
     private final Map<List<Object>, Integer> calls = new HashMap<>();
+    private final Map<Integer, ExecutableRef> callees = new HashMap<>();
     /** These are the mocks that have steps in the running test, or in a set-up. */
     private final List<Object> mocks = new ArrayList<>();
     private TestRun run;
@@ -95,15 +97,22 @@ final class ScriptRecorder {
         return new ArrayList<>(scripts);
     }
 
+    /** Scripts hold only the first calls of a loop, and equal scripts are one. This counts all that were made. */
+    Map<ExecutableRef, Long> callsMade() {
+        Map<ExecutableRef, Long> made = new HashMap<>();
+        calls.forEach((place, count) -> made.merge(callees.get(place.get(0)), (long) count, Long::sum));
+        return made;
+    }
+
     synchronized void begin(int site, MethodInsnNode call, Object[] operands) {
         unfinished.remove(site);
         TestId running = run.running();
         Object test = running == null ? null : running.owner + running.id;
         boolean isInstance = call.getOpcode() != Opcodes.INVOKESTATIC && !call.name.equals("<init>");
-        if (steps.size() > MOST_STEPS
-                || isInstance && speller.isMock(operands[0])
+        if (isInstance && speller.isMock(operands[0])
                 || isInstance && !variables.containsKey(operands[0]) && call.owner.startsWith("java/")
-                || calls.merge(Arrays.asList(site, test), 1, Integer::sum) > MOST_CALLS_OF_A_SITE && test != null) {
+                || calls.merge(Arrays.asList(site, test), 1, Integer::sum) > MOST_CALLS_OF_A_SITE && test != null
+                || steps.size() > MOST_STEPS) {
             return;
         }
         try {
@@ -114,6 +123,7 @@ final class ScriptRecorder {
             }
             if (callee != null && mayCall.test(callee)) {
                 unfinished.put(site, add(Recipe.call(callee, parts), test));
+                callees.put(site, new ExecutableRef(callee));
                 // A test often tells a mock its answers only after it has handed the mock over.
                 mocks.removeIf(mock -> !Arrays.asList(test, null).contains(tests.get(variables.get(mock))));
                 for (Object mock : mocks) {
