@@ -76,9 +76,10 @@ impl Changes {
                 return Ok(Err(Rejection::DoesNotCompile(problems[0].to_string())));
             }
         };
-        let Differences { methods, declarations, overrides, names } = Differences::of(workspace, &before, &after)?;
+        let Differences { methods, declarations, overrides, signatures, names } =
+            Differences::of(workspace, &before, &after)?;
 
-        let unchecked = [declarations.clone(), overrides].concat();
+        let unchecked = [declarations.clone(), overrides, if is_proved { Vec::new() } else { signatures }].concat();
         let mut changes = Changes { before, after, unchecked, declarations, names, ..Changes::default() };
         let mut unplaced: HashSet<&MethodRef> = methods.iter().collect();
         for change in &edits.changes {
@@ -114,6 +115,7 @@ pub struct Differences {
     pub methods: Vec<MethodRef>,
     pub declarations: Vec<String>,
     overrides: Vec<String>,
+    signatures: Vec<String>,
     pub names: Vec<String>,
 }
 
@@ -190,7 +192,7 @@ mod tests {
     fn changes_are_found_where_they_take_effect() {
         let fixture = Fixture::new(&[("src/main/java/p/A.java", SOURCE)]);
         let file = fixture.target("p.A.first").file;
-        let cases: [(&str, &str, &[&str], &str); 9] = [
+        let cases: [(&str, &str, &[&str], &str); 10] = [
             ("public int first", "private class Own { public void run() {} } public int first", &[], "A$Own.run"),
             ("return 0;", "return /* none */ 0;", &[], ""),
             ("return 0;", "Runnable r = () -> new Object() { }.toString(); return 0;", &["first"], ""),
@@ -202,6 +204,7 @@ mod tests {
                 "",
             ),
             ("public int first", "private static final Object NEW = new Object(); public int first", &[], ""),
+            ("of(long x)", "of(int x)", &["second", "third"], "the signature of the method p.A.of(J)I"),
             ("{1, 2}", "{1, 3}", &[], "sets up its fields"),
             ("synchronized ", "", &[], "declaration of the method p.A.third"),
             ("public int first", "public String toString() { return \"\"; } public int first", &[], "adds the method"),

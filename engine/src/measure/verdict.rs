@@ -174,7 +174,7 @@ impl Confirmation {
     pub(super) fn conclude(&mut self, figures: Figures, is_complete: bool) {
         self.jvms = figures.nanos_by_jvm.len();
         self.verdict = if is_complete { figures.verdict() } else { figures.rejection() };
-        if self.verdict == Verdict::NoGain && is_vague(figures.speed_up) {
+        if matches!(self.verdict, Verdict::NoGain | Verdict::Unmeasured) && is_vague(figures.speed_up) {
             self.verdict = Verdict::Unmeasured;
             self.failure = Some("its timings vary too much from one JVM to the next".into());
         } else {

@@ -83,10 +83,12 @@ final class Comparison {
         }
         Set<String> steady = new LinkedHashSet<>(first.differences);
         int repeats = first.variant.failure == null ? REPEATS : 1;
+        long spareSteps = CONFIRMING_STEPS
+                + (first.variant.failure == null ? 0 : runBriefly(first.input).original.stepsInItsTime());
         for (int i = 0; i < repeats && !steady.isEmpty(); i++) {
             // Lets a clock that counts milliseconds move on.
             LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(300));
-            Pair again = run(first.input, controls.get(i % CONTROLS), CONFIRMING_STEPS);
+            Pair again = run(first.input, controls.get(i % CONTROLS), spareSteps);
             if (first.variant.failure != null) {
                 return again;
             }
@@ -131,7 +133,7 @@ final class Comparison {
             if (before.failure != null) {
                 return new Pair(input, before, null, Collections.emptySet());
             }
-            boolean brief = System.nanoTime() - start < BRIEF_NANOS;
+            boolean brief = System.nanoTime() - start < BRIEF_NANOS && spareSteps < 2 * CONFIRMING_STEPS;
             watchdog.begin(() -> brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
             Observation after = variant.run(input, before.steps * STEP_FACTOR + spareSteps, false);
             if (recorded) {

@@ -118,6 +118,7 @@ public final class CheckBoundary implements Operation {
         boolean differs = comparison.counterexample != null;
         // A grown input on which a version gets stuck costs the timing, and not the verdict.
         Runnable beginCall = () -> watchdog.begin(() -> conclusion);
+        comparison.leastSteps = differs ? 0 : 2 * Workloads.MOST_GROWN_STEPS;
         workloads.choose(
                 callables.entries,
                 script -> differs || explorer.trial(script, false),

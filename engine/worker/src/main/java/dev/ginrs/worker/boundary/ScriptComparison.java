@@ -47,6 +47,8 @@ final class ScriptComparison {
     boolean seeksDifferences = true;
     /** With this, two versions agree on a step in which both throw, whatever they throw. */
     boolean equatesExceptions;
+    /** The original gets at least so many steps, however small the script. */
+    long leastSteps;
     Player original;
     Player variant;
     private final ChangedCode code;
@@ -58,6 +60,7 @@ final class ScriptComparison {
     private final Set<ExecutableRef> unsteady = new HashSet<>();
     private final Map<Object, Integer> chances = new HashMap<>();
     private final Deque<Script> history = new ArrayDeque<>();
+    private long spareSteps = SPARE_STEPS;
 
     ScriptComparison(
             ChangedCode code, Boundary boundary, List<Evidence> evidence, BoundaryRules rules, Watchdog watchdog) {
@@ -80,7 +83,11 @@ final class ScriptComparison {
             // The mock was told to answer the original's calls, so other calls may rightly end in another way.
             return null;
         } else if (step >= 0 && seeksDifferences) {
-            examine(runs[0].script.keeping(each -> each <= step));
+            Script shown = runs[0].script.keeping(each -> each <= step);
+            if (runs[1].seen.failure != null) {
+                allowFor(shown);
+            }
+            examine(shown);
         } else if (step == NONE && doubt == null && !effectsOf(runs[0]).equals(effectsOf(runs[1]))) {
             doubt = "the original has the effects " + effectsOf(runs[0]) + " and the variant " + effectsOf(runs[1])
                     + ", which cannot be observed, on " + textOf(script);
@@ -107,7 +114,7 @@ final class ScriptComparison {
     Run[] play(Player first, Player second, Script script, Function<Run, List<Recipe>> observers) {
         watchdog.begin(() -> null);
         try {
-            long steps = Math.min(MOST_STEPS, LEAST_STEPS + STEPS_FOR_SIZE * script.size());
+            long steps = Math.max(leastSteps, Math.min(MOST_STEPS, LEAST_STEPS + STEPS_FOR_SIZE * script.size()));
             Run before = first.play(script, steps, observers);
             if (before.seen.failure != null) {
                 return null;
@@ -117,7 +124,7 @@ final class ScriptComparison {
             return new Run[] {
                 before,
                 second.play(
-                        before.script, before.seen.steps * STEP_FACTOR + SPARE_STEPS, run -> Collections.emptyList())
+                        before.script, before.seen.steps * STEP_FACTOR + spareSteps, run -> Collections.emptyList())
             };
         } finally {
             watchdog.end();
@@ -180,6 +187,13 @@ final class ScriptComparison {
                         .orElse(null));
         // The hash of an enum constant stays the same for as long as its loader lives.
         return IntStream.rangeClosed(0, REPEATS).allMatch(i -> agrees.test(load(0)));
+    }
+
+    /** Gives the variant as many steps as fit in the original's time, once that has loaded its classes. */
+    private void allowFor(Script script) {
+        Player player = load(0);
+        Run[] twice = play(player, player, script, run -> Collections.emptyList());
+        spareSteps = Math.max(spareSteps, SPARE_STEPS + (twice == null ? 0 : twice[1].seen.stepsInItsTime()));
     }
 
     private void examine(Script script) {

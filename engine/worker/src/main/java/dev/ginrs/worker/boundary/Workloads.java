@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -32,6 +33,9 @@ import java.util.stream.Stream;
  * and on grown inputs. Its own timings are rough and never reported.
  */
 final class Workloads implements Explorer.Listener {
+    /** A grown input is compared before it is timed, and the probes of a comparison make each step slow. */
+    static final long MOST_GROWN_STEPS = 5_000_000;
+
     private static final int MOST_SCRIPTS = 12;
     private static final int MOST_CALLEES = 10;
     private static final int TIMINGS = 5;
@@ -52,6 +56,8 @@ final class Workloads implements Explorer.Listener {
     private final ClassLoader[] loaders;
     private final Random random;
     private Runnable beginCall;
+    private long stepLimit = LastCalls.STEP_LIMIT;
+    private boolean wasCutShort;
 
     Workloads(ClassLoader original, ClassLoader variant, Random random) {
         loaders = new ClassLoader[] {original, variant};
@@ -114,7 +120,9 @@ final class Workloads implements Explorer.Listener {
         if (remembers) {
             chosen.accept(new Workload(best.name, best.scripts, Workload.Kind.MISSES, false));
         }
+        stepLimit = MOST_GROWN_STEPS;
         List<Workload> grown = grow(seen, gains);
+        stepLimit = LastCalls.STEP_LIMIT;
         grown.sort(Comparator.comparing(gains::get));
         Predicate<Workload> isSound = each -> agrees.test(each.scripts.get(0));
         Consumer<Workload> choose = each -> chosen.accept(onUsedObjects(each, gains.get(each)));
@@ -139,16 +147,25 @@ final class Workloads implements Explorer.Listener {
         List<Workload> grown = new ArrayList<>();
         long deadline = Meters.cpuNanos() + SEARCH_NANOS;
         for (int attempt = 0; attempt < 400 && (attempt < 4 || Meters.cpuNanos() < deadline); attempt++) {
-            Script script = (attempt < promising.size() ? promising.get(attempt) : any.get()).at(1);
-            double gain = gain(Arrays.asList(script), LEAST_GROWN_NANOS, false);
-            if (!Double.isNaN(gain)) {
-                Workload workload = new Workload("a call of " + Script.calleeOf(script.last()) + " on a grown input",
-                        Arrays.asList(script), Workload.Kind.GROWN, false);
-                gains.put(workload, gain);
-                grown.add(workload);
-            }
+            largest(attempt < promising.size() ? promising.get(attempt) : any.get(), gains).ifPresent(grown::add);
         }
         return grown;
+    }
+
+    /** The inputs on which a version is quadratic tell most, and are the ones that take too long at the full size. */
+    private Optional<Workload> largest(Growth growth, Map<Workload, Double> gains) {
+        wasCutShort = true;
+        for (double size = 1; size > TRIAL_SIZE / 2 && wasCutShort; size /= 2) {
+            List<Script> scripts = Arrays.asList(growth.at(size));
+            double gain = gain(scripts, LEAST_GROWN_NANOS, false);
+            if (!Double.isNaN(gain)) {
+                String name = "a call of " + Script.calleeOf(scripts.get(0).last()) + " on a grown input";
+                Workload workload = new Workload(name, scripts, Workload.Kind.GROWN, false);
+                gains.put(workload, gain);
+                return Optional.of(workload);
+            }
+        }
+        return Optional.empty();
     }
 
     /** Gives the best and the worst for the change, by turns. */
@@ -203,12 +220,13 @@ final class Workloads implements Explorer.Listener {
     /** Returns NaN if a step throws. */
     private double measure(List<Script> scripts, ClassLoader loader, Meter meter) {
         beginCall.run();
-        Guard.arm(LastCalls.STEP_LIMIT);
+        Guard.arm(stepLimit);
         try {
             return Math.max(1, meter.of(new LastCalls(loader, scripts, 1)));
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error unfit) {
             return Double.NaN;
         } finally {
+            wasCutShort = Guard.tripped();
             Guard.arm(Long.MAX_VALUE);
         }
     }

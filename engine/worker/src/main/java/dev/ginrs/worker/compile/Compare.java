@@ -37,6 +37,8 @@ public final class Compare implements Operation {
         final Set<String> declarations = new TreeSet<>();
         /** These are the methods of new private classes, which only the changed files can know, each as a clause. */
         final Set<String> overrides = new TreeSet<>();
+        /** These are the private methods that have another signature, each as a clause. */
+        final Set<String> signatures = new TreeSet<>();
         /** Source that was compiled against those declarations holds one of these simple names. */
         final Set<String> names = new TreeSet<>();
 
@@ -69,6 +71,11 @@ public final class Compare implements Operation {
                 differences.add("removes", name);
             } else if (now.containsKey(name) && !now.get(name).traits.equals(declaration.traits)) {
                 differences.add("changes the declaration of", name);
+            } else if (!now.containsKey(name) && name.contains("(")) {
+                String start = name.substring(0, name.indexOf('(') + 1);
+                if (now.keySet().stream().anyMatch(other -> other.startsWith(start) && !old.containsKey(other))) {
+                    differences.signatures.add("it changes the signature of " + name);
+                }
             }
         });
         now.forEach((name, declaration) -> {

@@ -19,6 +19,7 @@ public final class PairedTiming {
     private static final double BUSY_SHARE = 0.7;
     /** The JIT drops from its queue what has not run for 50 ms. */
     private static final long PAUSE_MILLIS = 30;
+    private static final int LOPSIDED = 4;
     private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** This says how long to run. */
@@ -96,6 +97,8 @@ public final class PairedTiming {
             for (int turn = 0; turn < 2; turn++) {
                 round[turn ^ first] = (turn == first ? original : variant).run();
             }
+            catchUp(original, round[0], round[1]);
+            catchUp(variant, round[1], round[0]);
             window.rounds.add(round);
             window.nanos = System.nanoTime() - start;
         } while (window.nanos < TimeUnit.MILLISECONDS.toNanos(millis));
@@ -107,6 +110,14 @@ public final class PairedTiming {
         window.steady = warm && compiling < IDLE_SHARE * window.nanos;
         isCompiling = compiling > BUSY_SHARE * (System.nanoTime() - start);
         return window;
+    }
+
+    /** Beside a call that takes very long, a quick one would get too few turns ever to be compiled. */
+    private static void catchUp(TimedCode side, Slice own, Slice other) throws Throwable {
+        long end = System.nanoTime() + other.nanos;
+        while (other.nanos > LOPSIDED * own.nanos && !side.isWarm() && System.nanoTime() < end) {
+            side.run();
+        }
     }
 
     private boolean isEnough(List<Window> windows) {

@@ -72,6 +72,30 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aHelperWithAnotherSignatureSetsGoalsOnlyWhereItChanged() throws Exception {
+        String original = "public static int size(String text) { return count(text); }"
+                + " private static int count(CharSequence text) { int count = text.length();"
+                + " if (count < 0) { count = -count % 7; count = Math.max(count & 3, 1); } return count; }";
+        assertSays(check(original, original.replace("CharSequence", "String")), "same", "boundary");
+    }
+
+    @Test
+    public void workThatMovesOutOfTheJdkIsNoHang() throws Exception {
+        String start = "public static long sum() { long end = 21_000_000; ";
+        JsonObject reply = check(start + "return java.util.stream.LongStream.range(0, end).sum(); }",
+                start + "long sum = 0; for (long i = 0; i < end; i++) { sum += i; } return sum; }", 0.01);
+        assertSays(reply, "unchecked", "");
+    }
+
+    @Test
+    public void anInputOnWhichTheOriginalIsQuadraticIsTimed() throws Exception {
+        String start = "public static int pairs(String text) { int count = 0; for (int i = 0; i < text.length(); i++) ";
+        JsonObject reply = check(start + "{ for (int j = 0; j < i; j++) { count++; } } return count; }",
+                start + "{ count += i; } return count; }", 1);
+        assertTrue(reply.get("workloads").toString().contains("on a grown input"));
+    }
+
+    @Test
     public void aStaleCacheShowsToReadChangeRead() throws Exception {
         String cached = BAG.replace("public int sum()", "private Integer known;"
                 + " public int sum() { return known == null ? known = count() : known; } private int count()");

@@ -1,11 +1,13 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.Lists;
 import java.lang.reflect.Field;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
@@ -64,9 +66,18 @@ public final class ChangedCode {
                 : null;
     }
 
+    /** Returns what a private method is in the other version if only its signature tells them apart, or else null. */
+    private Body namesake(Body body) {
+        Predicate<Body> isCandidate = each -> each.owner.name.equals(body.owner.name) && each.isNamed(body.method.name)
+                && each.is(Opcodes.ACC_PRIVATE) && !each.isGenerated() && partner(each) == null;
+        List<Body> others = Lists.filter(in(other(body.program)), isCandidate);
+        boolean isAlone = isCandidate.test(body) && Lists.filter(in(body.program), isCandidate).size() == 1;
+        return isAlone && others.size() == 1 ? others.get(0) : null;
+    }
+
     /** Lists the statements of a changed method that the other version does not have in that method. */
     List<Statement> statementsOf(Body body) {
-        Body partner = partner(body);
+        Body partner = partner(body) != null ? partner(body) : namesake(body);
         if (partner == null || partner.method.instructions.size() == 0) {
             return body.statements();
         }

@@ -15,6 +15,7 @@ public final class Observation {
     public static final String ENDING = "ending";
     /** These are the calls that no run can look behind. A difference here is a doubt, not a proof. */
     public static final String EFFECTS = "effects";
+    private static final int MOST_STEPS_A_NANO = 4;
 
     /** This is a clause for each thing that is compared, such as "returns 3". */
     public final Map<String, String> facets = new LinkedHashMap<>();
@@ -25,6 +26,7 @@ public final class Observation {
     /** This is a new object whose behaviour the facets do not show, or null. */
     public String opaque;
     public long steps;
+    long nanos;
     public Trace trace;
 
     public List<String> effects;
@@ -35,6 +37,11 @@ public final class Observation {
         if (description.showedFields) {
             privateFacets.add(facet);
         }
+    }
+
+    /** Work in the JDK takes no steps, and another version may do that work in its own code just as quickly. */
+    public long stepsInItsTime() {
+        return nanos * MOST_STEPS_A_NANO;
     }
 
     public boolean returns() {

@@ -7,6 +7,7 @@ import dev.ginrs.worker.behaviour.code.Program;
 import dev.ginrs.worker.calls.Callee;
 import dev.ginrs.worker.calls.Ending;
 import dev.ginrs.worker.calls.Literals;
+import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.calls.Unrecordable;
 import dev.ginrs.worker.runtime.Defaults;
@@ -109,6 +110,7 @@ public final class Side {
         System.setErr(err.restart());
         Guard.arm(stepLimit);
         TraceHooks.follow(trace);
+        long start = Meters.cpuNanos();
         try {
             action.run(seen);
         } catch (InvocationTargetException e) {
@@ -121,6 +123,7 @@ public final class Side {
         } finally {
             TraceHooks.follow(null);
             seen.steps = Guard.steps();
+            seen.nanos = Meters.cpuNanos() - start;
             noteStops(seen);
             Guard.arm(Long.MAX_VALUE);
             defaults.restore();
