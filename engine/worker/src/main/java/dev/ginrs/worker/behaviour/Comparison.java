@@ -133,8 +133,12 @@ final class Comparison {
             if (before.failure != null) {
                 return new Pair(input, before, null, Collections.emptySet());
             }
-            boolean brief = System.nanoTime() - start < BRIEF_NANOS && spareSteps < 2 * CONFIRMING_STEPS;
-            watchdog.begin(() -> brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
+            boolean brief = System.nanoTime() - start < BRIEF_NANOS;
+            // With many spare steps, the probes alone may take it past the watchdog's limit.
+            watchdog.begin(() -> spareSteps >= 2 * CONFIRMING_STEPS
+                    ? Conclusion.unchecked("the variant does not end in the time that the original takes, on "
+                            + text(input)).finalIf(true)
+                    : brief ? differs(input, before.tell(Observation.ENDING, null), "does not end") : null);
             Observation after = variant.run(input, before.steps * STEP_FACTOR + spareSteps, false);
             if (recorded) {
                 stepLimit = Math.max(stepLimit, before.steps * STEP_FACTOR);

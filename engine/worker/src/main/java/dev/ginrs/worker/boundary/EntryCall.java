@@ -104,7 +104,11 @@ final class EntryCall {
                 for (; next < call.step; next++) {
                     builder.roots[next] = builder.build(script.steps.get(next));
                 }
-                call.plainNanos = Math.min(call.plainNanos, take(script, next++, builder));
+                long nanos = take(script, next++, builder);
+                if (Effects.takeAny() != null) {
+                    return;
+                }
+                call.plainNanos = Math.min(call.plainNanos, nanos);
             }
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error failed) {
             // The rest keep the times that they have.

@@ -7,7 +7,6 @@ import dev.ginrs.worker.Operation;
 import dev.ginrs.worker.ProbedMethods;
 import dev.ginrs.worker.Session;
 import dev.ginrs.worker.behaviour.Watchdog;
-import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.calls.Meters;
 import dev.ginrs.worker.calls.Rebuilder;
 import dev.ginrs.worker.testing.Selection;
@@ -15,10 +14,8 @@ import dev.ginrs.worker.testing.TestId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -49,20 +46,22 @@ public final class InferWorkload implements Operation {
     /** The user has named these, which are taken as they are. Without any, all the tests count. */
     private List<Selection> named;
     private final transient Watchdog watchdog = new Watchdog();
-    /** For each method this is how many of the tests' calls one that is played stands for. */
-    private final transient Map<ExecutableRef, Double> repeats = new HashMap<>();
+    private transient ScriptRecorder recorder;
     private transient ClassLoader loader;
     private transient Rebuilder rebuilder;
 
     @Override
     public List<Part> run(Channel channel) throws Exception {
-        return watchdog.supervise(this::infer).orElse(Collections.emptyList());
+        List<List<EntryCall>> played = watchdog.supervise(this::record).orElse(Collections.emptyList());
+        // If a call gets stuck without its guard, the times that were taken with probes still serve.
+        watchdog.supervise(() -> retime(played));
+        return watchdog.supervise(() -> parts(played)).orElse(Collections.emptyList());
     }
 
-    private List<Part> infer() {
+    private List<List<EntryCall>> record() {
         List<TestId> chosen = Lists.filter(tests, test -> named.isEmpty()
                 || named.stream().anyMatch(it -> it.owner.equals(test.owner) && it.wantsSomeOf(test.method)));
-        ScriptRecorder recorder = new ScriptRecorder(callee -> true, Collections.emptySet());
+        recorder = new ScriptRecorder(callee -> true, Collections.emptySet());
         List<Script> scripts = recorder.record(Selection.of(chosen), RECORDING_NANOS);
         loader = EntryCall.probedLoader();
         rebuilder = new Rebuilder(loader);
@@ -70,20 +69,20 @@ public final class InferWorkload implements Operation {
         named.stream().filter(it -> chosen.stream().noneMatch(test -> test.owner.equals(it.owner)))
                 .forEach(selection -> scripts.addAll(Launchers.in(selection, loader)));
         Collections.shuffle(scripts, new Random(0));
-        List<List<EntryCall>> played = playAll(scripts);
-        retime(played);
+        return playAll(scripts);
+    }
+
+    private List<Part> parts(List<List<EntryCall>> played) {
+        Thread.currentThread().setContextClassLoader(loader);
         List<EntryCall> calls = played.stream().flatMap(List::stream).collect(Collectors.toList());
         if (named.isEmpty() && calls.stream().anyMatch(call -> call.isPublic)) {
             calls.removeIf(call -> !call.isPublic);
         }
-        Map<ExecutableRef, Long> made = recorder.callsMade();
-        calls.stream().collect(Collectors.groupingBy(EntryCall::callee, Collectors.counting()))
-                .forEach((callee, kept) -> repeats.put(callee, made.getOrDefault(callee, kept) / (double) kept));
-        double total = weightOf(calls);
+        double total = weightOfAll(calls);
         return calls.stream().collect(Collectors.groupingBy(call -> call.entry, TreeMap::new, Collectors.toList()))
                 .values().stream()
-                .filter(ofEntry -> weightOf(ofEntry) >= LEAST_SHARE * total)
-                .sorted(Comparator.comparing(ofEntry -> -weightOf(ofEntry)))
+                .filter(ofEntry -> weightOfAll(ofEntry) >= LEAST_SHARE * total)
+                .sorted(Comparator.comparing(ofEntry -> -weightOfAll(ofEntry)))
                 .limit(MOST_PARTS)
                 .map(this::part)
                 .filter(part -> part.scripts.calls > 0)
@@ -101,7 +100,7 @@ public final class InferWorkload implements Operation {
     }
 
     /** Probes and a cold JIT both slow the project's code and not the JDK's, and so would distort the weights. */
-    private void retime(List<List<EntryCall>> played) {
+    private List<List<EntryCall>> retime(List<List<EntryCall>> played) {
         ClassLoader plain = Session.current().plainLoader(Collections.emptyMap());
         Rebuilder plainRebuilder = new Rebuilder(plain);
         Thread.currentThread().setContextClassLoader(plain);
@@ -112,7 +111,7 @@ public final class InferWorkload implements Operation {
                 EntryCall.retime(calls, plain, plainRebuilder);
             }
         }
-        Thread.currentThread().setContextClassLoader(loader);
+        return played;
     }
 
     /** Each call keeps the quicker of two runs, since a collection or another process may interrupt one. */
@@ -128,20 +127,20 @@ public final class InferWorkload implements Operation {
         return EntryCall.in(script, loader, rebuilder, named.isEmpty() ? LastCalls.STEP_LIMIT : Long.MAX_VALUE);
     }
 
-    private double weightOf(List<EntryCall> calls) {
+    private double weightOfAll(List<EntryCall> calls) {
         return calls.stream().mapToDouble(this::weightOf).sum();
     }
 
     private double weightOf(EntryCall call) {
         double nanos = Math.max(1, call.plainNanos - OVERHEAD_NANOS);
         return named.isEmpty() ? ORDINARY_NANOS * Math.log1p(nanos / ORDINARY_NANOS)
-                : nanos * repeats.get(call.callee());
+                : nanos * recorder.turnsOf(call.callee());
     }
 
     /** A realistic input runs much of the project's code, while a stress test runs a little of it many times. */
     private Part part(List<EntryCall> calls) {
         calls.sort(Comparator.<EntryCall>comparingInt(call -> named.isEmpty() ? call.entered.size() : 0)
-                .thenComparingLong(call -> call.nanos).reversed());
+                .thenComparingDouble(this::weightOf).reversed());
         Set<Script> scripts = new LinkedHashSet<>();
         Set<Integer> entered = new TreeSet<>();
         long nanos = 0;
@@ -161,7 +160,7 @@ public final class InferWorkload implements Operation {
         });
         Workload workload =
                 new Workload(calls.get(0).entry, new ArrayList<>(scripts), Workload.Kind.RECORDED, reusesObjects);
-        return new Part(workload, weightOf(calls), Lists.map(entered, ProbedMethods::method));
+        return new Part(workload, weightOfAll(calls), Lists.map(entered, ProbedMethods::method));
     }
 
     /** Returns null if the script's last call does not return. */

@@ -1,5 +1,6 @@
 package dev.ginrs.worker.boundary;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.Session;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +22,8 @@ final class MethodReferences {
     }
 
     static void unfold(ClassNode test) {
-        for (MethodNode method : new ArrayList<>(test.methods)) {
+        // Another thread could not call a lambda of a class that is still being initialised.
+        for (MethodNode method : Lists.filter(test.methods, each -> !each.name.equals("<clinit>"))) {
             for (AbstractInsnNode insn : method.instructions) {
                 // A serialisable one has another bootstrap method, and is found again by the name of its target.
                 if (insn instanceof InvokeDynamicInsnNode

@@ -84,10 +84,7 @@ final class ScriptComparison {
             return null;
         } else if (step >= 0 && seeksDifferences) {
             Script shown = runs[0].script.keeping(each -> each <= step);
-            if (runs[1].seen.failure != null) {
-                allowFor(shown);
-            }
-            examine(shown);
+            examine(shown, runs[1].seen.failure != null && allowsMoreFor(shown));
         } else if (step == NONE && doubt == null && !effectsOf(runs[0]).equals(effectsOf(runs[1]))) {
             doubt = "the original has the effects " + effectsOf(runs[0]) + " and the variant " + effectsOf(runs[1])
                     + ", which cannot be observed, on " + textOf(script);
@@ -190,13 +187,15 @@ final class ScriptComparison {
     }
 
     /** Gives the variant as many steps as fit in the original's time, once that has loaded its classes. */
-    private void allowFor(Script script) {
+    private boolean allowsMoreFor(Script script) {
+        long before = spareSteps;
         Player player = load(0);
         Run[] twice = play(player, player, script, run -> Collections.emptyList());
         spareSteps = Math.max(spareSteps, SPARE_STEPS + (twice == null ? 0 : twice[1].seen.stepsInItsTime()));
+        return spareSteps > before;
     }
 
-    private void examine(Script script) {
+    private void examine(Script script, boolean hadTooFewSteps) {
         ExecutableRef callee = Script.calleeOf(script.last());
         // Identity hashes are the usual cause, and need no new loaders to show themselves.
         if (callee != null && callee.name.equals("hashCode")) {
@@ -221,7 +220,7 @@ final class ScriptComparison {
             counterexample = longer;
         } else {
             // A script that was stopped half way may have left the two with different static state.
-            doubt = chances.merge(this, 1, Integer::sum) <= CHANCES
+            doubt = hadTooFewSteps || chances.merge(this, 1, Integer::sum) <= CHANCES
                     ? doubt
                     : "after many calls, and not at once, the versions differ on " + textOf(script)
                             + " A static cache may be stale";

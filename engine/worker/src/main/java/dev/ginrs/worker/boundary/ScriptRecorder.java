@@ -22,7 +22,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,7 +47,9 @@ final class ScriptRecorder {
     private final Map<Object, Integer> variables = new IdentityHashMap<>();
     private final Map<Integer, Integer> unfinished = new HashMap<>();
     private final Map<List<Object>, Integer> calls = new HashMap<>();
-    private final Map<Integer, ExecutableRef> callees = new HashMap<>();
+    /** For each site and test, these are the callees of the steps that were kept of its calls. */
+    private final Map<List<Object>, List<ExecutableRef>> kept = new HashMap<>();
+    private final Map<ExecutableRef, Double> turns = new IdentityHashMap<>();
     /** These are the mocks that have steps in the running test, or in a set-up. */
     private final List<Object> mocks = new ArrayList<>();
     private TestRun run;
@@ -73,7 +74,6 @@ final class ScriptRecorder {
 
     /** Begins no further class of tests once the time is over. */
     List<Script> record(List<Selection> classes, long nanos) {
-        Set<Script> scripts = new LinkedHashSet<>();
         long start = System.nanoTime();
         CallSites.recorder = this;
         for (int i = 0; i < classes.size() && System.nanoTime() - start < nanos; i++) {
@@ -93,15 +93,27 @@ final class ScriptRecorder {
                         .add(step));
             }
         }
-        byTest.values().forEach(own -> scripts.addAll(split(scriptOf(own, setUps))));
-        return new ArrayList<>(scripts);
+        kept.forEach((place, callees) -> callees.forEach(it -> turns.put(it, 1.0 * calls.get(place) / callees.size())));
+        Map<Script, Script> scripts = new LinkedHashMap<>();
+        byTest.values().stream().flatMap(own -> split(scriptOf(own, setUps)).stream())
+                .forEach(script -> scripts.merge(script, script, this::absorbing));
+        return new ArrayList<>(scripts.values());
     }
 
-    /** Scripts hold only the first calls of a loop, and equal scripts are one. This counts all that were made. */
-    Map<ExecutableRef, Long> callsMade() {
-        Map<ExecutableRef, Long> made = new HashMap<>();
-        calls.forEach((place, count) -> made.merge(callees.get(place.get(0)), (long) count, Long::sum));
-        return made;
+    /** Takes the very callee of a step, which stands for the later turns of its loop and for equal scripts too. */
+    double turnsOf(ExecutableRef callee) {
+        return turns.getOrDefault(callee, 1.0);
+    }
+
+    private Script absorbing(Script first, Script equal) {
+        for (int i = 0; i < first.length(); i++) {
+            ExecutableRef own = Script.calleeOf(first.steps.get(i));
+            ExecutableRef other = Script.calleeOf(equal.steps.get(i));
+            if (own != other) {
+                turns.put(own, turnsOf(own) + turnsOf(other));
+            }
+        }
+        return first;
     }
 
     synchronized void begin(int site, MethodInsnNode call, Object[] operands) {
@@ -122,8 +134,9 @@ final class ScriptRecorder {
                 parts.add(variableFor(operands[i], test));
             }
             if (callee != null && mayCall.test(callee)) {
-                unfinished.put(site, add(Recipe.call(callee, parts), test));
-                callees.put(site, new ExecutableRef(callee));
+                Recipe step = Recipe.call(callee, parts);
+                unfinished.put(site, add(step, test));
+                kept.computeIfAbsent(Arrays.asList(site, test), key -> new ArrayList<>()).add(Script.calleeOf(step));
                 // A test often tells a mock its answers only after it has handed the mock over.
                 mocks.removeIf(mock -> !Arrays.asList(test, null).contains(tests.get(variables.get(mock))));
                 for (Object mock : mocks) {

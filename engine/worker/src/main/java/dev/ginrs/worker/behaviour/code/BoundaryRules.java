@@ -48,10 +48,10 @@ public final class BoundaryRules {
                 type.fields.stream().map(field -> Caches.problem(code, type, field))));
         Stream<String> hazards = code.in(code.original).stream()
                 .filter(body -> !body.isNamed("<clinit>") && !body.isGenerated())
-                .filter(body -> code.partner(body) != null)
+                .filter(body -> code.likeness(body) != null)
                 .flatMap(body -> Stream.of(
-                        Rules.hazard(body, code.partner(body), SharedState::captureProblem),
-                        new Rules(code, BoundaryRules::matters).orderProblem(body, code.partner(body))));
+                        Rules.hazard(body, code.likeness(body), SharedState::captureProblem),
+                        new Rules(code, BoundaryRules::matters).orderProblem(body, code.likeness(body))));
         return Stream.of(
                         declarations,
                         new Reflection(code.original, code.variant).withoutTests().problems().stream(),

@@ -66,18 +66,26 @@ public final class ChangedCode {
                 : null;
     }
 
-    /** Returns what a private method is in the other version if only its signature tells them apart, or else null. */
-    private Body namesake(Body body) {
+    /** Like {@link #partner}, but a private method may also take and give objects of other classes. */
+    Body likeness(Body body) {
+        if (partner(body) != null) {
+            return partner(body);
+        }
         Predicate<Body> isCandidate = each -> each.owner.name.equals(body.owner.name) && each.isNamed(body.method.name)
-                && each.is(Opcodes.ACC_PRIVATE) && !each.isGenerated() && partner(each) == null;
+                && each.is(Opcodes.ACC_PRIVATE) && !each.isGenerated() && partner(each) == null
+                && withoutClasses(each).equals(withoutClasses(body));
         List<Body> others = Lists.filter(in(other(body.program)), isCandidate);
         boolean isAlone = isCandidate.test(body) && Lists.filter(in(body.program), isCandidate).size() == 1;
         return isAlone && others.size() == 1 ? others.get(0) : null;
     }
 
+    private static String withoutClasses(Body body) {
+        return body.method.desc.replaceAll("L[^;]*;", "L");
+    }
+
     /** Lists the statements of a changed method that the other version does not have in that method. */
     List<Statement> statementsOf(Body body) {
-        Body partner = partner(body) != null ? partner(body) : namesake(body);
+        Body partner = likeness(body);
         if (partner == null || partner.method.instructions.size() == 0) {
             return body.statements();
         }
