@@ -374,7 +374,7 @@ fn a_named_test_weighs_by_every_turn_of_its_loops_and_by_its_method_references()
             java.util.stream.IntStream.range(0, 100).forEach(maker.get()::seldom);
             A.once(0); }",
     );
-    let tests = [(&tests[0], std::time::Duration::ZERO)];
+    let tests = [(&tests[0], std::time::Duration::from_secs(3))];
     let parts = Workload::find(&fixture.workspace, (&tests, false), Some("p.ATest")).unwrap().unwrap().parts;
     assert_eq!(parts.iter().map(|it| &it.scripts.name).collect::<Vec<_>>(), ["A.often(int)", "A.seldom(int)"]);
     assert!(parts[0].weight > 0.7, "{}", parts[0].weight);

@@ -74,10 +74,11 @@ impl Workload {
 
     fn infer(workspace: &Workspace, tests: &[(&Test, Duration)], named: Option<&str>) -> Result<Option<Workload>> {
         let filter = named.map(TestFilter::parse).transpose()?;
+        let slowest = if filter.is_some() { Duration::MAX } else { SLOWEST_TEST };
         let modules = (0..workspace.project.modules.len()).rev().map(|module| {
             let classes = [workspace.test_class_names(module), workspace.main_class_names(module)].concat();
             let narrow = |class: String| Some((filter.as_ref()?.narrow(&class, Default::default())?, class));
-            (module, classes.into_iter().filter_map(narrow).collect_vec(), tests_of(tests, module))
+            (module, classes.into_iter().filter_map(narrow).collect_vec(), tests_of(tests, module, slowest))
         });
         let modules = modules.filter(|(_, named, _)| filter.is_none() || !named.is_empty());
         let mut workload = Workload { module: 0, parts: Vec::new() };
@@ -153,8 +154,8 @@ impl Workload {
 }
 
 /// The quickest classes come first, since there may not be time for all.
-fn tests_of<'t>(tests: &[(&'t Test, Duration)], module: usize) -> Vec<&'t Test> {
-    let usable = tests.iter().filter(|(test, time)| test.module == module && *time <= SLOWEST_TEST);
+fn tests_of<'t>(tests: &[(&'t Test, Duration)], module: usize, slowest: Duration) -> Vec<&'t Test> {
+    let usable = tests.iter().filter(|(test, time)| test.module == module && *time <= slowest);
     let classes = usable.into_group_map_by(|(test, _)| &test.class).into_iter();
     let classes = classes.sorted_by_cached_key(|(class, tests)| {
         (tests.iter().map(|(_, time)| time).sum::<Duration>() / tests.len() as u32, *class)

@@ -8,9 +8,6 @@ import org.junit.Test;
 /** As a program, prints the processor time of each part when it has the given turns in each round. */
 public class SharesTest {
     private static final int ROUNDS = 100;
-    private static final IntConsumer[] PARTS = {
-        Shares::countedLoop, Shares::tinyCalls, Shares::recursion, Shares::intrinsic, Shares::library,
-    };
 
     @Test
     public void runs() {
@@ -24,12 +21,15 @@ public class SharesTest {
     }
 
     private static long[] run(String list) {
+        IntConsumer[] parts = {
+            Shares::countedLoop, Shares::tinyCalls, Shares::recursion, Shares::intrinsic, Shares::library,
+        };
         int[] turns = Stream.of(list.split(",")).mapToInt(Integer::parseInt).toArray();
-        long[] nanos = new long[PARTS.length];
+        long[] nanos = new long[parts.length];
         for (int round = 0; round < ROUNDS; round++) {
-            for (int part = 0; part < PARTS.length; part++) {
+            for (int part = 0; part < parts.length; part++) {
                 nanos[part] -= ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-                PARTS[part].accept(turns[part]);
+                parts[part].accept(turns[part]);
                 nanos[part] += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             }
         }

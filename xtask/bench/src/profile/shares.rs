@@ -79,8 +79,11 @@ fn profiled_times(build: &Build, turns: &str) -> Result<(Vec<f64>, Vec<f64>)> {
     let result: Value = read_json(&result)?;
     let times = |part: &&str| {
         let name = format!("bench.Shares.{part}(int)");
-        let sampled = result["workload"]["hotMethods"].as_array()?.iter().find(|it| it["method"] == name)?;
-        Some((sampled["inclusiveShare"].as_f64()?, methods.get(&*name)?.total.nanos as f64))
+        // Only hot methods are listed, and all the time of `recursion` lies in its callee.
+        let hot = name.replace("recursion", "fibonacci");
+        let sampled = result["workload"]["hotMethods"].as_array()?.iter().find(|it| it["method"] == hot);
+        let share = sampled.map_or(Some(0.0), |it| it["inclusiveShare"].as_f64())?;
+        Some((share, methods.get(&*name)?.total.nanos as f64))
     };
     PARTS.iter().map(times).collect::<Option<_>>().context("the profile lacks a part")
 }
