@@ -187,7 +187,7 @@ impl Frame {
 
     /// Names come before lines, since production may run an older text.
     fn owner(&self, targets: &[Target]) -> Option<usize> {
-        let MethodRef { class, name, .. } = &self.method;
+        let MethodRef { class, name, descriptor } = &self.method;
         let holds_line = |position: &usize| targets[*position].method.lines.contains(&self.line);
         if let Some((holder, _)) = name.strip_prefix("lambda$").and_then(|rest| rest.rsplit_once('$')) {
             let holder = if holder == "new" { "<init>" } else { holder };
@@ -197,7 +197,7 @@ impl Frame {
             }
         }
         let is_local = class.split('$').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
-        if is_local || name.is_empty() || name.starts_with("lambda$") {
+        if is_local || descriptor.is_empty() || name.starts_with("lambda$") {
             return targets.iter().positions(|it| top_level(&it.method.class) == top_level(class)).find(holds_line);
         }
         targets.iter().position(|target| target.reference == self.method)

@@ -33,10 +33,9 @@ final class EntryCall {
     final boolean isPublic;
     /** This includes the time of the probes. */
     final long nanos;
-    /** This is the least that it has taken without probes, or its time with them if it cannot be timed so. */
-    long plainNanos;
     /** These are the probes of the project's methods that it enters. */
     final Set<Integer> entered;
+    private final List<Long> plainTimes = new ArrayList<>();
     private final Script whole;
     private final int step;
 
@@ -45,7 +44,6 @@ final class EntryCall {
         this.whole = whole;
         this.step = step;
         this.nanos = nanos;
-        plainNanos = nanos;
         this.entered = entered;
         Recipe call = whole.steps.get(step);
         Executable callee = Script.calleeOf(call).in(loader);
@@ -108,7 +106,7 @@ final class EntryCall {
                 if (Effects.takeAny() != null) {
                     return;
                 }
-                call.plainNanos = Math.min(call.plainNanos, nanos);
+                call.plainTimes.add(nanos);
             }
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | Error failed) {
             // The rest keep the times that they have.
@@ -122,6 +120,13 @@ final class EntryCall {
         long start = System.nanoTime();
         builder.roots[step] = builder.assemble(script.steps.get(step), parts);
         return System.nanoTime() - start;
+    }
+
+    /** Gives the median of its later, warm runs without probes, or its time with them if it cannot be timed so. */
+    long usualNanos() {
+        long[] warm = plainTimes.stream().skip(plainTimes.size() / 2).mapToLong(Long::longValue).sorted().toArray();
+        // One or two runs may still be cold, or have met a collection.
+        return warm.length > 2 ? warm[warm.length / 2] : plainTimes.stream().reduce(nanos, Math::min);
     }
 
     ExecutableRef callee() {

@@ -132,7 +132,7 @@ public final class InferWorkload implements Operation {
     }
 
     private double weightOf(EntryCall call) {
-        double nanos = Math.max(1, call.plainNanos - OVERHEAD_NANOS);
+        double nanos = Math.max(1, call.usualNanos() - OVERHEAD_NANOS);
         return named.isEmpty() ? ORDINARY_NANOS * Math.log1p(nanos / ORDINARY_NANOS)
                 : nanos * recorder.turnsOf(call.callee());
     }

@@ -1,6 +1,5 @@
 package dev.ginrs.worker.jfr;
 
-import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.inputs.Builder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,13 +8,12 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import jdk.jfr.consumer.RecordedClass;
 import jdk.jfr.consumer.RecordedEvent;
-import jdk.jfr.consumer.RecordedFrame;
-import jdk.jfr.consumer.RecordedMethod;
-import jdk.jfr.consumer.RecordedStackTrace;
 import jdk.jfr.consumer.RecordingFile;
 import org.objectweb.asm.Type;
 
@@ -38,12 +36,20 @@ final class SampleReader {
     }
 
     void read(Path path) throws IOException {
+        read(path, (event, stack) -> { });
+    }
+
+    /** Also shows each sample of execution to a listener. */
+    void read(Path path, BiConsumer<RecordedEvent, List<StackFrame>> listener) throws IOException {
         try (RecordingFile recording = new RecordingFile(path)) {
             while (recording.hasMoreEvents()) {
                 RecordedEvent event = recording.readEvent();
                 String kind = event.getEventType().getName();
                 if (SAMPLES.contains(kind) && event.getStackTrace() != null) {
-                    charge(event.getStackTrace());
+                    List<StackFrame> stack = StackFrame.of(event.getStackTrace());
+                    charge(stack, 1);
+                    profile.truncated += event.getStackTrace().isTruncated() && !innermost(stack).isPresent() ? 1 : 0;
+                    listener.accept(event, stack);
                 } else if (ALLOCATIONS.contains(kind) && event.getStackTrace() != null) {
                     chargeAllocation(event);
                 } else if (kind.equals("jdk.NativeMethodSample")) {
@@ -53,61 +59,62 @@ final class SampleReader {
         }
     }
 
-    private void charge(RecordedStackTrace stack) {
-        List<RecordedFrame> all = stack.getFrames();
-        if (isSetUp(all)) {
+    void charge(List<StackFrame> stack, long count) {
+        if (isSetUp(stack)) {
             return;
         }
         Set<Profile.Frame> ours = new LinkedHashSet<>();
         Profile.Frame inner = null;
-        for (int i = 0; i < all.size(); i++) {
-            if (isOurs(all.get(i))) {
-                Profile.Frame frame = frameAt(all.get(i));
+        for (int i = 0; i < stack.size(); i++) {
+            if (isOurs(stack.get(i))) {
+                Profile.Frame frame = frameAt(stack.get(i));
                 if (inner != null) {
-                    inner.callers.merge(nameOf(all.get(i)), 1L, Long::sum);
+                    inner.callers.merge(nameOf(stack.get(i)), count, Long::sum);
                 }
                 // A recursion passes the same line again, and counts once.
                 inner = ours.add(frame) ? frame : null;
                 if (inner != null && i > 0) {
-                    frame.callees.merge(nameOf(all.get(i - 1)), 1L, Long::sum);
+                    frame.callees.merge(nameOf(stack.get(i - 1)), count, Long::sum);
                 }
             }
         }
-        profile.samples++;
-        profile.truncated += ours.isEmpty() && stack.isTruncated() ? 1 : 0;
-        ours.stream().findFirst().ifPresent(frame -> frame.innermost++);
-        ours.forEach(frame -> frame.onStack++);
+        profile.samples += count;
+        ours.stream().findFirst().ifPresent(frame -> frame.innermost += count);
+        ours.forEach(frame -> frame.onStack += count);
+    }
+
+    /** Names the method that a stack is charged to, as {@link LostSamples} needs it. */
+    String chargeOf(List<StackFrame> stack) {
+        return isSetUp(stack) ? null : innermost(stack).map(StackFrame::name).orElse(LostSamples.ELSEWHERE);
     }
 
     /** An object that needs a new buffer stands for all that filled the last one. */
     private void chargeAllocation(RecordedEvent event) {
-        List<RecordedFrame> all = event.getStackTrace().getFrames();
+        List<StackFrame> stack = StackFrame.of(event.getStackTrace());
         RecordedClass type = event.getClass("objectClass");
-        if (type == null || isSetUp(all)) {
+        if (type == null || isSetUp(stack)) {
             return;
         }
         long bytes = event.getLong(event.hasField("tlabSize") ? "tlabSize" : "allocationSize");
         String name = type.getName().startsWith("[") ? Type.getType(type.getName()).getClassName() : type.getName();
-        all.stream().filter(this::isOurs).findFirst()
-                .ifPresent(frame -> frameAt(frame).allocated.merge(shortName(name), bytes, Long::sum));
+        innermost(stack).ifPresent(frame -> frameAt(frame).allocated.merge(shortName(name), bytes, Long::sum));
     }
 
     /** The inputs of a workload's call are being made, which is no part of it. */
-    private static boolean isSetUp(List<RecordedFrame> stack) {
-        return stack.stream().anyMatch(frame -> ownerOf(frame).equals(Builder.class.getName()));
+    private static boolean isSetUp(List<StackFrame> stack) {
+        return stack.stream().anyMatch(frame -> frame.method.owner.equals(Builder.class.getName()));
     }
 
-    private boolean isOurs(RecordedFrame frame) {
-        return known.computeIfAbsent(ownerOf(frame), isMain::test);
+    private Optional<StackFrame> innermost(List<StackFrame> stack) {
+        return stack.stream().filter(this::isOurs).findFirst();
     }
 
-    private static String ownerOf(RecordedFrame frame) {
-        RecordedMethod method = frame.getMethod();
-        return method == null || method.getType() == null ? "" : method.getType().getName();
+    private boolean isOurs(StackFrame frame) {
+        return known.computeIfAbsent(frame.method.owner, isMain::test);
     }
 
-    private static String nameOf(RecordedFrame frame) {
-        return frame.getMethod() == null ? "unknown" : shortName(ownerOf(frame)) + "." + frame.getMethod().getName();
+    private static String nameOf(StackFrame frame) {
+        return shortName(frame.method.owner) + "." + frame.method.name;
     }
 
     /** The JVM numbers a lambda's class anew in each run. */
@@ -116,14 +123,11 @@ final class SampleReader {
                 .replaceFirst("\\$\\$Lambda.*", "\\$lambda");
     }
 
-    private Profile.Frame frameAt(RecordedFrame recorded) {
-        MethodRef method =
-                new MethodRef(ownerOf(recorded), recorded.getMethod().getName(), recorded.getMethod().getDescriptor());
-        int line = Math.max(0, recorded.getLineNumber());
-        return frames.computeIfAbsent(Arrays.asList(method.owner, method.name, method.descriptor, line), key -> {
+    private Profile.Frame frameAt(StackFrame seen) {
+        return frames.computeIfAbsent(Arrays.asList(seen.name(), seen.method.descriptor, seen.line), key -> {
             Profile.Frame frame = new Profile.Frame();
-            frame.method = method;
-            frame.line = line;
+            frame.method = seen.method;
+            frame.line = seen.line;
             profile.frames.add(frame);
             return frame;
         });
