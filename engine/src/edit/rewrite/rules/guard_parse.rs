@@ -1,20 +1,21 @@
-//! A `catch (NumberFormatException e)` that serves as a branch is taken at once for text that cannot be a number.
+//! A `catch` that serves as a branch is taken at once for text that cannot be a number, or names no enum constant.
 
 use crate::edit::rewrite::simplify::writing;
-use crate::edit::rewrite::{Call, Code, Draft, Rewrite, Rule, STRING};
+use crate::edit::rewrite::{Call, Code, Draft, Member, Rewrite, Rule, STRING};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "guard-parse",
-    why: "Tests for text that cannot be a number, instead of making an exception for it. The parse comes first in its \
+    why: "Tests for text that cannot be parsed, instead of making an exception for it. The parse comes first in its \
           `try`, would fail on that text, and the handler does not look at the exception.",
-    cues: &["NumberFormatException"],
+    cues: &["NumberFormatException", "IllegalArgumentException"],
     find,
 };
 
-const FAILURE: &str = "java.lang.NumberFormatException";
+const BAD_NUMBER: &str = "java.lang.NumberFormatException";
+const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 
-/// Null passes both tests, so that the parse fails on it in its own way.
+/// Null passes every test, so that the parse fails on it in its own way.
 const INTEGER_TEST: &str = "
 \tif (text == null) {
 \t\treturn true;
@@ -35,22 +36,29 @@ const DECIMAL_TEST: &str = "
 \treturn CHARACTER.isDigit(c) || c <= ' ' || \"+-.IN\".indexOf(c) >= 0;
 }";
 
+const NAME_TEST: &str = "
+\tfor (ENUM constant : ENUM.values()) {
+\t\tif (constant.name().equals(text)) {
+\t\t\treturn true;
+\t\t}
+\t}
+\treturn text == null;
+}";
+
 fn find(code: Code) -> Option<Rewrite> {
     let [body, handler] = code.of(TRY_STATEMENT)?.children()[..] else { return None };
     let exception = handler.child_of_kind(CATCH_FORMAL_PARAMETER)?.declared_local()?;
     let first = *body.statements().first()?;
-    let parse = first.descendants().filter_map(Code::call).find(|it| test_for(it).is_some())?;
+    let parse = first.descendants().filter_map(Code::call).find(|it| is_parse(it))?;
     let text = parse.arguments[0].local().filter(|it| !it.is_declared_in(code))?;
-    if !exception.ty().is(FAILURE) || !exception.uses().is_empty() || !parse.code.runs_first_in(first) {
+    let is_handled = exception.ty().is(BAD_ARGUMENT) || exception.ty().is(BAD_NUMBER) && !is_enum_lookup(&parse);
+    if !is_handled || !exception.uses().is_empty() || !parse.code.runs_first_in(first) {
         return None;
     }
 
     let mut draft = Draft::new(&RULE, code);
-    let (name, comment, test) = test_for(&parse)?;
-    let rest =
-        format!("({} text) {{{test}", draft.import(STRING)).replace("CHARACTER", &draft.import("java.lang.Character"));
-    let helper = draft.add(draft.home_for_helper()?.helper(name, comment, "boolean", &rest));
-    let test = format!("{helper}({})", text.name());
+    let helper = test_for(&parse, &mut draft)?;
+    let test = format!("{}({})", draft.add(helper), text.name());
     match handler.field("body")?.statements()[..] {
         [] => {
             draft.replace(code.block().and(Some(code))?, format!("if ({test}) {{\n\t{}\n}}", writing::kept(code, 1)?))
@@ -63,6 +71,10 @@ fn find(code: Code) -> Option<Rewrite> {
         {
             draft.insert_before(code, format!("if (!{test}) {{\n\t{}\n}}", only.text()))?;
         }
+        [only] if only.is(EXPRESSION_STATEMENT) && !only.text().contains('\n') && !only.binds_pattern() => {
+            let (guarded, otherwise) = (writing::kept(code.block().and(Some(code))?, 1)?, only.text());
+            draft.replace(code, format!("if ({test}) {{\n\t{guarded}\n}} else {{\n\t{otherwise}\n}}"));
+        }
         _ => return None,
     }
     // The guard names what the `try` does, so no rule may rename that.
@@ -70,20 +82,33 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
-/// The name, comment and body of a helper that is false only of text which this call rejects.
-fn test_for(call: &Call) -> Option<(&'static str, &'static str, &'static str)> {
+fn is_parse(call: &Call) -> bool {
     let is_plain = call.method.parameters == [STRING] && (call.is_plainly_static() || call.name() == "<init>");
-    let class = call.method.owner.strip_prefix("java.").filter(|_| is_plain)?;
-    match class {
-        _ if !call.name().starts_with("parse") && !call.is_named("valueOf <init>") => None,
-        "lang.Byte" | "lang.Short" | "lang.Integer" | "lang.Long" => {
-            Some(("mayBeInteger", "Rules out most text that is no integer, without an exception.", INTEGER_TEST))
+    let is_named = call.name().starts_with("parse") || call.is_named("valueOf <init>");
+    is_plain && (is_enum_lookup(call) || is_named && call.is_jdk())
+}
+
+fn is_enum_lookup(call: &Call) -> bool {
+    call.name() == "valueOf" && call.code.ty().is_some_and(|it| it.is_enum && it.is(&call.method.owner))
+}
+
+/// A helper that is false only of text which this call rejects.
+fn test_for(call: &Call, draft: &mut Draft) -> Option<Member> {
+    let (home, head) = (draft.home_for_helper()?, format!("({} text) {{", draft.import(STRING)));
+    let (name, kind, test) = match call.method.owner.strip_prefix("java.").unwrap_or_default() {
+        "lang.Byte" | "lang.Short" | "lang.Integer" | "lang.Long" => ("mayBeInteger", "integer", INTEGER_TEST),
+        "lang.Float" | "lang.Double" | "math.BigDecimal" => ("mayBeNumber", "number", DECIMAL_TEST),
+        _ if is_enum_lookup(call) => {
+            let ty = call.receiver.map_or_else(|| draft.type_name(call.code.ty()?), |it| home.relocated(it))?;
+            let name = format!("mayName{}", ty.rsplit('.').next()?);
+            let comment = format!("Rules out text that names no {{@code {ty}}}, without an exception.");
+            return Some(home.helper(&name, &comment, "boolean", &(head + &NAME_TEST.replace("ENUM", &ty))));
         }
-        "lang.Float" | "lang.Double" | "math.BigDecimal" => {
-            Some(("mayBeNumber", "Rules out most text that is no number, without an exception.", DECIMAL_TEST))
-        }
-        _ => None,
-    }
+        _ => return None,
+    };
+    let comment = format!("Rules out most text that is no {kind}, without an exception.");
+    let test = test.replace("CHARACTER", &draft.import("java.lang.Character"));
+    Some(home.helper(name, &comment, "boolean", &(head + &test)))
 }
 
 #[cfg(test)]
@@ -126,6 +151,29 @@ mod tests {
                          char c = text.charAt(0);
                          return Character.isDigit(c) || c <= ' ' || "+-.IN".indexOf(c) >= 0;
                      }"#,
+                ),
+                Proved(
+                    "enum Size { a, ab } static Object f(String s) {
+                         Size size;
+                         try { size = Size.valueOf(s); } catch (IllegalArgumentException e) { size = null; }
+                         return size;
+                     }",
+                    "enum Size { a, ab } static Object f(String s) {
+                         Size size;
+                         if (mayNameSize(s)) {
+                             try { size = Size.valueOf(s); } catch (IllegalArgumentException e) { size = null; }
+                         } else { size = null; }
+                         return size;
+                     }
+                     private static boolean mayNameSize(String text) {
+                         for (Size constant : Size.values()) { if (constant.name().equals(text)) { return true; } }
+                         return text == null;
+                     }",
+                ),
+                Trap(
+                    "enum Size { a } Object f(String s) {
+                         try { return Size.valueOf(s); } catch (NumberFormatException e) { return s; }
+                     }",
                 ),
                 Trap(
                     "Object f(String s) {

@@ -9,12 +9,14 @@ mod bulk_add;
 mod bulk_write;
 mod char_for_string;
 mod char_for_substring;
+mod class_first;
 mod evaluate_lazily;
 mod exit_settled_loop;
 mod flatten_append;
 mod guard_parse;
 mod guard_regex;
 mod hash_bulk_argument;
+mod hash_constant_list;
 mod hash_searched_list;
 mod hex_format;
 mod hoist_invariant;
@@ -91,9 +93,11 @@ pub const ALL: &[&Rule] = &[
     &char_for_substring::RULE,
     &char_for_string::RULE,
     &hash_searched_list::RULE,
+    &hash_constant_list::RULE,
     &add_if_absent::RULE,
     &hash_bulk_argument::RULE,
     &exit_settled_loop::RULE,
+    &class_first::RULE,
     &hoist_invariant::RULE,
     &remember_pattern::RULE,
     &evaluate_lazily::RULE,

@@ -141,7 +141,7 @@ pub fn is_only_read(array: Code) -> bool {
     array.is_read_in_place() || array.argument_of().is_some_and(is_passed_safely)
 }
 
-fn is_queried(collection: Code) -> bool {
+pub fn is_queried(collection: Code) -> bool {
     collection
         .receiver_of()
         .is_some_and(|call| call.has(Trait::LooksUp) || call.has(Trait::AsksSize) || call.name() == "stream")
