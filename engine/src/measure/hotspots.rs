@@ -189,7 +189,8 @@ impl Frame {
     fn owner(&self, targets: &[Target]) -> Option<usize> {
         let MethodRef { class, name, descriptor } = &self.method;
         let holds_line = |position: &usize| targets[*position].method.lines.contains(&self.line);
-        if let Some((holder, _)) = name.strip_prefix("lambda$").and_then(|rest| rest.rsplit_once('$')) {
+        let lambda = name.strip_prefix("lambda$").and_then(|rest| Some(rest.rsplit_once('$')?.0));
+        if let Some(holder) = lambda.or(descriptor.is_empty().then_some(name)) {
             let holder = if holder == "new" { "<init>" } else { holder };
             let named = targets.iter().positions(|it| it.method.class == *class && it.method.name == holder);
             if let Some(position) = named.rev().max_by_key(holds_line) {
@@ -197,7 +198,7 @@ impl Frame {
             }
         }
         let is_local = class.split('$').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
-        if is_local || descriptor.is_empty() || name.starts_with("lambda$") {
+        if is_local || name.is_empty() || name.starts_with("lambda$") {
             return targets.iter().positions(|it| top_level(&it.method.class) == top_level(class)).find(holds_line);
         }
         targets.iter().position(|target| target.reference == self.method)

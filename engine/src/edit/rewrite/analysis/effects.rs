@@ -98,8 +98,10 @@ impl<'a> Code<'a> {
             });
             let is_quiet = |earlier: &Code| {
                 let effects = earlier.effects();
-                outer.is(ASSIGNMENT_EXPRESSION)
-                    || !effects.writes && !effects.throws && (!effects.reads || self.is_pure())
+                // An object that is joined to a text may be asked for its contents at once.
+                let reads = effects.reads || outer.is(BINARY_EXPRESSION) && !earlier.has_value_type();
+                let is_changed = reads && !self.is_pure() || earlier.locals().any(|it| it.is_written_in(self));
+                outer.is(ASSIGNMENT_EXPRESSION) || !effects.writes && !effects.throws && !is_changed
             };
             // A class is initialised before the arguments of its constructor are evaluated.
             let is_overtaken = outer.is(OBJECT_CREATION_EXPRESSION) && outer.may_initialise_class();

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::edit::rewrite::{Code, Piece, Rewrite, Rule, Variable};
+use crate::edit::rewrite::{Code, Draft, Piece, Rewrite, Rule, Variable};
 use crate::source::facts::{Type, TypeKind};
 use crate::source::kinds::*;
 
@@ -33,7 +33,10 @@ fn find(code: Code) -> Option<Rewrite> {
         return None;
     }
     let chain = successors(Some(code), |&it| next(it)).map_while(of_chain).collect_vec();
-    let overtakes = |at: usize| chain[..at].iter().all(|earlier| chain[at].excludes(earlier));
+    let overtakes = |at: usize| {
+        let is_present = chain[at].types.iter().all(|it| is_always_present(it, code));
+        is_present && chain[..at].iter().all(|earlier| chain[at].excludes(earlier))
+    };
     let chain = &chain[..=(1..chain.len()).rfind(|&at| overtakes(at))?];
 
     let (text, mut template) = (code.context.file.text(), String::new());
@@ -43,7 +46,18 @@ fn find(code: Code) -> Option<Rewrite> {
         (!text[gap.clone()].contains('/')).then_some(())?;
         template += &format!("{}{}", Piece::Kept(chain[at].range.clone()), Piece::Kept(gap));
     }
-    RULE.replace_range(code, first.range.start..chain.last()?.range.end, template)
+    let (mut draft, whole) = (Draft::new(&RULE, code), first.range.start..chain.last()?.range.end);
+    // Another rule may move a local's declaration in between the branches.
+    let mentioned = code.context.at(&whole)?.locals();
+    mentioned.filter(|it| it.declarator().is_some_and(|it| it.start() < whole.start)).for_each(|it| draft.claim(it));
+    draft.replace_range(whole, template);
+    draft.finish()
+}
+
+/// A test loads its class, which may belong to an optional library.
+fn is_always_present(class: &Type, site: Code) -> bool {
+    let package = |name: &str| name.rsplit_once('.').map(|(package, _)| package.to_owned());
+    class.erased.starts_with("java.") || site.class().is_some_and(|it| package(&it.name) == package(&class.erased))
 }
 
 /// The `if` that runs exactly when this one's test fails.
@@ -63,8 +77,9 @@ fn is_lone_exit(statement: Code) -> bool {
 
 impl<'a> Branch<'a> {
     fn of(code: Code<'a>) -> Option<Branch<'a>> {
+        let code = code.of(IF_STATEMENT).filter(|it| it.range() == it.node.byte_range())?;
         // Any other statement might take an `else` that is not its own.
-        let body = code.of(IF_STATEMENT)?.field("consequence").filter(|it| it.is(BLOCK) || it.is_jump())?;
+        let body = code.field("consequence").filter(|it| it.is(BLOCK) || it.is_jump())?;
         let (mut pending, mut subjects, mut types) = (vec![code.condition()?], Vec::new(), Vec::new());
         while let Some(test) = pending.pop() {
             if let Some((left, "||", right)) = test.sides() {
@@ -140,6 +155,9 @@ mod tests {
                     "int f(Object v) {
                          if (v instanceof List) return 1; if (v instanceof Long) { v = List.of(); } return 0;
                      }",
+                ),
+                Trap(
+                    "int f(Object v) { { if (v instanceof List) return 1; } if (v instanceof Long) return 2; return 0; }",
                 ),
                 Trap(
                     "Object v; int f() { if (v instanceof List) return 1; if (v instanceof Long) return 2; return 0; }",

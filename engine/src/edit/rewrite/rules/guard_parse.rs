@@ -47,11 +47,13 @@ const NAME_TEST: &str = "
 
 fn find(code: Code) -> Option<Rewrite> {
     let [body, handler] = code.of(TRY_STATEMENT)?.children()[..] else { return None };
-    let exception = handler.child_of_kind(CATCH_FORMAL_PARAMETER)?.declared_local()?;
+    let parameter = handler.child_of_kind(CATCH_FORMAL_PARAMETER)?;
+    let (exception, caught) = (parameter.declared_local()?, parameter.child_of_kind(CATCH_TYPE)?.children());
     let first = *body.statements().first()?;
     let parse = first.descendants().filter_map(Code::call).find(|it| is_parse(it))?;
     let text = parse.arguments[0].local().filter(|it| !it.is_declared_in(code))?;
-    let is_handled = exception.ty().is(BAD_ARGUMENT) || exception.ty().is(BAD_NUMBER) && !is_enum_lookup(&parse);
+    let is_handled =
+        caught.iter().any(|it| it.has_type(BAD_ARGUMENT) || it.has_type(BAD_NUMBER) && !is_enum_lookup(&parse));
     if !is_handled || !exception.uses().is_empty() || !parse.code.runs_first_in(first) {
         return None;
     }
@@ -69,11 +71,11 @@ fn find(code: Code) -> Option<Rewrite> {
                 && !only.text().contains('\n')
                 && !code.has_parent(LABELED_STATEMENT) =>
         {
-            draft.insert_before(code, format!("if (!{test}) {{\n\t{}\n}}", only.text()))?;
+            draft.insert_before(code, format!("if (!{test}) {{\n\t{only}\n}}"))?;
         }
         [only] if only.is(EXPRESSION_STATEMENT) && !only.text().contains('\n') && !only.binds_pattern() => {
-            let (guarded, otherwise) = (writing::kept(code.block().and(Some(code))?, 1)?, only.text());
-            draft.replace(code, format!("if ({test}) {{\n\t{guarded}\n}} else {{\n\t{otherwise}\n}}"));
+            let guarded = writing::kept(code.block().and(Some(code))?, 1)?;
+            draft.replace(code, format!("if ({test}) {{\n\t{guarded}\n}} else {{\n\t{only}\n}}"));
         }
         _ => return None,
     }
@@ -100,6 +102,8 @@ fn test_for(call: &Call, draft: &mut Draft) -> Option<Member> {
         "lang.Float" | "lang.Double" | "math.BigDecimal" => ("mayBeNumber", "number", DECIMAL_TEST),
         _ if is_enum_lookup(call) => {
             let ty = call.receiver.map_or_else(|| draft.type_name(call.code.ty()?), |it| home.relocated(it))?;
+            // While an enum is being built, `valueOf` and `values` fail in different ways.
+            draft.needs(!call.method.initialises && !home.needs_holder);
             let name = format!("mayName{}", ty.rsplit('.').next()?);
             let comment = format!("Rules out text that names no {{@code {ty}}}, without an exception.");
             return Some(home.helper(&name, &comment, "boolean", &(head + &NAME_TEST.replace("ENUM", &ty))));
@@ -168,6 +172,11 @@ mod tests {
                      private static boolean mayNameSize(String text) {
                          for (Size constant : Size.values()) { if (constant.name().equals(text)) { return true; } }
                          return text == null;
+                     }",
+                ),
+                Trap(
+                    "enum Size { a } Object f(String s) {
+                         try { return Size.valueOf(s); } catch (NumberFormatException | PatternSyntaxException e) { return s; }
                      }",
                 ),
                 Trap(

@@ -18,8 +18,10 @@ const LEAST_ENTRIES: usize = 8;
 const ARRAYS: &str = "java.util.Arrays";
 
 fn find(code: Code) -> Option<Rewrite> {
-    let search = code.call_of(LIST, "contains").filter(|it| it.arguments[0].has_type(STRING))?;
-    let list = search.target()?;
+    let search = code.call_of(LIST, "contains")?;
+    let [word] = search.arguments[..] else { return None };
+    let list =
+        search.target().filter(|it| word.has_type(STRING) && it.type_argument(0).is_some_and(|it| it.is(STRING)))?;
     let array = list.static_call_of(ARRAYS, "asList").and_then(|it| it.code.field("arguments")?.only_child());
     let table = array.unwrap_or(list).of(IDENTIFIER)?.variable().filter(|it| it.has("static") && it.has("final"))?;
     let (entries, takes_null) = entries_of(table, array.is_some())?;
@@ -29,17 +31,16 @@ fn find(code: Code) -> Option<Rewrite> {
     }
 
     let mut draft = Draft::new(&RULE, code);
+    let declared_at = table.declarator()?.start();
     // A holder might be initialised before the list is.
-    let home = draft
-        .home()
-        .filter(|it| !it.needs_holder && it.class.contains(&table.symbol().site.as_ref().map_or(0, |it| it.start)))?;
+    let home = draft.home().filter(|it| !it.needs_holder && it.class.contains(&declared_at))?;
     let (string, set) = (draft.import(STRING), draft.import(SET));
     let value = format!("{}({})", locals::creation(&mut draft, code, HASH_SET, &string), home.relocated(list)?);
     let comment = format!("The entries of {{@code {}}}, for quick lookups.", table.name());
     let name = format!("{}_SET", table.name().trim_end_matches("_LIST"));
     let constant = draft.add(home.constant(&name, &comment, &format!("{set}<{string}>"), &value));
     draft.replace(list, constant);
-    draft.needs(takes_null || search.arguments[0].is_non_null());
+    draft.needs(takes_null || word.is_non_null());
     draft.finish()
 }
 
@@ -110,6 +111,13 @@ mod tests {
                     "static final List<String> WORDS = Arrays.asList(",
                     "); boolean f(String s) { return WORDS.contains(s); }"
                 )),
+                Trap(with_words!(
+                    "private static final List<CharSequence> WORDS = Arrays.asList(",
+                    "); boolean f(String s) { return WORDS.contains(s); }"
+                )),
+                Trap(
+                    "static class Bag extends ArrayList<String> { boolean contains() { return new Bag().contains(); } }",
+                ),
                 Trap(with_words!(
                     "private static final String[] WORDS = {",
                     "}; boolean f(String s) { WORDS[0] = s; return Arrays.asList(WORDS).contains(s); }"

@@ -124,6 +124,15 @@ impl<'a> Search<'a> {
         is_current && is_in_reach && self.matcher.is_none_or(|it| it.uses().into_iter().all(asks_for_match))
     }
 
+    /// A call of `group()` on the matcher that gives the subject, since all of that has matched.
+    fn whole_match(&self, matcher: Code<'a>) -> Option<Code<'a>> {
+        let group = matcher.receiver_of().filter(|it| it.name() == "group" && !it.code.is_statement())?;
+        let has_matched = self.call.name() == "matches" && matcher.conditions().contains(&(self.call.code, true));
+        let is_current = self.subject.local()?.is_unchanged_between(self.subject, matcher);
+        let is_whole = group.arguments.iter().all(|it| it.constant().is_some() && it.is_integer(0));
+        (has_matched && is_current && is_whole && matcher.routine() == self.subject.routine()).then_some(group.code)
+    }
+
     fn declaration(&self) -> Option<Code<'a>> {
         self.field?.declarator()?.parent()
     }
@@ -134,7 +143,11 @@ impl<'a> Search<'a> {
         if let Some(matcher) = self.matcher {
             let declaration = matcher.own_statement().filter(|&it| !locals::has_comment(it))?;
             let is_next = declaration.next_statement().is_some_and(|next| code.runs_first_in(next));
-            (matcher.uses().len() == 1 && is_next && self.subject.is_pure()).then(|| draft.remove(declaration))??;
+            (is_next && self.subject.is_pure()).then(|| draft.remove(declaration))??;
+            for mention in matcher.uses().into_iter().filter(|&it| !code.contains(it)) {
+                draft.replace(self.whole_match(mention)?, self.subject.text());
+                draft.claim(self.subject.local()?);
+            }
         }
         draft.replace(code, template);
         draft.needs(self.is_set_in_time());

@@ -134,8 +134,15 @@ fn filling(local: Variable<'_>) -> Vec<Call<'_>> {
 /// Whether this use of an array only reads it. The file's own methods are followed one call deep.
 pub fn is_only_read(array: Code) -> bool {
     let is_passed_safely = |(call, position): (Call, usize)| match call.parameter(position) {
-        Some(parameter) => parameter.ty().element.is_some() && parameter.uses().into_iter().all(Code::is_read_in_place),
-        None if call.is("java.util.Arrays", "asList") => is_queried(call.code),
+        // Variable arguments may take it as one element.
+        Some(parameter) => {
+            array.has_type(&parameter.ty().erased) && parameter.uses().into_iter().all(Code::is_read_in_place)
+        }
+        None if call.is("java.util.Arrays", "asList") => {
+            call.code.type_argument(0).is_some_and(|it| it.element.is_none())
+                && call.arguments.len() == 1
+                && is_queried(call.code)
+        }
         None => call.is(STRING, "<init> join") || call.is("java.util.Arrays", "binarySearch stream"),
     };
     array.is_read_in_place() || array.argument_of().is_some_and(is_passed_safely)
@@ -237,6 +244,8 @@ mod tests {
             Trap(r#"Object f(BigDecimal n) { BigDecimal sum = new BigDecimal("0"); sum = sum.add(n); return sum; }"#),
             Trap("int f(int i) { int[] all = { 1, 2 }; all[i]++; return all[0]; }"),
             Trap("int f(int i) { int[] all = { 2, 1 }; Arrays.sort(all); return all[i]; }"),
+            Trap("void g(int[]... rows) { rows[0][0]++; } int f() { int[] all = { 1, 2 }; g(all); return all[0]; }"),
+            Trap("int f() { int[] all = { 1, 2 }; Arrays.asList(all).get(0)[0]++; return all[0]; }"),
             Trap("int[] f() { int[] all = { 1, 2 }; return all; }"),
             Trap(
                 "int f(int i) {

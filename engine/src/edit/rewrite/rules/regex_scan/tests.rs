@@ -75,6 +75,21 @@ fn examples() {
                        return true;
                    }"#,
             ),
+            Proved(
+                r#"static String f(String s) {
+                       Matcher m = Pattern.compile("a").matcher(s); if (!m.matches()) { return ""; } return m.group();
+                   }"#,
+                r#"static String f(String s) { if (!isF(s)) { return ""; } return s; }
+                   private static boolean isF(String text) {
+                       int length = text.length(); int i = 0;
+                       if (i == length || text.charAt(i) != 'a') { return false; } i++; return i == length;
+                   }"#,
+            ),
+            Trap(
+                r#"String f(String s) {
+                       Matcher m = Pattern.compile("a").matcher(s); return m.matches() ? "" : m.group();
+                   }"#,
+            ),
             Trap(r#"boolean f(String s) { return s.matches("a*a") || s.matches("ab|ac") || s.matches("(a?)+"); }"#),
             Trap(r#"boolean f(String s) { return s.matches("a++") || s.matches("(a)\\1") || s.matches("\\p{L}"); }"#),
             Trap(r#"boolean f(String s) { return s.matches("[a&&b]") || s.matches("\\v") || s.matches("a\\b"); }"#),

@@ -7,7 +7,7 @@ mod tests;
 use itertools::Itertools;
 
 use crate::edit::rewrite::{COLLECTION, Call, Code, Draft, OBJECTS, Rewrite, Rule, names};
-use crate::source::facts::{SymbolKind, Trait, Type};
+use crate::source::facts::{Symbol, SymbolKind, Trait, Type, TypeKind};
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -56,13 +56,11 @@ fn find(code: Code) -> Option<Rewrite> {
 
 fn starts_stream(call: &Call) -> bool {
     // `Stream.of` takes an array of primitives as one element.
-    let spreads = || call.method.varargs && call.arguments.iter().all(|it| it.is_array());
-    let is_start =
-        call.is(COLLECTION, "stream") || call.is("java.util.Arrays", "stream") || call.is(STREAM, "of") && spreads();
-    is_start
-        && call.is_jdk()
-        && call.code.has_type(STREAM)
-        && call.code.type_argument(0).is_some_and(|it| it.element.is_none() || call.name() != "of")
+    let is_spread = call.method.varargs
+        && call.arguments.iter().all(|it| it.is_array())
+        && call.code.type_argument(0).is_some_and(|it| it.element.is_none());
+    let is_start = call.is(COLLECTION, "stream") || call.is("java.util.Arrays", "stream");
+    (is_start || call.is(STREAM, "of") && is_spread) && call.is_jdk() && call.code.has_type(STREAM)
 }
 
 impl<'a> Body<'a> {
@@ -137,6 +135,11 @@ impl<'a> Body<'a> {
         if let Some(parameter) = parameter_of(function) {
             let body =
                 function.field("body").filter(|it| !it.is(BLOCK) && !it.is(IDENTIFIER) && !it.binds_pattern())?;
+            // A generic method takes its result's type from the function's, which an operator would not give it.
+            let is_inferred = |it: &Symbol| function.facts()[it.ty].kind == TypeKind::Variable && it.is_static();
+            if body.bare().method().is_some_and(is_inferred) {
+                return None;
+            }
             let id = function.facts().declared(parameter.text(), parameter.start())?;
             // Later steps would see the new value.
             if function.context.uses(id).into_iter().any(|it| it.written_by().is_some()) {

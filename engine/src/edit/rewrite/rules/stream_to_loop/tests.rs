@@ -103,9 +103,9 @@ fn examples() {
                 r#"static Object f(String[] all) {
                        Set<String> some = new HashSet<>();
                        for (String s : all) { String mapped = s.trim(); some.add(mapped); }
-                       boolean noneMatches = true;
-                       for (String s : all) { if (s.isEmpty()) { noneMatches = false; break; } }
-                       if (noneMatches) { return some; }
+                       boolean noneMatch = true;
+                       for (String s : all) { if (s.isEmpty()) { noneMatch = false; break; } }
+                       if (noneMatch) { return some; }
                        StringJoiner result = new StringJoiner(", ");
                        for (String element : all) { result.add(element); }
                        return result.toString().trim();
@@ -130,6 +130,22 @@ fn examples() {
                      return Optional.empty();
                  }",
             ),
+            Proved(
+                "static int f(String[] all) {
+                     String word = Arrays.stream(all).filter(s -> s.length() > 1).findFirst()
+                             .orElseThrow(() -> new IllegalStateException());
+                     return word.length();
+                 }",
+                "static int f(String[] all) {
+                     String first = null;
+                     for (String s : all) { if (s.length() > 1) { first = Objects.requireNonNull(s); break; } }
+                     if (first == null) { throw new IllegalStateException(); }
+                     String word = first;
+                     return word.length();
+                 }",
+            ),
+            Trap("long f(String[][] a, int i) { return i + Arrays.stream(a[i++]).filter(s -> s.isEmpty()).count(); }"),
+            Trap("static <T> T get(String s) { return null; } boolean f(String[] a) { return Arrays.stream(a).allMatch(s -> get(s)); }"),
             Trap("long f(String[] a) { return Arrays.stream(a).map(s -> s.trim()).count(); }"),
             Trap("long f(int[] a) { return java.util.stream.Stream.of(a).filter(s -> s != null).count(); }"),
             Trap("boolean f(String[] a) { return a != null && Arrays.stream(a).anyMatch(String::isEmpty); }"),

@@ -50,9 +50,12 @@ final class LostSamples {
         sampler.setDaemon(true);
         watching = true;
         sampler.start();
-        work.run();
-        watching = false;
-        sampler.join();
+        try {
+            work.run();
+        } finally {
+            watching = false;
+            sampler.join();
+        }
     }
 
     private void sample(Thread thread) {
@@ -87,15 +90,17 @@ final class LostSamples {
         sighted.remove(null);
         recorded.remove(null);
         double lost = sum(sighted) - sum(recorded);
-        sighted.remove(ELSEWHERE);
         Map<String, Double> excess = new HashMap<>();
         sighted.forEach((name, count) -> excess.put(name, Math.max(0, count - recorded.getOrDefault(name, 0.0))));
-        double scale = Math.min(1, lost / sum(excess));
+        // What is lost outside the project must not pay for the bias of safepoints inside it.
+        double lostHere = lost - excess.getOrDefault(ELSEWHERE, 0.0);
+        excess.remove(ELSEWHERE);
+        double scale = Math.min(1, lostHere / sum(excess));
 
         Map<String, Double> owed = new HashMap<>();
         for (Sighting sighting : sightings) {
             String name = chargeOf.apply(sighting.stack);
-            if (scale > 0 && sighted.containsKey(name)) {
+            if (scale > 0 && excess.containsKey(name)) {
                 double share = sighting.nanos / period / sighted.get(name);
                 long count = Math.round(owed.merge(name, share * scale * excess.get(name), Double::sum));
                 owed.merge(name, (double) -count, Double::sum);

@@ -25,6 +25,7 @@ public class LostSamplesTest {
     public void safepointsDoNotMoveSamplesThatWereRecorded() {
         spend("caller", 100, 10);
         spend("inlined", 0, 90);
+        spend(LostSamples.ELSEWHERE, 90, 0);
         assertEquals(Collections.emptyMap(), madeUp());
     }
 
