@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::confirm::{JVMS_FOR_LARGER, LARGER_PLAN, PLAN};
 use super::paired::{self, Failure, Plan, Purpose, Reply, Sample};
-use super::verdict::{self, Confirmation, Figures, OtherTiming, Verdict};
+use super::verdict::{self, Confirmation, OtherTiming, Verdict};
 use crate::Result;
 use crate::evaluate::Workspace;
 use crate::jvm::{Bytes, Classes, Jvm, Request};
@@ -84,7 +84,7 @@ impl Versions<'_> {
                 }
             }
         }
-        confirmation.conclude(Figures::of(&samples, candidates), verdict::is_enough(&samples, candidates));
+        confirmation.conclude(&samples, candidates, verdict::is_enough(&samples, candidates));
         (confirmation.calls, confirmation.workload) = (main.calls, Some(main.name.clone()));
         for (scripts, samples) in others.into_iter().filter(|(_, samples)| samples.len() == JVMS_FOR_LARGER) {
             let speed_up = verdict::speed_up(&samples);

@@ -143,7 +143,8 @@ impl<'a> Timing<'a> {
         if let Err(why) = &self.work {
             return confirmation.unmeasured(why);
         }
-        let (figures, is_complete) = (Figures::of(&self.samples, self.candidates), self.is_complete());
+        confirmation.conclude(&self.samples, self.candidates, self.is_complete());
+        let usual = Figures::of(&self.samples, self.candidates).speed_up;
         let others = self.others.into_iter().flatten().filter(|it| it.samples.len() == JVMS_FOR_LARGER && it.counts());
         let (misses, larger): (Vec<_>, Vec<_>) = others.partition(OtherWork::is_misses);
         confirmation.misses = misses.first().map(|other| verdict::speed_up(&other.samples));
@@ -151,10 +152,9 @@ impl<'a> Timing<'a> {
             .into_iter()
             .map(|OtherWork { part, factor, count, samples, .. }| {
                 let speed_up = verdict::speed_up(&samples);
-                Larger { part, factor, calls: count, speed_up, grows: speed_up.low > figures.speed_up.high }
+                Larger { part, factor, calls: count, speed_up, grows: speed_up.low > usual.high }
             })
             .min_by(|one, other| one.speed_up.estimate.total_cmp(&other.speed_up.estimate));
-        confirmation.conclude(figures, is_complete);
         confirmation.less_losses()
     }
 }

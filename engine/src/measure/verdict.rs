@@ -170,8 +170,9 @@ impl Confirmation {
         }
     }
 
-    /// Only the figures of enough JVMs can accept.
-    pub(super) fn conclude(&mut self, figures: Figures, is_complete: bool) {
+    /// Only the figures of enough JVMs can accept, so only theirs share the risk among the `candidates`.
+    pub(super) fn conclude(&mut self, samples: &[Sample], candidates: usize, is_complete: bool) {
+        let figures = Figures::of(samples, if is_complete { candidates } else { 1 });
         self.jvms = figures.nanos_by_jvm.len();
         self.verdict = if is_complete { figures.verdict() } else { figures.rejection() };
         if matches!(self.verdict, Verdict::NoGain | Verdict::Unmeasured) && is_vague(figures.speed_up) {

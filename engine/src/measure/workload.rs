@@ -30,6 +30,8 @@ const PROFILING_FLAGS: [&str; 4] = [
 ];
 const PLAN: Plan = Plan { window_millis: 60, measure_millis: 180, rounds: 5, limit_millis: 3000 };
 const JVMS: usize = 4;
+/// Less would be shown as 1.00.
+const LEAST_GAIN: f64 = 1.005;
 
 /// Calls into the project, grouped by the method that they call.
 #[derive(Clone, Serialize, Deserialize)]
@@ -172,7 +174,7 @@ impl Effect {
     }
 
     pub fn is_gain(&self) -> bool {
-        self.speed_up.low > 1.0
+        self.speed_up.low >= LEAST_GAIN
     }
 
     pub fn is_loss(&self) -> bool {

@@ -69,8 +69,13 @@ impl<'a> Renderer<'a> {
                 changes.push((Change { pieces: pieces.collect(), ..change.clone() }, index));
             }
         }
-        for leftover in rewrites.iter().flat_map(|rewrite| &rewrite.leftovers).unique() {
-            let removal = Change { range: leftover.lines.clone(), pieces: Vec::new(), is_loose: false };
+        let leftovers = rewrites.iter().flat_map(|rewrite| &rewrite.leftovers).unique();
+        let mut run = 0..0;
+        for leftover in leftovers.sorted_by_key(|it| it.lines.start) {
+            // Neighbours that all go take the blank line after them along.
+            let start = if run.end == leftover.lines.start { run.start } else { leftover.lines.start };
+            let end = style::with_blank_line(file, start..leftover.lines.end).end;
+            let removal = Change { range: leftover.lines.start..end, pieces: Vec::new(), is_loose: false };
             let is_dropped = |at: &Range<usize>| {
                 changes.iter().any(|(it, _)| it.drops(at))
                     && !changes.iter().any(|(it, _)| it.keeps(at) && !covers(&it.range, at))
@@ -85,6 +90,7 @@ impl<'a> Renderer<'a> {
                 && !changes.iter().any(|(it, _)| it.conflicts(&removal))
             {
                 changes.push((removal, rewrites.len()));
+                run = start..end;
             }
         }
         changes.sort_by_key(|(it, _)| (it.range.start, Reverse(it.range.end), !it.keeps(&it.range)));

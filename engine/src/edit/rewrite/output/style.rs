@@ -107,7 +107,10 @@ pub fn lines_of(file: &SourceFile, range: Range<usize>) -> Range<usize> {
 
 /// What goes with a statement that is removed: its lines, and a blank line that would be left with nothing above it.
 pub fn removal(file: &SourceFile, statement: Range<usize>) -> Range<usize> {
-    let lines = lines_of(file, statement);
+    with_blank_line(file, lines_of(file, statement))
+}
+
+pub fn with_blank_line(file: &SourceFile, lines: Range<usize>) -> Range<usize> {
     let (before, after) = (&file.text()[..lines.start], &file.text()[lines.end..]);
     let above = before.strip_suffix('\n').and_then(|it| it.rsplit('\n').next());
     let is_open = above.map(str::trim).is_some_and(|line| line.is_empty() || line.ends_with('{'));

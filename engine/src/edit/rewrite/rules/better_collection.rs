@@ -2,9 +2,8 @@
 
 use super::locals::{self, rename_class};
 use crate::edit::rewrite::{
-    ARRAY_LIST, Call, Code, Draft, HASH_SET, Home, Loop, Rewrite, Rule, SET, Variable, hashing, is_among,
+    ARRAY_LIST, Call, Code, Draft, HASH_SET, Loop, Rewrite, Rule, SET, Variable, hashing, is_among,
 };
-use crate::source::facts::SymbolKind;
 use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
@@ -17,34 +16,6 @@ pub const RULE: Rule = Rule {
 
 const LINKED_LIST: &str = "java.util.LinkedList";
 const STACK: &str = "java.util.Stack";
-
-const UNLOCKED_STACK: &str = "<E> extends LIST<E> {
-\tprivate static final long serialVersionUID = 1L;
-
-\tE push(E element) {
-\t\tadd(element);
-\t\treturn element;
-\t}
-
-\tE peek() {
-\t\treturn get(top());
-\t}
-
-\tE pop() {
-\t\treturn remove(top());
-\t}
-
-\tboolean empty() {
-\t\treturn isEmpty();
-\t}
-
-\tprivate int top() {
-\t\tif (isEmpty()) {
-\t\t\tthrow new FAILURE();
-\t\t}
-\t\treturn size() - 1;
-\t}
-}";
 
 /// `Type local = new Class<>(...)`, and the calls on it.
 struct LocalCollection<'a> {
@@ -60,8 +31,8 @@ fn find(code: Code) -> Option<Rewrite> {
     let (local, declaration) = locals::initialised_by(code).filter(|(local, _)| local.is_private())?;
 
     let collection = LocalCollection { creation: code, class, local, declaration, calls: local.calls() };
-    let choices: [for<'a> fn(&mut Draft<'a>, &LocalCollection<'a>) -> Option<()>; 6] =
-        [hash_set, deque, unlocked_stack, array_list, enum_map, bit_set];
+    let choices: [for<'a> fn(&mut Draft<'a>, &LocalCollection<'a>) -> Option<()>; 5] =
+        [hash_set, deque, array_list, enum_map, bit_set];
     choices.iter().find_map(|choose| {
         let mut draft = Draft::new(&RULE, code);
         choose(&mut draft, &collection)?;
@@ -155,18 +126,6 @@ fn deque<'a>(draft: &mut Draft<'a>, queue: &LocalCollection<'a>) -> Option<()> {
     let is_tested = taken.flat_map(|it| locals::mentions(it.code)).any(locals::is_tested_for_null);
     let is_full = queue.calls.iter().flat_map(|it| &it.arguments).all(|it| it.is_non_null());
     queue.becomes(draft, "java.util.Deque", "java.util.ArrayDeque", "Queue Deque").filter(|_| is_full || !is_tested)
-}
-
-/// A stack that may hold null, or be found empty, becomes a nested class that takes no lock.
-fn unlocked_stack<'a>(draft: &mut Draft<'a>, stack: &LocalCollection<'a>) -> Option<()> {
-    let fits = stack.class == STACK && stack.is_only_asked("add clear empty isEmpty peek pop push size", 1);
-    (fits && stack.local.ty().is(STACK) && stack.is_repeatedly_asked("peek pop")).then_some(())?;
-    let (list, failure) = (draft.import(ARRAY_LIST), draft.import("java.util.EmptyStackException"));
-    let source = UNLOCKED_STACK.replace("LIST", &list).replace("FAILURE", &failure);
-    let home = Home::of(stack.creation, SymbolKind::Type)?;
-    let name = draft.add(home.nested_class("UnsynchronizedStack", "A stack that takes no lock.", &source));
-    locals::name_class(draft, stack.declaration, &name)?;
-    locals::name_class(draft, stack.creation, &name)
 }
 
 /// Whether an element is certainly not null, which an `ArrayDeque` refuses; `None` where null looks likely.
@@ -265,21 +224,8 @@ mod tests {
                 "Object f(RoundingMode a, RoundingMode b) { Map<RoundingMode, Integer> m = new EnumMap<>(RoundingMode.class); m.put(a, 1); return m.get(b); }",
             ),
             Trap("Object f(List<String> a) { List<String> l = new LinkedList<>(a); return l; }"),
-            // A deque would fail in another way when it is empty.
-            Proved(
-                "static int f(char[] a) { Stack<Character> s = new Stack<>();
-                     for (char c : a) { if (c < 'b') { s.push(c); } else { s.pop(); } } return s.size(); }",
-                "static int f(char[] a) { UnsynchronizedStack<Character> s = new UnsynchronizedStack<>();
-                     for (char c : a) { if (c < 'b') { s.push(c); } else { s.pop(); } } return s.size(); }
-                 private static final class UnsynchronizedStack<E> extends ArrayList<E> {
-                     private static final long serialVersionUID = 1L;
-                     E push(E element) { add(element); return element; }
-                     E peek() { return get(top()); }
-                     E pop() { return remove(top()); }
-                     boolean empty() { return isEmpty(); }
-                     private int top() { if (isEmpty()) { throw new EmptyStackException(); } return size() - 1; }
-                 }",
-            ),
+            Trap("int f(char[] a) { Stack<Character> s = new Stack<>(); for (char c : a) { if (c == '(') { s.push(c); } else { s.pop(); } } return s.size(); }"),
+            Trap("void f(char[] a) { Stack<Character> s = new Stack<>(); s.push('a'); while (!s.empty()) { s.pop(); s.pop(); } }"),
             Trap("String f(char[] a) { Stack<Character> s = new Stack<>(); for (char c : a) { s.push(c); if (!s.empty()) { s.peek(); } } return \"\" + s; }"),
             Trap("class N { N next; } void f(N n) { Queue<N> q = new LinkedList<>(); q.add(n); while (!q.isEmpty()) { N m = q.poll(); if (m != null) { q.add(m.next); } } }"),
             Trap("int f(int[] a) { Set<Integer> s = new HashSet<>(); for (int x : a) { s.add(x); } return s.size(); }"),

@@ -1,6 +1,7 @@
 //! `s.replaceAll("ab", "c")` becomes `s.replace("ab", "c")`.
 
 use super::regex::{self, PATTERN};
+use super::regex_search::Search;
 use crate::edit::rewrite::{Code, Draft, Rewrite, Rule, STRING, char_literal, string_literal};
 use crate::source::kinds::*;
 
@@ -13,7 +14,7 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn find(code: Code) -> Option<Rewrite> {
-    let call = code.call_of(STRING, "replaceAll")?;
+    let Some(call) = code.call_of(STRING, "replaceAll") else { return without_matcher(code) };
     let [pattern, replacement] = call.arguments[..] else { return None };
     let mut draft = Draft::new(&RULE, code);
     draft.replace(code.field("name")?, "replace");
@@ -44,6 +45,16 @@ pub fn find(code: Code) -> Option<Rewrite> {
     }
     // Before Java 9, `replace` with strings compiles a pattern itself.
     draft.finish().filter(|_| code.facts().jdk >= 9)
+}
+
+/// `AB.matcher(s).replaceAll("c")`, for a constant pattern.
+fn without_matcher(code: Code) -> Option<Rewrite> {
+    let search =
+        Search::of(code, "replaceAll").filter(|it| it.plain_replacement().is_some() && code.facts().jdk >= 9)?;
+    let (subject, text, replacement) = (search.subject.operand(), string_literal(&search.literal()?), search.extra?);
+    let mut draft = Draft::new(&RULE, code);
+    search.replace(&mut draft, &format!("{subject}.replace({text}, {replacement})"))?;
+    draft.finish()
 }
 
 #[cfg(test)]
@@ -82,6 +93,12 @@ mod tests {
                            return s.replaceAll("a.", "") + s.replaceAll("\\d", "") + s.replaceAll("[^a]", "");
                        }"#,
                 ),
+                Proved(
+                    r#"private static final Pattern DOT = Pattern.compile("\\.");
+                       static String f(String s) { return DOT.matcher(s + 1).replaceAll("ab"); }"#,
+                    r#"static String f(String s) { return (s + 1).replace(".", "ab"); }"#,
+                ),
+                Trap(r#"String f(String s) { return Pattern.compile("a", 2).matcher(s).replaceAll("b"); }"#),
                 Trap(r#"String f(String s) { return s.replaceAll("a", "$0") + s.replaceAll("a", "\\\\"); }"#),
                 Trap(r#"String f(String s, String t) { return s.replaceAll("a", t) + s.replaceAll(t, "a"); }"#),
                 Trap(r#"String f(String s) { return s.replaceAll("", "-") + s.replaceFirst("a", "b"); }"#),

@@ -101,15 +101,10 @@ pub fn creation(draft: &mut Draft, site: Code, class: &str, arguments: &str) -> 
 
 /// Changes the class in `List<T>` or `new ArrayList<>()`, and keeps the type arguments.
 pub fn rename_class(draft: &mut Draft, typed: Code, class: &str) -> Option<()> {
-    if typed.field("type")?.text() == "var" {
-        return Some(());
+    let ty = typed.field("type")?;
+    if ty.text() != "var" {
+        let name = draft.import(class);
+        draft.replace(*ty.of(GENERIC_TYPE)?.children().first()?, name);
     }
-    let name = draft.import(class);
-    name_class(draft, typed, &name)
-}
-
-/// As [`rename_class`], for a name that can be written as it is.
-pub fn name_class(draft: &mut Draft, typed: Code, name: &str) -> Option<()> {
-    draft.replace(*typed.field("type")?.of(GENERIC_TYPE)?.children().first()?, name);
     Some(())
 }

@@ -70,6 +70,11 @@ impl<'a> Search<'a> {
         Shape::parse(self.text, self.flags)
     }
 
+    /// The one text that the pattern matches.
+    pub fn literal(&self) -> Option<String> {
+        regex::literal(self.text).filter(|_| self.flags == 0)
+    }
+
     /// Whether `shape` is one class, or the longest run of one, that a scan can test for.
     pub fn is_class_or_run(&self, shape: &Shape) -> bool {
         let single = Shape::Class(shape.first());
