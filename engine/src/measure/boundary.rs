@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::confirm::{JVMS_FOR_LARGER, LARGER_PLAN, PLAN};
 use super::paired::{self, Failure, Plan, Purpose, Reply, Sample};
-use super::verdict::{self, Confirmation, OtherTiming, Verdict};
+use super::verdict::{self, Confirmation, Figures, OtherTiming, Verdict};
 use crate::Result;
 use crate::evaluate::Workspace;
 use crate::jvm::{Bytes, Classes, Jvm, Request};
@@ -71,14 +72,28 @@ impl Versions<'_> {
         let misses = workloads.iter().filter(|it| it.kind == Kind::Misses);
         let mut others: Vec<_> = others.into_iter().chain(misses).map(|scripts| (scripts, Vec::new())).collect();
         let mut samples = Vec::new();
-        while !verdict::is_enough(&samples, candidates) && !verdict::is_hopeless(&samples) {
-            let (mut jvm, variant_first) = (self.start()?, samples.len() % 2 == 1);
-            match self.time(&mut jvm, main, variant_first, PLAN)? {
-                Ok(sample) => samples.push(sample),
-                Err(failure) => return Ok(confirmation.unmeasured(failure)),
+        while !verdict::is_hopeless(&samples) {
+            let is_enough = verdict::is_enough(&samples, candidates);
+            let is_gain = is_enough && Figures::of(&samples, candidates).verdict() == Verdict::Faster;
+            let is_open = |it: &[Sample]| it.len() < JVMS_FOR_LARGER || is_gain && verdict::is_doubtful_loss(it);
+            let open = others.iter_mut().filter(|(_, samples)| is_open(samples)).collect_vec();
+            if is_enough && open.is_empty() {
+                break;
             }
-            for (scripts, samples) in others.iter_mut().filter(|(_, it)| it.len() < JVMS_FOR_LARGER) {
-                match self.time(&mut jvm, scripts, variant_first, LARGER_PLAN)? {
+            let mut jvm = self.start()?;
+            if !is_enough {
+                match self.time(&mut jvm, main, samples.len() % 2 == 1, PLAN)? {
+                    Ok(sample) => samples.push(sample),
+                    Err(failure) => return Ok(confirmation.unmeasured(failure)),
+                }
+            }
+            for (scripts, samples) in open {
+                match self.time(
+                    &mut jvm,
+                    scripts,
+                    samples.len() % 2 == 1,
+                    if is_enough { PLAN } else { LARGER_PLAN },
+                )? {
                     Ok(sample) => samples.push(sample),
                     Err(failure) => return Ok(confirmation.unmeasured(format!("on {} {failure}", scripts.name))),
                 }
@@ -86,7 +101,7 @@ impl Versions<'_> {
         }
         confirmation.conclude(&samples, candidates, verdict::is_enough(&samples, candidates));
         (confirmation.calls, confirmation.workload) = (main.calls, Some(main.name.clone()));
-        for (scripts, samples) in others.into_iter().filter(|(_, samples)| samples.len() == JVMS_FOR_LARGER) {
+        for (scripts, samples) in others.into_iter().filter(|(_, samples)| samples.len() >= JVMS_FOR_LARGER) {
             let speed_up = verdict::speed_up(&samples);
             if speed_up.high < 1.0 && speed_up.estimate * CLEAR < 1.0 {
                 let is_grown = scripts.kind == Kind::Grown;

@@ -25,12 +25,13 @@ const LOSS: f64 = 0.95;
 /// A gain this far above the least one is not a chance result, so fewer JVMs may accept it.
 pub(super) const CLEAR_SPEED_UP: f64 = 1.3;
 const FEWEST_JVMS: usize = 4;
+const MOST_JVMS: usize = 8;
 /// An interval whose ends are further apart than this factor says nothing.
 const WIDEST_INTERVAL: f64 = 4.0;
 
 /// More candidates widen the interval, and two more JVMs win most of that back. Even, so that load orders balance.
 pub(super) fn jvms(candidates: usize) -> usize {
-    if candidates <= 4 { 6 } else { 8 }
+    if candidates <= 4 { 6 } else { MOST_JVMS }
 }
 
 /// Says whether these samples may accept: they are all that were planned, or they show a gain far beyond doubt.
@@ -57,6 +58,12 @@ fn is_vague(interval: Interval) -> bool {
 /// The estimate is enough: doubt counts against a patch.
 pub(super) fn is_loss(speed_up: f64) -> bool {
     speed_up < LOSS
+}
+
+/// Says whether more JVMs should settle a loss that may be noise, before it costs a gain on other calls.
+pub(super) fn is_doubtful_loss(samples: &[Sample]) -> bool {
+    let Interval { estimate, high, .. } = speed_up(samples);
+    samples.len() < MOST_JVMS && is_loss(estimate) && high >= 1.0
 }
 
 pub(super) fn speed_up(samples: &[Sample]) -> Interval {
@@ -170,12 +177,15 @@ impl Confirmation {
         }
     }
 
-    /// Only the figures of enough JVMs can accept, so only theirs share the risk among the `candidates`.
+    /// Only the figures of enough JVMs can accept.
     pub(super) fn conclude(&mut self, samples: &[Sample], candidates: usize, is_complete: bool) {
-        let figures = Figures::of(samples, if is_complete { candidates } else { 1 });
+        let figures = Figures::of(samples, candidates);
         self.jvms = figures.nanos_by_jvm.len();
         self.verdict = if is_complete { figures.verdict() } else { figures.rejection() };
-        if matches!(self.verdict, Verdict::NoGain | Verdict::Unmeasured) && is_vague(figures.speed_up) {
+        // Two JVMs and a share of the risk would give an interval that says nothing, however well they agree.
+        let claims_nothing = matches!(self.verdict, Verdict::NoGain | Verdict::Unmeasured);
+        let figures = if claims_nothing && !is_complete { Figures::of(samples, 1) } else { figures };
+        if claims_nothing && is_vague(figures.speed_up) {
             self.verdict = Verdict::Unmeasured;
             self.failure = Some("its timings vary too much from one JVM to the next".into());
         } else {
@@ -325,6 +335,23 @@ mod tests {
 
     fn verdict(sample: Sample) -> Verdict {
         Figures::of(&[sample; 6], 1).verdict()
+    }
+
+    #[test]
+    fn two_jvms_that_agree_on_no_gain_say_so_among_many_candidates() {
+        let mut confirmation = Confirmation::default();
+        confirmation.conclude(&[EQUAL, Sample { variant_nanos: 102.0, ..EQUAL }], 40, false);
+        assert_eq!(confirmation.verdict, Verdict::NoGain);
+    }
+
+    #[test]
+    fn only_a_loss_that_may_be_noise_gets_more_jvms() {
+        let is_doubtful = |nanos: &[f64]| {
+            is_doubtful_loss(&nanos.iter().map(|&variant_nanos| Sample { variant_nanos, ..EQUAL }).collect::<Vec<_>>())
+        };
+        assert!(is_doubtful(&[100.0, 125.0, 98.0]));
+        assert!(!is_doubtful(&[110.0, 111.0, 109.0]) && !is_doubtful(&[100.0, 105.0, 98.0]));
+        assert!(!is_doubtful(&[80.0, 150.0].repeat(4)));
     }
 
     #[test]

@@ -20,6 +20,8 @@ const SHARES: [f64; 5] = [0.40, 0.28, 0.18, 0.10, 0.04];
 const NANOS: f64 = 3e9;
 const TRIAL_TURNS: f64 = 200.0;
 const MOST_POINTS: f64 = 10.0;
+/// In a heap that grows, the first touch of each page can make an allocation ten times as slow as in steady state.
+const STEADY_HEAP: [&str; 3] = ["-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"];
 
 pub fn run(targets: &mut Targets) -> Result<()> {
     let build = Build::of_class("Shares", include_str!("Shares.java"), include_str!("SharesTest.java"))?;
@@ -64,7 +66,7 @@ impl Score {
 
 fn plain_nanos(build: &Build, turns: &str) -> Result<Vec<f64>> {
     let mut java = Command::new(build::java());
-    java.arg("-cp").arg(env::join_paths(build.classpath())?).args(["bench.SharesTest", turns]);
+    java.args(STEADY_HEAP).arg("-cp").arg(env::join_paths(build.classpath())?).args(["bench.SharesTest", turns]);
     Ok(output_of(&mut java)?.lines().map(str::parse).try_collect()?)
 }
 

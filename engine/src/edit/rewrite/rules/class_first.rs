@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::edit::rewrite::{Code, Draft, Piece, Rewrite, Rule, Variable};
+use crate::edit::rewrite::{Code, Draft, Piece, Rewrite, Rule, Variable, is_value_type};
 use crate::source::facts::{Type, TypeKind};
 use crate::source::kinds::*;
 
@@ -34,16 +34,16 @@ fn find(code: Code) -> Option<Rewrite> {
     }
     let chain = successors(Some(code), |&it| next(it)).map_while(of_chain).collect_vec();
     let overtakes = |at: usize| {
-        let is_present = chain[at].types.iter().all(|it| is_always_present(it, code));
-        is_present && chain[..at].iter().all(|earlier| chain[at].excludes(earlier))
+        chain[at].types.iter().all(|it| is_dependable(it, code))
+            && chain[..at].iter().all(|earlier| chain[at].excludes(earlier))
     };
     let chain = &chain[..=(1..chain.len()).rfind(|&at| overtakes(at))?];
 
     let (text, mut template) = (code.context.file.text(), String::new());
     for (place, at) in (0..chain.len()).sorted_by_key(|&at| at == 0 || !overtakes(at)).enumerate() {
         let gap = chain[place].range.end..chain.get(place + 1).map_or(chain[place].range.end, |it| it.range.start);
-        // A comment would stay behind, beside another branch.
-        (!text[gap.clone()].contains('/')).then_some(())?;
+        // A comment or a declaration would stay behind, beside another branch.
+        matches!(text[gap.clone()].trim(), "" | "else").then_some(())?;
         template += &format!("{}{}", Piece::Kept(chain[at].range.clone()), Piece::Kept(gap));
     }
     let (mut draft, whole) = (Draft::new(&RULE, code), first.range.start..chain.last()?.range.end);
@@ -54,10 +54,10 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
-/// A test loads its class, which may belong to an optional library.
-fn is_always_present(class: &Type, site: Code) -> bool {
+/// A test loads its class, which may belong to an optional library. And other classes of the JDK have gained supertypes.
+fn is_dependable(class: &Type, site: Code) -> bool {
     let package = |name: &str| name.rsplit_once('.').map(|(package, _)| package.to_owned());
-    class.erased.starts_with("java.") || site.class().is_some_and(|it| package(&it.name) == package(&class.erased))
+    is_value_type(class) || site.class().is_some_and(|it| package(&it.name) == package(&class.erased))
 }
 
 /// The `if` that runs exactly when this one's test fails.
@@ -141,6 +141,9 @@ mod tests {
                 ),
                 Trap(
                     "int f(Object v) { if (v instanceof Comparable) return 1; if (v instanceof Long) return 2; return 0; }",
+                ),
+                Trap(
+                    "int f(Object v) { if (v instanceof List) return 1; if (v instanceof StringBuilder) return 2; return 0; }",
                 ),
                 Trap(
                     "int f(Object v) { if (v instanceof List) return 1; if (v instanceof Number) return 2; return 0; }",

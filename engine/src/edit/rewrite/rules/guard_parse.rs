@@ -54,7 +54,12 @@ fn find(code: Code) -> Option<Rewrite> {
     let text = parse.arguments[0].local().filter(|it| !it.is_declared_in(code))?;
     let is_handled =
         caught.iter().any(|it| it.has_type(BAD_ARGUMENT) || it.has_type(BAD_NUMBER) && !is_enum_lookup(&parse));
-    if !is_handled || !exception.uses().is_empty() || !parse.code.runs_first_in(first) {
+    let mut skipped = first.descendants().filter(|it| it.start() < parse.code.start());
+    if skipped.any(Code::may_be_first_use_of_class)
+        || !is_handled
+        || !exception.uses().is_empty()
+        || !parse.code.runs_first_in(first)
+    {
         return None;
     }
 
@@ -177,6 +182,22 @@ mod tests {
                 Trap(
                     "enum Size { a } Object f(String s) {
                          try { return Size.valueOf(s); } catch (NumberFormatException | PatternSyntaxException e) { return s; }
+                     }",
+                ),
+                Trap(
+                    r#"static final List<String> ALL = List.of(System.setProperty("a", "b"));
+                       static class Part {
+                           String f(String s) {
+                               try { return ALL.get(Integer.parseInt(s)); } catch (NumberFormatException e) { return s; }
+                           }
+                       }"#,
+                ),
+                Trap(
+                    "class Part {
+                         Object f(String s, Part p) {
+                             try { return p.new Inner(Integer.parseInt(s)); } catch (NumberFormatException e) { return s; }
+                         }
+                         class Inner { Inner(int n) { } }
                      }",
                 ),
                 Trap(

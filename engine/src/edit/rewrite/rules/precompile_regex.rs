@@ -78,7 +78,11 @@ fn chain(code: Code) -> Option<Rewrite> {
 
     let mut draft = Draft::new(&RULE, code);
     let (text, mut declaration) = match reusable_variable(&steps, statement) {
-        Some(name) => (name.text().to_owned(), String::new()),
+        Some(name) => {
+            // It is now assigned sooner, which a read that another rule adds would see.
+            name.local().into_iter().for_each(|it| draft.claim(it));
+            (name.text().to_owned(), String::new())
+        }
         None => {
             let modifier = if steps.len() + usize::from(is_spread) == 2 { draft.final_() } else { "" };
             (draft.local(&["text", "result"]), format!("{modifier}{} ", draft.import(STRING)))

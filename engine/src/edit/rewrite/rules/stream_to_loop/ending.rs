@@ -48,6 +48,8 @@ impl<'a> Body<'a> {
                 self.gather(gathering, end)
             }
         };
+        // The loop overtakes these locals, so no rule may put their values' code in their place.
+        pipeline.earlier_in(end.statement).into_iter().flat_map(Code::locals).for_each(|it| self.draft.claim(it));
         self.draft.replace(end.statement, template);
         Some(calls)
     }
@@ -64,7 +66,7 @@ impl<'a> Body<'a> {
             }
             ("isPresent", []) if self.is_non_null => ("found", "true".to_owned(), "false".to_owned()),
             // Unless it is returned, it is now read before the functions run.
-            ("orElse", &[other]) if other.is_inert() && !other.is_primitive() => {
+            ("orElse", &[other]) if other.is_inert() && !other.is_primitive() && !other.holds(&[LAMBDA_EXPRESSION]) => {
                 (end.is_returned() || other.is_stable_in(end.pipeline)).then_some(())?;
                 ("first", self.present(), other.to_string())
             }
@@ -111,7 +113,8 @@ impl<'a> Body<'a> {
         let step = format!(".add({});", self.element);
         if collector.name() == "joining" {
             let (joiner, parts) = (self.draft.import("java.util.StringJoiner"), &collector.arguments);
-            parts.iter().all(|it| it.has_type(STRING) && it.constant().is_some()).then_some(())?;
+            let is_constant = parts.iter().all(|it| it.has_type(STRING) && it.constant().is_some());
+            (is_constant && !pipeline.may_be_compared_by_identity()).then_some(())?;
             // A builder and a joiner ask other sequences for their characters in different ways.
             calls[0].target()?.type_argument(0).filter(|it| it.is(STRING))?;
             let parts = if parts.is_empty() { "\"\"".to_owned() } else { parts.iter().join(", ") };

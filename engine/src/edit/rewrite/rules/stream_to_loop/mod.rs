@@ -27,6 +27,7 @@ struct Body<'a> {
     depth: usize,
     /// The local that holds the current element.
     element: String,
+    element_class: &'a str,
     is_non_null: bool,
     names: Vec<String>,
 }
@@ -38,8 +39,15 @@ fn find(code: Code) -> Option<Rewrite> {
     let (stages, end) = calls.split_at(calls.iter().position(|it| !it.is(STREAM, "filter map"))?);
 
     let draft = Draft::new(&RULE, code);
-    let mut body =
-        Body { draft, lines: Vec::new(), depth: 0, element: String::new(), is_non_null: false, names: Vec::new() };
+    let mut body = Body {
+        draft,
+        lines: Vec::new(),
+        depth: 0,
+        element: String::new(),
+        element_class: "",
+        is_non_null: false,
+        names: Vec::new(),
+    };
     let declaration = body.declare(&start, &["element", "item"])?;
     body.open(&format!("for ({declaration} : {source})"));
     for stage in stages {
@@ -81,7 +89,9 @@ impl<'a> Body<'a> {
         self.element = own.unwrap_or_else(|| self.draft.local(spare_names));
         self.names.push(self.element.clone());
         self.is_non_null = false;
-        let ty = self.type_name(stream.code.type_argument(0)?)?;
+        let ty = stream.code.type_argument(0)?;
+        self.element_class = &ty.erased;
+        let ty = self.type_name(ty)?;
         Some(format!("{}{ty} {}", self.draft.final_(), self.element))
     }
 
@@ -146,6 +156,8 @@ impl<'a> Body<'a> {
                 return None;
             }
             if parameter.text() != element {
+                // In a class, the new name may mean an inherited field.
+                (!body.holds(&[CLASS_BODY])).then_some(())?;
                 for mention in function.context.uses(id) {
                     self.draft.replace(mention, element);
                     self.draft.claim(mention.local()?);
@@ -158,8 +170,8 @@ impl<'a> Body<'a> {
         let (holder, name) = (*function.children().first()?, &method.name);
         let call = match (method.parameters.len(), holder.names_a(SymbolKind::Type)) {
             _ if is_null_test(function) => return Some((format!("{element} != null"), format!("{element} == null"))),
-            // On an element of a subclass, the name of a private method means another or none.
-            (0, true) if !method.has("private") => format!("{element}.{name}()"),
+            // On an element of a subclass, the name of a method that it does not inherit means another or none.
+            (0, true) if method.has("public") || self.element_class == method.owner => format!("{element}.{name}()"),
             (1, true) => format!("{holder}.{name}({element})"),
             // Another receiver is evaluated, and checked for null, before the first element.
             (1, false)

@@ -164,6 +164,11 @@ fn examples() {
                  static class Sub extends Base { boolean on() { return false; } }
                  boolean f(Sub[] a) { return Arrays.stream(a).anyMatch(Base::on); }",
             ),
+            Trap(
+                "static class Named { String name; } void f(String[] a, List<Object> out) {
+                     Arrays.stream(a).filter(name -> name != null).forEach(t -> out.add(new Named() { String n = t; }));
+                 }",
+            ),
             Trap("boolean f(Vector<String> a) { return a.stream().anyMatch(String::isEmpty); }"),
             Trap("boolean f(List<String> a, String s) { return a.stream().anyMatch(s::equals); }"),
             Trap("boolean f(String[] a) { return Arrays.stream(a, 1, 2).anyMatch(String::isEmpty); }"),

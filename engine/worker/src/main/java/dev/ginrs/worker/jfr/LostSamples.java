@@ -11,22 +11,22 @@ import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Makes up for the samples of one thread that Flight Recorder loses: in array intrinsics, in dispatch stubs, in garbage
- * collection, and in the JVM itself, which makes exceptions and answers reflection.
+ * Makes up for the samples of one thread that Flight Recorder loses: in array intrinsics, in garbage collection, and in
+ * the JVM itself, which makes exceptions and answers reflection.
  *
- * <p>A second sampler loses none, but sees the thread only at safepoints. So it decides no more than where the lost
- * time goes: to the methods that it sees more of than the recorder does.
+ * <p>A second sampler loses none, but sees the thread only at safepoints, and so charges inlined code to its caller. So
+ * a method gains only the time in which it is sighted beyond all that the recorder has of it and of its callees.
  */
 final class LostSamples {
-    /** This stands for all code outside the project. */
-    static final String ELSEWHERE = "";
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
+    private static final String ELSEWHERE = "";
 
-    /** This names the method that a stack is charged to, or gives null for a stack that does not count. */
-    private final Function<List<StackFrame>, String> chargeOf;
+    /** This names a stack's methods of the project, the innermost first. It gives null if the stack does not count. */
+    private final Function<List<StackFrame>, List<String>> methodsIn;
     private final List<Sighting> sightings = new ArrayList<>();
-    private final Map<String, Double> recorded = new HashMap<>();
-    private final List<Long> instants = new ArrayList<>();
+    /** By method, these are the recorder's samples that have it anywhere on their stack. */
+    private final Map<String, Long> recorded = new HashMap<>();
+    private long samples;
     private volatile boolean watching;
 
     private static final class Sighting {
@@ -39,8 +39,8 @@ final class LostSamples {
         }
     }
 
-    LostSamples(Function<List<StackFrame>, String> chargeOf) {
-        this.chargeOf = chargeOf;
+    LostSamples(Function<List<StackFrame>, List<String>> methodsIn) {
+        this.methodsIn = methodsIn;
     }
 
     /** Samples the current thread while it does some work. */
@@ -77,53 +77,57 @@ final class LostSamples {
     }
 
     /** Takes one of the recorder's samples of the thread. */
-    void recorded(List<StackFrame> stack, long instant) {
-        instants.add(instant);
-        recorded.merge(chargeOf.apply(stack), 1.0, Double::sum);
+    void recorded(List<StackFrame> stack) {
+        List<String> methods = charged(stack);
+        samples += methods.isEmpty() ? 0 : 1;
+        methods.stream().distinct().forEach(method -> recorded.merge(method, 1L, Long::sum));
     }
 
     /** Gives stacks in the project, each with the number of lost samples that it stands for. */
     void forEach(ObjLongConsumer<List<StackFrame>> action) {
-        double period = period();
-        Map<String, Double> sighted = new HashMap<>();
-        sightings.forEach(it -> sighted.merge(chargeOf.apply(it.stack), it.nanos / period, Double::sum));
-        sighted.remove(null);
-        recorded.remove(null);
-        double lost = sum(sighted) - sum(recorded);
-        Map<String, Double> excess = new HashMap<>();
-        sighted.forEach((name, count) -> excess.put(name, Math.max(0, count - recorded.getOrDefault(name, 0.0))));
-        // What is lost outside the project must not pay for the bias of safepoints inside it.
-        double lostHere = lost - excess.getOrDefault(ELSEWHERE, 0.0);
-        excess.remove(ELSEWHERE);
-        double scale = Math.min(1, lostHere / sum(excess));
-
-        Map<String, Double> owed = new HashMap<>();
+        Map<String, List<Sighting>> byMethod = new HashMap<>();
         for (Sighting sighting : sightings) {
-            String name = chargeOf.apply(sighting.stack);
-            if (scale > 0 && excess.containsKey(name)) {
-                double share = sighting.nanos / period / sighted.get(name);
-                long count = Math.round(owed.merge(name, share * scale * excess.get(name), Double::sum));
-                owed.merge(name, (double) -count, Double::sum);
-                if (count > 0) {
-                    action.accept(sighting.stack, count);
-                }
+            charged(sighting.stack).stream().findFirst()
+                    .ifPresent(method -> byMethod.computeIfAbsent(method, it -> new ArrayList<>()).add(sighting));
+        }
+        // The recorder also loses samples at random, so each that it keeps stands for more than its period.
+        double time = byMethod.values().stream().mapToDouble(LostSamples::nanosOf).sum();
+        double lost = byMethod.entrySet().stream()
+                .mapToDouble(it -> lostNanos(it.getKey(), it.getValue(), nanosOfSample(time))).sum();
+        double unit = nanosOfSample(time - lost);
+        byMethod.remove(ELSEWHERE);
+        byMethod.forEach((method, own) -> share(lostNanos(method, own, unit) / unit, own, action));
+    }
+
+    private List<String> charged(List<StackFrame> stack) {
+        List<String> methods = methodsIn.apply(stack);
+        return methods == null ? Collections.emptyList()
+                : methods.isEmpty() ? Collections.singletonList(ELSEWHERE) : methods;
+    }
+
+    private double nanosOfSample(double time) {
+        return Math.max(ProfileWorkload.PERIOD.toNanos(), samples == 0 ? 0 : time / samples);
+    }
+
+    private double lostNanos(String method, List<Sighting> own, double unit) {
+        return Math.max(0, nanosOf(own) - unit * recorded.getOrDefault(method, 0L));
+    }
+
+    /** Shares some samples out among sightings, by their times. */
+    private static void share(double count, List<Sighting> among, ObjLongConsumer<List<StackFrame>> action) {
+        double perNano = count / nanosOf(among);
+        double owed = 0;
+        for (Sighting sighting : among) {
+            owed += perNano * sighting.nanos;
+            long whole = Math.round(owed);
+            owed -= whole;
+            if (whole > 0) {
+                action.accept(sighting.stack, whole);
             }
         }
     }
 
-    /** The recorder is slower than it is asked to be. Its true pace shows in the gaps where it loses nothing. */
-    private double period() {
-        Collections.sort(instants);
-        List<Long> gaps = new ArrayList<>();
-        for (int i = 1; i < instants.size(); i++) {
-            gaps.add(instants.get(i) - instants.get(i - 1));
-        }
-        Collections.sort(gaps);
-        long asked = ProfileWorkload.PERIOD.toNanos();
-        return gaps.isEmpty() ? asked : Math.max(asked, Math.min(2 * asked, gaps.get(gaps.size() / 3)));
-    }
-
-    private static double sum(Map<String, Double> counts) {
-        return counts.values().stream().mapToDouble(Double::doubleValue).sum();
+    private static double nanosOf(List<Sighting> some) {
+        return some.stream().mapToDouble(sighting -> sighting.nanos).sum();
     }
 }

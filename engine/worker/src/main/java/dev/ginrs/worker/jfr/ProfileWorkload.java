@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedThread;
@@ -45,7 +44,7 @@ public final class ProfileWorkload implements Operation {
 
     private static void sampleRound(Mix mix, SampleReader reader) throws IOException, InterruptedException {
         Path file = Paths.get(Session.current().ownFolder(), "workload.jfr");
-        LostSamples lost = new LostSamples(reader::chargeOf);
+        LostSamples lost = new LostSamples(reader::methodsIn);
         try (Recording recording = new Recording()) {
             start(recording);
             lost.watch(() -> mix.play(ROUND_MILLIS));
@@ -55,7 +54,7 @@ public final class ProfileWorkload implements Operation {
         reader.read(file, (event, stack) -> {
             RecordedThread thread = event.getThread("sampledThread");
             if (thread != null && Thread.currentThread().getName().equals(thread.getJavaName())) {
-                lost.recorded(stack, Duration.between(Instant.EPOCH, event.getStartTime()).toNanos());
+                lost.recorded(stack);
             }
         });
         lost.forEach(reader::charge);

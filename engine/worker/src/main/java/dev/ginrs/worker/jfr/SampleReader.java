@@ -1,5 +1,6 @@
 package dev.ginrs.worker.jfr;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.behaviour.inputs.Builder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -83,9 +84,9 @@ final class SampleReader {
         ours.forEach(frame -> frame.onStack += count);
     }
 
-    /** Names the method that a stack is charged to, as {@link LostSamples} needs it. */
-    String chargeOf(List<StackFrame> stack) {
-        return isSetUp(stack) ? null : innermost(stack).map(StackFrame::name).orElse(LostSamples.ELSEWHERE);
+    /** Names the project's methods on a stack, as {@link LostSamples} needs them. */
+    List<String> methodsIn(List<StackFrame> stack) {
+        return isSetUp(stack) ? null : Lists.map(Lists.filter(stack, this::isOurs), StackFrame::name);
     }
 
     /** An object that needs a new buffer stands for all that filled the last one. */
