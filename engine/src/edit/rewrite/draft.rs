@@ -146,6 +146,22 @@ impl<'a> Draft<'a> {
         name.to_owned()
     }
 
+    /// A template of what follows a nested class's name. In `source`, `SELF` is that class, and `classes` have their
+    /// simple names.
+    pub fn spell(&mut self, source: &str, classes: &[&str]) -> String {
+        let mut word = |word: &str| match classes.iter().find(|it| it.rsplit('.').next() == Some(word)) {
+            Some(class) => self.import(class),
+            None if word == "SELF" => Piece::Member(0).to_string(),
+            None => word.to_owned(),
+        };
+        let source = source.lines().collect::<Vec<_>>().join("\n").replace("    ", "\t");
+        let pieces = source.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
+            let name = names::words(piece).next().unwrap_or("");
+            word(name) + &piece[name.len()..]
+        });
+        format!(" {}", pieces.collect::<String>())
+    }
+
     /// How to write a type in the method, if it can be written.
     pub fn type_name(&mut self, ty: &Type) -> Option<String> {
         let facts = self.site.facts();

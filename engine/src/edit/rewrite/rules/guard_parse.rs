@@ -1,19 +1,15 @@
 //! A `catch` that serves as a branch is taken at once for text that cannot be a number, or names no enum constant.
 
-use crate::edit::rewrite::simplify::writing;
+use super::attempt::{Attempt, BROAD};
 use crate::edit::rewrite::{Call, Code, Draft, Member, Rewrite, Rule, STRING};
-use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "guard-parse",
     why: "Tests for text that cannot be parsed, instead of making an exception for it. The parse comes first in its \
           `try`, would fail on that text, and the handler does not look at the exception.",
-    cues: &["NumberFormatException", "IllegalArgumentException"],
+    cues: &["catch"],
     find,
 };
-
-const BAD_NUMBER: &str = "java.lang.NumberFormatException";
-const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 
 /// Null passes every test, so that the parse fails on it in its own way.
 const INTEGER_TEST: &str = "
@@ -46,46 +42,15 @@ const NAME_TEST: &str = "
 }";
 
 fn find(code: Code) -> Option<Rewrite> {
-    let [body, handler] = code.of(TRY_STATEMENT)?.children()[..] else { return None };
-    let parameter = handler.child_of_kind(CATCH_FORMAL_PARAMETER)?;
-    let (exception, caught) = (parameter.declared_local()?, parameter.child_of_kind(CATCH_TYPE)?.children());
-    let first = *body.statements().first()?;
-    let parse = first.descendants().filter_map(Code::call).find(|it| is_parse(it))?;
-    let text = parse.arguments[0].local().filter(|it| !it.is_declared_in(code))?;
-    let is_handled =
-        caught.iter().any(|it| it.has_type(BAD_ARGUMENT) || it.has_type(BAD_NUMBER) && !is_enum_lookup(&parse));
-    let mut skipped = first.descendants().filter(|it| it.start() < parse.code.start());
-    if skipped.any(Code::may_be_first_use_of_class)
-        || !is_handled
-        || !exception.uses().is_empty()
-        || !parse.code.runs_first_in(first)
-    {
-        return None;
-    }
+    let attempt = Attempt::of(code, is_parse)?;
+    let text = attempt.call.arguments[0].local()?;
+    let own = if is_enum_lookup(&attempt.call) { "" } else { "NumberFormatException" };
+    let handler = attempt.handler(&format!("IllegalArgumentException {BROAD} {own}"))?;
 
     let mut draft = Draft::new(&RULE, code);
-    let helper = test_for(&parse, &mut draft)?;
+    let helper = test_for(&attempt.call, &mut draft)?;
     let test = format!("{}({})", draft.add(helper), text.name());
-    match handler.field("body")?.statements()[..] {
-        [] => {
-            draft.replace(code.block().and(Some(code))?, format!("if ({test}) {{\n\t{}\n}}", writing::kept(code, 1)?))
-        }
-        [only]
-            if only.is_jump()
-                && !only.is(THROW_STATEMENT)
-                && !only.text().contains('\n')
-                && !code.has_parent(LABELED_STATEMENT) =>
-        {
-            draft.insert_before(code, format!("if (!{test}) {{\n\t{only}\n}}"))?;
-        }
-        [only] if only.is(EXPRESSION_STATEMENT) && !only.text().contains('\n') && !only.binds_pattern() => {
-            let guarded = writing::kept(code.block().and(Some(code))?, 1)?;
-            draft.replace(code, format!("if ({test}) {{\n\t{guarded}\n}} else {{\n\t{only}\n}}"));
-        }
-        _ => return None,
-    }
-    // The guard names what the `try` does, so no rule may rename that.
-    code.locals().filter(|it| !it.is_declared_in(code)).for_each(|it| draft.claim(it));
+    attempt.guard(handler, &test, &mut draft)?;
     draft.finish()
 }
 
@@ -164,13 +129,13 @@ mod tests {
                 Proved(
                     "enum Size { a, ab } static Object f(String s) {
                          Size size;
-                         try { size = Size.valueOf(s); } catch (IllegalArgumentException e) { size = null; }
+                         try { size = Size.valueOf(s); } catch (Exception e) { size = null; }
                          return size;
                      }",
                     "enum Size { a, ab } static Object f(String s) {
                          Size size;
                          if (mayNameSize(s)) {
-                             try { size = Size.valueOf(s); } catch (IllegalArgumentException e) { size = null; }
+                             try { size = Size.valueOf(s); } catch (Exception e) { size = null; }
                          } else { size = null; }
                          return size;
                      }

@@ -3,6 +3,7 @@
 mod add_if_absent;
 mod advance_index;
 mod append_directly;
+mod attempt;
 mod better_collection;
 mod builder_to_array;
 mod bulk_add;
@@ -13,6 +14,7 @@ mod class_first;
 mod evaluate_lazily;
 mod exit_settled_loop;
 mod flatten_append;
+mod guard_lookup;
 mod guard_parse;
 mod guard_regex;
 mod hash_bulk_argument;
@@ -68,6 +70,7 @@ pub const ALL: &[&Rule] = &[
     &replace_scan::RULE,
     &unlock_stream::RULE,
     &guard_parse::RULE,
+    &guard_lookup::RULE,
     &guard_regex::RULE,
     &regex_table::RULE,
     &literal_replace::RULE,

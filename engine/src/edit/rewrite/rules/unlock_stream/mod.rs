@@ -2,7 +2,7 @@
 
 use super::locals;
 use super::unlock_buffer::{self, STRING_WRITER};
-use crate::edit::rewrite::{BUILDER, Code, Draft, Home, Piece, Rewrite, Rule, STRING, names};
+use crate::edit::rewrite::{BUILDER, Code, Draft, Home, Rewrite, Rule, STRING};
 use crate::source::facts::{Symbol, SymbolKind};
 use crate::source::kinds::*;
 
@@ -86,7 +86,7 @@ fn find(code: Code) -> Option<Rewrite> {
     }
 
     let mut draft = Draft::new(&RULE, code);
-    let source = spelt(&mut draft, twin.source);
+    let source = draft.spell(twin.source, &NAMED);
     let name = draft.add(Home::of(code, SymbolKind::Type)?.nested_class(twin.name, twin.comment, &source));
     draft.replace(code.field("type")?, &name);
     if let Some((local, declaration)) = local {
@@ -115,21 +115,6 @@ fn tests_for(site: Code, class: &str) -> bool {
     let types = site.facts().symbols().filter(|(_, it)| it.kind == SymbolKind::Type && site.facts()[it.ty].is(class));
     let mut mentions = types.flat_map(|(id, _)| site.context.uses(id)).filter_map(Code::parent);
     mentions.any(|it| it.is_any(&[INSTANCEOF_EXPRESSION, CAST_EXPRESSION, CLASS_LITERAL, TYPE_PATTERN]))
-}
-
-/// A template of a twin's source, with each class written as this file must write it.
-fn spelt(draft: &mut Draft, source: &str) -> String {
-    let mut word = |word: &str| match NAMED.iter().find(|it| it.rsplit('.').next() == Some(word)) {
-        Some(class) => draft.import(class),
-        None if word == "SELF" => Piece::Member(0).to_string(),
-        None => word.to_owned(),
-    };
-    let source = source.lines().collect::<Vec<_>>().join("\n").replace("    ", "\t");
-    let pieces = source.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
-        let name = names::words(piece).next().unwrap_or("");
-        word(name) + &piece[name.len()..]
-    });
-    format!(" {}", pieces.collect::<String>())
 }
 
 #[cfg(test)]
