@@ -31,10 +31,10 @@ const SUITE_PATIENCE: u32 = 2;
 const LEAST_SUITE_PATIENCE: Duration = Duration::from_secs(180);
 /// No confirmation is quicker, so the budget bounds their number.
 const QUICKEST_CONFIRMATION: Duration = Duration::from_secs(5);
-/// The search of the hot methods leaves this long for each unused method that a rewrite matches, up to a share of the
-/// budget, since a rewrite is far likelier to pay.
+/// The search of the hot methods leaves this long for each unused method that a rewrite matches, since a rewrite is
+/// far likelier to pay. But it leaves no more than a share of what remains, so that they always have a turn.
 const KEPT_FOR_A_REWRITE: Duration = Duration::from_secs(8);
-const MOST_KEPT_FOR_REWRITES: f64 = 0.4;
+const MOST_KEPT_FOR_REWRITES: f64 = 0.6;
 /// A shorter suite spends its time on starting, whatever the project does.
 const TELLING_SUITE_TIME: Duration = Duration::from_secs(10);
 const LEAST_OWN_SHARE: f64 = 0.02;
@@ -104,7 +104,7 @@ pub fn run(run: &Run) -> Result<Finished> {
         improver.ask(model, &major)?;
     }
     let matched = unused.iter().filter(|subject| !subject.rewrites.is_empty()).count() as u32;
-    let kept = (KEPT_FOR_A_REWRITE * matched).min(improver.judge.budget.total().mul_f64(MOST_KEPT_FOR_REWRITES));
+    let kept = (KEPT_FOR_A_REWRITE * matched).min(improver.judge.budget.left().mul_f64(MOST_KEPT_FOR_REWRITES));
     searcher.search(improver, &major, Depth::Likely, kept)?;
     let doubted = improver.try_rewrites(&unused)?;
     improver.look_again(doubted)?;

@@ -39,7 +39,7 @@ impl Improver<'_> {
         // Methods that the program spends time in keep their order, ahead of the rest.
         let likeliest_first = subjects.iter().filter(|it| !it.rewrites.is_empty()).sorted_by_key(|subject| {
             let guess = subject.rewrites.iter().map(|it| rank(it.kind)).min();
-            (subject.stake == 0.0).then_some(guess)
+            (subject.stake == 0.0 || !subject.matters()).then_some(guess)
         });
         let mut doubted = Vec::new();
         for &subject in likeliest_first {
