@@ -98,8 +98,12 @@ pub fn run(run: &Run) -> Result<Finished> {
 
     let (used, unused): (Vec<&Subject>, Vec<&Subject>) = subjects.iter().partition(|subject| subject.matters());
     let doubted = improver.try_rewrites(&used)?;
-    let weighty = improver.look_again(doubted)?;
-    improver.try_on_grown_inputs(weighty)?;
+    let mut weighty = improver.look_again(doubted)?.into_iter();
+    while improver.is_early()
+        && let Some(subject) = weighty.next()
+    {
+        improver.try_on_grown_inputs(subject)?;
+    }
     if let Some(model) = &model {
         improver.ask(model, &major)?;
     }
@@ -108,6 +112,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     searcher.search(improver, &major, Depth::Likely, kept)?;
     let doubted = improver.try_rewrites(&unused)?;
     improver.look_again(doubted)?;
+    weighty.try_for_each(|subject| improver.try_on_grown_inputs(subject))?;
     searcher.search(improver, &minor, Depth::Likely, Duration::ZERO)?;
     searcher.propose_unchecked(improver)?;
     if !named.is_empty() || run.options.workload.is_some() || production.is_some() || !is_time_elsewhere(improver) {

@@ -16,7 +16,7 @@ use crate::report::finding::Decision;
 use crate::search::{self, Scored};
 
 /// Second looks stop here, to leave time for searching.
-const SHARE_FOR_SECOND_LOOKS: f64 = 0.5;
+const SHARE_FOR_SECOND_LOOKS: f64 = 0.4;
 /// A rough cost above this would hardly ever be confirmed as a gain.
 pub const PROMISING: f64 = 0.93;
 const WEIGHTY_SHARE: f64 = 0.1;
@@ -56,12 +56,11 @@ impl Improver<'_> {
     }
 
     /// In a new JVM, since a busy JIT or the profiles left by other methods can hide a gain.
-    /// Gives the methods that take so much of the program's time that larger inputs are worth a try.
+    /// Gives the methods that take so much of the program's time that larger inputs are worth a try, the most first.
     pub fn look_again<'s>(&mut self, doubted: Vec<Doubt<'s>>) -> Result<Vec<&'s Subject>> {
         let mut weighty = Vec::new();
         for Doubt { subject, mut was_timed } in doubted {
-            let is_early = self.judge.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS;
-            if is_early && self.can_confirm(&subject.target) && !self.is_overdue() {
+            if self.is_early() && self.can_confirm(&subject.target) && !self.is_overdue() {
                 self.judge.rest();
                 let Some(again) = self.attempt(&subject.target, |it| it.rewrite(subject))? else { continue };
                 was_timed |= again.was_timed;
@@ -76,31 +75,35 @@ impl Improver<'_> {
             };
             self.note(subject, all_rewrites(subject), decision, note);
         }
+        weighty.sort_by(|one, other| other.inclusive_share.total_cmp(&one.inclusive_share));
+        for subject in weighty.split_off(weighty.len().min(MOST_ON_GROWN_INPUTS)) {
+            self.note(subject, all_rewrites(subject), Decision::Rejected, NO_ROUGH_GAIN);
+        }
         self.judge_pending().map(|()| weighty)
     }
 
     /// The calls of tests are small, so setting up can hide what a rewrite saves on each element of a real input.
-    pub fn try_on_grown_inputs(&mut self, mut weighty: Vec<&Subject>) -> Result<()> {
-        weighty.sort_by(|one, other| other.inclusive_share.total_cmp(&one.inclusive_share));
-        for (rank, subject) in weighty.into_iter().enumerate() {
-            let is_open = rank < MOST_ON_GROWN_INPUTS && !self.accepted.contains_key(&subject.target.reference);
-            let has_time =
-                self.can_confirm(&subject.target) && self.spare_time(&subject.target) >= TIME_ON_GROWN_INPUTS;
-            let sound = |it: &mut Self| {
-                let test_set = it.judge.test_set(&subject.target, SEARCH_TESTS)?;
-                if test_set.unusable().is_some() { Ok(None) } else { it.sound_part(&test_set, &all_rewrites(subject)) }
-            };
-            if is_open
-                && has_time
-                && let Some(patch) = self.attempt(&subject.target, sound)?
-            {
-                self.propose(subject, Scored::new(patch, 1.0))?;
-                self.judge_pending_by(Policy { at_boundary: true, ..self.policy() })?;
-            } else {
-                self.note(subject, all_rewrites(subject), Decision::Rejected, NO_ROUGH_GAIN);
-            }
+    pub fn try_on_grown_inputs(&mut self, subject: &Subject) -> Result<()> {
+        let is_open = !self.accepted.contains_key(&subject.target.reference);
+        let has_time = self.can_confirm(&subject.target) && self.spare_time(&subject.target) >= TIME_ON_GROWN_INPUTS;
+        let sound = |it: &mut Self| {
+            let test_set = it.judge.test_set(&subject.target, SEARCH_TESTS)?;
+            if test_set.unusable().is_some() { Ok(None) } else { it.sound_part(&test_set, &all_rewrites(subject)) }
+        };
+        if is_open
+            && has_time
+            && let Some(patch) = self.attempt(&subject.target, sound)?
+        {
+            self.propose(subject, Scored::new(patch, 1.0))?;
+            return self.judge_pending_by(Policy { at_boundary: true, ..self.policy() });
         }
+        self.note(subject, all_rewrites(subject), Decision::Rejected, NO_ROUGH_GAIN);
         Ok(())
+    }
+
+    /// Whether there is time for a second try of what has not seemed to pay.
+    pub fn is_early(&self) -> bool {
+        self.judge.budget.fraction_spent() < SHARE_FOR_SECOND_LOOKS
     }
 
     /// A run tries at least one variant, however small its budget.
