@@ -103,7 +103,7 @@ impl<'a> Code<'a> {
                 let is_changed = reads && !self.is_pure() || earlier.locals().any(|it| it.is_written_in(self));
                 outer.is(ASSIGNMENT_EXPRESSION) || !effects.writes && !effects.throws && !is_changed
             };
-            // A class is initialised, and `o` in `o.new` checked for null, before a constructor's arguments are evaluated.
+            // Before a constructor's arguments are evaluated, its class is initialised and the `o` of `o.new` tested.
             let is_overtaken = outer.is(OBJECT_CREATION_EXPRESSION)
                 && (outer.may_initialise_class() || outer.node.child(0).is_some_and(|it| it.is_named()));
             if !is_certain || is_overtaken || !outer.children().iter().take_while(|&&it| it != inner).all(is_quiet) {

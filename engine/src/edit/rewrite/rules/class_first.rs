@@ -54,7 +54,7 @@ fn find(code: Code) -> Option<Rewrite> {
     draft.finish()
 }
 
-/// A test loads its class, which may belong to an optional library. And other classes of the JDK have gained supertypes.
+/// A test loads its class, which may belong to an optional library. Other classes of the JDK have gained supertypes.
 fn is_dependable(class: &Type, site: Code) -> bool {
     let package = |name: &str| name.rsplit_once('.').map(|(package, _)| package.to_owned());
     is_value_type(class) || site.class().is_some_and(|it| package(&it.name) == package(&class.erased))
@@ -140,16 +140,22 @@ mod tests {
                      }",
                 ),
                 Trap(
-                    "int f(Object v) { if (v instanceof Comparable) return 1; if (v instanceof Long) return 2; return 0; }",
+                    "int f(Object v) {
+                         if (v instanceof Comparable) return 1; if (v instanceof Long) return 2; return 0;
+                     }",
                 ),
                 Trap(
-                    "int f(Object v) { if (v instanceof List) return 1; if (v instanceof StringBuilder) return 2; return 0; }",
+                    "int f(Object v) {
+                         if (v instanceof List) return 1; if (v instanceof StringBuilder) return 2; return 0;
+                     }",
                 ),
                 Trap(
                     "int f(Object v) { if (v instanceof List) return 1; if (v instanceof Number) return 2; return 0; }",
                 ),
                 Trap(
-                    "int f(Object v, Object w) { if (v instanceof List) return 1; if (w instanceof Long) return 2; return 0; }",
+                    "int f(Object v, Object w) {
+                         if (v instanceof List) return 1; if (w instanceof Long) return 2; return 0;
+                     }",
                 ),
                 Trap(
                     "int f(Object v) { if (v instanceof List) { v = 1L; } if (v instanceof Long) return 2; return 0; }",
@@ -160,7 +166,9 @@ mod tests {
                      }",
                 ),
                 Trap(
-                    "int f(Object v) { { if (v instanceof List) return 1; } if (v instanceof Long) return 2; return 0; }",
+                    "int f(Object v) {
+                         { if (v instanceof List) return 1; } if (v instanceof Long) return 2; return 0;
+                     }",
                 ),
                 Trap(
                     "Object v; int f() { if (v instanceof List) return 1; if (v instanceof Long) return 2; return 0; }",

@@ -7,8 +7,8 @@ use crate::source::kinds::*;
 
 pub const RULE: Rule = Rule {
     name: "guard-lookup",
-    why: "Remembers the names of each class's members, instead of making an exception for one that it lacks. The lookup \
-          comes first in its `try`, and the handler does not look at the exception.",
+    why: "Remembers the names of each class's members, instead of making an exception for one that it lacks. The \
+          lookup comes first in its `try`, and the handler does not look at the exception.",
     cues: &["getMethod", "getDeclaredMethod", "getField", "getDeclaredField"],
     find,
 };
@@ -125,7 +125,9 @@ mod tests {
                     "Object f(String s) { try { return s.getClass().getField(s); } catch (Exception e) { return 2; } }",
                 ),
                 Trap(
-                    "Object f(Class<?> c, String s) { try { return c.getField(s); } catch (Exception e) { return e; } }",
+                    "Object f(Class<?> c, String s) {
+                         try { return c.getField(s); } catch (Exception e) { return e; }
+                     }",
                 ),
                 Trap(
                     "Object f(Class<?> c, Iterator<String> names) {

@@ -146,21 +146,24 @@ mod tests {
                 ),
                 Trap(
                     "enum Size { a } Object f(String s) {
-                         try { return Size.valueOf(s); } catch (NumberFormatException | PatternSyntaxException e) { return s; }
+                         try { return Size.valueOf(s); }
+                         catch (NumberFormatException | PatternSyntaxException e) { return s; }
                      }",
                 ),
                 Trap(
                     r#"static final List<String> ALL = List.of(System.setProperty("a", "b"));
                        static class Part {
                            String f(String s) {
-                               try { return ALL.get(Integer.parseInt(s)); } catch (NumberFormatException e) { return s; }
+                               try { return ALL.get(Integer.parseInt(s)); }
+                               catch (NumberFormatException e) { return s; }
                            }
                        }"#,
                 ),
                 Trap(
                     "class Part {
                          Object f(String s, Part p) {
-                             try { return p.new Inner(Integer.parseInt(s)); } catch (NumberFormatException e) { return s; }
+                             try { return p.new Inner(Integer.parseInt(s)); }
+                             catch (NumberFormatException e) { return s; }
                          }
                          class Inner { Inner(int n) { } }
                      }",

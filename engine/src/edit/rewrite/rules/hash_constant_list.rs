@@ -116,7 +116,9 @@ mod tests {
                     "); boolean f(String s) { return WORDS.contains(s); }"
                 )),
                 Trap(
-                    "static class Bag extends ArrayList<String> { boolean contains() { return new Bag().contains(); } }",
+                    "static class Bag extends ArrayList<String> {
+                         boolean contains() { return new Bag().contains(); }
+                     }",
                 ),
                 Trap(with_words!(
                     "private static final String[] WORDS = {",

@@ -146,7 +146,9 @@ fn examples() {
             ),
             Trap("long f(String[][] a, int i) { return i + Arrays.stream(a[i++]).filter(s -> s.isEmpty()).count(); }"),
             Trap(
-                "static <T> T get(String s) { return null; } boolean f(String[] a) { return Arrays.stream(a).allMatch(s -> get(s)); }",
+                "static <T> T get(String s) { return null; } boolean f(String[] a) {
+                     return Arrays.stream(a).allMatch(s -> get(s));
+                 }",
             ),
             Trap("long f(String[] a) { return Arrays.stream(a).map(s -> s.trim()).count(); }"),
             Trap("long f(int[] a) { return java.util.stream.Stream.of(a).filter(s -> s != null).count(); }"),
