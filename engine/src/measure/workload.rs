@@ -107,7 +107,7 @@ impl Workload {
     pub fn profile(&self, workspace: &Workspace) -> Result<(u64, Vec<Hotspot>)> {
         let mut launch = paired::launch(workspace, self.module, Purpose::Tests)?;
         launch.arguments.extend(PROFILING_FLAGS.map(String::from));
-        let parts = self.parts.iter().map(|part| Played { scripts: &part.scripts.scripts, share: part.weight });
+        let parts = self.parts.iter().map(|part| Played { scripts: &part.scripts.scripts, share: part.weight as f32 });
         let request =
             ProfileWorkload { parts: parts.collect(), warm_up_millis: WARM_UP_MILLIS, sample_millis: SAMPLE_MILLIS };
         let (cache, key) = (Cache::open(workspace), serde_json::to_string(&request).expect("it is plain data"));
@@ -215,7 +215,8 @@ struct ProfileWorkload<'a> {
 #[derive(Serialize)]
 struct Played<'a> {
     scripts: &'a Bytes,
-    share: f64,
+    /// It is part of the profile's key, and a weight that was read from the cache may differ in its last digit.
+    share: f32,
 }
 
 impl Request for ProfileWorkload<'_> {
