@@ -47,7 +47,7 @@ final class SampleReader {
                 RecordedEvent event = recording.readEvent();
                 String kind = event.getEventType().getName();
                 if (SAMPLES.contains(kind) && event.getStackTrace() != null) {
-                    List<StackFrame> stack = StackFrame.of(event.getStackTrace());
+                    List<StackFrame> stack = StackFrame.ofRecorded(event.getStackTrace());
                     charge(stack, 1);
                     profile.truncated += event.getStackTrace().isTruncated() && !innermost(stack).isPresent() ? 1 : 0;
                     listener.accept(event, stack);
@@ -91,7 +91,7 @@ final class SampleReader {
 
     /** An object that needs a new buffer stands for all that filled the last one. */
     private void chargeAllocation(RecordedEvent event) {
-        List<StackFrame> stack = StackFrame.of(event.getStackTrace());
+        List<StackFrame> stack = StackFrame.ofRecorded(event.getStackTrace());
         RecordedClass type = event.getClass("objectClass");
         if (type == null || isSetUp(stack)) {
             return;

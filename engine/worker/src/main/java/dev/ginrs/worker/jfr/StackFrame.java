@@ -20,8 +20,8 @@ final class StackFrame {
         this.line = Math.max(0, line);
     }
 
-    static List<StackFrame> of(RecordedStackTrace stack) {
-        return Lists.map(stack.getFrames(), StackFrame::of);
+    static List<StackFrame> ofRecorded(RecordedStackTrace stack) {
+        return Lists.map(stack.getFrames(), StackFrame::from);
     }
 
     static List<StackFrame> of(StackTraceElement[] stack) {
@@ -29,7 +29,7 @@ final class StackFrame {
                 new StackFrame(new MethodRef(frame.getClassName(), frame.getMethodName(), ""), frame.getLineNumber()));
     }
 
-    private static StackFrame of(RecordedFrame frame) {
+    private static StackFrame from(RecordedFrame frame) {
         RecordedMethod method = frame.getMethod();
         return new StackFrame(method == null || method.getType() == null ? new MethodRef("", "unknown", "")
                 : new MethodRef(method.getType().getName(), method.getName(), method.getDescriptor()),
