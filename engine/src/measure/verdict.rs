@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
+use super::confirm::JVMS_FOR_LARGER;
 use super::paired::Sample;
 use super::{Basis, Interval, Recording};
 use crate::units::counted;
@@ -63,7 +64,8 @@ pub(super) fn is_loss(speed_up: f64) -> bool {
 /// Says whether more JVMs should settle a loss that may be noise, before it costs a gain on other calls.
 pub(super) fn is_doubtful_loss(samples: &[Sample]) -> bool {
     let Interval { estimate, high, .. } = speed_up(samples);
-    samples.len() < MOST_JVMS && is_loss(estimate) && high >= 1.0
+    // Stopping at the first estimate that passes would give a true loss many chances.
+    samples.len() < MOST_JVMS && (samples.len() > JVMS_FOR_LARGER || is_loss(estimate) && high >= 1.0)
 }
 
 pub(super) fn speed_up(samples: &[Sample]) -> Interval {
@@ -349,7 +351,7 @@ mod tests {
         let is_doubtful = |nanos: &[f64]| {
             is_doubtful_loss(&nanos.iter().map(|&variant_nanos| Sample { variant_nanos, ..EQUAL }).collect::<Vec<_>>())
         };
-        assert!(is_doubtful(&[100.0, 125.0, 98.0]));
+        assert!(is_doubtful(&[100.0, 125.0, 98.0]) && is_doubtful(&[100.0, 125.0, 98.0, 80.0]));
         assert!(!is_doubtful(&[110.0, 111.0, 109.0]) && !is_doubtful(&[100.0, 105.0, 98.0]));
         assert!(!is_doubtful(&[80.0, 150.0].repeat(4)));
     }
