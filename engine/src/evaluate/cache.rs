@@ -63,7 +63,9 @@ fn content_of(workspace: &Workspace) -> String {
     }
     for (index, module) in workspace.project.modules.iter().enumerate() {
         let run = &module.test_run;
-        let properties = run.properties.iter().filter(|(name, _)| !name.starts_with("gin.")).collect::<Vec<_>>();
+        // Maven hands tests every property of its command line, also the options of a job and our temporary files.
+        let is_ours = |name: &str| name.starts_with("gin.") || name.starts_with("ginrs.");
+        let properties = run.properties.iter().filter(|(name, _)| !is_ours(name)).collect::<Vec<_>>();
         // Maven and the shell put the command line and the last folder here.
         let varies = |name: &str| ["_", "OLDPWD", "MAVEN_CMD_LINE_ARGS", "SHLVL"].contains(&name);
         let environment = run.environment.iter().filter(|(name, _)| !varies(name)).collect::<Vec<_>>();
@@ -77,4 +79,14 @@ fn content_of(workspace: &Workspace) -> String {
         }
     }
     short_digest(digest)
+}
+
+#[test]
+fn only_the_projects_own_properties_outdate_the_cache() {
+    let mut fixture = crate::testing::Fixture::new(&[("src/main/java/p/A.java", "package p; class A { }")]);
+    Cache::open(&fixture.workspace).put("key", &7);
+    for (property, kept) in [("gin.budget", Some(7)), ("ginrs.description", Some(7)), ("rounding", None)] {
+        fixture.workspace.project.modules[0].test_run.properties.insert(property.into(), "other".into());
+        assert_eq!(Cache::open(&fixture.workspace).get("key"), kept, "{property}");
+    }
 }

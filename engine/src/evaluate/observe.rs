@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lane::{Lane, Report, Rules, SILENCE, STALLED, death_message};
 use super::test_filter::MethodFilter;
-use super::{Libraries, Status, Test, TestResult, Tuning};
+use super::{Libraries, Status, Test, TestResult};
 use crate::Result;
 use crate::jvm::{Answer, MethodRef, Request};
 
@@ -106,7 +106,7 @@ impl TestClass {
                 Selection { class: &self.name, methods: &self.methods.required, excluded_methods: &excluded };
             let allow_external = matches!(sharing, Sharing::Unconfined | Sharing::Plain { is_confined: false });
             let (on_class_path, plain) = (sharing != Sharing::Apart, matches!(sharing, Sharing::Plain { .. }));
-            let (rules, profiled) = (rules.clone(), lane.tuning() == Tuning::Profile);
+            let (rules, profiled) = (rules.clone(), lane.tuning().is_for_profile());
             let allow_database = sharing == Sharing::WithDatabase;
             let request = Observe { selection, rules, allow_external, allow_database, on_class_path, plain, profiled };
             let ends_class = |status| request.rules.stop_at_time_out && status == Status::TimedOut;

@@ -31,6 +31,14 @@ pub enum Tuning {
     Build,
     /// Like `Original`, and what code allocates does not hang on how far the JIT has got.
     Profile,
+    /// Like `Profile`, with a worker's heap.
+    SmallProfile,
+}
+
+impl Tuning {
+    pub fn is_for_profile(self) -> bool {
+        matches!(self, Tuning::Profile | Tuning::SmallProfile)
+    }
 }
 
 impl Workspace {
@@ -64,7 +72,7 @@ impl Workspace {
                 ["-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"];
             arguments.extend(flags.map(String::from));
         }
-        if tuning == Tuning::Profile {
+        if tuning.is_for_profile() {
             let flags = ["-XX:-DoEscapeAnalysis", "-XX:-OptimizeStringConcat", "-XX:-EliminateAutoBox"];
             // Counters make methods and their frames larger.
             arguments.extend(flags.into_iter().chain(["-XX:-DontCompileHugeMethods", "-Xss4m"]).map(String::from));

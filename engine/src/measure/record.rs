@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::paired::{self, Purpose, Work};
 use crate::evaluate::{Cache, Target, Test, TestResult, Tuning, Workspace};
 use crate::jvm::{Bytes, Jvm, MethodRef, Request};
+use crate::source::short_digest;
 use crate::{IoContext, Result};
 
 /// The tests of one target get this long. Those of targets that have not been called by then get `OVERTIME` more.
@@ -50,7 +52,7 @@ pub struct Calls {
 }
 
 /// What a method is timed on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Basis {
     Calls,
     /// `reason` says why not on calls, as a clause such as "it holds a thread".
@@ -102,9 +104,12 @@ pub fn record_all(workspace: &Workspace, targets: &[(&Target, &[Test])]) -> Resu
     let methods =
         targets.iter().enumerate().map(|(index, &(target, tests))| TestedMethod::new(index, target, tests, &folder));
     let (cache, mut recordings, mut new) = (Cache::open(workspace), BTreeMap::new(), Vec::new());
+    // A method may get nothing only because the others took the time, so that holds only in the same company.
+    let company = short_digest(Sha256::new_with_prefix(targets.iter().map(|(target, _)| target).join("\n")));
+    let in_company = |method: &TestedMethod| format!("{} among {company}", method.key());
     for method in methods {
-        match cache.get::<Vetted>(&method.key()) {
-            Some(vetted) => drop(recordings.insert(method.index, method.recording(Some(vetted), Basis::Calls)?)),
+        match cache.get(&method.key()).or_else(|| cache.get(&in_company(&method))) {
+            Some((vetted, basis)) => drop(recordings.insert(method.index, method.recording(vetted, basis)?)),
             None => new.push(method),
         }
     }
@@ -113,9 +118,8 @@ pub fn record_all(workspace: &Workspace, targets: &[(&Target, &[Test])]) -> Resu
         let mut jvm = None;
         for (method, observed) in methods.into_iter().zip(observations) {
             let (vetted, basis) = vet(workspace, &mut jvm, &method, observed)?;
-            if let (Some(vetted), Basis::Calls) = (&vetted, &basis) {
-                cache.put(&method.key(), vetted);
-            }
+            let key = if matches!(basis, Basis::Nothing { .. }) { in_company(&method) } else { method.key() };
+            cache.put(&key, &(&vetted, &basis));
             recordings.insert(method.index, method.recording(vetted, basis)?);
         }
     }

@@ -19,7 +19,7 @@ pub struct Profiler<'w> {
 
 impl<'w> Profiler<'w> {
     /// Takes the inventory, and starts no JVM for tests yet. Of the settings it uses `workers`, `timeout`, `impatient`,
-    /// `allow_external` and `allow_database`.
+    /// `small_heap`, `allow_external` and `allow_database`.
     pub fn new(workspace: &'w Workspace, settings: &Settings) -> Result<Profiler<'w>> {
         Profiler::like(None, workspace, settings)
     }
@@ -29,7 +29,8 @@ impl<'w> Profiler<'w> {
         let (mut inventory, frames) = Inventory::take(workspace, earlier.is_none_or(|it| it.names_local_classes))?;
         inventory.exception_work = earlier.unwrap_or(&inventory).exception_work;
         let settings = Settings { exception_work: inventory.exception_work, ..settings.clone() };
-        let lanes = (0..=settings.workers).map(|slot| Lane::new(workspace, slot, Tuning::Profile)).collect();
+        let tuning = if settings.small_heap { Tuning::SmallProfile } else { Tuning::Profile };
+        let lanes = (0..=settings.workers).map(|slot| Lane::new(workspace, slot, tuning)).collect();
         Ok(Profiler { workspace, settings, inventory, frames, lanes })
     }
 

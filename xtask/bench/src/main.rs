@@ -5,6 +5,7 @@ mod builds;
 mod bytecode;
 mod commits;
 mod confirmation;
+mod diffs;
 mod equivalents;
 mod gate;
 mod generate;
@@ -59,6 +60,8 @@ enum Benchmark {
     Gate(gate::Arguments),
     /// The verdicts of `gin analyse` on real speed-up commits, some of which changed behaviour
     Commits(commits::Arguments),
+    /// The verdicts of `gin mcp` on diffs that models wrote, and whether those that pass also pass the project's build
+    Diffs(diffs::Arguments),
     /// Whether equivalents pass their tests, what they find in analyzers, and whether improve's gains survive them
     Equivalents(equivalents::Arguments),
     /// A patch's speed-up according to JMH, on the benchmark that gin wrote for it
@@ -106,6 +109,7 @@ fn main() -> ExitCode {
         Benchmark::Scale(arguments) => scale::run(&arguments, &mut targets),
         Benchmark::Gate(arguments) => gate::run(&arguments, &mut targets),
         Benchmark::Commits(arguments) => commits::run(&arguments, &mut targets),
+        Benchmark::Diffs(arguments) => diffs::run(&arguments, &mut targets),
         Benchmark::Equivalents(arguments) => equivalents::run(&arguments, &mut targets),
         Benchmark::Jmh(arguments) => jmh::run(&arguments, &mut targets),
         Benchmark::Generate(arguments) => generate::run(&arguments, &mut targets),

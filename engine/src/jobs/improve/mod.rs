@@ -92,7 +92,7 @@ pub fn run(run: &Run) -> Result<Finished> {
     improver.record(&subjects)?;
     let affordable = improver.judge.budget.left().div_duration_f64(QUICKEST_CONFIRMATION).ceil() as usize;
     let searcher = &mut Searcher::new(improver, &subjects)?;
-    let expected = subjects.iter().filter(|it| !it.rewrites.is_empty()).count() + searcher.methods();
+    let expected = subjects.iter().filter(|it| !it.rewrites.is_empty()).count() + searcher.most_proposals();
     let expected = expected + subjects.iter().filter(|it| it.is_searched && model.is_some()).count();
     improver.planned = journal.remember(&["confirmations"], || Ok(expected.min(affordable).max(1)))?;
 
@@ -113,10 +113,11 @@ pub fn run(run: &Run) -> Result<Finished> {
     let doubted = improver.try_rewrites(&unused)?;
     improver.look_again(doubted)?;
     weighty.try_for_each(|subject| improver.try_on_grown_inputs(subject))?;
-    searcher.search(improver, &minor, Depth::Likely, Duration::ZERO)?;
+    searcher.search(improver, &[&major[..], &minor].concat(), Depth::Likely, Duration::ZERO)?;
     searcher.propose_unchecked(improver)?;
     if !named.is_empty() || run.options.workload.is_some() || production.is_some() || !is_time_elsewhere(improver) {
         searcher.search(improver, if major.is_empty() { &minor } else { &major }, Depth::Full, Duration::ZERO)?;
+        searcher.propose_unchecked(improver)?;
     }
     searcher.conclude(improver);
     improver.finish().map(|()| Finished::default())

@@ -6,10 +6,11 @@ use itertools::Itertools;
 
 use super::fitness::TimedFitness;
 use super::improver::{Improver, SEARCH_TESTS};
+use super::searching::is_rewrite;
 use super::subjects::Subject;
 use crate::Result;
 use crate::edit::{Edit, Patch, rewrite};
-use crate::evaluate::TestSet;
+use crate::evaluate::{Target, TestSet};
 use crate::judge::Policy;
 use crate::measure::Basis;
 use crate::report::finding::Decision;
@@ -84,7 +85,8 @@ impl Improver<'_> {
 
     /// The calls of tests are small, so setting up can hide what a rewrite saves on each element of a real input.
     pub fn try_on_grown_inputs(&mut self, subject: &Subject) -> Result<()> {
-        let is_open = !self.accepted.contains_key(&subject.target.reference);
+        let accepted = self.accepted.get(&subject.target.reference);
+        let is_open = accepted.is_none_or(|it| !it.patch.edits.iter().any(is_rewrite));
         let has_time = self.can_confirm(&subject.target) && self.spare_time(&subject.target) >= TIME_ON_GROWN_INPUTS;
         let sound = |it: &mut Self| {
             let test_set = it.judge.test_set(&subject.target, SEARCH_TESTS)?;
@@ -113,7 +115,7 @@ impl Improver<'_> {
 
     /// Tries all rewrites together, and if that does not pay, each kind alone: one that loses can hide one that gains.
     fn rewrite<'s>(&mut self, subject: &'s Subject) -> Result<Option<Doubt<'s>>> {
-        let mut was_timed = false;
+        let (mut was_timed, mut fails_test) = (false, false);
         self.judge.show("screening rewrites", Some(&subject.target));
         let kinds = subject.rewrites.iter().map(|rewrite| rewrite.kind).unique();
         let alone = kinds.map(|kind| applicable(subject, subject.rewrites.iter().filter(move |it| it.kind == kind)));
@@ -122,9 +124,15 @@ impl Improver<'_> {
             let Some(change) = self.compile(&subject.target, &patch)? else { continue };
             let Some(cost) = self.cost(&subject.target, &change)? else { continue };
             if cost < PROMISING {
-                return self.test_and_propose(subject, Scored::new(patch, cost)).map(|()| None);
+                if self.test_and_propose(subject, Scored::new(patch, cost))? {
+                    return Ok(None);
+                }
+                fails_test = true;
             }
             was_timed = true;
+        }
+        if fails_test {
+            return Ok(None);
         }
         // What a constructor chooses for a field pays in later calls.
         let (target, patch) = (&subject.target, all_rewrites(subject));
@@ -139,19 +147,31 @@ impl Improver<'_> {
         Ok(Some(Doubt { subject, was_timed }))
     }
 
-    fn test_and_propose(&mut self, subject: &Subject, scored: Scored) -> Result<()> {
+    /// Says whether that is the last word on the method's rewrites.
+    fn test_and_propose(&mut self, subject: &Subject, scored: Scored) -> Result<bool> {
         self.judge.show("testing", Some(&subject.target));
         let test_set = self.judge.test_set(&subject.target, SEARCH_TESTS)?;
         if let Some(why) = test_set.unusable() {
             self.note(subject, scored.patch, Decision::Unmeasured, why);
-        } else if let Some(patch) = self.sound_part(&test_set, &scored.patch)? {
-            let time = self.spare_time(&subject.target);
-            let scored = search::minimise(Scored { patch, ..scored }, &mut TimedFitness::new(self, subject, time))?;
-            self.propose(subject, scored)?;
-        } else {
-            self.note(subject, scored.patch, Decision::Rejected, "a test fails with it");
+            return Ok(true);
         }
-        Ok(())
+        let sound = match self.sound_part(&test_set, &scored.patch)? {
+            Some(patch) if patch == scored.patch => Some(scored.clone()),
+            Some(patch) => self.if_promising(&subject.target, patch)?,
+            None => None,
+        };
+        let Some(sound) = sound else {
+            self.note(subject, scored.patch, Decision::Rejected, "a test fails with it");
+            return Ok(false);
+        };
+        let time = self.spare_time(&subject.target);
+        let least = search::minimise(sound, &mut TimedFitness::new(self, subject, time))?;
+        self.propose(subject, least).map(|()| true)
+    }
+
+    fn if_promising(&mut self, target: &Target, patch: Patch) -> Result<Option<Scored>> {
+        let Some(change) = self.compile(target, &patch)? else { return Ok(None) };
+        Ok(self.cost(target, &change)?.filter(|&cost| cost < PROMISING).map(|cost| Scored::new(patch, cost)))
     }
 
     /// The patch, or else its proved rewrites alone, if they pass the tests. One that cannot be checked is the last resort.
@@ -169,8 +189,7 @@ impl Improver<'_> {
         if let [whole, proved] = &passing[..]
             && let Some(whole) = self.compile(target, whole)?
             && !self.judge.behaviour(target, &whole)?.is_same()
-            && let Some(proved) = self.compile(target, proved)?
-            && self.cost(target, &proved)?.is_some_and(|cost| cost < PROMISING)
+            && self.if_promising(target, proved.clone())?.is_some()
         {
             return Ok(passing.pop());
         }

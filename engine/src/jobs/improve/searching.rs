@@ -49,6 +49,8 @@ pub struct Searcher<'s, 'r> {
 struct Searched<'s> {
     subject: &'s Subject,
     tried: usize,
+    /// That of its last turn.
+    depth: Option<Depth>,
     /// Why it has tried nothing.
     obstacle: Option<String>,
     has_proposed: bool,
@@ -62,19 +64,22 @@ impl<'s, 'r> Searcher<'s, 'r> {
         let search = improver.run.extensions.new_search(&improver.run.options.search)?;
         let methods = subjects.iter().filter(|it| it.is_searched && !edits.are_only_rewrites()).map(|subject| {
             let obstacle = obstacle(improver, subject);
-            (&subject.target.reference, Searched { subject, tried: 0, obstacle, has_proposed: false, unchecked: None })
+            let searched = Searched { subject, tried: 0, depth: None, obstacle, has_proposed: false, unchecked: None };
+            (&subject.target.reference, searched)
         });
         Ok(Searcher { methods: methods.collect(), edits, search, turns: 0 })
     }
 
-    pub fn methods(&self) -> usize {
-        self.methods.len()
+    /// A method may have one at each depth.
+    pub fn most_proposals(&self) -> usize {
+        2 * self.methods.len()
     }
 
-    /// Gives each of some methods a turn, and has what it finds judged. `kept` is left of the budget.
+    /// Gives each of some methods its turn at a depth, and has what it finds judged. `kept` is left of the budget.
     pub fn search(&mut self, improver: &mut Improver, among: &[&Subject], depth: Depth, kept: Duration) -> Result<()> {
-        let is_open = |it: &&&Subject| self.methods.get(&it.target.reference).is_some_and(|it| it.obstacle.is_none());
-        let subjects = among.iter().filter(is_open).collect_vec();
+        let is_open = |it: &Searched| it.obstacle.is_none() && it.depth != Some(depth);
+        let subjects = among.iter().filter(|it| self.methods.get(&it.target.reference).is_some_and(is_open));
+        let subjects = subjects.collect_vec();
         for (position, subject) in subjects.iter().enumerate() {
             let (waiting, budget) = (&subjects[position..], &improver.judge.budget);
             let mut spare = improver.spare_time(&subject.target).saturating_sub(kept);
@@ -103,10 +108,12 @@ impl<'s, 'r> Searcher<'s, 'r> {
         let saved = |(scored, it): &(Scored, &mut Searched)| it.subject.stake.max(LEAST_STAKE) * (1.0 - scored.cost());
         let best_first = unchecked.into_iter().sorted_by(|one, other| saved(other).total_cmp(&saved(one)));
         for (scored, method) in best_first.take(MOST_UNCHECKED) {
+            method.has_proposed = true;
             if improver.can_confirm(&method.subject.target) {
-                method.has_proposed = true;
                 improver.propose(method.subject, scored)?;
                 improver.judge_pending()?;
+            } else {
+                improver.note(method.subject, scored.patch, Decision::Unmeasured, NO_TIME);
             }
         }
         Ok(())
@@ -153,6 +160,7 @@ impl<'s, 'r> Searcher<'s, 'r> {
         let fitness = &mut TimedFitness::new(improver, subject, time);
         fitness.evaluations_left = evaluations;
         let method = self.methods.get_mut(&target.reference).expect("only known methods get a turn");
+        method.depth = Some(depth);
         let best = if let Some((mut counted, from)) = CountedFitness::new(fitness, &start)? {
             let best = turn.climb(from, &mut counted, |_| ())?;
             Scored::new(best.patch, counted.verified.1)
@@ -231,7 +239,7 @@ fn joined(
     Ok(together.or((alone < rewritten.cost() * CLEARLY_LOWER).then_some(found)))
 }
 
-fn is_rewrite(edit: &Edit) -> bool {
+pub fn is_rewrite(edit: &Edit) -> bool {
     matches!(edit, Edit::Rewrite(_))
 }
 

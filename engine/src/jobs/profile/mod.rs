@@ -85,7 +85,8 @@ pub fn run(run: &Run) -> Result<Finished> {
 fn measure(run: &Run, workspace: &Workspace, tests: Option<TestFilter>) -> Result<Profile> {
     workspace.require_tests()?;
     // Tests may reach outside their worker, since the original code runs only once, as under the build.
-    let mut profiler = Profiler::new(workspace, &Settings { allow_external: true, ..run.settings() })?;
+    let mut profiler =
+        Profiler::new(workspace, &Settings { allow_external: true, small_heap: true, ..run.settings() })?;
     let classes = profiler.measure(&profiler.test_classes(tests)?, None, run.host)?;
     Ok(Profile { inventory: profiler.inventory.clone(), classes })
 }

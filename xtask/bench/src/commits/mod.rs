@@ -24,7 +24,7 @@ use crate::history::{Origin, Tools};
 use crate::steps::Part;
 
 const TABLE: &str = include_str!("commits.csv");
-const PASSING_VERDICTS: [&str; 5] = ["faster", "leaner", "no-gain", "unmeasured", "same-bytecode"];
+pub const PASSING_VERDICTS: [&str; 5] = ["faster", "leaner", "no-gain", "unmeasured", "same-bytecode"];
 const CLEAR_GAIN: f64 = 1.2;
 const LEAST_PERCENT_PASSED: usize = 75;
 const LEAST_PERCENT_SHOWN: usize = 70;

@@ -7,6 +7,8 @@ use crate::source::kinds::*;
 /// These catch every exception that is not checked.
 pub const BROAD: &str = "RuntimeException Exception Throwable";
 
+const LOADING_ERRORS: &str = "Throwable Error LinkageError NoClassDefFoundError ExceptionInInitializerError";
+
 pub struct Attempt<'a> {
     code: Code<'a>,
     /// Nothing runs before it.
@@ -34,6 +36,11 @@ impl<'a> Attempt<'a> {
         })
     }
 
+    /// Such a `try` may be there for a class that is absent, which a guard must then not name.
+    pub fn survives_missing_classes(&self) -> bool {
+        self.handler(LOADING_ERRORS).is_some()
+    }
+
     /// Does what the `handler` does at once, unless `test` holds.
     pub fn guard(&self, handler: Code, test: &str, draft: &mut Draft) -> Option<()> {
         let code = self.code.block().and(Some(self.code))?;
@@ -41,7 +48,7 @@ impl<'a> Attempt<'a> {
         let guarded = || Some(format!("if ({test}) {{\n\t{}\n}}", writing::kept(code, 1)?));
         match handler.field("body")?.statements()[..] {
             [] => draft.replace(code, guarded()?),
-            [only] if only.text().contains('\n') || only.binds_pattern() => return None,
+            [only] if only.text().contains('\n') || only.binds_pattern() || makes_class(only) => return None,
             [only] if only.is(EXPRESSION_STATEMENT) => {
                 draft.replace(code, format!("{} else {{\n\t{only}\n}}", guarded()?));
             }
@@ -54,4 +61,9 @@ impl<'a> Attempt<'a> {
         code.locals().filter(|it| !it.is_declared_in(code)).for_each(|it| draft.claim(it));
         Some(())
     }
+}
+
+/// A copy of such code would make objects of another class.
+fn makes_class(code: Code) -> bool {
+    code.descendants().any(|it| [CLASS_BODY, LAMBDA_EXPRESSION, METHOD_REFERENCE].iter().any(|kind| it.is(kind)))
 }

@@ -58,7 +58,14 @@ fn find(code: Code) -> Option<Rewrite> {
         attempt.handler(&format!("NoSuch{kind}Exception ReflectiveOperationException Exception Throwable"))?;
     // A query fails on null, which it would now do outside the `try`.
     let catches_null = attempt.handler(&format!("NullPointerException {BROAD}")).is_some();
-    if !lookup.inputs().all(|it| it.is_inert() || is_query(it) && !catches_null) {
+    // The guard leaves out the parameters' types, so it must fail on null wherever they would.
+    let guarded = [class, lookup.arguments[0]];
+    let asked = |code: Code| code.call()?.target().map(|it| it.text().to_owned());
+    let fails_alike = |query: Code| guarded.iter().flat_map(|it| it.descendants()).any(|it| asked(it) == asked(query));
+    let names_class = guarded.iter().flat_map(|it| it.descendants()).any(|it| it.is(CLASS_LITERAL));
+    if !lookup.inputs().all(|it| it.is_inert() || is_query(it) && !catches_null && fails_alike(it))
+        || names_class && attempt.survives_missing_classes()
+    {
         return None;
     }
 
@@ -119,6 +126,13 @@ mod tests {
                                  return names;
                              } catch (SecurityException | LinkageError unknown) { return null; }
                          }
+                     }",
+                ),
+                Trap("Object f(String s) { try { return Set.class.getField(s); } catch (Throwable e) { return 2; } }"),
+                Trap(
+                    "Object f(Class<?> c, String s, java.lang.reflect.Method m) {
+                         try { return c.getMethod(s, m.getParameterTypes()); }
+                         catch (NoSuchMethodException e) { return 2; }
                      }",
                 ),
                 Trap(

@@ -42,7 +42,8 @@ const NAME_TEST: &str = "
 }";
 
 fn find(code: Code) -> Option<Rewrite> {
-    let attempt = Attempt::of(code, is_parse)?;
+    let attempt =
+        Attempt::of(code, is_parse).filter(|it| !is_enum_lookup(&it.call) || !it.survives_missing_classes())?;
     let text = attempt.call.arguments[0].local()?;
     let own = if is_enum_lookup(&attempt.call) { "" } else { "NumberFormatException" };
     let handler = attempt.handler(&format!("IllegalArgumentException {BROAD} {own}"))?;
@@ -94,6 +95,14 @@ mod tests {
         check(
             &super::RULE,
             &[
+                Trap(
+                    "Object f(String s) { try { return Thread.State.valueOf(s); } catch (Throwable e) { return 2; } }",
+                ),
+                Trap(
+                    "Object f(String s) {
+                         try { return Long.valueOf(s); } catch (NumberFormatException e) { return new Object() { }; }
+                     }",
+                ),
                 Proved(
                     "static long f(String s) {
                          try { return Long.parseLong(s); } catch (NumberFormatException e) { return -7; }

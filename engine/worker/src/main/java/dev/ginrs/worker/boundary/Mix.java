@@ -42,20 +42,23 @@ public final class Mix {
 
     /** Plays until the JIT is idle, or the time is over. */
     public void warmUp(long millis) throws ReflectiveOperationException {
-        for (long played = 0; played < millis; played += WINDOW_MILLIS) {
+        boolean isIdle = false;
+        for (long start = System.nanoTime(); !isIdle && millisSince(start) < millis; ) {
             long before = Meters.compilerNanos();
             play(WINDOW_MILLIS);
             long compiling = TimeUnit.NANOSECONDS.toMillis(Math.abs(Meters.compilerNanos() - before));
-            if (compiling < PairedTiming.IDLE_SHARE * WINDOW_MILLIS) {
-                return;
-            }
+            isIdle = hasPlayedAll() && compiling < PairedTiming.IDLE_SHARE * WINDOW_MILLIS;
         }
+        parts.forEach(part -> part.spent = 0);
     }
 
+    public boolean hasPlayedAll() {
+        return parts.stream().allMatch(part -> part.spent > 0);
+    }
+
+    /** Goes on where it stopped, so that slow parts do not keep the others from their turns. */
     public void play(long millis) {
-        parts.forEach(part -> part.spent = 0);
-        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-        while (System.nanoTime() < end && !parts.isEmpty()) {
+        for (long begun = System.nanoTime(); millisSince(begun) < millis && !parts.isEmpty(); ) {
             Part part = Collections.min(parts, Comparator.comparingDouble(each -> each.spent / each.share));
             long start = System.nanoTime();
             try {
@@ -64,5 +67,9 @@ public final class Mix {
                 parts.remove(part);
             }
         }
+    }
+
+    private static long millisSince(long nanos) {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - nanos);
     }
 }

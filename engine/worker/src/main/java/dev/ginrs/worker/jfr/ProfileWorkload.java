@@ -35,8 +35,11 @@ public final class ProfileWorkload implements Operation {
             Mix mix = new Mix(parts);
             mix.warmUp(warmUpMillis);
             SampleReader reader = new SampleReader(Session.current().classes()::isMain, profile);
-            for (long played = 0; played < sampleMillis && profile.samples < ENOUGH_SAMPLES; played += ROUND_MILLIS) {
+            for (long played = 0; played < sampleMillis; played += ROUND_MILLIS) {
                 sampleRound(mix, reader);
+                if (profile.samples >= ENOUGH_SAMPLES && mix.hasPlayedAll()) {
+                    break;
+                }
             }
         }
         return profile;
