@@ -33,6 +33,8 @@ pub struct Build {
     /// More arguments, with which it leaves out the tests that the modules describe. Empty if it needs them for more
     /// than their own results.
     pub sparing: Vec<String>,
+    /// More arguments, with which it runs only some tests. The last lacks the value of `tests` at its end.
+    pub choosing: Vec<String>,
     /// Other arguments, with which it gives the sources the format that it checks. Empty if it checks none.
     pub formatting: Vec<String>,
     /// What the build does that the modules do not describe, each as a clause. Every patch then goes through it.
@@ -40,6 +42,15 @@ pub struct Build {
     /// Tests for which the build first starts something, such as a database, and the arguments that add them.
     pub external: Vec<String>,
     pub external_arguments: Vec<String>,
+}
+
+impl Build {
+    /// Leaves it as it is if it needs all its tests, or has no such filter.
+    pub fn narrow_to(&mut self, tests: &str) {
+        if let Some(filter) = self.choosing.pop() {
+            self.arguments.extend(self.choosing.drain(..).chain([filter + tests]));
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

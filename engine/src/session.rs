@@ -14,8 +14,11 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(workspace: Workspace, options: &'a Options, host: &'a dyn Host) -> Result<Session<'a>> {
+    pub fn new(mut workspace: Workspace, options: &'a Options, host: &'a dyn Host) -> Result<Session<'a>> {
         let tests = options.tests.as_deref().map(TestFilter::parse).transpose()?;
+        if let Some((build, tests)) = workspace.project.build.as_mut().zip(options.tests.as_deref()) {
+            build.narrow_to(tests);
+        }
         Ok(Session { workspace, options, host, settings: Settings::of(options), tests })
     }
 

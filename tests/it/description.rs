@@ -147,7 +147,9 @@ fn surefires_version_chooses_the_frameworks() {
     let jars = file_names(&new.test.classpath);
     assert!(jars.contains(&"junit-vintage-engine-5.10.2.jar") && jars.contains(&"testng-engine-1.1.0.jar"), "{jars:?}");
     assert_eq!(new.test_run.environment["FORK"], "fork-1");
-    let build = build.build.unwrap();
+    let mut build = build.build.unwrap();
+    build.narrow_to("CalcTest");
+    assert_eq!(build.arguments.last().unwrap(), "-Dtest=CalcTest");
     assert!(build.needed_because.is_empty() && build.sparing.contains(&"-Dtest=NoSuchTest".into()), "{build:?}");
 }
 

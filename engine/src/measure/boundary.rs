@@ -72,7 +72,7 @@ impl Versions<'_> {
         let misses = workloads.iter().filter(|it| it.kind == Kind::Misses);
         let mut others: Vec<_> = others.into_iter().chain(misses).map(|scripts| (scripts, Vec::new())).collect();
         let mut samples = Vec::new();
-        while !verdict::is_hopeless(&samples) {
+        while !verdict::is_hopeless(&samples, candidates) {
             let is_enough = verdict::is_enough(&samples, candidates);
             let is_gain = is_enough && Figures::of(&samples, candidates).verdict() == Verdict::Faster;
             let is_open = |it: &[Sample]| it.len() < JVMS_FOR_LARGER || is_gain && verdict::is_doubtful_loss(it);

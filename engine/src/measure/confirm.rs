@@ -91,7 +91,7 @@ impl<'a> Timing<'a> {
     }
 
     fn is_open(&self) -> bool {
-        self.work.is_ok() && !self.is_complete() && !verdict::is_hopeless(&self.samples)
+        self.work.is_ok() && !self.is_complete() && !verdict::is_hopeless(&self.samples, self.candidates)
     }
 
     /// Takes one JVM's timings, and says whether that JVM is of further use.
@@ -118,7 +118,7 @@ impl<'a> Timing<'a> {
         }
         let is_due = self.samples.len() + JVMS_FOR_LARGER == verdict::jvms(self.candidates)
             || self.samples.iter().all(|sample| sample.speed_up() >= verdict::CLEAR_SPEED_UP);
-        if self.others.is_some() || !is_due || verdict::is_hopeless(&self.samples) {
+        if self.others.is_some() || !is_due || verdict::is_hopeless(&self.samples, self.candidates) {
             return Ok(true);
         }
         let walked = paired::survive(jvm.call(&FindWalks { method, original, variant }, PATIENCE)?)?;

@@ -23,6 +23,7 @@ const LEAST_BYTES_SAVED: f64 = 8.0;
 const LEAST_BYTES_SAVED_A_NANO: f64 = 0.01;
 pub(super) const NO_WORSE: f64 = 0.98;
 const LOSS: f64 = 0.95;
+const LARGE_LOSS: f64 = 0.87;
 /// A gain this far above the least one is not a chance result, so fewer JVMs may accept it.
 pub(super) const CLEAR_SPEED_UP: f64 = 1.3;
 const FEWEST_JVMS: usize = 4;
@@ -42,14 +43,19 @@ pub(super) fn is_enough(samples: &[Sample], candidates: usize) -> bool {
 }
 
 /// Says whether to give up. Stopping early can only reject, so it adds nothing to the risk of a false claim.
-pub(super) fn is_hopeless(samples: &[Sample]) -> bool {
+pub(super) fn is_hopeless(samples: &[Sample], candidates: usize) -> bool {
     if samples.len() < 2 {
         return false;
     }
     let speed_up = samples.iter().map(Sample::speed_up).geometric_mean();
     let needed = if samples.iter().any(is_leaner) { NO_WORSE } else { LEAST_SPEED_UP };
     let benefit_of_doubt = if samples.len() < 4 { 1.02 } else { 1.0 };
-    speed_up * benefit_of_doubt < needed && !is_vague(self::speed_up(samples)) || samples.iter().any(|it| !it.warm)
+    // A large loss that is not yet beyond doubt would pass as no gain.
+    let hides_loss = speed_up < LARGE_LOSS
+        && samples.len() < jvms(candidates)
+        && Figures::of(samples, candidates).rejection() != Verdict::Slower;
+    let is_settled = !hides_loss && !is_vague(self::speed_up(samples));
+    speed_up * benefit_of_doubt < needed && is_settled || samples.iter().any(|it| !it.warm)
 }
 
 fn is_vague(interval: Interval) -> bool {
@@ -326,7 +332,7 @@ mod tests {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let mut confirm = || {
             let mut samples = Vec::new();
-            while !is_enough(&samples, candidates) && !is_hopeless(&samples) {
+            while !is_enough(&samples, candidates) && !is_hopeless(&samples, candidates) {
                 let normal = (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0;
                 samples.push(Sample { original_nanos: 100.0 * speed_up * (normal * noise).exp(), ..EQUAL });
             }

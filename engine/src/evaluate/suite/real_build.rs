@@ -50,10 +50,14 @@ impl RealBuild<'_> {
         known: &mut Option<Built>,
     ) -> Result<Result<Built, Refusal>> {
         if self.may_spare_tests && known.is_none() {
-            // Leaving tests out may itself be why a build fails, so only its success counts.
             let built = self.run(patched, &self.build.sparing)?;
             if built.is_clean() {
                 return Ok(Ok(Built { has_spared_tests: true, ..built }));
+            }
+            // Leaving tests out may itself be why a build fails, which the original would show.
+            let before = self.run(original, &self.build.sparing)?;
+            if let Some(why) = built.regression_from(&before, self.is_rewritten).filter(|_| before.is_clean()) {
+                return Ok(Err(Refusal::Fails(why)));
             }
         }
         let mut strict = None;

@@ -112,7 +112,7 @@ fn without_a_build_to_ask_a_doubt_passes_no_patch() {
 #[cfg(unix)]
 fn a_build_that_is_needed_for_its_checks_is_spared_the_tests_unless_it_then_fails() {
     let mut fixture = with_calc(&[test_class("CalcTest", "@Test public void sums() { Calc.sum(1); }")], |_| ());
-    let script = "case $1:$(grep -o 'WHOLE\\|BAD' src/main/java/p/Calc.java) in spare:WHOLE | *:BAD) exit 1; esac";
+    let script = "case $1:$(grep -o BAD src/main/java/p/Calc.java) in refuse:* | *:BAD) exit 1; esac";
     fixture.workspace.project.build = Some(crate::project::Build {
         program: "sh".into(),
         arguments: ["-c", script, "build"].map(String::from).into(),
@@ -121,10 +121,12 @@ fn a_build_that_is_needed_for_its_checks_is_spared_the_tests_unless_it_then_fail
         ..Default::default()
     });
     let baseline = &mut baseline(&fixture);
-    let mut is_spared = |code| deliver(&fixture, baseline, code).map(|it| (it.passed, it.has_spared_tests));
-    assert_eq!(is_spared("n += 0;").unwrap(), (1, true));
-    assert_eq!(is_spared("/* WHOLE */").unwrap(), (1, false));
-    assert!(matches!(is_spared("/* BAD */"), Err(Refusal::Fails(why)) if why.contains("the build fails with it")));
+    let mut is_spared = |it: &Fixture, code| deliver(it, baseline, code).map(|it| (it.passed, it.has_spared_tests));
+    assert_eq!(is_spared(&fixture, "n += 0;").unwrap(), (1, true));
+    let refusal = is_spared(&fixture, "/* BAD */");
+    assert!(matches!(refusal, Err(Refusal::Fails(why)) if why.contains("the build fails with it")));
+    fixture.workspace.project.build.as_mut().unwrap().sparing = vec!["refuse".into()];
+    assert_eq!(is_spared(&fixture, "n += 0;").unwrap(), (1, false));
 }
 
 #[test]

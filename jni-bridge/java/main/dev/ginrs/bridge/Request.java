@@ -52,6 +52,7 @@ public final class Request {
     public static final class Build extends NestedBuild {
         public final List<String> lenient = new ArrayList<>();
         public final List<String> sparing = new ArrayList<>();
+        public final List<String> choosing = new ArrayList<>();
         public final List<String> formatting = new ArrayList<>();
         public final List<String> neededBecause = new ArrayList<>();
         public final List<String> external = new ArrayList<>();

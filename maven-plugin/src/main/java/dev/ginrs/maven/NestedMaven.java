@@ -75,16 +75,20 @@ final class NestedMaven {
             }
         }
         build.arguments.addAll(selection(modules, Paths.get(project.root)));
+        build.choosing.addAll(filter(""));
         if (build.neededBecause.isEmpty()) {
             // Failsafe obeys `skipTests` too, but has a filter of its own.
-            build.sparing.addAll(Arrays.asList(
-                    "-Dtest=NoSuchTest", "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"));
+            build.sparing.addAll(filter("NoSuchTest"));
         } else {
             build.arguments.add("--also-make");
         }
         build.arguments.addAll(Arrays.asList("-D" + IN_COPY, "test"));
         build.lenient.add("-Dmaven.test.failure.ignore=true");
         return build;
+    }
+
+    private static List<String> filter(String tests) {
+        return Arrays.asList("-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false", "-Dtest=" + tests);
     }
 
     private static boolean isAmong(Dependency dependency, List<MavenProject> modules) {

@@ -66,9 +66,11 @@ final class Reactor {
                 throw new MojoFailureException(module.getArtifactId() + ": " + failure.getMessage(), failure);
             }
         }
+        if (modules.keySet().stream().anyMatch(Remainder::restsOnTests)) {
+            project.build.choosing.clear();
+        }
         // gin runs tests on the class path, so only Surefire shows what the module path does to them.
-        if (modules.keySet().stream().anyMatch(Remainder::restsOnTests)
-                || project.modules.stream().anyMatch(module -> module.testRun.modulePath)) {
+        if (project.build.choosing.isEmpty() || project.modules.stream().anyMatch(it -> it.testRun.modulePath)) {
             project.build.sparing.clear();
         }
         if (project.modules.isEmpty()) {
