@@ -353,6 +353,13 @@ mod tests {
     }
 
     #[test]
+    fn a_large_loss_is_timed_until_it_is_beyond_doubt() {
+        let samples = [160.0, 175.0].map(|variant_nanos| Sample { variant_nanos, ..EQUAL }).repeat(2);
+        assert!(!is_hopeless(&samples[..2], 6) && is_hopeless(&samples, 6));
+        assert_eq!(Figures::of(&samples, 6).rejection(), Verdict::Slower);
+    }
+
+    #[test]
     fn only_a_loss_that_may_be_noise_gets_more_jvms() {
         let is_doubtful = |nanos: &[f64]| {
             is_doubtful_loss(&nanos.iter().map(|&variant_nanos| Sample { variant_nanos, ..EQUAL }).collect::<Vec<_>>())

@@ -225,12 +225,28 @@ public class Depot {
         int code(int seed) { if (code == 0) { code = 31 * (seed + 17); } return code; }
 
         String clean(String pass) { return SideGate.trimmed(pass); }
+
+        String stamp(String pass) { return Stamp.tidied(pass); }
+
+        static int count(Class<?> type) { return type.getDeclaredMethods().length; }
+
+        static int ways() { return count(SideGate.class); }
+    }
+
+    enum Shift { EARLY }
+
+    static class Stamp {
+        static final String FIRST = Shift.EARLY.name();
+
+        static String tidied(String pass) { return pass.strip(); }
     }
 
     static class SideGate extends Gate {
         static { Gate.OPENED.add("side"); }
 
         static String trimmed(String pass) { return pass.strip(); }
+
+        private void rust() { }
 
         @Override void follow(Gate leader) { leader.followers.remove(this); }
     }

@@ -115,6 +115,7 @@ fn reflection(bench: &mut Bench) {
     bench.refuses(&[("private int afterLunch() { return 1; }", "")], "Depot.fire may find by reflection");
     bench.refuses(&[("afterLunch()", "lunch()")], "removes Depot.afterLunch");
     bench.allows(&[("private int spare() { return 2; }", "")]);
+    bench.refuses(&[("private void rust() { }", "")], "Gate.count may find by reflection");
     let anonymous = "new Function<String, Integer>() { public Integer apply(String text) { return 1; } }";
     bench.refuses(&[(anonymous, "(Function<String, Integer>) text -> 1")], "loses the generic type");
     bench.allows(&[(
@@ -174,6 +175,7 @@ fn what_shows_only_later(bench: &mut Bench) {
     bench.refuses(&[("code = 31 * (seed + 17);", "code = seed + 17; code *= 31;")], "sets the field code in several");
     bench.allows(&[("code = 31 * (seed + 17);", "code = 31 * seed + 527;")]);
     bench.refuses(&[("SideGate.trimmed(pass)", "pass.strip()")], "whether a static initialiser runs");
+    bench.allows(&[("Stamp.tidied(pass)", "pass.strip()")]);
     bench.refuses(&[("// Columns go here.", "private static final int SPARE = 1;")], "may list");
     bench.refuses(
         &[(r#"log.append(item + ";")"#, r#"log.append(item).append(";")"#)],

@@ -6,11 +6,16 @@ import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.run.Side;
 import dev.ginrs.worker.calls.Unrecordable;
+import dev.ginrs.worker.inputs.Generics;
+import dev.ginrs.worker.inputs.Types;
 import dev.ginrs.worker.runtime.Guard;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Type;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -21,6 +26,7 @@ final class Player {
 
     final Side side;
     private final Boundary boundary;
+    private final Generics generics = new Generics();
     private final Set<ExecutableRef> unsteady;
 
     /** The {@code unsteady} methods are left out, since what they do varies from run to run. */
@@ -71,7 +77,9 @@ final class Player {
             return;
         }
         try {
-            step.value = Caller.asDeclared(builder.build(recipe), recipe);
+            Object[] parts = builder.buildParts(recipe);
+            requireDeclaredElements(recipe, parts);
+            step.value = Caller.asDeclared(builder.assemble(recipe, parts), recipe);
             step.outcome = "returns " + Appearance.of(step.value, boundary);
             step.returns = true;
             dropIterators(script, index, builder.roots, unusable);
@@ -88,6 +96,20 @@ final class Player {
             step.outcome = "is stopped";
         }
         step.outcome += side.takeOutput();
+    }
+
+    /** A variable fits a parameter by its class alone, which says nothing of what it holds. */
+    private void requireDeclaredElements(Recipe call, Object[] parts) throws ReflectiveOperationException {
+        for (int i = 0; i < parts.length && Script.calleeOf(call) != null; i++) {
+            boolean isContainer = parts[i] instanceof Collection || parts[i] instanceof Map;
+            if (isContainer && parts[i].getClass().getName().startsWith("java.util.")) {
+                List<Type> types = Types.parameters(Script.calleeOf(call).in(side.loader));
+                int parameter = i - (parts.length - types.size());
+                if (parameter >= 0 && !generics.holdsOnlyDeclared(parts[i], types.get(parameter))) {
+                    throw new IllegalArgumentException("an element has the wrong type");
+                }
+            }
+        }
     }
 
     /** Nothing is promised of an iterator whose collection has been cleared, and it may end instead of throwing. */

@@ -2,6 +2,7 @@ package dev.ginrs.worker.inputs;
 
 import com.google.gson.reflect.TypeToken;
 import dev.ginrs.worker.Lists;
+import dev.ginrs.worker.calls.Contents;
 import java.lang.reflect.Executable;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
@@ -43,6 +44,17 @@ public final class Generics {
         Type variable = Map.class.isAssignableFrom(container) ? Map.class.getTypeParameters()[index % 2]
                 : Iterable.class.getTypeParameters()[0];
         return within(variable, container, wanted);
+    }
+
+    /** Says whether the elements of a collection or a map are of the classes that a parameter's type names. */
+    public boolean holdsOnlyDeclared(Object container, Type declared) {
+        if (!(declared instanceof ParameterizedType)) {
+            return true;
+        }
+        List<Class<?>> wanted = Lists.generate(2, i -> Types.raw(element(container.getClass(), declared, i)));
+        List<Object> elements = Contents.of(container);
+        return IntStream.range(0, elements.size())
+                .allMatch(i -> elements.get(i) == null || wanted.get(i % 2).isInstance(elements.get(i)));
     }
 
     /**

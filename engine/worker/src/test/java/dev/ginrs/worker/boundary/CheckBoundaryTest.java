@@ -271,6 +271,13 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aCollectionHoldsOnlyWhatItsParameterDeclares() throws Exception {
+        String main = "public List<String> names() { List<String> all = new ArrayList<>(); all.add(\"a\"); return all; }"
+                + " public int count(List<Integer> all) { int n = 0; for (%s it : all) { n++; } return n; }";
+        assertSays(check(String.format(main, "Object"), String.format(main, "Integer")), "same", "boundary");
+    }
+
+    @Test
     public void aFieldMustStayVolatile() throws Exception {
         String rest = " boolean done; public void end() { done = true; } public boolean isDone() { return done; }";
         assertSays(check("private volatile" + rest, "private" + rest), "unchecked", "volatile");

@@ -30,6 +30,9 @@ final class Initialisation {
     private static final Pattern PLAIN_RESULT = Pattern.compile(".*\\)(?:V|" + PLAIN + ")");
     private static final Pattern CLOSED_CLASS = Pattern.compile(
             "java/(?:lang/(?:String|StringBuilder|Math|Character|Integer|Long|ThreadLocal|\\w+Exception)|util/Arrays)");
+    /** These serve reflection, or as locks. */
+    private static final Pattern HANDLE =
+            Pattern.compile("L(?:java/lang/(?:Object|reflect/\\w+|invoke/\\w+Handle)|sun/misc/Unsafe);");
 
     private final Program program;
     private final Program other;
@@ -93,9 +96,29 @@ final class Initialisation {
         List<ClassNode> running = program.lineage(root.owner.name);
         return root.reachableValues().map(own::initialises).distinct()
                 .flatMap(own::initialisers).filter(start -> !running.contains(start.owner))
-                .filter(start -> start.reachableValues().anyMatch(use ->
-                        program.isStaticState(use.insn) && program.ownerOf(use.field()) != start.owner))
+                .filter(start -> start.reachableValues().anyMatch(use -> program.isStaticState(use.insn)
+                        && program.ownerOf(use.field()) != start.owner && !own.staysAsItIs(use.field())))
                 .map(start -> start.owner.name).collect(Collectors.toSet());
+    }
+
+    /** Nothing can be registered in such a field, and it reads the same at any time. */
+    private boolean staysAsItIs(FieldInsnNode access) {
+        if (!isFinal(program.resolve(access))) {
+            return false;
+        } else if (!isProjects(access.desc)) {
+            return HANDLE.matcher(access.desc).matches() || Declarations.isOnlyRead(program, access);
+        }
+        ClassNode held = program.find(Type.getType(access.desc).getInternalName());
+        List<ClassNode> lineage = program.lineage(held.name);
+        return (held.access & Opcodes.ACC_FINAL) != 0
+                && lineage.stream().allMatch(it -> program.find(it.superName) != null || isRoot(it.superName))
+                && lineage.stream().flatMap(it -> it.fields.stream())
+                        .filter(field -> (field.access & Opcodes.ACC_STATIC) == 0)
+                        .allMatch(field -> isFinal(field) && Declarations.isImmutable(field.desc));
+    }
+
+    private static boolean isRoot(String name) {
+        return name.matches("java/lang/(Object|Enum|Record)");
     }
 
     private static Stream<Value> staticReads(Body root, Program other) {

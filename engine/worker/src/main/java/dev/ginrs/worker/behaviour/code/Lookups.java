@@ -88,7 +88,7 @@ final class Lookups {
     /** Whether the project gives the class itself, or an object that may be one of its instances. */
     private boolean comesFrom(Value value, String owner, int steps) {
         if (value.is(Opcodes.LDC)) {
-            return mayBe(value, owner);
+            return mayBe(value, owner, 0);
         }
         boolean asksObject = value.names().contains(".getClass()");
         return program.lineage(owner).stream().anyMatch(type -> value.type().equals("L" + type.name + ";"))
@@ -117,7 +117,7 @@ final class Lookups {
         }
         List<Value> classes = kind == Trait.FINDS_CLASS ? null : operandOfType(value, Class.class);
         List<Value> names = operandOfType(value, String.class);
-        return (classes == null || classes.stream().anyMatch(type -> mayBe(type, owner)))
+        return (classes == null || classes.stream().anyMatch(type -> mayBe(type, owner, MOST_STEPS)))
                 && (names == null || name.matches(pattern(names, 8)));
     }
 
@@ -127,8 +127,14 @@ final class Lookups {
                 .map(Use::values).orElse(null);
     }
 
-    private static boolean mayBe(Value type, String owner) {
-        return type.constant() == null || type.constant().equals(Type.getObjectType(owner));
+    /** A parameter may be only what the project passes for it, if it passes anything. */
+    private static boolean mayBe(Value type, String owner, int steps) {
+        if (type.parameter() < 0 || steps == 0) {
+            return type.constant() == null || type.constant().equals(Type.getObjectType(owner));
+        }
+        List<Value> calls = type.body.program.callers(type.body);
+        return calls.isEmpty() || calls.stream().anyMatch(call -> call.insn instanceof InvokeDynamicInsnNode)
+                || type.sources().stream().anyMatch(source -> mayBe(source, owner, steps - 1));
     }
 
     /** Matches every string that the values may be. */
