@@ -5,11 +5,17 @@ use itertools::Itertools;
 use super::place::Editor;
 use super::scope::Value;
 use crate::semantics::precedence::PRIMARY;
-use crate::source::facts::{Symbol, SymbolKind, Type};
+use crate::source::facts::{Symbol, SymbolKind, Type, TypeKind};
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, children};
 
 const MOST_CALLS: usize = 5;
+const LOCALE: &str = "java.util.Locale";
+const COPIES: [(&str, &str); 3] = [
+    ("java.util.List", "java.util.ArrayList"),
+    ("java.util.Set", "java.util.LinkedHashSet"),
+    ("java.util.Map", "java.util.LinkedHashMap"),
+];
 
 impl<'s> Editor<'_, 's> {
     /// Passes a value through a method that gives its own type, as one that trims, escapes or copies it does.
@@ -17,8 +23,14 @@ impl<'s> Editor<'_, 's> {
         for value in self.values.clone().into_iter().filter(|it| it.is_read() && !it.is_literal() && !it.is(THIS)) {
             let mut methods = self.getters(value.ty, |result| result.erased == value.ty.erased);
             if value.ty.is("java.lang.String") {
-                let locale = if self.file.text().contains("import java.util.Locale;") { "" } else { "java.util." };
-                methods.extend(["trim()".to_owned(), format!("toLowerCase({locale}Locale.ROOT)")]);
+                methods.extend(["trim()".to_owned(), format!("toLowerCase({}.ROOT)", self.spell(LOCALE))]);
+            }
+            if value.is_stored() || value.parent_is(ARGUMENT_LIST) {
+                methods.extend((value.ty.kind == TypeKind::Array).then(|| "clone()".to_owned()));
+                for (_, copy) in COPIES.iter().filter(|(kind, _)| value.ty.is_a(kind)) {
+                    let text = format!("new {}<>({})", self.spell(copy), value.text);
+                    self.replace("WrapInCall", value.node, &text, PRIMARY);
+                }
             }
             for method in methods {
                 self.replace(
@@ -34,7 +46,7 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Adds or drops a last argument, where an overload takes the rest.
+    /// Adds a first or a last argument, or drops the last, where an overload takes the rest.
     pub fn change_overloads(&mut self) {
         for call in
             self.values.clone().into_iter().filter(|it| it.is_any(&[METHOD_INVOCATION, OBJECT_CREATION_EXPRESSION]))
@@ -43,15 +55,14 @@ impl<'s> Editor<'_, 's> {
             let (arguments, end) = (children(list), list.end_byte() - 1);
             for overload in self.facts.members.declared(&callee.owner, &callee.name).unwrap_or_default() {
                 if let Some([extra]) = overload.parameters.strip_prefix(&callee.parameters[..]) {
-                    let variables = self.variables(end, |ty| ty.is_a(extra)).into_iter().take(MOST_CALLS);
-                    let constants: &[&str] = match extra.as_str() {
-                        "boolean" => &["true", "false"],
-                        "int" | "long" => &["0", "1", "-1"],
-                        _ => &[],
-                    };
                     let comma = if arguments.is_empty() { "" } else { ", " };
-                    for argument in variables.map(|it| it.name.as_str()).chain(constants.iter().copied()) {
+                    for argument in self.arguments_for(extra, end) {
                         self.splice("AddArgument", end..end, format!("{comma}{argument}"));
+                    }
+                } else if let Some([extra]) = overload.parameters.strip_suffix(&callee.parameters[..]) {
+                    let start = list.start_byte() + 1;
+                    for argument in self.arguments_for(extra, end) {
+                        self.splice("AddArgument", start..start, format!("{argument}, "));
                     }
                 } else if let Some([_]) = callee.parameters.strip_prefix(&overload.parameters[..]) {
                     let kept = arguments.iter().rev().nth(1).map_or(list.start_byte() + 1, |it| it.end_byte());
@@ -59,6 +70,18 @@ impl<'s> Editor<'_, 's> {
                 }
             }
         }
+    }
+
+    fn arguments_for(&self, parameter: &str, offset: usize) -> Vec<String> {
+        let constants = match parameter {
+            "boolean" => vec!["true".into(), "false".into()],
+            "int" | "long" => vec!["0".into(), "1".into(), "-1".into()],
+            LOCALE => vec![format!("{}.ROOT", self.spell(LOCALE))],
+            "java.nio.charset.Charset" => vec![format!("{}.UTF_8", self.spell("java.nio.charset.StandardCharsets"))],
+            _ => Vec::new(),
+        };
+        let variables = self.variables(offset, |ty| ty.is_a(parameter)).into_iter().take(MOST_CALLS);
+        variables.map(|it| it.name.clone()).chain(constants).collect()
     }
 
     /// The calls with which the file asks a yes or no of a value of this type, each with `#` for the value.

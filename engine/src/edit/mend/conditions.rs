@@ -44,24 +44,53 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Tests that compare two numbers, and those that the file makes elsewhere.
+    /// Tests that compare two variables, and those that the file makes elsewhere.
     pub fn compare_variables(&mut self) {
         for condition in self.conditions() {
             let offset = condition.start_byte();
-            let numbers = self.variables(offset, Type::is_number).into_iter().map(|it| it.name.clone());
-            let sized = self.variables(offset, |ty| ty.length().is_some()).into_iter().take(2);
-            let lengths = sized.filter_map(|it| Some(format!("{}{}", it.name, self.facts[it.ty].length()?)));
-            let pairs = numbers.take(4).chain(lengths).collect_vec().into_iter().array_combinations();
-            let comparisons = iproduct!(pairs, ["<", "<=", ">", ">=", "==", "!="]);
-            let mut tests =
-                comparisons.map(|([left, right], operator)| format!("{left} {operator} {right}")).collect_vec();
-            tests.extend(self.borrowed_tests(offset).into_iter().filter(|test| test != condition.text));
-            tests.iter().for_each(|test| self.combine(condition, test));
+            let tests = self.comparisons(offset).into_iter().chain(self.borrowed_tests(offset));
+            tests.filter(|test| test != condition.text).for_each(|test| self.combine(condition, &test));
         }
     }
 
+    /// Repeats a comparison with a constant for the others of its class.
+    pub fn add_siblings(&mut self) {
+        for value in self.values.clone().into_iter().filter(|it| matches!(it.operator(), "==" | "!=")) {
+            let Some(right) = value.field("right") else { continue };
+            let Some(constant) = self.facts.symbol(right).filter(|it| it.is_static()) else { continue };
+            let siblings = self.facts.symbols().map(|(_, it)| it).filter(|it| it.kind == constant.kind);
+            let siblings = siblings.filter(|it| it.owner == constant.owner && it.ty == constant.ty && it.is_static());
+            for sibling in siblings.filter(|it| it.name != constant.name).take(MOST_OF_A_TYPE).collect_vec() {
+                let test = self.with_parts(value.node, &[(right.field("field").unwrap_or(right), &sibling.name)]);
+                self.extend("AddCondition", value.node, if value.operator() == "==" { "||" } else { "&&" }, &test);
+            }
+        }
+    }
+
+    /// What is worth asking before the statement: of the variables that it uses, and of the nearest others.
+    pub fn nearby_tests(&self) -> Vec<String> {
+        let offset = self.statement.start_byte();
+        let used = self.values.iter().filter(|it| it.is(IDENTIFIER)).filter_map(|it| self.facts.symbol(it.node));
+        let variables = used.take(3).chain(self.variables(offset, |_| true)).unique_by(|it| &it.name);
+        let tests = variables.take(MOST_TESTED).flat_map(|variable| self.tests_of(variable));
+        tests.chain(self.borrowed_tests(offset)).chain(self.comparisons(offset)).unique().collect()
+    }
+
+    /// The nearest numbers and lengths are compared in every way, and objects of one type for identity.
+    fn comparisons(&self, offset: usize) -> Vec<String> {
+        let numbers = self.variables(offset, Type::is_number).into_iter().map(|it| it.name.clone());
+        let sized = self.variables(offset, |ty| ty.length().is_some()).into_iter().take(2);
+        let lengths = sized.filter_map(|it| Some(format!("{}{}", it.name, self.facts[it.ty].length()?)));
+        let pairs = numbers.take(4).chain(lengths).collect_vec().into_iter().array_combinations();
+        let objects = self.variables(offset, |ty| ty.is_reference() && ty.length().is_none() && !ty.is_number());
+        let alike = objects.into_iter().array_combinations().filter(|[one, other]| one.ty == other.ty);
+        let alike = alike.take(MOST_TESTED).map(|pair| pair.map(|it| it.name.clone()));
+        let all = iproduct!(pairs, ["<", "<=", ">", ">=", "==", "!="]).chain(iproduct!(alike, ["==", "!="]));
+        all.map(|([left, right], operator)| format!("{left} {operator} {right}")).collect()
+    }
+
     /// The nearest tests in the file that can stand at an offset, and their opposites.
-    pub fn borrowed_tests(&self, offset: usize) -> Vec<String> {
+    fn borrowed_tests(&self, offset: usize) -> Vec<String> {
         let donors = self.donors(offset, |it| it.ty.is_boolean()).into_iter();
         let both = |it: Value| {
             [self.operand(it.node, precedence::of_operator("==")), format!("!{}", self.operand(it.node, UNARY))]
@@ -70,7 +99,7 @@ impl<'s> Editor<'_, 's> {
     }
 
     /// What is worth asking about one variable.
-    pub fn tests_of(&self, Symbol { name, ty, .. }: &Symbol) -> Vec<String> {
+    fn tests_of(&self, Symbol { name, ty, .. }: &Symbol) -> Vec<String> {
         let ty = &self.facts[*ty];
         let forms: &[&str] = match ty.length() {
             _ if ty.is_boolean() => &["_", "!_"],

@@ -14,6 +14,7 @@ use crate::source::syntax::{Syntax, children, descendants};
 pub const DROP_CALL: &str = "DropCall";
 pub const DROP_CONDITION: &str = "DropCondition";
 const MOST_PEERS: usize = 24;
+const MOST_BOUNDS: usize = 3;
 
 const COMPARISONS: &[&str] = &["<", "<=", ">", ">=", "==", "!="];
 const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "%"];
@@ -47,14 +48,17 @@ impl<'s> Editor<'_, 's> {
                 if !value.is_variable() {
                     self.replace("UseVariable", value.node, &variable.name, PRIMARY);
                 }
-                for operator in ["+", "-", "*"].into_iter().filter(|_| value.ty.is_number() && !value.is_literal()) {
+                let operators: &[&str] = match value.ty {
+                    ty if ty.is_number() && !value.is_literal() => &["+", "-", "*"],
+                    ty if ty.is("java.lang.String") && value.parent_is(BINARY_EXPRESSION) => &["+"],
+                    _ => &[],
+                };
+                for operator in operators {
                     self.extend("AddTerm", value.node, operator, &variable.name);
                 }
             }
-            let is_stored = value.parent_is(ASSIGNMENT_EXPRESSION) || value.parent_is(VARIABLE_DECLARATOR);
-            let is_passed =
-                value.parent_is(RETURN_STATEMENT) || value.parent_is(ARGUMENT_LIST) && value.is(BINARY_EXPRESSION);
-            if value.ty.is_number() && !value.is_literal() && (is_stored || is_passed) {
+            let is_passed = value.parent_is(ARGUMENT_LIST) && value.is(BINARY_EXPRESSION);
+            if value.ty.is_number() && !value.is_literal() && (value.is_stored() || is_passed) {
                 self.clamp(value);
             }
         }
@@ -102,6 +106,13 @@ impl<'s> Editor<'_, 's> {
             let not = if operator == "!=" { "!" } else { "" };
             let text = format!("{not}{}.equals({})", self.operand(left, PRIMARY), self.file.text_of(right));
             self.replace("Equals", node, &text, UNARY);
+        }
+        if compares_objects && both(|it| it.is("java.lang.Class")) {
+            let not = if operator == "!=" { "!" } else { "" };
+            for (wide, narrow) in [(left, right), (right, left)] {
+                let (wide, narrow) = (self.operand(wide, PRIMARY), self.file.text_of(narrow));
+                self.replace("Equals", node, &format!("{not}{wide}.isAssignableFrom({narrow})"), UNARY);
+            }
         }
         if ty.is_whole() && matches!(operator, "/" | "*" | "+" | "<<") {
             let wider = if operator == "/" { "double" } else { "long" };
@@ -194,10 +205,12 @@ impl<'s> Editor<'_, 's> {
         near.into_iter().chain(others).for_each(|text| self.replace("Constant", value.node, &text, UNARY));
     }
 
-    /// Bounds a number by zero, by one, and by the variable that it is assigned to.
+    /// Bounds a number by zero, by one, by the variable that it is assigned to, and by the nearest others.
     fn clamp(&mut self, value: Value) {
         let assigned = value.parent().and_then(|it| it.field("left")).map(|it| self.file.text_of(it));
-        for (function, bound) in ["max", "min"].into_iter().cartesian_product(assigned.into_iter().chain(["0", "1"])) {
+        let near = self.variables(value.start_byte(), |ty| ty.suits(value.ty)).into_iter().take(MOST_BOUNDS);
+        let bounds = assigned.into_iter().chain(["0", "1"]).chain(near.map(|it| it.name.as_str()));
+        for (bound, function) in bounds.filter(|&it| it != value.text).unique().cartesian_product(["max", "min"]) {
             self.replace("Clamp", value.node, &format!("Math.{function}({bound}, {})", value.text), PRIMARY);
         }
         self.replace("Clamp", value.node, &format!("Math.abs({})", value.text), PRIMARY);

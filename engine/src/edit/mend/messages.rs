@@ -1,9 +1,13 @@
 //! Edits that take their text from what the failing tests say.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
-use super::place::Editor;
+use super::place::{Editor, MOST_OF_A_TYPE};
+use super::scope::Value;
 use crate::edit::rewrite::string_literal;
+use crate::semantics::precedence::UNARY;
 use crate::source::facts::Constant;
 use crate::source::kinds::*;
 use crate::source::syntax::Syntax;
@@ -14,33 +18,65 @@ pub struct Hint {
     pub message: String,
     /// What it expected, and what it got.
     pub values: Option<(String, String)>,
+    /// Those that its source expects, qualified where it imports them.
+    pub exceptions: Vec<String>,
+    /// Some literals of its source, as they are written.
+    pub texts: Vec<String>,
+    pub numbers: Vec<String>,
 }
 
 impl Hint {
-    /// The text that it got and the text that it expected, less the start and the end that they share.
-    fn mismatch(&self) -> Option<(&str, &str)> {
+    /// The part of what it got that is wrong, and the text that it expected there.
+    fn mismatch(&self) -> Option<(Range<usize>, &str)> {
         let (expected, actual) = self.values.as_ref()?;
         let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
             pairs.take_while(|(one, other)| one == other).map(|(it, _)| it.len_utf8()).sum()
         };
         let start = shared(&mut expected.chars().zip(actual.chars()));
-        let (expected, actual) = (&expected[start..], &actual[start..]);
-        let end = shared(&mut expected.chars().rev().zip(actual.chars().rev()));
-        Some((&actual[..actual.len() - end], &expected[..expected.len() - end]))
+        let end = shared(&mut expected[start..].chars().rev().zip(actual[start..].chars().rev()));
+        Some((start..actual.len() - end, &expected[start..expected.len() - end]))
+    }
+
+    /// What a string would have to be, if it is where the wrong text comes from.
+    fn corrections(&self, text: &str) -> Vec<String> {
+        let Some(((_, actual), (wrong, right))) = self.values.as_ref().zip(self.mismatch()) else { return Vec::new() };
+        let places = actual.match_indices(text).map(|(start, _)| start..start + text.len());
+        let around = places.filter(|it| !it.is_empty() && it.start <= wrong.start && wrong.end <= it.end);
+        let in_place = around.map(|it| [&actual[it.start..wrong.start], right, &actual[wrong.end..it.end]].concat());
+        let wrong = Some(&actual[wrong.clone()]).filter(|it| !it.is_empty() && text.contains(it));
+        wrong.map(|it| text.replacen(it, right, 1)).into_iter().chain(in_place).collect()
     }
 }
 
-impl Editor<'_, '_> {
+impl<'m> Editor<'m, '_> {
     /// Where a string holds the very text that a test did not expect, puts in the text that it did.
     pub fn correct_strings(&mut self) {
-        let mismatches = self.typed_edits.hints.iter().filter_map(Hint::mismatch).unique().collect_vec();
         for value in self.values.clone().into_iter().filter(|it| it.is(STRING_LITERAL)) {
             let Some(Constant::String(text)) = self.facts.constant(value.node) else { continue };
-            for (actual, expected) in
-                mismatches.iter().filter(|(actual, _)| !actual.is_empty() && text.contains(actual))
-            {
-                self.splice("ExpectedText", value.byte_range(), string_literal(&text.replacen(actual, expected, 1)));
+            for correct in self.typed_edits.hints.iter().flat_map(|hint| hint.corrections(text)).unique() {
+                self.splice("ExpectedText", value.byte_range(), string_literal(&correct));
             }
         }
+    }
+
+    /// Puts a plain constant, or one from a failing test, in the place of a value that is stored or passed on.
+    pub fn use_constants(&mut self) {
+        let is_taken = |it: &Value| it.is_read() && (it.is_literal() || it.is_stored() || it.parent_is(ARGUMENT_LIST));
+        for value in self.values.clone().into_iter().filter(is_taken) {
+            let (plain, hinted): (&[&str], _) = match value.ty {
+                ty if ty.is_boolean() => (&["true", "false"], Vec::new()),
+                ty if ty.is_whole() => (&["0", "1", "-1"], self.hinted(|hint| &hint.numbers)),
+                ty if ty.is("java.lang.String") => (&["null", r#""""#], self.hinted(|hint| &hint.texts)),
+                ty => (if ty.is_reference() { &["null"] } else { &[] }, Vec::new()),
+            };
+            // A test's own input in the place of a variable would only fit that test.
+            for constant in plain.iter().copied().chain(hinted.into_iter().filter(|_| value.is_literal())) {
+                self.replace("UseConstant", value.node, constant, UNARY);
+            }
+        }
+    }
+
+    pub fn hinted(&self, part: fn(&Hint) -> &Vec<String>) -> Vec<&'m str> {
+        self.typed_edits.hints.iter().flat_map(part).map(String::as_str).unique().take(MOST_OF_A_TYPE).collect()
     }
 }

@@ -12,6 +12,7 @@ mod scope;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod throws;
 
 use std::cell::OnceCell;
 
@@ -87,21 +88,30 @@ impl<'s> TypedEdits<'s> {
                 editor.drop_cases();
                 editor.correct_strings();
                 editor.add_missed_fields();
+                editor.change_exceptions();
             }
             Breadth::Middle => {
                 editor.use_variables();
+                editor.use_constants();
+                editor.add_siblings();
                 editor.test_one_variable();
                 editor.add_updates();
                 editor.wrap_in_calls();
                 editor.change_overloads();
                 editor.add_cases();
                 editor.flip_switches();
+                editor.move_across_ifs();
             }
             Breadth::Wide => {
                 editor.borrow_expressions();
                 editor.compare_variables();
                 editor.add_exits_and_copies();
             }
+        }
+        // Most input is refused at the start of a method.
+        let is_first = self.statements.first() == Some(&statement);
+        if breadth == if is_first { Breadth::Narrow } else { Breadth::Middle } {
+            editor.add_throws();
         }
         let of_fields = self.initialisers(&editor).filter(|_| breadth == Breadth::Narrow).flat_map(|declaration| {
             let mut editor = Editor::new(self, declaration);
@@ -130,7 +140,8 @@ impl<'s> TypedEdits<'s> {
 }
 
 /// The edits that change what is there, and add no logic.
-const SLIPS: [&str; 16] = [
+const SLIPS: [&str; 17] = [
+    "OtherException",
     "Operator",
     "OffByOne",
     "Constant",

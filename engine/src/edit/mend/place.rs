@@ -85,6 +85,13 @@ impl<'m, 's> Editor<'m, 's> {
         (!self.typed_edits.body.byte_range().contains(&code.start_byte()), code.start_byte().abs_diff(offset))
     }
 
+    /// A class's simple name, where the file imports it.
+    pub fn spell(&self, class: &str) -> String {
+        let (package, name) = class.rsplit_once('.').unwrap_or_default();
+        let heads = [format!("import {class};"), format!("import {package}.*;"), format!("package {package};")];
+        if heads.iter().any(|it| self.file.text().contains(it)) { name } else { class }.to_owned()
+    }
+
     /// Adds an edit, unless it changes nothing or leaves an assignment that does nothing.
     pub fn splice(&mut self, kind: &'static str, range: Range<usize>, text: impl Into<String>) {
         let text = text.into();

@@ -61,6 +61,11 @@ impl<'s> Value<'s> {
         is_literal(self.kind())
     }
 
+    /// Whether it is assigned to a variable, or returned.
+    pub fn is_stored(&self) -> bool {
+        [ASSIGNMENT_EXPRESSION, VARIABLE_DECLARATOR, RETURN_STATEMENT].iter().any(|kind| self.parent_is(kind))
+    }
+
     /// Whether any expression of its type could stand in its place.
     pub fn is_read(&self) -> bool {
         let is_effect = self.is_any(&[ASSIGNMENT_EXPRESSION, UPDATE_EXPRESSION]);

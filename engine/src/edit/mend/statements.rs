@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::place::{Editor, MOST_OF_A_TYPE};
 use crate::edit::splicer::Splicer;
-use crate::edit::{Edit, Place, Position, Splice};
+use crate::edit::{Edit, Place, Position, Splice, statements_in};
 use crate::source::facts::{SymbolKind, TypeKind};
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, children, descendants};
@@ -42,6 +42,17 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
+    /// Puts the statement under a condition of the `if` before it, or takes it out of the one around it.
+    pub fn move_across_ifs(&mut self) {
+        let inner = self.previous().filter(|it| it.is(IF_STATEMENT)).map(statements_in).unwrap_or_default();
+        let outer = self.statement.ancestors().take(2).filter(|it| it.is(IF_STATEMENT));
+        let places = outer.chain(inner).filter(|it| it.parent_is(BLOCK) && !it.is_any(JUMPS));
+        for place in places.take(MOST_OF_A_TYPE).filter(|_| self.statement.is(EXPRESSION_STATEMENT)) {
+            let [from, after] = [self.statement, place].map(|it| Position::of(self.file, it));
+            self.edits.push(Edit::MoveStatement { from, to: Place::After(after) });
+        }
+    }
+
     /// Statements that are easily forgotten: an assignment, a step, an element for a collection, a jump.
     pub fn add_updates(&mut self) {
         for gap in self.gaps() {
@@ -71,7 +82,7 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Where a statement copies or sets a field, does the same for one that the method never names.
+    /// Where a statement copies or sets a field, does the same for one or all that the method never names.
     pub fn add_missed_fields(&mut self) {
         let Some(gap) = self.gap_after().filter(|_| self.statement.is(EXPRESSION_STATEMENT)) else { return };
         let names = descendants(self.statement).filter(|it| it.is(IDENTIFIER)).collect_vec();
@@ -84,10 +95,13 @@ impl<'s> Editor<'_, 's> {
                 self.facts.symbols().map(|(_, it)| it).filter(|it| it.kind == SymbolKind::Field && it.site.is_some());
             let missed = others.filter(|it| it.owner == field.owner && !it.is_static() && !named.contains(&*it.name));
             // A statement that names its field twice may suit a field of any type.
-            for other in missed.filter(|it| it.ty == field.ty || uses.len() > 1).take(MOST_OF_A_TYPE) {
-                let parts = uses.iter().map(|&&it| (it, &*other.name)).collect_vec();
-                self.insert("MissedField", &gap, &self.with_parts(self.statement, &parts));
-            }
+            let missed = missed.filter(|it| it.ty == field.ty || uses.len() > 1).take(MOST_OF_A_TYPE);
+            let repeated = missed.map(|other| {
+                self.with_parts(self.statement, &uses.iter().map(|&&it| (it, &*other.name)).collect_vec())
+            });
+            let repeated = repeated.collect_vec();
+            let all = (repeated.len() > 1).then(|| repeated.join(&gap.text));
+            repeated.iter().chain(&all).for_each(|text| self.insert("MissedField", &gap, text));
         }
     }
 
@@ -102,13 +116,9 @@ impl<'s> Editor<'_, 's> {
         }
     }
 
-    /// Leaves early or skips the statement, on a test of a variable that it uses or one from nearby; or repeats another
-    /// statement of the file here.
+    /// Leaves early or skips the statement, on some test; or repeats another statement of the file here.
     pub fn add_exits_and_copies(&mut self) {
-        let used = self.values.iter().filter(|it| it.is(IDENTIFIER));
-        let used = used.filter_map(|it| self.facts.symbol(it.node)).unique_by(|it| &it.name).take(3);
-        let tests = used.flat_map(|variable| self.tests_of(variable));
-        for test in tests.chain(self.borrowed_tests(self.statement.start_byte())).collect_vec() {
+        for test in self.nearby_tests() {
             self.exit_if("AddExit", &test);
             self.put_under("AddGuard", &test);
         }
@@ -130,10 +140,13 @@ impl<'s> Editor<'_, 's> {
     }
 
     pub fn exit_if(&mut self, kind: &'static str, test: &str) {
+        self.exits().iter().for_each(|exit| self.insert_guarded(kind, test, exit));
+    }
+
+    /// Adds `if (test) { statement }` before the statement.
+    pub fn insert_guarded(&mut self, kind: &'static str, test: &str, statement: &str) {
         let Some(gap) = self.gap_before() else { return };
-        for exit in self.exits() {
-            self.insert(kind, &gap, &self.conditional(test, &exit, self.statement.start_byte()));
-        }
+        self.insert(kind, &gap, &self.conditional(test, statement, self.statement.start_byte()));
     }
 
     /// The ways out of the method, as it has them or with a neutral result, and on to a loop's next turn.

@@ -37,6 +37,14 @@ class A {\r
 \t\tday.clear();\r
 \t\treturn \"abc\".substring(width - 2);\r
 \t}\r
+\tList<String> rest(List<String> all, Locale.Category use, A one, A two, Class<?> type) {\r
+\t\tif (use == Locale.Category.FORMAT || type == A.class) {\r
+\t\t\tall.add(String.format(\"%d\", width));\r
+\t\t}\r
+\t\tone.height++;\r
+\t\tif (two == null) throw new IllegalStateException(Locale.Category.DISPLAY.name());\r
+\t\treturn all;\r
+\t}\r
 \tString other(char c, String name, StringBuilder out) {\r
 \t\tout.setLength(0);\r
 \t\treturn Character.isDigit(c) || name.length() > 9 ? String.join(name) : name.intern();\r
@@ -49,11 +57,18 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
     let fixture = Fixture::new(&[("src/main/java/p/A.java", SOURCE)]);
     let file = fixture.target("p.A.count").file;
     let facts = Some(Arc::new(evaluate::facts(&fixture.workspace, 0, &file).unwrap()));
-    let hint = Hint { message: "expected:<\\>".into(), values: Some(("<é\"\n>".into(), "<b>".into())) };
+    let hint =
+        Hint { message: "expected:<\\>".into(), values: Some(("<é\"\n>".into(), "<b>".into())), ..Hint::default() };
+    let refusal = Hint {
+        values: Some(("<ab-c>".into(), "<abc>".into())),
+        exceptions: vec!["java.util.NoSuchElementException".into()],
+        texts: vec![r#""no words""#.into()],
+        ..Hint::default()
+    };
     let mut texts = HashSet::new();
-    for method in &file.methods()[..3] {
+    for method in &file.methods()[..4] {
         let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
-        let typed_edits = TypedEdits::new(&site).unwrap().hinted(vec![hint.clone()]);
+        let typed_edits = TypedEdits::new(&site).unwrap().hinted(vec![hint.clone(), refusal.clone()]);
         let places = typed_edits.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
         let edits = places.flat_map(|(offset, breadth)| typed_edits.edits(offset, breadth));
         texts.extend(edits.map(|edit| Patch::from(edit).apply(&file).variant.changes[0].text()));
@@ -96,6 +111,19 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ("indexOf(c, 2)", "indexOf(c)"),
         ("\t\tswitch", "\t\tout.setLength(0);\r\n\t\tswitch"),
         ("return(total)-to", "return to-(total)"),
+        ("\"abc\"", "\"ab-c\""),
+        (
+            "\t\tint total",
+            "\t\tif (words.isEmpty()) {\r\n\t\t\tthrow new NoSuchElementException(\"no words\");\r\n\t\t}\r\n\t\tint total",
+        ),
+        ("IllegalStateException", "NoSuchElementException"),
+        ("floorMod(i, to)", "floorMod(i, 1)"),
+        ("return all;", "return new ArrayList<>(all);"),
+        ("String.format(", "String.format(Locale.ROOT, "),
+        ("type == A.class", "A.class.isAssignableFrom(type)"),
+        (".FORMAT ||", ".FORMAT || use == Locale.Category.DISPLAY ||"),
+        ("(two == null)", "(two == one || two == null)"),
+        ("\t\t}\r\n\t\tone.height++;", "\t\t\tone.height++;\r\n\t\t}"),
     ];
     for (old, new) in expected {
         assert!(texts.contains(&SOURCE.replace(old, new)), "{new}");

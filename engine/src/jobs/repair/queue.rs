@@ -5,6 +5,9 @@ use itertools::iproduct;
 use crate::edit::Breadth;
 use crate::repair::{Case, Statement, Tests};
 
+/// Each breadth has several times the edits of the last, and fewer real fixes among them.
+const DISCOUNTS: [f64; 3] = [1.0, 0.3, 0.12];
+
 /// The edits of one breadth at one statement.
 #[derive(Clone, Copy)]
 pub struct Step<'c> {
@@ -35,7 +38,7 @@ impl<'c> Queue<'c> {
     pub fn aim_at(&mut self, open: &Tests) {
         self.steps.retain(|step| !step.statement.tests.is_disjoint(open));
         self.steps.sort_by_cached_key(|step| {
-            let discount = [1.0, 0.5, 0.25][step.breadth as usize];
+            let discount = DISCOUNTS[step.breadth as usize];
             (discount * self.case.suspicion(&step.statement.tests, open).ochiai).to_bits()
         });
     }

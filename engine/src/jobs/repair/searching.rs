@@ -10,9 +10,10 @@ use itertools::Itertools;
 use super::candidate::Candidate;
 use super::combining::Attempt;
 use super::findings::Findings;
+use super::hints;
 use super::queue::{Queue, Step};
 use crate::edit::{Breadth, Hint, Site, TypedEdits};
-use crate::evaluate::{self, Status, Target, TestResult};
+use crate::evaluate::{self, Status, Target, Test};
 use crate::judge::Judge;
 use crate::propose::Model;
 use crate::propose::drawing::Edits;
@@ -33,6 +34,7 @@ const BATCH_TIME: Duration = Duration::from_secs(2);
 const RIVALRY: f64 = 0.7;
 const MOST_RIVAL_STEPS: usize = 60;
 const MOST_PATIENT_RUNS: usize = 24;
+const MOST_HINTS: usize = 50;
 
 pub struct Search<'a> {
     pub run: &'a Run<'a>,
@@ -49,6 +51,7 @@ pub struct Search<'a> {
     /// Patches that may only have needed more steps, with the failing tests that they passed.
     slow: Vec<Candidate>,
     edits: Edits<'a>,
+    hints: HashMap<Test, Hint>,
     facts: HashMap<&'a str, Arc<Facts>>,
 }
 
@@ -62,6 +65,8 @@ impl<'a> Search<'a> {
     ) -> Result<Search<'a>> {
         let (edits, open) = (Edits::chosen(run, DONOR_EDITS)?, case.failing());
         let (candidates, attempts, slow, facts) = Default::default();
+        let failing = judge.baseline.failing().take(MOST_HINTS);
+        let hints = failing.map(|result| (result.test.clone(), hints::of(judge.workspace, result))).collect();
         Ok(Search {
             run,
             case,
@@ -74,6 +79,7 @@ impl<'a> Search<'a> {
             queue: Queue::new(case),
             slow,
             edits,
+            hints,
             facts,
         })
     }
@@ -206,9 +212,8 @@ impl<'a> Search<'a> {
 
     /// What the open tests of a method say, which often holds the very character or text that a fix needs.
     fn hints(&self, suspect: usize) -> Vec<Hint> {
-        let tests = self.tests(&(&self.case.suspects[suspect].tests & &self.open));
-        let hint = |it: &TestResult| Hint { message: it.cause(), values: it.expected.clone().zip(it.actual.clone()) };
-        self.judge.baseline.failing().filter(|result| tests.contains(&result.test)).map(hint).collect()
+        let open = &self.case.suspects[suspect].tests & &self.open;
+        open.iter().filter_map(|&test| self.hints.get(&self.case.tests[test].test)).cloned().collect()
     }
 
     /// Runs each candidate on its few failing tests, and examines those that pass one, up to a share of the budget.
