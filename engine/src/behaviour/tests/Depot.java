@@ -228,9 +228,9 @@ public class Depot {
 
         String stamp(String pass) { return Stamp.tidied(pass); }
 
-        static int count(Class<?> type) { return type.getDeclaredMethods().length; }
+        static int methodsOf(Class<?> type) { return type.getDeclaredMethods().length; }
 
-        static int ways() { return count(SideGate.class); }
+        static int ways() { return methodsOf(SideGate.class); }
     }
 
     enum Shift { EARLY }

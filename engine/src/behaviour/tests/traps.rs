@@ -115,7 +115,7 @@ fn reflection(bench: &mut Bench) {
     bench.refuses(&[("private int afterLunch() { return 1; }", "")], "Depot.fire may find by reflection");
     bench.refuses(&[("afterLunch()", "lunch()")], "removes Depot.afterLunch");
     bench.allows(&[("private int spare() { return 2; }", "")]);
-    bench.refuses(&[("private void rust() { }", "")], "Gate.count may find by reflection");
+    bench.refuses(&[("private void rust() { }", "")], "Gate.methodsOf may find by reflection");
     let anonymous = "new Function<String, Integer>() { public Integer apply(String text) { return 1; } }";
     bench.refuses(&[(anonymous, "(Function<String, Integer>) text -> 1")], "loses the generic type");
     bench.allows(&[(

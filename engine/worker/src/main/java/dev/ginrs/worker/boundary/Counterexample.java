@@ -30,7 +30,7 @@ final class Counterexample {
             shrink(comparison::playAfresh);
         }
         runs = comparison.playAfresh(script);
-        if (!comparison.differs(runs) || !comparison.isSteady(runs[0])) {
+        if (!comparison.differs(runs) || !comparison.isSteady(runs)) {
             script = found;
             runs = comparison.playAfresh(script);
         }

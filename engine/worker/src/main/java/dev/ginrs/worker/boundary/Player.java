@@ -13,6 +13,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Type;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,17 @@ final class Player {
     final Side side;
     private final Boundary boundary;
     private final Generics generics = new Generics();
-    private final Set<ExecutableRef> unsteady;
+    private final Unsteady unsteady;
 
-    /** The {@code unsteady} methods are left out, since what they do varies from run to run. */
-    Player(Side side, Boundary boundary, Set<ExecutableRef> unsteady) {
+    /** These are the methods that do not do the same in every run. */
+    static final class Unsteady {
+        /** They are left out. */
+        final Set<ExecutableRef> inResult = new HashSet<>();
+        /** Only their results are compared. */
+        final Set<ExecutableRef> inOutput = new HashSet<>();
+    }
+
+    Player(Side side, Boundary boundary, Unsteady unsteady) {
         this.side = side;
         this.boundary = boundary;
         this.unsteady = unsteady;
@@ -73,29 +81,31 @@ final class Player {
 
     private void take(Script script, int index, Builder builder, BitSet unusable, Run.Step step) {
         Recipe recipe = script.steps.get(index);
-        if (Script.variablesIn(recipe).anyMatch(unusable::get) || unsteady.contains(Script.calleeOf(recipe))) {
+        if (Script.variablesIn(recipe).anyMatch(unusable::get)
+                || unsteady.inResult.contains(Script.calleeOf(recipe))) {
             return;
         }
         try {
             Object[] parts = builder.buildParts(recipe);
             requireDeclaredElements(recipe, parts);
             step.value = Caller.asDeclared(builder.assemble(recipe, parts), recipe);
-            step.outcome = "returns " + Appearance.of(step.value, boundary);
+            step.result = "returns " + Appearance.of(step.value, boundary);
             step.returns = true;
             dropIterators(script, index, builder.roots, unusable);
         } catch (InvocationTargetException e) {
             step.thrown = e.getCause();
-            step.outcome = "throws " + Appearance.of(step.thrown, boundary);
+            step.result = "throws " + Appearance.of(step.thrown, boundary);
             // Few classes promise anything of an object whose call has failed. Static state must still be sound.
             Script.variablesIn(recipe).forEach(unusable::set);
         } catch (Unrecordable | ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError e) {
-            step.outcome = "cannot be given its input, or gives a value that cannot be read";
+            step.result = "cannot be given its input, or gives a value that cannot be read";
             step.doesNotFit = e instanceof IllegalArgumentException && step.value == null;
         } catch (Error stopped) {
             // The guard or a hook has ended the run, and the side knows why.
-            step.outcome = "is stopped";
+            step.result = "is stopped";
         }
-        step.outcome += side.takeOutput();
+        String output = side.takeOutput();
+        step.output = unsteady.inOutput.contains(Script.calleeOf(recipe)) ? "" : output;
     }
 
     /** A variable fits a parameter by its class alone, which says nothing of what it holds. */

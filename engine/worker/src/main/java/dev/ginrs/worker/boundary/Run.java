@@ -28,7 +28,12 @@ final class Run {
 
     /** Returns what a step did as a clause, or the run's failure if it did not get that far. */
     String outcome(int step) {
-        return step < steps.size() ? steps.get(step).outcome : seen.failure;
+        return step < steps.size() ? steps.get(step).result + steps.get(step).output : seen.failure;
+    }
+
+    /** Like {@link #outcome}, without what it printed. */
+    String result(int step) {
+        return step < steps.size() ? steps.get(step).result : seen.failure;
     }
 
     static final class Step {
@@ -36,7 +41,8 @@ final class Run {
                 Pattern.compile("(NullPointer|ClassCast|ConcurrentModification|ArrayStore)Exception"
                         + "|(StackOverflow|OutOfMemory|Assertion)Error");
 
-        String outcome = "is left out";
+        String result = "is left out";
+        String output = "";
         Object value;
         Throwable thrown;
         boolean returns;

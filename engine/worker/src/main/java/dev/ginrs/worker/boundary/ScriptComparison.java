@@ -14,14 +14,15 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Plays each script on both versions, and tells a real difference from chance and from what earlier scripts left. */
 final class ScriptComparison {
@@ -31,7 +32,10 @@ final class ScriptComparison {
     private static final long STEP_FACTOR = 20;
     private static final long SPARE_STEPS = 20_000_000;
     private static final int REMEMBERED_SCRIPTS = 40;
+    /** A new loader still has to run static initialisers. */
+    private static final long INITIALISING_STEPS = 20_000_000;
     private static final int CHANCES = 2;
+    private static final int CHANCES_AT_THE_CHANGE = 6;
     private static final int REPEATS = 12;
     private static final int NONE = -1;
     private static final int NOT_COMPARED = -2;
@@ -57,7 +61,7 @@ final class ScriptComparison {
     private final Set<String> locks;
     private final Set<String> staticLocks;
     private final Watchdog watchdog;
-    private final Set<ExecutableRef> unsteady = new HashSet<>();
+    private final Player.Unsteady unsteady = new Player.Unsteady();
     private final Map<Object, Integer> chances = new HashMap<>();
     private final Deque<Script> history = new ArrayDeque<>();
     private long spareSteps = SPARE_STEPS;
@@ -97,7 +101,17 @@ final class ScriptComparison {
 
     /** Plays a script where nothing has run before. */
     Run[] playAfresh(Script script) {
-        return play(load(0), load(1), script, run -> Collections.emptyList());
+        return playAfresh(script, 1);
+    }
+
+    private Run[] playAfresh(Script script, int secondVersion) {
+        long usual = leastSteps;
+        leastSteps += INITIALISING_STEPS;
+        try {
+            return play(load(0), load(secondVersion), script, run -> Collections.emptyList());
+        } finally {
+            leastSteps = usual;
+        }
     }
 
     /** Says whether the last step, and no other, shows a difference. */
@@ -142,9 +156,15 @@ final class ScriptComparison {
         if (after.seen.failure != null && !after.seen.misbehaved) {
             return NOT_COMPARED;
         }
+        // Output may hold the time, which must not hide a later result.
+        int step = firstDifference(before, after, Run::result);
+        return step != NONE ? step : firstDifference(before, after, Run::outcome);
+    }
+
+    private int firstDifference(Run before, Run after, BiFunction<Run, Integer, String> facet) {
         for (int i = 0; i < before.steps.size(); i++) {
             Run.Step step = before.steps.get(i);
-            if (!step.outcome.equals(after.outcome(i))) {
+            if (!facet.apply(before, i).equals(facet.apply(after, i))) {
                 Throwable thrown = i < after.steps.size() ? after.steps.get(i).thrown : null;
                 // A test's own class may call what the variant no longer has, which is a change of the API.
                 boolean isExcused = step.isMisused()
@@ -152,7 +172,7 @@ final class ScriptComparison {
                         || thrown instanceof IncompatibleClassChangeError
                         || i < after.steps.size() && after.steps.get(i).doesNotFit
                         || !step.returns && step.thrown == null
-                        || step.outcome.contains(Appearance.IDENTITY_MARK);
+                        || facet.apply(before, i).contains(Appearance.IDENTITY_MARK);
                 return isExcused ? NOT_COMPARED : i;
             }
         }
@@ -175,15 +195,22 @@ final class ScriptComparison {
         return Lists.filter(run.seen.effects, effect -> outsideEffects.contains(effect.split(" with ", 2)[0]));
     }
 
-    /** Says whether the original always does as it did in a run. An order by identity hashes may agree by luck. */
-    boolean isSteady(Run run) {
+    /** Says whether the original always does what sets it apart. An order by identity hashes may agree by luck. */
+    boolean isSteady(Run[] runs) {
+        return isSteady(runs[0], differsInResult(runs) ? Run::result : Run::outcome);
+    }
+
+    private boolean isSteady(Run run, BiFunction<Run, Integer, String> facet) {
         int last = run.script.length() - 1;
-        Predicate<Player> agrees = player -> run.outcome(last)
-                .equals(Optional.ofNullable(play(player, player, run.script, none -> Collections.emptyList()))
-                        .map(again -> again[0].outcome(last))
-                        .orElse(null));
+        Predicate<Run> agrees = again -> Objects.equals(facet.apply(run, last), facet.apply(again, last));
         // The hash of an enum constant stays the same for as long as its loader lives.
-        return IntStream.rangeClosed(0, REPEATS).allMatch(i -> agrees.test(load(0)));
+        return IntStream.rangeClosed(0, REPEATS / 2).mapToObj(i -> playAfresh(run.script, 0))
+                .allMatch(twins -> twins != null && Stream.of(twins).allMatch(agrees));
+    }
+
+    private static boolean differsInResult(Run[] runs) {
+        int last = runs[0].script.length() - 1;
+        return !Objects.equals(runs[0].result(last), runs[1].result(last));
     }
 
     /** Gives the variant as many steps as fit in the original's time, once that has loaded its classes. */
@@ -193,6 +220,22 @@ final class ScriptComparison {
         Run[] twice = play(player, player, script, run -> Collections.emptyList());
         spareSteps = Math.max(spareSteps, SPARE_STEPS + (twice == null ? 0 : twice[1].seen.stepsInItsTime()));
         return spareSteps > before;
+    }
+
+    /** Leaving out a call that runs changed code would leave unseen all that the change does to its result. */
+    private void noteUnsteady(ExecutableRef callee, Run run) {
+        if (callee == null) {
+            return;
+        } else if (isSteady(run, Run::result)) {
+            unsteady.inOutput.add(callee);
+            return;
+        }
+        boolean reachesChange = run.steps.get(run.script.length() - 1).reachesChange;
+        if (chances.merge(callee, 1, Integer::sum) >= (reachesChange ? CHANCES_AT_THE_CHANGE : CHANCES)) {
+            unsteady.inResult.add(callee);
+            doubt = reachesChange ? "what " + callee + " does varies from run to run, as on " + textOf(run.script)
+                    : doubt;
+        }
     }
 
     private void examine(Script script, boolean hadTooFewSteps) {
@@ -207,10 +250,12 @@ final class ScriptComparison {
         }
         reloads++;
         Run[] fresh = playAfresh(script);
-        if (fresh == null || !isSteady(fresh[0])) {
-            if (callee != null && chances.merge(callee, 1, Integer::sum) >= CHANCES) {
-                unsteady.add(callee);
-            }
+        if (fresh == null) {
+            doubt = "the versions differ on calls that the original cannot make in a new class loader: "
+                    + textOf(script);
+            return;
+        } else if (!isSteady(fresh)) {
+            noteUnsteady(callee, fresh[0]);
             return;
         }
         Script longer = history.stream().reduce(Script.EMPTY, Script::then).then(script);

@@ -7,6 +7,7 @@ import static org.junit.Assert.assertTrue;
 import com.google.gson.JsonObject;
 import dev.ginrs.worker.behaviour.Reach;
 import dev.ginrs.worker.calls.TinyProject;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -275,6 +276,23 @@ public class CheckBoundaryTest {
         String main = "public List<String> names() { List<String> all = new ArrayList<>(); all.add(\"a\"); return all; }"
                 + " public int count(List<Integer> all) { int n = 0; for (%s it : all) { n++; } return n; }";
         assertSays(check(String.format(main, "Object"), String.format(main, "Integer")), "same", "boundary");
+    }
+
+    @Test
+    public void outputThatVariesHidesNoResult() throws Exception {
+        String stamp = "System.out.print(System.nanoTime());";
+        String main = "static { %s } public static boolean isMay(String it) { %s return is(it); }"
+                + " private static boolean is(String it) { return \"May\".equalsIgnoreCase(it); }";
+        for (String original : Arrays.asList(String.format(main, stamp, ""), String.format(main, "", stamp))) {
+            assertSays(check(original, original.replace("IgnoreCase", "")), "differs", "returns true");
+        }
+    }
+
+    @Test
+    public void aResultThatVariesHidesNoChange() throws Exception {
+        String main = "public static String stamped(int n) { return n < 0 ? \"\" : mark(n) + System.nanoTime(); }"
+                + " public static void check(int n) { mark(n); } private static String mark(int n) { return %s; }";
+        assertSays(check(String.format(main, "\"a\""), String.format(main, "\"b\"")), "unchecked", "varies");
     }
 
     @Test

@@ -97,14 +97,17 @@ final class Initialisation {
         return root.reachableValues().map(own::initialises).distinct()
                 .flatMap(own::initialisers).filter(start -> !running.contains(start.owner))
                 .filter(start -> start.reachableValues().anyMatch(use -> program.isStaticState(use.insn)
-                        && program.ownerOf(use.field()) != start.owner && !own.staysAsItIs(use.field())))
+                        && program.ownerOf(use.field()) != start.owner && !own.staysAsItIs(use)))
                 .map(start -> start.owner.name).collect(Collectors.toSet());
     }
 
     /** Nothing can be registered in such a field, and it reads the same at any time. */
-    private boolean staysAsItIs(FieldInsnNode access) {
+    private boolean staysAsItIs(Value read) {
+        FieldInsnNode access = read.field();
         if (!isFinal(program.resolve(access))) {
             return false;
+        } else if (read.uses().stream().allMatch(use -> use.within(Opcodes.IFNULL, Opcodes.IFNONNULL))) {
+            return true;
         } else if (!isProjects(access.desc)) {
             return HANDLE.matcher(access.desc).matches() || Declarations.isOnlyRead(program, access);
         }

@@ -53,9 +53,11 @@ final class Lookups {
                     return Optional.of("a reader of " + file.getFileName());
                 }
             } else if (text.contains(name) && kind != Trait.FINDS_CONSTRUCTOR || MAY_LOOK.matcher(text).find()) {
-                ClassNode type = Program.parse(bytes);
+                // Callers are known only for the program's own copy of a class.
+                ClassNode parsed = Program.parse(bytes);
+                ClassNode type = Arrays.equals(program.bytes(parsed.name), bytes) ? program.find(parsed.name) : parsed;
                 for (MethodNode method : type.methods) {
-                    Body body = new Body(program, type, method);
+                    Body body = program.body(type, method);
                     if (annotationValues(method.visibleAnnotations).anyMatch(names) || body.values().anyMatch(value ->
                             names.test(value.literal()) || mayFind(value, kind, owner, name))) {
                         return Optional.of(body.toString());

@@ -232,7 +232,8 @@ public final class Side {
 
         @Override
         public void write(byte[] bytes, int offset, int length) {
-            if (!trace.logging) {
+            // A class is initialised once, for whichever input comes first.
+            if (!trace.logging && trace.initialisers == 0) {
                 super.write(bytes, offset, length);
             }
             if (size() > LONGEST_OUTPUT) {
