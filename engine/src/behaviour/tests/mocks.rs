@@ -45,5 +45,7 @@ fn a_mock_gives_its_answers_and_what_it_is_given_is_compared() {
         let change = bench.prepare(&[("count += title", "count = title")], false);
         let found = bench.checker.check_boundary(0, &change, (&tests, &[]), &[], 1).unwrap().behaviour;
         assert!(matches!(found, Behaviour::Differs(_)), "{found}");
+        let found = bench.checker.check_boundary(0, &swapped, (&tests, &[]), &[], 1).unwrap().behaviour;
+        assert!(found.to_string().contains("only the variant makes a call of the mocked Books.lend"), "{found}");
     });
 }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,8 +32,8 @@ import java.util.stream.Stream;
  */
 final class Appearance {
     /** This stands for an identity hash, on which the order of the text around it may depend too. */
-    static final String IDENTITY_MARK = "@<identity>";
-
+    private static final String IDENTITY_MARK = "@<identity>";
+    private static final Pattern NAMED_IDENTITY = Pattern.compile("(?<![\\w.$/])[\\w.$/]*+" + IDENTITY_MARK);
     private static final int DEEPEST = 5;
     private static final int MOST_ELEMENTS = 20_000;
     /** Of a collection of the project's objects, only the first few are asked for their text, which may be costly. */
@@ -119,16 +120,26 @@ final class Appearance {
                 .collect(Collectors.joining(", ", "{", "}"));
     }
 
-    /** The order of a hash table counts, unless its keys hash by identity. */
     private String ofContainer(Object container, int depth) {
         List<Object> elements = Contents.of(container instanceof Map ? ((Map<?, ?>) container).entrySet() : container);
         Stream<String> texts = elements.stream().limit(MOST_ELEMENTS).map(element -> of(element, depth + 1));
+        return (isUnordered(container) ? texts.sorted() : texts).collect(Collectors.joining(", ", "[", "]"));
+    }
+
+    /** The order of a hash table counts, unless its keys hash by identity. */
+    static boolean isUnordered(Object container) {
         Collection<?> keys = container instanceof Map
                 ? ((Map<?, ?>) container).keySet()
-                : container instanceof Set ? elements : null;
-        boolean isUnordered = keys != null && !container.getClass().getName().matches(".*(Linked|Tree|Enum|Sorted).*")
+                : container instanceof Set ? (Set<?>) container : null;
+        return keys != null && !container.getClass().getName().matches(".*(Linked|Tree|Enum|Sorted).*")
                 && !keys.stream().allMatch(Values::hasSteadyHash);
-        return (isUnordered ? texts.sorted() : texts).collect(Collectors.joining(", ", "[", "]"));
+    }
+
+    /** Says whether two texts differ only in what goes with identity hashes: the classes' names, and the order. */
+    static boolean differByIdentity(String one, String other) {
+        Function<String, List<String>> words = text -> Stream.of(NAMED_IDENTITY.matcher(text).replaceAll("")
+                .split("\\W+")).sorted().collect(Collectors.toList());
+        return one.contains(IDENTITY_MARK) && other != null && words.apply(one).equals(words.apply(other));
     }
 
     /** Callers cannot name a hidden class, so the two versions may have different ones. */

@@ -2,6 +2,8 @@ package dev.ginrs.worker.boundary;
 
 import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
+import dev.ginrs.worker.behaviour.run.Values;
+import dev.ginrs.worker.calls.Access;
 import dev.ginrs.worker.calls.Contents;
 import java.io.ByteArrayInputStream;
 import java.io.CharArrayReader;
@@ -11,12 +13,15 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.ConcurrentModificationException;
 import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.BaseStream;
 import java.util.stream.Stream;
@@ -27,16 +32,26 @@ public final class Caller {
     private static final Pattern GROWS = Pattern.compile("java\\.util\\.(Array|Linked|Hash|Tree)(Hash)?(List|Set|Map)");
     private static final Method READ_ALL = Callables.method(Caller.class, "readAll", Object.class);
     private static final Method CAN_ADD_TO = Callables.method(Caller.class, "canAddTo", Object.class);
+    private static final Method ELEMENT = Callables.method(Caller.class, "element", Object.class, int.class);
 
     private Caller() {
     }
 
     static boolean isCalledBy(Recipe step) {
-        return Stream.of(READ_ALL, CAN_ADD_TO).map(ExecutableRef::new).anyMatch(own -> own.equals(step.value));
+        return Stream.of(READ_ALL, CAN_ADD_TO, ELEMENT).map(ExecutableRef::new).anyMatch(own -> own.equals(step.value));
+    }
+
+    static boolean takesElement(Recipe step) {
+        return new ExecutableRef(ELEMENT).equals(step.value);
     }
 
     /** Gives the steps that bring out what the appearance of a result does not show. */
-    static List<Recipe> usesOf(Object result, List<Recipe> variable) {
+    static List<Recipe> usesOf(Object result, List<Recipe> variable, Random random) {
+        int index = random.nextInt(MOST_ELEMENTS);
+        Object element = Access.isJdk(result.getClass()) || result instanceof Object[] ? element(result, index) : null;
+        if (element != null && !Values.isPlain(element) && !(element instanceof Enum)) {
+            return Arrays.asList(Recipe.call(ELEMENT, Arrays.asList(variable.get(0), Recipe.literal(index))));
+        }
         boolean isLazy = result instanceof Iterator || result instanceof Enumeration || result instanceof OnlyIterable
                 || result instanceof BaseStream && !(result instanceof Stream) || result instanceof ByteArrayInputStream
                 || result instanceof StringReader || result instanceof CharArrayReader;
@@ -50,6 +65,20 @@ public final class Caller {
         return result != null && Script.calleeOf(step) != null && step.type.equals(Iterable.class.getName())
                 ? new OnlyIterable((Iterable<?>) result)
                 : result;
+    }
+
+    /** Counts round the elements, or a map's values. There is none where their order hangs on identity hashes. */
+    public static Object element(Object container, int index) {
+        if (!(container instanceof Collection || container instanceof Map || container instanceof Object[])) {
+            return null;
+        }
+        try {
+            List<Object> all = Contents.of(container instanceof Map ? ((Map<?, ?>) container).values() : container);
+            return all.isEmpty() || Appearance.isUnordered(container) ? null
+                    : all.get(Math.floorMod(index, all.size()));
+        } catch (ConcurrentModificationException staleView) {
+            return null;
+        }
     }
 
     public static List<Object> readAll(Object source) throws IOException {

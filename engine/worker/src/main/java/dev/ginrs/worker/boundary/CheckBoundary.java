@@ -116,6 +116,7 @@ public final class CheckBoundary implements Operation {
             return conclusion;
         }
         boolean differs = comparison.counterexample != null;
+        boolean wasDoubted = differs || objection != null || comparison.doubt != null;
         // A grown input on which a version gets stuck costs the timing, and not the verdict.
         Runnable beginCall = () -> watchdog.begin(() -> conclusion);
         comparison.leastSteps = differs ? 0 : 2 * Workloads.MOST_GROWN_STEPS;
@@ -125,7 +126,10 @@ public final class CheckBoundary implements Operation {
                 state.remembers,
                 beginCall,
                 workload -> reply.workloads.add(new Workload.Encoded(workload)));
-        return !differs && comparison.counterexample != null ? new Counterexample(comparison).conclude() : conclusion;
+        if (!differs && comparison.counterexample != null) {
+            return new Counterexample(comparison).conclude();
+        }
+        return wasDoubted || comparison.doubt == null ? conclusion : conclusion(callables);
     }
 
     /** An edit with an objection is still run, more briefly, since a difference tells more. */
@@ -161,7 +165,7 @@ public final class CheckBoundary implements Operation {
 
     private Conclusion conclusion(Callables callables) {
         if (explorer.agreements() == 0 && evidence.stream().anyMatch(version -> !version.sites().isEmpty())) {
-            return tooLittle(
+            return comparison.doubt != null ? Conclusion.unchecked(comparison.doubt) : tooLittle(
                     callables.entries.isEmpty()
                             ? "no method that code outside can call leads to the change."
                                     + " A public method that reaches it would settle this"
@@ -169,11 +173,12 @@ public final class CheckBoundary implements Operation {
                                     + " could be made to reach the change."
                                     + " A test that does so with plain values would settle this");
         } else if (comparison.doubt != null || !explorer.isOpen()) {
+            reply.lacksEvidence = false;
             return Conclusion.unchecked(
                     comparison.doubt != null ? comparison.doubt : "what the code does varies from run to run");
         } else if (Evidence.shortfall(evidence).isPresent()) {
             return tooLittle(Evidence.shortfall(evidence).get()
-                    + ". A test that gets there by calling public methods, or less code, would settle this");
+                    + ". Take out what cannot happen, or add a test that gets there by the project's public methods");
         }
         return explorer.agreements() >= LEAST_INPUTS
                 ? Conclusion.sameAtBoundary(explorer.agreements())

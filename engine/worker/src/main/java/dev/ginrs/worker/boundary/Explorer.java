@@ -136,7 +136,7 @@ final class Explorer {
         boolean reachesChange = runs[0].reachesChange() || runs[1].reachesChange();
         boolean isNew = runs[0].seen.trace.witness() | runs[1].seen.trace.witness();
         if (reachesChange) {
-            if (runs[0].mockCalls().isEmpty()) {
+            if (runs[0].showsChange() || runs[1].showsChange()) {
                 compared.add(script.hashCode());
             }
             for (int i = 0; i < runs[0].steps.size(); i++) {

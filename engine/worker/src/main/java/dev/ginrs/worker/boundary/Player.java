@@ -34,7 +34,7 @@ final class Player {
     static final class Unsteady {
         /** They are left out. */
         final Set<ExecutableRef> inResult = new HashSet<>();
-        /** Only their results are compared. */
+        /** The numbers that they print, such as times, are not compared. */
         final Set<ExecutableRef> inOutput = new HashSet<>();
     }
 
@@ -54,8 +54,9 @@ final class Player {
         Run run = new Run(script);
         run.seen = side.watch(stepLimit, true, seen -> {
             script.setting.apply.run();
-            Builder builder = new Builder(side.loader, side.rebuilder, script.length() + MOST_OBSERVERS);
+            Builder builder = new Builder(side.loader, side.rebuilder, script.length() + 2 * MOST_OBSERVERS);
             BitSet unusable = new BitSet();
+            int rounds = 0;
             for (int i = 0; i < run.script.length() && !Guard.tripped(); i++) {
                 Run.Step step = new Run.Step();
                 int index = i;
@@ -69,7 +70,9 @@ final class Player {
                 builder.roots[i] = step.value;
                 unusable.set(i, !step.returns);
                 run.steps.add(step);
-                if (i == script.length() - 1) {
+                // An element that was taken out has yet to be looked at.
+                if (i == run.script.length() - 1 && (rounds == 0 || rounds == 1 && takesElement(run, script))) {
+                    rounds++;
                     observers.apply(run).stream()
                             .limit(MOST_OBSERVERS)
                             .forEach(observer -> run.script = run.script.then(observer));
@@ -77,6 +80,10 @@ final class Player {
             }
         });
         return run;
+    }
+
+    private static boolean takesElement(Run run, Script given) {
+        return run.script.steps.stream().skip(given.length()).anyMatch(Caller::takesElement);
     }
 
     private void take(Script script, int index, Builder builder, BitSet unusable, Run.Step step) {
@@ -105,7 +112,7 @@ final class Player {
             step.result = "is stopped";
         }
         String output = side.takeOutput();
-        step.output = unsteady.inOutput.contains(Script.calleeOf(recipe)) ? "" : output;
+        step.output = unsteady.inOutput.contains(Script.calleeOf(recipe)) ? output.replaceAll("\\d+", "0") : output;
     }
 
     /** A variable fits a parameter by its class alone, which says nothing of what it holds. */

@@ -22,6 +22,11 @@ final class Run {
         return steps.stream().anyMatch(step -> step.reachesChange);
     }
 
+    /** What changed code gave is lost where its caller then trips, as over a collaborator that is null. */
+    boolean showsChange() {
+        return mockCalls().isEmpty() && steps.stream().anyMatch(step -> step.reachesChange && !step.isMisused());
+    }
+
     List<String> mockCalls() {
         return seen.trace.mockCalls;
     }

@@ -11,6 +11,7 @@ import dev.ginrs.worker.behaviour.inputs.ExecutableRef;
 import dev.ginrs.worker.behaviour.inputs.Recipe;
 import dev.ginrs.worker.behaviour.run.Side;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -35,7 +36,9 @@ final class ScriptComparison {
     /** A new loader still has to run static initialisers. */
     private static final long INITIALISING_STEPS = 20_000_000;
     private static final int CHANCES = 2;
-    private static final int CHANCES_AT_THE_CHANGE = 6;
+    private static final int CHANCES_WHERE_IT_MATTERS = 6;
+    /** No time or UUID takes more characters in an outcome. */
+    private static final int LONGEST_STAMP = 72;
     private static final int REPEATS = 12;
     private static final int NONE = -1;
     private static final int NOT_COMPARED = -2;
@@ -65,6 +68,8 @@ final class ScriptComparison {
     private final Map<Object, Integer> chances = new HashMap<>();
     private final Deque<Script> history = new ArrayDeque<>();
     private long spareSteps = SPARE_STEPS;
+    /** A script that was stopped or excused may have left the two with different static state. */
+    private boolean mayHaveDrifted;
 
     ScriptComparison(
             ChangedCode code, Boundary boundary, List<Evidence> evidence, BoundaryRules rules, Watchdog watchdog) {
@@ -83,8 +88,12 @@ final class ScriptComparison {
     Run[] compare(Script script, Function<Run, List<Recipe>> observers) {
         Run[] runs = play(original, variant, script, observers);
         int step = runs == null ? NOT_COMPARED : firstDifference(runs[0], runs[1]);
-        if (step != NOT_COMPARED && !runs[0].mockCalls().equals(runs[1].mockCalls())) {
-            // The mock was told to answer the original's calls, so other calls may rightly end in another way.
+        mayHaveDrifted |= step == NOT_COMPARED;
+        if (step == NOT_COMPARED && runs != null && runs[1].seen.trace.isAbandoned()) {
+            raise("only the variant " + runs[1].seen.failure + ", on " + textOf(script));
+        } else if (step != NOT_COMPARED && !runs[0].mockCalls().equals(runs[1].mockCalls())) {
+            mayHaveDrifted = true;
+            examineMockCalls(runs);
             return null;
         } else if (step >= 0 && seeksDifferences) {
             Script shown = runs[0].script.keeping(each -> each <= step);
@@ -172,7 +181,7 @@ final class ScriptComparison {
                         || thrown instanceof IncompatibleClassChangeError
                         || i < after.steps.size() && after.steps.get(i).doesNotFit
                         || !step.returns && step.thrown == null
-                        || facet.apply(before, i).contains(Appearance.IDENTITY_MARK);
+                        || Appearance.differByIdentity(facet.apply(before, i), facet.apply(after, i));
                 return isExcused ? NOT_COMPARED : i;
             }
         }
@@ -222,19 +231,41 @@ final class ScriptComparison {
         return spareSteps > before;
     }
 
-    /** Leaving out a call that runs changed code would leave unseen all that the change does to its result. */
-    private void noteUnsteady(ExecutableRef callee, Run run) {
-        if (callee == null) {
-            return;
-        } else if (isSteady(run, Run::result)) {
-            unsteady.inOutput.add(callee);
+    private void raise(String why) {
+        doubt = doubt != null ? doubt : why;
+    }
+
+    /**
+     * A mock was told to answer the original's calls, so other calls may rightly end in another way. The same calls
+     * with other arguments are a doubt, unless the original's own vary.
+     */
+    private void examineMockCalls(Run[] runs) {
+        Function<Run, List<String>> methods = run -> Lists.map(run.mockCalls(), call -> call.split(" with ", 2)[0]);
+        if (doubt != null || !methods.apply(runs[0]).equals(methods.apply(runs[1]))) {
             return;
         }
-        boolean reachesChange = run.steps.get(run.script.length() - 1).reachesChange;
-        if (chances.merge(callee, 1, Integer::sum) >= (reachesChange ? CHANCES_AT_THE_CHANGE : CHANCES)) {
+        Run[] again = play(original, variant, runs[0].script, run -> Collections.emptyList());
+        if (again != null && again[0].mockCalls().equals(runs[0].mockCalls())
+                && again[1].mockCalls().equals(runs[1].mockCalls())) {
+            List<String> calls = new ArrayList<>(runs[1].mockCalls());
+            calls.removeAll(runs[0].mockCalls());
+            raise("only the variant makes " + (calls.isEmpty() ? "its calls of a mock in that order" : calls.get(0)));
+        }
+    }
+
+    /** A call that runs changed code, or that tells much, may be all that shows what the change does. */
+    private void noteUnsteady(ExecutableRef callee, Run run) {
+        if (callee == null || isSteady(run, Run::result) && unsteady.inOutput.add(callee)) {
+            return;
+        }
+        int last = run.script.length() - 1;
+        boolean matters = run.steps.get(last).reachesChange
+                || run.reachesChange() && run.outcome(last).length() > LONGEST_STAMP;
+        if (chances.merge(callee, 1, Integer::sum) >= (matters ? CHANCES_WHERE_IT_MATTERS : CHANCES)) {
             unsteady.inResult.add(callee);
-            doubt = reachesChange ? "what " + callee + " does varies from run to run, as on " + textOf(run.script)
-                    : doubt;
+            if (matters) {
+                raise("what " + callee + " does varies from run to run, as on " + textOf(run.script));
+            }
         }
     }
 
@@ -251,10 +282,11 @@ final class ScriptComparison {
         reloads++;
         Run[] fresh = playAfresh(script);
         if (fresh == null) {
-            doubt = "the versions differ on calls that the original cannot make in a new class loader: "
-                    + textOf(script);
+            raise("the versions differ on calls that the original cannot make in a new class loader: "
+                    + textOf(script));
             return;
         } else if (!isSteady(fresh)) {
+            mayHaveDrifted = true;
             noteUnsteady(callee, fresh[0]);
             return;
         }
@@ -264,11 +296,11 @@ final class ScriptComparison {
         } else if (differs(playAfresh(longer)) && differs(playAfresh(longer))) {
             counterexample = longer;
         } else {
-            // A script that was stopped half way may have left the two with different static state.
-            doubt = hadTooFewSteps || chances.merge(this, 1, Integer::sum) <= CHANCES
-                    ? doubt
-                    : "after many calls, and not at once, the versions differ on " + textOf(script)
-                            + " A static cache may be stale";
+            if (!hadTooFewSteps && (!mayHaveDrifted || chances.merge(this, 1, Integer::sum) > CHANCES)) {
+                raise("a static cache may be stale, since the versions differ after many calls, and not at once, on "
+                        + textOf(script));
+            }
+            mayHaveDrifted = false;
             original = load(0);
             variant = load(1);
             history.clear();

@@ -91,7 +91,7 @@ final class ScriptMutator {
                             : receiver);
             if (callables.resolve(run.script.steps.get(i)).map(Executable::getDeclaringClass)
                     .filter(owner -> Classes.isMain(owner) || owner == Iterable.class).isPresent()) {
-                uses.addAll(Caller.usesOf(value, receiver));
+                uses.addAll(Caller.usesOf(value, receiver, random));
             }
             getters.stream()
                     .filter(method -> method.getName().matches("toString|toArray|next"))

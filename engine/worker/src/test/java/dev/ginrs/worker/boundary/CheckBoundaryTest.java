@@ -296,6 +296,54 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void theObjectsInAMapOrAnArrayAreLookedAt() throws Exception {
+        String span = "public static class Span { private final int low; Span(int low) { this.low = low; }"
+                + " public int getLow() { return low; } } private static Span of(int n) { return new Span(n + 1); }";
+        for (String entry : Arrays.asList("Object all(int n) { return Collections.singletonMap(1, of(n)); }",
+                "Span[] all(int n) { return new Span[] {of(n)}; }")) {
+            String original = span + " public static " + entry;
+            assertSays(check(original, original.replace("n + 1", "n + 2")), "differs", "getLow");
+        }
+    }
+
+    @Test
+    public void anIdentityHashExcusesOnlyItself() throws Exception {
+        String main = "public static String show(int n) { return half(n) + \" of \" + %s; }"
+                + " private static int half(int n) { return n / 2; }";
+        String original = String.format(main, "new Object()");
+        assertSays(check(original, original.replace("n / 2", "n >> 1")), "differs", "show");
+        assertSays(check(original, String.format(main, "new Object() { }")), "unchecked", "");
+    }
+
+    @Test
+    public void whatIsLostInANullPointerExceptionIsNoEvidence() throws Exception {
+        String main = "private static List<Integer> store; public static void place(int n) { store.add(total(n)); }"
+                + " private static int total(int n) { return n * 100; }";
+        assertSays(check(main, main.replace("100", "10"), 0.05), "unchecked", "");
+    }
+
+    @Test
+    public void anArrayThatOnlyTheVariantMakesHugeIsADoubt() throws Exception {
+        String main = "public static int of(int n) { return n < 0 ? 0 : %s; }";
+        assertSays(check(String.format(main, "n"), String.format(main, "new byte[n].length")), "unchecked", "huge");
+    }
+
+    @Test
+    public void theCodeThatFillsATableSetsNoGoals() throws Exception {
+        String original = "public static boolean isOdd(byte n) { return n % 2 != 0; }";
+        String table = "private static final boolean[] ODD = odd(); private static boolean[] odd() {"
+                + " boolean[] all = new boolean[256]; for (int i = 1; i < 256; i += 2) { all[i] = true; } return all; }"
+                + " public static boolean isOdd(byte n) { return ODD[n + 128]; }";
+        assertSays(check(original, table), "same", "boundary");
+        assertSays(check(original, table.replace("i < 256", "i < 255")), "differs", "127");
+        String byClass = "private static final ClassValue<String> NAMES = new ClassValue<String>() {"
+                + " protected String computeValue(Class<?> type) { return type.getSimpleName(); } };";
+        String named = " public static String name(Object it) { return %s; }";
+        assertSays(check(String.format(named, "it.getClass().getSimpleName()"),
+                byClass + String.format(named, "NAMES.get(it.getClass())")), "same", "boundary");
+    }
+
+    @Test
     public void aFieldMustStayVolatile() throws Exception {
         String rest = " boolean done; public void end() { done = true; } public boolean isDone() { return done; }";
         assertSays(check("private volatile" + rest, "private" + rest), "unchecked", "volatile");

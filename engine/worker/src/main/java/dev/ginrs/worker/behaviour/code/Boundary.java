@@ -29,6 +29,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The methods that code outside the project can call in both versions, and how near each is to the change. */
 public final class Boundary {
+    private static final int MOST_HELPERS = 3;
     private static final Pattern INTERNAL = Pattern.compile("/(internal|impl)/");
     private static final int MOST_ENTRIES = 48;
 
@@ -139,10 +140,23 @@ public final class Boundary {
                 found -> found != null && (found.access & Opcodes.ACC_PUBLIC) != 0 && found.desc.equals(access.desc));
     }
 
-    /** Says whether anything calls a method, or could by way of a supertype. */
+    /** Says whether anything but a static initialiser calls a method, or could by way of a supertype. */
     public boolean isUsed(Body body) {
         boolean isIdle = body.isNamed("<init>") && body.is(Opcodes.ACC_PRIVATE);
-        return !isDead(body) && (called.contains(key(body)) || !isIdle && (!isPublic(body) || isInBoth(body)));
+        return !isDead(body) && !onlyInitialises(body, MOST_HELPERS)
+                && (called.contains(key(body)) || !isIdle && (!isPublic(body) || isInBoth(body)));
+    }
+
+    /** No script runs the code that makes a new constant, which shows by what is later read from it. */
+    private boolean onlyInitialises(Body body, int depth) {
+        boolean isHelper = body.isNamed("<init>") ? !isPublic(body)
+                : body.is(Opcodes.ACC_PRIVATE) && body.is(Opcodes.ACC_STATIC) && !body.isGenerated();
+        if (depth == 0 || !isHelper || code.other(body.program).counterpart(body) != null) {
+            return body.isNamed("<clinit>");
+        }
+        List<Value> calls = body.program.callers(body);
+        return !calls.isEmpty() && calls.stream()
+                .allMatch(call -> !call.is(Opcodes.INVOKEDYNAMIC) && onlyInitialises(call.body, depth - 1));
     }
 
     /** People give a helper class more constructors and overrides than their program calls. */

@@ -35,7 +35,7 @@ public final class Evidence {
     private static final int FEW_GOALS = 10;
     /** A larger one may leave one slight gap in so many goals. */
     private static final int GOALS_PER_GAP = 4;
-    private static final int NAMED_GAPS = 5;
+    private static final int NAMED_GAPS = 3;
 
     private final Supplier<Stream<Value>> allCode;
     private final Program other;

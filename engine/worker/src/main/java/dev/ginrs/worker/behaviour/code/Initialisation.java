@@ -104,7 +104,8 @@ final class Initialisation {
     /** Nothing can be registered in such a field, and it reads the same at any time. */
     private boolean staysAsItIs(Value read) {
         FieldInsnNode access = read.field();
-        if (!isFinal(program.resolve(access))) {
+        // A read whose value goes unused is there to initialise its class.
+        if (!isFinal(program.resolve(access)) || read.uses().isEmpty()) {
             return false;
         } else if (read.uses().stream().allMatch(use -> use.within(Opcodes.IFNULL, Opcodes.IFNONNULL))) {
             return true;

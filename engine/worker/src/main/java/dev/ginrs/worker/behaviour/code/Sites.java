@@ -1,5 +1,6 @@
 package dev.ginrs.worker.behaviour.code;
 
+import dev.ginrs.worker.Lists;
 import dev.ginrs.worker.calls.Literals;
 import dev.ginrs.worker.jdk.Trait;
 import java.util.List;
@@ -76,8 +77,11 @@ final class Sites {
     }
 
     private Site comparison(int condition, boolean whole) {
-        Site site = site(Site.Kind.COMPARISON).want(Site.HOLDS, "took both ways of the branch")
-                .want(Site.FAILS, "took both ways of the branch");
+        List<Statement> tests = Lists.filter(statement.body.statements(), other -> other.line == statement.line
+                && other.has(insn -> insn instanceof JumpInsnNode && insn.getOpcode() != Opcodes.GOTO));
+        String both = "took both ways of the branch"
+                + (tests.size() > 1 ? " on condition " + (tests.indexOf(statement) + 1) + " of " + tests.size() : "");
+        Site site = site(Site.Kind.COMPARISON).want(Site.HOLDS, both).want(Site.FAILS, both);
         site.condition = condition;
         if (condition >= Opcodes.IFLT && role != Site.Role.DOWNSTREAM && role != Site.Role.INVOLVED) {
             String edge = "lay on each side of the very edge of the comparison";

@@ -93,6 +93,11 @@ public final class Trace {
         }
     }
 
+    /** Says whether the code did what no run may, such as asking for a huge array. */
+    public boolean isAbandoned() {
+        return abandoned != null;
+    }
+
     void abandon(String reason) {
         abandoned = reason;
         throw new Abandoned();
