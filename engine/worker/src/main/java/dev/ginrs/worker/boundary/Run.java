@@ -5,6 +5,7 @@ import dev.ginrs.worker.behaviour.run.Observation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What one version did with one script. */
@@ -25,6 +26,12 @@ final class Run {
     /** What changed code gave is lost where its caller then trips, as over a collaborator that is null. */
     boolean showsChange() {
         return mockCalls().isEmpty() && steps.stream().anyMatch(step -> step.reachesChange && !step.isMisused());
+    }
+
+    /** Says whether a step that ran changed code gave or was given the value of a variable. */
+    boolean isTouchedByChange(int variable) {
+        return IntStream.range(variable, steps.size()).filter(step -> steps.get(step).reachesChange).anyMatch(step ->
+                step == variable || Script.variablesIn(script.steps.get(step)).anyMatch(used -> used == variable));
     }
 
     List<String> mockCalls() {

@@ -259,12 +259,12 @@ final class ScriptComparison {
             return;
         }
         int last = run.script.length() - 1;
-        boolean matters = run.steps.get(last).reachesChange
-                || run.reachesChange() && run.outcome(last).length() > LONGEST_STAMP;
+        boolean matters = run.steps.get(last).reachesChange || run.outcome(last).length() > LONGEST_STAMP
+                && Script.variablesIn(run.script.last()).anyMatch(run::isTouchedByChange);
         if (chances.merge(callee, 1, Integer::sum) >= (matters ? CHANCES_WHERE_IT_MATTERS : CHANCES)) {
             unsteady.inResult.add(callee);
             if (matters) {
-                raise("what " + callee + " does varies from run to run, as on " + textOf(run.script));
+                raise("what " + callee + " does varies from run to run: it once " + run.outcome(last));
             }
         }
     }

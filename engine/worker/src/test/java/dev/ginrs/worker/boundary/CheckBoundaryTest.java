@@ -344,6 +344,14 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aCheckForNullMayMove() throws Exception {
+        String check = "Objects.requireNonNull(text); ";
+        String main = "public static int size(String text) { %s return of(text); }"
+                + " private static int of(String text) { %s return text.length(); }";
+        assertSays(check(String.format(main, "", check), String.format(main, check, "")), "same", "boundary");
+    }
+
+    @Test
     public void aFieldMustStayVolatile() throws Exception {
         String rest = " boolean done; public void end() { done = true; } public boolean isDone() { return done; }";
         assertSays(check("private volatile" + rest, "private" + rest), "unchecked", "volatile");

@@ -182,7 +182,7 @@ public final class Evidence {
         AbstractInsnNode insn = holder.method.instructions.get(goal.position);
         Site site = sitesIn(goal.owner, holder.method).get(goal.position);
         if (site == null) {
-            site = new Sites(holder.statementOf(insn), goal.role, version).of(insn).wantingNothing();
+            site = new Sites(holder.statementOf(insn), goal.role, version, other).of(insn).wantingNothing();
             add(site, insn);
         }
         site.role = site.role == Site.Role.CHANGED ? site.role : goal.role;
@@ -336,7 +336,7 @@ public final class Evidence {
         if (Repetition.isRedundant(statement) || TextSwitch.holds(statement)) {
             return;
         }
-        Sites maker = new Sites(statement, role, version);
+        Sites maker = new Sites(statement, role, version, other);
         for (AbstractInsnNode insn : statement.instructions) {
             Site site = maker.of(insn);
             if (site != null) {

@@ -20,8 +20,10 @@ final class Sites {
     private final Site.Role role;
     private final String version;
     private final String place;
+    private final Program other;
 
-    Sites(Statement statement, Site.Role role, String version) {
+    Sites(Statement statement, Site.Role role, String version, Program other) {
+        this.other = other;
         this.statement = statement;
         this.role = role;
         this.version = version;
@@ -106,7 +108,7 @@ final class Sites {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
-                || Instructions.calls(call, Trait.RESIZES) || version.equals(Evidence.VARIANT) && refusesNull(call)) {
+                || Instructions.calls(call, Trait.RESIZES) || refusesNull(call) && !isDropped()) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
@@ -123,6 +125,15 @@ final class Sites {
             }
         }
         return site;
+    }
+
+    private boolean isDropped() {
+        return version.equals(Evidence.ORIGINAL) && copiesIn(other) < Math.max(1, copiesIn(statement.body.program));
+    }
+
+    private long copiesIn(Program program) {
+        return program.changedBodies().flatMap(body -> body.statements().stream())
+                .filter(each -> each.key().equals(statement.key())).count();
     }
 
     /** Such a check never changes anything, and null is the argument that inputs try most. */
