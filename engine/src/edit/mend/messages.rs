@@ -20,9 +20,8 @@ pub struct Hint {
     pub values: Option<(String, String)>,
     /// Those that its source expects, qualified where it imports them.
     pub exceptions: Vec<String>,
-    /// Some literals of its source, as they are written.
+    /// Some strings of its source, as they are written.
     pub texts: Vec<String>,
-    pub numbers: Vec<String>,
 }
 
 impl Hint {
@@ -59,20 +58,19 @@ impl<'m> Editor<'m, '_> {
         }
     }
 
-    /// Puts a plain constant, or one from a failing test, in the place of a value that is stored or passed on.
+    /// Puts a plain constant in the place of a value that is stored or passed on. Only a message is taken from a test,
+    /// since any other of its values would fit that test alone.
     pub fn use_constants(&mut self) {
-        let is_taken = |it: &Value| it.is_read() && (it.is_literal() || it.is_stored() || it.parent_is(ARGUMENT_LIST));
+        let is_taken = |it: &Value| it.is_read() && (it.is_stored() || it.parent_is(ARGUMENT_LIST));
         for value in self.values.clone().into_iter().filter(is_taken) {
-            let (plain, hinted): (&[&str], _) = match value.ty {
-                ty if ty.is_boolean() => (&["true", "false"], Vec::new()),
-                ty if ty.is_whole() => (&["0", "1", "-1"], self.hinted(|hint| &hint.numbers)),
-                ty if ty.is("java.lang.String") => (&["null", r#""""#], self.hinted(|hint| &hint.texts)),
-                ty => (if ty.is_reference() { &["null"] } else { &[] }, Vec::new()),
+            let constants = match value.ty {
+                ty if ty.is_boolean() => vec!["true", "false"],
+                ty if ty.is_whole() => vec!["0", "1", "-1"],
+                ty if ty.is("java.lang.String") && self.statement.is(THROW_STATEMENT) => self.hinted(|it| &it.texts),
+                ty if ty.is("java.lang.String") => vec!["null", r#""""#],
+                ty => Vec::from_iter(ty.is_reference().then_some("null")),
             };
-            // A test's own input in the place of a variable would only fit that test.
-            for constant in plain.iter().copied().chain(hinted.into_iter().filter(|_| value.is_literal())) {
-                self.replace("UseConstant", value.node, constant, UNARY);
-            }
+            constants.into_iter().for_each(|constant| self.replace("UseConstant", value.node, constant, UNARY));
         }
     }
 

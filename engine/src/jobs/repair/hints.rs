@@ -9,7 +9,7 @@ use crate::source::SourceFile;
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, descendants};
 
-const MOST_LITERALS: usize = 6;
+const MOST_TEXTS: usize = 6;
 
 pub fn of(workspace: &Workspace, result: &TestResult) -> Hint {
     let values = result.expected.clone().zip(result.actual.clone());
@@ -35,16 +35,13 @@ fn with_source(hint: Hint, file: &SourceFile, method: &str) -> Hint {
         |name: &str| imports.iter().find(|it| it.ends_with(&format!(".{name}"))).unwrap_or(&name).to_string();
     let exceptions = types.filter(|name| name.ends_with("Exception") && *name != "Exception").map(qualified);
     // What a test expects mostly comes last.
-    let literals = |kinds| {
-        let texts = code.iter().rev().filter(|it| it.is_any(kinds)).map(|&it| file.text_of(it).to_owned());
-        texts.filter(|it| !it.contains('\n')).unique().take(MOST_LITERALS).collect()
-    };
-    let (texts, numbers) = (literals(&[STRING_LITERAL]), literals(INTEGER_LITERALS));
-    Hint { exceptions: exceptions.unique().collect(), texts, numbers, ..hint }
+    let texts = code.iter().rev().filter(|it| it.is(STRING_LITERAL)).map(|&it| file.text_of(it).to_owned());
+    let texts = texts.filter(|it| !it.contains('\n')).unique().take(MOST_TEXTS).collect();
+    Hint { exceptions: exceptions.unique().collect(), texts, ..hint }
 }
 
 #[test]
-fn a_test_names_the_exceptions_that_it_expects_and_its_last_literals() {
+fn a_test_names_the_exceptions_that_it_expects_and_its_last_strings() {
     let source = r#"import q.Refused; import q.BadInputException; class T {
         @Test(expected = BadInputException.class) void one() {
             try { parse("a", 7, Refused.class); } catch (IllegalStateException e) { check("too short", e); }
@@ -52,7 +49,7 @@ fn a_test_names_the_exceptions_that_it_expects_and_its_last_literals() {
         void other() { check("else", 9); }
     }"#;
     let file = SourceFile::decode("T.java".into(), source.as_bytes(), None).unwrap();
-    let Hint { exceptions, texts, numbers, .. } = with_source(Hint::default(), &file, "one");
+    let Hint { exceptions, texts, .. } = with_source(Hint::default(), &file, "one");
     assert_eq!(exceptions, ["q.BadInputException", "IllegalStateException"]);
-    assert_eq!([texts, numbers].concat(), [r#""too short""#, r#""a""#, "7"]);
+    assert_eq!(texts, [r#""too short""#, r#""a""#]);
 }

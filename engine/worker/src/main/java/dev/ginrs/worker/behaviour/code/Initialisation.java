@@ -110,7 +110,8 @@ final class Initialisation {
         } else if (read.uses().stream().allMatch(use -> use.within(Opcodes.IFNULL, Opcodes.IFNONNULL))) {
             return true;
         } else if (!isProjects(access.desc)) {
-            return HANDLE.matcher(access.desc).matches() || Declarations.isOnlyRead(program, access);
+            return HANDLE.matcher(access.desc).matches()
+                    || read.uses().stream().allMatch(Use::isLookup) && Declarations.isOnlyRead(program, access);
         }
         ClassNode held = program.find(Type.getType(access.desc).getInternalName());
         List<ClassNode> lineage = program.lineage(held.name);
