@@ -79,7 +79,12 @@ fn judge(client: &mut Client, diff: &Path) -> Result<Judgement> {
 
 fn builds(checkout: &Path, clone: &Path, diff: &Path, build: &str, log: &Path) -> Result<bool> {
     if !clone.exists() {
-        xtask::run(Command::new("git").args(["clone", "--quiet", "--shared"]).arg(checkout).arg(clone))?;
+        xtask::run(
+            Command::new("git")
+                .args(["-c", "advice.detachedHead=false", "clone", "--quiet", "--shared"])
+                .arg(checkout)
+                .arg(clone),
+        )?;
     }
     xtask::run(Command::new("git").current_dir(clone).args(["reset", "--quiet", "--hard"]))?;
     xtask::run(Command::new("git").current_dir(clone).args(["apply", "--index"]).arg(path::absolute(diff)?))?;

@@ -34,6 +34,13 @@ final class Run {
                 step == variable || Script.variablesIn(script.steps.get(step)).anyMatch(used -> used == variable));
     }
 
+    /** How deep the stack goes hangs on what the JIT has compiled. */
+    boolean overflowsIn(int step) {
+        Throwable thrown = step < steps.size() ? steps.get(step).thrown : null;
+        return thrown instanceof StackOverflowError
+                || thrown != null && thrown.getCause() instanceof StackOverflowError;
+    }
+
     List<String> mockCalls() {
         return seen.trace.mockCalls;
     }

@@ -97,7 +97,8 @@ final class ScriptComparison {
             return null;
         } else if (step >= 0 && seeksDifferences) {
             Script shown = runs[0].script.keeping(each -> each <= step);
-            examine(shown, runs[1].seen.failure != null && allowsMoreFor(shown));
+            boolean overflows = Stream.of(runs).anyMatch(run -> run.overflowsIn(step));
+            examine(shown, overflows || runs[1].seen.failure != null && allowsMoreFor(shown));
         } else if (step == NONE && doubt == null && !effectsOf(runs[0]).equals(effectsOf(runs[1]))) {
             doubt = "the original has the effects " + effectsOf(runs[0]) + " and the variant " + effectsOf(runs[1])
                     + ", which cannot be observed, on " + textOf(script);
@@ -269,7 +270,8 @@ final class ScriptComparison {
         }
     }
 
-    private void examine(Script script, boolean hadTooFewSteps) {
+    /** A run that met a limit of steps or of the stack need not end that way again. */
+    private void examine(Script script, boolean metLimit) {
         ExecutableRef callee = Script.calleeOf(script.last());
         // Identity hashes are the usual cause, and need no new loaders to show themselves.
         if (callee != null && callee.name.equals("hashCode")) {
@@ -296,7 +298,8 @@ final class ScriptComparison {
         } else if (differs(playAfresh(longer)) && differs(playAfresh(longer))) {
             counterexample = longer;
         } else {
-            if (!hadTooFewSteps && (!mayHaveDrifted || chances.merge(this, 1, Integer::sum) > CHANCES)) {
+            boolean blamesNewState = !mayHaveDrifted && code.altersInitialisers();
+            if (!metLimit && (blamesNewState || chances.merge(this, 1, Integer::sum) > CHANCES)) {
                 raise("a static cache may be stale, since the versions differ after many calls, and not at once, on "
                         + textOf(script));
             }
