@@ -139,7 +139,9 @@ final class Appearance {
     static boolean differByIdentity(String one, String other) {
         Function<String, List<String>> words = text -> Stream.of(NAMED_IDENTITY.matcher(text).replaceAll("")
                 .split("\\W+")).sorted().collect(Collectors.toList());
-        return one.contains(IDENTITY_MARK) && other != null && words.apply(one).equals(words.apply(other));
+        // Each version has its own class loader, so a text that tells of one tells of this check.
+        return one.contains("Loader" + IDENTITY_MARK)
+                || one.contains(IDENTITY_MARK) && other != null && words.apply(one).equals(words.apply(other));
     }
 
     /** Callers cannot name a hidden class, so the two versions may have different ones. */
