@@ -33,7 +33,7 @@ use findings::Findings;
 use searching::Search;
 
 /// Only so many of the most suspicious methods are searched.
-const MOST_SUSPECTS: usize = 250;
+const MOST_SUSPECTS: usize = 60;
 /// For the passing tests of one method. The rest run on fixes alone.
 const COVERING_TIME: Duration = Duration::from_secs(3);
 const TEST_LIBRARIES: [&str; 5] = ["org.junit.", "junit.", "org.testng.", "org.assertj.", "org.hamcrest."];

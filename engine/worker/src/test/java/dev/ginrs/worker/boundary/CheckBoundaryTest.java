@@ -273,8 +273,9 @@ public class CheckBoundaryTest {
 
     @Test
     public void aCollectionHoldsOnlyWhatItsParameterDeclares() throws Exception {
-        String main = "public List<String> names() { List<String> all = new ArrayList<>(); all.add(\"a\"); return all; }"
-                + " public int count(List<Integer> all) { int n = 0; for (%s it : all) { n++; } return n; }";
+        String main = "public List<String> names() { List<String> all = new ArrayList<>(); all.add(\"a\");"
+                + " return all; } public int count(List<Integer> all) {"
+                + " int n = 0; for (%s it : all) { n++; } return n; }";
         assertSays(check(String.format(main, "Object"), String.format(main, "Integer")), "same", "boundary");
     }
 
