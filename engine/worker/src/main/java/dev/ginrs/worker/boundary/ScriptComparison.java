@@ -256,17 +256,17 @@ final class ScriptComparison {
 
     /** A call that runs changed code, or that tells much, may be all that shows what the change does. */
     private void noteUnsteady(ExecutableRef callee, Run run) {
-        if (callee == null || isSteady(run, Run::result) && unsteady.inOutput.add(callee)) {
+        if (callee == null) {
             return;
         }
         int last = run.script.length() - 1;
         boolean matters = run.steps.get(last).reachesChange || run.outcome(last).length() > LONGEST_STAMP
                 && Script.variablesIn(run.script.last()).anyMatch(run::isTouchedByChange);
-        if (chances.merge(callee, 1, Integer::sum) >= (matters ? CHANCES_WHERE_IT_MATTERS : CHANCES)) {
-            unsteady.inResult.add(callee);
-            if (matters) {
-                raise("what " + callee + " does varies from run to run: it once " + run.outcome(last));
-            }
+        boolean isExcused = isSteady(run, Run::result) && unsteady.inOutput.add(callee)
+                || chances.merge(callee, 1, Integer::sum) >= (matters ? CHANCES_WHERE_IT_MATTERS : CHANCES)
+                        && unsteady.inResult.add(callee);
+        if (isExcused && matters) {
+            raise("what " + callee + " does varies from run to run: it once " + run.outcome(last));
         }
     }
 

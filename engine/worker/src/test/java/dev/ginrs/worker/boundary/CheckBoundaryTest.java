@@ -290,6 +290,13 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void aPrintedTimeHidesNoOtherNumber() throws Exception {
+        String main = "public static void show(byte n) { System.out.print(of(n) + \" at \" + System.nanoTime()); }"
+                + " private static int of(int n) { return n + 1000; }";
+        assertSays(check(main, main.replace("1000", "2000")), "unchecked", "varies");
+    }
+
+    @Test
     public void aResultThatVariesHidesNoChange() throws Exception {
         String main = "public static String stamped(int n) { return n < 0 ? \"\" : mark(n) + System.nanoTime(); }"
                 + " public static void check(int n) { mark(n); } private static String mark(int n) { return %s; }";
