@@ -160,6 +160,20 @@ impl<'a> Warm<'a> {
         Ok(Lent { judge: Judge::remembering(&self.session, memory), home: &mut self.memory })
     }
 
+    /// A workload that was named serves later commits too, unless they cannot run it.
+    pub fn judge_using(&mut self, workload: Option<&str>) -> Result<Lent<'_>> {
+        let mut judge = self.judge()?;
+        if workload.is_some() && judge.workload.is_none() {
+            match judge.find_workload(workload) {
+                Err(Error::Input(why)) => {
+                    judge.session.host.warn(&format!("The change is timed without a workload: {why}"))
+                }
+                other => other?,
+            }
+        }
+        Ok(judge)
+    }
+
     pub fn usage(&mut self, workload: Option<&str>) -> Result<&Usage> {
         let usage = match self.usage.take().filter(|(known, _)| known.as_deref() == workload) {
             Some((_, usage)) => usage,

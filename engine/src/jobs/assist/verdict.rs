@@ -72,7 +72,7 @@ impl Assistant<'_> {
         let number = 1 + self.history.tries.iter().filter(|it| it.was_timed).count();
         let policy =
             Policy { is_impatient: true, candidates: number * (number + 1), workload: true, ..Policy::LENIENT };
-        let (mut judgement, methods) = judge_on(base, &change, policy)?;
+        let (mut judgement, methods) = judge_on(base, &change, policy, self.workload.as_deref())?;
         judgement.rejections.extend(change.obstacles());
 
         let analysis = change.analysis(&judgement, &[]);
@@ -104,7 +104,12 @@ impl Assistant<'_> {
 }
 
 /// Also names the changed methods.
-fn judge_on(base: &mut Warm, change: &Change, policy: Policy) -> Result<(Judgement, Vec<String>)> {
+fn judge_on(
+    base: &mut Warm,
+    change: &Change,
+    policy: Policy,
+    workload: Option<&str>,
+) -> Result<(Judgement, Vec<String>)> {
     let refused = |why| (Judgement { rejections: vec![why], ..Judgement::default() }, Vec::new());
     if !change.is_runnable() {
         return Ok(Default::default());
@@ -118,7 +123,7 @@ fn judge_on(base: &mut Warm, change: &Change, policy: Policy) -> Result<(Judgeme
         return Ok(refused(Rejection::DoesNotCompile(problem.to_string())));
     }
     let mut judgement = match change.alters_program() {
-        true => head.judged_by(&mut *base.judge()?, change, policy)?,
+        true => head.judged_by(&mut *base.judge_using(workload)?, change, policy)?,
         false => head.test_alone(&base.session)?,
     };
     let remedy = "Commit, and restart the server, or run `gin analyse`";
@@ -157,7 +162,7 @@ fn advice(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::DoesNotCompile | Verdict::FailsTests | Verdict::Differs => "Mend the change, or take it back.",
         Verdict::Unchecked => "It was not shown to behave the same. Settle that, or judge its parts one by one.",
-        Verdict::Slower => "Take it back.",
+        Verdict::Slower => "It behaves the same, but some of the calls below are slower. Mend that, or take it back.",
         Verdict::Faster | Verdict::Leaner => "It behaves the same, and the gain is confirmed.",
         Verdict::NoGain | Verdict::Unmeasured => "It behaves the same, but no gain was confirmed.",
         Verdict::SameBytecode => "There is nothing to measure.",

@@ -25,6 +25,8 @@ final class NestedMaven {
     static final String DESCRIPTION = "ginrs.description";
     /** Set in the build of a patched copy, where a goal that is bound to a phase has nothing to do. */
     static final String IN_COPY = "ginrs.inCopy";
+    /** Maven's own JVM ends before the optimising compiler has paid for itself. Those that run tests do not get it. */
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
     private final MavenSession session;
     private final MojoExecution execution;
@@ -67,6 +69,7 @@ final class NestedMaven {
         Request.Build build = new Request.Build();
         start(build, counterpart(session.getRequest().getPom(), Paths.get("")));
         build.arguments.removeIf(argument -> argument.matches("(?s)-Dgin(rs)?\\..*"));
+        build.environment.merge("MAVEN_OPTS", QUICK_START, (theirs, ours) -> ours + " " + theirs);
         List<MavenProject> modules = new ArrayList<>(session.getProjects());
         for (MavenProject other : session.getAllProjects()) {
             if (!modules.contains(other) && other.getDependencies().stream().anyMatch(it -> isAmong(it, modules))) {

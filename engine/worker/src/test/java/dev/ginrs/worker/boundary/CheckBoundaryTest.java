@@ -73,6 +73,27 @@ public class CheckBoundaryTest {
     }
 
     @Test
+    public void oneAnswerHasEveryObjectionOrEveryLineThatWasMissed() throws Exception {
+        String original = "public static int low(int n) { return n & 7; }";
+        String cache = "private static final Map<Integer, Integer> KNOWN = new HashMap<>();"
+                + " public static synchronized int low(int n) { System.gc(); return KNOWN.computeIfAbsent(n, it -> it & 7); }";
+        assertSays(check(original, cache, 0.01), "unchecked", "cache KNOWN.* also adds a call of System.gc");
+        String dead = "\nif (n * 2 == %d) { return -1; }";
+        String variant = original.replace("{", "{" + String.format(dead + dead + dead + dead, 1, 3, 5, 7));
+        assertSays(check(original, variant, 0.05), "unchecked", "more such things, at lines \\d, \\d.* of the variant");
+    }
+
+    @Test
+    public void anUnmodifiableTableIsNoCacheAndAYieldIsNoEffect() throws Exception {
+        String table = " private static Map<Integer, Integer> table() { Map<Integer, Integer> all = new HashMap<>();"
+                + " all.put(1, 5); return all; }"
+                + " private static int find(Map<Integer, Integer> all, int n) { return all.getOrDefault(n, n); }";
+        assertSays(check("public static int of(int n) { Thread.yield(); return find(table(), n); }" + table,
+                "private static final Map<Integer, Integer> ALL = Collections.unmodifiableMap(table());"
+                        + " public static int of(int n) { return find(ALL, n); }" + table), "same", "boundary");
+    }
+
+    @Test
     public void aHelperWithAnotherSignatureSetsGoalsOnlyWhereItChanged() throws Exception {
         String original = "public static int size(String text) { return count(text); }"
                 + " private static int count(CharSequence text) { int count = text.length();"

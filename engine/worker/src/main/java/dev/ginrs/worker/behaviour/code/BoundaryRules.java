@@ -31,6 +31,7 @@ public final class BoundaryRules {
             Pattern.compile(".*(Deprecated|Null|Nonnull|SafeVarargs|FunctionalInterface|ReturnValue).*");
     private static final Pattern OPAQUE = Pattern.compile("java\\.(text\\..*|lang\\.Runnable|util\\."
             + "(Comparator|Random|function\\..*|stream\\.Collector|concurrent\\.(Callable|.*Future|Executor.*)))");
+    private static final int MOST_OBJECTIONS = 6;
     private static final int VISIBLE = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
 
     private final ChangedCode code;
@@ -39,6 +40,7 @@ public final class BoundaryRules {
         this.code = code;
     }
 
+    /** Gives several at once, since learning of each may cost someone a whole verdict. */
     public Optional<String> objection(boolean isByRules) {
         Stream<String> declarations = code.original.changedClasses().stream()
                 .filter(type -> code.variant.overlays(type.name) && !Program.isLocal(type.name))
@@ -63,7 +65,9 @@ public final class BoundaryRules {
                         Subclassing.problems(code))
                 .flatMap(Function.identity())
                 .filter(Objects::nonNull)
-                .findFirst();
+                .distinct()
+                .limit(MOST_OBJECTIONS)
+                .reduce((earlier, next) -> earlier + ". It also " + next);
     }
 
     /** Callers use such a result in ways that no script does. */

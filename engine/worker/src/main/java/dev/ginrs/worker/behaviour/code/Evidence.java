@@ -106,16 +106,18 @@ public final class Evidence {
 
     /** Says what has not been seen, if that is more than a change of this size may leave. */
     public static Optional<String> shortfall(List<Evidence> versions) {
-        List<String> gaps = gaps(versions);
-        String more = gaps.size() > NAMED_GAPS ? "; and " + (gaps.size() - NAMED_GAPS) + " more such things" : "";
-        return Optional.of(gaps.stream().limit(NAMED_GAPS).collect(Collectors.joining("; ", "", more)))
+        Map<String, Site> gaps = gaps(versions);
+        String more = gaps.size() <= NAMED_GAPS ? "" : "; and " + (gaps.size() - NAMED_GAPS) + " more such things, "
+                + Site.places(gaps.values().stream().skip(NAMED_GAPS));
+        return Optional.of(gaps.keySet().stream().limit(NAMED_GAPS).collect(Collectors.joining("; ", "", more)))
                 .filter(text -> !text.isEmpty());
     }
 
     /** Real code has defensive parts, but a path that no input took is forgiven only where both versions have it. */
-    public static List<String> gaps(List<Evidence> versions) {
-        List<String> grave = new ArrayList<>();
-        List<String> slight = new ArrayList<>();
+    public static Map<String, Site> gaps(List<Evidence> versions) {
+        Map<String, Site> grave = new LinkedHashMap<>();
+        Map<String, Site> slight = new LinkedHashMap<>();
+        int slightGaps = 0;
         int goals = 0;
         for (int i = 0; i < 2; i++) {
             Map<String, List<Site>> twins = new HashMap<>();
@@ -126,11 +128,12 @@ public final class Evidence {
                 IntPredicate hasTwin = outcome -> twins.getOrDefault(site.shape(outcome), Collections.emptyList())
                         .stream().anyMatch(twin -> !site.statement.swapsVariablesWith(twin.statement));
                 IntPredicate isGrave = it -> site.isRequired(it) || site.isPath(it) && !hasTwin.test(it);
-                site.unseen().forEach(outcome -> (isGrave.test(outcome) ? grave : slight).add(site.missing(outcome)));
+                site.unseen().forEach(it -> (isGrave.test(it) ? grave : slight).put(site.missing(it), site));
+                slightGaps += (int) site.unseen().filter(it -> !isGrave.test(it)).count();
             }
         }
-        grave.addAll(slight.size() > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyList());
-        return grave.stream().distinct().collect(Collectors.toList());
+        grave.putAll(slightGaps > (goals - FEW_GOALS) / GOALS_PER_GAP ? slight : Collections.emptyMap());
+        return grave;
     }
 
     /** Gives the evidence that the original needs in the methods that count, and then that of the variant. */

@@ -2,9 +2,12 @@ package dev.ginrs.worker.behaviour.code;
 
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
@@ -55,7 +58,8 @@ public final class Site {
     /** Whether running it gives a variable or an object a value. */
     public boolean writes;
 
-    final String place;
+    /** This names its version and its method. */
+    private final String home;
     /** By outcome, each completing "no input ...". */
     final Map<Integer, String> wanted = new TreeMap<>();
     final Statement statement;
@@ -63,11 +67,21 @@ public final class Site {
     private final BitSet unseen = new BitSet();
     private final BitSet required = new BitSet();
 
-    Site(Kind kind, Role role, Statement statement, String place) {
+    Site(Kind kind, Role role, Statement statement, String version) {
         this.statement = statement;
         this.kind = kind;
         this.role = role;
-        this.place = place;
+        home = version + " (" + statement.body + ")";
+    }
+
+    /** Lists the lines of some sites, method by method. */
+    static String places(Stream<Site> sites) {
+        Map<String, Set<Integer>> lines = new LinkedHashMap<>();
+        sites.forEach(site -> lines.computeIfAbsent(site.home, key -> new TreeSet<>()).add(site.statement.line));
+        return lines.entrySet().stream()
+                .map(home -> home.getValue().stream().map(String::valueOf).collect(Collectors.joining(
+                        ", ", home.getValue().size() == 1 ? "at line " : "at lines ", " of " + home.getKey())))
+                .collect(Collectors.joining(" and "));
     }
 
     /** {@link #HOLDS} or {@link #FAILS}, given the sign of the operands' difference. */
@@ -151,6 +165,6 @@ public final class Site {
     }
 
     String missing(int outcome) {
-        return "no input " + wanted.get(outcome) + " " + place;
+        return "no input " + wanted.get(outcome) + " " + places(Stream.of(this));
     }
 }

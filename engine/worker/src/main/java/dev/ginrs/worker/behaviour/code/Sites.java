@@ -19,7 +19,6 @@ final class Sites {
     private final Statement statement;
     private final Site.Role role;
     private final String version;
-    private final String place;
     private final Program other;
 
     Sites(Statement statement, Site.Role role, String version, Program other) {
@@ -27,7 +26,6 @@ final class Sites {
         this.statement = statement;
         this.role = role;
         this.version = version;
-        place = "at line " + statement.line + " of " + version + " (" + statement.body + ")";
     }
 
     /** The site for an instruction, or null if nothing need be seen of it. */
@@ -108,7 +106,8 @@ final class Sites {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
-                || Instructions.calls(call, Trait.RESIZES) || refusesNull(call) && !isDropped()) {
+                || call.owner.equals("java/lang/Thread") || Instructions.calls(call, Trait.RESIZES)
+                || refusesNull(call) && !isDropped()) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
@@ -178,6 +177,6 @@ final class Sites {
     }
 
     private Site site(Site.Kind kind) {
-        return new Site(kind, role, statement, place);
+        return new Site(kind, role, statement, version);
     }
 }
