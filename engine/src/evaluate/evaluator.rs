@@ -175,7 +175,8 @@ impl<'w> Evaluator<'w> {
         for (text, built) in unknown.into_iter().zip(built) {
             match built {
                 Ok(program) => {
-                    let key = if self.reuses() { key(&text.trial, [b"code", &program.identity().0]) } else { text.key };
+                    let is_shared = self.reuses() && !text.trial.test_set.needs_lines();
+                    let key = if is_shared { key(&text.trial, [b"code", &program.identity().0]) } else { text.key };
                     self.recall(key)?;
                     codes.push(Code { text, program, key });
                 }
@@ -235,7 +236,7 @@ impl<'w> Evaluator<'w> {
     /// Without reuse, no two variants get the same key.
     fn text<'a>(&mut self, trial: Trial<'a>) -> Text<'a> {
         self.trials += 1;
-        let body = trial.test_set.body_of(trial.variant);
+        let body = trial.test_set.compiler.body_of(trial.variant);
         let kind = format!("{} {:?}", body.is_some(), (!self.reuses()).then_some(self.trials));
         let files = || trial.variant.changes.iter().map(|it| it.file.path().to_owned() + &it.text()).collect();
         let key = key(&trial, [kind.as_bytes(), body.unwrap_or_else(files).as_bytes()]);

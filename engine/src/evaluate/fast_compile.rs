@@ -98,6 +98,17 @@ impl MethodCompiler {
         Ok(compiler)
     }
 
+    pub fn without_batches(&self) -> MethodCompiler {
+        let (original, original_identities) = (self.original.clone(), self.original_identities.clone());
+        MethodCompiler {
+            target: self.target.clone(),
+            javac: self.javac.clone(),
+            skeleton: None,
+            original,
+            original_identities,
+        }
+    }
+
     pub fn is_original(&self, program: &Program) -> bool {
         self.original_identities.contains(program.identity())
     }

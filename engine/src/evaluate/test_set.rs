@@ -12,7 +12,6 @@ use super::journal::Key;
 use super::lane::{Lane, Limit, Mode, Pass, Prepare, Rules};
 use super::{SetAside, Settings, Target, Test, TestResult, Watch, Watched, Workspace};
 use crate::Result;
-use crate::edit::Variant;
 use crate::jvm::Classes;
 
 /// A test may take this many times the original's steps, and never fewer than the floor.
@@ -87,6 +86,9 @@ impl TestSet {
     pub fn watching(mut self, watch: Watch) -> TestSet {
         let change = format!("{watch:?}");
         self.prepare.watch = Some(watch);
+        if self.needs_lines() {
+            self.compiler = Arc::new(self.compiler.without_batches());
+        }
         self.renewed(&change)
     }
 
@@ -118,10 +120,9 @@ impl TestSet {
         self
     }
 
-    /// The variant's body, if it can go in a batch. Code from a batch has no line numbers.
-    pub(super) fn body_of(&self, variant: &Variant) -> Option<String> {
-        let needs_lines = self.prepare.watch.as_ref().is_some_and(|watch| watch.kind != Watched::Blocks);
-        self.compiler.body_of(variant).filter(|_| !needs_lines)
+    /// Its results name lines, which code from a batch lacks, and in which variants with equal bytecode may differ.
+    pub(super) fn needs_lines(&self) -> bool {
+        self.prepare.watch.as_ref().is_some_and(|watch| watch.kind != Watched::Blocks)
     }
 
     /// They are in the order in which they run.

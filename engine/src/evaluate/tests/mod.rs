@@ -265,3 +265,16 @@ fn a_test_that_runs_out_of_memory_does_not_hide_the_rest_of_its_class() {
     assert_eq!(baseline.passing().map(|result| &result.test.method).collect::<Vec<_>>(), ["a", "c"]);
     assert!(baseline.set_aside()[0].reason.contains("-Xmx"));
 }
+
+#[test]
+fn a_watched_variant_reports_its_own_lines() {
+    let fixture = calc();
+    let target = fixture.target("p.Calc.sum(int)");
+    let mut evaluator = Evaluator::new(&fixture.workspace, Settings::default());
+    let test_set = evaluator.test_set(&target, &baseline(&fixture).covering(&target)).unwrap();
+    let test_set = test_set.watching(Watch { kind: Watched::Lines, classes: vec!["p.Calc".into()] });
+    let variants = [Variant::default(), opening_with(&target, "\n"), opening_with(&target, "\n\n")];
+    let outcomes = evaluator.evaluate(&test_set, &variants).unwrap();
+    let seen: Vec<_> = outcomes.iter().map(|outcome| outcome.runs[0][0].seen.join(" ")).collect();
+    assert_eq!(seen, ["p.Calc:5=0", "p.Calc:6=0", "p.Calc:7=0"]);
+}
