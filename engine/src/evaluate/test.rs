@@ -74,6 +74,9 @@ pub struct TestResult {
     pub message: Option<String>,
     pub expected: Option<String>,
     pub actual: Option<String>,
+    /// The innermost methods from which its exception came, each as `pkg.Class.name`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<String>,
     /// How it reached outside its worker, such as "opens a socket".
     pub external: Option<String>,
     /// It, or the set-up before it, started a server on a port of its own choice.

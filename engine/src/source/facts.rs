@@ -97,6 +97,8 @@ pub struct Symbol {
     pub peers: Option<Vec<String>>,
     /// For a local variable or a parameter, the names of its type's setters that take a boolean.
     pub switches: Option<Vec<String>>,
+    /// For a variable, the names of its type's methods that take nothing and give a boolean.
+    pub questions: Option<Vec<String>>,
     pub thrown: Vec<TypeId>,
     pub constant: Option<Constant>,
     /// For a method, what the table of the JDK's methods says of it.

@@ -3,35 +3,23 @@
 use itertools::{Itertools, iproduct};
 use tree_sitter::Node;
 
-use super::place::{Editor, MOST_OF_A_TYPE, precedence_of};
+use super::place::{Editor, MOST_OF_A_TYPE};
 use super::scope::Value;
-use crate::semantics::precedence::{self, PRIMARY, UNARY};
-use crate::source::facts::{Symbol, Type, TypeKind};
+use crate::semantics::precedence::{self, UNARY};
+use crate::source::facts::{Symbol, Type};
 use crate::source::kinds::*;
 use crate::source::syntax::Syntax;
 
-pub const NULL_GUARD: &str = "NullGuard";
 /// How many of the nearest variables are tested.
 const MOST_TESTED: usize = 6;
 
 impl<'s> Editor<'_, 's> {
-    /// Negates conditions, and guards whatever the statement dereferences.
-    pub fn negate_and_guard(&mut self) {
+    pub fn negate(&mut self) {
         for value in self.values.clone() {
             let is_plain = !value.is_literal() && !value.parent_is(UNARY_EXPRESSION) && value.operator() != "!";
             if value.ty.is_boolean() && value.is_read() && is_plain && !value.is(BINARY_EXPRESSION) {
                 self.replace("Negate", value.node, &format!("!{}", self.operand(value.node, UNARY)), UNARY);
             }
-        }
-        for nullable in self.dereferenced() {
-            let (is_null, is_set) = (format!("{} == null", nullable.text), format!("{} != null", nullable.text));
-            let holding = self.conditions().into_iter().find(|it| it.byte_range().contains(&nullable.start_byte()));
-            if let Some(condition) = holding {
-                self.join(NULL_GUARD, condition.node, &is_null, "||");
-                self.join(NULL_GUARD, condition.node, &is_set, "&&");
-            }
-            self.put_under(NULL_GUARD, &is_set);
-            self.exit_if(NULL_GUARD, &is_null);
         }
     }
 
@@ -99,7 +87,7 @@ impl<'s> Editor<'_, 's> {
     }
 
     /// What is worth asking about one variable.
-    fn tests_of(&self, Symbol { name, ty, .. }: &Symbol) -> Vec<String> {
+    fn tests_of(&self, Symbol { name, ty, questions, .. }: &Symbol) -> Vec<String> {
         let ty = &self.facts[*ty];
         let forms: &[&str] = match ty.length() {
             _ if ty.is_boolean() => &["_", "!_"],
@@ -112,33 +100,17 @@ impl<'s> Editor<'_, 's> {
             None => &["_ == null", "_ != null"],
         };
         let plain = forms.iter().map(|form| form.replace('#', ty.length().unwrap_or_default()).replacen('_', name, 1));
-        let asked = self.questions_for(ty).into_iter().map(|call| call.replace('#', name));
+        let offered = questions.iter().flatten().take(MOST_OF_A_TYPE).map(|question| format!("{name}.{question}()"));
+        let asked = self.questions_for(ty).into_iter().map(|call| call.replace('#', name)).chain(offered);
         let characters = if ty.primitive() == Some("char") { self.characters() } else { Vec::new() };
         let compared = iproduct!(characters, ["==", "!="]).map(|(it, operator)| format!("{name} {operator} {it}"));
         plain.chain(asked.flat_map(|call| [format!("!{call}"), call])).chain(compared).unique().collect()
     }
 
     /// The outermost boolean expressions.
-    fn conditions(&self) -> Vec<Value<'s>> {
+    pub fn conditions(&self) -> Vec<Value<'s>> {
         let booleans = self.values.iter().filter(|it| it.ty.is_boolean() && it.is_read());
         booleans.copied().dedup_by(|outer, inner| outer.byte_range().contains(&inner.start_byte())).collect()
-    }
-
-    /// The expressions whose being null would throw here.
-    fn dereferenced(&self) -> Vec<Value<'s>> {
-        let may_be_null = |it: &&Value| {
-            let is_fresh = it.is_literal() || it.is_any(&[THIS, OBJECT_CREATION_EXPRESSION]);
-            it.ty.is_reference() && it.ty.kind != TypeKind::Null && !is_fresh && precedence_of(it.node) == PRIMARY
-        };
-        let is_used = |it: &&Value| {
-            it.is_field("object")
-                || it.is_field("array")
-                || it.parent_is(ENHANCED_FOR_STATEMENT)
-                || it.parent_is(ARGUMENT_LIST) && it.is_variable()
-                || it.ty.unboxed().is_some() && it.is_read()
-        };
-        let used = self.values.iter().filter(may_be_null).filter(is_used);
-        used.unique_by(|it| it.text).take(MOST_OF_A_TYPE).copied().collect()
     }
 
     fn combine(&mut self, condition: Value, test: &str) {
@@ -149,7 +121,7 @@ impl<'s> Editor<'_, 's> {
     }
 
     /// The new test goes first, where it can guard the old one.
-    fn join(&mut self, kind: &'static str, condition: Node, test: &str, operator: &str) {
+    pub fn join(&mut self, kind: &'static str, condition: Node, test: &str, operator: &str) {
         let level = precedence::of_operator(operator);
         self.replace(kind, condition, &format!("{test} {operator} {}", self.operand(condition, level)), level);
     }

@@ -18,6 +18,8 @@ pub struct Hint {
     pub message: String,
     /// What it expected, and what it got.
     pub values: Option<(String, String)>,
+    /// The class of the exception or error that ended it.
+    pub thrown: Option<String>,
     /// Those that its source expects, qualified where it imports them.
     pub exceptions: Vec<String>,
     /// Some strings of its source, as they are written.

@@ -6,6 +6,7 @@ mod calls;
 mod cases;
 mod conditions;
 mod expressions;
+mod guards;
 mod messages;
 mod place;
 mod scope;
@@ -83,12 +84,14 @@ impl<'s> TypedEdits<'s> {
         match breadth {
             Breadth::Narrow => {
                 editor.change_expressions();
-                editor.negate_and_guard();
+                editor.negate();
+                editor.add_guards();
                 editor.change_statement();
                 editor.drop_cases();
                 editor.correct_strings();
                 editor.add_missed_fields();
                 editor.change_exceptions();
+                editor.catch_thrown();
             }
             Breadth::Middle => {
                 editor.use_variables();
@@ -167,7 +170,7 @@ impl Edit {
 
     /// Whether it is small enough to be one of several edits of a fix.
     pub fn is_repeatable(&self) -> bool {
-        self.undoes_slip() || self.operator() == conditions::NULL_GUARD
+        self.undoes_slip() || guards::GUARDS.contains(&self.operator())
     }
 
     /// Whether it takes away a statement, a call, a condition or a case.

@@ -89,7 +89,8 @@ impl<'m, 's> Editor<'m, 's> {
     pub fn spell(&self, class: &str) -> String {
         let (package, name) = class.rsplit_once('.').unwrap_or_default();
         let heads = [format!("import {class};"), format!("import {package}.*;"), format!("package {package};")];
-        if heads.iter().any(|it| self.file.text().contains(it)) { name } else { class }.to_owned()
+        let is_known = package == "java.lang" || heads.iter().any(|it| self.file.text().contains(it));
+        if is_known { name } else { class }.to_owned()
     }
 
     /// Adds an edit, unless it changes nothing or leaves an assignment that does nothing.

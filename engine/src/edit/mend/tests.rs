@@ -45,6 +45,11 @@ class A {\r
 \t\tif (two == null) throw new IllegalStateException(Locale.Category.DISPLAY.name());\r
 \t\treturn all;\r
 \t}\r
+\tint read(String line, int at, Object kept, Iterator<String> rest) {\r
+\t\tif (line.charAt(at + 1) == 0) return 0;\r
+\t\tat = ((String) kept).length();\r
+\t\ttry { return Integer.parseInt(rest.next()); } catch (NumberFormatException e) { return -1; }\r
+\t}\r
 \tString other(char c, String name, StringBuilder out) {\r
 \t\tout.setLength(0);\r
 \t\treturn Character.isDigit(c) || name.length() > 9 ? String.join(name) : name.intern();\r
@@ -65,10 +70,12 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         texts: vec![r#""no words""#.into()],
         ..Hint::default()
     };
+    let thrown = |name: &str| Hint { thrown: Some(name.into()), ..Hint::default() };
+    let hints = vec![hint, refusal, thrown("java.lang.ClassCastException"), thrown("java.util.NoSuchElementException")];
     let mut texts = HashSet::new();
-    for method in &file.methods()[..4] {
+    for method in &file.methods()[..5] {
         let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
-        let typed_edits = TypedEdits::new(&site).unwrap().hinted(vec![hint.clone(), refusal.clone()]);
+        let typed_edits = TypedEdits::new(&site).unwrap().hinted(hints.clone());
         let places = typed_edits.statements.iter().map(Node::start_byte).cartesian_product(Breadth::ALL);
         let edits = places.flat_map(|(offset, breadth)| typed_edits.edits(offset, breadth));
         texts.extend(edits.map(|edit| Patch::from(edit).apply(&file).variant.changes[0].text()));
@@ -101,6 +108,9 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ("(c == 'x')", "(Character.isDigit(c) || c == 'x')"),
         ("(c == 'x')", "(name.length() > 9 && c == 'x')"),
         ("else if", "if"),
+        ("(line.charAt", "(at + 1 < line.length() && line.charAt"),
+        ("(line.charAt", "(!rest.hasNext() || line.charAt"),
+        ("NumberFormatException", "NumberFormatException | NoSuchElementException"),
         ("to.width = width;", "to.width = width;\r\n\t\tto.height = height;"),
         ("day.clear();", "day.clear();\r\n\t\tday.setLenient(false);"),
         ("\"abc\"", r#""a\u00e9\"\nc""#),
@@ -125,6 +135,7 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ("(two == null)", "(two == one || two == null)"),
         ("\t\t}\r\n\t\tone.height++;", "\t\t\tone.height++;\r\n\t\t}"),
     ];
+    assert!(texts.iter().any(|text| text.contains("if (!(kept instanceof String))")));
     for (old, new) in expected {
         assert!(texts.contains(&SOURCE.replace(old, new)), "{new}");
     }

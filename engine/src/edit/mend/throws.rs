@@ -1,11 +1,11 @@
-//! Edits that throw what a failing test expects.
+//! Edits that throw what a failing test expects, and catch what it does not.
 
 use itertools::{Itertools, iproduct};
 
 use super::place::Editor;
 use crate::edit::rewrite::string_literal;
 use crate::source::kinds::*;
-use crate::source::syntax::Syntax;
+use crate::source::syntax::{Syntax, descendants};
 
 const MOST_EXCEPTIONS: usize = 2;
 const MOST_MESSAGES: usize = 2;
@@ -16,6 +16,18 @@ impl Editor<'_, '_> {
         let types = made.filter(|it| it.is(OBJECT_CREATION_EXPRESSION)).filter_map(|it| it.field("type"));
         for (old, new) in iproduct!(types.collect_vec(), self.expected_exceptions()) {
             self.splice("OtherException", old.byte_range(), new);
+        }
+    }
+
+    /// Lets a `catch` of the statement take the exception that ended a test.
+    pub fn catch_thrown(&mut self) {
+        let thrown = self.typed_edits.hints.iter().flat_map(|hint| &hint.thrown).filter(|it| it.ends_with("Exception"));
+        let thrown = thrown.unique().take(MOST_EXCEPTIONS).map(|it| self.spell(it)).collect_vec();
+        let clauses = self.statement.children_of(CATCH_CLAUSE);
+        let caught = clauses.filter_map(|clause| descendants(clause).find(|it| it.is(CATCH_TYPE)));
+        for (old, new) in iproduct!(caught.collect_vec(), &thrown) {
+            self.splice("CatchThrown", old.end_byte()..old.end_byte(), format!(" | {new}"));
+            self.splice("CatchThrown", old.byte_range(), new);
         }
     }
 

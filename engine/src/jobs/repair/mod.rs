@@ -30,10 +30,11 @@ use crate::rules::Exclusions;
 use crate::run::{Finished, Run};
 use crate::{Error, Progress, Result};
 use findings::Findings;
+use hints::Hints;
 use searching::Search;
 
 /// Only so many of the most suspicious methods are searched.
-const MOST_SUSPECTS: usize = 60;
+const MOST_SUSPECTS: usize = 200;
 /// For the passing tests of one method. The rest run on fixes alone.
 const COVERING_TIME: Duration = Duration::from_secs(3);
 const TEST_LIBRARIES: [&str; 5] = ["org.junit.", "junit.", "org.testng.", "org.assertj.", "org.hamcrest."];
@@ -48,7 +49,8 @@ pub fn run(run: &Run) -> Result<Finished> {
 
     let mut found = Findings::new(&baseline);
     found.patch_files = run.output.first_number() - 1;
-    let methods = suspects(run, workspace, &baseline, named, &mut found)?;
+    let hints = &Hints::of(workspace, &baseline);
+    let methods = suspects(run, workspace, (&baseline, hints), named, &mut found)?;
     if !methods.is_empty() {
         run.host.progress(&Progress { phase: "localise", ..Progress::default() });
         let journal = &run.journal(workspace)?;
@@ -59,7 +61,7 @@ pub fn run(run: &Run) -> Result<Finished> {
         let (case, runner) = CaseRunner::open(workspace, evaluator, &methods, &failing, &others)?;
         found.localise(&case, run.host);
         found.write(run)?;
-        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), &case, runner, found)?
+        found = Search::new(run, Judge::new(&session, baseline, Some(journal)), (&case, hints), runner, found)?
             .run(model.as_ref())?;
     }
     found.complete = true;
@@ -72,7 +74,7 @@ pub fn run(run: &Run) -> Result<Finished> {
 fn suspects(
     run: &Run,
     workspace: &Workspace,
-    baseline: &Baseline,
+    (baseline, hints): (&Baseline, &Hints),
     named: Vec<Target>,
     found: &mut Findings,
 ) -> Result<Vec<(Target, Vec<Test>)>> {
@@ -93,7 +95,7 @@ fn suspects(
             found.skip(&target, reason);
         } else {
             let suspicion = Suspicion::of(failing.len(), baseline.covering(&target).len(), baseline.failing().count());
-            ranked.push((suspicion.ochiai, target, failing));
+            ranked.push((suspicion.ochiai * hints.relevance(&target), target, failing));
         }
     }
     ranked.sort_by(|one, other| other.0.total_cmp(&one.0));

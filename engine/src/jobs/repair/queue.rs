@@ -2,6 +2,7 @@
 
 use itertools::iproduct;
 
+use super::hints::Hints;
 use crate::edit::Breadth;
 use crate::repair::{Case, Statement, Tests};
 
@@ -18,28 +19,31 @@ pub struct Step<'c> {
 
 pub struct Queue<'c> {
     case: &'c Case,
+    /// By suspect.
+    relevance: Vec<f64>,
     /// The next one is last.
     steps: Vec<Step<'c>>,
 }
 
 impl<'c> Queue<'c> {
-    pub fn new(case: &'c Case) -> Queue<'c> {
+    pub fn new(case: &'c Case, hints: &Hints) -> Queue<'c> {
         let of_suspect = |suspect: usize| {
             let statements = case.suspects[suspect].statements.iter().filter(|statement| !statement.is_block);
             iproduct!(statements, Breadth::ALL).map(move |(statement, breadth)| Step { suspect, statement, breadth })
         };
-        let mut queue = Queue { case, steps: (0..case.suspects.len()).flat_map(of_suspect).collect() };
+        let relevance = case.suspects.iter().map(|it| hints.relevance(&it.target)).collect();
+        let mut queue = Queue { case, relevance, steps: (0..case.suspects.len()).flat_map(of_suspect).collect() };
         queue.steps.reverse();
         queue.aim_at(&case.failing());
         queue
     }
 
-    /// Sorts by suspicion, discounted for breadth, and drops what no open test runs.
+    /// Sorts by suspicion and relevance, discounted for breadth, and drops what no open test runs.
     pub fn aim_at(&mut self, open: &Tests) {
         self.steps.retain(|step| !step.statement.tests.is_disjoint(open));
         self.steps.sort_by_cached_key(|step| {
-            let discount = DISCOUNTS[step.breadth as usize];
-            (discount * self.case.suspicion(&step.statement.tests, open).ochiai).to_bits()
+            let weight = DISCOUNTS[step.breadth as usize] * self.relevance[step.suspect];
+            (weight * self.case.suspicion(&step.statement.tests, open).ochiai).to_bits()
         });
     }
 

@@ -10,10 +10,10 @@ use itertools::Itertools;
 use super::candidate::Candidate;
 use super::combining::Attempt;
 use super::findings::Findings;
-use super::hints;
+use super::hints::Hints;
 use super::queue::{Queue, Step};
 use crate::edit::{Breadth, Hint, Site, TypedEdits};
-use crate::evaluate::{self, Status, Target, Test};
+use crate::evaluate::{self, Status, Target};
 use crate::judge::Judge;
 use crate::propose::Model;
 use crate::propose::drawing::Edits;
@@ -34,7 +34,6 @@ const BATCH_TIME: Duration = Duration::from_secs(2);
 const RIVALRY: f64 = 0.7;
 const MOST_RIVAL_STEPS: usize = 60;
 const MOST_PATIENT_RUNS: usize = 24;
-const MOST_HINTS: usize = 50;
 
 pub struct Search<'a> {
     pub run: &'a Run<'a>,
@@ -51,7 +50,7 @@ pub struct Search<'a> {
     /// Patches that may only have needed more steps, with the failing tests that they passed.
     slow: Vec<Candidate>,
     edits: Edits<'a>,
-    hints: HashMap<Test, Hint>,
+    hints: &'a Hints,
     facts: HashMap<&'a str, Arc<Facts>>,
 }
 
@@ -59,14 +58,12 @@ impl<'a> Search<'a> {
     pub fn new(
         run: &'a Run<'a>,
         judge: Judge<'a>,
-        case: &'a Case,
+        (case, hints): (&'a Case, &'a Hints),
         runner: CaseRunner<'a>,
         found: Findings,
     ) -> Result<Search<'a>> {
         let (edits, open) = (Edits::chosen(run, DONOR_EDITS)?, case.failing());
         let (candidates, attempts, slow, facts) = Default::default();
-        let failing = judge.baseline.failing().take(MOST_HINTS);
-        let hints = failing.map(|result| (result.test.clone(), hints::of(judge.workspace, result))).collect();
         Ok(Search {
             run,
             case,
@@ -76,7 +73,7 @@ impl<'a> Search<'a> {
             open,
             candidates,
             attempts,
-            queue: Queue::new(case),
+            queue: Queue::new(case, hints),
             slow,
             edits,
             hints,
@@ -213,7 +210,7 @@ impl<'a> Search<'a> {
     /// What the open tests of a method say, which often holds the very character or text that a fix needs.
     fn hints(&self, suspect: usize) -> Vec<Hint> {
         let open = &self.case.suspects[suspect].tests & &self.open;
-        open.iter().filter_map(|&test| self.hints.get(&self.case.tests[test].test)).cloned().collect()
+        open.iter().filter_map(|&test| self.hints.by_test.get(&self.case.tests[test].test)).cloned().collect()
     }
 
     /// Runs each candidate on its few failing tests, and examines those that pass one, up to a share of the budget.

@@ -58,6 +58,7 @@ final class Facts {
         boolean varargs;
         List<String> peers;
         List<String> switches;
+        List<String> questions;
         final List<Integer> thrown = new ArrayList<>();
         Map<String, Object> constant;
         final Set<Trait> traits = EnumSet.noneOf(Trait.class);

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.lang.model.element.Element;
@@ -206,7 +207,8 @@ final class Tables {
         }
         if (element instanceof VariableElement) {
             symbol.constant = Constants.tagged(((VariableElement) element).getConstantValue());
-            symbol.switches = symbol.kind.equals("field") ? null : switches(element.asType());
+            symbol.switches = symbol.kind.equals("field") ? null : methods(element.asType(), this::isSwitch);
+            symbol.questions = methods(element.asType(), this::isQuestion);
         }
         boolean needsClass = element.getKind() == ElementKind.CONSTRUCTOR
                 || !symbol.kind.equals("type") && symbol.modifiers.contains("static") && symbol.constant == null;
@@ -227,13 +229,20 @@ final class Tables {
                 .map(other -> other.getSimpleName().toString()).distinct().sorted().collect(Collectors.toList());
     }
 
-    private List<String> switches(TypeMirror type) {
+    private List<String> methods(TypeMirror type, Predicate<ExecutableElement> isWanted) {
         return type.getKind() != TypeKind.DECLARED ? null : ancestry(type).stream()
-                .flatMap(each -> ElementFilter.methodsIn(each.getEnclosedElements()).stream())
-                .filter(method -> method.getSimpleName().toString().startsWith("set")
-                        && method.getParameters().size() == 1
-                        && method.getParameters().get(0).asType().getKind() == TypeKind.BOOLEAN)
+                .flatMap(each -> ElementFilter.methodsIn(each.getEnclosedElements()).stream()).filter(isWanted)
                 .map(method -> method.getSimpleName().toString()).distinct().sorted().collect(Collectors.toList());
+    }
+
+    private boolean isSwitch(ExecutableElement method) {
+        return method.getSimpleName().toString().startsWith("set") && method.getParameters().size() == 1
+                && method.getParameters().get(0).asType().getKind() == TypeKind.BOOLEAN;
+    }
+
+    private boolean isQuestion(ExecutableElement method) {
+        return method.getReturnType().getKind() == TypeKind.BOOLEAN && method.getParameters().isEmpty()
+                && !method.getModifiers().contains(Modifier.PRIVATE);
     }
 
     private List<String> signature(ExecutableElement method) {

@@ -1,20 +1,25 @@
 package dev.ginrs.worker.testing;
 
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** How one test ended, and what it cost its thread. */
 public final class TestResult {
     private static final int MAX_TEXT = 1000;
+    private static final int MOST_FRAMES = 6;
     private static final Pattern COMPARISON = Pattern.compile("expected: ?[^<]*<(.*)> but was: ?[^<]*<(.*)>$",
             Pattern.DOTALL);
     private static final Pattern TESTNG_COMPARISON = Pattern.compile("expected \\[(.*)] but found \\[(.*)]$",
             Pattern.DOTALL);
+    private static final Pattern HAMCREST_COMPARISON =
+            Pattern.compile("Expected: (?:is )?[\"<](.*)[\">]\\s+but: was [\"<](.*)[\">]$", Pattern.DOTALL);
 
     /** The ways in which a test ends. */
     public enum Status { PASSED, FAILED, SKIPPED, TIMED_OUT, CRASHED }
@@ -25,6 +30,7 @@ public final class TestResult {
     public String message;
     String expected;
     String actual;
+    List<String> frames = Collections.emptyList();
     String external;
     boolean fixedPort;
     long wallNanos;
@@ -56,10 +62,23 @@ public final class TestResult {
             if (cause instanceof AssertionError) {
                 readComparison(cause);
             }
+            frames = framesOf(cause);
         } catch (ReflectiveOperationException | RuntimeException | Error unreadable) {
             // An exception's methods are project code, and may throw like any other.
             message = "its message could not be read";
         }
+    }
+
+    /** An assertion's own stack holds only the test, so it has none unless an exception caused it. */
+    private static List<String> framesOf(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; depth < MOST_FRAMES && cause.getCause() != null; depth++) {
+            cause = cause.getCause();
+        }
+        return cause instanceof AssertionError ? Collections.emptyList() : Arrays.stream(cause.getStackTrace())
+                .filter(frame -> !frame.getClassName().startsWith("java."))
+                .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+                .distinct().limit(MOST_FRAMES).collect(Collectors.toList());
     }
 
     private void readComparison(Throwable cause) throws ReflectiveOperationException {
@@ -76,6 +95,7 @@ public final class TestResult {
         }
         readMessage(COMPARISON);
         readMessage(TESTNG_COMPARISON);
+        readMessage(HAMCREST_COMPARISON);
     }
 
     private void readMessage(Pattern wording) {
