@@ -21,7 +21,7 @@ type Predicate = (Site, String);
 /// By test, the predicates that held at least once.
 type Runs = HashMap<usize, HashSet<Predicate>>;
 
-/// Shares from 0 to 1, in the order of [`Features::names`].
+/// In the order of [`Features::names`]. All are shares from 0 to 1, but for the logarithms of two counts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features(pub Vec<f64>);
 
@@ -29,7 +29,8 @@ impl Features {
     pub fn names() -> Vec<String> {
         let differences = iproduct!(SETS, GROUPS, ["lost", "gained"]);
         let differences = differences.map(|(set, group, how)| format!("{set} predicates {how} in {group} runs"));
-        GROUPS.iter().map(|group| format!("{group} tests that pass")).chain(differences).collect()
+        let counts = ["sites that are no longer reached", "predicates on new lines"].map(String::from);
+        GROUPS.iter().map(|group| format!("{group} tests that pass")).chain(differences).chain(counts).collect()
     }
 }
 
@@ -62,7 +63,9 @@ impl Predicates {
     }
 
     pub fn features(&self, case: &Case, patch: &Patch, test_outcomes: &TestOutcomes) -> Features {
-        let now = runs(test_outcomes, &LineMap::of(&patch.apply(&case.suspects[self.suspect].target.file).variant));
+        let target = &case.suspects[self.suspect].target;
+        let lines = LineMap::of(&patch.apply(&target.file).variant);
+        let now = runs(test_outcomes, &lines);
         let passed = test_outcomes.passed();
         let mut shares = self.groups.iter().map(|tests| share((tests & &passed).len(), tests.len())).collect_vec();
         for (set, tests) in iproduct!(&self.sets, &self.groups) {
@@ -72,6 +75,11 @@ impl Predicates {
             let of = |change| share(counts.get(&change).copied().unwrap_or(0), tests.len() * set.len());
             shares.extend([of((true, false)), of((false, true))]);
         }
+        let sites = |runs: &Runs| -> HashSet<Site> { runs.values().flatten().map(|(site, _)| site.clone()).collect() };
+        let lost = (&sites(&self.original) - &sites(&now)).into_iter().filter(|it| target.method.lines.contains(&it.0));
+        let seen = test_outcomes.0.iter().flat_map(|outcome| &outcome.seen).filter_map(|text| Sighting::parse(text));
+        let new = seen.filter(|sighting| lines.original(sighting.line).is_none()).unique();
+        shares.extend([lost.count(), new.count()].map(|count| (count as f64).ln_1p()));
         Features(shares)
     }
 }

@@ -102,9 +102,21 @@ impl<'s> Editor<'_, 's> {
         let plain = forms.iter().map(|form| form.replace('#', ty.length().unwrap_or_default()).replacen('_', name, 1));
         let offered = questions.iter().flatten().take(MOST_OF_A_TYPE).map(|question| format!("{name}.{question}()"));
         let asked = self.questions_for(ty).into_iter().map(|call| call.replace('#', name)).chain(offered);
-        let characters = if ty.primitive() == Some("char") { self.characters() } else { Vec::new() };
-        let compared = iproduct!(characters, ["==", "!="]).map(|(it, operator)| format!("{name} {operator} {it}"));
+        let constants = match ty.primitive() {
+            Some("char") => self.characters(),
+            _ if ty.is_enum => self.constants_of(ty),
+            _ => Vec::new(),
+        };
+        let compared = iproduct!(constants, ["==", "!="]).map(|(it, operator)| format!("{name} {operator} {it}"));
         plain.chain(asked.flat_map(|call| [format!("!{call}"), call])).chain(compared).unique().collect()
+    }
+
+    /// The constants of an enum, as the file writes them.
+    fn constants_of(&self, ty: &Type) -> Vec<String> {
+        let values = self.typed_edits.values_of_file().iter().filter(|it| it.ty.erased == ty.erased);
+        let is_constant =
+            |it: &&Value| it.is(FIELD_ACCESS) && self.facts.symbol(it.node).is_some_and(Symbol::is_static);
+        values.filter(is_constant).map(|it| it.text.to_owned()).unique().take(MOST_OF_A_TYPE).collect()
     }
 
     /// The outermost boolean expressions.

@@ -94,6 +94,10 @@ impl<'s> Editor<'_, 's> {
         };
         let compares_objects = matches!(operator, "==" | "!=") && both(|it| it.is_reference() && it.erased != "null");
         others.iter().for_each(|&other| self.splice("Operator", token.byte_range(), other));
+        if let Some(other) = ["&&", "||"].into_iter().find(|it| others.contains(it) && *it != operator) {
+            let (level, negated) = (precedence::of_operator(other), self.operand(right, UNARY));
+            self.replace("Negate", node, &format!("{} {other} !{negated}", self.operand(left, level)), level);
+        }
         if matches!(operator, "-" | "/" | "%") || SHIFTS.contains(&operator) || ty.is("java.lang.String") {
             self.swap("SwapOperands", node, ["left", "right"]);
         }

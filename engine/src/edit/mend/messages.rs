@@ -60,6 +60,18 @@ impl<'m> Editor<'m, '_> {
         }
     }
 
+    /// Where a number or a named constant is the very value that a test got, puts in the one that it expected.
+    pub fn correct_constants(&mut self) {
+        let constants = self.values.iter().filter(|it| it.is_literal() || it.is(FIELD_ACCESS));
+        let constants = constants.map(|it| it.field("field").unwrap_or(it.node)).collect_vec();
+        for (expected, actual) in self.typed_edits.hints.iter().flat_map(|hint| &hint.values) {
+            let is_word = !expected.is_empty() && expected.chars().all(|it| it.is_alphanumeric() || it == '_');
+            for old in constants.iter().filter(|&&it| is_word && self.file.text_of(it) == actual).collect_vec() {
+                self.splice("Constant", old.byte_range(), expected);
+            }
+        }
+    }
+
     /// Puts a plain constant in the place of a value that is stored or passed on. Only a message is taken from a test,
     /// since any other of its values would fit that test alone.
     pub fn use_constants(&mut self) {

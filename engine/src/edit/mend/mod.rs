@@ -7,6 +7,7 @@ mod cases;
 mod conditions;
 mod expressions;
 mod guards;
+mod kinds;
 mod messages;
 mod place;
 mod scope;
@@ -89,6 +90,7 @@ impl<'s> TypedEdits<'s> {
                 editor.change_statement();
                 editor.drop_cases();
                 editor.correct_strings();
+                editor.correct_constants();
                 editor.add_missed_fields();
                 editor.change_exceptions();
                 editor.catch_thrown();
@@ -121,6 +123,7 @@ impl<'s> TypedEdits<'s> {
             editor.change_expressions();
             editor.drop_cases();
             editor.correct_strings();
+            editor.correct_constants();
             editor.edits
         });
         editor.edits.iter().cloned().chain(of_fields).unique().collect()
@@ -139,45 +142,5 @@ impl<'s> TypedEdits<'s> {
         let sites = fields.filter_map(|field| self.file.node_at(field.site.as_ref()?));
         let declarations = sites.filter_map(|site| site.outwards().find(|it| it.is(FIELD_DECLARATION)));
         declarations.unique_by(Node::start_byte)
-    }
-}
-
-/// The edits that change what is there, and add no logic.
-const SLIPS: [&str; 17] = [
-    "OtherException",
-    "Operator",
-    "OffByOne",
-    "Constant",
-    "OtherVariable",
-    "OtherMethod",
-    "SwapOperands",
-    "SwapArguments",
-    "SwapBranches",
-    "SwapStatements",
-    "Negate",
-    "Equals",
-    "Widen",
-    "Keyword",
-    "DropElse",
-    "DropTerm",
-    "DropOperator",
-];
-
-impl Edit {
-    pub fn undoes_slip(&self) -> bool {
-        SLIPS.contains(&self.operator())
-    }
-
-    /// Whether it is small enough to be one of several edits of a fix.
-    pub fn is_repeatable(&self) -> bool {
-        self.undoes_slip() || guards::GUARDS.contains(&self.operator())
-    }
-
-    /// Whether it takes away a statement, a call, a condition or a case.
-    pub fn deletes(&self) -> bool {
-        matches!(
-            self,
-            Edit::DeleteStatement(_) | Edit::DeleteLine(_) | Edit::ReplaceStatement { .. } | Edit::ReplaceLine { .. }
-        ) || [expressions::DROP_CALL, expressions::DROP_CONDITION, cases::DROP_CASE].contains(&self.operator())
     }
 }

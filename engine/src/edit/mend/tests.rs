@@ -71,7 +71,9 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ..Hint::default()
     };
     let thrown = |name: &str| Hint { thrown: Some(name.into()), ..Hint::default() };
-    let hints = vec![hint, refusal, thrown("java.lang.ClassCastException"), thrown("java.util.NoSuchElementException")];
+    let number = Hint { values: Some(("47".into(), "10".into())), ..Hint::default() };
+    let hints =
+        vec![hint, refusal, number, thrown("java.lang.ClassCastException"), thrown("java.util.NoSuchElementException")];
     let mut texts = HashSet::new();
     for method in &file.methods()[..5] {
         let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
@@ -88,6 +90,8 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
     let expected = [
         ("i < LIMIT", "i <= LIMIT"),
         ("LIMIT = 10", "LIMIT = 11"),
+        ("LIMIT = 10", "LIMIT = 47"),
+        ("(two == null)", "(use != Locale.Category.FORMAT || two == null)"),
         ("-from * to", "-from * (to + 1)"),
         ("-from * to", "-from * (to - from)"),
         ("-from * to", "Math.max(0, -from * to)"),
@@ -95,6 +99,7 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ("int i = from", "int i = total"),
         ("floorMod(i, to)", "floorMod(to, i)"),
         ("startsWith", "endsWith"),
+        ("&& i != SHARED", "|| !(i != SHARED)"),
         ("(last.starts", "(last != null && last.starts"),
         ("(last.starts", "(words.isEmpty() || last.starts"),
         ("(last.starts", "(i < LIMIT && last.starts"),

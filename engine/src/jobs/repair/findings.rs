@@ -120,6 +120,9 @@ pub struct Mending {
     pub edits: Vec<&'static str>,
     /// In tokens.
     pub size: usize,
+    /// That of its edits together.
+    #[serde(skip)]
+    pub unlikelihood: usize,
     pub deletes: bool,
     /// It only changes what is there, and adds no logic.
     pub is_slip: bool,

@@ -13,14 +13,16 @@ use crate::edit::{FileChange, Patch};
 use crate::evaluate::{Sighting, Test};
 use crate::repair::{LineMap, RunMode, Tests, size};
 
-/// Only the smallest fixes are run on further inputs.
+/// Only the likeliest fixes are run on further inputs.
 const MOST_MEASURED: usize = 12;
 const INPUTS: usize = 200;
-/// In tokens, what it costs a fix to change the outcome of every input, and on top of that to throw or hang on each.
+/// The costs below are in steps of an edit's unlikelihood. This is that of each changed token.
+const TOKEN: f64 = 0.15;
+/// What it costs a fix to change the outcome of every input, and on top of that to throw or hang on each.
 const CHANGING_ALL: f64 = 4.0;
 const BREAKING_ALL: f64 = 40.0;
-/// In tokens, what a fix gains by being written wholly as other code of its file is, and by agreeing with a comment.
-const FAMILIAR: f64 = 1.5;
+/// What a fix gains by being written wholly as other code of its file is, and by agreeing with a comment.
+const FAMILIAR: f64 = 1.0;
 const DOCUMENTED: f64 = 1.0;
 
 impl Search<'_> {
@@ -58,6 +60,7 @@ impl Search<'_> {
             standing: Default::default(),
             edits: candidate.edits.iter().map(|(_, edit)| edit.operator()).collect(),
             size: size(&variant),
+            unlikelihood: candidate.edits.iter().map(|(_, edit)| edit.unlikelihood()).sum(),
             deletes: candidate.deletes(),
             is_slip: candidate.edits.iter().all(|(_, edit)| edit.undoes_slip()),
             suspicion: self.case.suspicion(&candidate.impact(self.case), &candidate.mended).ochiai,
@@ -130,6 +133,11 @@ impl Fix {
             (CHANGING_ALL * drift.changed as f64 + BREAKING_ALL * drift.broken as f64) / drift.compared as f64
         });
         let support = FAMILIAR * self.support.familiar + DOCUMENTED * f64::from(self.support.documented);
-        (self.deletes, self.edits.len(), self.size as f64 + drift - support, -self.suspicion)
+        (
+            self.deletes,
+            self.edits.len(),
+            self.unlikelihood as f64 + TOKEN * self.size as f64 + drift - support,
+            -self.suspicion,
+        )
     }
 }

@@ -173,7 +173,10 @@ impl<'a> Search<'a> {
     fn try_rivals(&mut self, lead: &Candidate, breadth: Breadth) -> Result<()> {
         // With other faults open, their turn at these statements must not be lost.
         let most = if lead.mended.is_superset(&self.open) { MOST_RIVAL_STEPS } else { usize::MAX };
-        let rivals = self.queue.extract(most, self.may_rival(lead, breadth));
+        let mut rivals = self.queue.extract(most, self.may_rival(lead, breadth));
+        // What mends only some of the tests may treat a symptom of one fault that they all run.
+        let is_shared = |step: &Step| step.breadth == Breadth::Narrow && step.statement.tests.is_superset(&self.open);
+        rivals.extend(self.queue.extract(if most == usize::MAX { MOST_RIVAL_STEPS } else { 0 }, is_shared));
         let rivals = rivals.into_iter().sorted_by_key(|step| step.suspect != lead.suspect).collect_vec();
         rivals.chunk_by(|one, other| one.suspect == other.suspect).try_for_each(|steps| self.try_steps(steps))
     }

@@ -20,7 +20,7 @@ use statrs::statistics::Statistics;
 use tempfile::TempDir;
 
 use super::cached::Cached;
-use super::seeding::{self, Fault};
+use super::seeding::{self, Fault, Size};
 use crate::Targets;
 use crate::build::{Build, Quiet};
 
@@ -39,7 +39,7 @@ pub struct Arguments {
     /// The tests that make the full suite, in Surefire's syntax
     #[arg(long)]
     tests: Option<String>,
-    /// In each project
+    /// In each project. Every second one needs two edits
     #[arg(long, default_value_t = 4)]
     faults: usize,
     #[arg(long, default_value_t = 3)]
@@ -93,6 +93,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
     }
 
     let (mut tallies, mut correlations) = ([Tally::default(); SAMPLINGS.len() + 1], Vec::new());
+    let mut of_two_edits = tallies;
     for_each_fault(arguments, &projects, STREAMS[0], |trial| {
         let mut ours: Vec<Tally> = SAMPLINGS.iter().map(|&it| trial.search(&Guide::Tests(it))).try_collect()?;
         let examples = trial.examples()?;
@@ -104,13 +105,24 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
             "  {}; correlations {pair:.2?}",
             ours.iter().map(|it| format!("{}/{}", it.evaluations, it.repairs)).join(" ")
         );
-        for (all, one) in tallies.iter_mut().zip(ours) {
-            *all = Tally { repairs: all.repairs + one.repairs, evaluations: all.evaluations + one.evaluations };
+        add(&mut tallies, &ours);
+        if trial.fault.size == Size::TwoEdits {
+            add(&mut of_two_edits, &ours);
         }
         correlations.push(pair);
         Ok(())
     })?;
+    let [without @ .., with] = of_two_edits.map(|tally| tally.repairs);
+    let without = without.into_iter().max().unwrap_or(0);
+    let figure = format!("{with} repairs of two-edit faults with predicates, and at best {without} without");
+    targets.check(with > without, figure, "more with them");
     report(&tallies, &correlations, arguments.seeds, targets)
+}
+
+fn add(tallies: &mut [Tally], more: &[Tally]) {
+    for (all, one) in tallies.iter_mut().zip(more) {
+        *all = Tally { repairs: all.repairs + one.repairs, evaluations: all.evaluations + one.evaluations };
+    }
 }
 
 fn report(tallies: &[Tally], correlations: &[[f64; 2]], seeds: u64, targets: &mut Targets) -> Result<()> {
@@ -125,7 +137,9 @@ fn report(tallies: &[Tally], correlations: &[[f64; 2]], seeds: u64, targets: &mu
         );
     }
     let [by_tests, by_model] = [0, 1].map(|side| correlations.iter().map(|pair| pair[side]).mean());
-    println!("mean fitness-distance correlation: {by_tests:.2} by tests, {by_model:.2} with predicates");
+    let figure =
+        format!("the mean fitness-distance correlation is {by_model:.2} with predicates, and {by_tests:.2} by tests");
+    targets.check(by_model >= 0.6, figure, "0.6");
 
     let defaults = Options::parse(Job::Repair, &Default::default(), xtask::root())?;
     let lossless = SAMPLINGS.iter().zip(tallies).filter(|(_, tally)| tally.repairs >= tallies[0].repairs);
@@ -154,8 +168,8 @@ fn for_each_fault(
             if done == arguments.faults {
                 break;
             }
-            let edits = if done % 4 == 3 { 2 } else { 1 };
-            let Some(fault) = seeding::seed((workspace, baseline), &mut evaluator, &host, edits, rng)? else {
+            let size = if done % 2 == 1 { Size::TwoEdits } else { Size::OneEdit };
+            let Some(fault) = seeding::seed((workspace, baseline), &mut evaluator, &host, size, rng)? else {
                 continue;
             };
             let method = [(fault.target.clone(), fault.tests.clone())];
@@ -163,7 +177,7 @@ fn for_each_fault(
             if !case.failing().is_empty() {
                 add_rest_of_suite(&mut case, baseline);
                 println!(
-                    "{host}: {edits} edits, under which {} of its {} tests fail",
+                    "{host}: {size:?}, under which {} of its {} tests fail",
                     fault.failing.len(),
                     fault.tests.len()
                 );

@@ -63,6 +63,7 @@ struct Fix {
     jdk: u8,
     build_flags: String,
     removed_tests: String,
+    repair_flags: String,
 }
 
 impl Fix {
@@ -114,12 +115,15 @@ fn outcome_of(fix: &Fix, checkout: &Path, arguments: &Arguments) -> Result<Outco
             copy.commit("Undo the fix")
         })?;
         let log = copy.folder.join("repair.log");
-        time(copy.job("repair")?.args(["--budget", &arguments.budget]).args(&arguments.flags), &log, &[0])?;
+        let mut repair = copy.job("repair")?;
+        repair.args(["--budget", &arguments.budget]).args(fix.repair_flags.split_whitespace());
+        time(repair.args(&arguments.flags), &log, &[0])?;
         let result: Value = read_json(&copy.folder.join("repair/result.json"))?;
         if !results::mends_all(&result) {
             return Ok(Outcome { top_fix: None, account: format!("no fix after {} variants", result["variants"]) });
         }
-        let (rivalry, stands_alone) = (compare(&copy)?, results::stands_alone(&result));
+        let (rivalry, stands_alone) =
+            (compare(&copy, fix.repair_flags.contains("--allow-external"))?, results::stands_alone(&result));
         let verdict = match &rivalry {
             Rivalry::Agrees { .. } => "agrees with the maintainers' fix".to_owned(),
             Rivalry::Differs(question) => format!("differs: {:.300}", question.to_string()),
@@ -132,7 +136,7 @@ fn outcome_of(fix: &Fix, checkout: &Path, arguments: &Arguments) -> Result<Outco
 }
 
 /// How `all.patch` relates to the maintainers' fix.
-fn compare(copy: &WorkCopy) -> Result<Rivalry> {
+fn compare(copy: &WorkCopy, allow_external: bool) -> Result<Rivalry> {
     let project: Project = serde_json::from_value(read_json::<Value>(&copy.description())?["project"].take())?;
     let workspace = &Workspace::open(&project, &copy.folder.join("scratch"), &Quiet, &Cancel::default())?;
     let theirs = staged(copy, workspace, &["read-tree", "HEAD~1"])?;
@@ -144,7 +148,7 @@ fn compare(copy: &WorkCopy) -> Result<Rivalry> {
         let is_edited = |method: &_| change.edited_methods().contains(method);
         reaching.extend(workspace.targets_in(module, &change.file, is_edited)?);
     }
-    let settings = Settings { keep_failing: true, ..Settings::default() };
+    let settings = Settings { keep_failing: true, allow_external, ..Settings::default() };
     let baseline = Baseline::take(workspace, &Scope::default(), &settings, &Quiet)?;
     let passing = reaching.iter().flat_map(|target| baseline.covering(target));
     let tests = baseline.failing().map(|result| result.test.clone()).chain(passing).unique().collect_vec();

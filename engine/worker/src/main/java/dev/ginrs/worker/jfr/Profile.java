@@ -31,6 +31,8 @@ final class Profile {
         long innermost;
         /** In so many it is anywhere on the stack. */
         long onStack;
+        /** In so many of those, another line of its method or of that method's lambdas lies further in. */
+        long repeated;
         /** These count the samples by the method that the line calls, and by the project's method that led here. */
         final Map<String, Long> callees = new TreeMap<>();
         final Map<String, Long> callers = new TreeMap<>();

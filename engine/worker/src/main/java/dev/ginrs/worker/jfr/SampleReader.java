@@ -1,11 +1,13 @@
 package dev.ginrs.worker.jfr;
 
 import dev.ginrs.worker.Lists;
+import dev.ginrs.worker.MethodRef;
 import dev.ginrs.worker.behaviour.inputs.Builder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +83,18 @@ final class SampleReader {
         }
         profile.samples += count;
         ours.stream().findFirst().ifPresent(frame -> frame.innermost += count);
-        ours.forEach(frame -> frame.onStack += count);
+        Set<String> methods = new HashSet<>();
+        for (Profile.Frame frame : ours) {
+            frame.onStack += count;
+            frame.repeated += isFirst(frame.method, methods) ? 0 : count;
+        }
+    }
+
+    /** A lambda knows only the name of the method that holds it, and that method lies further out. */
+    private static boolean isFirst(MethodRef method, Set<String> seen) {
+        String holder = method.owner + "." + method.name.replaceFirst("^lambda\\$(.*)\\$\\d+$", "$1");
+        boolean isLambda = method.name.startsWith("lambda$");
+        return !seen.contains(holder) && seen.add(isLambda ? holder : holder + method.descriptor);
     }
 
     /** Names the project's methods on a stack, as {@link LostSamples} needs them. */
