@@ -118,11 +118,11 @@ impl Judge<'_> {
 
     /// Times a change at its boundary, unless its method's own timing has shown a `gain`.
     fn settle_speed(&mut self, judgement: &mut Judgement, gain: Option<Confirmation>, policy: Policy) -> Result<()> {
-        let speed = policy.speed;
+        let Policy { speed, candidates, .. } = policy;
         if gain.is_some() {
             judgement.methods[0].confirmation = gain;
         } else if let Some((boundary, changes)) = &judgement.boundary {
-            let confirmation = self.confirm_at_boundary(boundary, changes, policy)?;
+            let confirmation = self.confirm_at_boundary(boundary, changes, candidates)?;
             let confirmation = if speed == Speed::NoLoss { confirmation } else { confirmation.less_losses() };
             judgement.methods[0].confirmation = Some(confirmation);
         }

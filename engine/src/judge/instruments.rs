@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::{Changes, FEW_PARTS, Judge, Policy};
+use super::{Changes, Judge};
 use crate::behaviour::{Behaviour, Boundary, Change, Conclusion, Drift, Proof, Rivalry};
 use crate::edit::Variant;
 use crate::evaluate::{Journal, Target, Test, TestSet};
 use crate::jvm::Classes;
-use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Part, Recording, Timer, Versions, Workload};
+use crate::measure::{self, Confirmation, Cost, Counted, Counter, Effect, Recording, Timer, Versions, Workload};
 use crate::source::short_digest;
 use crate::{Progress, Result};
 
@@ -175,7 +175,8 @@ impl Judge<'_> {
         self.rest();
         let Some(workload) = &self.workload else { return Ok(None) };
         self.show("timing the workload", None);
-        let time = || workload.effect(self.workspace, (&changes.before, &changes.after), &changes.methods, most_parts);
+        let changed = changes.methods.iter().map(|target| &target.reference).collect_vec();
+        let time = || workload.effect(self.workspace, (&changes.before, &changes.after), &changed, most_parts);
         remember(self.journal, "effect", "", &changes.after, time)
     }
 
@@ -183,17 +184,13 @@ impl Judge<'_> {
         &mut self,
         boundary: &Boundary,
         changes: &Changes,
-        policy: Policy,
+        candidates: usize,
     ) -> Result<Confirmation> {
         self.show("confirming at the boundary", None);
         self.rest();
         let (workspace, module) = (self.workspace, boundary.module);
         let versions = Versions { workspace, module, original: &changes.before, variant: &changes.after };
-        // A gain that needs input like real use may not show in a sample of all tests' calls.
-        let workload = self.workload.iter().filter(|it| policy.workload && it.module == module);
-        let in_use = workload.flat_map(|it| it.touched_by(&changes.methods).take(FEW_PARTS));
-        let scripts = in_use.map(Part::described).chain(boundary.workloads.iter().cloned()).collect_vec();
-        let (started, confirm) = (Instant::now(), || versions.confirm(&scripts, policy.candidates));
+        let (started, confirm) = (Instant::now(), || versions.confirm(&boundary.workloads, candidates));
         let confirmation = remember(self.journal, "confirmation", digest("", &changes.before), &changes.after, confirm);
         confirmation.inspect(|_| self.confirming += started.elapsed())
     }

@@ -27,4 +27,4 @@ pub use methods::{Timed, time_methods};
 pub use record::{Basis, Calls, Recording, record, record_all};
 pub use timer::{Cost, Timer};
 pub use verdict::{Confirmation, Figures, Larger, Verdict};
-pub use workload::{Effect, NO_WORKLOAD, Part, Workload};
+pub use workload::{Effect, NO_WORKLOAD, Workload};

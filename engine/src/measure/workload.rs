@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::paired::{self, Plan, Purpose};
 use super::verdict::{NO_WORSE, RISK};
 use super::{Hotspot, Interval, Samples, Scripts, Versions};
-use crate::evaluate::{Cache, Selection, Target, Test, TestFilter, Tuning, Workspace};
+use crate::evaluate::{Cache, Selection, Test, TestFilter, Tuning, Workspace};
 use crate::jvm::{Bytes, Classes, MethodRef, Request};
 use crate::{Error, Result};
 
@@ -36,7 +36,7 @@ const LEAST_GAIN: f64 = 1.005;
 /// Calls into the project, grouped by the method that they call.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Workload {
-    pub module: usize,
+    module: usize,
     /// The heaviest first.
     pub parts: Vec<Part>,
 }
@@ -128,22 +128,18 @@ impl Workload {
         Ok(sample.ok().map(|sample| sample.speed_up().recip()))
     }
 
-    /// The parts that enter any of some methods, the heaviest first.
-    pub fn touched_by(&self, methods: &[Target]) -> impl Iterator<Item = &Part> {
-        self.parts.iter().filter(move |part| methods.iter().any(|method| part.entered.contains(&method.reference)))
-    }
-
     /// Times the heaviest parts that enter a changed method, up to `most`. There is no effect if none does, or none can
     /// be timed.
     pub fn effect(
         &self,
         workspace: &Workspace,
         (original, variant): (&Classes, &Classes),
-        changed: &[Target],
+        changed: &[&MethodRef],
         most: usize,
     ) -> Result<Option<Effect>> {
         let versions = Versions { workspace, module: self.module, original, variant };
-        let mut timed = self.touched_by(changed).take(most).map(|part| (part, Vec::new())).collect_vec();
+        let touched = self.parts.iter().filter(|part| changed.iter().any(|method| part.entered.contains(method)));
+        let mut timed = touched.take(most).map(|part| (part, Vec::new())).collect_vec();
         for round in 0..JVMS {
             let mut jvm = None;
             for (part, speed_ups) in timed.iter_mut().filter(|(_, speed_ups)| speed_ups.len() == round) {
@@ -167,15 +163,6 @@ fn tests_of<'t>(tests: &[(&'t Test, Duration)], module: usize, slowest: Duration
         (tests.iter().map(|(_, time)| time).sum::<Duration>() / tests.len() as u32, *class)
     });
     classes.flat_map(|(_, tests)| tests).map(|(test, _)| *test).collect()
-}
-
-impl Part {
-    /// Its calls, under a name that tells them from others of the same method.
-    pub fn described(&self) -> Scripts {
-        let mut scripts = self.scripts.clone();
-        scripts.name = format!("the workload's calls of {}", scripts.name);
-        scripts
-    }
 }
 
 impl Effect {

@@ -13,7 +13,7 @@ const BY_LIKELIHOOD: [&str; 4] = [
     "Equals ExpectedText OtherException MissedField NullGuard Widen",
     "Operator OffByOne SwapArguments SwapOperands Keyword BoundsGuard CastGuard CatchThrown Clamp FlipSwitch",
     "Constant OtherVariable OtherMethod SwapBranches SwapStatements Negate DropElse DropTerm DropOperator WrapInCall \
-     AddArgument DropArgument AddCase AddThrow",
+     AddArgument DropArgument AddCase AddThrow ExpectedConstant",
     "AddCondition AddStatement AddTerm MoveStatement",
 ];
 

@@ -67,7 +67,7 @@ impl<'m> Editor<'m, '_> {
         for (expected, actual) in self.typed_edits.hints.iter().flat_map(|hint| &hint.values) {
             let is_word = !expected.is_empty() && expected.chars().all(|it| it.is_alphanumeric() || it == '_');
             for old in constants.iter().filter(|&&it| is_word && self.file.text_of(it) == actual).collect_vec() {
-                self.splice("Constant", old.byte_range(), expected);
+                self.splice("ExpectedConstant", old.byte_range(), expected);
             }
         }
     }

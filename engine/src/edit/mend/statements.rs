@@ -95,10 +95,14 @@ impl<'s> Editor<'_, 's> {
                 self.facts.symbols().map(|(_, it)| it).filter(|it| it.kind == SymbolKind::Field && it.site.is_some());
             let missed = others.filter(|it| it.owner == field.owner && !it.is_static() && !named.contains(&*it.name));
             // A statement that names its field twice may suit a field of any type.
-            let missed = missed.filter(|it| it.ty == field.ty || uses.len() > 1).take(MOST_OF_A_TYPE);
-            let repeated = missed.map(|other| {
-                self.with_parts(self.statement, &uses.iter().map(|&&it| (it, &*other.name)).collect_vec())
-            });
+            let own = missed.filter(|it| it.ty == field.ty || uses.len() > 1).map(|it| &it.name);
+            let inherited = self.facts.class_at(gap.range.start).into_iter().flat_map(|class| &class.inherited);
+            let inherited =
+                inherited.filter(|it| uses.len() > 1 && it.starts_with(char::is_lowercase) && !named.contains(&***it));
+            let repeated =
+                own.chain(inherited).unique().take(MOST_OF_A_TYPE).map(|other| {
+                    self.with_parts(self.statement, &uses.iter().map(|&&it| (it, &**other)).collect_vec())
+                });
             let repeated = repeated.collect_vec();
             let all = (repeated.len() > 1).then(|| repeated.join(&gap.text));
             repeated.iter().chain(&all).for_each(|text| self.insert("MissedField", &gap, text));

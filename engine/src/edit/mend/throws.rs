@@ -27,7 +27,6 @@ impl Editor<'_, '_> {
         let caught = clauses.filter_map(|clause| descendants(clause).find(|it| it.is(CATCH_TYPE)));
         for (old, new) in iproduct!(caught.collect_vec(), &thrown) {
             self.splice("CatchThrown", old.end_byte()..old.end_byte(), format!(" | {new}"));
-            self.splice("CatchThrown", old.byte_range(), new);
         }
     }
 

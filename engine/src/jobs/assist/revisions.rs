@@ -45,6 +45,8 @@ pub struct Warm<'a> {
     /// Those that differ from what the build compiled.
     files: Files,
     memory: Option<Memory>,
+    /// The name of the workload that its judge last looked for.
+    workload: Option<String>,
     /// With the name of its workload.
     usage: Option<(Option<String>, Usage)>,
 }
@@ -139,7 +141,7 @@ impl<'a> Revisions<'a> {
 
 impl<'a> Warm<'a> {
     fn new(session: Session<'a>, files: Files, doubt: Option<String>) -> Warm<'a> {
-        Warm { session, doubt, files, memory: None, usage: None }
+        Warm { session, doubt, files, memory: None, workload: None, usage: None }
     }
 
     fn revised(&self, files: Files) -> Result<Result<Warm<'a>, Diagnostic>> {
@@ -162,8 +164,11 @@ impl<'a> Warm<'a> {
 
     /// A workload that was named serves later commits too, unless they cannot run it.
     pub fn judge_using(&mut self, workload: Option<&str>) -> Result<Lent<'_>> {
+        let is_new = workload.is_some() && self.workload.as_deref() != workload;
+        self.workload = workload.map(String::from);
         let mut judge = self.judge()?;
-        if workload.is_some() && judge.workload.is_none() {
+        if is_new {
+            judge.workload = None;
             match judge.find_workload(workload) {
                 Err(Error::Input(why)) => {
                     judge.session.host.warn(&format!("The change is timed without a workload: {why}"))
@@ -178,6 +183,7 @@ impl<'a> Warm<'a> {
         let usage = match self.usage.take().filter(|(known, _)| known.as_deref() == workload) {
             Some((_, usage)) => usage,
             None => {
+                self.workload = workload.map(String::from);
                 let judge = &mut *self.judge()?;
                 Usage::find(judge, workload)?.or_of_tests(judge)?
             }

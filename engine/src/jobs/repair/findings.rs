@@ -129,6 +129,9 @@ pub struct Mending {
     pub suspicion: f64,
     pub support: Support,
     pub drift: Option<Drift>,
+    /// Its drift was then measured near their calls.
+    #[serde(skip)]
+    pub has_passing_tests: bool,
     #[serde(serialize_with = "by_name")]
     pub mended: Vec<Test>,
     /// In new JVMs, the mended ones among them.

@@ -59,8 +59,9 @@ impl<'c> Queue<'c> {
         steps
     }
 
-    pub fn holds(&self, is_wanted: impl Fn(&Step) -> bool) -> bool {
-        self.steps.iter().any(is_wanted)
+    /// The steps to come, in their order.
+    pub fn ahead(&self) -> impl Iterator<Item = Step<'c>> {
+        self.steps.iter().rev().copied()
     }
 
     pub fn peek(&self) -> Option<&Step<'c>> {

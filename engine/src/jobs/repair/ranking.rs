@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use tree_sitter::Node;
 
 use super::candidate::Candidate;
 use super::findings::{Fix, Mending};
@@ -12,6 +13,9 @@ use crate::Result;
 use crate::edit::{FileChange, Patch};
 use crate::evaluate::{Sighting, Test};
 use crate::repair::{LineMap, RunMode, Tests, size};
+use crate::source::SourceFile;
+use crate::source::kinds::*;
+use crate::source::syntax::{Syntax, children};
 
 /// Only the likeliest fixes are run on further inputs.
 const MOST_MEASURED: usize = 12;
@@ -66,6 +70,7 @@ impl Search<'_> {
             suspicion: self.case.suspicion(&candidate.impact(self.case), &candidate.mended).ochiai,
             support: own.map(|change| Support::of(change, &target.method)).unwrap_or_default(),
             drift: None,
+            has_passing_tests: !self.case.passing_in(candidate.suspect).is_empty(),
             mended: self.tests(&candidate.mended),
             tests_passed: 0,
             tested: Default::default(),
@@ -92,8 +97,7 @@ impl Search<'_> {
         Ok(candidate)
     }
 
-    /// Whether it deletes in effect, as a condition that never holds does: no test runs some line that one did. A
-    /// `throw` that is no longer reached is what a fix is for.
+    /// Whether it deletes in effect, as a condition that never holds does: no test runs some line that one did.
     fn leaves_code_unrun(&mut self, candidate: &Candidate) -> Result<bool> {
         let (target, variant) = (self.target(candidate.suspect), candidate.variant(self.case));
         let tests = &candidate.mended | &self.case.passing_in(candidate.suspect);
@@ -105,9 +109,8 @@ impl Search<'_> {
         });
         let lines = LineMap::of(&variant);
         let after: HashSet<usize> = after.into_iter().filter_map(|line| lines.original(line)).collect();
-        let throws = |line: usize| target.file.line(line).is_some_and(|it| target.file.text()[it].contains("throw "));
         let mut lost = before.difference(&after).filter(|line| target.method.lines.contains(line));
-        Ok(lost.any(|&line| lines.keeps(line) && !throws(line)))
+        Ok(lost.any(|&line| lines.keeps(line) && !handles_failure(&target.file, line)))
     }
 
     /// The calls of failing tests serve only where there are no others, since near them a fix is meant to differ.
@@ -125,6 +128,19 @@ impl Search<'_> {
         }
         Ok(())
     }
+}
+
+/// That such a line is no longer reached is what a fix is for.
+fn handles_failure(file: &SourceFile, line: usize) -> bool {
+    let Some(range) = file.line(line) else { return false };
+    let text = &file.text()[range.clone()];
+    let start = range.end - text.trim_start().len();
+    let ends_in_throw = |block: Node| children(block).last().is_some_and(|it| it.is(THROW_STATEMENT));
+    let around = file.node_at(&(start..start + 1)).into_iter().flat_map(|node| node.outwards()).collect_vec();
+    text.contains("throw ")
+        || text.contains("catch")
+        || around.iter().any(|node| node.is_any(&[THROW_STATEMENT, CATCH_CLAUSE]))
+        || around.into_iter().find(|node| node.is(BLOCK)).is_some_and(ends_in_throw)
 }
 
 impl Fix {

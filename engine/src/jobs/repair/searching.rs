@@ -174,9 +174,10 @@ impl<'a> Search<'a> {
         // With other faults open, their turn at these statements must not be lost.
         let most = if lead.mended.is_superset(&self.open) { MOST_RIVAL_STEPS } else { usize::MAX };
         let mut rivals = self.queue.extract(most, self.may_rival(lead, breadth));
-        // What mends only some of the tests may treat a symptom of one fault that they all run.
+        // What mends only some of the tests may treat a symptom of one fault that they all run. These steps keep their
+        // turn, since they may also hold the fix of the other tests alone.
         let is_shared = |step: &Step| step.breadth == Breadth::Narrow && step.statement.tests.is_superset(&self.open);
-        rivals.extend(self.queue.extract(if most == usize::MAX { MOST_RIVAL_STEPS } else { 0 }, is_shared));
+        rivals.extend(self.queue.ahead().filter(|it| most == usize::MAX && is_shared(it)).take(MOST_RIVAL_STEPS));
         let rivals = rivals.into_iter().sorted_by_key(|step| step.suspect != lead.suspect).collect_vec();
         rivals.chunk_by(|one, other| one.suspect == other.suspect).try_for_each(|steps| self.try_steps(steps))
     }
@@ -192,7 +193,8 @@ impl<'a> Search<'a> {
 
     /// Whether every narrow edit that could rival a fix has had its turn.
     pub fn has_searched_around(&self, fix: &Candidate) -> bool {
-        !self.queue.holds(self.may_rival(fix, Breadth::Narrow))
+        let may_rival = self.may_rival(fix, Breadth::Narrow);
+        !self.queue.ahead().any(|step| may_rival(&step))
     }
 
     /// The steps are of one suspect.

@@ -35,6 +35,9 @@ impl Fix {
     pub fn doubts(&self, rivals: &[Rival], is_searched: bool) -> Vec<String> {
         let serious = |relation| rivals.iter().filter(|it| it.relation == relation && it.outweighed.is_none()).count();
         let (differing, unknown) = (serious(Relation::Differs), serious(Relation::Unknown));
+        let is_thin = self.mended.len() < LEAST_TESTS_FOR_NEW_LOGIC;
+        let is_sweeping =
+            self.has_passing_tests && self.drift.as_ref().is_some_and(|it| 10 * it.changed > 9 * it.compared);
         let doubts = [
             (differing > 0, format!("it behaves differently from {}", counted(differing, "other plausible fix"))),
             (unknown > 0, format!("it could not be compared with {}", counted(unknown, "other plausible fix"))),
@@ -42,7 +45,11 @@ impl Fix {
             (self.crashing() > CRASHING_MARGIN, "it throws or hangs on inputs for which the original returns".into()),
             (self.deletes, "it deletes or bypasses code, which often hides a fault and does not mend it".into()),
             (
-                !self.is_slip && self.mended.len() < LEAST_TESTS_FOR_NEW_LOGIC,
+                is_sweeping && is_thin,
+                "it changes the outcome of nearly all calls like those of the passing tests".into(),
+            ),
+            (
+                !self.is_slip && is_thin,
                 format!("it adds code that only {} can vouch for", counted(self.mended.len(), "failing test")),
             ),
         ];

@@ -25,7 +25,7 @@ final class NestedMaven {
     static final String DESCRIPTION = "ginrs.description";
     /** Set in the build of a patched copy, where a goal that is bound to a phase has nothing to do. */
     static final String IN_COPY = "ginrs.inCopy";
-    /** Maven's own JVM ends before the optimising compiler has paid for itself. Those that run tests do not get it. */
+    /** Maven's own JVM ends before the optimising compiler has paid for itself. Forked tests do not get this. */
     private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
     private final MavenSession session;

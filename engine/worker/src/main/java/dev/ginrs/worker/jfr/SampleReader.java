@@ -93,8 +93,8 @@ final class SampleReader {
     /** A lambda knows only the name of the method that holds it, and that method lies further out. */
     private static boolean isFirst(MethodRef method, Set<String> seen) {
         String holder = method.owner + "." + method.name.replaceFirst("^lambda\\$(.*)\\$\\d+$", "$1");
-        boolean isLambda = method.name.startsWith("lambda$");
-        return !seen.contains(holder) && seen.add(isLambda ? holder : holder + method.descriptor);
+        return method.name.startsWith("lambda$") ? seen.add(holder)
+                : seen.add(holder + "." + method.descriptor) & !seen.remove(holder);
     }
 
     /** Names the project's methods on a stack, as {@link LostSamples} needs them. */

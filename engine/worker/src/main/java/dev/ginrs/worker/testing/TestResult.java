@@ -65,7 +65,7 @@ public final class TestResult {
             frames = framesOf(cause);
         } catch (ReflectiveOperationException | RuntimeException | Error unreadable) {
             // An exception's methods are project code, and may throw like any other.
-            message = "its message could not be read";
+            message = message == null ? "its message could not be read" : message;
         }
     }
 

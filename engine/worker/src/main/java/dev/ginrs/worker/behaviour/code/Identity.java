@@ -11,6 +11,8 @@ import org.objectweb.asm.Type;
 
 /** Says when equal is not enough: where strings and boxes are compared with {@code ==}, or tables' order is chance. */
 public final class Identity {
+    /** A table is followed back through so many fields, parameters and results. */
+    private static final int MOST_STEPS = 4;
     private static final Pattern MAY_BE_VALUE = Pattern.compile("Ljava/lang/(String|CharSequence|Object|Number|Boolean"
             + "|Byte|Character|Short|Integer|Long|Float|Double);");
 
@@ -64,9 +66,13 @@ public final class Identity {
 
     private static long saltedWalks(Body root, Program other) {
         return root.valuesWithParts(other).filter(value -> Sharing.isCollection(value.type()))
-                .filter(value -> value.calls(Trait.MAKES_SALTED_TABLE) || value.isField()
-                        && value.sources().stream().anyMatch(source -> source.calls(Trait.MAKES_SALTED_TABLE)))
+                .filter(value -> value.calls(Trait.MAKES_SALTED_TABLE) || value.isField() && isSalted(value, MOST_STEPS))
                 .filter(table -> table.reaches(use -> use.calls(Trait.SHOWS_ORDER))).count();
+    }
+
+    private static boolean isSalted(Value table, int steps) {
+        return table.calls(Trait.MAKES_SALTED_TABLE)
+                || steps > 0 && table.sources().stream().anyMatch(source -> isSalted(source, steps - 1));
     }
 
     private static boolean isCompared(Body body) {

@@ -106,8 +106,7 @@ final class Sites {
         String name = Instructions.display(call.owner, call.name);
         Type result = Type.getReturnType(call.desc);
         if (call.name.equals("<init>") || Effect.of(statement.body, call) != null
-                || call.owner.equals("java/lang/Thread") || Instructions.calls(call, Trait.RESIZES)
-                || refusesNull(call) && !isDropped()) {
+                || Instructions.calls(call, Trait.RESIZES) || refusesNull(call) && !isDropped()) {
             return site(Site.Kind.REACHED).want(0, "reached " + name);
         } else if (isMutation(call)) {
             return role == Site.Role.DOWNSTREAM ? null
