@@ -74,7 +74,7 @@ pub struct TestResult {
     pub message: Option<String>,
     pub expected: Option<String>,
     pub actual: Option<String>,
-    /// The innermost methods from which its exception came, each as `pkg.Class.name`.
+    /// The innermost places from which its exception came, each as `pkg.Class.method:line`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub frames: Vec<String>,
     /// How it reached outside its worker, such as "opens a socket".

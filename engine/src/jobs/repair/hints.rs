@@ -8,13 +8,14 @@ use tree_sitter::Node;
 
 use crate::edit::Hint;
 use crate::evaluate::{Baseline, Target, Test, TestResult, Workspace, top_level};
+use crate::repair::Statement;
 use crate::source::SourceFile;
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, descendants};
 
 const MOST_TESTS: usize = 50;
 const MOST_TEXTS: usize = 6;
-/// A method's suspicion counts so many times where an exception came through it.
+/// Suspicion counts so many times in a method that an exception came through, and that again at its very statement.
 const ON_THE_STACK: f64 = 2.0;
 
 /// What the failing tests say.
@@ -23,7 +24,8 @@ pub struct Hints {
     pub by_test: HashMap<Test, Hint>,
     /// Those of the tests' names, and of the names in their code.
     words: HashSet<String>,
-    frames: HashSet<String>,
+    /// By `pkg.Class.method`, the lines that exceptions came through.
+    frames: HashMap<String, Vec<usize>>,
 }
 
 impl Hints {
@@ -39,12 +41,19 @@ impl Hints {
         self.relevance_of(&reference.class, &reference.name)
     }
 
+    /// The same for a statement of that method.
+    pub fn relevance_at(&self, target: &Target, statement: &Statement) -> f64 {
+        let mut lines =
+            self.frames.get(&format!("{}.{}", target.reference.class, target.reference.name)).into_iter().flatten();
+        self.relevance(target) * if lines.any(|line| statement.lines.contains(line)) { ON_THE_STACK } else { 1.0 }
+    }
+
     fn relevance_of(&self, class: &str, method: &str) -> f64 {
         let named = |name: &str| {
             let own = words(name);
             own.iter().filter(|&word| self.words.contains(word)).count() as f64 / own.len().max(1) as f64
         };
-        let stack = if self.frames.contains(&format!("{class}.{method}")) { ON_THE_STACK } else { 1.0 };
+        let stack = if self.frames.contains_key(&format!("{class}.{method}")) { ON_THE_STACK } else { 1.0 };
         stack * (1.0 + (named(without_package(class)) + named(method)) / 2.0)
     }
 
@@ -52,7 +61,9 @@ impl Hints {
         let Test { class, method, .. } = &result.test;
         let values = result.expected.clone().zip(result.actual.clone());
         let mut hint = Hint { message: result.cause(), values, thrown: result.exception.clone(), ..Hint::default() };
-        self.frames.extend(result.frames.iter().cloned());
+        for (method, line) in result.frames.iter().filter_map(|frame| frame.rsplit_once(':')) {
+            self.frames.entry(method.to_owned()).or_default().extend(line.parse::<usize>());
+        }
         self.words.extend([without_package(class), method].into_iter().flat_map(words));
         if let Some(file) = &source {
             let methods = file.methods().iter().filter(|it| it.name == *method);
@@ -107,8 +118,10 @@ fn a_test_names_the_exceptions_that_it_expects_its_last_strings_and_its_methods(
     let file = SourceFile::decode("T.java".into(), source.as_bytes(), None).unwrap();
     let test = Test { class: "p.DatesTest".into(), method: "one".into(), ..Test::default() };
     let mut hints = Hints::default();
-    hints
-        .add(&TestResult { test: test.clone(), frames: vec!["p.Io.read".into()], ..TestResult::default() }, Some(file));
+    hints.add(
+        &TestResult { test: test.clone(), frames: vec!["p.Io.read:7".into()], ..TestResult::default() },
+        Some(file),
+    );
     let methods = [("p.Io", "write"), ("p.Io", "parseYear"), ("p.Date", "write"), ("p.Io", "read")];
     assert_eq!(methods.map(|(class, method)| hints.relevance_of(class, method)), [1.0, 1.25, 1.5, 2.0]);
     let Hint { exceptions, texts, .. } = hints.by_test[&test].clone();

@@ -15,12 +15,12 @@ pub struct Step<'c> {
     pub suspect: usize,
     pub statement: &'c Statement,
     pub breadth: Breadth,
+    /// By so much its suspicion is multiplied.
+    weight: f64,
 }
 
 pub struct Queue<'c> {
     case: &'c Case,
-    /// By suspect.
-    relevance: Vec<f64>,
     /// The next one is last.
     steps: Vec<Step<'c>>,
 }
@@ -29,10 +29,12 @@ impl<'c> Queue<'c> {
     pub fn new(case: &'c Case, hints: &Hints) -> Queue<'c> {
         let of_suspect = |suspect: usize| {
             let statements = case.suspects[suspect].statements.iter().filter(|statement| !statement.is_block);
-            iproduct!(statements, Breadth::ALL).map(move |(statement, breadth)| Step { suspect, statement, breadth })
+            iproduct!(statements, Breadth::ALL).map(move |(statement, breadth)| {
+                let relevance = hints.relevance_at(&case.suspects[suspect].target, statement);
+                Step { suspect, statement, breadth, weight: DISCOUNTS[breadth as usize] * relevance }
+            })
         };
-        let relevance = case.suspects.iter().map(|it| hints.relevance(&it.target)).collect();
-        let mut queue = Queue { case, relevance, steps: (0..case.suspects.len()).flat_map(of_suspect).collect() };
+        let mut queue = Queue { case, steps: (0..case.suspects.len()).flat_map(of_suspect).collect() };
         queue.steps.reverse();
         queue.aim_at(&case.failing());
         queue
@@ -41,10 +43,8 @@ impl<'c> Queue<'c> {
     /// Sorts by suspicion and relevance, discounted for breadth, and drops what no open test runs.
     pub fn aim_at(&mut self, open: &Tests) {
         self.steps.retain(|step| !step.statement.tests.is_disjoint(open));
-        self.steps.sort_by_cached_key(|step| {
-            let weight = DISCOUNTS[step.breadth as usize] * self.relevance[step.suspect];
-            (weight * self.case.suspicion(&step.statement.tests, open).ochiai).to_bits()
-        });
+        self.steps
+            .sort_by_cached_key(|it| (it.weight * self.case.suspicion(&it.statement.tests, open).ochiai).to_bits());
     }
 
     pub fn pop_if(&mut self, is_wanted: impl FnOnce(&Step) -> bool) -> Option<Step<'c>> {

@@ -77,7 +77,7 @@ public final class TestResult {
         }
         return cause instanceof AssertionError ? Collections.emptyList() : Arrays.stream(cause.getStackTrace())
                 .filter(frame -> !frame.getClassName().startsWith("java."))
-                .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+                .map(frame -> frame.getClassName() + "." + frame.getMethodName() + ":" + frame.getLineNumber())
                 .distinct().limit(MOST_FRAMES).collect(Collectors.toList());
     }
 
