@@ -199,7 +199,10 @@ impl TestSet {
             }
             false => result.passed(),
         };
-        let (passed, failed): (Vec<_>, Vec<_>) = self.original.results.iter().partition(is_steady);
+        // A set-up that passed has a result only to say that it reached outside.
+        let is_note = |result: &TestResult| self.keeps_failing && result.test.method.is_empty() && result.passed();
+        let (passed, failed): (Vec<_>, Vec<_>) =
+            self.original.results.iter().filter(|it| !is_note(it)).partition(is_steady);
         let broken_classes: HashSet<&str> =
             failed.iter().filter(|result| result.test.method.is_empty()).map(|result| &*result.test.class).collect();
         let kept = passed.iter().filter(|result| !broken_classes.contains(&*result.test.class));

@@ -11,9 +11,9 @@ const SLIPS: &str = "OtherException Operator OffByOne Constant OtherVariable Oth
 /// often have it, and where it has few forms at one place, since each form is a chance to pass by luck.
 const BY_LIKELIHOOD: [&str; 4] = [
     "Equals ExpectedText OtherException MissedField NullGuard Widen",
-    "Operator OffByOne SwapArguments SwapOperands Keyword BoundsGuard CastGuard CatchThrown Clamp FlipSwitch",
+    "Operator SwapArguments SwapOperands Keyword BoundsGuard CastGuard CatchThrown Clamp FlipSwitch",
     "Constant OtherVariable OtherMethod SwapBranches SwapStatements Negate DropElse DropTerm DropOperator WrapInCall \
-     AddArgument DropArgument AddCase AddThrow ExpectedConstant",
+     AddArgument DropArgument AddCase AddThrow ExpectedConstant OffByOne",
     "AddCondition AddStatement AddTerm MoveStatement",
 ];
 

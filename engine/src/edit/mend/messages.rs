@@ -60,10 +60,10 @@ impl<'m> Editor<'m, '_> {
         }
     }
 
-    /// Where a number or a named constant is the very value that a test got, puts in the one that it expected.
+    /// Where a named constant is the very one that a test got, puts in the one that it expected. A number would fit
+    /// that test alone.
     pub fn correct_constants(&mut self) {
-        let constants = self.values.iter().filter(|it| it.is_literal() || it.is(FIELD_ACCESS));
-        let constants = constants.map(|it| it.field("field").unwrap_or(it.node)).collect_vec();
+        let constants = self.values.iter().filter_map(|it| it.field("field")).collect_vec();
         for (expected, actual) in self.typed_edits.hints.iter().flat_map(|hint| &hint.values) {
             let is_word = !expected.is_empty() && expected.chars().all(|it| it.is_alphanumeric() || it == '_');
             for old in constants.iter().filter(|&&it| is_word && self.file.text_of(it) == actual).collect_vec() {

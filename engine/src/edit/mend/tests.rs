@@ -71,9 +71,14 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
         ..Hint::default()
     };
     let thrown = |name: &str| Hint { thrown: Some(name.into()), ..Hint::default() };
-    let number = Hint { values: Some(("47".into(), "10".into())), ..Hint::default() };
-    let hints =
-        vec![hint, refusal, number, thrown("java.lang.ClassCastException"), thrown("java.util.NoSuchElementException")];
+    let constant = Hint { values: Some(("OTHER".into(), "DISPLAY".into())), ..Hint::default() };
+    let hints = vec![
+        hint,
+        refusal,
+        constant,
+        thrown("java.lang.ClassCastException"),
+        thrown("java.util.NoSuchElementException"),
+    ];
     let mut texts = HashSet::new();
     for method in &file.methods()[..5] {
         let site = Site { file: file.clone(), method: method.clone(), facts: facts.clone() };
@@ -90,8 +95,8 @@ fn each_kind_of_slip_has_an_edit_and_every_edit_parses() {
     let expected = [
         ("i < LIMIT", "i <= LIMIT"),
         ("LIMIT = 10", "LIMIT = 11"),
-        ("LIMIT = 10", "LIMIT = 47"),
-        ("(two == null)", "(use != Locale.Category.FORMAT || two == null)"),
+        ("DISPLAY", "OTHER"),
+        ("(use == Locale", "(use != Locale.Category.DISPLAY || use == Locale"),
         ("-from * to", "-from * (to + 1)"),
         ("-from * to", "-from * (to - from)"),
         ("-from * to", "Math.max(0, -from * to)"),

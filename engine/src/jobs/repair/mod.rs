@@ -17,6 +17,7 @@ mod support;
 mod tests;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -80,13 +81,15 @@ fn suspects(
 ) -> Result<Vec<(Target, Vec<Test>)>> {
     let exclusions = Exclusions::new(workspace, &run.options.exclude, run.host);
     let called = if named.is_empty() { in_classes_of_failing_calls(run, workspace, baseline)? } else { named };
-    let mut ranked = Vec::new();
+    let (helpers, mut ranked) = (modules_of_helpers(workspace, baseline), Vec::new());
     for target in called {
         let failing = baseline.failing_in(&target.reference);
         let objection = || {
-            let is_helper = run.options.methods.is_empty() && helps_tests(&target);
+            let is_helper =
+                run.options.methods.is_empty() && (imports_test_library(&target) || helpers.contains(&target.module));
             (exclusions.of_target(&target))
-                .or(is_helper.then(|| "it imports a test library, so it is taken for a part of the tests".into()))
+                .or(is_helper
+                    .then(|| "it or its module uses a test library, so it is taken for a part of the tests".into()))
                 .or((!target.method.parses).then(|| "it does not parse".into()))
         };
         if failing.is_empty() {
@@ -110,7 +113,16 @@ fn suspects(
 }
 
 /// A module of test helpers has them as its main sources, and an edit there could pass by dropping an assertion.
-fn helps_tests(target: &Target) -> bool {
+fn modules_of_helpers(workspace: &Workspace, baseline: &Baseline) -> HashSet<usize> {
+    let is_for_tests = |jar: &PathBuf| {
+        let name = jar.file_name().unwrap_or_default().to_string_lossy();
+        TEST_LIBRARIES.iter().any(|library| name.starts_with(library.trim_start_matches("org.").trim_end_matches('.')))
+    };
+    let using = workspace.project.modules.iter().positions(|module| module.main.classpath.iter().any(is_for_tests));
+    using.filter(|&module| baseline.failing().all(|result| result.test.module != module)).collect()
+}
+
+fn imports_test_library(target: &Target) -> bool {
     let imports = target.file.text().lines().filter_map(|line| line.strip_prefix("import "));
     let is_foreign = |library: &&str| !target.method.class.starts_with(library);
     let mut pairs = imports.cartesian_product(TEST_LIBRARIES.into_iter().filter(is_foreign));

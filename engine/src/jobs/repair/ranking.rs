@@ -27,7 +27,7 @@ const CHANGING_ALL: f64 = 4.0;
 const BREAKING_ALL: f64 = 40.0;
 /// What a fix gains by being written wholly as other code of its file is, and by agreeing with a comment.
 const FAMILIAR: f64 = 1.0;
-const DOCUMENTED: f64 = 1.0;
+const DOCUMENTED: f64 = 2.0;
 
 impl Search<'_> {
     /// The best first.

@@ -33,6 +33,9 @@ const BATCH_TIME: Duration = Duration::from_secs(2);
 /// A statement that is at least this suspicious, relative to a fix's own, may hold a better fix.
 const RIVALRY: f64 = 0.7;
 const MOST_RIVAL_STEPS: usize = 60;
+/// A second test may take so many steps, or so many times those of the first, since it runs on every edit.
+const SECOND_PROBE_STEPS: i64 = 200_000;
+const SECOND_PROBE_MULTIPLE: i64 = 10;
 const MOST_PATIENT_RUNS: usize = 24;
 
 pub struct Search<'a> {
@@ -274,6 +277,8 @@ impl<'a> Search<'a> {
         let ours = lines(cheapest);
         // One that runs all the same lines and more may well fail for the same reason.
         let others = open.iter().copied().skip(usize::from(step.breadth == Breadth::Narrow));
+        let most_steps = SECOND_PROBE_STEPS.max(SECOND_PROBE_MULTIPLE * self.case.tests[cheapest].steps);
+        let others = others.filter(|&test| self.case.tests[test].steps <= most_steps);
         let unlike = others.min_by_key(|&test| Reverse((&ours - &lines(test)).len()));
         std::iter::once(cheapest).chain(unlike).collect()
     }

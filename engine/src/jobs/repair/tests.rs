@@ -182,3 +182,15 @@ fn a_model_mends_its_fix_once_it_hears_of_the_failure() {
     assert!(ran.read("all.patch").contains("n == 0 ? \"none\""), "{}", ran.log);
     assert_eq!(ran.result()["model"]["requests"], 4);
 }
+
+#[test]
+fn a_failing_test_counts_although_the_set_up_of_its_class_reaches_outside() {
+    let trial = trial(
+        r#"@BeforeClass public static void launch() throws Exception {
+            new ProcessBuilder(System.getProperty("java.home") + "/bin/jar", "--version").start().waitFor();
+        }
+        @Test public void adult() { assertTrue(Maths.isAdult(18)); }"#,
+    );
+    let ran = trial.run(Job::Repair, "evaluations=1 workers=1 allowExternal=true").unwrap();
+    assert_contains(&ran, "suspicious.csv", "return age > 18;");
+}

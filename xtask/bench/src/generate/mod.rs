@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
                 }
                 suites.push(suite);
             }
-            if wants(Measure::Mutation) && generator != Generator::Scenario {
+            if wants(Measure::Mutation) {
                 let table = arguments.folder.join(format!("{generator:?}/mutants-{project}.csv"));
                 scores.extend(judges.mutation_scores(build, &suites, &table)?);
             }
@@ -110,7 +110,7 @@ pub fn run(arguments: &Arguments, targets: &mut Targets) -> Result<()> {
         if !scores.is_empty() {
             let score = scores.mean();
             println!("{generator:?}: mean mutation score {score:.1}%");
-            if generator == Generator::Gin {
+            if generator != Generator::Evosuite {
                 targets.check(score >= 90.0, format!("the mean mutation score is {score:.1}%"), "at least 90%");
             }
         }
