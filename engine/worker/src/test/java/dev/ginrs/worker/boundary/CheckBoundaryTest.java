@@ -76,7 +76,8 @@ public class CheckBoundaryTest {
     public void oneAnswerHasEveryObjectionOrEveryLineThatWasMissed() throws Exception {
         String original = "public static int low(int n) { return n & 7; }";
         String cache = "private static final Map<Integer, Integer> KNOWN = new HashMap<>();"
-                + " public static synchronized int low(int n) { System.gc(); return KNOWN.computeIfAbsent(n, it -> it & 7); }";
+                + " public static synchronized int low(int n) { System.gc();"
+                + " return KNOWN.computeIfAbsent(n, it -> it & 7); }";
         assertSays(check(original, cache, 0.01), "unchecked", "cache KNOWN.* also adds a call of System.gc");
         String dead = "\nif (n * 2 == %d) { return -1; }";
         String variant = original.replace("{", "{" + String.format(dead + dead + dead + dead, 1, 3, 5, 7));

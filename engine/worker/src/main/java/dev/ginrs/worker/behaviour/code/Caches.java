@@ -13,7 +13,8 @@ final class Caches {
     private static final Pattern FEW_KEYS =
             Pattern.compile("L[^<]*<L?java/(lang/(Class|Character|Byte|Boolean|reflect/)|util/Locale|nio/charset/).*");
     private static final Pattern TABLE = Pattern.compile("Ljava/util/(concurrent/)?\\w*(Map|Set);");
-    private static final Pattern SEALING = Pattern.compile("java/util/(Collections\\.unmodifiable|(Map|Set)\\.(of|copyOf))");
+    private static final Pattern SEALING =
+            Pattern.compile("java/util/(Collections\\.unmodifiable|(Map|Set)\\.(of|copyOf))");
     private static final Pattern KEY = Pattern.compile("Ljava/util/[\\w/]*Map<L([\\w/$]+)");
 
     private Caches() {
@@ -34,7 +35,8 @@ final class Caches {
                     + ", which callers can change between two calls. A table that lasts for one call would settle this";
         }
         return isBounded(code, field, access) ? null
-                : "adds the cache " + field.name + ", which nothing keeps from growing. Limit its size, or make it unmodifiable";
+                : "adds the cache " + field.name + ", which nothing keeps from growing."
+                        + " Limit its size, or make it unmodifiable";
     }
 
     /** Few scripts find the one change of a key that makes a remembered answer wrong. */
@@ -71,7 +73,8 @@ final class Caches {
     /** Such a table was filled by the method that gave it, and the field can add nothing. */
     private static boolean isSealed(Program program, FieldNode field, FieldInsnNode access) {
         return (field.access & Opcodes.ACC_FINAL) != 0 && program.accesses(access).stream()
-                .filter(store -> store.is(Opcodes.PUTSTATIC)).flatMap(store -> store.body.operand(store.insn, 0).stream())
+                .filter(store -> store.is(Opcodes.PUTSTATIC))
+                .flatMap(store -> store.body.operand(store.insn, 0).stream())
                 .allMatch(table -> SEALING.matcher(Instructions.names(table)).lookingAt());
     }
 }

@@ -66,7 +66,8 @@ public final class Identity {
 
     private static long saltedWalks(Body root, Program other) {
         return root.valuesWithParts(other).filter(value -> Sharing.isCollection(value.type()))
-                .filter(value -> value.calls(Trait.MAKES_SALTED_TABLE) || value.isField() && isSalted(value, MOST_STEPS))
+                .filter(value -> value.calls(Trait.MAKES_SALTED_TABLE)
+                        || value.isField() && isSalted(value, MOST_STEPS))
                 .filter(table -> table.reaches(use -> use.calls(Trait.SHOWS_ORDER))).count();
     }
 
