@@ -99,7 +99,13 @@ fn agree(seen: &mut [Observation], other: &Outcome) -> bool {
     for (ours, theirs) in seen.iter_mut().zip(&other.seen) {
         let varies = ours.varies || theirs.varies;
         let is_there = |result: &Option<Value>| result.as_ref().is_some_and(|value| *value != Value::Null);
-        if varies || ours.result != theirs.result {
+        if let (false, Some(Value::Text { text }), Some(Value::Text { text: other })) =
+            (varies, &mut ours.result, &theirs.result)
+            && text != other
+            && text.replace("\r\n", "\n") == other.replace("\r\n", "\n")
+        {
+            (*text, ours.has_platforms_line_ends) = (text.replace("\r\n", "\n"), true);
+        } else if varies || ours.result != theirs.result {
             ours.result = (is_there(&ours.result) && is_there(&theirs.result)).then_some(Value::Opaque);
         }
         ours.changed.retain(|position, value| !varies && theirs.changed.get(position) == Some(value));

@@ -75,6 +75,9 @@ pub struct Observation {
     pub message: Option<String>,
     /// It follows a look at a clock, at chance or at the surroundings.
     pub varies: bool,
+    /// The result is a text with the platform's line ends, for which it has `\n`.
+    #[serde(skip)]
+    pub has_platforms_line_ends: bool,
 }
 
 impl Outcome {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Style, names};
 use crate::edit::rewrite::string_literal;
 use crate::evaluate::Dialect;
-use crate::generate::api::{Api, ApiMember, Kind, OBJECT, Ty, boxed};
+use crate::generate::api::{Api, ApiMember, Kind, OBJECT, STRING, Ty, boxed};
 use crate::generate::oracle::Asserted;
 use crate::generate::runner::Observation;
 use crate::generate::sequence::{Statement, Value};
@@ -71,6 +71,10 @@ impl<'m, 'a> Method<'m, 'a> {
                     call.clone_from(&variable);
                 }
                 match result {
+                    Some(expected @ Value::Text { .. }) if seen.has_platforms_line_ends => {
+                        let text = if &*ty.name == STRING { call } else { format!("{call}.toString()") };
+                        self.assert(expected, &Ty::named(STRING), &format!(r#"{text}.replace("\r\n", "\n")"#));
+                    }
                     Some(expected) => self.assert(expected, ty, &call),
                     None if variable.is_empty() && !member.reads_field => self.lines.push(format!("{call};")),
                     None => {}

@@ -108,7 +108,8 @@ fn nothing_risky_or_varying_is_kept_and_a_scenario_teaches_types() {
     let source = ran.read("java/p/RisksGeneratedTest.java");
     assert!(source.contains("org.junit.Test") && source.contains("new Key(\"sesame 7\")"), "{source}");
     assert!(!["quit(", "spin(", "scribble(", "spawn("].iter().any(|call| source.contains(call)), "{source}");
-    let varying = ["next(", "now(", "toss(", "identity(", "\"TITLE\"", "\"row"];
+    let varying = ["next(", "now(", "toss(", "identity(", "\"TITLE\""];
+    assert!(source.contains(r#"assertEquals("row\n", Risks.row().replace("\r\n", "\n"));"#), "{source}");
     let mut assertions = source.lines().filter(|line| line.contains("assert"));
     assert!(!assertions.any(|line| varying.iter().any(|call| line.contains(call))), "{source}");
     assert_eq!(outside.path().read_dir().unwrap().count(), 0);

@@ -48,6 +48,10 @@ public final class Channel {
             try {
                 send("reply", Protocol.GSON.fromJson(request, Protocol.operation(name)).run(this));
             } catch (Throwable fault) {
+                // A variant can fill the heap that it shares with this thread. The engine then blames it for the death.
+                if (fault instanceof OutOfMemoryError && name.equals("testing.RunVariant")) {
+                    throw (OutOfMemoryError) fault;
+                }
                 StringWriter trace = new StringWriter();
                 fault.printStackTrace(new PrintWriter(trace));
                 send("error", trace.toString());
