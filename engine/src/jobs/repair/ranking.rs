@@ -12,7 +12,7 @@ use super::support::Support;
 use crate::Result;
 use crate::edit::{FileChange, Patch};
 use crate::evaluate::{Sighting, Test};
-use crate::repair::{LineMap, RunMode, Tests, size};
+use crate::repair::{LineMap, RunMode, Tests, size, tokens};
 use crate::source::SourceFile;
 use crate::source::kinds::*;
 use crate::source::syntax::{Syntax, children};
@@ -138,7 +138,7 @@ fn handles_failure(file: &SourceFile, line: usize) -> bool {
     let ends_in_throw = |block: Node| children(block).last().is_some_and(|it| it.is(THROW_STATEMENT));
     let around = file.node_at(&(start..start + 1)).into_iter().flat_map(|node| node.outwards()).collect_vec();
     text.contains("throw ")
-        || text.contains("catch")
+        || tokens(text).contains(&"catch")
         || around.iter().any(|node| node.is_any(&[THROW_STATEMENT, CATCH_CLAUSE]))
         || around.into_iter().find(|node| node.is(BLOCK)).is_some_and(ends_in_throw)
 }
